@@ -1,0 +1,77 @@
+cmake_minimum_required(VERSION 3.28)
+project(rackcast VERSION 0.1.0 LANGUAGES CXX)
+
+option(RACKCAST_TESTS "Build the tests" ON)
+set(RACKCAST_SANITIZERS "" CACHE STRING "The value of -fsanitize=, or empty")
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+# Without contraction, every machine computes the same bits.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
+add_compile_definitions(JSON_DIAGNOSTIC_POSITIONS=1)
+if(RACKCAST_SANITIZERS)
+  add_compile_options(-fsanitize=${RACKCAST_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${RACKCAST_SANITIZERS})
+  add_compile_definitions(_GLIBCXX_ASSERTIONS RACKCAST_SANITIZED)
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} base_dir=${PROJECT_SOURCE_DIR} hash_dir=false
+      sloppiness=pch_defines,time_macros,include_file_mtime,include_file_ctime)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(Parquet REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(CLI11 REQUIRED)
+
+set(RACKCAST_STANDARD_HEADERS
+    <algorithm> <array> <chrono> <cmath> <filesystem> <format> <functional> <map> <memory> <mutex> <optional>
+    <ranges> <set> <span> <stop_token> <string> <unordered_map> <variant> <vector>)
+
+# Adds the sources under src/FOLDER. A unity build joins only files of one folder, so that a
+# private name has to be unique in its folder alone.
+function(rackcast_add_sources target root)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${root})
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+add_library(rackcast_core STATIC)
+foreach(folder base io model load schedule hosts engine replay grid results study climate)
+  rackcast_add_sources(rackcast_core ${PROJECT_SOURCE_DIR}/src src/${folder}/*.cpp)
+endforeach()
+target_include_directories(rackcast_core PUBLIC src)
+target_precompile_headers(rackcast_core PRIVATE ${RACKCAST_STANDARD_HEADERS})
+target_link_libraries(rackcast_core
+  PUBLIC Threads::Threads
+  PRIVATE Parquet::parquet_shared nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp SQLite3::SQLite3)
+configure_file(src/base/version.cpp.in version.cpp)
+target_sources(rackcast_core PRIVATE ${PROJECT_BINARY_DIR}/version.cpp)
+
+add_executable(rackcast)
+rackcast_add_sources(rackcast ${PROJECT_SOURCE_DIR}/src src/cli/*.cpp)
+target_precompile_headers(rackcast PRIVATE ${RACKCAST_STANDARD_HEADERS})
+target_link_libraries(rackcast PRIVATE rackcast_core CLI11::CLI11)
+
+if(RACKCAST_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,22 @@
+#include "base/big_array.hpp"
+
+#include <sys/mman.h>
+
+#include <new>
+
+namespace rackcast {
+
+void PageReleaser::operator()(void* pages) const { munmap(pages, bytes); }
+
+Pages reserve_pages(std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  if (bytes == 0) return nullptr;
+  const bool is_large = bytes >= huge_page / 2;
+  if (is_large) bytes = (bytes + huge_page - 1) / huge_page * huge_page;
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  if (is_large) madvise(pages, bytes, MADV_HUGEPAGE);
+  return Pages(pages, PageReleaser{bytes});
+}
+
+}  // namespace rackcast

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace rackcast {
+
+// A timestamp is milliseconds since 1970, in UTC. It is held as an int64, and a boolean as a uint8.
+enum class ColumnType { int32, int64, float32, float64, string, boolean, timestamp };
+
+struct Field {
+  std::string name;
+  ColumnType type = ColumnType::int64;
+  bool nullable = false;
+  bool is_list = false;  // Each row holds a list of values. A list is never null.
+};
+
+using ColumnValues =
+    std::variant<std::span<const std::int32_t>, std::span<const std::int64_t>, std::span<const float>,
+                 std::span<const double>, std::span<const std::string_view>, std::span<const std::uint8_t>>;
+
+// The rows of one column, borrowed.
+struct ColumnView {
+  ColumnValues values;                          // One for each row, also for a null.
+  std::span<const std::uint8_t> is_present;     // 0 for a null. Empty if there is no null.
+  std::span<const std::uint32_t> list_offsets;  // For lists: where each row begins in `values`, and the last ends.
+};
+
+}  // namespace rackcast

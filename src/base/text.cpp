@@ -1,0 +1,134 @@
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace rackcast {
+namespace {
+
+char lower_letter(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter; }
+char upper_letter(char letter) { return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 32) : letter; }
+
+template <class Part>
+std::string join_parts(std::span<const Part> parts, std::string_view separator) {
+  std::string joined;
+  for (const Part& part : parts) {
+    if (&part != parts.data()) joined += separator;
+    joined += part;
+  }
+  return joined;
+}
+
+// Insertions, deletions, substitutions and swaps of neighbours.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> before(to.size() + 1);
+  std::vector<std::size_t> previous(to.size() + 1);
+  std::vector<std::size_t> current(to.size() + 1);
+  std::iota(current.begin(), current.end(), std::size_t{0});
+  for (std::size_t row = 1; row <= from.size(); ++row) {
+    std::swap(before, previous);
+    std::swap(previous, current);
+    current[0] = row;
+    for (std::size_t column = 1; column <= to.size(); ++column) {
+      const std::size_t substitution = from[row - 1] == to[column - 1] ? 0 : 1;
+      current[column] = std::min({previous[column] + 1, current[column - 1] + 1, previous[column - 1] + substitution});
+      if (row > 1 && column > 1 && from[row - 1] == to[column - 2] && from[row - 2] == to[column - 1]) {
+        current[column] = std::min(current[column], before[column - 2] + 1);
+      }
+    }
+  }
+  return current.back();
+}
+
+}  // namespace
+
+std::string format_arguments(std::string_view pattern, std::format_args arguments) {
+  return std::vformat(pattern, arguments);
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string to_lower(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), lower_letter);
+  return result;
+}
+
+std::string to_upper(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), upper_letter);
+  return result;
+}
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) {
+  return std::ranges::equal(left, right, {}, lower_letter, lower_letter);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+    parts.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::string join(std::span<const std::string> parts, std::string_view separator) {
+  return join_parts(parts, separator);
+}
+
+std::string join(std::span<const std::string_view> parts, std::string_view separator) {
+  return join_parts(parts, separator);
+}
+
+std::string with_thousands(long long number) {
+  std::string digits = std::to_string(number);
+  const std::size_t sign = number < 0 ? 1 : 0;
+  for (std::size_t end = digits.size(); end > sign + 3; end -= 3) digits.insert(end - 3, ",");
+  return digits;
+}
+
+std::string count_of(std::size_t count, std::string_view noun) {
+  return fmt("{} {}{}", with_thousands(static_cast<long long>(count)), noun, count == 1 ? "" : "s");
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  std::size_t kept = std::min(text.size(), longest);
+  // Cut between characters, not inside one.
+  while (kept > 0 && kept < text.size() && (static_cast<unsigned char>(text[kept]) & 0xC0U) == 0x80U) --kept;
+  std::string result = "\"";
+  for (const char letter : text.substr(0, kept)) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (code < 0x20U || code == 0x7FU) {
+      result += fmt("\\x{:02x}", static_cast<unsigned>(code));
+    } else {
+      result += letter;
+    }
+  }
+  return result + (kept < text.size() ? "...\"" : "\"");
+}
+
+std::optional<std::string_view> nearest_spelling(std::string_view written, std::span<const std::string_view> choices) {
+  constexpr std::size_t longest_name = 200;
+  if (written.size() > longest_name) return std::nullopt;
+  const std::string lowered = to_lower(written);
+  std::optional<std::string_view> nearest;
+  std::size_t least = std::max<std::size_t>(1, written.size() / 3) + 1;
+  for (const std::string_view choice : choices) {
+    const std::size_t distance = edit_distance(lowered, to_lower(choice));
+    if (distance < least) {
+      least = distance;
+      nearest = choice;
+    }
+  }
+  return nearest;
+}
+
+}  // namespace rackcast

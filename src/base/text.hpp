@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <format>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rackcast {
+
+[[nodiscard]] std::string format_arguments(std::string_view pattern, std::format_args arguments);
+
+// std::format, compiled once for the whole program rather than once in each file.
+template <class... Arguments>
+[[nodiscard]] std::string fmt(std::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
+  return format_arguments(pattern.get(), std::make_format_args(arguments...));
+}
+
+[[nodiscard]] std::string_view trim(std::string_view text);
+[[nodiscard]] std::string to_lower(std::string_view text);
+[[nodiscard]] std::string to_upper(std::string_view text);
+[[nodiscard]] bool equal_ignoring_case(std::string_view left, std::string_view right);
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+[[nodiscard]] std::string join(std::span<const std::string> parts, std::string_view separator);
+[[nodiscard]] std::string join(std::span<const std::string_view> parts, std::string_view separator);
+
+// "1 task", "12,000 tasks".
+[[nodiscard]] std::string count_of(std::size_t count, std::string_view noun);
+// "12,000".
+[[nodiscard]] std::string with_thousands(long long number);
+
+// A user's text for a message: in quotes, on one line, and cut short if long.
+[[nodiscard]] std::string in_quotes(std::string_view text);
+
+// The choice that `written` most likely meant, if one is close.
+[[nodiscard]] std::optional<std::string_view> nearest_spelling(std::string_view written,
+                                                               std::span<const std::string_view> choices);
+
+}  // namespace rackcast

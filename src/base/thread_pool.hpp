@@ -1,0 +1,44 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace rackcast {
+
+// The cores that this process may use: its affinity mask, or Slurm's allowance if that is smaller.
+[[nodiscard]] std::size_t available_cores();
+
+class ThreadPool {
+ public:
+  // `threads` counts the caller, so a pool of 1 starts none.
+  explicit ThreadPool(std::size_t threads);
+  ~ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  [[nodiscard]] std::size_t threads() const { return workers_.size() + 1; }
+
+  // Calls `work` for 0 to count - 1, begun in that order, and returns when all are done. Calls may nest.
+  // After an exception no more are begun, and that of the lowest index is thrown.
+  void for_each(std::size_t count, const std::function<void(std::size_t)>& work);
+
+ private:
+  struct Job;
+
+  void serve();
+  void run_one(Job& job, std::unique_lock<std::mutex>& lock);
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Job*> open_;  // Jobs with items not yet begun, oldest first.
+  std::uint64_t jobs_made_ = 0;
+  bool closing_ = false;
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace rackcast

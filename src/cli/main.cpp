@@ -1,0 +1,56 @@
+#include <csignal>
+#include <exception>
+#include <new>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/parser.hpp"
+
+namespace rackcast::cli {
+namespace {
+
+constexpr int exit_failed = 1;
+constexpr int exit_wrong_usage = 2;
+constexpr int exit_stopped = 130;
+
+int dispatch(std::vector<std::string> words, Console& console) {
+  const std::vector<Command> commands = all_commands();
+  const auto parsed = parse_command_line(std::move(words), commands);
+  if (const auto* invocation = std::get_if<Invocation>(&parsed)) {
+    return invocation->command->run(invocation->arguments, console);
+  }
+  console.print(std::get<std::string>(parsed));
+  return 0;
+}
+
+int run_program(std::vector<std::string> words) {
+  Console console;
+  try {
+    return dispatch(std::move(words), console);
+  } catch (const UsageError& error) {
+    console.tell("error", fmt("{} (see rackcast --help)", error.what()));
+    return exit_wrong_usage;
+  } catch (const Stopped&) {
+    console.tell("rackcast", "stopped; what was finished is kept");
+    return exit_stopped;
+  } catch (const std::bad_alloc&) {
+    console.tell("error", "there is not enough memory");
+  } catch (const std::runtime_error& error) {
+    console.tell("error", error.what());
+  } catch (const std::exception& error) {
+    console.tell("error", fmt("this is a fault in rackcast, please report it: {}", error.what()));
+  }
+  return exit_failed;
+}
+
+}  // namespace
+}  // namespace rackcast::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): run_program reports every exception of a command.
+int main(int argc, char** argv) {
+  // A limit on file size is then a failed write with a message, not a silent death.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  return rackcast::cli::run_program({argv + 1, argv + argc});
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace rackcast::cli {
+
+struct Invocation {
+  const Command* command;
+  Arguments arguments;
+};
+
+// The command to run, or the text to print for `--help` or `--version`. Throws UsageError.
+[[nodiscard]] std::variant<Invocation, std::string> parse_command_line(std::vector<std::string> words,
+                                                                       std::span<const Command> commands);
+
+}  // namespace rackcast::cli

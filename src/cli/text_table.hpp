@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rackcast::cli {
+
+using TextRow = std::vector<std::string>;
+
+// Lines up cells in columns. `alignment` has an 'l' or an 'r' for each column; further ones align left.
+[[nodiscard]] std::string text_table(const std::vector<TextRow>& rows, std::string_view alignment = "");
+
+// About four significant digits, with thousands separators: "3,582", "12.35", "0.04512".
+[[nodiscard]] std::string readable(double number);
+
+}  // namespace rackcast::cli

@@ -1,0 +1,62 @@
+#include "io/json_writer.hpp"
+
+#include <cmath>
+
+#include "base/text.hpp"
+#include "io/text_file.hpp"
+
+namespace rackcast {
+
+void JsonWriter::break_line() {
+  if (layout_ == Layout::indented) text_.append("\n").append(2 * depth_, ' ');
+}
+
+JsonWriter& JsonWriter::raw(std::string_view json) {
+  if (follows_value_) text_ += ',';
+  if (!follows_key_ && depth_ > 0) break_line();
+  text_ += json;
+  follows_key_ = false;
+  follows_value_ = true;
+  return *this;
+}
+
+JsonWriter& JsonWriter::open(char bracket) {
+  raw({&bracket, 1});
+  ++depth_;
+  follows_value_ = false;
+  return *this;
+}
+
+JsonWriter& JsonWriter::close(char bracket) {
+  --depth_;
+  if (follows_value_) break_line();
+  text_ += bracket;
+  follows_value_ = true;
+  return *this;
+}
+
+JsonWriter& JsonWriter::key(std::string_view name) {
+  value(name);
+  text_ += layout_ == Layout::indented ? ": " : ":";
+  follows_key_ = true;
+  follows_value_ = false;
+  return *this;
+}
+
+JsonWriter& JsonWriter::value(double number) { return std::isfinite(number) ? raw(fmt("{}", number)) : null(); }
+
+JsonWriter& JsonWriter::value(std::string_view text) {
+  std::string escaped = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') escaped += '\\';
+    if (static_cast<unsigned char>(letter) < 0x20U) {
+      escaped += fmt("\\u{:04x}", static_cast<int>(letter));
+    } else {
+      escaped += letter;
+    }
+  }
+  // A file's name may hold any bytes, but JSON must be UTF-8.
+  return raw(decode_text(escaped + '"'));
+}
+
+}  // namespace rackcast

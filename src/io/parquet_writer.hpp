@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/columns.hpp"
+#include "base/thread_pool.hpp"
+
+namespace rackcast {
+
+enum class Compression { zstd, lz4 };
+
+// Writes a Parquet file batch by batch. The file appears at `finish`; its bytes depend on the batches alone.
+class ParquetWriter {
+ public:
+  ParquetWriter(const std::filesystem::path& path, std::vector<Field> fields,
+                Compression compression = Compression::zstd);
+  ~ParquetWriter();
+  ParquetWriter(const ParquetWriter&) = delete;
+  ParquetWriter& operator=(const ParquetWriter&) = delete;
+
+  // One view for each field. With a pool, columns are encoded side by side.
+  void append(std::span<const ColumnView> columns, std::size_t rows, ThreadPool* pool = nullptr);
+  void finish();
+
+ private:
+  class File;
+  std::unique_ptr<File> file_;
+};
+
+}  // namespace rackcast

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace rackcast {
+
+// A file that appears under its name only when complete. It is written beside that name, and removed if
+// it is never committed. Every failure is a WriteError that names the file.
+class SafeFile {
+ public:
+  explicit SafeFile(std::filesystem::path path);
+  ~SafeFile();
+  SafeFile(const SafeFile&) = delete;
+  SafeFile& operator=(const SafeFile&) = delete;
+
+  void write(std::string_view bytes);
+  void commit();
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path draft_;
+  int descriptor_ = -1;
+  bool is_committed_ = false;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+void copy_file_safely(const std::filesystem::path& from, const std::filesystem::path& to);
+void make_folders(const std::filesystem::path& folder);
+// A file that is not there is no error.
+void remove_file(const std::filesystem::path& path);
+
+}  // namespace rackcast

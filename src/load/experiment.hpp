@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/sinks.hpp"
+#include "base/thread_pool.hpp"
+#include "model/scenario.hpp"
+
+namespace rackcast {
+
+struct ExperimentSource {
+  std::filesystem::path file;
+  std::optional<std::filesystem::path> output_folder;  // Replaces `outputFolder`.
+  std::optional<std::filesystem::path> input_root;
+  bool is_strict = false;
+  bool may_lack_workload = false;  // Then a scenario without one has no tasks.
+};
+
+// The value of a swept path in one scenario. An object or a list is JSON text.
+using SweptValue = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
+
+// Short names for people.
+struct ScenarioLabels {
+  std::string topology;
+  std::string workload;
+  std::string policy;
+  std::string failure_model;
+  std::string checkpoint_model;
+  std::vector<SweptValue> swept;  // One for each of `Experiment::swept_paths`.
+};
+
+// An experiment file whose scenarios have all been checked, with their traces in memory.
+// Any thread may call its const members.
+class Experiment {
+ public:
+  // Refuses with every problem that it finds. The pool and the warnings must outlive it.
+  Experiment(const ExperimentSource& source, ThreadPool& pool, const Sinks& sinks);
+  ~Experiment();
+  Experiment(const Experiment&) = delete;
+  Experiment& operator=(const Experiment&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& file() const;
+  [[nodiscard]] bool is_named() const;
+  [[nodiscard]] const std::string& name() const;
+  [[nodiscard]] const std::filesystem::path& results_folder() const;  // OUTPUTFOLDER/NAME
+  [[nodiscard]] std::size_t scenario_count() const;
+  [[nodiscard]] std::int64_t runs() const;  // Of each scenario.
+  [[nodiscard]] std::int64_t initial_seed() const;
+  [[nodiscard]] std::span<const std::string> swept_paths() const;
+
+  // Built on demand, so that memory does not grow with the number of scenarios.
+  [[nodiscard]] Scenario scenario(std::size_t index, std::int64_t seed) const;
+  [[nodiscard]] ScenarioLabels labels(std::size_t index) const;
+  // The scenario's object in trackr.json.
+  [[nodiscard]] std::string tracker_entry(std::size_t index) const;
+  // Text that is equal for two scenarios only if all their settings are, those inside the topology too.
+  [[nodiscard]] std::string settings(std::size_t index) const;
+  // Every trace file that some scenario reads, sorted.
+  [[nodiscard]] std::vector<std::filesystem::path> trace_files() const;
+
+ private:
+  class Contents;
+  std::unique_ptr<const Contents> contents_;
+};
+
+}  // namespace rackcast

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "model/series.hpp"
+
+namespace rackcast {
+
+// Filters that pass every host are not in the model.
+enum class FilterKind { vcpu, ram, instance_count, vcpu_capacity, vgpu };
+
+struct Filter {
+  FilterKind kind = FilterKind::vcpu;
+  double allocation_ratio = 1;
+  std::int64_t limit = 1;  // For `instance_count`.
+  bool operator==(const Filter&) const = default;
+};
+
+enum class WeigherKind { ram, core_ram, instance_count, vcpu, vcpu_capacity, vgpu };
+
+struct Weigher {
+  WeigherKind kind = WeigherKind::ram;
+  double multiplier = 1;
+  bool operator==(const Weigher&) const = default;
+};
+
+// Sizes count rows of the trace.
+struct TaskStopper {
+  bool forecast = true;
+  std::int64_t forecast_rows = 24;
+  double forecast_threshold = 0.6;
+  std::int64_t window_rows = 168;
+  bool operator==(const TaskStopper&) const = default;
+};
+
+struct TimeShift {
+  Signal signal = Signal::carbon;
+  bool forecast = true;
+  std::int64_t forecast_rows = 24;
+  double short_threshold = 0.2;
+  double long_threshold = 0.35;
+  std::int64_t window_rows = 168;
+  std::optional<TaskStopper> stopper;
+  bool operator==(const TimeShift&) const = default;
+};
+
+inline constexpr std::int64_t unlimited_subset = INT64_MAX;
+
+// Every prefab, `filter` and `timeshift` policy. A memorizing one skips, and weighs by fewest tasks.
+struct FilterPolicy {
+  std::vector<Filter> filters;
+  std::vector<Weigher> weighers;
+  std::int64_t subset_size = 1;
+  bool skips = false;
+  std::optional<TimeShift> time_shift;
+  bool operator==(const FilterPolicy&) const = default;
+};
+
+enum class Backfill { none, easy, conservative };
+
+struct BatchPolicy {
+  Backfill backfill = Backfill::easy;
+  bool exclusive = false;
+  bool operator==(const BatchPolicy&) const = default;
+};
+
+using AllocationPolicy = std::variant<FilterPolicy, BatchPolicy>;
+
+// Null unless the policy shifts tasks in time.
+[[nodiscard]] inline const TimeShift* time_shift_of(const AllocationPolicy& policy) {
+  const auto* filtering = std::get_if<FilterPolicy>(&policy);
+  return filtering != nullptr && filtering->time_shift ? &*filtering->time_shift : nullptr;
+}
+
+}  // namespace rackcast

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "model/export.hpp"
+#include "model/failures.hpp"
+#include "model/policies.hpp"
+#include "model/topology.hpp"
+#include "model/workload.hpp"
+
+namespace rackcast {
+
+// All inputs of one run, read and checked. Copying one is cheap.
+struct Scenario {
+  std::shared_ptr<const Topology> topology;
+  Workload workload;
+  Scaling scaling = Scaling::no_delay;
+  AllocationPolicy policy;
+  FailureModel failures;
+  std::optional<CheckpointModel> checkpoints;
+  std::int64_t max_failures = 10;
+  ExportModel exports;
+  std::int64_t seed = 0;
+};
+
+}  // namespace rackcast

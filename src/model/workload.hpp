@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/ids.hpp"
+#include "base/time.hpp"
+
+namespace rackcast {
+
+// A stretch of steady demand, longer than 0. It begins where the one before it ends.
+struct Fragment {
+  Millis end;  // From the start of its task, so that a position is found by bisection.
+  double cpu_mhz;
+};
+
+struct Demand {
+  double cpu_mhz = 0;
+  double gpu_mhz = 0;
+  bool operator==(const Demand&) const = default;
+};
+
+// A task's demand over time, on each of its hosts. It borrows its arrays.
+struct Profile {
+  std::span<const Fragment> fragments;
+  const double* gpu_mhz = nullptr;  // One for each fragment; null unless some is above 0.
+
+  [[nodiscard]] Millis length() const { return fragments.empty() ? Millis{0} : fragments.back().end; }
+  [[nodiscard]] bool uses_gpu() const { return gpu_mhz != nullptr; }
+  [[nodiscard]] Demand demand(std::size_t fragment) const {
+    return {fragments[fragment].cpu_mhz, uses_gpu() ? gpu_mhz[fragment] : 0};
+  }
+};
+
+inline constexpr std::int32_t no_partition = -1;
+
+// Times count from time zero. Cores, memory and GPUs are for each of its hosts.
+struct Task {
+  Profile profile;
+  std::string_view name;
+  Millis submission{0};
+  Millis duration{0};  // The trace's own estimate. The profile decides how long the task runs.
+  Millis deadline = never;
+  Millis time_limit = never;
+  std::optional<Millis> recorded_wait;
+  double cpu_capacity_mhz = 0;
+  std::int64_t memory_mib = 0;
+  std::int32_t id = 0;
+  std::int32_t cpu_count = 0;
+  std::int32_t gpu_count = 0;
+  std::int32_t node_count = 1;
+  std::int32_t partition = no_partition;  // An index into `TaskSet::partitions`.
+  bool deferrable = false;
+};
+
+// The tasks of a run, in task order: by submission, then by row. The first is submitted at 0.
+struct TaskSet {
+  std::vector<Task> tasks;
+  std::vector<std::string> partitions;
+
+  // The children of task i are child_ids[child_offsets[i]] up to child_offsets[i + 1], each once and in
+  // task order. Both are empty if no task has a child. There is no cycle.
+  std::vector<std::uint32_t> child_offsets;
+  std::vector<TaskId> child_ids;
+
+  std::shared_ptr<const void> storage;  // Keeps alive what the profiles and names borrow.
+
+  [[nodiscard]] std::span<const TaskId> children(TaskId task) const {
+    const std::size_t index = index_of(task);
+    if (index + 1 >= child_offsets.size()) return {};
+    return std::span(child_ids).subspan(child_offsets[index], child_offsets[index + 1] - child_offsets[index]);
+  }
+};
+
+enum class MemoryUnit { mib, kb };
+enum class Scaling { no_delay, perfect };
+
+struct Workload {
+  std::shared_ptr<const TaskSet> tasks;  // Shared by all runs that differ only in `time_zero`.
+  Millis time_zero{0};                   // Since 1970.
+  MemoryUnit memory_unit = MemoryUnit::mib;
+};
+
+}  // namespace rackcast

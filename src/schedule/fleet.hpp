@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/ids.hpp"
+#include "model/schedule_input.hpp"
+
+namespace rackcast {
+
+// In the order in which placement prefers them.
+enum class PowerState : std::uint8_t { on, booting, off };
+
+struct HostStatus {
+  const Hardware* hardware = nullptr;
+  std::int64_t reserved_cores = 0;
+  std::int64_t reserved_memory_mib = 0;
+  std::int64_t reserved_gpus = 0;  // The sum of `gpu_count`.
+  Millis on_at{0};                 // When a booting host will be on.
+  std::int32_t tasks = 0;
+  std::uint32_t cluster = 0;
+  PowerState power = PowerState::on;
+  bool is_up = true;  // In no outage.
+
+  void reserve(const Task& task) { add(task, 1); }
+  void release(const Task& task) { add(task, -1); }
+
+ private:
+  void add(const Task& task, std::int64_t sign) {
+    reserved_cores += sign * task.cpu_count;
+    reserved_memory_mib += sign * task.memory_mib;
+    reserved_gpus += sign * task.gpu_count;
+    tasks += static_cast<std::int32_t>(sign);
+  }
+};
+
+// The one copy of the hosts' state. The engine changes it; policies read it.
+class Fleet {
+ public:
+  explicit Fleet(const ScheduleInput& input) {
+    hosts_.reserve(input.host_count());
+    for (const ScheduleInput::Group& group : input.groups) {
+      hosts_.resize(group.hosts.end(), HostStatus{.hardware = &group.hardware, .cluster = group.cluster});
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return hosts_.size(); }
+  [[nodiscard]] const HostStatus& operator[](HostId host) const { return hosts_[index_of(host)]; }
+  [[nodiscard]] HostStatus& operator[](HostId host) { return hosts_[index_of(host)]; }
+
+ private:
+  std::vector<HostStatus> hosts_;
+};
+
+}  // namespace rackcast
