@@ -25,7 +25,7 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} base_dir=${PROJECT_SOURCE_DIR} hash_dir=false
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} base_dir=${PROJECT_SOURCE_DIR} hash_dir=false pch_external_checksum=true
       sloppiness=pch_defines,time_macros,include_file_mtime,include_file_ctime)
 endif()
 
@@ -36,11 +36,16 @@ find_package(yaml-cpp REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(CLI11 REQUIRED)
 
-set(RACKCAST_STANDARD_HEADERS
+function(rackcast_precompile target)
+  target_precompile_headers(${target} PRIVATE
     <algorithm> <array> <chrono> <cmath> <filesystem> <format> <functional> <map> <memory> <mutex> <optional>
-    <ranges> <set> <span> <stop_token> <string> <unordered_map> <variant> <vector>)
+    <ranges> <set> <span> <stop_token> <string> <unordered_map> <variant> <vector> ${ARGN})
+  # No two precompiled headers have the same bytes. ccache reads this in their place, and so serves other clones.
+  file(CONFIGURE OUTPUT CMakeFiles/${target}.dir/cmake_pch.hxx.gch.sum
+       CONTENT "${CMAKE_CXX_COMPILER} ${CMAKE_CXX_COMPILER_VERSION} ${ARGN}")
+endfunction()
 
-# Adds the sources under src/FOLDER. A unity build joins only files of one folder, so that a
+# Adds the sources that match. A unity build joins only files of one folder, so that a
 # private name has to be unique in its folder alone.
 function(rackcast_add_sources target root)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
@@ -59,7 +64,7 @@ foreach(folder base io model load schedule hosts engine replay grid results stud
   rackcast_add_sources(rackcast_core ${PROJECT_SOURCE_DIR}/src src/${folder}/*.cpp)
 endforeach()
 target_include_directories(rackcast_core PUBLIC src)
-target_precompile_headers(rackcast_core PRIVATE ${RACKCAST_STANDARD_HEADERS})
+rackcast_precompile(rackcast_core)
 target_link_libraries(rackcast_core
   PUBLIC Threads::Threads
   PRIVATE Parquet::parquet_shared nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp SQLite3::SQLite3)
@@ -68,7 +73,7 @@ target_sources(rackcast_core PRIVATE ${PROJECT_BINARY_DIR}/version.cpp)
 
 add_executable(rackcast)
 rackcast_add_sources(rackcast ${PROJECT_SOURCE_DIR}/src src/cli/*.cpp)
-target_precompile_headers(rackcast PRIVATE ${RACKCAST_STANDARD_HEADERS})
+rackcast_precompile(rackcast)
 target_link_libraries(rackcast PRIVATE rackcast_core CLI11::CLI11)
 
 if(RACKCAST_TESTS)

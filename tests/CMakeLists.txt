@@ -4,7 +4,7 @@ find_package(GTest REQUIRED)
 add_executable(rackcast_tests)
 rackcast_add_sources(rackcast_tests ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 target_include_directories(rackcast_tests PRIVATE .)
-target_precompile_headers(rackcast_tests PRIVATE ${RACKCAST_STANDARD_HEADERS} <gtest/gtest.h> <gmock/gmock.h>)
+rackcast_precompile(rackcast_tests <gtest/gtest.h> <gmock/gmock.h>)
 target_link_libraries(rackcast_tests PRIVATE rackcast_core GTest::gmock_main)
 if(NOT RACKCAST_SANITIZERS)
   # Tests compile three times faster unoptimised, and spend their time in the library.
