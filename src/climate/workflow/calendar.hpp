@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "climate/workflow/configuration.hpp"
+
+namespace rackcast {
+
+enum class ChunkUnit : std::uint8_t { hour, day, month, year };
+
+// In any case.
+[[nodiscard]] std::optional<ChunkUnit> chunk_unit_named(std::string_view name);
+[[nodiscard]] std::string_view name_of(ChunkUnit unit);
+[[nodiscard]] std::optional<ChunkUnit> read_chunk_unit(const Setting& setting);
+
+struct ChunkLength {
+  std::int64_t size = 1;
+  ChunkUnit unit = ChunkUnit::month;
+};
+
+// `YYYY[MM[DD[hh[mm]]]]`, if that date exists.
+[[nodiscard]] std::optional<std::chrono::sys_seconds> parse_start_date(std::string_view digits);
+// The first 8, 10 or 12 digits of `YYYYMMDDhhmm`.
+[[nodiscard]] std::string format_start_date(std::chrono::sys_seconds date, std::size_t digits);
+
+// Each reads keys of EXPERIMENT, and gives nothing if they are absent.
+[[nodiscard]] std::optional<ChunkLength> read_chunk_length(const Configuration& configuration);
+[[nodiscard]] std::vector<std::chrono::sys_seconds> read_start_dates(const Configuration& configuration);
+[[nodiscard]] std::vector<std::string> read_members(const Configuration& configuration);
+[[nodiscard]] std::int64_t read_first_chunk(const Configuration& configuration);  // 1 if absent.
+[[nodiscard]] std::optional<std::int64_t> read_last_chunk(const Configuration& configuration);
+
+// How many of `unit`, which is no longer than the chunk's own, chunk number `chunk` holds in the Gregorian calendar.
+// Nothing if it would end after the year 32,000.
+[[nodiscard]] std::optional<std::int64_t> units_in_chunk(std::chrono::sys_seconds start_date, ChunkLength length,
+                                                         std::int64_t chunk, ChunkUnit unit);
+
+}  // namespace rackcast

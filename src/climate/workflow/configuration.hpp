@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/sinks.hpp"
+#include "climate/workflow/setting.hpp"
+
+namespace rackcast {
+
+// `WRAPPERS.W.MAX_WRAPPED` and `8`. The value is text, or a YAML list or map in brackets or braces.
+struct Override {
+  std::string key;
+  std::string value;
+};
+
+// An Autosubmit configuration: its files merged, placeholders replaced and FOR written out. Cheap to copy.
+class Configuration {
+ public:
+  explicit Configuration(YamlNode root) : root_(std::make_shared<const YamlNode>(std::move(root))) {}
+
+  // A key at the top: `configuration["EXPERIMENT"]["NUMCHUNKS"]`.
+  [[nodiscard]] Setting operator[](std::string_view key) const { return Setting(*root_)[key]; }
+  [[nodiscard]] Setting section(std::string_view name) const { return (*this)["JOBS"][name]; }
+
+  // The section's PLATFORM, else DEFAULT.HPCARCH, in upper case. Empty if neither is set.
+  [[nodiscard]] std::string platform_name(std::string_view section_name) const;
+  [[nodiscard]] Setting platform_of(std::string_view section_name) const;
+  // The section's value if it is set, or else its platform's.
+  [[nodiscard]] Setting resource(std::string_view section_name, std::string_view key) const;
+
+ private:
+  std::shared_ptr<const YamlNode> root_;
+};
+
+// `path` is an experiment folder, its `conf` folder or one YAML file. The overrides act as a last POST file.
+[[nodiscard]] Configuration read_configuration(const std::filesystem::path& path, Warnings& warnings,
+                                               std::span<const Override> overrides = {});
+
+// Whether `conf_folder` holds a file that `read_configuration` would read.
+[[nodiscard]] bool holds_configuration(const std::filesystem::path& conf_folder);
+
+// The JSON that Autosubmit 3 or 4 stores with a run. Messages call it `origin`.
+[[nodiscard]] Configuration stored_configuration(const std::string& json, const std::string& origin);
+
+}  // namespace rackcast
