@@ -19,27 +19,6 @@ std::string join_parts(std::span<const Part> parts, std::string_view separator) 
   return joined;
 }
 
-// Insertions, deletions, substitutions and swaps of neighbours.
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> before(to.size() + 1);
-  std::vector<std::size_t> previous(to.size() + 1);
-  std::vector<std::size_t> current(to.size() + 1);
-  std::iota(current.begin(), current.end(), std::size_t{0});
-  for (std::size_t row = 1; row <= from.size(); ++row) {
-    std::swap(before, previous);
-    std::swap(previous, current);
-    current[0] = row;
-    for (std::size_t column = 1; column <= to.size(); ++column) {
-      const std::size_t substitution = from[row - 1] == to[column - 1] ? 0 : 1;
-      current[column] = std::min({previous[column] + 1, current[column - 1] + 1, previous[column - 1] + substitution});
-      if (row > 1 && column > 1 && from[row - 1] == to[column - 2] && from[row - 2] == to[column - 1]) {
-        current[column] = std::min(current[column], before[column - 2] + 1);
-      }
-    }
-  }
-  return current.back();
-}
-
 }  // namespace
 
 std::string format_arguments(std::string_view pattern, std::format_args arguments) {
@@ -113,6 +92,26 @@ std::string in_quotes(std::string_view text) {
     }
   }
   return result + (kept < text.size() ? "...\"" : "\"");
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> before(to.size() + 1);
+  std::vector<std::size_t> previous(to.size() + 1);
+  std::vector<std::size_t> current(to.size() + 1);
+  std::iota(current.begin(), current.end(), std::size_t{0});
+  for (std::size_t row = 1; row <= from.size(); ++row) {
+    std::swap(before, previous);
+    std::swap(previous, current);
+    current[0] = row;
+    for (std::size_t column = 1; column <= to.size(); ++column) {
+      const std::size_t substitution = from[row - 1] == to[column - 1] ? 0 : 1;
+      current[column] = std::min({previous[column] + 1, current[column - 1] + 1, previous[column - 1] + substitution});
+      if (row > 1 && column > 1 && from[row - 1] == to[column - 2] && from[row - 2] == to[column - 1]) {
+        current[column] = std::min(current[column], before[column - 2] + 1);
+      }
+    }
+  }
+  return current.back();
 }
 
 std::optional<std::string_view> nearest_spelling(std::string_view written, std::span<const std::string_view> choices) {

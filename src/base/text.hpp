@@ -34,6 +34,9 @@ template <class... Arguments>
 // A user's text for a message: in quotes, on one line, and cut short if long.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 
+// Insertions, deletions, substitutions and swaps of neighbours.
+[[nodiscard]] std::size_t edit_distance(std::string_view from, std::string_view to);
+
 // The choice that `written` most likely meant, if one is close.
 [[nodiscard]] std::optional<std::string_view> nearest_spelling(std::string_view written,
                                                                std::span<const std::string_view> choices);

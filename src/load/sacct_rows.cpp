@@ -1,0 +1,165 @@
+#include "load/sacct_rows.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "io/csv_records.hpp"
+#include "io/typed_time.hpp"
+
+namespace rackcast {
+namespace {
+
+bool is_sacct_word(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(text, word); });
+}
+
+// Digits, with or without a decimal point.
+std::optional<double> sacct_decimal(std::string_view text) {
+  double number = 0;
+  const char* end = std::to_address(text.end());
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number, std::chars_format::fixed);
+  if (error != std::errc{} || stop != end || !std::isfinite(number) || std::signbit(number)) return std::nullopt;
+  return number;
+}
+
+std::optional<double> sacct_duration_s(std::string_view text) {
+  std::optional<double> days = 0;
+  const std::size_t dash = text.find('-');
+  if (dash != std::string_view::npos) {
+    days = sacct_decimal(text.substr(0, dash));
+    text.remove_prefix(dash + 1);
+  }
+  const std::vector<std::string_view> parts = split(text, ':');
+  if (!days || !(parts.size() == 3 || (parts.size() == 2 && dash == std::string_view::npos))) return std::nullopt;
+  double seconds = 0;
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    const std::optional<double> part = sacct_decimal(parts[index]);
+    if (!part || (index > 0 && *part >= 60)) return std::nullopt;
+    seconds = seconds * 60 + *part;
+  }
+  return *days * in_seconds(one_day) + seconds;
+}
+
+}  // namespace
+
+std::optional<double> parse_slurm_amount(std::string_view text, double base) {
+  const std::size_t prefix = text.empty() ? std::string_view::npos : std::string_view("KMGTP").find(text.back());
+  if (prefix == std::string_view::npos) return sacct_decimal(text);
+  const std::optional<double> number = sacct_decimal(text.substr(0, text.size() - 1));
+  if (!number) return std::nullopt;
+  const double amount = *number * std::pow(base, static_cast<double>(prefix + 1));
+  return std::isfinite(amount) ? std::optional(amount) : std::nullopt;
+}
+
+SacctRows::SacctRows(std::string_view text, std::string file, std::string command)
+    : rest_(text), file_(std::move(file)), command_(std::move(command)) {
+  if (!split_next_line()) throw InputError(Place{file_}, fmt("is empty; make it with: {}", command_));
+  headings_ = fields_;
+  header_line_ = line_;
+}
+
+bool SacctRows::split_next_line() {
+  while (!rest_.empty()) {
+    std::string_view line = trim(take_line(rest_));
+    ++line_;
+    if (line.empty()) continue;
+    fields_.clear();
+    for (std::size_t bar = line.find('|'); bar != std::string_view::npos; bar = line.find('|')) {
+      fields_.push_back(trim(line.substr(0, bar)));
+      line.remove_prefix(bar + 1);
+    }
+    fields_.push_back(trim(line));
+    return true;
+  }
+  return false;
+}
+
+SacctRows::Column SacctRows::column(std::initializer_list<std::string_view> names) const {
+  for (const std::string_view name : names) {
+    for (std::size_t index = 0; index < headings_.size(); ++index) {
+      if (equal_ignoring_case(headings_[index], name)) return index;
+    }
+  }
+  return std::nullopt;
+}
+
+SacctRows::Column SacctRows::required_column(std::initializer_list<std::string_view> names) const {
+  if (const Column found = column(names)) return found;
+  throw InputError(Place{file_, header_line_}, fmt("the header lacks the column {}; make the file with: {}",
+                                                   join(std::span(names.begin(), names.end()), " or "), command_));
+}
+
+bool SacctRows::next() {
+  while (split_next_line()) {
+    if (fields_.size() != headings_.size()) {
+      throw InputError(place(), fmt("the row has {} and the header has {}; free text may hold a bar or a line end, so "
+                                    "make the file with: {}",
+                                    count_of(fields_.size(), "field"), headings_.size(), command_));
+    }
+    if (fields_ != headings_) return true;
+  }
+  return false;
+}
+
+std::optional<Millis> SacctRows::time(Column column) const {
+  const std::string_view field = text(column);
+  if (const auto date = parse_typed_time(field)) return date;
+  if (is_sacct_word(field, {"", "Unknown", "None"})) return std::nullopt;
+  constexpr double year_10000_s = 253'402'300'800;
+  const std::optional<double> seconds = sacct_decimal(field);
+  if (!seconds || *seconds >= year_10000_s) {
+    refuse(column, "it must be a time such as 2025-03-12T17:35:17, or seconds since 1970; unset SLURM_TIME_FORMAT");
+  }
+  return Millis{std::llround(*seconds * 1000)};
+}
+
+std::optional<Millis> SacctRows::duration(Column column) const {
+  const std::string_view field = text(column);
+  if (is_sacct_word(field, {"", "UNLIMITED", "Partition_Limit", "INVALID"})) return std::nullopt;
+  const std::optional<double> seconds = sacct_duration_s(field);
+  if (!seconds) refuse(column, "it must be a duration such as 1-12:30:00, 12:30:00 or 30:00.250");
+  // The CPU time of a large job adds up to thousands of years.
+  if (*seconds * 1000 >= in_ms(never)) refuse(column, "it is too large");
+  return Millis{std::llround(*seconds * 1000)};
+}
+
+std::optional<std::int64_t> SacctRows::count(Column column) const {
+  const std::string_view field = text(column);
+  if (field.empty()) return std::nullopt;
+  const std::optional<double> amount = parse_slurm_amount(field, 1024);
+  const bool has_prefix = field.back() > '9';
+  if (!amount || *amount > INT32_MAX || (!has_prefix && *amount != std::floor(*amount))) {
+    refuse(column, fmt("it must be a whole number from 0 to {}", INT32_MAX));
+  }
+  return std::llround(*amount);
+}
+
+std::optional<double> SacctRows::energy_j(Column column) const {
+  const std::string_view field = text(column);
+  if (field.empty()) return std::nullopt;
+  const std::optional<double> joules = parse_slurm_amount(field, 1000);
+  if (!joules) refuse(column, "it must be joules, such as 40590 or 40.59K");
+  return *joules < slurm_no_energy_j ? joules : std::nullopt;
+}
+
+std::optional<double> SacctRows::resource(Column column, std::string_view name) const {
+  for (const std::string_view entry : split(text(column), ',')) {
+    if (!entry.starts_with(name) || !entry.substr(name.size()).starts_with('=')) continue;
+    const std::string_view written = entry.substr(name.size() + 1);
+    const std::optional<double> amount = parse_slurm_amount(written, 1024);
+    if (!amount) refuse(column, fmt("its {} must be a number, with or without K, M, G or T", name));
+    // Slurm counts memory in MiB unless it gives a prefix.
+    return name == "mem" && written.back() <= '9' ? *amount * 0x1p20 : *amount;
+  }
+  return std::nullopt;
+}
+
+void SacctRows::refuse(Column column, std::string_view cause) const {
+  const std::string_view field = text(column);
+  throw InputError(place(), fmt("{} is {}; {}", column ? headings_[*column] : "a column that is absent",
+                                field.empty() ? "empty" : in_quotes(field), cause));
+}
+
+}  // namespace rackcast
