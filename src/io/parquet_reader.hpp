@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/column_source.hpp"
+
+namespace rackcast {
+
+// A Parquet file, or a folder of part files in its place. Its pieces are its row groups.
+//
+//     const ParquetReader table("job.parquet");
+//     table.require("wait_ms");
+//     const Column waits = table.read("wait_ms");
+class ParquetReader : public ColumnSource {
+ public:
+  explicit ParquetReader(const std::filesystem::path& path);
+  ~ParquetReader() override;
+  ParquetReader(const ParquetReader&) = delete;
+  ParquetReader& operator=(const ParquetReader&) = delete;
+
+  [[nodiscard]] const std::string& file() const override { return file_; }
+  [[nodiscard]] const std::vector<std::string>& column_names() const override { return names_; }
+  [[nodiscard]] const std::vector<std::size_t>& piece_offsets() const override { return offsets_; }
+  [[nodiscard]] std::unique_ptr<ColumnCursor> open(std::size_t piece, std::string_view name) const override;
+  [[nodiscard]] std::string describe(std::size_t row, std::string_view message) const override;
+
+ private:
+  struct Part;
+  struct Piece {
+    const Part* part;
+    int row_group;
+  };
+
+  void add_part(const std::filesystem::path& path);
+
+  std::string file_;
+  std::vector<std::string> names_;
+  std::vector<std::unique_ptr<Part>> parts_;
+  std::vector<Piece> pieces_;
+  std::vector<std::size_t> offsets_{0};
+};
+
+// The files of a folder in name order, without those whose name starts with "_" or ".".
+[[nodiscard]] std::vector<std::filesystem::path> part_files(const std::filesystem::path& folder);
+
+}  // namespace rackcast

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "io/column_source.hpp"
+
+namespace rackcast {
+
+// The ids of a task table: numbers, or strings that stand for their row.
+class TaskIds {
+ public:
+  TaskIds() = default;
+  // Refuses a repeated id.
+  explicit TaskIds(const ColumnSource& source);
+
+  [[nodiscard]] std::size_t size() const { return numbers_.size(); }
+  [[nodiscard]] bool were_strings() const { return were_strings_; }
+  [[nodiscard]] std::int32_t number(std::size_t row) const { return static_cast<std::int32_t>(numbers_[row]); }
+  // Empty unless the tasks are numbered by row.
+  [[nodiscard]] const std::vector<std::string>& words() const { return words_; }
+  // As the user wrote it, for messages.
+  [[nodiscard]] std::string shown(std::size_t row) const;
+
+  // The row `likely` is tried first: rows that refer to tasks mostly do so in order.
+  [[nodiscard]] std::optional<std::uint32_t> row_of(std::int64_t id, std::size_t likely = 0) const;
+  [[nodiscard]] std::optional<std::uint32_t> row_of(std::string_view id) const;
+
+ private:
+  void index_numbers(const ColumnSource& source);
+  void index_words(const ColumnSource& source);
+
+  bool were_strings_ = false;
+  std::vector<std::int64_t> numbers_;
+  std::vector<std::uint32_t> rows_by_number_;  // Empty if the numbers rise.
+  std::vector<std::string> words_;
+  std::unordered_map<std::string, std::uint32_t> rows_by_word_;
+};
+
+struct Dependency {
+  std::uint32_t parent_row;
+  std::uint32_t child_row;
+  auto operator<=>(const Dependency&) const = default;
+};
+
+inline constexpr std::int64_t not_given = INT64_MIN;
+
+// A checked task table in file order. Times are milliseconds since 1970. An optional column may be empty.
+struct TaskRows {
+  TaskIds ids;
+  bool has_timestamps = false;  // As opposed to plain numbers for the submissions.
+  std::vector<std::int64_t> submission;
+  std::vector<std::int64_t> cpu_count;
+  std::vector<double> cpu_capacity_mhz;
+  std::vector<std::int64_t> memory;  // In the unit of the file.
+
+  std::vector<std::string> names;
+  std::vector<std::string> partitions;
+  std::vector<std::int64_t> gpu_count;
+  std::vector<std::int64_t> node_count;
+  std::vector<std::int64_t> deferrable;
+  // These four may hold `not_given`.
+  std::vector<std::int64_t> duration;
+  std::vector<std::int64_t> deadline;
+  std::vector<std::int64_t> time_limit;
+  std::vector<std::int64_t> recorded_wait;
+
+  std::vector<Dependency> dependencies;  // Sorted, each once, without a cycle.
+};
+
+[[nodiscard]] TaskRows read_task_rows(const ColumnSource& source);
+
+// The rows on some cycle of sorted dependencies, each a parent of the next; empty if there is none.
+[[nodiscard]] std::vector<std::uint32_t> find_cycle(const std::vector<Dependency>& dependencies, std::size_t rows);
+
+}  // namespace rackcast

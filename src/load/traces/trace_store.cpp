@@ -1,0 +1,206 @@
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "io/parquet_reader.hpp"
+#include "load/traces.hpp"
+#include "load/traces/series_traces.hpp"
+#include "load/traces/trace_files.hpp"
+#include "load/traces/workload_trace.hpp"
+
+namespace rackcast {
+namespace {
+
+// While a thread waits for the pool it runs other jobs, and those may ask for a trace.
+thread_local bool is_making_a_trace = false;
+
+// Makes the value of each key once, and keeps it or its refusal.
+template <class Key, class Value>
+class MadeOnce {
+ public:
+  template <class Make>
+  Value get(const Key& key, const Make& make) {
+    std::unique_lock lock(mutex_);
+    const auto [position, is_new] = entries_.try_emplace(key);
+    Entry& entry = position->second;
+    // A thread that is making one itself must not wait: the maker could be waiting for it, or be it.
+    if (!entry.is_done && (is_new || is_making_a_trace)) {
+      lock.unlock();
+      Entry made{.is_done = true};
+      const bool was_making = std::exchange(is_making_a_trace, true);
+      try {
+        made.value = make();
+      } catch (...) {
+        made.failure = std::current_exception();
+      }
+      is_making_a_trace = was_making;
+      lock.lock();
+      if (!entry.is_done) entry = std::move(made);
+      done_.notify_all();
+    }
+    done_.wait(lock, [&] { return entry.is_done; });
+    if (entry.failure) std::rethrow_exception(entry.failure);
+    return entry.value;
+  }
+
+ private:
+  struct Entry {
+    bool is_done = false;
+    Value value{};
+    std::exception_ptr failure;
+  };
+
+  std::mutex mutex_;
+  std::condition_variable done_;
+  std::map<Key, Entry> entries_;
+};
+
+}  // namespace
+
+class TraceStore::Cache {
+ public:
+  Cache(ThreadPool& pool, Warnings& warnings) : pool_(pool), warnings_(warnings) {}
+
+  Workload workload(const WorkloadRequest& request) {
+    const bool joins_equal = !request.keeps_equal_fragments;
+    const TraceKey key{request.inline_tasks ? "" : identity(request.folder), request.inline_tasks, joins_equal};
+    const SharedTrace trace = traces_.get(key, [&] {
+      return std::make_shared<const WorkloadTrace>(request.inline_tasks
+                                                       ? read_inline(*request.inline_tasks, joins_equal)
+                                                       : read_folder(request.folder, joins_equal));
+    });
+    const bool is_sample = request.sample_fraction < 1;
+    const SelectionKey chosen{
+        trace,
+        {.memory_unit = request.memory_unit ? *request.memory_unit
+                                            : units_.get(trace, [&] { return infer_memory_unit(*trace, warnings_); }),
+         .defer_all = request.defer_all,
+         .sample_fraction = is_sample ? request.sample_fraction : 1,
+         .seed = is_sample ? request.seed : 0}};
+    Workload workload =
+        is_sample ? sample(chosen) : wholes_.get(chosen, [&] { return select_tasks(trace, chosen.second); });
+    workload.time_zero = request.first_submission.value_or(workload.time_zero);
+    return workload;
+  }
+
+  SharedSeries series(const std::filesystem::path& file, TraceTable table) {
+    return series_.get({identity(file), table}, [&] {
+      const auto source = open(file, table);
+      return std::make_shared<const Series>(table == TraceTable::carbon ? read_carbon_trace(*source)
+                                                                        : read_price_trace(*source));
+    });
+  }
+
+  std::shared_ptr<const std::vector<Outage>> failures(const std::filesystem::path& file) {
+    return failures_.get(identity(file), [&] {
+      return std::make_shared<const std::vector<Outage>>(
+          read_failure_trace(*open(file, TraceTable::failures), warnings_));
+    });
+  }
+
+  std::vector<std::filesystem::path> files() {
+    const std::scoped_lock lock(mutex_);
+    return {files_.begin(), files_.end()};
+  }
+
+ private:
+  using SharedTrace = std::shared_ptr<const WorkloadTrace>;
+  using TraceKey = std::tuple<std::string, std::shared_ptr<const void>, bool>;
+  using SelectionKey = std::pair<SharedTrace, TaskSelection>;
+
+  struct Sample {
+    std::weak_ptr<const TaskSet> tasks;
+    Millis time_zero{0};
+  };
+
+  // The same for all spellings of a path. A study asks for each of its scenarios, so the answer is kept.
+  std::string identity(const std::filesystem::path& path) {
+    return identities_.get(path.string(), [&] {
+      std::error_code error;
+      const std::filesystem::path resolved = std::filesystem::canonical(path, error);
+      return (error ? path : resolved).string();
+    });
+  }
+
+  std::unique_ptr<ColumnSource> open(const std::filesystem::path& file, TraceTable table) {
+    auto source = open_trace(file, table, warnings_);
+    std::error_code error;
+    const auto read = std::filesystem::is_directory(file, error) ? part_files(file) : std::vector{file};
+    const std::scoped_lock lock(mutex_);
+    files_.insert(read.begin(), read.end());
+    return source;
+  }
+
+  WorkloadTrace read_folder(const std::filesystem::path& folder, bool joins_equal) {
+    const WorkloadFiles files = find_workload_files(folder);
+    std::unique_ptr<ColumnSource> tasks;
+    std::unique_ptr<ColumnSource> fragments;
+    Problems problems;
+    problems.attempt([&] { tasks = open(files.tasks, TraceTable::tasks); });
+    problems.attempt([&] { fragments = open(files.fragments, TraceTable::fragments); });
+    problems.throw_if_any();
+    WorkloadTrace trace = read_workload_trace(*tasks, *fragments, joins_equal, pool_, warnings_);
+    trace.is_always_mib = is_text_table(files.tasks);
+    return trace;
+  }
+
+  WorkloadTrace read_inline(const std::vector<InlineTask>& tasks, bool joins_equal) {
+    WorkloadTrace trace =
+        read_workload_trace(inline_task_table(tasks), inline_fragment_table(tasks), joins_equal, pool_, warnings_);
+    trace.is_always_mib = true;
+    return trace;
+  }
+
+  // A study may have a million seeds, so a sample lives only while a run holds it.
+  Workload sample(const SelectionKey& key) {
+    const auto alive = [&] {
+      const Sample& known = samples_[key];
+      return Workload{known.tasks.lock(), known.time_zero, key.second.memory_unit};
+    };
+    std::unique_lock lock(mutex_);
+    if (Workload known = alive(); known.tasks) return known;
+    lock.unlock();
+    Workload made = select_tasks(key.first, key.second);
+    lock.lock();
+    if (Workload known = alive(); known.tasks) return known;
+    if (samples_.size() > 2 * samples_alive_) {
+      std::erase_if(samples_, [](const auto& entry) { return entry.second.tasks.expired(); });
+      samples_alive_ = samples_.size();
+    }
+    samples_[key] = {made.tasks, made.time_zero};
+    return made;
+  }
+
+  ThreadPool& pool_;
+  Warnings& warnings_;
+  MadeOnce<std::string, std::string> identities_;
+  MadeOnce<TraceKey, SharedTrace> traces_;
+  MadeOnce<SharedTrace, MemoryUnit> units_;
+  MadeOnce<SelectionKey, Workload> wholes_;
+  MadeOnce<std::pair<std::string, TraceTable>, SharedSeries> series_;
+  MadeOnce<std::string, std::shared_ptr<const std::vector<Outage>>> failures_;
+
+  std::mutex mutex_;
+  std::map<SelectionKey, Sample> samples_;
+  std::size_t samples_alive_ = 0;  // When they were last counted.
+  std::set<std::filesystem::path> files_;
+};
+
+TraceStore::TraceStore(ThreadPool& pool, Warnings& warnings) : cache_(std::make_unique<Cache>(pool, warnings)) {}
+
+TraceStore::~TraceStore() = default;
+
+Workload TraceStore::workload(const WorkloadRequest& request) { return cache_->workload(request); }
+
+SharedSeries TraceStore::carbon(const std::filesystem::path& file) { return cache_->series(file, TraceTable::carbon); }
+
+SharedSeries TraceStore::price(const std::filesystem::path& file) { return cache_->series(file, TraceTable::price); }
+
+std::shared_ptr<const std::vector<Outage>> TraceStore::failures(const std::filesystem::path& file) {
+  return cache_->failures(file);
+}
+
+std::vector<std::filesystem::path> TraceStore::files() const { return cache_->files(); }
+
+}  // namespace rackcast
