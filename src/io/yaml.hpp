@@ -17,8 +17,8 @@ namespace rackcast {
 
 inline constexpr std::size_t largest_yaml_bytes = std::size_t{4} << 20U;
 inline constexpr std::size_t deepest_yaml_nesting = 100;
-// Of one document, with its aliases written out.
-inline constexpr std::size_t most_yaml_values = 500'000;
+// The memory that one document may take, with its aliases written out.
+inline constexpr std::size_t largest_yaml_tree_bytes = std::size_t{128} << 20U;
 
 // A YAML value that knows where it was written. Every scalar is text. Keys are in upper case, since
 // Autosubmit, whose files these are, ignores their case.
@@ -43,6 +43,8 @@ class YamlNode {
   [[nodiscard]] const std::string& text() const { return text_; }
   // On one line, as in `[a, {B: c}]`.
   [[nodiscard]] std::string written() const;
+  // Roughly the memory of a copy.
+  [[nodiscard]] std::size_t size_bytes() const;
 
   // The entries of a list, or the values of a map, in the order in which they were first added.
   [[nodiscard]] std::span<const YamlNode> items() const { return items_; }
@@ -67,5 +69,11 @@ class YamlNode {
 
 // Aliases and `<<` are written out and tags skipped. Of a repeated key the last counts, with a warning.
 [[nodiscard]] YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warnings& warnings);
+
+// An INI file as a map of its sections, each a map of its keys.
+[[nodiscard]] YamlNode parse_ini(const std::string& text, const std::string& file_name, Warnings& warnings);
+
+// The text with LF for CRLF and for CR. A file that holds a zero byte is no text, and is refused.
+[[nodiscard]] std::string with_plain_line_ends(std::string_view text, const std::string& file_name);
 
 }  // namespace rackcast

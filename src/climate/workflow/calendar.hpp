@@ -36,7 +36,7 @@ struct ChunkLength {
 [[nodiscard]] std::optional<std::int64_t> read_last_chunk(const Configuration& configuration);
 
 // How many of `unit`, which is no longer than the chunk's own, chunk number `chunk` holds in the Gregorian calendar.
-// Nothing if it would end after the year 32,000.
+// Nothing if it lies more than 22,000 years after the start date.
 [[nodiscard]] std::optional<std::int64_t> units_in_chunk(std::chrono::sys_seconds start_date, ChunkLength length,
                                                          std::int64_t chunk, ChunkUnit unit);
 

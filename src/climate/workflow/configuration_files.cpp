@@ -1,0 +1,221 @@
+#include "climate/workflow/configuration_files.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "base/text.hpp"
+#include "climate/workflow/configuration.hpp"
+#include "climate/workflow/merging.hpp"
+#include "climate/workflow/words.hpp"
+#include "io/text_file.hpp"
+
+namespace rackcast {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_configuration_paths = 1000;
+constexpr std::size_t most_configuration_text_bytes = 2 * largest_yaml_bytes;
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+bool is_yaml_name(std::string_view name) { return name.ends_with(".yml") || name.ends_with(".yaml"); }
+
+bool is_autosubmit3_name(std::string_view name) {
+  return name.ends_with(".conf") && (name.starts_with("expdef_") || name.starts_with("autosubmit_") ||
+                                     name.starts_with("jobs_") || name.starts_with("platforms_"));
+}
+
+// In name order. Hidden files are those that editors and macOS leave behind.
+std::vector<fs::path> files_named(const fs::path& folder, bool (*is_wanted)(std::string_view)) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (!name.starts_with('.') && is_wanted(name) && !is_folder(entry->path())) files.push_back(entry->path());
+  }
+  if (error) throw InputError(Place{folder.string()}, fmt("cannot be read: {}", error.message()));
+  std::ranges::sort(files);
+  return files;
+}
+
+fs::path folder_above(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::absolute(folder / "..", ignored).lexically_normal();
+}
+
+void replace_ignoring_case(std::string& text, std::string_view upper_word, const std::string& replacement) {
+  const std::size_t found = to_upper(text).find(upper_word);
+  if (found != std::string::npos) text.replace(found, upper_word.size(), replacement);
+}
+
+// Makes a bare CUSTOM_CONFIG the PRE of a map, and returns that map.
+YamlNode includes_of(YamlNode& file) {
+  YamlNode* defaults = file.find("DEFAULT");
+  YamlNode* includes = defaults == nullptr ? nullptr : defaults->find("CUSTOM_CONFIG");
+  if (includes == nullptr) return {};
+  if (includes->is(YamlNode::Kind::text) || includes->is(YamlNode::Kind::list)) {
+    YamlNode paths = *includes;
+    includes->entry("PRE") = std::move(paths);
+  }
+  return *includes;
+}
+
+class ConfigurationFinder {
+ public:
+  ConfigurationFinder(fs::path root, Substitution& substitution, Warnings& warnings)
+      : root_(std::move(root)), substitution_(substitution), warnings_(warnings) {}
+
+  ConfigurationFiles read_yaml_files(const std::vector<fs::path>& paths) {
+    ConfigurationFiles files;
+    for (const bool wants_minimal : {true, false}) {
+      for (const fs::path& path : paths) {
+        if (path.stem().string().ends_with("minimal") != wants_minimal) continue;
+        if (auto file = read_yaml_once(path)) (wants_minimal ? files.minimal : files.main).push_back(std::move(*file));
+      }
+    }
+    const YamlNode includes = includes_of(known_);
+    include_all(includes.find("PRE"), files.pre);
+    include_all(includes.find("POST"), files.post);
+    return files;
+  }
+
+  ConfigurationFiles read_autosubmit3_files(const std::vector<fs::path>& paths) {
+    ConfigurationFiles files;
+    for (const fs::path& path : paths) {
+      YamlNode sections = parse_ini(text_of(path), path.string(), warnings_);
+      substitution_.spend_memory(sections.size_bytes(), sections);
+      YamlNode& file = files.main.emplace_back(YamlNode::Kind::map, sections.origin());
+      const std::string name = path.filename().string();
+      if (name.starts_with("jobs_") || name.starts_with("platforms_")) {
+        file.entry(name.starts_with("jobs_") ? "JOBS" : "PLATFORMS") = std::move(sections);
+        continue;
+      }
+      for (const std::string& key : sections.keys()) {
+        (key == "WRAPPER" ? file.entry("WRAPPERS") : file).entry(key) = std::move(*sections.find(key));
+      }
+    }
+    return files;
+  }
+
+ private:
+  void count_path(const fs::path& path) {
+    if (++paths_ > most_configuration_paths) {
+      throw InputError(Place{path.string()},
+                       fmt("the configuration names more than {}", count_of(most_configuration_paths, "file")));
+    }
+  }
+
+  std::string text_of(const fs::path& path) {
+    count_path(path);
+    std::string bytes = read_bytes(path, largest_yaml_bytes);
+    text_bytes_ += bytes.size();
+    if (text_bytes_ > most_configuration_text_bytes) {
+      throw InputError(Place{path.string()}, fmt("the files of the configuration hold more than {} MiB",
+                                                 most_configuration_text_bytes >> 20U));
+    }
+    return decode_text(std::move(bytes));
+  }
+
+  std::optional<YamlNode> read_yaml_once(const fs::path& path) {
+    std::error_code error;
+    const fs::path canonical = fs::canonical(path, error);
+    if (!seen_.insert(error ? path : canonical).second) return std::nullopt;
+    YamlNode file = parse_yaml(text_of(path), path.string(), warnings_);
+    if (file.is(YamlNode::Kind::unset)) return std::nullopt;
+    const Setting is_misc = Setting(file)["AS_MISC"];
+    if (equal_ignoring_case(is_misc.written(), "true")) return std::nullopt;
+    substitution_.spend_memory(2 * file.size_bytes(), file);
+    includes_of(file);
+    merge_over(known_, file);
+    return file;
+  }
+
+  [[nodiscard]] fs::path path_from(std::string written) {
+    const YamlNode* project = known_.find("PROJECT");
+    const YamlNode* destination = project == nullptr ? nullptr : project->find("PROJECT_DESTINATION");
+    const std::string folder = destination == nullptr ? "project_files" : substitution_.resolved(*destination, known_);
+    replace_ignoring_case(written, "%PROJDIR%", (root_ / "proj" / folder).string());
+    replace_ignoring_case(written, "%ROOTDIR%", root_.string());
+    const char* home = std::getenv("HOME");
+    if (written.starts_with("~/") && home != nullptr) written.replace(0, 1, home);
+    return (root_ / written).lexically_normal();
+  }
+
+  void include_all(const YamlNode* paths, std::vector<YamlNode>& layer) {
+    if (paths == nullptr) return;
+    const bool is_list = paths->is(YamlNode::Kind::list);
+    for (const YamlNode& entry : is_list ? paths->items() : std::span(paths, 1)) {
+      if (!entry.items().empty()) throw InputError(entry.place(), "DEFAULT.CUSTOM_CONFIG must hold paths");
+      for (const std::string_view word : words_of(entry.text(), is_list ? "" : ", \t\n")) {
+        // One at a time: a path may use what the files before it have set.
+        const std::string resolved = substitution_.resolved(YamlNode(std::string(word), entry.origin()), known_);
+        const bool is_several = resolved.starts_with('[') && resolved.ends_with(']');
+        for (const std::string_view one : words_of(resolved, is_several ? "[]," : "")) {
+          include(path_from(std::string(one)), entry.place(), layer);
+        }
+      }
+    }
+  }
+
+  void include(const fs::path& path, const Place& named_at, std::vector<YamlNode>& layer) {
+    std::error_code error;
+    if (fs::status(path, error).type() == fs::file_type::not_found) {
+      count_path(path);
+      warnings_.add(named_at, fmt("CUSTOM_CONFIG names {}, which does not exist; it is left out", path.string()));
+      return;
+    }
+    for (const fs::path& one : is_folder(path) ? files_named(path, is_yaml_name) : std::vector{path}) {
+      if (fs::is_other(one, error)) throw InputError(named_at, fmt("CUSTOM_CONFIG names {}, no file", one.string()));
+      std::optional<YamlNode> file = read_yaml_once(one);
+      if (!file) {
+        count_path(one);
+        continue;
+      }
+      const YamlNode includes = includes_of(*file);
+      include_all(includes.find("PRE"), layer);
+      layer.push_back(std::move(*file));
+      include_all(includes.find("POST"), layer);
+    }
+  }
+
+  fs::path root_;
+  Substitution& substitution_;
+  Warnings& warnings_;
+  YamlNode known_;  // All files read so far, as written: what the placeholders of paths refer to.
+  std::set<fs::path> seen_;
+  std::size_t paths_ = 0;
+  std::size_t text_bytes_ = 0;
+};
+
+}  // namespace
+
+bool holds_configuration(const fs::path& conf_folder) {
+  return is_folder(conf_folder) &&
+         !(files_named(conf_folder, is_yaml_name).empty() && files_named(conf_folder, is_autosubmit3_name).empty());
+}
+
+ConfigurationFiles read_configuration_files(const fs::path& path, Substitution& substitution, Warnings& warnings) {
+  if (!is_folder(path)) {
+    if (is_autosubmit3_name(path.filename().string())) {
+      throw InputError(Place{path.string()}, "this is one of several Autosubmit 3 files; give their folder instead");
+    }
+    return ConfigurationFinder(folder_above(path / ".."), substitution, warnings).read_yaml_files({path});
+  }
+  const fs::path folder = is_folder(path / "conf") ? path / "conf" : path;
+  if (!holds_configuration(folder)) {
+    throw InputError(Place{folder.string()},
+                     "holds no configuration: no *.yml or *.yaml, and no expdef_*.conf or jobs_*.conf");
+  }
+  ConfigurationFinder finder(folder_above(folder), substitution, warnings);
+  const std::vector<fs::path> yaml_files = files_named(folder, is_yaml_name);
+  return yaml_files.empty() ? finder.read_autosubmit3_files(files_named(folder, is_autosubmit3_name))
+                            : finder.read_yaml_files(yaml_files);
+}
+
+}  // namespace rackcast

@@ -1,0 +1,36 @@
+#include "climate/workflow/words.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace rackcast {
+
+std::vector<std::string_view> words_of(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> words;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of(separators), text.size());
+    if (const std::string_view word = trim(text.substr(0, end)); !word.empty()) words.push_back(word);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return words;
+}
+
+std::optional<std::int64_t> digits_as_integer(std::string_view text) {
+  if (text.empty() || text.size() > 18) return std::nullopt;
+  std::int64_t number = 0;
+  for (const char digit : text) {
+    if (digit < '0' || digit > '9') return std::nullopt;
+    number = number * 10 + (digit - '0');
+  }
+  return number;
+}
+
+bool is_plain_word(std::string_view text, std::string_view others) {
+  return !text.empty() && std::ranges::all_of(text, [&](char letter) {
+    return (letter >= '0' && letter <= '9') || (letter >= 'A' && letter <= 'Z') || (letter >= 'a' && letter <= 'z') ||
+           others.contains(letter);
+  });
+}
+
+}  // namespace rackcast
