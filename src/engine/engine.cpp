@@ -1,0 +1,270 @@
+#include "engine/engine.hpp"
+
+#include <algorithm>
+
+#include "base/agenda.hpp"
+#include "base/text.hpp"
+#include "engine/host_life.hpp"
+#include "engine/pace.hpp"
+#include "engine/task_life.hpp"
+#include "schedule/filter_scheduler.hpp"
+#include "schedule/outages.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr std::int64_t longest_run_years = 20'000;
+constexpr std::size_t most_fruitless_outages = 1'000'000;
+// Beyond these, memory would run out before the run ends.
+constexpr std::size_t most_interruptions = 20'000'000;
+constexpr std::size_t most_outage_events = 100'000'000;
+
+class Engine final : public Dispatcher, public Submitter {
+ public:
+  Engine(const ScheduleInput& input, const Sinks& sinks, TaskSource* source)
+      : input_(input),
+        sinks_(sinks),
+        source_(source),
+        schedule_{.trace = input.tasks, .checkpoints = input.checkpoints},
+        fleet_(input),
+        policy_(make_scheduler(std::get<FilterPolicy>(input.policy), input, fleet_, *this)),
+        pace_(input.scaling == Scaling::perfect ? make_supplied_pace(schedule_, fleet_, sinks.stop)
+                                                : make_steady_pace(schedule_)),
+        hosts_(fleet_, schedule_, *policy_),
+        tasks_(schedule_, *policy_, source),
+        outages_(input.failures, fleet_.size(), input.seed),
+        outage_(outages_.next()) {
+    const TimeShift* shift = time_shift_of(input.policy);
+    if (outage_ || (shift != nullptr && shift->stopper)) attempts_on_.resize(fleet_.size());
+    schedule_.attempts.reserve(input.tasks->tasks.size());
+  }
+
+  Schedule run() && {
+    for (std::uint64_t instants = 1;; ++instants) {
+      run_instant();
+      if (source_ != nullptr ? source_->is_done() : tasks_.all_finished()) break;
+      pace_->settle(now_);
+      now_ = next_instant();
+      if (instants % 4096 == 0) report_progress();
+    }
+    for (std::size_t id = 0; id < schedule_.attempts.size() && source_ != nullptr; ++id) {
+      if (schedule_.attempts[id].ended == never) leave_hosts(id_at<AttemptId>(id), Outcome::cut_off);
+    }
+    schedule_.end = now_;
+    return std::move(schedule_);
+  }
+
+  [[nodiscard]] const Task& task(TaskId id) const override { return schedule_.task(id); }
+  TaskId submit(const Task& task) override { return tasks_.submit_added(task, now_); }
+
+  Millis place(TaskId id, std::span<const HostId> hosts) override {
+    const auto attempt = id_at<AttemptId>(schedule_.attempts.size());
+    schedule_.attempts.push_back({.task = id, .placed = now_, .first_host = schedule_.attempt_hosts.size()});
+    schedule_.attempt_hosts.insert(schedule_.attempt_hosts.end(), hosts.begin(), hosts.end());
+    TaskRecord& record = schedule_.records[index_of(id)];
+    const AttemptId previous = std::exchange(record.last_attempt, attempt);
+    (previous == no_attempt ? record.first_attempt : schedule_.attempts[index_of(previous)].next) = attempt;
+    if (previous == no_attempt && schedule_.checkpoints) {
+      schedule_.checkpoint_demands.resize(schedule_.records.size());
+      schedule_.checkpoint_demands[index_of(id)] = peak_demand(task(id).profile);
+    }
+
+    Millis starts_at = now_;
+    for (const HostId host : hosts) {
+      starts_at = std::max(starts_at, hosts_.reserve(host, task(id), now_));
+      if (!attempts_on_.empty()) attempts_on_[index_of(host)].push_back(attempt);
+    }
+    if (starts_at == now_) {
+      start(attempt);
+    } else {
+      starts_.add(starts_at, attempt);
+    }
+    return starts_at;
+  }
+
+  void reject(TaskId id) override {
+    schedule_.records[index_of(id)].is_unplaceable = true;
+    tasks_.terminate(id, false, now_);
+  }
+
+  void pause_tasks_on(HostId host) override {
+    interrupted_ = attempts_on_[index_of(host)];
+    for (const AttemptId id : interrupted_) {
+      if (schedule_.attempt(id).started != never) interrupt(id, Outcome::paused);
+    }
+  }
+
+ private:
+  // The steps of one millisecond, in the order that the model fixes.
+  void run_instant() {
+    hosts_.finish_boots(now_);
+    while (const std::optional<AttemptId> id = starts_.take_due(now_, StillRuns{schedule_})) start(*id);
+    pace_->collect_completed(now_, completing_);
+    complete_attempts();
+    while (const std::optional<AttemptId> id = time_limits_.take_due(now_, StillRuns{schedule_})) {
+      leave_hosts(*id, Outcome::timed_out);
+      tasks_.terminate(schedule_.attempt(*id).task, true, now_);
+    }
+    while (outage_ && next_outage_change() == now_) change_outage();
+    policy_->prepare(now_);
+    tasks_.submit_due(now_);
+    do {
+      complete_attempts();
+      if (source_ != nullptr) source_->submit_due(now_, *this);
+      policy_->dispatch(now_);
+    } while (!completing_.empty() || (source_ != nullptr && source_->next_wake() <= now_));
+    hosts_.switch_off_idle(now_);
+
+    ServiceCounts counts = tasks_.counts();
+    counts.hosts_down = hosts_.hosts_not_on();
+    std::vector<ServiceChange>& changes = schedule_.service_changes;
+    if (changes.empty() || changes.back().counts != counts) changes.push_back({now_, counts});
+  }
+
+  Millis next_instant() {
+    const Millis next =
+        std::min({tasks_.next_submission(), pace_->next_wake(), policy_->next_wake(), hosts_.next_wake(),
+                  starts_.next(StillRuns{schedule_}), time_limits_.next(StillRuns{schedule_}),
+                  outage_ ? next_outage_change() : never, source_ != nullptr ? source_->next_wake() : never});
+    if (next == never && is_in_outage_ && tasks_.counts().tasks_active == 0) {
+      throw InputError(fmt("failureModels: an outage that begins at {} s never ends, so {} cannot run",
+                           in_seconds(outage_->start), count_of(waiting_tasks(), "task")));
+    }
+    if (next > longest_run_years * one_year) {
+      throw InputError(
+          fmt("the run would last over {} years; check the workload's demands, checkpointModels and "
+              "failureModels",
+              with_thousands(longest_run_years)));
+    }
+    invariant(next > now_, "time moves on");
+    return next;
+  }
+
+  void report_progress() const {
+    throw_if_stopped(sinks_.stop);
+    const ServiceCounts& counts = tasks_.counts();
+    sinks_.progress((counts.tasks_completed + counts.tasks_terminated) /
+                    static_cast<double>(schedule_.records.size() + 1));
+  }
+
+  [[nodiscard]] std::size_t waiting_tasks() const { return static_cast<std::size_t>(tasks_.counts().tasks_pending); }
+
+  void start(AttemptId id) {
+    Attempt& attempt = schedule_.attempts[index_of(id)];
+    const Task& started = task(attempt.task);
+    attempt.started = now_;
+    fruitless_outages_ = 0;
+    if (started.profile.fragments.empty()) {
+      completing_.push_back(id);
+    } else {
+      pace_->start(id, now_);
+      time_limits_.add(later_by(now_, std::max(started.time_limit, one_ms)), id);
+    }
+    tasks_.start(attempt.task, now_);
+  }
+
+  void leave_hosts(AttemptId id, Outcome outcome) {
+    Attempt& attempt = schedule_.attempts[index_of(id)];
+    const Task& leaving = task(attempt.task);
+    attempt.ended = now_;
+    attempt.outcome = outcome;
+    if (attempt.started != never && !leaving.profile.fragments.empty()) pace_->stop(id, now_);
+    const std::span<const HostId> hosts = schedule_.hosts_of(attempt);
+    for (const HostId host : hosts) {
+      hosts_.release(host, leaving, now_);
+      if (!attempts_on_.empty()) std::erase(attempts_on_[index_of(host)], id);
+    }
+    policy_->on_left(attempt.task, hosts, now_);
+  }
+
+  void complete_attempts() {
+    if (completing_.empty()) return;
+    for (const AttemptId id : completing_) {
+      leave_hosts(id, Outcome::completed);
+      tasks_.complete(schedule_.attempt(id).task, now_);
+    }
+    completing_.clear();
+    tasks_.queue_released(now_);
+  }
+
+  void interrupt(AttemptId id, Outcome outcome) {
+    if (++interruptions_ > most_interruptions) {
+      throw InputError(
+          fmt("tasks were interrupted more than {} times; check failureModels, maxNumFailures and "
+              "taskStopper",
+              with_thousands(most_interruptions)));
+    }
+    leave_hosts(id, outcome);
+    const Attempt& attempt = schedule_.attempt(id);
+    const bool was_running = attempt.started != never;
+    if (outcome == Outcome::failed && ++schedule_.records[index_of(attempt.task)].failures >= input_.max_failures) {
+      tasks_.terminate(attempt.task, was_running, now_);
+    } else {
+      tasks_.requeue(attempt.task, was_running, now_);
+    }
+  }
+
+  [[nodiscard]] Millis next_outage_change() const { return is_in_outage_ ? outage_->end : outage_->start; }
+
+  void change_outage() {
+    is_in_outage_ = !is_in_outage_;
+    if (is_in_outage_) {
+      refuse_endless_outages();
+      for (const HostId host : outage_->hosts) hosts_.go_down(host, now_);
+      for (const HostId host : outage_->hosts) {
+        interrupted_ = attempts_on_[index_of(host)];
+        for (const AttemptId id : interrupted_) interrupt(id, Outcome::failed);
+      }
+    } else {
+      for (const HostId host : outage_->hosts) hosts_.come_back(host, now_);
+    }
+    if (!outage_->hosts.empty()) policy_->on_outage(now_);
+    if (!is_in_outage_) outage_ = outages_.next();
+  }
+
+  void refuse_endless_outages() {
+    const bool is_fruitless = waiting_tasks() > 0 && tasks_.counts().tasks_active == 0;
+    fruitless_outages_ = is_fruitless ? fruitless_outages_ + 1 : 0;
+    if (fruitless_outages_ >= most_fruitless_outages) {
+      throw InputError(fmt("failureModels: {} outages in a row left no time to start any of {}",
+                           with_thousands(most_fruitless_outages), count_of(waiting_tasks(), "waiting task")));
+    }
+    outage_events_ += 1 + outage_->hosts.size();
+    if (outage_events_ > most_outage_events) {
+      throw InputError(fmt("failureModels: the run has more than {} outages and failures of hosts in its first {} s",
+                           with_thousands(most_outage_events), in_seconds(now_)));
+    }
+  }
+
+  const ScheduleInput& input_;
+  const Sinks& sinks_;
+  TaskSource* source_;
+  Millis now_{0};
+  Schedule schedule_;
+  Fleet fleet_;
+  std::unique_ptr<Policy> policy_;
+  std::unique_ptr<Pace> pace_;
+  HostLife hosts_;
+  TaskLife tasks_;
+
+  Agenda<AttemptId> starts_;  // Of attempts that wait for a boot.
+  Agenda<AttemptId> time_limits_;
+  std::vector<AttemptId> completing_;
+
+  OutageStream outages_;
+  std::optional<TimedOutage> outage_;  // The current one, or the next.
+  bool is_in_outage_ = false;
+  std::vector<std::vector<AttemptId>> attempts_on_;  // By host. Empty if nothing can interrupt a task.
+  std::vector<AttemptId> interrupted_;
+  std::size_t interruptions_ = 0;
+  std::size_t fruitless_outages_ = 0;
+  std::size_t outage_events_ = 0;
+};
+
+}  // namespace
+
+Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, TaskSource* source) {
+  return Engine(input, sinks, source).run();
+}
+
+}  // namespace rackcast

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/sinks.hpp"
+#include "engine/schedule.hpp"
+#include "engine/task_source.hpp"
+#include "model/schedule_input.hpp"
+
+namespace rackcast {
+
+// Decides a run: every placement, and the times of all tasks and hosts. A run that could not end is refused.
+[[nodiscard]] Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, TaskSource* source = nullptr);
+
+}  // namespace rackcast

@@ -1,0 +1,63 @@
+#include "engine/host_life.hpp"
+
+namespace rackcast {
+
+HostLife::HostLife(Fleet& fleet, Schedule& schedule, Policy& policy)
+    : fleet_(fleet), schedule_(schedule), policy_(policy), naps_at_(fleet.size(), never) {
+  for (std::size_t host = 0; host < fleet.size(); ++host) restart_idle_time(id_at<HostId>(host), Millis{0});
+}
+
+void HostLife::restart_idle_time(HostId host, Millis now) {
+  const HostStatus& status = fleet_[host];
+  if (!status.hardware->sleep) return;
+  const bool is_idle = status.tasks == 0 && status.is_up && status.power == PowerState::on;
+  naps_at_[index_of(host)] = is_idle ? later_by(now, status.hardware->sleep->idle) : never;
+  naps_.add(naps_at_[index_of(host)], host);
+}
+
+void HostLife::set_mode(HostId host, HostMode mode, Millis now) {
+  HostStatus& status = fleet_[host];
+  const bool was_on = status.is_up && status.power == PowerState::on;
+  hosts_not_on_ += (was_on ? 1 : 0) - (mode == HostMode::on ? 1 : 0);
+  status.is_up = mode != HostMode::down;
+  status.power = PowerState::on;
+  if (mode == HostMode::booting) status.power = PowerState::booting;
+  if (mode == HostMode::off) status.power = PowerState::off;
+  schedule_.host_changes.push_back({now, host, mode});
+  restart_idle_time(host, now);
+  policy_.on_host_changed(host);
+}
+
+Millis HostLife::reserve(HostId host, const Task& task, Millis now) {
+  HostStatus& status = fleet_[host];
+  status.reserve(task);
+  if (status.power == PowerState::off) {
+    ++schedule_.host_boots;
+    status.on_at = later_by(now, status.hardware->sleep->boot);
+    if (status.on_at > now) boots_.add(status.on_at, host);
+    set_mode(host, status.on_at > now ? HostMode::booting : HostMode::on, now);
+  } else {
+    restart_idle_time(host, now);
+    policy_.on_host_changed(host);
+  }
+  return status.power == PowerState::booting ? status.on_at : now;
+}
+
+void HostLife::release(HostId host, const Task& task, Millis now) {
+  fleet_[host].release(task);
+  restart_idle_time(host, now);
+  policy_.on_host_changed(host);
+}
+
+void HostLife::go_down(HostId host, Millis now) { set_mode(host, HostMode::down, now); }
+void HostLife::come_back(HostId host, Millis now) { set_mode(host, HostMode::on, now); }
+
+void HostLife::finish_boots(Millis now) {
+  while (const std::optional<HostId> host = boots_.take_due(now, IsBooting{fleet_})) set_mode(*host, HostMode::on, now);
+}
+
+void HostLife::switch_off_idle(Millis now) {
+  while (const std::optional<HostId> host = naps_.take_due(now, IsIdle{naps_at_})) set_mode(*host, HostMode::off, now);
+}
+
+}  // namespace rackcast

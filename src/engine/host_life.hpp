@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "base/agenda.hpp"
+#include "engine/schedule.hpp"
+#include "schedule/fleet.hpp"
+#include "schedule/policy.hpp"
+
+namespace rackcast {
+
+// The life cycle of hosts: reservations, outages, switching off and booting. It makes every change to the
+// fleet, and tells the policy of each.
+class HostLife {
+ public:
+  HostLife(Fleet& fleet, Schedule& schedule, Policy& policy);
+
+  // Boots the host if it is off. Returns when it is on.
+  Millis reserve(HostId host, const Task& task, Millis now);
+  void release(HostId host, const Task& task, Millis now);
+  void go_down(HostId host, Millis now);
+  void come_back(HostId host, Millis now);
+
+  void finish_boots(Millis now);
+  void switch_off_idle(Millis now);
+  [[nodiscard]] Millis next_wake() { return std::min(boots_.next(IsBooting{fleet_}), naps_.next(IsIdle{naps_at_})); }
+  [[nodiscard]] std::int32_t hosts_not_on() const { return hosts_not_on_; }
+
+ private:
+  struct IsBooting {
+    const Fleet& fleet;
+    bool operator()(Millis on_at, HostId host) const {
+      return fleet[host].power == PowerState::booting && fleet[host].on_at == on_at;
+    }
+  };
+  struct IsIdle {
+    const std::vector<Millis>& naps_at;
+    bool operator()(Millis off_at, HostId host) const { return naps_at[index_of(host)] == off_at; }
+  };
+
+  void set_mode(HostId host, HostMode mode, Millis now);
+  void restart_idle_time(HostId host, Millis now);
+
+  Fleet& fleet_;
+  Schedule& schedule_;
+  Policy& policy_;
+  Agenda<HostId> boots_;
+  Agenda<HostId> naps_;
+  std::vector<Millis> naps_at_;  // When each host goes off if it stays empty.
+  std::int32_t hosts_not_on_ = 0;
+};
+
+}  // namespace rackcast

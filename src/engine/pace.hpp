@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <vector>
+
+#include "engine/schedule.hpp"
+#include "schedule/fleet.hpp"
+
+namespace rackcast {
+
+// Knows how fast running attempts advance, and so when they complete. There is one for each scaling policy.
+class Pace {
+ public:
+  virtual ~Pace() = default;
+
+  // The attempt's task has some work left.
+  virtual void start(AttemptId id, Millis now) = 0;
+  // Fills in what the attempt did, by its outcome, and keeps the position from which its task would go on.
+  virtual void stop(AttemptId id, Millis now) = 0;
+
+  // No attempt completes before this.
+  [[nodiscard]] virtual Millis next_wake() = 0;
+  virtual void collect_completed(Millis now, std::vector<AttemptId>& completed) = 0;
+  // Called when all that happens at `now` has.
+  virtual void settle(Millis now) = 0;
+};
+
+// NoDelay: an attempt's end is known when it starts, and no fragment is looked at.
+[[nodiscard]] std::unique_ptr<Pace> make_steady_pace(Schedule& schedule);
+// Perfect: each attempt advances as fast as its hosts supply it.
+[[nodiscard]] std::unique_ptr<Pace> make_supplied_pace(Schedule& schedule, const Fleet& fleet, std::stop_token stop);
+
+}  // namespace rackcast

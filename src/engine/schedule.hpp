@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/task_source.hpp"
+#include "hosts/playback.hpp"
+#include "hosts/runner.hpp"
+
+namespace rackcast {
+
+inline constexpr std::uint32_t no_recording = UINT32_MAX;
+
+// One stay of a task on its hosts.
+struct Attempt {
+  TaskId task{};
+  AttemptId next = no_attempt;  // Of the same task.
+  Millis placed{0};
+  Millis started = never;  // Later than `placed` if a host had to boot; `never` if it failed before.
+  Millis ended = never;
+  Millis from{0};                  // The position at which it started, unless it has a recording.
+  std::int64_t lost_ms = 0;        // The progress that its failure cost.
+  std::int64_t checkpoint_ms = 0;  // What it added to the task's checkpoint delay in the end.
+  std::size_t first_host = 0;      // In `Schedule::attempt_hosts`.
+  std::uint32_t recording = no_recording;
+  Outcome outcome = Outcome::cut_off;
+};
+
+struct TaskRecord {
+  Millis ready = never;  // Submitted, and its parents completed.
+  Millis finished = never;
+  AttemptId first_attempt = no_attempt;
+  AttemptId last_attempt = no_attempt;
+  std::int32_t failures = 0;
+  bool has_completed = false;
+  bool is_unplaceable = false;
+};
+
+enum class HostMode : std::uint8_t { on, booting, off, down };
+
+struct HostChange {
+  Millis time;
+  HostId host;
+  HostMode mode;
+};
+
+struct ServiceCounts {
+  std::int32_t hosts_down = 0;  // In an outage, off or booting.
+  std::int32_t tasks_total = 0;
+  std::int32_t tasks_pending = 0;
+  std::int32_t tasks_active = 0;
+  std::int32_t tasks_completed = 0;
+  std::int32_t tasks_terminated = 0;
+  bool operator==(const ServiceCounts&) const = default;
+};
+
+struct ServiceChange {
+  Millis time;
+  ServiceCounts counts;  // After all that happens at that time.
+};
+
+// All that a run decides. Demand, power and energy follow from it, for each host alone.
+struct Schedule {
+  std::shared_ptr<const TaskSet> trace;
+  std::deque<Task> added_tasks;  // By a TaskSource. Their ids follow those of the trace.
+  Checkpoints checkpoints;
+  Millis end{0};
+
+  std::vector<TaskRecord> records;
+  std::vector<Demand> checkpoint_demands;  // For each task that has started; empty without checkpoints.
+  std::vector<Attempt> attempts;           // In order of placement.
+  std::vector<HostId> attempt_hosts;
+  std::vector<Recording> recordings;           // Of the attempts that were slowed.
+  std::vector<HostChange> host_changes;        // In time order.
+  std::vector<ServiceChange> service_changes;  // In time order.
+  std::int64_t host_boots = 0;
+
+  [[nodiscard]] const Task& task(TaskId id) const {
+    const std::size_t traced = trace->tasks.size();
+    return index_of(id) < traced ? trace->tasks[index_of(id)] : added_tasks[index_of(id) - traced];
+  }
+  [[nodiscard]] const TaskRecord& record(TaskId id) const { return records[index_of(id)]; }
+  [[nodiscard]] const Attempt& attempt(AttemptId id) const { return attempts[index_of(id)]; }
+  [[nodiscard]] std::span<const HostId> hosts_of(const Attempt& attempt) const {
+    return {&attempt_hosts[attempt.first_host], static_cast<std::size_t>(task(attempt.task).node_count)};
+  }
+
+  // The counts after all that happens before `time`.
+  [[nodiscard]] ServiceCounts counts_before(Millis time) const;
+  [[nodiscard]] Playback::Plan plan_of(const Attempt& attempt) const;
+  // What an attempt that runs at `time` has added to the checkpoint delay before then.
+  [[nodiscard]] std::int64_t checkpoint_ms_before(const Attempt& attempt, Millis time) const;
+
+  struct Starts {
+    Millis first = never;
+    Millis last = never;
+    std::int32_t count = 0;
+  };
+  [[nodiscard]] Starts starts_of(TaskId id) const;
+};
+
+// For an agenda of attempts: an entry is void once its attempt has ended.
+struct StillRuns {
+  const Schedule& schedule;
+  bool operator()(Millis /*due*/, AttemptId id) const { return schedule.attempt(id).ended == never; }
+};
+
+}  // namespace rackcast

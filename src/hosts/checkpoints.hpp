@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/time.hpp"
+#include "model/failures.hpp"
+#include "model/workload.hpp"
+
+namespace rackcast {
+
+using Checkpoints = std::optional<CheckpointModel>;
+
+// The gap after the checkpoint that followed `gap`, or `never` if no more are taken.
+[[nodiscard]] Millis next_gap(const CheckpointModel& model, Millis gap);
+
+// What a checkpoint demands: the highest demands of the task.
+[[nodiscard]] Demand peak_demand(const Profile& profile);
+
+// Where an attempt that runs at full speed stands. Work counts from its start.
+struct SteadyProgress {
+  std::int64_t checkpoints_done = 0;
+  Millis saved_work{0};
+  Millis work{0};
+  Millis gap = never;  // The one now running, or the one before the checkpoint now being written.
+  bool is_checkpointing = false;
+};
+
+// After all that happens `elapsed` into the attempt, which must still run then.
+[[nodiscard]] SteadyProgress steady_progress(const Checkpoints& model, Millis elapsed);
+
+// How long `work` takes at full speed, with its checkpoints.
+[[nodiscard]] Millis steady_run_time(const Checkpoints& model, Millis work);
+
+}  // namespace rackcast

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "hosts/checkpoints.hpp"
+
+namespace rackcast {
+
+// Walks through the demands of an attempt that runs at full speed: its fragments, and checkpoints between them.
+class Playback {
+ public:
+  struct Plan {
+    Profile profile;
+    Millis from{0};  // The position at which it starts.
+    Millis started{0};
+    const CheckpointModel* checkpoints = nullptr;
+    Demand checkpoint_demand;
+  };
+
+  // Stands after all that happens at `now`, when the attempt must still run.
+  Playback(const Plan& plan, Millis now) : plan_(plan) {
+    const Checkpoints model = plan.checkpoints != nullptr ? Checkpoints(*plan.checkpoints) : std::nullopt;
+    const SteadyProgress progress = steady_progress(model, now - plan.started);
+    const std::span<const Fragment> fragments = plan.profile.fragments;
+    fragment_ = static_cast<std::size_t>(
+        std::ranges::upper_bound(fragments, plan.from + progress.work, {}, &Fragment::end) - fragments.begin());
+    origin_ = plan.started - plan.from;
+    if (model) origin_ += progress.checkpoints_done * model->duration;
+    gap_ = progress.gap;
+    checkpoint_at_ = later_by(origin_ + plan.from + progress.saved_work, gap_);
+    is_checkpointing_ = progress.is_checkpointing;
+  }
+
+  [[nodiscard]] bool uses_gpu() const { return plan_.profile.uses_gpu(); }
+  [[nodiscard]] Demand demand() const {
+    return is_checkpointing_ ? plan_.checkpoint_demand : plan_.profile.demand(fragment_);
+  }
+
+  [[nodiscard]] Millis next_change() const {
+    if (is_checkpointing_) return later_by(checkpoint_at_, plan_.checkpoints->duration);
+    return std::min(origin_ + plan_.profile.fragments[fragment_].end, checkpoint_at_);
+  }
+
+  // `now` is `next_change()`, and the attempt goes on after it.
+  void advance(Millis now) {
+    if (is_checkpointing_) {
+      is_checkpointing_ = false;
+      origin_ += plan_.checkpoints->duration;
+      gap_ = next_gap(*plan_.checkpoints, gap_);
+      checkpoint_at_ = later_by(now, gap_);
+      return;
+    }
+    if (origin_ + plan_.profile.fragments[fragment_].end == now) ++fragment_;
+    is_checkpointing_ = checkpoint_at_ == now;
+  }
+
+  // Calls `on_fragment(time, cpu_mhz)` for each fragment that begins before `until` and before the next
+  // checkpoint. The attempt must run until then.
+  template <class OnFragment>
+  void play_fragments(Millis until, const OnFragment& on_fragment) {
+    if (is_checkpointing_) return;
+    const Millis origin = origin_;
+    const Millis last_position = std::min(until, checkpoint_at_) - origin;
+    const Fragment* const first = plan_.profile.fragments.data();
+    const Fragment* fragment = first + fragment_;
+    for (; fragment->end < last_position; ++fragment) on_fragment(origin + fragment->end, fragment[1].cpu_mhz);
+    fragment_ = static_cast<std::size_t>(fragment - first);
+  }
+
+ private:
+  Plan plan_;
+  std::size_t fragment_ = 0;
+  Millis origin_{0};  // The time at which it would have been at position 0.
+  Millis gap_ = never;
+  Millis checkpoint_at_ = never;
+  bool is_checkpointing_ = false;
+};
+
+}  // namespace rackcast

@@ -1,0 +1,116 @@
+#include "hosts/runner.hpp"
+
+#include <cmath>
+
+#include "base/units.hpp"
+
+namespace rackcast {
+namespace {
+
+// Less work than this counts as none, so that rounding never adds a millisecond.
+constexpr double negligible_ms = 1e-6;
+
+}  // namespace
+
+Runner::Runner(const Profile& profile, Position from, const Checkpoints& checkpoints, Demand checkpoint_demand,
+               Millis now)
+    : fragment_(from.fragment),
+      profile_(profile),
+      checkpoints_(checkpoints ? &*checkpoints : nullptr),
+      checkpoint_demand_(checkpoint_demand),
+      started_(now) {
+  if (from.left_ms < 0) from.left_ms = length_of(fragment_);
+  result_.saved = from;
+  result_.from = profile.fragments[fragment_].end - millis_or_never(std::floor(from.left_ms));
+  result_.was_slowed = from.left_ms != std::floor(from.left_ms);
+  if (checkpoints) gap_ = checkpoints->interval;
+  checkpoint_at_ = later_by(now, gap_);
+  begin_piece(from.left_ms, profile.demand(fragment_), now);
+}
+
+double Runner::length_of(std::size_t fragment) const {
+  return in_ms(profile_.fragments[fragment].end - (fragment > 0 ? profile_.fragments[fragment - 1].end : Millis{0}));
+}
+
+double Runner::work_between(const Position& from, const Position& to) const {
+  const Millis between_ends = profile_.fragments[to.fragment].end - profile_.fragments[from.fragment].end;
+  return in_ms(between_ends) + (from.left_ms - to.left_ms);
+}
+
+void Runner::begin_piece(double left_ms, Demand demand, Millis now) {
+  left_ms_ = left_ms;
+  demand_ = demand;
+  settled_ = now;
+  speed_ = -1;
+  piece_end_ = never;
+}
+
+void Runner::change_speed(double speed, Millis now) {
+  left_ms_ = left_at(now);
+  settled_ = now;
+  speed_ = speed;
+  result_.was_slowed = result_.was_slowed || speed != 1;
+  piece_end_ = never;
+  if (speed > 0) {
+    piece_end_ = later_by(now, millis_or_never(std::max(1.0, std::ceil((left_ms_ - negligible_ms) / speed))));
+  }
+}
+
+Millis Runner::earliest_finish(Millis now) const {
+  const double left_ms = left_at(now) + (is_checkpointing_ ? interrupted_left_ms_ : 0);
+  const Millis later_fragments = profile_.length() - profile_.fragments[fragment_].end;
+  return later_by(now + later_fragments, millis_or_never(std::floor(left_ms)));
+}
+
+void Runner::record(Millis now) {
+  Recording& recording = result_.recording;
+  const Millis end = now - started_;
+  if (end == recording.profile().length()) return;
+  recording.fragments.push_back({end, demand_.cpu_mhz});
+  if (uses_gpu()) recording.gpu_mhz.push_back(demand_.gpu_mhz);
+}
+
+void Runner::advance(Millis now) {
+  if (now == piece_end_) {
+    record(now);
+    if (is_checkpointing_) {
+      is_checkpointing_ = false;
+      result_.saved = {fragment_, interrupted_left_ms_};
+      gap_ = next_gap(*checkpoints_, gap_);
+      checkpoint_at_ = later_by(now, gap_);
+      begin_piece(interrupted_left_ms_, profile_.demand(fragment_), now);
+    } else if (++fragment_; is_finished()) {
+      piece_end_ = checkpoint_at_ = never;
+    } else {
+      begin_piece(length_of(fragment_), profile_.demand(fragment_), now);
+    }
+  }
+  if (now == checkpoint_at_) begin_checkpoint(now);
+}
+
+void Runner::begin_checkpoint(Millis now) {
+  const double left_ms = left_at(now);
+  if (work_between(result_.saved, {fragment_, left_ms}) <= negligible_ms) {
+    checkpoint_at_ = later_by(now, gap_);
+    return;
+  }
+  record(now);
+  result_.recording.checkpoint_starts.push_back(now);
+  result_.checkpoint_ms += checkpoints_->duration.count();
+  is_checkpointing_ = true;
+  interrupted_left_ms_ = left_ms;
+  checkpoint_at_ = never;
+  begin_piece(in_ms(checkpoints_->duration), checkpoint_demand_, now);
+}
+
+Runner::Result Runner::stop(Millis now) && {
+  if (!is_finished()) {
+    record(now);
+    if (is_checkpointing_) result_.checkpoint_ms -= round_half_up(left_at(now));
+    result_.reached = {fragment_, is_checkpointing_ ? interrupted_left_ms_ : left_at(now)};
+    result_.unsaved_ms = round_half_up(work_between(result_.saved, result_.reached));
+  }
+  return std::move(result_);
+}
+
+}  // namespace rackcast

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "hosts/checkpoints.hpp"
+
+namespace rackcast {
+
+// A point in a task's profile.
+struct Position {
+  std::size_t fragment = 0;
+  double left_ms = -1;  // Of that fragment; negative for all of it.
+};
+
+// The demands of an attempt as they fell in clock time, checkpoints included.
+struct Recording {
+  std::vector<Fragment> fragments;  // Their ends count from the attempt's start.
+  std::vector<double> gpu_mhz;      // Empty unless the task uses a GPU.
+  std::vector<Millis> checkpoint_starts;
+
+  [[nodiscard]] Profile profile() const { return {fragments, gpu_mhz.empty() ? nullptr : gpu_mhz.data()}; }
+};
+
+// The progress of one attempt under Perfect scaling, whose speed follows its supply.
+// A *piece* is its current fragment or checkpoint.
+class Runner {
+ public:
+  Runner(const Profile& profile, Position from, const Checkpoints& checkpoints, Demand checkpoint_demand, Millis now);
+
+  [[nodiscard]] const Demand& demand() const { return demand_; }
+  [[nodiscard]] bool uses_gpu() const { return profile_.uses_gpu(); }
+  [[nodiscard]] bool is_finished() const { return fragment_ == profile_.fragments.size(); }
+  [[nodiscard]] Millis next_change() const { return std::min(piece_end_, checkpoint_at_); }
+  // It cannot finish sooner, whatever its supply.
+  [[nodiscard]] Millis earliest_finish(Millis now) const;
+
+  // `now` is `next_change()`. Its speed must be set again before time passes.
+  void advance(Millis now);
+  void set_speed(double speed, Millis now) {
+    if (speed != speed_) change_speed(speed, now);
+  }
+
+  struct Result {
+    Position saved;
+    Position reached;
+    std::int64_t unsaved_ms = 0;
+    std::int64_t checkpoint_ms = 0;
+    Millis from{0};           // Its first position, if it was never slowed.
+    bool was_slowed = false;  // Then only the recording tells what it did.
+    Recording recording;
+  };
+  [[nodiscard]] Result stop(Millis now) &&;
+
+ private:
+  void change_speed(double speed, Millis now);
+  void begin_piece(double left_ms, Demand demand, Millis now);
+  void begin_checkpoint(Millis now);
+  void record(Millis now);
+  [[nodiscard]] double left_at(Millis now) const { return left_ms_ - (std::max(speed_, 0.0) * in_ms(now - settled_)); }
+  [[nodiscard]] double length_of(std::size_t fragment) const;
+  [[nodiscard]] double work_between(const Position& from, const Position& to) const;
+
+  Demand demand_;
+  double speed_ = -1;  // Negative until it is set for the piece.
+  Millis piece_end_ = never;
+  Millis checkpoint_at_ = never;
+  double left_ms_ = 0;  // Of the piece, at `settled_`. It is settled only when the speed changes.
+  Millis settled_{0};
+  std::size_t fragment_ = 0;
+  Profile profile_;
+
+  const CheckpointModel* checkpoints_;
+  Demand checkpoint_demand_;
+  Millis gap_ = never;
+  bool is_checkpointing_ = false;
+  double interrupted_left_ms_ = 0;
+
+  Millis started_;
+  Result result_;
+};
+
+}  // namespace rackcast

@@ -1,0 +1,86 @@
+#include "hosts/sharing.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace rackcast {
+namespace {
+
+bool serves_in_turn(const DevicePool& pool) {
+  return pool.distribution == Distribution::first_fit || pool.distribution == Distribution::best_effort;
+}
+
+double efficiency_of(const DevicePool& pool, std::size_t users) {
+  if (pool.overhead == Overhead::constant) return 1 - pool.overhead_share;
+  return pool.overhead == Overhead::share_based && users > 1 ? 1 / static_cast<double>(users) : 1;
+}
+
+// The level at which the requests, each cut to it, add up to the supply. Each round frees what the
+// requests below the level leave over; a few rounds suffice, and nothing is sorted.
+double water_level(std::span<const double> requests_mhz, double supply_mhz) {
+  std::size_t above = requests_mhz.size();
+  double level = supply_mhz / static_cast<double>(above);
+  while (true) {
+    double met_mhz = 0;
+    std::size_t still_above = 0;
+    for (const double request : requests_mhz) {
+      met_mhz += request <= level ? request : 0;
+      still_above += request <= level ? 0 : 1;
+    }
+    if (still_above >= above || still_above == 0) return level;
+    above = still_above;
+    level = (supply_mhz - met_mhz) / static_cast<double>(above);
+  }
+}
+
+}  // namespace
+
+double request_cap_mhz(const DevicePool& pool, std::size_t users) {
+  if (pool.distribution == Distribution::fixed_share) return pool.share_ratio * pool.capacity_mhz();
+  if (pool.distribution == Distribution::equal_share && users > 0) {
+    return pool.capacity_mhz() / static_cast<double>(users);
+  }
+  return std::numeric_limits<double>::infinity();
+}
+
+PoolLoad load_of(const DevicePool& pool, std::span<const double> demands_mhz) {
+  const double cap_mhz = request_cap_mhz(pool, demands_mhz.size());
+  PoolLoad load{.efficiency = efficiency_of(pool, demands_mhz.size())};
+  double requested_mhz = 0;
+  for (const double demand : demands_mhz) {
+    load.demand_mhz += demand;
+    requested_mhz += std::min(demand, cap_mhz);
+  }
+  load.busy_mhz = std::min(requested_mhz, pool.capacity_mhz());
+  load.is_short = requested_mhz > load.efficiency * load.busy_mhz;
+  return load;
+}
+
+void divide(const DevicePool& pool, std::span<const double> demands_mhz, const PoolLoad& load, Millis now,
+            std::span<double> supplies_mhz) {
+  const std::size_t users = demands_mhz.size();
+  const double cap_mhz = request_cap_mhz(pool, users);
+  for (std::size_t user = 0; user < users; ++user) supplies_mhz[user] = std::min(demands_mhz[user], cap_mhz);
+  if (!load.is_short) return;
+
+  double supply_mhz = load.efficiency * load.busy_mhz;
+  if (!serves_in_turn(pool)) {
+    const double level = water_level(supplies_mhz, supply_mhz);
+    for (double& supply : supplies_mhz) supply = std::min(supply, level);
+    return;
+  }
+  std::size_t user = 0;
+  if (pool.distribution == Distribution::best_effort) user = static_cast<std::size_t>(now / pool.turn) % users;
+  for (std::size_t served = 0; served < users; ++served) {
+    supplies_mhz[user] = std::min(supplies_mhz[user], supply_mhz);
+    supply_mhz -= supplies_mhz[user];
+    user = user + 1 == users ? 0 : user + 1;
+  }
+}
+
+double part_on_device(const DevicePool& pool, double total_mhz, std::size_t device) {
+  if (!serves_in_turn(pool) || total_mhz > pool.capacity_mhz()) return total_mhz / pool.devices;
+  return std::clamp(total_mhz - (static_cast<double>(device) * pool.device_mhz()), 0.0, pool.device_mhz());
+}
+
+}  // namespace rackcast

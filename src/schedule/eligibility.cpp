@@ -1,0 +1,54 @@
+#include "schedule/eligibility.hpp"
+
+namespace rackcast {
+namespace {
+
+std::int64_t room_under(double ratio, std::int64_t total, std::int64_t reserved) {
+  if (ratio == 0) return total;
+  return std::min(total, static_cast<std::int64_t>(std::min(ratio * static_cast<double>(total), 9e18)) - reserved);
+}
+
+}  // namespace
+
+Eligibility::Eligibility(const FilterPolicy& policy, Scaling scaling)
+    : needs_working_gpu_(scaling == Scaling::perfect) {
+  for (const Filter& filter : policy.filters) {
+    const auto tighten = [&](double& ratio) {
+      ratio = ratio == 0 ? filter.allocation_ratio : std::min(ratio, filter.allocation_ratio);
+    };
+    switch (filter.kind) {
+      case FilterKind::vcpu:
+        tighten(core_ratio_);
+        break;
+      case FilterKind::ram:
+        tighten(memory_ratio_);
+        break;
+      case FilterKind::vgpu:
+        tighten(gpu_ratio_);
+        break;
+      case FilterKind::instance_count:
+        task_limit_ = std::min(task_limit_, filter.limit);
+        break;
+      case FilterKind::vcpu_capacity:
+        checks_core_speed_ = true;
+        break;
+    }
+  }
+}
+
+Room Eligibility::room_on(const HostStatus& host) const {
+  if (!host.is_up || host.tasks >= task_limit_) return {};
+  const Hardware& hardware = *host.hardware;
+  return {.cores = room_under(core_ratio_, hardware.cpu.cores(), host.reserved_cores),
+          .memory_mib = room_under(memory_ratio_, hardware.memory_mib, host.reserved_memory_mib),
+          .gpus = gpu_ratio_ == 0 ? INT64_MAX : room_under(gpu_ratio_, hardware.gpu.cores(), host.reserved_gpus)};
+}
+
+bool Eligibility::suits(const Task& task, const Hardware& hardware) const {
+  if (checks_core_speed_ && task.cpu_capacity_mhz > hardware.cpu.core_speed_mhz * task.cpu_count) return false;
+  if (!needs_working_gpu_ || !task.profile.uses_gpu()) return true;
+  const DevicePool& gpu = hardware.gpu;
+  return gpu.devices > 0 && (gpu.overhead != Overhead::constant || gpu.overhead_share < 1);
+}
+
+}  // namespace rackcast

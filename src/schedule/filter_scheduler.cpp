@@ -1,0 +1,173 @@
+#include "schedule/filter_scheduler.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/agenda.hpp"
+#include "schedule/placement.hpp"
+#include "schedule/signals.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr Millis quantum = one_second;
+constexpr int most_skips = 7;
+
+class FilterScheduler final : public Policy {
+ public:
+  FilterScheduler(const FilterPolicy& policy, const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher)
+      : policy_(policy), input_(input), dispatcher_(dispatcher), placement_(input, policy, fleet) {
+    if (policy.time_shift) signals_.emplace(input, *policy.time_shift);
+  }
+
+  bool admits(const Task& task) override { return task.node_count == 1 || placement_.fits_empty_topology(task); }
+
+  void on_queued(TaskId id, Millis now) override {
+    const Task& task = dispatcher_.task(id);
+    const Ticket ticket = tickets_issued_++;
+    std::size_t lane = open_lane;
+    if (signals_ && task.deferrable && task.deadline < never) {
+      const Millis latest_start = round_down(task.deadline - task.duration, quantum);
+      if (now < latest_start) {
+        lane = index_of(length_of(task));
+        latest_starts_.add(latest_start, ticket);
+      }
+    }
+    lanes_[lane].emplace_hint(lanes_[lane].end(), ticket, Waiting{id});
+    wants_pass_ = true;
+  }
+
+  void on_left(TaskId /*id*/, std::span<const HostId> /*hosts*/, Millis /*now*/) override { wants_pass_ = true; }
+  void on_host_changed(HostId host) override { placement_.on_host_changed(host); }
+  void on_outage(Millis /*now*/) override { wants_pass_ = true; }
+
+  void prepare(Millis now) override {
+    if (!signals_) return;
+    while (const std::optional<Ticket> ticket = latest_starts_.take_due(now, IsDeferred{*this})) {
+      for (std::size_t lane = 0; lane < open_lane; ++lane) lanes_[open_lane].insert(lanes_[lane].extract(*ticket));
+      wants_pass_ = true;
+    }
+    if (signals_->next_row() != now) return;
+    signals_->begin_rows(now);
+    wants_pass_ = true;
+    for (const Cluster& cluster : input_.clusters) {
+      if (!signals_->stops_tasks(cluster.site)) continue;
+      for (std::uint32_t host = cluster.hosts.first; host < cluster.hosts.end(); ++host) {
+        dispatcher_.pause_tasks_on(HostId{host});
+      }
+    }
+  }
+
+  void dispatch(Millis now) override {
+    if (std::exchange(wants_pass_, false) && !std::ranges::all_of(lanes_, &Lane::empty)) {
+      pass_due_ = round_up(now, quantum);
+    }
+    if (pass_due_ != now) return;
+    pass_due_ = never;
+    run_pass();
+  }
+
+  Millis next_wake() override {
+    if (!signals_) return pass_due_;
+    return std::min({pass_due_, signals_->next_row(), latest_starts_.next(IsDeferred{*this})});
+  }
+
+ private:
+  using Ticket = std::uint64_t;  // The place in the queue.
+
+  struct Waiting {
+    TaskId task;
+    int skips = 0;
+    bool is_known_placeable = false;
+  };
+
+  // The queue is kept in three lanes, so that a pass need not look at tasks that are held anyway: short and
+  // long tasks before their latest start, and all others.
+  using Lane = std::map<Ticket, Waiting>;
+  static constexpr std::size_t open_lane = 2;
+  using Cursors = std::array<Lane::iterator, 3>;
+
+  struct IsDeferred {
+    const FilterScheduler& scheduler;
+    bool operator()(Millis /*latest_start*/, Ticket ticket) const {
+      return scheduler.lanes_[0].contains(ticket) || scheduler.lanes_[1].contains(ticket);
+    }
+  };
+
+  [[nodiscard]] const Signals::Lows* lows_of(std::size_t lane) const {
+    return lane == open_lane || !signals_ ? nullptr : &signals_->low_for(static_cast<TaskLength>(lane));
+  }
+
+  [[nodiscard]] std::optional<std::size_t> foremost_lane(const Cursors& cursors) const {
+    std::optional<std::size_t> foremost;
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+      if (cursors[lane] == lanes_[lane].end()) continue;
+      if (!foremost || cursors[lane]->first < cursors[*foremost]->first) foremost = lane;
+    }
+    return foremost;
+  }
+
+  // False if the task has been passed over too often, which ends the pass.
+  [[nodiscard]] static bool skip(Waiting* waiting) {
+    if (waiting->skips == most_skips) return false;
+    ++waiting->skips;
+    return true;
+  }
+
+  // The model starts again at the head after each placement. A placement makes room for no one, so all that
+  // this can do is to skip the same tasks once more: one walk through the queue is enough.
+  void run_pass() {
+    Cursors cursors;
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+      const Signals::Lows* lows = lows_of(lane);
+      cursors[lane] = lows != nullptr && !lows->anywhere ? lanes_[lane].end() : lanes_[lane].begin();
+    }
+    skipped_.clear();
+    while (const std::optional<std::size_t> lane = foremost_lane(cursors)) {
+      const Lane::iterator entry = cursors[*lane]++;
+      Waiting& waiting = entry->second;
+      const TaskId id = waiting.task;
+      const Task& task = dispatcher_.task(id);
+      const Signals::Lows* lows = lows_of(*lane);
+      const bool may_be_held = lows != nullptr && !lows->everywhere;
+      const std::span<const HostId> hosts = placement_.choose(task, may_be_held ? SiteMask(lows->sites) : SiteMask());
+      if (!hosts.empty()) {
+        lanes_[*lane].erase(entry);
+        dispatcher_.place(id, hosts);
+        if (!std::ranges::all_of(skipped_, skip)) return;
+      } else if (may_be_held) {
+        continue;
+      } else if (!waiting.is_known_placeable && !placement_.fits_empty_topology(task)) {
+        lanes_[*lane].erase(entry);
+        dispatcher_.reject(id);
+      } else {
+        waiting.is_known_placeable = true;
+        if (!policy_.skips || !skip(&waiting)) return;
+        skipped_.push_back(&waiting);
+      }
+    }
+  }
+
+  const FilterPolicy& policy_;
+  const ScheduleInput& input_;
+  Dispatcher& dispatcher_;
+  Placement placement_;
+  std::optional<Signals> signals_;
+
+  std::array<Lane, 3> lanes_;
+  Ticket tickets_issued_ = 0;
+  Agenda<Ticket> latest_starts_;
+  std::vector<Waiting*> skipped_;
+  bool wants_pass_ = false;
+  Millis pass_due_ = never;
+};
+
+}  // namespace
+
+std::unique_ptr<Policy> make_scheduler(const FilterPolicy& policy, const ScheduleInput& input, const Fleet& fleet,
+                                       Dispatcher& dispatcher) {
+  return std::make_unique<FilterScheduler>(policy, input, fleet, dispatcher);
+}
+
+}  // namespace rackcast
