@@ -3,9 +3,11 @@
 namespace rackcast::cli {
 
 // Each is defined in the file of its name.
+Command workflow_command();
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(workflow_command());
   return commands;
 }
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "climate/workflow/dependencies.hpp"
+
+namespace rackcast {
+
+// The parents of every job of the layout. They may form a cycle.
+[[nodiscard]] JobLinks find_parents(const JobLayout& layout, const std::vector<std::vector<Dependency>>& dependencies);
+
+}  // namespace rackcast

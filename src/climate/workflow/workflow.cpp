@@ -1,0 +1,173 @@
+#include "climate/workflow/workflow.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "base/text.hpp"
+#include "climate/workflow/parents.hpp"
+#include "io/csv_writer.hpp"
+
+namespace rackcast {
+namespace {
+
+// Children from parents. `order` is that in which each job's children are listed.
+JobLinks reversed_links(const JobLinks& parents, std::span<const JobIndex> order) {
+  JobLinks children{std::vector<std::uint32_t>(parents.offsets.size()), std::vector<JobLink>(parents.links.size())};
+  for (const JobLink parent : parents.links) ++children.offsets[parent.job + 1];
+  std::partial_sum(children.offsets.begin(), children.offsets.end(), children.offsets.begin());
+  std::vector<std::uint32_t> next = children.offsets;
+  for (const JobIndex job : order) {
+    for (const JobLink parent : parents[job]) {
+      JobLink& child = children.links[next[parent.job]++];
+      child = parent;
+      child.job = job;
+    }
+  }
+  return children;
+}
+
+std::vector<JobIndex> all_job_indexes(const Workflow& workflow) {
+  std::vector<JobIndex> indexes(workflow.jobs.size());
+  std::iota(indexes.begin(), indexes.end(), JobIndex{0});
+  return indexes;
+}
+
+// Removes the jobs without any edge from the sections that are marked.
+void remove_edgeless(Workflow& workflow, const std::vector<bool>& may_remove) {
+  std::vector<bool> is_parent(workflow.jobs.size());
+  for (const JobLink parent : workflow.parents.links) is_parent[parent.job] = true;
+  std::vector<JobIndex> new_index(workflow.jobs.size() + 1);
+  std::vector<std::uint32_t> offsets{0};
+  JobIndex kept = 0;
+  for (JobIndex job = 0; job < workflow.jobs.size(); ++job) {
+    new_index[job] = kept;
+    if (!is_parent[job] && workflow.parents[job].empty() && may_remove[workflow.jobs[job].section]) continue;
+    workflow.jobs[kept++] = workflow.jobs[job];
+    offsets.push_back(workflow.parents.offsets[job + 1]);
+  }
+  new_index.back() = kept;
+  workflow.jobs.resize(kept);
+  workflow.parents.offsets = std::move(offsets);
+  for (JobLink& parent : workflow.parents.links) parent.job = new_index[parent.job];
+  for (WorkflowSection& section : workflow.sections) {
+    section.first_job = new_index[section.first_job];
+    section.end_job = new_index[section.end_job];
+  }
+}
+
+// Each job that still waits has a parent that does, so following those ends in a circle.
+[[noreturn]] void refuse_cycle(const Workflow& workflow, const std::vector<std::uint32_t>& waits,
+                               const Configuration& configuration) {
+  const auto waiting_parent = [&](JobIndex job) -> JobIndex {
+    return std::ranges::find_if(workflow.parents[job], [&](JobLink parent) { return waits[parent.job] > 0; })->job;
+  };
+  auto start = static_cast<JobIndex>(std::ranges::find_if(waits, std::identity()) - waits.begin());
+  for (std::vector<bool> is_seen(waits.size()); !is_seen[start]; start = waiting_parent(start)) is_seen[start] = true;
+  constexpr std::size_t most_named = 20;
+  std::vector<std::string> names;
+  JobIndex job = start;
+  do {
+    names.push_back(workflow.job_name(job));
+    job = waiting_parent(job);
+  } while (job != start && names.size() < most_named);
+  if (job != start) names.emplace_back("...");
+  names.push_back(names.front());
+  const Setting declared = configuration.section(workflow.sections[workflow.jobs[start].section].name)["DEPENDENCIES"];
+  throw InputError(declared.place(), fmt("{} makes a cycle, in which each job waits for the next: {}", declared.path(),
+                                         join(names, ", ")));
+}
+
+std::vector<std::uint32_t> job_depths(const Workflow& workflow, const Configuration& configuration) {
+  std::vector<std::uint32_t> depths(workflow.jobs.size());
+  std::vector<std::uint32_t> waits(workflow.jobs.size());
+  std::vector<JobIndex> order;
+  for (JobIndex job = 0; job < waits.size(); ++job) {
+    waits[job] = static_cast<std::uint32_t>(workflow.parents[job].size());
+    if (waits[job] == 0) order.push_back(job);
+  }
+  for (std::size_t next = 0; next < order.size(); ++next) {
+    for (const JobLink child : workflow.children[order[next]]) {
+      depths[child.job] = std::max(depths[child.job], depths[order[next]] + 1);
+      if (--waits[child.job] == 0) order.push_back(child.job);
+    }
+  }
+  if (order.size() < waits.size()) refuse_cycle(workflow, waits, configuration);
+  return depths;
+}
+
+}  // namespace
+
+std::string Workflow::job_name(JobIndex job) const {
+  const WorkflowJob& named = jobs[job];
+  std::string name = expid;
+  const auto add = [&](std::string_view word) { name.append("_").append(word); };
+  if (named.date != 0) add(dates[static_cast<std::size_t>(named.date - 1)]);
+  if (named.member != 0) add(members[static_cast<std::size_t>(named.member - 1)]);
+  if (named.chunk != 0) add(std::to_string(named.chunk));
+  if (named.split != 0) add(std::to_string(named.split));
+  add(sections[named.section].name);
+  return name;
+}
+
+Workflow expand_workflow(const Configuration& configuration, Warnings& warnings) {
+  JobLayout layout = lay_out_jobs(configuration, warnings);
+  const std::vector<std::vector<Dependency>> dependencies = read_dependencies(configuration, layout, warnings);
+  JobLinks parents = find_parents(layout, dependencies);
+  Workflow workflow = std::move(layout.workflow);
+  workflow.parents = std::move(parents);
+  std::vector<bool> may_remove;
+  for (const WorkflowSection& section : workflow.sections) {
+    const bool is_wanted = configuration.section(section.name)["DELETE_WHEN_EDGELESS"].flag().value_or(true);
+    may_remove.push_back(is_wanted && !dependencies[may_remove.size()].empty());
+  }
+  if (!workflow.parents.links.empty()) remove_edgeless(workflow, may_remove);
+  workflow.children = reversed_links(workflow.parents, all_job_indexes(workflow));
+  workflow.depths = job_depths(workflow, configuration);
+  return workflow;
+}
+
+void write_edge_list(const Workflow& workflow, const std::function<void(std::string_view)>& write) {
+  std::vector<JobIndex> order = all_job_indexes(workflow);
+  std::vector<std::string> names;
+  names.reserve(order.size());
+  for (const JobIndex job : order) names.push_back(workflow.job_name(job));
+  const auto name_of_job = [&](JobIndex job) -> const std::string& { return names[job]; };
+  std::ranges::stable_sort(order, {}, name_of_job);
+  if (const auto repeat = std::ranges::adjacent_find(order, {}, name_of_job); repeat != order.end()) {
+    throw InputError(fmt("two jobs would both be called {}; rename a section or a member", in_quotes(names[*repeat])));
+  }
+  for (std::string& name : names) name = CsvWriter().cell(name).text();
+
+  std::string piece = "parent,child\n";
+  const auto add_line = [&](std::string_view parent, std::string_view child) {
+    constexpr std::size_t piece_bytes = 1U << 16U;
+    piece.append(parent).append(",").append(child).append("\n");
+    if (piece.size() < piece_bytes) return;
+    write(piece);
+    piece.clear();
+  };
+  for (const JobIndex job : order) {
+    if (workflow.parents[job].empty()) add_line("", names[job]);
+  }
+  const JobLinks children = reversed_links(workflow.parents, order);
+  for (const JobIndex job : order) {
+    for (const JobLink child : children[job]) add_line(names[job], names[child.job]);
+  }
+  write(piece);
+}
+
+std::vector<std::vector<std::string>> parent_sections(const Workflow& workflow) {
+  std::vector<std::vector<std::string>> all;
+  for (const WorkflowSection& section : workflow.sections) {
+    std::set<std::uint32_t> found;
+    for (JobIndex job = section.first_job; job < section.end_job; ++job) {
+      for (const JobLink parent : workflow.parents[job]) found.insert(workflow.jobs[parent.job].section);
+    }
+    std::vector<std::string>& names = all.emplace_back();
+    for (const std::uint32_t parent : found) names.push_back(workflow.sections[parent].name);
+  }
+  return all;
+}
+
+}  // namespace rackcast
