@@ -3,10 +3,12 @@
 namespace rackcast::cli {
 
 // Each is defined in the file of its name.
+Command metrics_command();
 Command workflow_command();
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(metrics_command());
   commands.push_back(workflow_command());
   return commands;
 }

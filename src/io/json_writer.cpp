@@ -1,5 +1,8 @@
 #include "io/json_writer.hpp"
 
+#include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -43,9 +46,19 @@ JsonWriter& JsonWriter::key(std::string_view name) {
   return *this;
 }
 
-JsonWriter& JsonWriter::value(double number) { return std::isfinite(number) ? raw(fmt("{}", number)) : null(); }
+JsonWriter& JsonWriter::value(double number) {
+  if (!std::isfinite(number)) return null();
+  std::array<char, 32> digits;
+  return raw({digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr});
+}
 
 JsonWriter& JsonWriter::value(std::string_view text) {
+  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) {
+    raw("\"");
+    text_.append(text) += '"';
+    return *this;
+  }
   std::string escaped = "\"";
   for (const char letter : text) {
     if (letter == '"' || letter == '\\') escaped += '\\';

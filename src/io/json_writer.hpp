@@ -39,6 +39,8 @@ class JsonWriter {
   JsonWriter& raw(std::string_view json);
 
   [[nodiscard]] const std::string& text() const { return text_; }
+  // For a caller who has passed the text on, and goes on writing the same document.
+  void forget_text() { text_.clear(); }
 
  private:
   JsonWriter& open(char bracket);

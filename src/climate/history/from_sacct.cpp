@@ -1,0 +1,119 @@
+#include <map>
+#include <set>
+#include <vector>
+
+#include "base/text.hpp"
+#include "climate/history/formats.hpp"
+#include "load/sacct_rows.hpp"
+
+namespace rackcast {
+namespace {
+
+struct BatchJob {
+  std::string_view name;
+  bool is_completed = false;
+  std::optional<Millis> submit;
+  std::optional<Millis> start;
+  std::optional<Millis> finish;
+  std::int64_t cpus = 0;
+  double energy_j = 0;
+
+  [[nodiscard]] bool is_wrapper() const { return name.contains("_ASThread_"); }
+};
+
+// Joins `12+0` and `12+1`. A requeued job repeats its ids, so the n-th line of a component belongs to the n-th attempt.
+class HeterogeneousJobs {
+ public:
+  // The position of the job that this line adds to. It is `next` if the line starts a job.
+  std::size_t position_of(std::string_view id, std::size_t next) {
+    if (!id.contains('+')) return next;
+    std::vector<std::size_t>& attempts = attempts_of_job_[id.substr(0, id.find('+'))];
+    const std::size_t seen = lines_of_component_[id]++;
+    if (seen == attempts.size()) attempts.push_back(next);
+    return attempts[seen];
+  }
+
+ private:
+  std::map<std::string_view, std::vector<std::size_t>> attempts_of_job_;
+  std::map<std::string_view, std::size_t> lines_of_component_;
+};
+
+std::vector<BatchJob> read_batch_jobs(std::string_view text, const std::string& file) {
+  SacctRows rows(text, file, "sacct -P -S DATE -o JobID,JobName,State,Submit,Start,End,NCPUS,ConsumedEnergyRaw");
+  const auto id = rows.required_column({"JobID", "JobIDRaw"});
+  const auto name = rows.required_column({"JobName"});
+  const auto state = rows.required_column({"State"});
+  const auto submit = rows.required_column({"Submit"});
+  const auto start = rows.required_column({"Start"});
+  const auto finish = rows.required_column({"End"});
+  const auto cpus = rows.column({"NCPUS", "AllocCPUS"});
+  const auto energy = rows.column({"ConsumedEnergyRaw", "ConsumedEnergy"});
+  std::vector<BatchJob> jobs;
+  HeterogeneousJobs heterogeneous;
+  while (rows.next()) {
+    const bool is_step = rows.text(id).contains('.');
+    if (is_step) continue;
+    const std::size_t position = heterogeneous.position_of(rows.text(id), jobs.size());
+    if (position == jobs.size()) {
+      const std::string_view state_word = rows.text(state).substr(0, rows.text(state).find(' '));
+      jobs.push_back({rows.text(name), equal_ignoring_case(state_word, "COMPLETED"), rows.time(submit),
+                      rows.time(start), rows.time(finish)});
+    }
+    jobs[position].cpus += rows.count(cpus).value_or(0);
+    jobs[position].energy_j += rows.energy_j(energy).value_or(0);
+  }
+  return jobs;
+}
+
+// Empty if nothing tells.
+std::string experiment_among(const std::vector<BatchJob>& jobs, const History& history, const HistoryOptions& options,
+                             JobNameReader& names) {
+  if (options.expid) return *options.expid;
+  if (history.configuration) {
+    if (const auto expid = (*history.configuration)["DEFAULT"]["EXPID"].text()) return *expid;
+  }
+  std::set<std::string_view> found;
+  for (const BatchJob& job : jobs) {
+    const JobName parts = names.read(job.name);
+    if (!job.is_wrapper() && !parts.expid.empty() && equal_ignoring_case(parts.section, options.sim_section)) {
+      found.insert(parts.expid);
+    }
+  }
+  if (found.size() <= 1) return found.empty() ? "" : std::string(*found.begin());
+  constexpr std::size_t most_shown = 50;
+  std::vector<std::string> shown;
+  for (const std::string_view expid : found) {
+    if (shown.size() < most_shown) shown.push_back(in_quotes(expid));
+  }
+  throw InputError(Place{history.source}, fmt("holds {} experiments ({}{}); choose one with --expid", found.size(),
+                                              join(shown, ", "), found.size() > most_shown ? " and more" : ""));
+}
+
+}  // namespace
+
+void read_sacct_attempts(History& history, std::string_view text, const HistoryOptions& options, Warnings& warnings) {
+  const std::vector<BatchJob> jobs = read_batch_jobs(text, history.source);
+  JobNameReader names(history.configuration);
+  const std::string expid = experiment_among(jobs, history, options, names);
+  const std::string prefix = expid.empty() ? "" : expid + "_";
+  for (const BatchJob& job : jobs) {
+    if (!job.name.starts_with(prefix)) continue;
+    if (job.is_wrapper()) {
+      ++history.hidden_wrappers;
+      continue;
+    }
+    JobAttempt& attempt = add_named_attempt(history, names, job.name);
+    attempt.is_completed = job.is_completed;
+    attempt.submit_s = job.submit.transform(in_seconds);
+    attempt.start_s = job.start.transform(in_seconds);
+    attempt.finish_s = job.finish.transform(in_seconds);
+    attempt.cpus = job.cpus;
+    attempt.energy_j = job.energy_j;
+  }
+  if (!jobs.empty() && history.attempts.empty() && history.hidden_wrappers == 0) {
+    warnings.add(Place{history.source}, fmt("no job's name starts with {}; see --expid", in_quotes(prefix)));
+  }
+  mark_last_submitted(history);
+}
+
+}  // namespace rackcast

@@ -1,0 +1,167 @@
+#include "climate/metrics/counted_jobs.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <map>
+
+#include "base/text.hpp"
+#include "climate/metrics/formulas.hpp"
+#include "climate/metrics/outliers.hpp"
+#include "climate/metrics/wrappers.hpp"
+
+namespace rackcast {
+namespace {
+
+// The dates, members and chunks of the configuration. A history also keeps jobs of earlier ones.
+class WorkflowExtent {
+ public:
+  explicit WorkflowExtent(const History& history) : has_member_(history.members.size(), true) {
+    if (!history.configuration) return;
+    const Configuration& configuration = *history.configuration;
+    for (const auto date : read_start_dates(configuration)) dates_.push_back(date_digits(date));
+    std::ranges::sort(dates_);
+    const std::vector<std::string> members = read_members(configuration);
+    if (!members.empty()) std::fill(has_member_.begin() + 1, has_member_.end(), false);
+    for (const std::string& member : members) has_member_[history.members.find(member).value_or(0)] = true;
+    first_chunk_ = read_first_chunk(configuration);
+    last_chunk_ = read_last_chunk(configuration).value_or(INT64_MAX);
+  }
+
+  [[nodiscard]] bool holds(const JobAttempt& attempt) const {
+    return has_member_[attempt.member] &&
+           (attempt.chunk == 0 || (attempt.chunk >= first_chunk_ && attempt.chunk <= last_chunk_)) &&
+           (attempt.date == 0 || dates_.empty() || std::ranges::binary_search(dates_, attempt.date));
+  }
+
+ private:
+  std::vector<std::int64_t> dates_;
+  std::vector<bool> has_member_;
+  std::int64_t first_chunk_ = 1;
+  std::int64_t last_chunk_ = INT64_MAX;
+};
+
+// Finds y. A key of the configuration is read only when a job needs it, so only then can it be refused.
+class YearsOfJobs {
+ public:
+  YearsOfJobs(const History& history, std::optional<ChunkLength> given)
+      : history_(history), given_(given), splits_of_section_(history.sections.size()) {}
+
+  // 0 if no chunk length is known.
+  double of(const JobAttempt& attempt) {
+    const std::optional<ChunkLength> length = chunk_length_of(attempt);
+    return length ? simulated_years(*length, splits_of(attempt)) : 0;
+  }
+
+ private:
+  using ChunkKey = std::array<std::int64_t, 4>;
+
+  static ChunkKey key_of(const JobAttempt& attempt) {
+    return {attempt.section, attempt.date, attempt.member, attempt.chunk};
+  }
+
+  std::optional<ChunkLength> chunk_length_of(const JobAttempt& attempt) {
+    if (given_) return given_;
+    const auto& of_run = history_.chunk_length_of_run;
+    if (const auto found = attempt.run ? of_run.find(*attempt.run) : of_run.end(); found != of_run.end()) {
+      return found->second;
+    }
+    if (history_.configuration && !std::exchange(has_read_length_, true)) {
+      configured_ = read_chunk_length(*history_.configuration);
+    }
+    return configured_;
+  }
+
+  // 0 where SPLITS is absent or `auto`.
+  [[nodiscard]] std::int64_t configured_splits(NameTable::Id section) const {
+    if (!history_.configuration) return 0;
+    const std::string text = history_.configuration->section(history_.sections[section])["SPLITS"].text().value_or("");
+    std::int64_t splits = 0;
+    const char* end = text.data() + text.size();
+    return std::from_chars(text.data(), end, splits).ptr == end ? splits : 0;
+  }
+
+  std::int64_t splits_of(const JobAttempt& attempt) {
+    if (attempt.splits > 0) return attempt.splits;
+    if (attempt.chunk == 0 || attempt.split == 0) return 1;
+    std::optional<std::int64_t>& configured = splits_of_section_[attempt.section];
+    if (!configured) configured = configured_splits(attempt.section);
+    if (*configured > 0) return *configured;
+    if (highest_split_.empty()) {
+      for (const JobAttempt& other : history_.attempts) {
+        if (other.split == 0) continue;
+        std::int64_t& highest = highest_split_[key_of(other)];
+        highest = std::max(highest, other.split);
+      }
+    }
+    return highest_split_.at(key_of(attempt));
+  }
+
+  const History& history_;
+  std::optional<ChunkLength> given_;
+  std::optional<ChunkLength> configured_;
+  bool has_read_length_ = false;
+  std::vector<std::optional<std::int64_t>> splits_of_section_;
+  std::map<ChunkKey, std::int64_t> highest_split_;
+};
+
+// Sorting views is several times faster than moving whole jobs.
+void sort_jobs_by_name(std::vector<CountedJob>& jobs, const NameTable& names) {
+  using Entry = std::pair<std::string_view, std::size_t>;
+  std::vector<Entry> order;
+  order.reserve(jobs.size());
+  for (const CountedJob& job : jobs) order.emplace_back(names[job.name], order.size());
+  std::ranges::stable_sort(order, {}, &Entry::first);
+  std::vector<CountedJob> sorted;
+  sorted.reserve(jobs.size());
+  for (const Entry& entry : order) sorted.push_back(jobs[entry.second]);
+  jobs = std::move(sorted);
+}
+
+}  // namespace
+
+CountedJobs count_jobs(const History& history, const MetricsOptions& options) {
+  const std::optional<NameTable::Id> sim = history.sections.find(to_upper(options.sim_section));
+  const std::optional<NameTable::Id> transfer = history.sections.find("TRANSFER");
+  const WorkflowExtent workflow(history);
+  YearsOfJobs years(history, options.chunk_length);
+  CountedJobs counted;
+  counted.workflow_has_transfer = history.configuration && history.configuration->section("TRANSFER").exists();
+  counted.jobs.reserve(history.attempts.size());
+  for (const JobAttempt& attempt : history.attempts) {
+    if (!attempt.is_last) continue;
+    const bool is_in_workflow = workflow.holds(attempt);
+    if (is_in_workflow && attempt.section == transfer) counted.workflow_has_transfer = true;
+    if (!attempt.is_completed) continue;
+    const bool is_sim = attempt.section == sim;
+    const bool has_run_time = attempt.start_s && attempt.finish_s &&
+                              (is_sim ? *attempt.finish_s > *attempt.start_s : *attempt.finish_s >= *attempt.start_s);
+    if (!is_in_workflow || !has_run_time) {
+      const LeftOutReason reason = is_in_workflow ? LeftOutReason::no_run_time : LeftOutReason::not_in_workflow;
+      if (is_sim) counted.left_out.push_back({attempt.name, reason});
+      continue;
+    }
+    const double wait_s = attempt.submit_s ? seconds_between(*attempt.submit_s, *attempt.start_s) : 0;
+    counted.jobs.push_back({.name = attempt.name,
+                            .section = attempt.section,
+                            .chunk = attempt.chunk,
+                            .start_s = *attempt.start_s,
+                            .finish_s = *attempt.finish_s,
+                            .queue_s = std::max(0.0, wait_s),
+                            .years = is_sim || attempt.chunk > 0 ? years.of(attempt) : 0,
+                            .energy_j = attempt.energy_j,
+                            .cpus = attempt.cpus,
+                            .run = attempt.run,
+                            .wrapper = attempt.wrapper,
+                            .is_sim = is_sim,
+                            .has_submit_time = attempt.submit_s.has_value()});
+  }
+  discount_waits_in_wrappers(history.attempts, counted.jobs);
+  // Every sum is taken in this order, so that the order of a file's rows changes no bit.
+  sort_jobs_by_name(counted.jobs, history.names);
+  share_energy_of_wrappers(history.attempts, counted.jobs);
+  flag_outliers(counted.jobs);
+  return counted;
+}
+
+}  // namespace rackcast

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "climate/history/history.hpp"
+#include "climate/metrics/options.hpp"
+
+namespace rackcast {
+
+// A double holds a time since 1970 to a fraction of a microsecond, so a span between two is rounded to whole ones.
+[[nodiscard]] inline double seconds_between(double from_s, double to_s) {
+  const double span_s = to_s - from_s;
+  return std::abs(to_s) < 1e8 || span_s == std::trunc(span_s) ? span_s : std::round(span_s * 1e6) / 1e6;
+}
+
+// A job that counts: its last attempt completed, it belongs to the workflow, and it has a run time.
+struct CountedJob {
+  NameTable::Id name = 0;
+  NameTable::Id section = 0;
+  std::int64_t chunk = 0;  // 0 if it has none.
+  double start_s = 0;
+  double finish_s = 0;
+  double queue_s = 0;     // q
+  double years = 0;       // y; 0 if it has no chunk and is no SIM job, or if no chunk length is known.
+  double energy_j = 0;    // 0 if unknown.
+  std::int64_t cpus = 0;  // As recorded; 0 if unknown.
+  std::optional<std::int64_t> run;
+  std::uint32_t wrapper = 0;
+  bool is_sim = false;
+  bool has_submit_time = false;
+  bool followed_in_wrapper = false;  // It started after another job of its wrapper had ended.
+  bool is_outlier = false;           // Among the SIM jobs.
+
+  [[nodiscard]] double run_s() const { return seconds_between(start_s, finish_s); }  // r
+};
+
+enum class LeftOutReason { not_in_workflow, no_run_time, outlier };
+
+// A completed SIM job that does not count.
+struct LeftOutJob {
+  NameTable::Id name = 0;
+  LeftOutReason reason = LeftOutReason::not_in_workflow;
+};
+
+struct CountedJobs {
+  std::vector<CountedJob> jobs;  // By name.
+  std::vector<LeftOutJob> left_out;
+  bool workflow_has_transfer = false;
+};
+
+// Uses the chunk length and the SIM section of `options`. The names are those of the history's tables.
+[[nodiscard]] CountedJobs count_jobs(const History& history, const MetricsOptions& options);
+
+}  // namespace rackcast

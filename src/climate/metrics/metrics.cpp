@@ -1,0 +1,122 @@
+#include "climate/metrics/metrics.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "climate/metrics/explanation.hpp"
+
+namespace rackcast {
+namespace {
+
+void add_job_to_sums(SimSums& sums, const CountedJob& job) {
+  sums.add(job.years, job.queue_s, job.run_s(), job.energy_j, static_cast<double>(job.cpus));
+}
+
+void refuse_unknown_chunk_length(const History& history, const std::vector<CountedJob>& jobs) {
+  for (const CountedJob& job : jobs) {
+    if (job.years > 0 || (!job.is_sim && job.chunk == 0)) continue;
+    throw InputError(Place{history.source},
+                     fmt("nothing says how much time the job {} simulates; give --chunk-size and --chunk-unit, or "
+                         "--conf with EXPERIMENT.CHUNKSIZEUNIT",
+                         in_quotes(history.names[job.name])));
+  }
+}
+
+std::vector<SectionSums> sums_by_section(const Metrics& metrics) {
+  std::vector<SectionSums> sections(metrics.section_names.size());
+  for (const CountedJob& job : metrics.jobs) {
+    SectionSums& sums = sections[job.section];
+    if (++sums.jobs == 1) sums.name = metrics.section_names[job.section];
+    sums.queue_s += job.queue_s;
+    sums.run_s += job.run_s();
+    sums.core_hours += static_cast<double>(job.cpus) * job.run_s() / 3600;
+    sums.energy_j += job.energy_j;
+  }
+  std::erase_if(sections, [](const SectionSums& sums) { return sums.jobs == 0; });
+  std::ranges::sort(sections, {}, &SectionSums::name);
+  return sections;
+}
+
+Figure mean_post_time_s(const Metrics& metrics) {
+  const auto post = std::ranges::find(metrics.sections, metrics.post_section, &SectionSums::name);
+  if (post == metrics.sections.end()) return std::nullopt;
+  return (post->queue_s + post->run_s) / static_cast<double>(post->jobs);
+}
+
+Figure span_of_experiment_s(const Metrics& metrics) {
+  const std::optional<NameTable::Id> end_section = metrics.section_names.find(metrics.end_section);
+  Figure first_start_s;
+  Figure last_finish_s;
+  for (const CountedJob& job : metrics.jobs) {
+    if (metrics.considers(job)) first_start_s = std::min(first_start_s.value_or(job.start_s), job.start_s);
+    if (job.section == end_section) last_finish_s = std::max(last_finish_s.value_or(job.finish_s), job.finish_s);
+  }
+  if (!first_start_s || !last_finish_s) return std::nullopt;
+  return seconds_between(*first_start_s, *last_finish_s);
+}
+
+// Of the SIM job that started last.
+Figure last_recorded_cpus(const Metrics& metrics) {
+  const CountedJob* last = nullptr;
+  for (const CountedJob& job : metrics.jobs) {
+    if (metrics.considers(job) && (last == nullptr || job.start_s >= last->start_s)) last = &job;
+  }
+  if (last == nullptr || last->cpus == 0) return std::nullopt;
+  return static_cast<double>(last->cpus);
+}
+
+void find_parallelization(Metrics& metrics, const std::optional<Configuration>& configuration,
+                          const ResourceRequest& given) {
+  const bool is_configured = configuration && configuration->section(metrics.sim_section).exists();
+  if (!is_configured && given.processors.empty() && given.nodes.empty()) {
+    metrics.circumstances.cores = last_recorded_cpus(metrics);
+    return;
+  }
+  const Parallelization estimate = estimate_parallelization(configuration, metrics.sim_section, given);
+  if (estimate.cores) metrics.circumstances.cores = static_cast<double>(*estimate.cores);
+  metrics.error = estimate.error;
+}
+
+}  // namespace
+
+Figures Metrics::figures_of_job(const CountedJob& job) const {
+  SimSums alone;
+  add_job_to_sums(alone, job);
+  Circumstances of_job = circumstances;
+  of_job.span_s.reset();
+  if (!job.is_sim) of_job.cores.reset();
+  return figures_of(alone, of_job);
+}
+
+Metrics compute_metrics(History history, const MetricsOptions& options, Warnings& warnings) {
+  CountedJobs counted = count_jobs(history, options);
+  refuse_unknown_chunk_length(history, counted.jobs);
+  Metrics metrics{.platform = sim_platform(history.configuration, options, warnings),
+                  .sim_section = to_upper(options.sim_section),
+                  .post_section = to_upper(options.post_section),
+                  .end_section = counted.workflow_has_transfer ? "TRANSFER" : "CLEAN",
+                  .drops_outliers = options.drops_outliers,
+                  .jobs = std::move(counted.jobs),
+                  .left_out = std::move(counted.left_out),
+                  .names = std::move(history.names),
+                  .section_names = std::move(history.sections)};
+  for (const CountedJob& job : metrics.jobs) {
+    if (metrics.considers(job)) {
+      add_job_to_sums(metrics.sums, job);
+    } else if (job.is_outlier) {
+      metrics.left_out.push_back({job.name, LeftOutReason::outlier});
+    }
+  }
+  std::ranges::stable_sort(metrics.left_out, {}, [&](const LeftOutJob& job) { return metrics.names[job.name]; });
+  metrics.sections = sums_by_section(metrics);
+  metrics.circumstances = {.post_s = mean_post_time_s(metrics),
+                           .span_s = span_of_experiment_s(metrics),
+                           .carbon_g_per_mwh = metrics.platform.carbon_g_per_mwh,
+                           .pue = metrics.platform.pue};
+  find_parallelization(metrics, history.configuration, options.resources);
+  metrics.figures = figures_of(metrics.sums, metrics.circumstances);
+  metrics.notes = notes_on(metrics, history.hidden_wrappers);
+  return metrics;
+}
+
+}  // namespace rackcast

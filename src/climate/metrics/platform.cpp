@@ -1,0 +1,103 @@
+#include "climate/metrics/platform.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+
+namespace rackcast {
+namespace {
+
+// One component of a job. A 0 is not set.
+std::optional<std::int64_t> cores_of_component(std::int64_t processors, std::int64_t nodes, std::int64_t tasks,
+                                               std::int64_t node_size) {
+  const auto whole_nodes = [&](std::int64_t count) {
+    return node_size > 0 ? std::optional(count * node_size) : std::nullopt;
+  };
+  if (nodes > 1) return whole_nodes(nodes);
+  if (nodes == 1) return processors;
+  if (tasks > 0 && processors != tasks) return whole_nodes((processors + tasks - 1) / tasks);
+  if (node_size > 0 && processors > node_size) return whole_nodes((processors + node_size - 1) / node_size);
+  return processors;
+}
+
+struct ComponentCounts {
+  std::vector<std::int64_t> values;
+  std::string name;  // The option or the key.
+  Place place;
+
+  // A single value applies to every component.
+  [[nodiscard]] std::int64_t of(std::size_t component) const {
+    return values.empty() ? 0 : values[values.size() == 1 ? 0 : component];
+  }
+};
+
+ComponentCounts component_counts(const std::optional<Configuration>& configuration, std::string_view section,
+                                 std::string_view key, const std::vector<std::int64_t>& given,
+                                 std::string_view option) {
+  if (!given.empty() || !configuration) return {given, std::string(option)};
+  Setting setting = configuration->section(section)[key];
+  if (std::ranges::all_of(setting.counts(), [](std::int64_t count) { return count == 0; })) {
+    setting = configuration->platform_of(section)[key];
+  }
+  return {setting.counts(), setting.path(), setting.place()};
+}
+
+}  // namespace
+
+Parallelization estimate_parallelization(const std::optional<Configuration>& configuration, std::string_view section,
+                                         const ResourceRequest& given) {
+  const std::array all{component_counts(configuration, section, "PROCESSORS", given.processors, "--processors"),
+                       component_counts(configuration, section, "NODES", given.nodes, "--nodes"),
+                       component_counts(configuration, section, "TASKS", given.tasks, "--tasks"),
+                       component_counts(configuration, section, "PROCESSORS_PER_NODE", given.processors_per_node,
+                                        "--processors-per-node")};
+  const auto& [processors, nodes, tasks, node_size] = all;
+  const ComponentCounts& longest =
+      *std::ranges::max_element(all, {}, [](const ComponentCounts& counts) { return counts.values.size(); });
+  for (const ComponentCounts& counts : all) {
+    if (counts.values.size() <= 1 || counts.values.size() == longest.values.size()) continue;
+    throw InputError(counts.place, fmt("{} has {} components and {} has {}; give one value, or one for each component",
+                                       counts.name, counts.values.size(), longest.name, longest.values.size()));
+  }
+  constexpr std::int64_t most_cores = std::int64_t{1} << 53U;
+  Parallelization estimate{.cores = 0};
+  for (std::size_t part = 0; part < std::max<std::size_t>(longest.values.size(), 1); ++part) {
+    const std::int64_t ranks = std::max<std::int64_t>(processors.of(part), 1);
+    const auto cores = cores_of_component(ranks, nodes.of(part), tasks.of(part), node_size.of(part));
+    estimate.processors += ranks;
+    estimate.cores = cores && estimate.cores ? std::optional(*estimate.cores + *cores) : std::nullopt;
+    if (estimate.cores > most_cores) {
+      throw InputError(node_size.place, fmt("{} is {}, which gives {} more than {} cores", node_size.name,
+                                            node_size.of(part), to_upper(section), most_cores));
+    }
+  }
+  if (!estimate.cores) {
+    estimate.error =
+        fmt("MISSING PROCESSORS_PER_NODE: {} sets NODES or TASKS, so its cores depend on the size of a node; give "
+            "--processors-per-node, or set PROCESSORS_PER_NODE for its platform",
+            to_upper(section));
+  }
+  return estimate;
+}
+
+PlatformInfo sim_platform(const std::optional<Configuration>& configuration, const MetricsOptions& options,
+                          Warnings& warnings) {
+  PlatformInfo platform{.carbon_g_per_mwh = options.carbon_g_per_mwh, .pue = options.pue};
+  if (configuration) {
+    platform.name = configuration->platform_name(options.sim_section);
+    const Setting keys = configuration->platform_of(options.sim_section);
+    if (!platform.carbon_g_per_mwh) platform.carbon_g_per_mwh = keys["CF"].number();
+    if (!platform.pue) platform.pue = keys["PUE"].number();
+    if (platform.carbon_g_per_mwh.value_or(0) < 0) keys["CF"].refuse("it must not be negative");
+    if (platform.pue.value_or(1) <= 0) keys["PUE"].refuse("it must be above 0");
+  }
+  constexpr double least_likely_g_per_mwh = 2000;
+  if (platform.carbon_g_per_mwh && *platform.carbon_g_per_mwh < least_likely_g_per_mwh) {
+    warnings.add(fmt("CF is {} g of CO2 per MWh, which is very low; if that figure is per kWh, multiply it by 1,000",
+                     *platform.carbon_g_per_mwh));
+  }
+  return platform;
+}
+
+}  // namespace rackcast
