@@ -10,6 +10,11 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(metrics_command());
   commands.push_back(workflow_command());
+Command import_command();
+
+std::vector<Command> all_commands() {
+  std::vector<Command> commands;
+  commands.push_back(import_command());
   return commands;
 }
 

@@ -17,18 +17,20 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <map>
 #include <system_error>
 
 #include "base/text.hpp"
 #include "io/parquet_cursor.hpp"
+#include "io/parquet_depth.hpp"
 
 namespace rackcast {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int deepest_schema = 100;
+constexpr std::size_t deepest_schema = 100;
 constexpr std::size_t most_table_rows = std::size_t{1} << 40U;
 
 template <class Value>
@@ -64,7 +66,7 @@ void refuse_unless_readable(const fs::path& path) {
   if (!fs::is_regular_file(path, error)) throw InputError({path.string()}, "this is not a Parquet file");
 }
 
-void refuse_unless_marked(arrow::io::ReadableFile& stream, const std::string& file) {
+void check_frame(arrow::io::ReadableFile& stream, const std::string& file) {
   constexpr std::int64_t mark_bytes = 4;
   const std::int64_t size = value_or_throw(stream.GetSize());
   if (size == 0) throw InputError({file}, "the file is empty");
@@ -74,6 +76,13 @@ void refuse_unless_marked(arrow::io::ReadableFile& stream, const std::string& fi
   if (first != "PAR1") throw InputError({file}, fmt("this is not a Parquet file: it starts with {}", in_quotes(first)));
   if (size < 3 * mark_bytes || bytes_at(size - mark_bytes)->ToString() != "PAR1") {
     throw InputError({file}, "the Parquet file is cut short: its footer is missing");
+  }
+  std::uint32_t footer_bytes = 0;
+  std::memcpy(&footer_bytes, bytes_at(size - 2 * mark_bytes)->data(), sizeof footer_bytes);
+  if (footer_bytes > size - 3 * mark_bytes) throw std::runtime_error("its footer is longer than the file");
+  const auto footer = value_or_throw(stream.ReadAt(size - 2 * mark_bytes - footer_bytes, footer_bytes));
+  if (schema_depth(std::string_view(*footer)) > deepest_schema) {
+    throw InputError({file}, fmt("the schema is nested more than {} levels deep", deepest_schema));
   }
 }
 
@@ -131,13 +140,10 @@ void ParquetReader::add_part(const fs::path& path) {
   Part& part = *parts_.emplace_back(std::make_unique<Part>(path.string(), rows()));
   try {
     const auto stream = open_for_reading(part.file);
-    refuse_unless_marked(*stream, part.file);
+    check_frame(*stream, part.file);
     part.metadata = parquet::ParquetFileReader::Open(stream, reader_properties())->metadata();
     const parquet::SchemaDescriptor& schema = *part.metadata->schema();
     for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
-      if (std::cmp_greater(schema.Column(leaf)->path()->ToDotVector().size(), deepest_schema)) {
-        throw InputError({part.file}, fmt("the schema is nested more than {} levels deep", deepest_schema));
-      }
       const std::string& name = schema.GetColumnRoot(leaf)->name();
       part.leaves[name].push_back(leaf);
       if (!has(name)) names_.push_back(name);

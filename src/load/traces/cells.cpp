@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "io/text_file.hpp"
+#include "io/typed_table.hpp"
 
 namespace rackcast {
 namespace {
@@ -17,7 +18,7 @@ std::string shown_cell(const Column& column, std::size_t index) {
   if (column.is_null(index)) return "empty (null)";
   switch (column.kind) {
     case CellKind::text:
-      return "the text " + in_quotes(column.texts[index]);
+      return (column.list_offsets.empty() ? "the text " : "") + in_quotes(column.texts[index]);
     case CellKind::flag:
       return column.integers[index] != 0 ? "true" : "false";
     case CellKind::time:
@@ -30,6 +31,30 @@ std::string shown_cell(const Column& column, std::size_t index) {
 }
 
 }  // namespace
+
+double required_amount(const TypedTable& table, std::size_t row, std::size_t column) {
+  const std::optional<double> amount = table.number(row, column);
+  if (!amount || *amount < 0 || *amount > largest_amount)
+    table.refuse(row, column, fmt("it must be {}", amount_rule.demand));
+  return *amount;
+}
+
+void make_lists(Column& column) {
+  Column lists{.name = column.name, .kind = column.kind, .list_offsets = {0}};
+  const std::size_t rows = column.list_offsets.empty() ? column.size() : column.list_offsets.size() - 1;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::size_t first = column.list_offsets.empty() ? row : column.list_offsets[row];
+    const std::size_t end = column.list_offsets.empty() ? row + 1 : column.list_offsets[row + 1];
+    for (std::size_t index = first; index < end; ++index) {
+      if (column.is_null(index)) continue;
+      if (!column.integers.empty()) lists.integers.push_back(column.integers[index]);
+      if (!column.reals.empty() && !std::isnan(column.reals[index])) lists.reals.push_back(column.reals[index]);
+      if (!column.texts.empty() && !column.texts[index].empty()) lists.texts.push_back(std::move(column.texts[index]));
+    }
+    lists.list_offsets.push_back(static_cast<std::uint32_t>(lists.size()));
+  }
+  column = std::move(lists);
+}
 
 std::string as_utf8(std::string text) {
   if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return text;

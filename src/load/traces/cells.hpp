@@ -13,6 +13,8 @@
 
 namespace rackcast {
 
+class TypedTable;
+
 // The values that a column of a trace may hold.
 struct CellRule {
   CellKind also_takes;  // Besides plain numbers.
@@ -27,6 +29,8 @@ inline constexpr Millis first_time{-62'135'596'800'000};
 inline constexpr Millis last_time{253'402'300'799'999};
 // Far above any real value, and so low that no sum or product overflows.
 inline constexpr double largest_amount = 1e15;
+// 16 TiB. A larger amount of memory is taken for kB.
+inline constexpr std::int64_t largest_likely_mib = 16'777'216;
 
 inline constexpr CellRule id_rule{CellKind::number, INT32_MIN, INT32_MAX, true,
                                   "a whole number of 32 bits; give larger ids as strings"};
@@ -36,6 +40,13 @@ inline constexpr CellRule duration_rule{CellKind::duration, 0, in_ms(longest_dur
                                         "a duration from 0 to 1,000 years, in milliseconds"};
 inline constexpr CellRule time_rule{CellKind::time, in_ms(first_time), in_ms(last_time), false,
                                     "a timestamp, or milliseconds since 1970, in the years 1 to 9999"};
+
+// A cell of a text table that must follow `amount_rule`.
+[[nodiscard]] double required_amount(const TypedTable& table, std::size_t row, std::size_t column);
+
+// Drops the values that are not there. A column with one value a row, as pandas makes of short lists, becomes lists
+// of one value or none.
+void make_lists(Column& column);
 
 // Parquet does not check that a string is UTF-8, and the readers of results do.
 [[nodiscard]] std::string as_utf8(std::string text);

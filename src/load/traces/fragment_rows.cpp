@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
+#include <numeric>
 #include <unordered_map>
 
 #include "base/text.hpp"
@@ -16,12 +18,24 @@ constexpr std::size_t fragment_batch_rows = 4096;
 constexpr std::size_t least_stripe_rows = std::size_t{1} << 18U;
 constexpr std::size_t longest_run = std::size_t{1} << 30U;
 
+// The library's comparison is the fastest that the machine has, and stops at the first difference.
+template <class Value>
+bool is_constant(std::span<const Value> values) {
+  return values.size() < 2 || std::memcmp(values.data(), values.data() + 1, values.size_bytes() - sizeof(Value)) == 0;
+}
+
+// All that a check of the values has to see.
+template <class Value>
+std::span<const Value> without_repeats(std::span<const Value> values) {
+  return !values.empty() && is_constant(values) ? values.first(1) : values;
+}
+
 // The loops below have no branch, so that the compiler turns them into vector code.
 
 // Whether all are from 1 ms to some 550 years.
 bool are_plain_durations(std::span<const std::int64_t> durations) {
   std::uint64_t bits = 0;
-  for (const std::int64_t duration : durations) bits |= static_cast<std::uint64_t>(duration) - 1;
+  for (const std::int64_t duration : without_repeats(durations)) bits |= static_cast<std::uint64_t>(duration) - 1;
   return bits >> 44U == 0;
 }
 
@@ -29,16 +43,10 @@ bool are_plain_durations(std::span<const std::int64_t> durations) {
 bool are_plain_amounts(std::span<const double> amounts) {
   constexpr auto most = std::bit_cast<std::uint64_t>(largest_amount);
   std::uint64_t bits = 0;
-  for (const double amount : amounts) {
+  for (const double amount : without_repeats(amounts)) {
     bits |= std::bit_cast<std::uint64_t>(amount) | (most - std::bit_cast<std::uint64_t>(amount));
   }
   return bits >> 63U == 0;
-}
-
-bool are_all(std::span<const double> amounts, double amount) {
-  std::uint64_t bits = 0;
-  for (const double other : amounts) bits |= std::bit_cast<std::uint64_t>(other) ^ std::bit_cast<std::uint64_t>(amount);
-  return bits == 0;
 }
 
 std::size_t end_of_run(std::span<const std::int32_t> ids, std::size_t first) {
@@ -46,6 +54,7 @@ std::size_t end_of_run(std::span<const std::int32_t> ids, std::size_t first) {
   const std::int32_t id = ids[first];
   std::size_t end = first + 1;
   if (end < ids.size() && ids[end] != id) return end;
+  if (ids.back() == id && is_constant(ids.subspan(first))) return ids.size();
   for (; end + block <= ids.size(); end += block) {
     std::int32_t bits = 0;
     for (const std::int32_t other : ids.subspan(end).first<block>()) bits |= other ^ id;
@@ -126,7 +135,7 @@ class StripeDecoder {
       }
       cpu_mhz_ = next_amounts(cpu, rows, checker, std::nullopt);
       gpu_mhz_ = gpu.is_given() ? next_amounts(gpu, rows, checker, 0.0) : std::span<const double>{};
-      if (!are_all(gpu_mhz_, 0)) stripe_.uses_gpu = true;
+      if (!gpu_mhz_.empty() && (gpu_mhz_[0] > 0 || !is_constant(gpu_mhz_))) stripe_.uses_gpu = true;
       add_batch(is_plain && !stripe_.uses_gpu);
     }
   }
@@ -213,10 +222,11 @@ class StripeDecoder {
     std::int64_t elapsed_ms = elapsed_ms_;
     std::size_t next = next_;
     const std::size_t always = joins_equal_ ? 0 : 1;
-    if (joins_equal_ && cpu_mhz[end - 1] == last_.cpu_mhz &&
-        are_all(cpu_mhz_.subspan(first, end - first), last_.cpu_mhz)) {
-      for (std::size_t row = first; row < end; ++row) elapsed_ms += durations[row];
-      fragments[next - 1].end = Millis{elapsed_ms};
+    if (joins_equal_ && end - first > 1 && is_constant(cpu_mhz_.subspan(first, end - first))) {
+      const auto steps = durations_.subspan(first, end - first);
+      elapsed_ms += is_constant(steps) ? steps[0] * std::ssize(steps) : std::reduce(steps.begin(), steps.end());
+      if (cpu_mhz[first] != last_.cpu_mhz) ++next;
+      fragments[next - 1] = {Millis{elapsed_ms}, cpu_mhz[first]};
     } else {
       // Whether a row equals the one before cannot be predicted, so it is written either way.
       auto last_bits = std::bit_cast<std::uint64_t>(last_.cpu_mhz);

@@ -1,8 +1,9 @@
 #include "load/traces/task_rows.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <charconv>
-#include <cmath>
 #include <numeric>
 
 #include "base/text.hpp"
@@ -31,24 +32,6 @@ const char* submission_column(const ColumnSource& source) {
   return "submission_time";
 }
 
-// A column with one id a row, as pandas makes of short lists, counts as lists of one id or none.
-void make_lists(Column& column) {
-  Column lists{.name = column.name, .kind = column.kind, .list_offsets = {0}};
-  const std::size_t rows = column.list_offsets.empty() ? column.size() : column.list_offsets.size() - 1;
-  for (std::size_t row = 0; row < rows; ++row) {
-    const std::size_t first = column.list_offsets.empty() ? row : column.list_offsets[row];
-    const std::size_t end = column.list_offsets.empty() ? row + 1 : column.list_offsets[row + 1];
-    for (std::size_t index = first; index < end; ++index) {
-      if (column.is_null(index)) continue;
-      if (!column.integers.empty()) lists.integers.push_back(column.integers[index]);
-      if (!column.reals.empty() && !std::isnan(column.reals[index])) lists.reals.push_back(column.reals[index]);
-      if (!column.texts.empty() && !column.texts[index].empty()) lists.texts.push_back(std::move(column.texts[index]));
-    }
-    lists.list_offsets.push_back(static_cast<std::uint32_t>(lists.size()));
-  }
-  column = std::move(lists);
-}
-
 void add_dependencies(TaskRows& tasks, const ColumnSource& source, const CellChecker& checker, std::string_view name) {
   if (!source.has(name)) return;
   Column column = source.read(name);
@@ -59,28 +42,18 @@ void add_dependencies(TaskRows& tasks, const ColumnSource& source, const CellChe
       const auto other =
           column.texts.empty() ? tasks.ids.row_of(column.integers[index]) : tasks.ids.row_of(column.texts[index]);
       if (!other) checker.refuse(column, index, "the id of a task in this file");
-      tasks.dependencies.push_back(name == "parents" ? Dependency{*other, row} : Dependency{row, *other});
+      tasks.dependencies.push_back(name == "parents" ? RowDependency{*other, row} : RowDependency{row, *other});
     }
   }
 }
 
 void read_dependencies(TaskRows& tasks, const ColumnSource& source, const CellChecker& checker) {
-  constexpr std::size_t most_shown = 8;
   add_dependencies(tasks, source, checker, "parents");
   add_dependencies(tasks, source, checker, "children");
-  std::ranges::sort(tasks.dependencies);
-  tasks.dependencies.erase(std::ranges::unique(tasks.dependencies).begin(), tasks.dependencies.end());
-  const std::vector<std::uint32_t> cycle = find_cycle(tasks.dependencies, tasks.ids.size());
-  if (cycle.empty()) return;
-  std::vector<std::string> shown;
-  for (std::size_t step = 0; step < std::min(cycle.size(), most_shown); ++step) {
-    shown.push_back(tasks.ids.shown(cycle[step]));
+  const auto shown = [&](std::size_t row) { return tasks.ids.shown(row); };
+  if (const auto cycle = tidy_dependencies(tasks.dependencies, tasks.ids.size(), shown)) {
+    throw InputError(source.describe(cycle->row, cycle->message));
   }
-  if (cycle.size() > most_shown) shown.emplace_back("...");
-  shown.push_back(tasks.ids.shown(cycle.front()));
-  throw InputError(source.describe(
-      cycle.front(),
-      fmt("parents and children form a cycle, so these tasks could never start: {}", join(shown, " -> "))));
 }
 
 std::vector<std::int64_t> read_deferrable(const ColumnSource& source, const CellChecker& checker) {
@@ -88,6 +61,27 @@ std::vector<std::int64_t> read_deferrable(const ColumnSource& source, const Cell
   std::vector<std::int64_t> deferrable;
   for (const std::string& nature : checker.texts("nature")) deferrable.push_back(nature == "deferrable" ? 1 : 0);
   return deferrable;
+}
+
+// A radix sort: several times as fast as comparing, and stable.
+std::vector<std::uint32_t> rows_by_time(const std::vector<std::int64_t>& times) {
+  constexpr unsigned digit_bits = 11;
+  std::vector<std::uint32_t> order(times.size());
+  std::ranges::iota(order, 0U);
+  if (std::ranges::is_sorted(times)) return order;
+  const auto [first, last] = std::ranges::minmax(times);
+  std::vector<std::uint32_t> next_order(times.size());
+  for (unsigned shift = 0; (last - first) >> shift != 0; shift += digit_bits) {
+    std::array<std::uint32_t, 1U << digit_bits> begins{};
+    const auto digit = [&](std::int64_t time) {
+      return static_cast<std::size_t>((time - first) >> shift) % begins.size();
+    };
+    for (const std::int64_t time : times) ++begins[digit(time)];
+    std::exclusive_scan(begins.begin(), begins.end(), begins.begin(), 0U);
+    for (const std::uint32_t row : order) next_order[begins[digit(times[row])]++] = row;
+    order.swap(next_order);
+  }
+  return order;
 }
 
 }  // namespace
@@ -111,18 +105,24 @@ TaskIds::TaskIds(const ColumnSource& source) {
   index_numbers(source);
 }
 
+// The slot that has the id, or else the free one where it belongs.
+std::size_t TaskIds::slot_of(std::int64_t id) const {
+  // Neighbouring ids get neighbouring slots, which saves most misses of the cache.
+  const std::size_t mask = slots_.size() - 1;
+  const auto bits = static_cast<std::uint64_t>(id);
+  std::size_t slot = (((bits >> 4U) * 0x9E3779B97F4A7C15U >> 28U) + (bits & 15U)) & mask;
+  constexpr std::size_t step = 17;  // Odd, so that it comes by every slot.
+  while (slots_[slot] != 0 && numbers_[slots_[slot] - 1] != id) slot = (slot + step) & mask;
+  return slot;
+}
+
 void TaskIds::index_numbers(const ColumnSource& source) {
-  if (std::ranges::adjacent_find(numbers_, std::greater_equal{}) == numbers_.end()) return;
-  std::vector<std::int64_t> keys(size());
-  for (std::size_t row = 0; row < size(); ++row) {
-    keys[row] = numbers_[row] * (std::int64_t{1} << 32) + static_cast<std::int64_t>(row);
+  slots_.resize(std::bit_ceil(2 * size() + 1));
+  for (std::uint32_t row = 0; row < size(); ++row) {
+    std::uint32_t& slot = slots_[slot_of(numbers_[row])];
+    if (slot != 0) refuse_repeated_id(source, row, shown(row));
+    slot = row + 1;
   }
-  std::ranges::sort(keys);
-  rows_by_number_.resize(size());
-  std::ranges::transform(keys, rows_by_number_.begin(),
-                         [](std::int64_t key) { return static_cast<std::uint32_t>(key); });
-  const auto twin = std::ranges::adjacent_find(rows_by_number_, {}, [&](std::uint32_t row) { return numbers_[row]; });
-  if (twin != rows_by_number_.end()) refuse_repeated_id(source, twin[1], shown(twin[1]));
 }
 
 void TaskIds::index_words(const ColumnSource& source) {
@@ -137,17 +137,10 @@ std::string TaskIds::shown(std::size_t row) const {
   return words_.empty() ? std::to_string(numbers_[row]) : in_quotes(words_[row]);
 }
 
-std::optional<std::uint32_t> TaskIds::row_of(std::int64_t id, std::size_t likely) const {
+std::optional<std::uint32_t> TaskIds::look_up(std::int64_t id) const {
   if (!words_.empty()) return row_of(std::to_string(id));
-  if (likely < size() && numbers_[likely] == id) return static_cast<std::uint32_t>(likely);
-  if (rows_by_number_.empty()) {
-    const auto found = std::ranges::lower_bound(numbers_, id);
-    if (found == numbers_.end() || *found != id) return std::nullopt;
-    return static_cast<std::uint32_t>(found - numbers_.begin());
-  }
-  const auto found =
-      std::ranges::lower_bound(rows_by_number_, id, {}, [&](std::uint32_t row) { return numbers_[row]; });
-  return found != rows_by_number_.end() && numbers_[*found] == id ? std::optional(*found) : std::nullopt;
+  const std::uint32_t slot = slots_[slot_of(id)];
+  return slot == 0 ? std::nullopt : std::optional(slot - 1);
 }
 
 std::optional<std::uint32_t> TaskIds::row_of(std::string_view id) const {
@@ -198,38 +191,13 @@ TaskRows read_task_rows(const ColumnSource& source) {
   problems.attempt([&] { read_dependencies(tasks, source, checker); });
   problems.throw_if_any();
 
+  tasks.by_submission = rows_by_time(tasks.submission);
   const std::vector<std::string>& words = tasks.ids.words();
   if (!words.empty()) tasks.names.resize(words.size());
   for (std::size_t row = 0; row < words.size(); ++row) {
     if (tasks.names[row].empty()) tasks.names[row] = as_utf8(words[row]);
   }
   return tasks;
-}
-
-std::vector<std::uint32_t> find_cycle(const std::vector<Dependency>& dependencies, std::size_t rows) {
-  if (dependencies.empty()) return {};
-  std::vector<std::size_t> next_edge(rows + 1);
-  for (const Dependency& edge : dependencies) ++next_edge[edge.parent_row + 1];
-  std::partial_sum(next_edge.begin(), next_edge.end(), next_edge.begin());
-  enum class Visit : std::uint8_t { not_yet, on_path, done };
-  std::vector<Visit> visits(rows, Visit::not_yet);
-  std::vector<std::uint32_t> path;
-  for (std::uint32_t root = 0; root < rows; ++root) {
-    if (visits[root] == Visit::not_yet) path.push_back(root);
-    while (!path.empty()) {
-      const std::uint32_t row = path.back();
-      visits[row] = Visit::on_path;
-      if (next_edge[row] == dependencies.size() || dependencies[next_edge[row]].parent_row != row) {
-        visits[row] = Visit::done;
-        path.pop_back();
-        continue;
-      }
-      const std::uint32_t child = dependencies[next_edge[row]++].child_row;
-      if (visits[child] == Visit::on_path) return {std::ranges::find(path, child), path.end()};
-      if (visits[child] == Visit::not_yet) path.push_back(child);
-    }
-  }
-  return {};
 }
 
 }  // namespace rackcast

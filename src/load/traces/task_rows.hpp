@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "io/column_source.hpp"
+#include "load/traces/dependencies.hpp"
 
 namespace rackcast {
 
@@ -28,24 +29,23 @@ class TaskIds {
   [[nodiscard]] std::string shown(std::size_t row) const;
 
   // The row `likely` is tried first: rows that refer to tasks mostly do so in order.
-  [[nodiscard]] std::optional<std::uint32_t> row_of(std::int64_t id, std::size_t likely = 0) const;
+  [[nodiscard]] std::optional<std::uint32_t> row_of(std::int64_t id, std::size_t likely = 0) const {
+    if (likely < size() && numbers_[likely] == id && words_.empty()) return static_cast<std::uint32_t>(likely);
+    return look_up(id);
+  }
   [[nodiscard]] std::optional<std::uint32_t> row_of(std::string_view id) const;
 
  private:
+  [[nodiscard]] std::optional<std::uint32_t> look_up(std::int64_t id) const;
+  [[nodiscard]] std::size_t slot_of(std::int64_t id) const;
   void index_numbers(const ColumnSource& source);
   void index_words(const ColumnSource& source);
 
   bool were_strings_ = false;
   std::vector<std::int64_t> numbers_;
-  std::vector<std::uint32_t> rows_by_number_;  // Empty if the numbers rise.
+  std::vector<std::uint32_t> slots_;  // A hash table of the numbers: 1 + the row, or 0.
   std::vector<std::string> words_;
   std::unordered_map<std::string, std::uint32_t> rows_by_word_;
-};
-
-struct Dependency {
-  std::uint32_t parent_row;
-  std::uint32_t child_row;
-  auto operator<=>(const Dependency&) const = default;
 };
 
 inline constexpr std::int64_t not_given = INT64_MIN;
@@ -70,12 +70,10 @@ struct TaskRows {
   std::vector<std::int64_t> time_limit;
   std::vector<std::int64_t> recorded_wait;
 
-  std::vector<Dependency> dependencies;  // Sorted, each once, without a cycle.
+  std::vector<std::uint32_t> by_submission;  // The rows; ties keep their order.
+  std::vector<RowDependency> dependencies;      // Sorted, each once, without a cycle.
 };
 
 [[nodiscard]] TaskRows read_task_rows(const ColumnSource& source);
-
-// The rows on some cycle of sorted dependencies, each a parent of the next; empty if there is none.
-[[nodiscard]] std::vector<std::uint32_t> find_cycle(const std::vector<Dependency>& dependencies, std::size_t rows);
 
 }  // namespace rackcast

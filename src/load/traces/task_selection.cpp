@@ -3,12 +3,15 @@
 #include <numeric>
 #include <random>
 
+#include "base/huge_pages.hpp"
 #include "base/random.hpp"
 #include "base/units.hpp"
 #include "load/traces/workload_trace.hpp"
 
 namespace rackcast {
 namespace {
+
+constexpr std::uint32_t left_out = UINT32_MAX;
 
 // Equal neighbours are taken together, so that the sum is the same whether or not they were joined.
 double work_of(const Profile& profile) {
@@ -85,11 +88,7 @@ void add_partitions(TaskSet& set, const TaskRows& rows, std::span<const std::uin
   }
 }
 
-void add_children(TaskSet& set, const TaskRows& rows, std::span<const std::uint32_t> chosen) {
-  constexpr std::uint32_t left_out = UINT32_MAX;
-  if (rows.dependencies.empty()) return;
-  std::vector<std::uint32_t> task_of_row(rows.ids.size(), left_out);
-  for (std::uint32_t task = 0; task < chosen.size(); ++task) task_of_row[chosen[task]] = task;
+void add_children(TaskSet& set, const TaskRows& rows, std::span<const std::uint32_t> task_of_row) {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> edges;
   for (const auto [parent, child] : rows.dependencies) {
     if (task_of_row[parent] != left_out && task_of_row[child] != left_out) {
@@ -98,7 +97,7 @@ void add_children(TaskSet& set, const TaskRows& rows, std::span<const std::uint3
   }
   if (edges.empty()) return;
   std::ranges::sort(edges);
-  set.child_offsets.resize(chosen.size() + 1);
+  set.child_offsets.resize(set.tasks.size() + 1);
   for (const auto& [parent, child] : edges) {
     ++set.child_offsets[parent + 1];
     set.child_ids.push_back(id_at<TaskId>(child));
@@ -114,10 +113,17 @@ Workload select_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const T
   const Millis time_zero{trace->rows.submission[chosen.front()]};
   auto set = std::make_shared<TaskSet>();
   set->storage = trace;
+  std::vector<std::uint32_t> task_of_row(trace->rows.ids.size(), left_out);
+  for (std::uint32_t task = 0; task < chosen.size(); ++task) task_of_row[chosen[task]] = task;
   set->tasks.reserve(chosen.size());
-  for (const std::uint32_t row : chosen) set->tasks.push_back(task_at(*trace, row, time_zero, selection));
+  prefer_huge_pages(set->tasks.data(), chosen.size() * sizeof(Task));
+  set->tasks.resize(chosen.size());
+  // In row order: jumping about in one array is cheaper than in a dozen columns.
+  for (std::size_t row = 0; row < task_of_row.size(); ++row) {
+    if (task_of_row[row] != left_out) set->tasks[task_of_row[row]] = task_at(*trace, row, time_zero, selection);
+  }
   add_partitions(*set, trace->rows, chosen);
-  add_children(*set, trace->rows, chosen);
+  add_children(*set, trace->rows, task_of_row);
   return {.tasks = std::move(set), .time_zero = time_zero, .memory_unit = selection.memory_unit};
 }
 

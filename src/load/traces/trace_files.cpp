@@ -3,7 +3,9 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "io/gzip_text.hpp"
 #include "io/parquet_reader.hpp"
+#include "load/traces/text_traces.hpp"
 
 namespace rackcast {
 namespace {
@@ -61,13 +63,13 @@ WorkloadFiles find_workload_files(const std::filesystem::path& folder) {
 }
 
 bool is_text_table(const std::filesystem::path& file) {
-  const std::string extension = to_lower(file.extension().string());
+  const std::string extension = to_lower(without_gz(file).extension().string());
   return extension == ".csv" || extension == ".tsv" || extension == ".txt";
 }
 
-std::unique_ptr<ColumnSource> open_trace(const std::filesystem::path& file, TraceTable /*table*/,
-                                         Warnings& /*warnings*/) {
-  return std::make_unique<ParquetReader>(file);
+std::unique_ptr<ColumnSource> open_trace(const std::filesystem::path& file, TraceTable table, Warnings& warnings) {
+  if (!is_text_table(file)) return std::make_unique<ParquetReader>(file);
+  return std::make_unique<MemoryTable>(read_text_trace(file, table, warnings));
 }
 
 MemoryTable inline_task_table(const std::vector<InlineTask>& tasks) {

@@ -17,7 +17,7 @@ class ProfileBuilder {
 
   // Which rows have fragments.
   std::vector<std::uint8_t> build(Warnings& warnings) {
-    trace_.profiles.resize(trace_.rows.ids.size());
+    trace_.profiles = BigArray<Profile>(trace_.rows.ids.size());
     run_counts_.resize(trace_.rows.ids.size());
     find_tasks();
     if (!orphans_.empty()) {
@@ -26,7 +26,7 @@ class ProfileBuilder {
     }
     if (std::ranges::contains(run_counts_, several)) gather_scattered();
     if (uses_gpu_) {
-      for (Profile& profile : trace_.profiles) {
+      for (Profile& profile : trace_.profiles.span()) {
         const std::span demands(profile.gpu_mhz, profile.uses_gpu() ? profile.fragments.size() : 0);
         if (std::ranges::none_of(demands, [](double mhz) { return mhz > 0; })) profile.gpu_mhz = nullptr;
       }
@@ -127,10 +127,8 @@ class ProfileBuilder {
 void order_tasks(WorkloadTrace& trace, const std::vector<std::uint8_t>& has_fragments, const std::string& fragment_file,
                  Warnings& warnings) {
   const std::size_t rows = has_fragments.size();
-  trace.order.reserve(rows);
-  for (std::uint32_t row = 0; row < rows; ++row) {
-    if (has_fragments[row] != 0) trace.order.push_back(row);
-  }
+  trace.order = std::move(trace.rows.by_submission);
+  std::erase_if(trace.order, [&](std::uint32_t row) { return has_fragments[row] == 0; });
   if (trace.order.empty()) {
     throw InputError({trace.task_file}, fmt("the workload has no task to run{}",
                                             rows == 0 ? "" : ": none has a fragment in " + fragment_file));
@@ -140,8 +138,6 @@ void order_tasks(WorkloadTrace& trace, const std::vector<std::uint8_t>& has_frag
     warnings.add({trace.task_file}, fmt("skipped {} without fragments, first {}",
                                         count_of(rows - trace.order.size(), "task"), trace.rows.ids.shown(first)));
   }
-  const auto submission = [&](std::uint32_t row) { return trace.rows.submission[row]; };
-  if (!std::ranges::is_sorted(trace.order, {}, submission)) std::ranges::stable_sort(trace.order, {}, submission);
 }
 
 void warn_of_other_durations(const WorkloadTrace& trace, const std::vector<std::uint8_t>& has_fragments,
@@ -193,13 +189,12 @@ WorkloadTrace read_workload_trace(const ColumnSource& tasks, const ColumnSource&
 }
 
 MemoryUnit infer_memory_unit(const WorkloadTrace& trace, Warnings& warnings) {
-  constexpr std::int64_t most_mib = 16'777'216;
   constexpr std::int64_t least_usual_kb = 100'000;
   if (trace.is_always_mib) return MemoryUnit::mib;
   const TaskRows& rows = trace.rows;
   if (rows.has_timestamps && !rows.ids.were_strings()) {
     const std::int64_t largest = std::ranges::max(rows.memory);
-    if (largest <= most_mib) return MemoryUnit::mib;
+    if (largest <= largest_likely_mib) return MemoryUnit::mib;
     warnings.add({trace.task_file}, fmt("mem_capacity is read as kB, since {} MiB would be more than 16 TiB; set the "
                                         "workload's memoryUnit to say which unit it has",
                                         with_thousands(largest)));

@@ -20,7 +20,7 @@ struct WorkloadTrace {
   std::string task_file;
   bool is_always_mib = false;  // Its form leaves no doubt about the unit of memory.
   TaskRows rows;
-  std::vector<Profile> profiles;     // One for each row.
+  BigArray<Profile> profiles;        // One for each row.
   std::vector<std::uint32_t> order;  // The rows that have fragments, by submission. Never empty.
   FragmentArrays in_place;
   FragmentArrays gathered;  // Of the tasks whose rows are not adjacent.

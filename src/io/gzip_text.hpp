@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace rackcast {
+
+// Like `read_text`, for logs and tables of up to 4 GiB. A gzip file is unpacked, whatever its name.
+[[nodiscard]] std::string read_text_or_gzip(const std::filesystem::path& path);
+
+// "log.swf" for "log.swf.gz".
+[[nodiscard]] std::filesystem::path without_gz(const std::filesystem::path& path);
+
+}  // namespace rackcast

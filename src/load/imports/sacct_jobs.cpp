@@ -1,0 +1,130 @@
+#include <cmath>
+
+#include "base/text.hpp"
+#include "io/gzip_text.hpp"
+#include "load/imports/imported_workload.hpp"
+#include "load/sacct_rows.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr const char* sacct_import_command =
+    "TZ=UTC sacct --allusers --parsable2 --starttime 2025-01-01 --endtime 2025-02-01 --format "
+    "JobID,Partition,Submit,Eligible,Start,End,Elapsed,State,NNodes,NCPUS,ReqMem,AllocTRES,Timelimit,TotalCPU";
+
+constexpr double bytes_per_mib = 0x1p20;
+
+class SacctJobReader {
+ public:
+  SacctJobReader(SacctRows& rows, ImportedWorkload& workload) : rows_(rows), workload_(workload) {}
+
+  void read_row() {
+    ImportAccount& account = workload_.account();
+    ++account.records;
+    if (rows_.text(id_).contains('.')) {
+      ++account.skipped["job step"];
+      return;
+    }
+    const std::optional<Millis> start = rows_.time(start_);
+    const std::optional<Millis> end = rows_.time(end_);
+    if (!start || !end) {
+      ++account.skipped["not started or not finished"];
+      return;
+    }
+    const Millis duration = rows_.duration(elapsed_).value_or(*end - *start);
+    if (duration < Millis{0})
+      rows_.refuse(end_, "it is before Start; run sacct with TZ=UTC, and add the column Elapsed");
+    if (duration == Millis{0}) {
+      ++account.skipped["no run time"];
+      return;
+    }
+    workload_.add(job_in_row(*start, duration), rows_.place());
+  }
+
+ private:
+  [[nodiscard]] JobRecord job_in_row(Millis start, Millis duration) const {
+    const std::optional<Millis> eligible = rows_.time(eligible_);
+    const std::optional<Millis> submitted = rows_.time(submit_);
+    if (!eligible && !submitted) rows_.refuse(submit_, "a job that ran must have a time of submission");
+    const Millis submission = eligible ? *eligible : *submitted;
+    const double nodes = positive_count(nodes_);
+    const double cpus = positive_count(cpus_);
+    JobRecord job{.name = std::string(rows_.text(id_)),
+                  .submission_ms = in_ms(submission),
+                  .duration_ms = in_ms(duration),
+                  .node_count = nodes,
+                  .cpu_count = std::ceil(cpus / nodes),
+                  .gpu_count = gpus() / nodes,
+                  .partition = std::string(rows_.text(partition_))};
+    const std::optional<double> allocated_bytes = rows_.resource(resources_, "mem");
+    job.memory_mib = allocated_bytes ? *allocated_bytes / bytes_per_mib / nodes : requested_mib(job);
+    if (const auto limit = rows_.duration(limit_); limit > Millis{0}) job.time_limit_ms = in_ms(*limit);
+    if (const auto used = rows_.duration(cpu_time_); used > Millis{0})
+      job.load = in_ms(*used) / (cpus * in_ms(duration));
+    if (start >= submission) job.recorded_wait_ms = in_ms(start - submission);
+    return job;
+  }
+
+  [[nodiscard]] double positive_count(SacctRows::Column column) const {
+    const std::int64_t count = rows_.count(column).value_or(0);
+    if (count == 0) rows_.refuse(column, "a job that ran must have at least 1");
+    return static_cast<double>(count);
+  }
+
+  // The counts by type repeat the plain one, but a site may record only those.
+  [[nodiscard]] double gpus() const {
+    if (const auto all = rows_.resource(resources_, "gres/gpu")) return *all;
+    double sum = 0;
+    for (const std::string_view entry : split(rows_.text(resources_), ',')) {
+      if (entry.starts_with("gres/gpu:"))
+        sum += rows_.resource(resources_, entry.substr(0, entry.find('='))).value_or(0);
+    }
+    return sum;
+  }
+
+  // For each node.
+  [[nodiscard]] double requested_mib(const JobRecord& job) const {
+    // Slurm marks memory per CPU with this bit, and some dumps show it.
+    constexpr double per_cpu_flag_mib = 0x1p31;
+    std::string_view text = rows_.text(memory_);
+    if (text.empty()) return 0;
+    const char scope = text.back();
+    if (scope == 'n' || scope == 'c' || scope == '?') text.remove_suffix(1);
+    const std::optional<double> amount = parse_slurm_amount(text, 1024);
+    if (!amount) rows_.refuse(memory_, "it must be an amount such as 4000M, 4Gn or 500Mc");
+    const double mib = text.back() > '9' ? *amount / bytes_per_mib : *amount;
+    if (mib >= per_cpu_flag_mib) return (mib - per_cpu_flag_mib) * job.cpu_count;
+    if (scope == 'c') return mib * job.cpu_count;
+    return scope == 'n' ? mib : mib / job.node_count;
+  }
+
+  SacctRows& rows_;
+  ImportedWorkload& workload_;
+  SacctRows::Column id_ = rows_.required_column({"JobID"});
+  SacctRows::Column submit_ = rows_.required_column({"Submit"});
+  SacctRows::Column start_ = rows_.required_column({"Start"});
+  SacctRows::Column end_ = rows_.required_column({"End"});
+  SacctRows::Column nodes_ = rows_.required_column({"NNodes"});
+  SacctRows::Column cpus_ = rows_.required_column({"NCPUS", "AllocCPUS"});
+  SacctRows::Column eligible_ = rows_.column({"Eligible"});
+  SacctRows::Column elapsed_ = rows_.column({"Elapsed"});
+  SacctRows::Column limit_ = rows_.column({"Timelimit"});
+  SacctRows::Column cpu_time_ = rows_.column({"TotalCPU"});
+  SacctRows::Column resources_ = rows_.column({"AllocTRES"});
+  SacctRows::Column memory_ = rows_.column({"ReqMem"});
+  SacctRows::Column partition_ = rows_.column({"Partition"});
+};
+
+}  // namespace
+
+void read_sacct_jobs(const std::filesystem::path& file, ImportedWorkload& workload, const Sinks& sinks) {
+  const std::string text = read_text_or_gzip(file);
+  SacctRows rows(text, file.string(), sacct_import_command);
+  SacctJobReader reader(rows, workload);
+  while (rows.next()) {
+    throw_if_stopped(sinks.stop);
+    reader.read_row();
+  }
+}
+
+}  // namespace rackcast

@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <unordered_map>
+
+#include "base/text.hpp"
+#include "io/csv_records.hpp"
+#include "io/gzip_text.hpp"
+#include "load/imports/imported_workload.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr std::array<std::string_view, 18> swf_fields{"job number",
+                                                      "submit time",
+                                                      "wait time",
+                                                      "run time",
+                                                      "allocated processors",
+                                                      "CPU time",
+                                                      "used memory",
+                                                      "requested processors",
+                                                      "requested time",
+                                                      "requested memory",
+                                                      "status",
+                                                      "user",
+                                                      "group",
+                                                      "executable",
+                                                      "queue",
+                                                      "partition",
+                                                      "preceding job",
+                                                      "think time"};
+
+std::string_view take_word(std::string_view& line) {
+  const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t'; };
+  const auto first = std::ranges::find_if_not(line, is_blank);
+  const auto end = std::find_if(first, line.end(), is_blank);
+  line = {end, line.end()};
+  return {first, end};
+}
+
+std::optional<double> swf_number(std::string_view word) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
+  return error == std::errc{} && end == word.end() && std::isfinite(number) ? std::optional(number) : std::nullopt;
+}
+
+class SwfReader {
+ public:
+  SwfReader(const std::filesystem::path& file, ImportedWorkload& workload)
+      : place_{file.string()}, workload_(workload) {}
+
+  void read_line(std::string_view line) {
+    ++place_.line;
+    if (line.starts_with(';')) {
+      read_header(line.substr(1));
+    } else if (!line.empty()) {
+      split_job(line);
+      ++workload_.account().records;
+      add_job();
+    }
+  }
+
+ private:
+  // Fields are numbered from 1, as in the format's description.
+  [[nodiscard]] double field(std::size_t number) const { return values_[number - 1]; }
+
+  [[noreturn]] void refuse(std::size_t number, std::string_view cause) const {
+    throw InputError(
+        place_, fmt("field {} ({}) is {}; {}", number, swf_fields[number - 1], in_quotes(words_[number - 1]), cause));
+  }
+
+  [[nodiscard]] double whole_field(std::size_t number) const {
+    if (field(number) != std::floor(field(number)) || std::abs(field(number)) > INT32_MAX) {
+      refuse(number, "it must be a whole number of 32 bits");
+    }
+    return field(number);
+  }
+
+  void read_header(std::string_view line) {
+    const std::size_t colon = line.find(':');
+    if (colon == std::string_view::npos) return;
+    const std::string_view key = trim(line.substr(0, colon));
+    line.remove_prefix(colon + 1);
+    const std::string_view word = take_word(line);
+    const std::optional<double> value = swf_number(word);
+    if (equal_ignoring_case(key, "MaxNodes")) most_nodes_ = value.value_or(0);
+    if (equal_ignoring_case(key, "MaxProcs")) most_processors_ = value.value_or(0);
+    if (equal_ignoring_case(key, "UnixStartTime")) {
+      if (!value && !word.empty()) {
+        throw InputError(place_, fmt("UnixStartTime is {}; it must be seconds since 1970", in_quotes(word)));
+      }
+      start_s_ = value.value_or(0);
+    }
+  }
+
+  void split_job(std::string_view line) {
+    for (std::size_t index = 0; index < swf_fields.size(); ++index) {
+      words_[index] = take_word(line);
+      if (words_[index].empty()) {
+        throw InputError(place_, fmt("field {} ({}) is missing; a job has 18 numbers", index + 1, swf_fields[index]));
+      }
+      const std::optional<double> value = swf_number(words_[index]);
+      if (!value)
+        refuse(index + 1, "a job has 18 numbers between blanks, with -1 for unknown, and a comment starts with ;");
+      values_[index] = *value;
+    }
+    if (const std::string_view more = take_word(line); !more.empty()) {
+      throw InputError(place_, fmt("field 19 is {}; a job has only 18 numbers", in_quotes(more)));
+    }
+  }
+
+  [[nodiscard]] double cores_per_node() const {
+    if (const auto given = workload_.options().cores_per_node) return static_cast<double>(*given);
+    const bool is_whole = most_nodes_ >= 1 && most_processors_ > 0 && std::fmod(most_processors_, most_nodes_) == 0;
+    return is_whole ? most_processors_ / most_nodes_ : 1;
+  }
+
+  [[nodiscard]] const char* reason_to_skip(double processors) const {
+    if (field(11) == 2 || field(11) == 3 || field(11) == 4) return "part of a job";
+    if (std::round(field(4) * 1000) <= 0) return "no run time";
+    if (processors <= 0) return "no processors";
+    return field(2) < 0 ? "no submit time" : nullptr;
+  }
+
+  void add_job() {
+    const double processors = field(8) > 0 ? whole_field(8) : whole_field(5);
+    if (const char* reason = reason_to_skip(processors)) {
+      ++workload_.account().skipped[reason];
+      return;
+    }
+    JobRecord job{.id = static_cast<std::int32_t>(whole_field(1)),
+                  .submission_ms = start_s_ * 1000 + field(2) * 1000,
+                  .duration_ms = field(4) * 1000,
+                  .node_count = std::ceil(processors / cores_per_node())};
+    if (const auto [earlier, is_new] = lines_by_id_.try_emplace(*job.id, place_.line); !is_new) {
+      refuse(1, fmt("line {} has the same job number", earlier->second));
+    }
+    job.cpu_count = std::ceil(processors / job.node_count);
+    job.memory_mib = job.cpu_count * (field(10) > 0 ? field(10) : std::max(field(7), 0.0)) / 1024;
+    if (field(9) > 0) job.time_limit_ms = std::max(field(9) * 1000, 1.0);
+    if (field(3) >= 0) job.recorded_wait_ms = field(3) * 1000;
+    if (field(6) > 0) job.load = field(6) / field(4);
+    workload_.add(job, place_);
+  }
+
+  Place place_;
+  ImportedWorkload& workload_;
+  double start_s_ = 0;
+  double most_nodes_ = 0;
+  double most_processors_ = 0;
+  std::array<std::string_view, swf_fields.size()> words_;
+  std::array<double, swf_fields.size()> values_{};
+  std::unordered_map<std::int32_t, std::size_t> lines_by_id_;
+};
+
+}  // namespace
+
+void read_swf(const std::filesystem::path& file, ImportedWorkload& workload, const Sinks& sinks) {
+  const std::string text = read_text_or_gzip(file);
+  SwfReader reader(file, workload);
+  for (std::string_view rest = text; !rest.empty();) {
+    throw_if_stopped(sinks.stop);
+    reader.read_line(trim(take_line(rest)));
+  }
+}
+
+}  // namespace rackcast

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rackcast {
+
+struct RowDependency {
+  std::uint32_t parent_row;
+  std::uint32_t child_row;
+  auto operator<=>(const RowDependency&) const = default;
+};
+
+struct DependencyCycle {
+  std::size_t row;  // Of a task on it.
+  std::string message;
+};
+
+// Sorts the dependencies among `rows` tasks and leaves each once. Gives a cycle if there is one.
+[[nodiscard]] std::optional<DependencyCycle> tidy_dependencies(
+    std::vector<RowDependency>& dependencies, std::size_t rows, const std::function<std::string(std::size_t)>& shown_task);
+
+}  // namespace rackcast

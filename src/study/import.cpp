@@ -1,0 +1,97 @@
+#include "study/import.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "io/gzip_text.hpp"
+#include "load/imports/electricity_maps.hpp"
+#include "load/traces/trace_files.hpp"
+
+namespace rackcast {
+namespace {
+
+struct ImportFormat {
+  std::string_view name;
+  void (*read_workload)(const std::filesystem::path&, ImportedWorkload&, const Sinks&);  // Null for a carbon trace.
+  bool needs_core_speed = false;
+  bool takes_cores_per_node = false;
+  bool takes_gpu_usage = false;
+};
+
+constexpr std::array<ImportFormat, 6> import_formats{{
+    {.name = "swf", .read_workload = read_swf, .needs_core_speed = true, .takes_cores_per_node = true},
+    {.name = "sacct", .read_workload = read_sacct_jobs, .needs_core_speed = true, .takes_gpu_usage = true},
+    {.name = "wfformat", .read_workload = read_wfformat, .needs_core_speed = true},
+    {.name = "wta", .read_workload = read_wta, .needs_core_speed = true},
+    {.name = "bitbrains", .read_workload = read_bitbrains},
+    {.name = "electricitymaps", .read_workload = nullptr},
+}};
+
+const ImportFormat* find_import_format(std::string_view name) {
+  const auto found = std::ranges::find(import_formats, to_lower(name), &ImportFormat::name);
+  return found == import_formats.end() ? nullptr : &*found;
+}
+
+std::string unknown_import_format(std::string_view written) {
+  std::array<std::string_view, import_formats.size()> names;
+  std::ranges::transform(import_formats, names.begin(), &ImportFormat::name);
+  const auto nearest = nearest_spelling(written, names);
+  return fmt("{} is not a format; {}the formats are {}", in_quotes(written),
+             nearest ? fmt("did you mean {}? All ", *nearest) : "", join(names, ", "));
+}
+
+ImportAccount import_carbon(const ImportRequest& request, const Sinks& sinks) {
+  ElectricityMapsReader reader(request.takes_direct_intensity ? Intensity::direct : Intensity::life_cycle);
+  for (const std::filesystem::path& file : request.inputs) {
+    reader.add(read_text_or_gzip(file), file.string());
+    throw_if_stopped(sinks.stop);
+  }
+  const ImportedCarbon carbon = reader.finish();
+  carbon.write(request.output);
+  return carbon.account;
+}
+
+}  // namespace
+
+std::optional<std::string> fault_of_request(const ImportRequest& request) {
+  const ImportFormat* format = find_import_format(request.format);
+  if (format == nullptr) return unknown_import_format(request.format);
+  const bool is_workload = format->read_workload != nullptr;
+  const ImportOptions& options = request.options;
+  if (request.inputs.empty() || (is_workload && request.inputs.size() > 1)) {
+    return fmt("{} takes one input, not {}", format->name, request.inputs.size());
+  }
+  if (format->needs_core_speed && !options.core_speed_mhz) {
+    return fmt("{} does not record the speed of the cores; give it with --core-speed MHZ", format->name);
+  }
+  const std::array<std::pair<const char*, bool>, 4> is_out_of_place{
+      {{"--core-speed", options.core_speed_mhz && !format->needs_core_speed},
+       {"--cores-per-node", options.cores_per_node && !format->takes_cores_per_node},
+       {"--gpu-usage", options.gpu_usage_mhz && !format->takes_gpu_usage},
+       {"--direct", request.takes_direct_intensity && is_workload}}};
+  for (const auto& [option, is_wrong] : is_out_of_place) {
+    if (is_wrong) return fmt("{} does not apply to {}", option, format->name);
+  }
+  if (request.output.empty()) return "--output is empty";
+  std::error_code error;
+  const auto is_output = [&](const auto& input) { return std::filesystem::equivalent(input, request.output, error); };
+  if (!is_workload && (is_text_table(request.output) || std::ranges::any_of(request.inputs, is_output))) {
+    return fmt("--output is {}; it must name a new .parquet file", in_quotes(request.output.string()));
+  }
+  return std::nullopt;
+}
+
+ImportResult import_trace(const ImportRequest& request, const Sinks& sinks) {
+  if (const auto fault = fault_of_request(request)) throw InputError(*fault);
+  const ImportFormat& format = *find_import_format(request.format);
+  if (format.read_workload == nullptr) return {.account = import_carbon(request, sinks), .is_workload = false};
+  ImportedWorkload workload(request.options);
+  format.read_workload(request.inputs.front(), workload, sinks);
+  workload.finish({request.inputs.front().string()}, sinks.warnings);
+  throw_if_stopped(sinks.stop);
+  workload.write(request.output);
+  return {.account = workload.account()};
+}
+
+}  // namespace rackcast
