@@ -15,4 +15,12 @@ inline void prefer_huge_pages(void* memory, std::size_t bytes) {
   }
 }
 
+// For a place in a BigArray of which little will be used: the huge page around it would be cleared whole.
+inline void avoid_huge_page(void* memory, std::size_t bytes) {
+  constexpr std::size_t largest_small_page = std::size_t{1} << 16U;
+  if (std::align(largest_small_page, largest_small_page, memory, bytes) != nullptr) {
+    madvise(memory, largest_small_page, MADV_NOHUGEPAGE);
+  }
+}
+
 }  // namespace rackcast

@@ -10,12 +10,12 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(metrics_command());
   commands.push_back(workflow_command());
-Command import_command();
+  Command import_command();
 
-std::vector<Command> all_commands() {
-  std::vector<Command> commands;
-  commands.push_back(import_command());
-  return commands;
-}
+  std::vector<Command> all_commands() {
+    std::vector<Command> commands;
+    commands.push_back(import_command());
+    return commands;
+  }
 
 }  // namespace rackcast::cli

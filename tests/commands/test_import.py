@@ -159,6 +159,7 @@ class Formats(ImportTest):
             ({"Partition": "a|b"}, "jobs.txt:3: .*TZ=UTC sacct"),
             ({"NNodes": "0"}, 'jobs.txt:3: NNodes is "0"'),
             ({"ReqMem": "n"}, 'jobs.txt:3: ReqMem is "n"'),
+            ({"Start": "45658.5"}, 'jobs.txt:3: Start is "45658.5"'),
             ({"Submit": "Unknown"}, "jobs.txt:3: Submit"),
             ({"Elapsed": "", "End": "2024-01-01T00:00:00"}, "jobs.txt:3: End .* before Start"),
         ]:

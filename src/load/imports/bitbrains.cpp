@@ -24,8 +24,9 @@ void read_machine(const std::filesystem::path& file, ImportedWorkload& workload,
     return;
   }
   const auto time_in = [&](std::size_t row) {
-    const std::optional<Millis> time = table.time(row, vm_time, one_second);
-    if (!time) table.refuse(row, vm_time, "it must be seconds since 1970");
+    const bool is_too_late = table.holds_number(row, vm_time) && *table.number(row, vm_time) > in_seconds(last_time);
+    const std::optional<Millis> time = is_too_late ? std::nullopt : table.time(row, vm_time, one_second);
+    if (!time) table.refuse(row, vm_time, "it must be seconds since 1970, despite the name");
     return *time;
   };
   JobRecord job{.name = as_utf8(without_gz(file).stem().string()), .submission_ms = in_ms(time_in(0))};

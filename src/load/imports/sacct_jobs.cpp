@@ -31,6 +31,9 @@ class SacctJobReader {
       ++account.skipped["not started or not finished"];
       return;
     }
+    // A spreadsheet's day numbers would pass for seconds since 1970.
+    if (*start > Millis{0} && *start < 2 * one_day)
+      rows_.refuse(start_, "it must be a time such as 2025-03-12T17:35:17");
     const Millis duration = rows_.duration(elapsed_).value_or(*end - *start);
     if (duration < Millis{0})
       rows_.refuse(end_, "it is before Start; run sacct with TZ=UTC, and add the column Elapsed");

@@ -22,6 +22,7 @@ struct DependencyCycle {
 
 // Sorts the dependencies among `rows` tasks and leaves each once. Gives a cycle if there is one.
 [[nodiscard]] std::optional<DependencyCycle> tidy_dependencies(
-    std::vector<RowDependency>& dependencies, std::size_t rows, const std::function<std::string(std::size_t)>& shown_task);
+    std::vector<RowDependency>& dependencies, std::size_t rows,
+    const std::function<std::string(std::size_t)>& shown_task);
 
 }  // namespace rackcast

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "base/huge_pages.hpp"
 #include "base/text.hpp"
 #include "load/traces/cells.hpp"
 
@@ -136,6 +137,9 @@ class StripeDecoder {
       cpu_mhz_ = next_amounts(cpu, rows, checker, std::nullopt);
       gpu_mhz_ = gpu.is_given() ? next_amounts(gpu, rows, checker, 0.0) : std::span<const double>{};
       if (!gpu_mhz_.empty() && (gpu_mhz_[0] > 0 || !is_constant(gpu_mhz_))) stripe_.uses_gpu = true;
+      if (row_ == stripe_.first_row && joins_equal_ && is_constant(cpu_mhz_)) {
+        avoid_huge_page(arrays_.fragments.data() + row_, (end - row_) * sizeof(Fragment));
+      }
       add_batch(is_plain && !stripe_.uses_gpu);
     }
   }

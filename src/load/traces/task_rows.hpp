@@ -71,7 +71,7 @@ struct TaskRows {
   std::vector<std::int64_t> recorded_wait;
 
   std::vector<std::uint32_t> by_submission;  // The rows; ties keep their order.
-  std::vector<RowDependency> dependencies;      // Sorted, each once, without a cycle.
+  std::vector<RowDependency> dependencies;   // Sorted, each once, without a cycle.
 };
 
 [[nodiscard]] TaskRows read_task_rows(const ColumnSource& source);

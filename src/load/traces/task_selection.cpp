@@ -48,32 +48,31 @@ std::vector<std::uint32_t> sampled_rows(const WorkloadTrace& trace, const TaskSe
   return positions;
 }
 
-Task task_at(const WorkloadTrace& trace, std::size_t row, Millis time_zero, const TaskSelection& selection) {
+// `task` has its defaults.
+void fill_task(Task& task, const WorkloadTrace& trace, std::size_t row, Millis time_zero,
+               const TaskSelection& selection) {
   const TaskRows& rows = trace.rows;
-  const auto narrow = [&](const std::vector<std::int64_t>& column, std::int32_t fallback) {
-    return column.empty() ? fallback : static_cast<std::int32_t>(column[row]);
+  const auto is_given = [&](const std::vector<std::int64_t>& column) {
+    return !column.empty() && column[row] != not_given;
   };
-  const auto millis = [&](const std::vector<std::int64_t>& column) {
-    return column.empty() || column[row] == not_given ? std::nullopt : std::optional(Millis{column[row]});
-  };
-  const auto duration = millis(rows.duration);
-  const auto deadline = millis(rows.deadline);
-  Task task{.profile = trace.profiles[row],
-            .name = rows.names.empty() ? std::string_view() : rows.names[row],
-            .submission = Millis{rows.submission[row]} - time_zero,
-            .duration = duration ? *duration : trace.profiles[row].length(),
-            .deadline = deadline ? *deadline - time_zero : never,
-            .time_limit = millis(rows.time_limit).value_or(never),
-            .recorded_wait = millis(rows.recorded_wait),
-            .cpu_capacity_mhz = rows.cpu_capacity_mhz[row],
-            .memory_mib = selection.memory_unit == MemoryUnit::kb ? (rows.memory[row] + 500) / 1000 : rows.memory[row],
-            .id = rows.ids.number(row),
-            .cpu_count = narrow(rows.cpu_count, 0),
-            .gpu_count = narrow(rows.gpu_count, 0),
-            .node_count = narrow(rows.node_count, 1),
-            .deferrable = selection.defer_all || narrow(rows.deferrable, 0) != 0};
-  if (selection.defer_all) task.deadline = task.submission + 3 * task.duration;
-  return task;
+  task.profile = trace.profiles[row];
+  task.id = rows.ids.number(row);
+  task.submission = Millis{rows.submission[row]} - time_zero;
+  task.duration = is_given(rows.duration) ? Millis{rows.duration[row]} : task.profile.length();
+  task.cpu_count = static_cast<std::int32_t>(rows.cpu_count[row]);
+  task.cpu_capacity_mhz = rows.cpu_capacity_mhz[row];
+  task.memory_mib = selection.memory_unit == MemoryUnit::kb ? (rows.memory[row] + 500) / 1000 : rows.memory[row];
+  if (!rows.names.empty()) task.name = rows.names[row];
+  if (is_given(rows.deadline)) task.deadline = Millis{rows.deadline[row]} - time_zero;
+  if (is_given(rows.time_limit)) task.time_limit = Millis{rows.time_limit[row]};
+  if (is_given(rows.recorded_wait)) task.recorded_wait = Millis{rows.recorded_wait[row]};
+  if (is_given(rows.gpu_count)) task.gpu_count = static_cast<std::int32_t>(rows.gpu_count[row]);
+  if (is_given(rows.node_count)) task.node_count = static_cast<std::int32_t>(rows.node_count[row]);
+  if (is_given(rows.deferrable)) task.deferrable = rows.deferrable[row] != 0;
+  if (selection.defer_all) {
+    task.deferrable = true;
+    task.deadline = task.submission + 3 * task.duration;
+  }
 }
 
 void add_partitions(TaskSet& set, const TaskRows& rows, std::span<const std::uint32_t> chosen) {
@@ -120,7 +119,14 @@ Workload select_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const T
   set->tasks.resize(chosen.size());
   // In row order: jumping about in one array is cheaper than in a dozen columns.
   for (std::size_t row = 0; row < task_of_row.size(); ++row) {
-    if (task_of_row[row] != left_out) set->tasks[task_of_row[row]] = task_at(*trace, row, time_zero, selection);
+    constexpr std::size_t rows_ahead = 16;
+    if (row + rows_ahead < task_of_row.size() && task_of_row[row + rows_ahead] != left_out) {
+      const Task& soon = set->tasks[task_of_row[row + rows_ahead]];
+      __builtin_prefetch(&soon.profile, 1);
+      __builtin_prefetch(&soon.duration, 1);
+      __builtin_prefetch(&soon.cpu_count, 1);
+    }
+    if (task_of_row[row] != left_out) fill_task(set->tasks[task_of_row[row]], *trace, row, time_zero, selection);
   }
   add_partitions(*set, trace->rows, chosen);
   add_children(*set, trace->rows, task_of_row);

@@ -73,7 +73,7 @@ bool is_small_and_whole(std::optional<double> number) {
 
 class CellTyper {
  public:
-  explicit CellTyper(const TypedTable& table) : table_(table) {}
+  CellTyper(const TypedTable& table, Warnings& warnings) : table_(table), warnings_(warnings) {}
 
   Column read(std::size_t index, const TextColumn& known) {
     Column column{.name = std::string(known.heading.name), .kind = CellKind::text};
@@ -93,6 +93,7 @@ class CellTyper {
       column.reals.reserve(table_.rows());
       for (std::size_t row = 0; row < table_.rows(); ++row) column.reals.push_back(number_in(row, index, known));
     }
+    if (known.type == Typed::time && known.heading.is_required) warn_of_other_unit(column, index);
     return column;
   }
 
@@ -110,6 +111,19 @@ class CellTyper {
     }
     if (cell.empty()) table_.refuse(row, index, "this column needs a value in each row");
     return *table_.number(row, index);
+  }
+
+  // Times that count from the start of a trace begin near 0. These begin where dates in another unit would.
+  void warn_of_other_unit(const Column& times, std::size_t index) const {
+    if (times.reals.empty() || !table_.holds_number(0, index)) return;
+    const auto [first, last] = std::ranges::minmax(times.reals);
+    const bool are_seconds = first > 6e8 && last < 4e9;
+    const bool are_days = first > 33'000 && last < 73'000;
+    if (!are_seconds && !are_days) return;
+    warnings_.add(table_.place(0),
+                  fmt("{} is {}, which is read as milliseconds since 1970; if it counts {}, write "
+                      "dates such as 2025-03-12 17:35:00",
+                      table_.heading(index), table_.text(0, index), are_seconds ? "seconds" : "a spreadsheet's days"));
   }
 
   void add_ids(Column& column, std::string_view cell) const {
@@ -130,6 +144,7 @@ class CellTyper {
   }
 
   const TypedTable& table_;
+  Warnings& warnings_;
   bool has_numbered_ids_ = false;
 };
 
@@ -158,7 +173,7 @@ MemoryTable read_text_trace(const std::filesystem::path& file, TraceTable table,
   std::vector<TableColumn> headings(known.size());
   std::ranges::transform(known, headings.begin(), &TextColumn::heading);
   const TypedTable cells(std::move(text), file.string(), headings, warnings);
-  CellTyper typer(cells);
+  CellTyper typer(cells, warnings);
   std::vector<Column> columns;
   Problems problems;
   for (std::size_t index = 0; index < known.size(); ++index) {
