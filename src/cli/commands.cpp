@@ -5,17 +5,14 @@ namespace rackcast::cli {
 // Each is defined in the file of its name.
 Command metrics_command();
 Command workflow_command();
+Command import_command();
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(metrics_command());
   commands.push_back(workflow_command());
-  Command import_command();
-
-  std::vector<Command> all_commands() {
-    std::vector<Command> commands;
-    commands.push_back(import_command());
-    return commands;
-  }
+  commands.push_back(import_command());
+  return commands;
+}
 
 }  // namespace rackcast::cli
