@@ -12,9 +12,12 @@
 
 #include "base/sinks.hpp"
 #include "base/thread_pool.hpp"
+#include "io/json.hpp"
 #include "model/scenario.hpp"
 
 namespace rackcast {
+
+class TraceStore;
 
 struct ExperimentSource {
   std::filesystem::path file;
@@ -22,6 +25,22 @@ struct ExperimentSource {
   std::optional<std::filesystem::path> input_root;
   bool is_strict = false;
   bool may_lack_workload = false;  // Then a scenario without one has no tasks.
+  // Stands in for the file's content. `file` still names it in messages, and gives its folder.
+  std::optional<Json> content;
+  // Entries as in `sweep`, which they add to. One whose path is swept already replaces those values.
+  std::vector<JsonMember> sweep;
+  // Lets several experiments share what has been read.
+  std::shared_ptr<TraceStore> traces;
+};
+
+// The lists of an experiment, from the one that changes slowest.
+enum class ScenarioPart { topology, workload, policy, export_model, failure_model, checkpoint_model };
+
+// A trace as some scenario reads it, before any sample is drawn.
+struct LoadedWorkload {
+  std::string label;
+  Workload workload;
+  bool is_memory_unit_inferred = false;
 };
 
 // The value of a swept path in one scenario. An object or a list is JSON text.
@@ -65,6 +84,11 @@ class Experiment {
   [[nodiscard]] std::string settings(std::size_t index) const;
   // Every trace file that some scenario reads, sorted.
   [[nodiscard]] std::vector<std::filesystem::path> trace_files() const;
+  [[nodiscard]] std::span<const LoadedWorkload> workloads() const;
+  // For each entry of a list, the first scenario that has it.
+  [[nodiscard]] std::vector<std::size_t> first_scenarios(ScenarioPart part) const;
+  // The text of a topology file like the scenario's, in which every host's CPUs have this power model.
+  [[nodiscard]] std::string topology_with_power_model(std::size_t index, const PowerModel& cpu_power) const;
 
  private:
   class Contents;

@@ -1,0 +1,268 @@
+#include "load/experiment.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <random>
+
+#include "base/text.hpp"
+#include "load/settings/build_model.hpp"
+#include "load/settings/scenario_checks.hpp"
+#include "load/settings/settings.hpp"
+
+namespace rackcast {
+namespace {
+
+// Gives runs with the same topology the same object, while it is in use or small.
+class TopologyCache {
+ public:
+  template <class Build>
+  std::shared_ptr<const Topology> get(std::size_t variant, bool is_swept, const Build& build) {
+    constexpr std::size_t most_kept_hosts = 10'000;
+    Slot& slot = slots_[variant % slots_.size()];
+    const std::scoped_lock lock(slot.mutex);
+    std::shared_ptr<const Topology> topology = slot.variant == variant ? slot.known.lock() : nullptr;
+    if (topology) return topology;
+    topology = std::make_shared<const Topology>(build());
+    slot.variant = variant;
+    slot.known = topology;
+    slot.kept = !is_swept || topology->host_count() <= most_kept_hosts ? topology : nullptr;
+    return topology;
+  }
+
+ private:
+  struct Slot {
+    std::mutex mutex;
+    std::size_t variant = 0;
+    std::weak_ptr<const Topology> known;
+    std::shared_ptr<const Topology> kept;
+  };
+
+  std::array<Slot, 32> slots_;
+};
+
+bool is_opendc3_form(const Json& experiment) {
+  const Json* topologies = experiment.find("topologies");
+  if (topologies == nullptr || topologies->items().empty()) return false;
+  const Json& first = topologies->items().front();
+  // One whose import failed is most likely of that form too.
+  return first.find("clusters") != nullptr || first.find("datacenters") != nullptr || is_refused(first);
+}
+
+Json read_experiment_object(const ExperimentSource& source, InputFiles& files, Findings& findings) {
+  if (!source.content) return files.read_object(source.file);
+  if (!source.content->is_object()) return findings.refuse_value(*source.content, {}, "one object, in { }");
+  return files.with_imports(*source.content);
+}
+
+void check_experiment_name(const Fields& experiment, Findings& findings) {
+  std::string name(experiment.text("name"));
+  std::ranges::replace(name, '\\', '/');
+  if (name.starts_with('/') || name.contains('\0') || std::ranges::contains(split(name, '/'), "..")) {
+    findings.refuse_value(experiment["name"], {.key = "name"},
+                          "a folder inside outputFolder: not absolute, and without ..");
+  }
+  if (experiment.text("outputFolder").contains('\0')) {
+    findings.refuse_value(experiment["outputFolder"], {.key = "outputFolder"}, "a path");
+  }
+}
+
+// One column of the summary has one kind: whole numbers among others count as fractions.
+SweptValue swept_value_of(const Json& written, bool has_fractions) {
+  switch (written.kind()) {
+    case Json::Kind::null:
+      return {};
+    case Json::Kind::boolean:
+      return written.boolean().value();
+    case Json::Kind::integer:
+    case Json::Kind::real:
+      return has_fractions ? SweptValue(written.number().value_or(0)) : SweptValue(written.integer().value());
+    case Json::Kind::text:
+      return std::string(written.text());
+    default:
+      return written.dump();
+  }
+}
+
+}  // namespace
+
+class Experiment::Contents {
+ public:
+  Contents(const ExperimentSource& source, ThreadPool& pool, const Sinks& sinks)
+      : file(source.file),
+        store(source.traces ? source.traces : std::make_shared<TraceStore>(pool, sinks.warnings)),
+        traces(*store) {
+    Findings findings(sinks.warnings, source.is_strict);
+    findings.attempt([&] { read_and_check(source, findings, sinks.stop); });
+    findings.report_unknown_keys();
+    findings.throw_if_refused();
+    const Fields top = fields();
+    name = top.text("name");
+    if (name.empty()) name = fmt("unnamed-simulation-{:04x}", std::random_device{}() & 0xFFFFU);
+    const std::filesystem::path parent = source.output_folder.value_or(path_under("", top.text("outputFolder")));
+    results_folder = path_under(parent, name);
+    for (const SweptPath& path : space->paths()) {
+      swept_paths.push_back(path.text);
+      has_fractions.push_back(std::ranges::contains(path.written, Json::Kind::real, &Json::kind));
+    }
+  }
+
+  [[nodiscard]] Fields fields() const { return {settings, experiment_shape()}; }
+
+  void write_part(JsonWriter& writer, std::size_t index, ScenarioPart part, SettingsStyle style) const {
+    write_settings(writer, space->settings_in(index, part), part_key(part), traces, style);
+  }
+
+  void write_spare_carbon(JsonWriter& writer, std::size_t index, SettingsStyle style) const {
+    write_settings(writer, space->spare_carbon_in(index), experiment_shape().key("carbonTracePaths"), traces, style);
+  }
+
+  std::filesystem::path file;
+  std::shared_ptr<TraceStore> store;
+  TraceCatalog traces;
+  Json settings;
+  std::optional<ScenarioSpace> space;
+  std::optional<PartLabels> labels;
+  CheckedWorkloads workloads;
+  std::string name;
+  std::filesystem::path results_folder;
+  std::vector<std::string> swept_paths;
+  std::vector<bool> has_fractions;  // For each swept path.
+  mutable TopologyCache topologies;
+
+ private:
+  void read_and_check(const ExperimentSource& source, Findings& findings, const std::stop_token& stop) {
+    InputFiles files(source.file, source.input_root, findings);
+    const Json written = read_experiment_object(source, files, findings);
+    if (is_refused(written)) return;
+    Respeller respeller(files, traces, findings);
+    respeller.set_opendc3(is_opendc3_form(written));
+    std::vector<SweptPath> paths =
+        read_swept_paths(Fields(written, experiment_shape())["sweep"], source.sweep, findings);
+    for (const SweptPath& path : paths) {
+      if (path.steps.back().key->name == "type") respeller.allow_every_type(*path.steps.back().owner);
+    }
+    settings = respeller.object(written, experiment_shape(), {});
+    check_experiment_name(fields(), findings);
+    read_swept_values(paths, respeller, files, traces, findings);
+    findings.report_unknown_keys();
+    space.emplace(settings, std::move(paths), traces);
+    labels.emplace(*space, traces, source.content ? source.content->place().file : source.file.string());
+    workloads = check_scenarios(*space, *labels, traces, source.may_lack_workload, findings, stop);
+  }
+};
+
+Experiment::Experiment(const ExperimentSource& source, ThreadPool& pool, const Sinks& sinks)
+    : contents_(std::make_unique<const Contents>(source, pool, sinks)) {}
+
+Experiment::~Experiment() = default;
+
+const std::filesystem::path& Experiment::file() const { return contents_->file; }
+bool Experiment::is_named() const { return !contents_->fields().text("name").empty(); }
+const std::string& Experiment::name() const { return contents_->name; }
+const std::filesystem::path& Experiment::results_folder() const { return contents_->results_folder; }
+std::size_t Experiment::scenario_count() const { return contents_->space->size(); }
+std::int64_t Experiment::runs() const { return contents_->fields().integer("runs"); }
+std::int64_t Experiment::initial_seed() const { return contents_->fields().integer("initialSeed"); }
+std::span<const std::string> Experiment::swept_paths() const { return contents_->swept_paths; }
+std::vector<std::filesystem::path> Experiment::trace_files() const { return contents_->store->files(); }
+std::span<const LoadedWorkload> Experiment::workloads() const { return contents_->workloads.loaded; }
+
+Scenario Experiment::scenario(std::size_t index, std::int64_t seed) const {
+  using enum ScenarioPart;
+  const ScenarioSpace& space = *contents_->space;
+  const TraceCatalog& traces = contents_->traces;
+  const auto build = [&] {
+    const Json& spare = space.spare_carbon_in(index);
+    return build_topology(space.settings_in(index, topology), traces, spare.is_null() ? nullptr : traces[spare].series);
+  };
+  const Json tasks = space.settings_in(index, workload);
+  Scenario scenario{
+      .topology = contents_->topologies.get(space.variant_in(index, topology), space.is_swept(topology), build),
+      .scaling = build_scaling(tasks),
+      .policy = build_policy(space.settings_in(index, policy)),
+      .failures = build_failure_model(space.settings_in(index, failure_model), traces),
+      .checkpoints = build_checkpoint_model(space.settings_in(index, checkpoint_model)),
+      .max_failures = space.max_failures_in(index).integer().value(),
+      .exports = build_export_model(space.settings_in(index, export_model)),
+      .seed = seed};
+  if (tasks.is_null()) {
+    static const auto no_tasks = std::make_shared<const TaskSet>();
+    scenario.workload.tasks = no_tasks;
+  } else {
+    WorkloadRequest request = build_workload_request(tasks, traces);
+    request.keeps_equal_fragments = contents_->workloads.keeps_equal_fragments;
+    request.seed = seed;
+    scenario.workload = contents_->store->workload(request);
+  }
+  return scenario;
+}
+
+ScenarioLabels Experiment::labels(std::size_t index) const {
+  using enum ScenarioPart;
+  const PartLabels& parts = *contents_->labels;
+  ScenarioLabels labels{parts.in(index, topology), parts.in(index, workload), parts.in(index, policy),
+                        parts.in(index, failure_model), parts.in(index, checkpoint_model)};
+  for (const SweptPath& path : contents_->space->paths()) {
+    const Json& written = path.written[contents_->space->value_in(index, path)];
+    labels.swept.push_back(swept_value_of(written, contents_->has_fractions[labels.swept.size()]));
+  }
+  return labels;
+}
+
+std::string Experiment::tracker_entry(std::size_t index) const {
+  const ScenarioSpace& space = *contents_->space;
+  JsonWriter writer(JsonWriter::Layout::compact);
+  writer.begin_object().key("id").value(index).key("name").value(std::to_string(index));
+  writer.key("outputFolder")
+      .value(results_folder().string())
+      .key("runs")
+      .value(runs())
+      .key("initialSeed")
+      .value(initial_seed());
+  const Json topology = space.settings_in(index, ScenarioPart::topology);
+  writer.key("topologyPathSpec").begin_object();
+  writer.key("pathToFile").value(part_fields(topology, ScenarioPart::topology).text("pathToFile")).end_object();
+  for (const ScenarioPart part : all_scenario_parts) {
+    if (part == ScenarioPart::topology) continue;
+    contents_->write_part(writer.key(fmt("{}Spec", part_key(part).name)), index, part, SettingsStyle::tracker);
+  }
+  if (contents_->fields().has("carbonTracePaths")) {
+    contents_->write_spare_carbon(writer.key("carbonTracePath"), index, SettingsStyle::tracker);
+  }
+  writer.key("maxNumFailures").value(space.max_failures_in(index).integer());
+  if (!space.paths().empty()) {
+    writer.key("sweep").begin_object();
+    for (const SweptPath& path : space.paths())
+      path.written[space.value_in(index, path)].write_to(writer.key(path.text));
+    writer.end_object();
+  }
+  return writer.end_object().text();
+}
+
+std::string Experiment::settings(std::size_t index) const {
+  JsonWriter writer(JsonWriter::Layout::compact);
+  writer.begin_list();
+  for (const ScenarioPart part : all_scenario_parts) contents_->write_part(writer, index, part, SettingsStyle::digest);
+  contents_->write_spare_carbon(writer, index, SettingsStyle::digest);
+  return writer.value(contents_->space->max_failures_in(index).integer()).end_list().text();
+}
+
+std::vector<std::size_t> Experiment::first_scenarios(ScenarioPart part) const {
+  std::vector<std::size_t> scenarios(contents_->space->entries(part).size());
+  for (std::size_t entry = 0; entry < scenarios.size(); ++entry) {
+    scenarios[entry] = contents_->space->first_scenario_with(part, entry);
+  }
+  return scenarios;
+}
+
+std::string Experiment::topology_with_power_model(std::size_t index, const PowerModel& cpu_power) const {
+  const std::vector<SweepStep> steps = parse_sweep_path("topology.clusters[*].hosts[*].cpuPowerModel");
+  const Json topology = contents_->space->settings_in(index, ScenarioPart::topology).without("pathToFile");
+  PatchOutcome outcome;
+  JsonWriter writer;
+  write_settings(writer, patched(topology, std::span(steps).subspan(1), settings_of(cpu_power), outcome),
+                 part_key(ScenarioPart::topology), contents_->traces, SettingsStyle::file);
+  return writer.text() + "\n";
+}
+
+}  // namespace rackcast

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/json.hpp"
+#include "load/settings/findings.hpp"
+
+namespace rackcast {
+
+struct FoundPath {
+  std::filesystem::path path;
+  std::string complaint;  // Empty if the file is there: "is "x", which is not in ...".
+};
+
+// The path as written if it exists under `folder`, and otherwise with each \ as a separator.
+[[nodiscard]] std::filesystem::path path_under(const std::filesystem::path& folder, std::string_view written);
+
+// Finds and reads the files that an experiment names.
+class InputFiles {
+ public:
+  InputFiles(const std::filesystem::path& experiment, std::optional<std::filesystem::path> input_root,
+             Findings& findings);
+
+  // As OpenDC2 does, from the working directory; then from the experiment's folder.
+  [[nodiscard]] FoundPath find_path(std::string_view written) const;
+  // As OpenDC3 does, from the experiment's folder; then from the input root or the working directory.
+  [[nodiscard]] FoundPath find_reference(const Json& where, std::string_view written) const;
+  // The paths that a pattern matches in the first folder of `find_path` that has any, in name order.
+  [[nodiscard]] std::vector<std::string> matches(std::string_view pattern) const;
+
+  // A file's object with its imports resolved, or `refused_value()`. Each file is read once.
+  [[nodiscard]] Json read_object(const std::filesystem::path& file);
+  // Each object with `importFrom` gets the keys of that file that it lacks.
+  [[nodiscard]] Json with_imports(const Json& value);
+
+ private:
+  [[nodiscard]] FoundPath find_from(const std::filesystem::path& folder, const Json& where,
+                                    std::string_view written) const;
+  [[nodiscard]] Json imported_by(const Json& import);
+
+  std::filesystem::path experiment_folder_;
+  std::filesystem::path input_root_;  // Empty is the working directory.
+  Findings& findings_;
+  std::map<std::filesystem::path, Json> objects_;
+  std::vector<std::filesystem::path> being_read_;
+};
+
+}  // namespace rackcast

@@ -1,0 +1,124 @@
+#include "load/settings/topology_checks.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "load/settings/build_model.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr double most_topology_hosts = 1e7;
+constexpr double most_topology_clusters = 1e6;
+
+class TopologyInspector {
+ public:
+  TopologyInspector(bool has_spare_carbon, std::vector<std::string_view>& partitions, Findings& findings)
+      : has_spare_carbon_(has_spare_carbon), partitions_(partitions), findings_(findings) {}
+
+  TopologyFacts inspect(const Fields& topology, const KeyPath& path) {
+    facts_.has_datacenters = topology.has("datacenters");
+    each(topology, "clusters", path, [&](const Fields& cluster, const KeyPath& where) {
+      if (inspect_cluster(cluster, where)) inspect_site(cluster, where);
+    });
+    each(topology, "datacenters", path, [&](const Fields& datacenter, const KeyPath& where) {
+      each(datacenter, "clusters", where,
+           [&](const Fields& cluster, const KeyPath& at) { inspect_cluster(cluster, at); });
+      inspect_site(datacenter, where);
+    });
+    const Json& whole = topology.json();
+    if (facts_.hosts == 0) findings_.refuse(whole, path, "has no host; it needs one whose count is at least 1");
+    if (facts_.hosts > most_topology_hosts) {
+      findings_.refuse(whole, path,
+                       fmt("has {:.0f} hosts, with every count multiplied out; it may have 10,000,000", facts_.hosts));
+    } else if (clusters_ > most_topology_clusters) {
+      findings_.refuse(whole, path,
+                       fmt("has {:.0f} clusters, with every count multiplied out; it may have 1,000,000", clusters_));
+    }
+    if (has_priced_site_ && unpriced_site_ && findings_.is_first("unpriced", whole)) {
+      findings_.warn(
+          unpriced_site_->json(), {.key = in_quotes(unpriced_site_->text("name"))},
+          "has no price, though others have one, so its energy costs nothing; set pricePerKwh or priceTracePath");
+    }
+    return facts_;
+  }
+
+ private:
+  template <class Visit>
+  static void each(const Fields& owner, std::string_view list, const KeyPath& path, const Visit& visit) {
+    const KeyPath list_path = path.member(list);
+    std::size_t index = 0;
+    for (const Fields& entry : owner.objects(list)) visit(entry, list_path.item(index++));
+  }
+
+  // False if there is no copy of it.
+  bool inspect_cluster(const Fields& cluster, const KeyPath& path) {
+    const double copies = cluster.number("count");
+    if (copies == 0) return false;
+    clusters_ += copies;
+    partitions_.push_back(cluster.text("name"));
+    each(cluster, "hosts", path, [&](const Fields& host, const KeyPath& where) {
+      facts_.hosts += copies * host.number("count");
+      if (host.number("count") > 0) inspect_host(host, where);
+    });
+    return true;
+  }
+
+  void inspect_host(const Fields& host, const KeyPath& path) {
+    facts_.most_memory_mib = std::max(facts_.most_memory_mib, std::floor(host.object("memory").number("memorySize")));
+    const HostPower power = build_host_power(host);
+    const std::int32_t gpus = gpu_count_of(host);
+    if (const double most_w = power.cpu.max_w + gpus * power.gpu.max_w; most_w > most_host_power_w) {
+      findings_.refuse(host.json(), path,
+                       fmt("has a maxPower of {} W with all its GPUs; a host may have 1 GW", most_w));
+    }
+    if (!host.has("powerSaving")) return;
+    facts_.has_power_saving = true;
+    const double idle_w = power.cpu.idle_w + gpus * power.gpu.idle_w;
+    if (power.off_w >= idle_w && findings_.is_first("offPower", host.json())) {
+      findings_.warn(
+          host.object("powerSaving")["offPower"], path.member("powerSaving.offPower"),
+          fmt("is {} W, not below the host's idle power of {} W, so switching off saves nothing", power.off_w, idle_w));
+    }
+  }
+
+  void inspect_site(const Fields& site, const KeyPath& path) {
+    const Fields source = site.object("powerSource");
+    const bool has_carbon = has_spare_carbon_ || source.has("carbonTracePath");
+    const bool has_prices = source.has("priceTracePath");
+    facts_.has_carbon_trace |= has_carbon;
+    facts_.has_price_trace |= has_prices;
+    if (has_prices || source.has("pricePerKwh")) {
+      has_priced_site_ = true;
+    } else if (!unpriced_site_) {
+      unpriced_site_ = site;
+    }
+    if (!site.has("battery")) return;
+    const bool follows_price = site.object("battery").object("batteryPolicy").text("signal") == "price";
+    if ((follows_price ? has_prices : has_carbon) || !findings_.is_first("battery", site.json())) return;
+    findings_.warn(site["battery"], path.member("battery"),
+                   follows_price ? "has the signal price but no price trace to follow; set priceTracePath"
+                                 : "has no carbon trace to follow; set carbonTracePath in the powerSource");
+  }
+
+  bool has_spare_carbon_;
+  std::vector<std::string_view>& partitions_;
+  Findings& findings_;
+  TopologyFacts facts_;
+  double clusters_ = 0;
+  bool has_priced_site_ = false;
+  std::optional<Fields> unpriced_site_;
+};
+
+}  // namespace
+
+std::optional<TopologyFacts> inspect_topology(const Json& settings, const KeyPath& path, bool has_spare_carbon,
+                                              std::vector<std::string_view>& partitions, Findings& findings) {
+  const std::size_t refusals = findings.refusal_count();
+  const TopologyFacts facts =
+      TopologyInspector(has_spare_carbon, partitions, findings).inspect({settings, topology_shape()}, path);
+  return findings.refusal_count() == refusals ? std::optional(facts) : std::nullopt;
+}
+
+}  // namespace rackcast
