@@ -45,6 +45,7 @@ TableHeader read_as_header(std::string line, char separator, const KnownHeadings
   TableHeader header{.separator = separator, .fields = std::vector<std::optional<std::size_t>>(columns)};
   CsvRecords records(line, separator);
   if (records.next()) header.headings.assign(records.fields().begin(), records.fields().end());
+  header.width = header.headings.size();
   while (!header.headings.empty() && header.headings.back().empty()) header.headings.pop_back();
   for (std::size_t field = 0; field < header.headings.size(); ++field) {
     const auto column = known.find(header.headings[field]);

@@ -16,6 +16,7 @@ struct TableHeader {
   char separator = ',';
   std::size_t line = 0;
   std::size_t end = 0;                             // The offset in the text of the line below.
+  std::size_t width = 0;                           // Its fields, with the empty ones at the end.
   std::vector<std::string> headings;               // Without the empty ones at the end.
   std::vector<std::optional<std::size_t>> fields;  // Where each known column is.
 };

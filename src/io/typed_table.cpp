@@ -16,7 +16,7 @@ namespace rackcast {
 namespace {
 
 bool is_totals_label(std::string_view cell) {
-  constexpr std::array<std::string_view, 4> labels{"total", "totals", "grand total", "subtotal"};
+  constexpr std::array<std::string_view, 5> labels{"total", "totals", "grand total", "subtotal", "sum"};
   if (cell.ends_with(':')) cell.remove_suffix(1);
   return std::ranges::any_of(labels, [&](std::string_view label) { return equal_ignoring_case(cell, label); });
 }
@@ -25,6 +25,18 @@ bool is_totals_label(std::string_view cell) {
 bool may_start_with_day_or_month(std::string_view cell) {
   constexpr std::string_view marks = "-/.";
   return cell.size() >= 8 && (marks.contains(cell[1]) || marks.contains(cell[2]));
+}
+
+void refuse_extra_fields(std::span<const std::string_view> fields, const Place& place, const TableHeader& header,
+                         bool may_be_padded) {
+  for (std::size_t field = header.headings.size(); field < fields.size(); ++field) {
+    if (fields[field].empty() && (may_be_padded || field < header.width)) continue;
+    throw InputError(place,
+                     fmt("the row has too many fields: column {} is {}, and the header names only {}; put quotes "
+                         "around a value that holds {}",
+                         field + 1, fields[field].empty() ? "empty" : in_quotes(fields[field]), header.headings.size(),
+                         in_quotes({&header.separator, 1})));
+  }
 }
 
 }  // namespace
@@ -46,6 +58,8 @@ TypedTable::TypedTable(std::string text, std::string file, std::span<const Table
                         .is_required = columns[column].is_required,
                         .field = field.value_or(0)});
   }
+  std::vector<TotalsLabel> labels;
+  bool is_padded = true;
   CsvRecords records(std::span<char>(text_).subspan(header.end), separator_, header.line + 1);
   while (records.next()) {
     const std::span<const std::string_view> fields = records.fields();
@@ -54,27 +68,41 @@ TypedTable::TypedTable(std::string text, std::string file, std::span<const Table
       const std::string name = field < header.headings.size() ? header.headings[field] : std::to_string(field + 1);
       throw InputError(Place{file_, records.line()}, fmt("in the column {}, {}", name, records.fault()));
     }
-    add_row(fields, records.line(), header.headings.size());
+    const auto first = std::ranges::find_if(fields, [](std::string_view field) { return !field.empty(); });
+    if (first == fields.end()) continue;
+    if (is_totals_label(*first)) labels.push_back({rows(), static_cast<std::size_t>(first - fields.begin()), *first});
+    // Among rows that fit the header, one that is longer has a separator too many, even if its last field is empty.
+    is_padded = is_padded && fields.size() > header.headings.size();
+    if (fields.size() > header.headings.size()) refuse_extra_fields(fields, {file_, records.line()}, header, is_padded);
+    add_row(fields, records.line());
   }
   for (std::size_t column = 0; column < columns_.size(); ++column) learn_notation(column);
+  refuse_totals_rows(labels);
 }
 
-void TypedTable::add_row(std::span<const std::string_view> fields, std::size_t line, std::size_t named_fields) {
-  const auto is_filled = [](std::string_view field) { return !field.empty(); };
-  const auto first = std::ranges::find_if(fields, is_filled);
-  if (first == fields.end()) return;
-  const auto refusal = [&](std::string_view message) { return InputError(Place{file_, line}, message); };
-  if (is_totals_label(*first)) {
-    throw refusal(
-        fmt("column {} is {}; a totals row is not data, remove it", first - fields.begin() + 1, in_quotes(*first)));
+// A name may be "total" or "sum" too, so a row must also look like one of totals.
+void TypedTable::refuse_totals_rows(std::span<const TotalsLabel> labels) const {
+  std::vector<double> sums(columns_.size());
+  std::size_t summed = 0;
+  const auto value_of = [&](std::size_t row, std::size_t column) {
+    const bool has_comma = columns_[column].shows_decimal_comma;
+    return parse_typed_number(text(row, column), has_comma ? DecimalMark::comma : DecimalMark::point).value_or(0);
+  };
+  for (const TotalsLabel& label : labels) {
+    bool is_totals = label.row + 1 == rows() && !equal_ignoring_case(label.text, "sum");
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      for (std::size_t row = summed; row < label.row; ++row) sums[column] += value_of(row, column);
+      const bool is_sum = std::abs(value_of(label.row, column) - sums[column]) < 1e-9 * std::abs(sums[column]);
+      is_totals |= (is_sum && label.row > 1) || (columns_[column].is_required && text(label.row, column).empty());
+    }
+    summed = label.row;
+    if (!is_totals) continue;
+    throw InputError(place(label.row), fmt("column {} is {}; a totals row is not data, remove it", label.field + 1,
+                                           in_quotes(label.text)));
   }
-  for (std::size_t field = named_fields; field < fields.size(); ++field) {
-    if (fields[field].empty()) continue;
-    throw refusal(
-        fmt("the row has too many fields: column {} is {}, and the header names only {}; put quotes around "
-            "a value that holds {}",
-            field + 1, in_quotes(fields[field]), named_fields, in_quotes({&separator_, 1})));
-  }
+}
+
+void TypedTable::add_row(std::span<const std::string_view> fields, std::size_t line) {
   for (Column& column : columns_) {
     if (!column.is_present) continue;
     Cell& cell = column.cells.emplace_back();
@@ -82,8 +110,9 @@ void TypedTable::add_row(std::span<const std::string_view> fields, std::size_t l
       const std::string_view field = fields[column.field];
       cell = {static_cast<std::uint32_t>(field.data() - text_.data()), static_cast<std::uint32_t>(field.size())};
     } else if (column.is_required) {
-      throw refusal(fmt("the row has too few fields: it starts with {} and ends before the column {}",
-                        in_quotes(*first), column.heading));
+      throw InputError(Place{file_, line},
+                       fmt("the row has too few fields: it starts with {} and ends before the column {}",
+                           in_quotes(fields.front()), column.heading));
     }
   }
   lines_.push_back(line);

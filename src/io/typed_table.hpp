@@ -80,7 +80,15 @@ class TypedTable {
     bool shows_month_first = false;
   };
 
-  void add_row(std::span<const std::string_view> fields, std::size_t line, std::size_t named_fields);
+  // A row whose first cell is a word such as "Total".
+  struct TotalsLabel {
+    std::size_t row = 0;
+    std::size_t field = 0;
+    std::string_view text;
+  };
+
+  void add_row(std::span<const std::string_view> fields, std::size_t line);
+  void refuse_totals_rows(std::span<const TotalsLabel> labels) const;
   void learn_notation(std::size_t column);
   [[nodiscard]] bool is_decimal_mark(char mark) const;
 
