@@ -3,12 +3,18 @@
 namespace rackcast::cli {
 
 // Each is defined in the file of its name.
+Command validate_command();
+Command show_command();
+Command init_command();
 Command metrics_command();
 Command workflow_command();
 Command import_command();
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(validate_command());
+  commands.push_back(show_command());
+  commands.push_back(init_command());
   commands.push_back(metrics_command());
   commands.push_back(workflow_command());
   commands.push_back(import_command());

@@ -209,6 +209,12 @@ ScenarioLabels Experiment::labels(std::size_t index) const {
   return labels;
 }
 
+std::string Experiment::label(std::size_t index, ScenarioPart part) const { return contents_->labels->in(index, part); }
+
+std::span<const Json> Experiment::swept_values(std::size_t path) const {
+  return contents_->space->paths()[path].written;
+}
+
 std::string Experiment::tracker_entry(std::size_t index) const {
   const ScenarioSpace& space = *contents_->space;
   JsonWriter writer(JsonWriter::Layout::compact);

@@ -85,6 +85,9 @@ class Experiment {
   // Every trace file that some scenario reads, sorted.
   [[nodiscard]] std::vector<std::filesystem::path> trace_files() const;
   [[nodiscard]] std::span<const LoadedWorkload> workloads() const;
+  [[nodiscard]] std::string label(std::size_t index, ScenarioPart part) const;
+  // The values of one of `swept_paths` as written, without repeats.
+  [[nodiscard]] std::span<const Json> swept_values(std::size_t path) const;
   // For each entry of a list, the first scenario that has it.
   [[nodiscard]] std::vector<std::size_t> first_scenarios(ScenarioPart part) const;
   // The text of a topology file like the scenario's, in which every host's CPUs have this power model.

@@ -96,20 +96,22 @@ InputFiles::InputFiles(const fs::path& experiment, std::optional<fs::path> input
       input_root_(std::move(input_root).value_or("")),
       findings_(findings) {}
 
-FoundPath InputFiles::find_path(std::string_view written) const {
-  return first_found({"", experiment_folder_, input_root_}, written);
+FoundPath InputFiles::find_path(const Json& where, std::string_view written) const {
+  return find_in({"", experiment_folder_, input_root_}, where, written);
 }
 
 FoundPath InputFiles::find_reference(const Json& where, std::string_view written) const {
-  return find_from(experiment_folder_, where, written);
+  return find_in({experiment_folder_, input_root_}, where, written);
 }
 
-FoundPath InputFiles::find_from(const fs::path& folder, const Json& where, std::string_view written) const {
-  FoundPath found = first_found({folder, input_root_}, written);
-  const fs::path other = path_under(input_root_, written);
-  if (found.complaint.empty() && is_there(other) && !hold_the_same(found.path, other)) {
+FoundPath InputFiles::find_in(const std::vector<fs::path>& folders, const Json& where, std::string_view written) const {
+  FoundPath found = first_found(folders, written);
+  if (!found.complaint.empty()) return found;
+  for (const fs::path& folder : folders) {
+    const fs::path other = path_under(folder, written);
+    if (other == found.path || !is_there(other) || hold_the_same(found.path, other)) continue;
     findings_.warnings().add(where.place(),
-                             fmt("{} could be {} or {}, which differ; the first is used", in_quotes(written),
+                             fmt("{} could be {} or {}; the first is used", in_quotes(written),
                                  identity_of_file(found.path).string(), identity_of_file(other).string()));
   }
   return found;
@@ -142,7 +144,7 @@ Json InputFiles::read_object(const fs::path& file) {
 Json InputFiles::imported_by(const Json& import) {
   const KeyPath path{.key = import_key};
   if (!import.is_text()) return findings_.refuse_value(import, path, "a path");
-  const FoundPath found = find_from(fs::path(import.place().file).parent_path(), import, import.text());
+  const FoundPath found = find_in({fs::path(import.place().file).parent_path(), input_root_}, import, import.text());
   if (!found.complaint.empty()) return findings_.refuse(import, path, found.complaint);
   if (std::ranges::contains(being_read_, identity_of_file(found.path))) {
     return findings_.refuse(import, path, fmt("is {}, which closes a cycle of imports", import.describe()));

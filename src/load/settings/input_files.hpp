@@ -27,7 +27,7 @@ class InputFiles {
              Findings& findings);
 
   // As OpenDC2 does, from the working directory; then from the experiment's folder.
-  [[nodiscard]] FoundPath find_path(std::string_view written) const;
+  [[nodiscard]] FoundPath find_path(const Json& where, std::string_view written) const;
   // As OpenDC3 does, from the experiment's folder; then from the input root or the working directory.
   [[nodiscard]] FoundPath find_reference(const Json& where, std::string_view written) const;
   // The paths that a pattern matches in the first folder of `find_path` that has any, in name order.
@@ -39,8 +39,9 @@ class InputFiles {
   [[nodiscard]] Json with_imports(const Json& value);
 
  private:
-  [[nodiscard]] FoundPath find_from(const std::filesystem::path& folder, const Json& where,
-                                    std::string_view written) const;
+  // Warns if a later folder has another file of that name.
+  [[nodiscard]] FoundPath find_in(const std::vector<std::filesystem::path>& folders, const Json& where,
+                                  std::string_view written) const;
   [[nodiscard]] Json imported_by(const Json& import);
 
   std::filesystem::path experiment_folder_;

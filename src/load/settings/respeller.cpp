@@ -146,14 +146,14 @@ Json Respeller::topology(const Json& written, const KeyPath& path) {
   const Json named = keys_of(written, reference, path);
   const Json& name = *named.find("pathToFile");
   if (is_refused(name)) return name;
-  const FoundPath found = files_.find_path(name.text());
+  const FoundPath found = files_.find_path(name, name.text());
   if (!found.complaint.empty()) return findings_.refuse(*file, path.member("pathToFile"), found.complaint);
   const Json whole = files_.read_object(found.path);
   return is_refused(whole) ? whole : read(whole, {}, false).with("pathToFile", name);
 }
 
 Json Respeller::trace(const Json& written, ValueKind kind, const KeyPath& path) {
-  if (written.is_text()) return traces_.add_file(kind, written.text(), files_.find_path(written.text()));
+  if (written.is_text()) return traces_.add_file(kind, written.text(), files_.find_path(written, written.text()));
   if (written.is_object()) return trace_object(written, kind, path);
   if (written.is_list() && (path.key == "tasks" || path.key == "failures")) return trace_rows(written, kind, path);
   return findings_.refuse_value(written, path, "a path");

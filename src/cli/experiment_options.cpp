@@ -1,0 +1,34 @@
+#include "cli/experiment_options.hpp"
+
+#include "base/text.hpp"
+
+namespace rackcast::cli {
+
+std::vector<Option> with_experiment_options(const std::vector<Option>& others) {
+  std::vector<Option> options{{"EXPERIMENT", "", "The experiment's JSON file, in the OpenDC2 or OpenDC3 form", true}};
+  options.insert(options.end(), others.begin(), others.end());
+  options.push_back({"--input-root", "DIR", "Where to look for inputs that are not beside the experiment"});
+  options.push_back({"--strict", "", "Refuse unknown keys"});
+  options.push_back({"--legacy", "", "No effect: the form of a file is recognised"});
+  return options;
+}
+
+ExperimentSource experiment_source_of(const Arguments& arguments) {
+  return {.file = *arguments.text("EXPERIMENT"),
+          .output_folder = arguments.text("--output"),
+          .input_root = arguments.text("--input-root"),
+          .is_strict = arguments.has("--strict")};
+}
+
+std::string workload_lines(const Experiment& experiment) {
+  std::string lines;
+  for (const LoadedWorkload& loaded : experiment.workloads()) {
+    lines +=
+        fmt("Workload {}: {}, memory in {}{}\n", loaded.label, count_of(loaded.workload.tasks->tasks.size(), "task"),
+            loaded.workload.memory_unit == MemoryUnit::kb ? "kB" : "MiB",
+            loaded.is_memory_unit_inferred ? " (inferred)" : "");
+  }
+  return lines;
+}
+
+}  // namespace rackcast::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "load/experiment.hpp"
+
+namespace rackcast::cli {
+
+// EXPERIMENT, then `others`, then --input-root, --strict and --legacy.
+[[nodiscard]] std::vector<Option> with_experiment_options(const std::vector<Option>& others = {});
+[[nodiscard]] ExperimentSource experiment_source_of(const Arguments& arguments);
+
+// A line for each workload, with its tasks and the unit of its memory.
+[[nodiscard]] std::string workload_lines(const Experiment& experiment);
+
+}  // namespace rackcast::cli
