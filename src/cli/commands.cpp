@@ -3,6 +3,7 @@
 namespace rackcast::cli {
 
 // Each is defined in the file of its name.
+Command run_command();
 Command validate_command();
 Command show_command();
 Command init_command();
@@ -12,6 +13,7 @@ Command import_command();
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(run_command());
   commands.push_back(validate_command());
   commands.push_back(show_command());
   commands.push_back(init_command());

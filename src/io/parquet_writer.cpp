@@ -226,8 +226,8 @@ class ParquetWriter::File {
         stream_(std::make_shared<SafeFileStream>(path)),
         writer_(parquet::ParquetFileWriter::Open(stream_, schema_of(fields_), writer_properties(compression))) {}
 
-  void append(std::span<const ColumnView> columns, std::size_t rows, ThreadPool* pool) {
-    invariant(columns.size() == fields_.size(), "a batch has a column for each field");
+  void append(const std::function<ColumnView(std::size_t)>& column, std::size_t rows, ThreadPool* pool) {
+    std::vector<ColumnView> columns(fields_.size());
     for (std::size_t first = 0; first < rows;) {
       if (group_ == nullptr || group_rows_ == rows_per_group) {
         group_ = writer_->AppendBufferedRowGroup();
@@ -235,6 +235,7 @@ class ParquetWriter::File {
       }
       const std::size_t end = std::min(rows, first + rows_per_group - group_rows_);
       const auto write_one = [&](std::size_t index) {
+        if (first == 0) columns[index] = column(index);
         parquet::ColumnWriter& writer = *group_->column(static_cast<int>(index));
         std::visit([&](auto values) { write_column(writer, fields_[index], values, columns[index], first, end); },
                    columns[index].values);
@@ -269,7 +270,11 @@ ParquetWriter::ParquetWriter(const std::filesystem::path& path, std::vector<Fiel
 ParquetWriter::~ParquetWriter() = default;
 
 void ParquetWriter::append(std::span<const ColumnView> columns, std::size_t rows, ThreadPool* pool) {
-  file_->append(columns, rows, pool);
+  file_->append([&](std::size_t index) { return columns[index]; }, rows, pool);
+}
+
+void ParquetWriter::append(const std::function<ColumnView(std::size_t)>& column, std::size_t rows, ThreadPool* pool) {
+  file_->append(column, rows, pool);
 }
 
 void ParquetWriter::finish() { file_->finish(); }

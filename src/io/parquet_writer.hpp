@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -24,6 +25,8 @@ class ParquetWriter {
 
   // One view for each field. With a pool, columns are encoded side by side.
   void append(std::span<const ColumnView> columns, std::size_t rows, ThreadPool* pool = nullptr);
+  // Asks for each column once, on the thread that then encodes it.
+  void append(const std::function<ColumnView(std::size_t)>& column, std::size_t rows, ThreadPool* pool);
   void finish();
 
  private:

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/ids.hpp"
 #include "base/time.hpp"
 #include "model/series.hpp"
 
@@ -155,6 +156,10 @@ struct Topology {
   std::optional<DemandCharge> demand_charge;
 
   [[nodiscard]] std::size_t host_count() const { return host_names.size(); }
+  [[nodiscard]] const HostGroup& group_of(HostId host) const;
+  // At some site.
+  [[nodiscard]] bool has_carbon() const;
+  [[nodiscard]] bool has_price() const;
 };
 
 }  // namespace rackcast

@@ -1,0 +1,278 @@
+#include "grid/battery.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "model/recent_mean.hpp"
+
+namespace rackcast {
+namespace {
+
+// A battery that is full or empty this close to a whole millisecond is so at that very time.
+constexpr double snap_ms = 1e-6;
+constexpr std::size_t most_phases = 5'000'000;
+
+Int128 rounded(double amount) { return static_cast<Int128>(std::floor(std::min(amount, 1e36) + 0.5)); }
+Picojoules snap_energy(Nanowatts power) { return rounded(to_double(power) * snap_ms); }
+
+struct Wishes {
+  bool discharge = false;
+  bool charge = false;
+};
+
+// A battery policy's answer to each row of a trace in turn.
+class Advisor {
+ public:
+  explicit Advisor(const BatteryPolicy& policy)
+      : policy_(policy), mean_(policy.window_rows), previous_(policy.threshold) {
+    mean_.add(policy.threshold);
+  }
+
+  Wishes on_row(double value) {
+    if (policy_.rule == BatteryRule::single || policy_.rule == BatteryRule::double_threshold)
+      return by_threshold(value);
+    mean_.add(value);
+    const bool is_low = mean_.newest_above_mean() < 0;
+    const bool is_falling = value < std::exchange(previous_, value);
+    return {!is_low, is_low && !(policy_.rule == BatteryRule::running_mean_plus && is_falling)};
+  }
+
+  // Without a trace, a running mean stays at its starting threshold.
+  [[nodiscard]] Wishes by_threshold(double value) const {
+    if (policy_.rule == BatteryRule::double_threshold) {
+      return {value > policy_.upper_threshold, value < policy_.lower_threshold};
+    }
+    return {value >= policy_.threshold, value < policy_.threshold};
+  }
+
+ private:
+  const BatteryPolicy& policy_;
+  RecentMean mean_;
+  double previous_;
+};
+
+// A moment within a row, and the energy that the load has needed by then.
+struct Moment {
+  Millis time;
+  double fraction_ms = 0;
+  Picojoules load = 0;
+};
+
+// The exact load within one row. It is asked for moments in time order.
+class RowLoad {
+ public:
+  RowLoad(const SiteLoad& load, Millis from, Millis to)
+      : steps_(load.steps(from, to)), load_at_step_(load.energy_until(from)), to_(to) {}
+
+  Picojoules load_at(Millis time, double fraction_ms) {
+    while (step_end() <= time && has_next_step()) next_step();
+    const PowerStep& step = steps_[step_];
+    return load_at_step_ + (step.power * (time - step.time).count()) + rounded(to_double(step.power) * fraction_ms);
+  }
+
+  Moment when_load_reaches(Picojoules load) {
+    while (load_at_step_end() + snap_energy(steps_[step_].power) < load && has_next_step()) next_step();
+    const PowerStep& step = steps_[step_];
+    if (step.power <= 0 || load >= load_at_step_end()) return {step_end(), 0, load};
+    const Picojoules needed = std::max<Picojoules>(load - load_at_step_, 0);
+    return {step.time + Millis{static_cast<std::int64_t>(needed / step.power)},
+            to_double(needed % step.power) / to_double(step.power), load};
+  }
+
+ private:
+  [[nodiscard]] bool has_next_step() const { return step_ + 1 < steps_.size(); }
+  [[nodiscard]] Millis step_end() const { return has_next_step() ? steps_[step_ + 1].time : to_; }
+  [[nodiscard]] Picojoules load_at_step_end() const {
+    return load_at_step_ + (steps_[step_].power * (step_end() - steps_[step_].time).count());
+  }
+  void next_step() {
+    load_at_step_ = load_at_step_end();
+    ++step_;
+  }
+
+  std::vector<PowerStep> steps_;
+  std::size_t step_ = 0;
+  Picojoules load_at_step_;
+  Millis to_;
+};
+
+}  // namespace
+
+class BatteryCourse::Planner {
+ public:
+  Planner(BatteryCourse& course, const Battery& battery) : course_(course), name_(battery.name) {
+    course.phases_.push_back({Millis{0}, 0, {.charge = rounded(battery.initial_charge_j * 1e12)}});
+  }
+
+  // The state is chosen anew only where the value changes, and where the battery becomes full or empty.
+  void plan_row(Millis from, Millis to, Wishes wishes, bool value_changed) {
+    wishes_ = wishes;
+    row_load_.reset();
+    if (std::exchange(is_at_limit_, false)) {
+      begin_phase({from, 0, course_.load_.energy_until(from)}, true);
+    } else if (value_changed) {
+      begin_phase({from, 0, course_.load_.energy_until(from)}, false);
+    }
+    while (true) {
+      const BatteryState state = course_.phases_.back().at_begin.state;
+      if (state == BatteryState::idle) return;
+      const std::optional<Moment> limit = state == BatteryState::charging ? full(from, to) : empty(from, to);
+      if (!limit) return;
+      begin_phase(*limit, true);
+    }
+  }
+
+ private:
+  RowLoad& row_load(Millis from, Millis to) {
+    if (!row_load_) row_load_.emplace(course_.load_, from, to);
+    return *row_load_;
+  }
+
+  static Moment snapped(Moment moment) {
+    if (moment.fraction_ms >= 1 - snap_ms) return {moment.time + one_ms, 0, moment.load};
+    return {moment.time, moment.fraction_ms <= snap_ms ? 0 : moment.fraction_ms, moment.load};
+  }
+
+  // Each gives the moment at which the next phase begins within the row. If the limit is reached but nothing
+  // begins before the row ends, the next row chooses.
+  std::optional<Moment> full(Millis from, Millis to) {
+    const Phase& phase = course_.phases_.back();
+    const Nanowatts power = course_.charging_;
+    if (power == 0) return std::nullopt;
+    const Picojoules needed = course_.capacity_ - phase.at_begin.charge + rounded(to_double(power) * phase.fraction_ms);
+    if (needed / power > (to - phase.after).count()) return std::nullopt;
+    Moment moment = snapped({phase.after + Millis{static_cast<std::int64_t>(needed / power)},
+                             to_double(needed % power) / to_double(power)});
+    is_at_limit_ = moment.time == to && moment.fraction_ms == 0;
+    if (moment.time >= to) return std::nullopt;
+    if (wishes_.discharge) moment.load = row_load(from, to).load_at(moment.time, moment.fraction_ms);
+    return moment;
+  }
+
+  std::optional<Moment> empty(Millis from, Millis to) {
+    const Phase& phase = course_.phases_.back();
+    const Picojoules load_when_empty = phase.load_at_begin + phase.at_begin.charge;
+    const Picojoules left_at_end = load_when_empty - course_.load_.energy_until(to);
+    if (left_at_end > snap_energy(course_.load_.power_before(to))) return std::nullopt;
+    if (wishes_.charge) {
+      const Moment moment = snapped(row_load(from, to).when_load_reaches(load_when_empty));
+      if (moment.time < to) return moment;
+    }
+    is_at_limit_ = true;
+    return std::nullopt;
+  }
+
+  void begin_phase(const Moment& moment, bool is_at_limit) {
+    std::vector<Phase>& phases = course_.phases_;
+    BatteryReading reading = course_.after(phases.back(), moment.time, moment.fraction_ms, moment.load);
+    if (is_at_limit) {
+      const BatteryReading& before = phases.back().at_begin;
+      const Picojoules charge = before.state == BatteryState::charging ? course_.capacity_ : 0;
+      reading.charge = charge;
+      if (before.state == BatteryState::charging) reading.charged = before.charged + charge - before.charge;
+    }
+    reading.state = BatteryState::idle;
+    if (wishes_.charge && reading.charge < course_.capacity_) reading.state = BatteryState::charging;
+    if (wishes_.discharge && reading.charge > 0) reading.state = BatteryState::discharging;
+    if (!std::exchange(has_begun_, true)) phases.clear();
+    phases.push_back({moment.time, moment.fraction_ms, reading, moment.load});
+    if (phases.size() > most_phases) {
+      throw InputError(
+          fmt("battery {} changes its state more than {} times; check its capacity, and that "
+              "lowerThreshold is not above upperThreshold",
+              in_quotes(name_), with_thousands(most_phases)));
+    }
+  }
+
+  BatteryCourse& course_;
+  const std::string& name_;
+  Wishes wishes_;
+  std::optional<RowLoad> row_load_;
+  bool is_at_limit_ = false;
+  bool has_begun_ = false;
+};
+
+BatteryCourse::BatteryCourse(const Site& site, const SiteLoad& load, Millis time_zero, Millis end)
+    : load_(load),
+      capacity_(rounded(site.battery->capacity_j * 1e12)),
+      charging_(rounded(std::min(site.battery->charging_w, 1e14) * 1e9)) {
+  const BatteryPolicy& policy = site.battery->policy;
+  const bool follows_price = policy.signal == Signal::price;
+  const SharedSeries& series = follows_price ? site.price : site.carbon;
+  const double added = follows_price ? site.flat_price_per_kwh.value_or(0) : 0;
+  Planner planner(*this, *site.battery);
+  Advisor advisor(policy);
+  if (!series) {
+    planner.plan_row(Millis{0}, end, advisor.by_threshold(added), true);
+    return;
+  }
+  const std::size_t first = series->row_at(time_zero);
+  Millis from{0};
+  for (std::size_t row = first; row == first || from < end; ++row) {
+    const Millis to = std::min(series->row_end(row, time_zero), end);
+    const double value = series->values[row];
+    planner.plan_row(from, to, advisor.on_row(value + added), row == first || value != series->values[row - 1]);
+    from = to;
+  }
+}
+
+BatteryReading BatteryCourse::after(const Phase& phase, Millis time, double fraction_ms, Picojoules load) const {
+  BatteryReading reading = phase.at_begin;
+  if (reading.state == BatteryState::charging) {
+    const Picojoules offered =
+        (charging_ * (time - phase.after).count()) + rounded(to_double(charging_) * (fraction_ms - phase.fraction_ms));
+    const Picojoules taken = std::min(offered, capacity_ - reading.charge);
+    reading.charge += taken;
+    reading.charged += taken;
+  } else if (reading.state == BatteryState::discharging) {
+    const Picojoules given = std::clamp<Picojoules>(load - phase.load_at_begin, 0, reading.charge);
+    reading.charge -= given;
+    reading.delivered += given;
+  }
+  return reading;
+}
+
+std::size_t BatteryCourse::phase_before(Millis time) const {
+  const auto later = std::ranges::lower_bound(phases_, time, {}, &Phase::after);
+  return later == phases_.begin() ? 0 : static_cast<std::size_t>(later - phases_.begin()) - 1;
+}
+
+BatteryReading BatteryCourse::read(Millis cut) const {
+  const Phase& phase = phases_[phase_before(cut)];
+  if (phase.at_begin.state != BatteryState::discharging) return after(phase, cut, 0, 0);
+  const Picojoules load = load_.energy_until(cut);
+  BatteryReading reading = after(phase, cut, 0, load);
+  const Picojoules left = phase.load_at_begin + phase.at_begin.charge - load;
+  const Picojoules snap = snap_energy(load_.power_before(cut));
+  if (left <= snap) reading.charge = 0;
+  if (left < -snap || (left == 0 && snap == 0 && cut > Millis{0})) reading.state = BatteryState::idle;
+  return reading;
+}
+
+Nanowatts BatteryCourse::highest_grid_power(const std::vector<PowerStep>& steps, Millis to) const {
+  Nanowatts highest = 0;
+  Picojoules load = load_.energy_until(steps[0].time);
+  std::size_t first = phase_before(steps[0].time);
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const auto [from, power] = steps[index];
+    const Millis until = index + 1 < steps.size() ? steps[index + 1].time : to;
+    load += power * (until - from).count();
+    const auto has_begun = [&](const Phase& phase) { return in_ms(phase.after - from) + phase.fraction_ms <= 0; };
+    while (first + 1 < phases_.size() && has_begun(phases_[first + 1])) ++first;
+    for (std::size_t next = first; next < phases_.size() && phases_[next].after < until; ++next) {
+      const Phase& phase = phases_[next];
+      if (phase.at_begin.state != BatteryState::discharging) {
+        highest = std::max(highest, power + (phase.at_begin.state == BatteryState::charging ? charging_ : 0));
+        continue;
+      }
+      const bool ends_early = next + 1 < phases_.size() && phases_[next + 1].after < until;
+      const Picojoules needed = (ends_early ? phases_[next + 1].load_at_begin : load) - phase.load_at_begin;
+      if (needed > phase.at_begin.charge + snap_energy(power)) highest = std::max(highest, power);
+    }
+  }
+  return highest;
+}
+
+}  // namespace rackcast

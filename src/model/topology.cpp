@@ -1,0 +1,18 @@
+#include "model/topology.hpp"
+
+#include <algorithm>
+
+namespace rackcast {
+
+const HostGroup& Topology::group_of(HostId host) const {
+  return *std::ranges::partition_point(groups,
+                                       [&](const HostGroup& group) { return group.hosts.end() <= index_of(host); });
+}
+
+bool Topology::has_carbon() const {
+  return std::ranges::any_of(sites, [](const Site& site) { return site.carbon != nullptr; });
+}
+
+bool Topology::has_price() const { return std::ranges::any_of(sites, &Site::has_price); }
+
+}  // namespace rackcast

@@ -1,0 +1,34 @@
+#include "replay/attribution.hpp"
+
+#include <utility>
+
+namespace rackcast {
+
+void Attribution::weigh(Millis now, Picojoules energy) {
+  const auto value_of = [&](const SharedSeries& series) {
+    return series ? series->values[series->row_at(time_zero_ + weighed_at_)] : 0;
+  };
+  const double grid_kwh = site_->pue * in_joules(energy - weighed_energy_) / joules_per_kwh;
+  unsettled_.add({.operational_g = grid_kwh * value_of(site_->carbon),
+                  .embodied_g = group_->power.embodied.grams_per_ms() * in_ms(now - weighed_at_),
+                  .cost = grid_kwh * (value_of(site_->price) + site_->flat_price_per_kwh.value_or(0))});
+  weighed_energy_ = energy;
+  weighed_at_ = now;
+}
+
+void Attribution::settle(Millis now, Picojoules energy, std::span<const Guest> guests) {
+  if (shares_->energy_j.empty()) return;
+  const bool has_footprints = !shares_->footprints.empty();
+  if (has_footprints) weigh(now, energy);
+  const Footprint footprint = std::exchange(unsettled_, {});
+  const double energy_j = in_joules(energy - std::exchange(settled_energy_, energy));
+  std::int64_t cores = 0;
+  for (const Guest& guest : guests) cores += guest.cores;
+  for (const Guest& guest : guests) {
+    const double share = cores > 0 ? guest.cores / static_cast<double>(cores) : 1 / static_cast<double>(guests.size());
+    shares_->energy_j[guest.visit] += share * energy_j;
+    if (has_footprints) shares_->footprints[guest.visit].add(footprint, share);
+  }
+}
+
+}  // namespace rackcast

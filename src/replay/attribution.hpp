@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/units.hpp"
+#include "model/topology.hpp"
+
+namespace rackcast {
+
+struct Footprint {
+  double operational_g = 0;
+  double embodied_g = 0;
+  double cost = 0;
+
+  void add(const Footprint& other, double share = 1) {
+    operational_g += share * other.operational_g;
+    embodied_g += share * other.embodied_g;
+    cost += share * other.cost;
+  }
+};
+
+// The energy and the footprint of each visit, or of each task. A list is empty if it is not wanted.
+struct Shares {
+  std::vector<double> energy_j;
+  std::vector<Footprint> footprints;
+};
+
+// A task that holds a reservation on a host.
+struct Guest {
+  std::size_t visit;
+  Millis starts_at;  // `never` once it has.
+  Millis ends_at;
+  std::int32_t cores;
+};
+
+// Divides the energy of one host among its guests, each time they change.
+class Attribution {
+ public:
+  Attribution(Shares& shares, const Site& site, const HostGroup& group, Millis time_zero)
+      : shares_(&shares), site_(&site), group_(&group), time_zero_(time_zero) {}
+
+  // Must be called wherever a row of the site's traces begins. `energy` is the host's since time zero.
+  void weigh(Millis now, Picojoules energy);
+  // Gives all since the last call to the guests that were there.
+  void settle(Millis now, Picojoules energy, std::span<const Guest> guests);
+
+ private:
+  Shares* shares_;
+  const Site* site_;
+  const HostGroup* group_;
+  Millis time_zero_;
+  Picojoules settled_energy_ = 0;
+  Picojoules weighed_energy_ = 0;
+  Millis weighed_at_{0};
+  Footprint unsettled_;
+};
+
+}  // namespace rackcast

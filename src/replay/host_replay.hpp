@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "replay/attribution.hpp"
+#include "replay/ledger.hpp"
+#include "replay/rosters.hpp"
+#include "replay/rows.hpp"
+
+namespace rackcast {
+
+[[nodiscard]] std::int64_t idle_power_nw(const HostGroup& group);
+
+// Plays the fragments of one host, which needs nothing from any other.
+class HostReplay {
+ public:
+  struct Setting {
+    const Schedule& schedule;
+    const Rosters& rosters;
+    const Topology& topology;
+    Millis time_zero;
+    Shares& visit_shares;
+    bool follows_tasks = false;  // Each task's supply is worked out only for the task table.
+  };
+
+  // It begins as an idle host, and takes up all that happened before `from` at that time.
+  HostReplay(const Setting& setting, HostId host, const HostGroup& group, Millis from = Millis{0});
+
+  [[nodiscard]] HostId id() const { return host_; }
+  [[nodiscard]] bool rests_before(Millis time) const { return guests_.empty() && next_roster_change_ >= time; }
+
+  // Plays all that happens before `until`.
+  void advance(Millis until, Ledger& ledger) {
+    if (std::min(next_roster_change_, next_demand_change_) < until) play(until, ledger);
+  }
+
+  // These follow an `advance` to their time.
+  void fill_row(const Sample& sample, HostRow& row, GpuRow* gpus);
+  void report_tasks(Millis now, std::vector<TaskUsage>& usages);
+  void weigh_footprint(Millis now) { attribution_.weigh(now, energy_until(now)); }
+  [[nodiscard]] double cpu_used_mhz_ms(Millis now) const { return cpu_.used_until(now); }
+
+ private:
+  // A guest that has started.
+  struct User {
+    Playback playback;
+    Millis next_change;
+    std::size_t visit;
+    TaskId task;
+    Millis reported_until;
+    Meter cpu;
+    Meter gpu;
+  };
+
+  struct Gpu {
+    Meter meter;
+    double power_w = 0;
+  };
+
+  void play(Millis until, Ledger& ledger);
+  void play_alone(Millis until, Ledger& ledger);
+  void change_roster(Millis now);
+  void change_mode(const HostChange& change);
+  void start(Guest& guest, Millis now);
+  void leave(const Guest& guest, Millis now);
+  void set_rates(Millis now, Ledger& ledger);
+  [[nodiscard]] Millis set_gpu_rates(Millis now);
+  void set_power(Millis now, double power_w, Ledger& ledger);
+  [[nodiscard]] TaskUsage usage_of(User& user, Millis now, bool still_runs) const;
+  [[nodiscard]] Picojoules energy_until(Millis now) const { return (Int128{power_nw_} * now.count()) - moment_; }
+
+  const Setting* setting_;
+  const HostGroup* group_;
+  HostId host_;
+  std::span<const AttemptId> visits_;
+  std::size_t visits_begun_ = 0;
+  std::span<const HostChange> coming_changes_;
+  Millis next_roster_change_;
+  Millis next_demand_change_ = never;
+
+  std::vector<Guest> guests_;  // Both in start order.
+  std::vector<User> users_;
+  std::vector<TaskUsage> departed_;
+  std::vector<double> demands_mhz_;
+  std::vector<double> supplies_mhz_;
+
+  Meter cpu_;
+  std::vector<Gpu> gpus_;
+  double gpus_power_w_ = 0;
+  std::int64_t power_nw_;
+  Picojoules moment_ = 0;  // The sum of change × time over its changes of power.
+  Attribution attribution_;
+
+  HostMode mode_ = HostMode::on;
+  Millis mode_since_{0};
+  Millis downtime_{0};  // Before `mode_since_`.
+  Millis booted_{0};
+  Picojoules energy_at_sample_ = 0;
+  Millis downtime_at_sample_{0};
+};
+
+}  // namespace rackcast

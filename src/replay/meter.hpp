@@ -1,0 +1,54 @@
+#pragma once
+
+#include "base/time.hpp"
+
+namespace rackcast {
+
+// The rates of a device or a task just before a sample, and their integrals since the sample before.
+struct Reading {
+  double demand_mhz = 0;
+  double usage_mhz = 0;
+  double used_mhz_ms = 0;
+  double missed_mhz_ms = 0;
+};
+
+// Integrates demand and usage. It settles only when they change, so reading it changes no later bit.
+class Meter {
+ public:
+  [[nodiscard]] double demand_mhz() const { return demand_mhz_; }
+
+  void set(Millis now, double demand_mhz, double usage_mhz) {
+    if (demand_mhz == demand_mhz_ && usage_mhz == usage_mhz_) return;
+    used_mhz_ms_ = used_until(now);
+    missed_mhz_ms_ = missed_until(now);
+    since_ = now;
+    demand_mhz_ = demand_mhz;
+    usage_mhz_ = usage_mhz;
+  }
+
+  [[nodiscard]] double used_until(Millis now) const { return used_mhz_ms_ + (usage_mhz_ * in_ms(now - since_)); }
+
+  [[nodiscard]] Reading read(Millis now) {
+    const double used = used_until(now);
+    const double missed = missed_until(now);
+    const Reading reading{demand_mhz_, usage_mhz_, used - used_when_read_, missed - missed_when_read_};
+    used_when_read_ = used;
+    missed_when_read_ = missed;
+    return reading;
+  }
+
+ private:
+  [[nodiscard]] double missed_until(Millis now) const {
+    return missed_mhz_ms_ + ((demand_mhz_ - usage_mhz_) * in_ms(now - since_));
+  }
+
+  double demand_mhz_ = 0;
+  double usage_mhz_ = 0;
+  double used_mhz_ms_ = 0;
+  double missed_mhz_ms_ = 0;
+  Millis since_{0};
+  double used_when_read_ = 0;
+  double missed_when_read_ = 0;
+};
+
+}  // namespace rackcast

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "base/sinks.hpp"
+#include "base/thread_pool.hpp"
+#include "engine/schedule.hpp"
+#include "model/site_power.hpp"
+#include "replay/attribution.hpp"
+#include "replay/rows.hpp"
+
+namespace rackcast {
+
+struct ReplayRequest {
+  const Schedule& schedule;
+  const Topology& topology;
+  Millis time_zero{0};
+  Millis sample_interval = never;    // Samples are cuts.
+  std::vector<SharedSeries> traces;  // Their rows are cuts. Footprints need those of the topology among them.
+  RowSink<HostRow> host_rows;
+  RowSink<TaskRow> task_rows;  // Not for a schedule that a TaskSource has added to.
+  bool wants_task_energy = false;
+  bool wants_task_footprints = false;
+  Millis bin_width = never;  // Of the heat map, if one is wanted. The ends of its bins are cuts.
+};
+
+// The CPU use of bands of neighbouring hosts, in bins of time. The last bin ends with the run.
+struct HeatMap {
+  std::vector<HostRange> bands;
+  std::size_t bins = 0;
+  std::vector<double> used_mhz_ms;  // Band by band.
+};
+
+struct Replay {
+  std::vector<SitePower> sites;  // Their `steps` borrow the schedule and the topology.
+  Shares tasks;
+  double cpu_used_mhz_ms = 0;
+  HeatMap heat_map;
+};
+
+// Works out demand, usage and power from a schedule, a window of time at a time and hosts side by side.
+// No bit of the result depends on the threads, the samples or the other cuts.
+[[nodiscard]] Replay replay(const ReplayRequest& request, ThreadPool& pool, const Sinks& sinks);
+
+}  // namespace rackcast

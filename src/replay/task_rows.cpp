@@ -1,0 +1,102 @@
+#include "replay/task_rows.hpp"
+
+#include <ranges>
+#include <utility>
+
+namespace rackcast {
+namespace {
+
+constexpr std::size_t task_rows_per_batch = 8192;
+
+void add_load(TaskLoad& load, const Reading& reading, const DevicePool& pool, Millis uptime, bool has_rates) {
+  if (pool.devices == 0) return;
+  const double capacity_mhz = pool.capacity_mhz();
+  load.active_ms += reading.used_mhz_ms / capacity_mhz;
+  load.steal_ms += reading.missed_mhz_ms / capacity_mhz;
+  load.held += uptime;
+  if (!has_rates) return;
+  load.limit_mhz += capacity_mhz;
+  load.demand_mhz += reading.demand_mhz;
+  load.usage_mhz += reading.usage_mhz;
+}
+
+}  // namespace
+
+TaskRows::TaskRows(const Schedule& schedule, RowSink<TaskRow> sink)
+    : schedule_(schedule), sink_(std::move(sink)), first_usage_(schedule.records.size()) {
+  rows_.reserve(task_rows_per_batch);
+}
+
+void TaskRows::take(std::span<TaskUsage> usages) {
+  for (TaskUsage& usage : std::views::reverse(usages)) {
+    usage.next = std::exchange(first_usage_[index_of(usage.task)], &usage);
+  }
+}
+
+void TaskRows::catch_up(Followed& task, Millis before) const {
+  TaskHistory& history = task.history;
+  while (task.attempt != no_attempt) {
+    const Attempt& attempt = schedule_.attempt(task.attempt);
+    if (!task.is_running && attempt.started < before) {
+      task.is_running = true;
+      history.host = schedule_.attempt_hosts[attempt.first_host];
+      history.scheduled = attempt.started;
+      history.scheduling_delay += attempt.started - task.waits_since;
+    }
+    if (attempt.ended >= before) return;
+    if (std::exchange(task.is_running, false)) task.waits_since = attempt.ended;
+    history.failures += attempt.outcome == Outcome::failed ? 1 : 0;
+    history.pauses += attempt.outcome == Outcome::paused ? 1 : 0;
+    history.failure_delay_ms += attempt.lost_ms;
+    history.checkpoint_delay_ms += attempt.checkpoint_ms;
+    task.attempt = attempt.next;
+  }
+}
+
+bool TaskRows::add_row(Followed& task, const Sample& sample) {
+  catch_up(task, sample.sees_before());
+  if (rows_.size() == task_rows_per_batch) flush();
+  TaskRow& row = rows_.emplace_back(TaskRow{.time = sample.time,
+                                            .task = &schedule_.task(task.id),
+                                            .history = task.history,
+                                            .finished = Millis{0},
+                                            .id = task.id,
+                                            .state = TaskState::provisioning});
+  for (const TaskUsage* usage = std::exchange(first_usage_[index_of(task.id)], nullptr); usage != nullptr;
+       usage = usage->next) {
+    const bool has_rates = task.is_running && usage->still_runs;
+    add_load(row.cpu, usage->cpu, usage->hardware->cpu, usage->uptime, has_rates);
+    add_load(row.gpu, usage->gpu, usage->hardware->gpu, usage->uptime, has_rates);
+  }
+  if (task.is_running) {
+    row.state = TaskState::running;
+    row.history.checkpoint_delay_ms += schedule_.checkpoint_ms_before(schedule_.attempt(task.attempt), sample.time);
+    return true;
+  }
+  const TaskRecord& record = schedule_.record(task.id);
+  if (record.finished >= sample.sees_before()) return true;
+  row.state = record.has_completed ? TaskState::completed : TaskState::terminated;
+  row.finished = record.finished;
+  return false;
+}
+
+void TaskRows::add_sample(const Sample& sample) {
+  std::size_t kept = 0;
+  for (Followed& task : followed_) {
+    if (add_row(task, sample)) followed_[kept++] = task;
+  }
+  followed_.resize(kept);
+  for (; submitted_ < schedule_.records.size(); ++submitted_) {
+    const auto id = id_at<TaskId>(submitted_);
+    Followed task{id, schedule_.record(id).first_attempt, schedule_.task(id).submission};
+    if (task.waits_since >= sample.sees_before()) break;
+    if (add_row(task, sample)) followed_.push_back(task);
+  }
+}
+
+void TaskRows::flush() {
+  if (!rows_.empty()) sink_(rows_);
+  rows_.clear();
+}
+
+}  // namespace rackcast

@@ -1,0 +1,72 @@
+#include "replay/windows.hpp"
+
+#include <algorithm>
+
+namespace rackcast {
+namespace {
+
+constexpr std::size_t cuts_per_window = 2048;
+constexpr std::size_t rows_per_window = 16'384;
+
+Millis next_multiple(Millis time, Millis step) { return step >= never ? never : round_down(time, step) + step; }
+
+}  // namespace
+
+Windows::Windows(const ReplayRequest& request, std::size_t rows_per_sample)
+    : request_(request),
+      end_(request.schedule.end),
+      samples_(request.sample_interval, end_),
+      rows_per_sample_(rows_per_sample) {
+  for (const SharedSeries& trace : request.traces) {
+    const auto known = std::ssize(trace_rows_);
+    for (std::size_t row = trace->row_at(request.time_zero); trace->row_end(row, request.time_zero) < end_; ++row) {
+      trace_rows_.push_back(trace->row_end(row, request.time_zero));
+    }
+    std::ranges::inplace_merge(trace_rows_, trace_rows_.begin() + known);
+    trace_rows_.erase(std::ranges::unique(trace_rows_).begin(), trace_rows_.end());
+  }
+  trace_rows_.push_back(never);
+}
+
+std::size_t Windows::add_samples_at(Millis time, Window& window) {
+  std::size_t rows = 0;
+  for (; next_sample_ < samples_.count() && samples_[next_sample_].time == time; ++next_sample_) {
+    if (!request_.host_rows && !request_.task_rows) continue;
+    window.stops.push_back({time, Stop::Kind::sample, window.samples.size()});
+    window.samples.push_back(samples_[next_sample_]);
+    std::int64_t task_rows = 0;
+    if (request_.task_rows) {
+      const ServiceCounts counts = request_.schedule.counts_before(time);
+      task_rows = counts.tasks_total - std::exchange(finished_tasks_, counts.tasks_completed + counts.tasks_terminated);
+    }
+    rows += std::max(rows_per_sample_, static_cast<std::size_t>(task_rows));
+  }
+  return rows;
+}
+
+bool Windows::next(Window& window) {
+  if (reached_ > end_) return false;
+  window = {};
+  for (std::size_t rows = 0; rows < rows_per_window && window.cuts.size() < cuts_per_window;) {
+    const Millis bin_end = next_multiple(reached_, request_.bin_width);
+    reached_ = std::min(
+        {next_multiple(reached_, quarter_hour), samples_[next_sample_].time, trace_rows_[next_trace_row_], bin_end});
+    window.cuts.push_back(reached_);
+    if (reached_ == trace_rows_[next_trace_row_]) {
+      ++next_trace_row_;
+      if (request_.wants_task_footprints) window.stops.push_back({reached_, Stop::Kind::trace_row, 0});
+    }
+    if (bin_end < never && (reached_ == bin_end || (reached_ == end_ && end_ > Millis{0}))) {
+      const auto bin = static_cast<std::size_t>(bin_end / request_.bin_width) - 1;
+      window.stops.push_back({reached_, Stop::Kind::bin_end, bin});
+    }
+    rows += add_samples_at(reached_, window);
+    if (reached_ == end_) {
+      window.cuts.push_back(reached_ += one_ms);
+      break;
+    }
+  }
+  return true;
+}
+
+}  // namespace rackcast

@@ -1,0 +1,90 @@
+#include <algorithm>
+
+#include "results/table_writer.hpp"
+#include "results/tables.hpp"
+
+namespace rackcast {
+namespace {
+
+Millis time_at_capacity(double mhz_ms, const DevicePool& pool) {
+  return Millis{round_half_up(mhz_ms / pool.device_mhz())};
+}
+
+Millis active_time(const HostRow& row, const Reading& reading, const DevicePool& pool) {
+  return std::min(time_at_capacity(reading.used_mhz_ms, pool), row.span);
+}
+
+void define_cpu_columns(ColumnSet<HostRow>& columns) {
+  using Row = const HostRow&;
+  const auto active = [](Row row) { return active_time(row, row.cpu, row.group->hardware.cpu); };
+  columns.define("cpu_capacity", [](Row row) { return Float{row.group->hardware.cpu.device_mhz()}; });
+  columns.define("cpu_usage", [](Row row) { return Float{row.cpu.usage_mhz}; });
+  columns.define("cpu_demand", [](Row row) { return Float{row.cpu.demand_mhz}; });
+  columns.define("cpu_utilization",
+                 [](Row row) { return Float{row.cpu.usage_mhz / row.group->hardware.cpu.device_mhz()}; });
+  columns.define("cpu_time_active", active);
+  columns.define("cpu_time_idle", [active](Row row) { return row.span - active(row); });
+  columns.define("cpu_time_steal",
+                 [](Row row) { return time_at_capacity(row.cpu.missed_mhz_ms, row.group->hardware.cpu); });
+  columns.define("cpu_time_lost", [](Row) { return Millis{0}; });
+}
+
+// In the order of `gpu_block_columns`.
+void append_gpu_block(ColumnSet<HostRow>& columns, std::int32_t device) {
+  auto spec = gpu_block_columns().begin();
+  const auto append = [&](auto get) {
+    columns.append(*spec++, std::to_string(device), [get, device](const HostRow& row) {
+      const DevicePool& pool = row.group->hardware.gpu;
+      return device < pool.devices ? std::optional(get(row, row.gpus[device], pool)) : std::nullopt;
+    });
+  };
+  using Row = const HostRow&;
+  using Gpu = const GpuRow&;
+  using Pool = const DevicePool&;
+  append([](Row, Gpu, Pool pool) { return Float{pool.device_mhz()}; });
+  append([](Row, Gpu gpu, Pool) { return Float{gpu.reading.usage_mhz}; });
+  append([](Row, Gpu gpu, Pool) { return Float{gpu.reading.demand_mhz}; });
+  append([](Row, Gpu gpu, Pool pool) { return Float{gpu.reading.usage_mhz / pool.device_mhz()}; });
+  append([](Row row, Gpu gpu, Pool pool) { return active_time(row, gpu.reading, pool); });
+  append([](Row row, Gpu gpu, Pool pool) { return row.span - active_time(row, gpu.reading, pool); });
+  append([](Row, Gpu gpu, Pool pool) { return time_at_capacity(gpu.reading.missed_mhz_ms, pool); });
+  append([](Row, Gpu, Pool) { return Millis{0}; });
+  append([](Row, Gpu gpu, Pool) { return Float{gpu.power_w}; });
+}
+
+}  // namespace
+
+StreamedTable<HostRow> open_host_table(const TableTarget& target) {
+  using Row = const HostRow&;
+  const Topology& topology = *target.scenario.topology;
+  const Millis time_zero = target.scenario.workload.time_zero;
+  ColumnSet<HostRow> columns(Table::host, target.scenario.exports, [](Row row) { return index_of(row.host); });
+  define_timestamps(columns, time_zero);
+  columns.define("host_name", [&](Row row) { return std::string_view(topology.host_names[index_of(row.host)]); });
+  columns.define("cluster_name", [&](Row row) { return std::string_view(topology.clusters[row.group->cluster].name); });
+  columns.define("core_count", [](Row row) { return static_cast<std::int32_t>(row.group->hardware.cpu.cores()); });
+  columns.define("mem_capacity", [](Row row) { return row.group->hardware.memory_mib; });
+  columns.define("tasks_running", [](Row row) { return row.tasks; });
+  // A task that stops running leaves its host at once.
+  for (const char* name : {"tasks_terminated", "tasks_error", "tasks_invalid"}) {
+    columns.define(name, [](Row) { return std::int32_t{0}; });
+  }
+  define_cpu_columns(columns);
+  columns.define("power_draw", [](Row row) { return Float{row.power_w}; });
+  columns.define("energy_usage", [](Row row) { return Float{row.energy_j}; });
+  columns.define("embodied_carbon",
+                 [](Row row) { return Float{row.group->power.embodied.grams_per_ms() * in_ms(row.span)}; });
+  columns.define("uptime", [](Row row) { return row.span - row.downtime; });
+  columns.define("downtime", [](Row row) { return row.downtime; });
+  columns.define("boot_time", [time_zero](Row row) { return time_zero + row.booted; });
+
+  std::int32_t most_gpus = 0;
+  for (const HostGroup& group : topology.groups) most_gpus = std::max(most_gpus, group.hardware.gpu.devices);
+  for (std::int32_t device = 0; device < most_gpus; ++device) append_gpu_block(columns, device);
+
+  const auto writer = std::make_shared<TableWriter<HostRow>>(target.file(Table::host), std::move(columns),
+                                                             Compression::zstd, target.pool);
+  return {[writer](std::span<const HostRow> rows) { writer->append(rows); }, [writer] { writer->finish(); }};
+}
+
+}  // namespace rackcast

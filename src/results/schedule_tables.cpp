@@ -1,0 +1,109 @@
+// The tables that come straight from the schedule: service and job.
+
+#include <algorithm>
+
+#include "results/table_writer.hpp"
+#include "results/tables.hpp"
+
+namespace rackcast {
+namespace {
+
+struct ServiceRow {
+  Millis time;
+  ServiceCounts counts;
+};
+
+struct JobRow {
+  const Task* task;
+  const TaskRecord* record;
+  Schedule::Starts starts;
+  std::int64_t cores;
+  std::size_t index;
+};
+
+void append_footprint(ColumnSet<JobRow>& columns, const Topology& topology, const Shares& tasks) {
+  auto spec = footprint_columns().begin();
+  const auto append = [&](double Footprint::* part, bool is_known) {
+    columns.append(*spec++, "", [&tasks, part, is_known](const JobRow& row) {
+      return is_known ? std::optional(tasks.footprints[row.index].*part) : std::nullopt;
+    });
+  };
+  append(&Footprint::operational_g, topology.has_carbon());
+  append(&Footprint::embodied_g, true);
+  append(&Footprint::cost, topology.has_price());
+}
+
+}  // namespace
+
+void write_service_table(const TableTarget& target, const Schedule& schedule) {
+  using Row = const ServiceRow&;
+  const auto hosts = static_cast<std::int32_t>(target.scenario.topology->host_count());
+  ColumnSet<ServiceRow> columns(Table::service, target.scenario.exports, nullptr);
+  define_timestamps(columns, target.scenario.workload.time_zero);
+  const auto define_count = [&](std::string_view name, std::int32_t ServiceCounts::* count) {
+    columns.define(name, [count](Row row) { return row.counts.*count; });
+  };
+  columns.define("hosts_up", [hosts](Row row) { return hosts - row.counts.hosts_down; });
+  define_count("hosts_down", &ServiceCounts::hosts_down);
+  define_count("tasks_total", &ServiceCounts::tasks_total);
+  define_count("tasks_pending", &ServiceCounts::tasks_pending);
+  define_count("tasks_active", &ServiceCounts::tasks_active);
+  define_count("tasks_completed", &ServiceCounts::tasks_completed);
+  define_count("tasks_terminated", &ServiceCounts::tasks_terminated);
+
+  RowWriter<ServiceRow> writer(target.file(Table::service), std::move(columns), Compression::zstd, target.pool);
+  const Samples samples(target.scenario.exports.interval, schedule.end);
+  for (std::int64_t index = 0; index < samples.count(); ++index) {
+    throw_if_stopped(target.stop);
+    writer.add({samples[index].time, schedule.counts_before(samples[index].sees_before())});
+  }
+  writer.finish();
+}
+
+void write_job_table(const TableTarget& target, const Schedule& schedule, const Shares& tasks) {
+  using Row = const JobRow&;
+  const Scenario& scenario = target.scenario;
+  const Millis time_zero = scenario.workload.time_zero;
+  const auto since_1970 = [time_zero](Millis time) {
+    return time == never ? std::nullopt : std::optional(time_zero + time);
+  };
+  ColumnSet<JobRow> columns(Table::job, scenario.exports, nullptr);
+  columns.define("task_id", [](Row row) { return row.task->id; });
+  columns.define("task_name", [](Row row) { return row.task->name; });
+  columns.define("state", [](Row row) {
+    return state_name(row.record->has_completed ? TaskState::completed : TaskState::terminated);
+  });
+  columns.define("node_count", [](Row row) { return row.task->node_count; });
+  columns.define("cores", [](Row row) { return row.cores; });
+  columns.define("submission_time", [time_zero](Row row) { return time_zero + row.task->submission; });
+  columns.define("ready_time", [=](Row row) { return since_1970(row.record->ready); });
+  columns.define("first_start_time", [=](Row row) { return since_1970(row.starts.first); });
+  columns.define("start_time", [=](Row row) { return since_1970(row.starts.last); });
+  columns.define("finish_time", [=](Row row) { return since_1970(row.record->finished); });
+  columns.define("attempts", [](Row row) { return row.starts.count; });
+  columns.define("energy_j", [&](Row row) { return tasks.energy_j[row.index]; });
+  if (scenario.exports.task_footprint) append_footprint(columns, *scenario.topology, tasks);
+
+  RowWriter<JobRow> writer(target.file(Table::job), std::move(columns), Compression::lz4, target.pool);
+  for (std::size_t index = 0; index < schedule.records.size(); ++index) {
+    const auto id = id_at<TaskId>(index);
+    writer.add({&schedule.task(id), &schedule.record(id), schedule.starts_of(id),
+                reserved_cores(scenario, schedule, id), index});
+  }
+  writer.finish();
+}
+
+std::int64_t reserved_cores(const Scenario& scenario, const Schedule& schedule, TaskId id) {
+  const auto* batch = std::get_if<BatchPolicy>(&scenario.policy);
+  const AttemptId last = schedule.record(id).last_attempt;
+  if (batch == nullptr || !batch->exclusive || last == no_attempt) {
+    return std::int64_t{schedule.task(id).cpu_count} * schedule.task(id).node_count;
+  }
+  std::int64_t cores = 0;
+  for (const HostId host : schedule.hosts_of(schedule.attempt(last))) {
+    cores += scenario.topology->group_of(host).hardware.cpu.cores();
+  }
+  return cores;
+}
+
+}  // namespace rackcast

@@ -1,0 +1,153 @@
+#include "study/shared_runs.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "io/safe_file.hpp"
+#include "replay/replay.hpp"
+#include "results/summarise.hpp"
+#include "results/tables.hpp"
+
+namespace rackcast {
+namespace {
+
+// These are the same for all runs of one replay, so they are written once and copied.
+constexpr std::array replay_tables{Table::host, Table::task, Table::service, Table::job};
+constexpr double most_rows_of_a_run = 1e11;
+
+bool writes(const Run& run, Table table) { return run.folder && run.scenario.exports.wants(table); }
+bool writes_footprints(const Run& run) { return writes(run, Table::job) && run.scenario.exports.task_footprint; }
+
+bool takes_samples(const Run& run) {
+  return std::ranges::any_of(all_tables, [&](Table table) { return table != Table::job && writes(run, table); });
+}
+
+bool can_share_replay(const Run& one, const Run& other) {
+  const Topology& topology = *one.scenario.topology;
+  const Topology& other_topology = *other.scenario.topology;
+  if (one.scenario.workload.time_zero != other.scenario.workload.time_zero ||
+      one.folder.has_value() != other.folder.has_value()) {
+    return false;
+  }
+  if (one.folder && one.scenario.exports != other.scenario.exports) return false;
+  if (&topology == &other_topology) return true;
+  return !writes_footprints(one) && topology.groups == other_topology.groups &&
+         std::ranges::equal(topology.sites, other_topology.sites, {}, &Site::hosts, &Site::hosts) &&
+         (!one.folder || topology.host_names == other_topology.host_names);
+}
+
+// The loader checks this by the workload's span, but queues, outages and slowdown can stretch a run far beyond.
+void refuse_endless_output(const Run& run, Millis end) {
+  if (!takes_samples(run)) return;
+  const Millis interval = run.scenario.exports.interval;
+  const std::size_t rows_per_sample = writes(run, Table::host) ? run.scenario.topology->host_count() : 1;
+  if (in_ms(end) / in_ms(interval) * static_cast<double>(rows_per_sample) <= most_rows_of_a_run) return;
+  throw InputError(fmt("the run lasts {} s, so an exportInterval of {} s would give more than 10^11 rows",
+                       in_seconds(end), in_seconds(interval)));
+}
+
+// Runs that share one replay. The first writes the tables that they have in common.
+class ReplayGroup {
+ public:
+  ReplayGroup(const Schedule& schedule, const Run& first, ThreadPool& pool, const Sinks& sinks)
+      : schedule_(schedule), first_(first), pool_(pool), sinks_(sinks) {}
+
+  void replay_for(std::vector<SharedSeries> traces) {
+    refuse_endless_output(first_, schedule_.end);
+    if (first_.folder) make_folders(*first_.folder);
+    const TableTarget target = target_of(first_);
+    const auto hosts = writes(first_, Table::host) ? open_host_table(target) : StreamedTable<HostRow>{};
+    const auto tasks = writes(first_, Table::task) ? open_task_table(target) : StreamedTable<TaskRow>{};
+    replay_ = replay({.schedule = schedule_,
+                      .topology = *first_.scenario.topology,
+                      .time_zero = first_.scenario.workload.time_zero,
+                      .sample_interval = takes_samples(first_) ? first_.scenario.exports.interval : never,
+                      .traces = std::move(traces),
+                      .host_rows = hosts.append,
+                      .task_rows = tasks.append,
+                      .wants_task_energy = writes(first_, Table::job),
+                      .wants_task_footprints = writes_footprints(first_)},
+                     pool_, sinks_);
+    pool_.for_each(replay_tables.size(), [&](std::size_t index) {
+      const Table table = replay_tables[replay_tables.size() - 1 - index];
+      if (!writes(first_, table)) return;
+      if (table == Table::host) hosts.finish();
+      if (table == Table::task) tasks.finish();
+      if (table == Table::service) write_service_table(target, schedule_);
+      if (table == Table::job) write_job_table(target, schedule_, replay_.tasks);
+    });
+  }
+
+  void finish(const Run& run, RunResult& result) const {
+    throw_if_stopped(sinks_.stop);
+    const Topology& topology = *run.scenario.topology;
+    const Millis time_zero = run.scenario.workload.time_zero;
+    std::vector<SiteSupply> sites;
+    sites.reserve(topology.sites.size());
+    for (std::size_t site = 0; site < topology.sites.size(); ++site) {
+      sites.emplace_back(topology.sites[site], replay_.sites[site], time_zero, schedule_.end);
+    }
+    summarise_energy(result.summary, topology, replay_, sites, schedule_.end);
+    add_findings_of_grid(result.findings, sites, time_zero, schedule_.end);
+    if (run.folder) write_own_tables(run, sites);
+  }
+
+ private:
+  [[nodiscard]] TableTarget target_of(const Run& run) const {
+    return {run.scenario, run.folder.value_or(""), pool_, sinks_.stop};
+  }
+
+  void write_own_tables(const Run& run, std::span<const SiteSupply> sites) const {
+    const TableTarget target = target_of(run);
+    make_folders(target.folder);
+    for (const Table table : all_tables) {
+      if (!writes(run, table)) {
+        remove_file(target.file(table));
+      } else if (table == Table::power_source) {
+        write_source_table(target, sites, schedule_.end);
+      } else if (table == Table::battery) {
+        write_battery_table(target, sites, schedule_.end);
+      } else if (&run != &first_) {
+        copy_file_safely(target_of(first_).file(table), target.file(table));
+      }
+    }
+  }
+
+  const Schedule& schedule_;
+  const Run& first_;
+  ThreadPool& pool_;
+  const Sinks& sinks_;
+  Replay replay_;
+};
+
+}  // namespace
+
+void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool& pool, const Sinks& sinks,
+                 const RunListener& on_finished) {
+  if (runs.empty()) return;
+  std::vector<std::vector<std::size_t>> groups;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    const auto group =
+        std::ranges::find_if(groups, [&](auto& known) { return can_share_replay(runs[known[0]], runs[run]); });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(run);
+  }
+  const Topology& topology = *runs[0].scenario.topology;
+  const RunResult common{summarise_schedule(schedule, topology), findings_of_schedule(schedule, topology)};
+  // The progress of one replay says nothing about that of several.
+  const Sinks quiet{.warnings = sinks.warnings, .stop = sinks.stop};
+  pool.for_each(groups.size(), [&](std::size_t index) {
+    const std::vector<std::size_t>& members = groups[index];
+    std::vector<SharedSeries> traces;
+    for (const std::size_t run : members) collect_traces(*runs[run].scenario.topology, traces);
+    ReplayGroup group(schedule, runs[members[0]], pool, groups.size() == 1 ? sinks : quiet);
+    group.replay_for(std::move(traces));
+    pool.for_each(members.size(), [&](std::size_t member) {
+      RunResult result = common;
+      group.finish(runs[members[member]], result);
+      on_finished(members[member], std::move(result));
+    });
+  });
+}
+
+}  // namespace rackcast

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/sinks.hpp"
+#include "base/thread_pool.hpp"
+#include "engine/schedule.hpp"
+#include "model/scenario.hpp"
+#include "results/findings.hpp"
+#include "results/summary.hpp"
+
+namespace rackcast {
+
+struct Run {
+  Scenario scenario;
+  std::optional<std::filesystem::path> folder;  // For its tables. Without one it writes none.
+};
+
+struct RunResult {
+  RunSummary summary;
+  std::vector<Finding> findings;
+};
+
+// Hears, from any thread, that a run has all its tables in place. It gets the run's index.
+using RunListener = std::function<void(std::size_t, RunResult)>;
+
+// Finishes runs that all have the ScheduleInput of `schedule`. Those that differ only in what the grid reads
+// share one replay too. Each gets the bytes that it would get alone.
+void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool& pool, const Sinks& sinks,
+                 const RunListener& on_finished);
+
+}  // namespace rackcast

@@ -1,0 +1,20 @@
+#include "study/single_run.hpp"
+
+#include "engine/engine.hpp"
+#include "study/shared_runs.hpp"
+
+namespace rackcast {
+
+RunSummary simulate(const Scenario& scenario, const std::optional<std::filesystem::path>& folder, ThreadPool& pool,
+                    const Sinks& sinks) {
+  const Schedule schedule = make_schedule(schedule_input_of(scenario), sinks);
+  const Run run{scenario, folder};
+  RunSummary summary;
+  finish_runs(schedule, {&run, 1}, pool, sinks, [&](std::size_t /*run*/, RunResult result) {
+    summary = result.summary;
+    for (Finding& finding : result.findings) sinks.warnings.add(std::move(finding.message));
+  });
+  return summary;
+}
+
+}  // namespace rackcast
