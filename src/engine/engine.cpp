@@ -7,6 +7,7 @@
 #include "engine/host_life.hpp"
 #include "engine/pace.hpp"
 #include "engine/task_life.hpp"
+#include "schedule/batch/batch_scheduler.hpp"
 #include "schedule/filter_scheduler.hpp"
 #include "schedule/outages.hpp"
 
@@ -27,7 +28,8 @@ class Engine final : public Dispatcher, public Submitter {
         source_(source),
         schedule_{.trace = input.tasks, .checkpoints = input.checkpoints},
         fleet_(input),
-        policy_(make_scheduler(std::get<FilterPolicy>(input.policy), input, fleet_, *this)),
+        policy_(
+            std::visit([&](const auto& policy) { return make_scheduler(policy, input, fleet_, *this); }, input.policy)),
         pace_(input.scaling == Scaling::perfect ? make_supplied_pace(schedule_, fleet_, sinks.stop)
                                                 : make_steady_pace(schedule_)),
         hosts_(fleet_, schedule_, *policy_),

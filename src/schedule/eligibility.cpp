@@ -1,5 +1,7 @@
 #include "schedule/eligibility.hpp"
 
+#include "model/batch_rules.hpp"
+
 namespace rackcast {
 namespace {
 
@@ -46,9 +48,7 @@ Room Eligibility::room_on(const HostStatus& host) const {
 
 bool Eligibility::suits(const Task& task, const Hardware& hardware) const {
   if (checks_core_speed_ && task.cpu_capacity_mhz > hardware.cpu.core_speed_mhz * task.cpu_count) return false;
-  if (!needs_working_gpu_ || !task.profile.uses_gpu()) return true;
-  const DevicePool& gpu = hardware.gpu;
-  return gpu.devices > 0 && (gpu.overhead != Overhead::constant || gpu.overhead_share < 1);
+  return !needs_working_gpu_ || !task.profile.uses_gpu() || capacity_of(hardware).has_working_gpu;
 }
 
 }  // namespace rackcast

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/random.hpp"
+#include "model/partitions.hpp"
 #include "schedule/eligibility.hpp"
 #include "schedule/host_index.hpp"
-#include "schedule/partitions.hpp"
 
 namespace rackcast {
 

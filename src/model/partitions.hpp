@@ -30,6 +30,9 @@ class Partitions {
     return binding(task) == no_partition || of_cluster_[cluster] == task.partition;
   }
 
+  // `no_partition` if no task names the cluster.
+  [[nodiscard]] std::int32_t of_cluster(std::uint32_t cluster) const { return of_cluster_[cluster]; }
+
  private:
   std::vector<bool> has_cluster_;
   std::vector<std::int32_t> of_cluster_;

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/partitions.hpp"
+#include "model/schedule_input.hpp"
+
+namespace rackcast {
+
+// What a host has, or a task takes on each of its hosts. GPUs are whole ones.
+struct Resources {
+  std::int64_t cores = 0;
+  std::int64_t memory_mib = 0;
+  std::int64_t gpus = 0;
+
+  [[nodiscard]] bool holds(const Resources& other) const {
+    return other.cores <= cores && other.memory_mib <= memory_mib && other.gpus <= gpus;
+  }
+  Resources operator+(const Resources& other) const {
+    return {cores + other.cores, memory_mib + other.memory_mib, gpus + other.gpus};
+  }
+  Resources operator-(const Resources& other) const {
+    return {cores - other.cores, memory_mib - other.memory_mib, gpus - other.gpus};
+  }
+  bool operator==(const Resources&) const = default;
+};
+
+// All of a task that decides where it fits under a batch policy.
+struct Need {
+  Resources per_host;
+  std::int32_t hosts = 1;
+  bool needs_working_gpu = false;
+  bool operator==(const Need&) const = default;
+};
+
+// All of a host that decides what fits on it.
+struct Capacity {
+  Resources total;
+  bool has_working_gpu = false;
+
+  [[nodiscard]] bool suits(const Need& need) const {
+    return total.holds(need.per_host) && (has_working_gpu || !need.needs_working_gpu);
+  }
+  bool operator==(const Capacity&) const = default;
+};
+
+[[nodiscard]] Need need_of(const Task& task, Scaling scaling);
+[[nodiscard]] Capacity capacity_of(const Hardware& hardware);
+
+[[nodiscard]] inline Millis estimate_of(const Task& task) {
+  return std::max(task.time_limit < never ? task.time_limit : task.duration, one_ms);
+}
+
+// The queues of a batch policy, in the order in which they run: one for each partition that has a cluster,
+// then one for all other tasks.
+class BatchQueues {
+ public:
+  explicit BatchQueues(const ScheduleInput& input);
+
+  [[nodiscard]] std::size_t size() const { return clusters_.size(); }
+  [[nodiscard]] std::uint32_t general() const { return static_cast<std::uint32_t>(size() - 1); }
+  [[nodiscard]] std::uint32_t queue_of(const Task& task) const {
+    const std::int32_t partition = partitions_.binding(task);
+    return partition == no_partition ? general() : of_partition_[static_cast<std::size_t>(partition)];
+  }
+  // In topology order.
+  [[nodiscard]] std::span<const std::uint32_t> clusters(std::size_t queue) const { return clusters_[queue]; }
+
+ private:
+  Partitions partitions_;
+  std::vector<std::uint32_t> of_partition_;
+  std::vector<std::vector<std::uint32_t>> clusters_;
+};
+
+// Conservative backfilling counts hosts, so each queue must have equal ones, which it shares with no other
+// queue and which its tasks take whole. Throws InputError where that is not so.
+class ConservativeRules {
+ public:
+  // The input must outlive it.
+  ConservativeRules(const ScheduleInput& input, bool exclusive);
+
+  void check(const Task& task);
+
+ private:
+  struct Sample {
+    Resources per_host;
+    std::int32_t task_id;
+  };
+  struct Queue {
+    Capacity capacity;
+    std::uint32_t most_hosts = 0;  // Of one cluster.
+    std::vector<Sample> smallest;  // None of them takes at least as much of everything as another.
+  };
+
+  [[nodiscard]] Queue describe_queue(std::uint32_t queue) const;
+  void check_kind(const Task& task, bool is_general);
+  static void check_sharing(const Sample& task, Queue& queue);
+
+  const ScheduleInput& input_;
+  bool exclusive_;
+  BatchQueues queues_;
+  std::vector<std::optional<Queue>> used_;
+  std::optional<Task> first_general_;
+  std::optional<Task> first_bound_;
+};
+
+// Throws InputError if the scenario has a batch policy that cannot run its tasks on its hosts.
+void check_batch_policy(const Scenario& scenario);
+
+}  // namespace rackcast

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/time.hpp"
+
+namespace rackcast {
+
+// How many hosts of a cluster are expected to be free at each time from the present on.
+class Availability {
+ public:
+  void reset(Millis now, std::int64_t hosts) { steps_.assign(1, {now, hosts}); }
+  void forget_before(Millis now);
+  // `from` is not before the present. `hosts` is negative for hosts that are taken.
+  void add(Millis from, Millis until, std::int64_t hosts);
+
+  // The earliest time before `limit` from which that many hosts are free for `length`, or `never`. The asker
+  // holds its hosts already from `held_from` on.
+  [[nodiscard]] Millis earliest(std::int64_t hosts, Millis length, Millis limit, Millis held_from) const;
+
+ private:
+  struct Step {
+    Millis time;
+    std::int64_t hosts;
+  };
+
+  [[nodiscard]] std::size_t step_at(Millis time) const;
+  [[nodiscard]] std::size_t split_at(Millis time);
+  void join_at(std::size_t step);
+
+  std::vector<Step> steps_{{Millis{0}, 0}};  // Neighbours differ.
+};
+
+}  // namespace rackcast

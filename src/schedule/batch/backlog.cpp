@@ -1,0 +1,89 @@
+#include "schedule/batch/backlog.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+
+namespace rackcast {
+
+void Backlog::add(const QueuedTask& task) {
+  if (unused_.empty()) {
+    unused_.push_back(static_cast<Link>(nodes_.size()));
+    nodes_.emplace_back();
+  }
+  const Link added = unused_.back();
+  unused_.pop_back();
+  const Bounds own{task.estimate, task.need.per_host.memory_mib, task.need.per_host.memory_mib};
+  nodes_[added] = {.turn = task.turn, .own = own, .all = own, .priority = SplitMix64(index_of(task.turn.task))()};
+  const auto lane = lane_of(task.need);
+  lane->root = insert(lane->root, added);
+}
+
+void Backlog::remove(const QueuedTask& task) {
+  const auto lane = lane_of(task.need);
+  lane->root = erase(lane->root, task.turn);
+  if (lane->root == none) lanes_.erase(lane);
+}
+
+std::vector<Backlog::Lane>::iterator Backlog::lane_of(Need need) {
+  need.per_host.memory_mib = 0;
+  const auto order_of = [](const Need& shape) {
+    return std::tuple(shape.hosts, shape.per_host.cores, shape.per_host.gpus, shape.needs_working_gpu);
+  };
+  const auto lane =
+      std::ranges::lower_bound(lanes_, order_of(need), {}, [&](const Lane& other) { return order_of(other.shape); });
+  return lane != lanes_.end() && lane->shape == need ? lane : lanes_.insert(lane, {.shape = need});
+}
+
+Backlog::Link Backlog::with_bounds(Link link) {
+  Node& node = nodes_[link];
+  node.all = node.own;
+  for (const Link child : {node.earlier, node.later}) {
+    if (child == none) continue;
+    const Bounds& below = nodes_[child].all;
+    node.all = {std::min(node.all.least_estimate, below.least_estimate),
+                std::min(node.all.least_memory_mib, below.least_memory_mib),
+                std::max(node.all.most_memory_mib, below.most_memory_mib)};
+  }
+  return link;
+}
+
+Backlog::Link Backlog::insert(Link root, Link added) {
+  if (root == none) return added;
+  const bool goes_earlier = nodes_[added].turn < nodes_[root].turn;
+  Link& child = goes_earlier ? nodes_[root].earlier : nodes_[root].later;
+  child = insert(child, added);
+  if (nodes_[child].priority <= nodes_[root].priority) return with_bounds(root);
+  const Link risen = child;
+  Link& inner = goes_earlier ? nodes_[risen].later : nodes_[risen].earlier;
+  child = inner;
+  inner = with_bounds(root);
+  return with_bounds(risen);
+}
+
+Backlog::Link Backlog::erase(Link root, Turn turn) {
+  invariant(root != none, "a task leaves the backlog that it joined");
+  Node& node = nodes_[root];
+  if (node.turn == turn) {
+    unused_.push_back(root);
+    return merge(node.earlier, node.later);
+  }
+  Link& child = turn < node.turn ? node.earlier : node.later;
+  child = erase(child, turn);
+  return with_bounds(root);
+}
+
+Backlog::Link Backlog::merge(Link earlier, Link later) {
+  if (earlier == none) return later;
+  if (later == none) return earlier;
+  if (nodes_[earlier].priority > nodes_[later].priority) {
+    nodes_[earlier].later = merge(nodes_[earlier].later, later);
+    return with_bounds(earlier);
+  }
+  nodes_[later].earlier = merge(earlier, nodes_[later].earlier);
+  return with_bounds(later);
+}
+
+}  // namespace rackcast

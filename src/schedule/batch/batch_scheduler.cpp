@@ -1,0 +1,68 @@
+#include "schedule/batch/batch_scheduler.hpp"
+
+#include "schedule/batch/discipline.hpp"
+
+namespace rackcast {
+namespace {
+
+class BatchScheduler final : public Policy {
+ public:
+  BatchScheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher)
+      : scaling_(input.scaling), state_(input, fleet, dispatcher, policy.exclusive) {
+    if (policy.backfill == Backfill::conservative) {
+      rules_.emplace(input, policy.exclusive);
+      discipline_ = make_conservative(state_);
+    } else {
+      discipline_ = make_first_come(state_, policy.backfill == Backfill::easy);
+    }
+  }
+
+  bool admits(const Task& task) override {
+    if (rules_) rules_->check(task);
+    const Need need = need_of(task, scaling_);
+    state_.free_hosts().expect(need);
+    return state_.free_hosts().fits_empty_topology(need, state_.queues().clusters(state_.queues().queue_of(task)));
+  }
+
+  void on_queued(TaskId id, Millis now) override {
+    discipline_->on_queued(state_.enqueue(id, now));
+    wants_pass_ = true;
+  }
+
+  void on_left(TaskId id, std::span<const HostId> /*hosts*/, Millis now) override {
+    const BatchState::Placed::node_type placement = state_.release(id);
+    discipline_->on_left(placement.mapped(), placement.key(), now);
+    wants_pass_ = true;
+  }
+
+  void on_host_changed(HostId host) override { state_.free_hosts().update(host); }
+
+  void on_outage(Millis /*now*/) override {
+    discipline_->on_outage();
+    wants_pass_ = true;
+  }
+
+  void prepare(Millis /*now*/) override {}
+
+  void dispatch(Millis now) override {
+    if (std::exchange(wants_pass_, false) || discipline_->next_wake() <= now) discipline_->run(now);
+  }
+
+  Millis next_wake() override { return discipline_->next_wake(); }
+
+ private:
+  Scaling scaling_;
+  BatchState state_;
+  std::optional<ConservativeRules> rules_;
+  std::unique_ptr<Discipline> discipline_;
+  bool wants_pass_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Policy> make_scheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet,
+                                       Dispatcher& dispatcher) {
+  return std::make_unique<BatchScheduler>(policy, input, fleet, dispatcher);
+}
+
+}  // namespace rackcast

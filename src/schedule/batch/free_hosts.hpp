@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "model/batch_rules.hpp"
+#include "schedule/batch/host_set.hpp"
+#include "schedule/fleet.hpp"
+
+namespace rackcast {
+
+using ClusterList = std::span<const std::uint32_t>;
+
+// An index of the fleet that tells where a task fits without overcommitting. Empty hosts are counted, and only
+// partly used ones are looked at, so tasks that take whole hosts cost no search.
+class FreeHosts {
+ public:
+  // Neighbours of one cluster with the same capacity.
+  struct Block {
+    HostRange hosts;
+    std::uint32_t cluster = 0;
+    Capacity capacity;
+    std::int64_t empty = 0;
+    std::int64_t partly_used = 0;
+  };
+
+  FreeHosts(const ScheduleInput& input, const Fleet& fleet, bool exclusive);
+
+  // Must hear of each task before any question about it: a host is full when no task heard of could join it.
+  void expect(const Need& need);
+  void update(HostId host);
+
+  [[nodiscard]] bool fits_empty_topology(const Need& need, ClusterList clusters) const;
+  // No task of more hosts fits in any of these clusters.
+  [[nodiscard]] std::int64_t most_open_hosts(ClusterList clusters) const;
+  // The hosts of the cluster that have room. It may stop counting at `enough`.
+  [[nodiscard]] std::int64_t count(const Need& need, std::uint32_t cluster, std::int64_t enough = INT64_MAX) const;
+  [[nodiscard]] std::optional<std::uint32_t> first_cluster_for(const Need& need, ClusterList clusters) const;
+  // The hosts that the task would take, or none. The list lasts until the next call.
+  [[nodiscard]] std::span<const HostId> choose(const Need& need, ClusterList clusters);
+
+  // When all of them would be on if a task were placed there now.
+  [[nodiscard]] Millis start_on(std::span<const HostId> hosts, Millis now) const;
+  [[nodiscard]] bool any_can_sleep() const { return any_can_sleep_; }
+
+  [[nodiscard]] Resources unreserved(HostId host) const {
+    const HostStatus& status = fleet_[host];
+    return block_of(host).capacity.total -
+           Resources{status.reserved_cores, status.reserved_memory_mib, status.reserved_gpus};
+  }
+  // Whether the host would have room with `tasks_gone` fewer tasks, which hold `freed`. Both may be negative.
+  [[nodiscard]] bool has_room(HostId host, const Need& need, const Resources& freed, std::int32_t tasks_gone) const {
+    const HostStatus& status = fleet_[host];
+    if (!status.is_up || !block_of(host).capacity.suits(need)) return false;
+    return exclusive_ ? status.tasks == tasks_gone : (unreserved(host) + freed).holds(need.per_host);
+  }
+  // Whether such a task is always alone on a host of the block.
+  [[nodiscard]] bool takes_whole_hosts(const Need& need, const Block& block) const {
+    return exclusive_ || !block.capacity.total.holds(need.per_host + least_);
+  }
+
+  [[nodiscard]] const Block& block_of(HostId host) const { return blocks_[block_of_[index_of(host)]]; }
+  [[nodiscard]] std::span<const Block> blocks_of(std::uint32_t cluster) const {
+    return std::span(blocks_).subspan(first_block_[cluster], first_block_[cluster + 1] - first_block_[cluster]);
+  }
+  [[nodiscard]] std::size_t host_count() const { return block_of_.size(); }
+  [[nodiscard]] std::size_t cluster_count() const { return first_block_.size() - 1; }
+
+ private:
+  enum class Use : std::uint8_t { closed, empty, partly_used };
+  struct Entry {
+    Use use = Use::closed;
+    PowerState power = PowerState::on;
+  };
+
+  [[nodiscard]] Use use_of(HostId host) const;
+  void tally(HostId host, Entry entry, std::int64_t sign);
+  void gather(const Need& need, ClusterList clusters);
+
+  const Fleet& fleet_;
+  bool exclusive_;
+  bool any_can_sleep_ = false;
+  Resources least_;  // No task takes less of anything.
+
+  std::vector<Block> blocks_;
+  std::vector<std::size_t> first_block_;  // By cluster, and one more.
+  std::vector<std::uint32_t> block_of_;
+  std::vector<Entry> entries_;
+  std::array<HostSet, 3> open_;  // The empty and the partly used hosts, by power state.
+  HostSet partly_used_;
+  std::vector<HostId> chosen_;
+};
+
+}  // namespace rackcast

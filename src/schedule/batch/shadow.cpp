@@ -1,0 +1,96 @@
+#include "schedule/batch/shadow.hpp"
+
+#include <algorithm>
+
+namespace rackcast {
+namespace {
+
+// The extra hosts of a cluster that the head may not use.
+constexpr std::int64_t out_of_reach = INT64_MIN;
+
+}  // namespace
+
+Shadow::Shadow(BatchState& state)
+    : placed_(state.placed()),
+      free_hosts_(state.free_hosts()),
+      extra_hosts_(free_hosts_.cluster_count()),
+      leaving_(free_hosts_.host_count()) {}
+
+void Shadow::cast(const Need& head, ClusterList clusters, Millis now) {
+  head_ = head;
+  time_ = never;
+  fitting_clusters_ = 0;
+  ++casts_;
+  std::ranges::fill(extra_hosts_, out_of_reach);
+  for (const std::uint32_t cluster : clusters) extra_hosts_[cluster] = free_hosts_.count(head, cluster) - head.hosts;
+  for (const auto& [expected_end, task] : placed_) {
+    if (expected_end > time_) break;
+    if (extra_hosts_[task.cluster] == out_of_reach) continue;
+    add_room(task.cluster, hosts_freed_by(task));
+    note_leaving(task);
+    if (fitting_clusters_ > 0) time_ = std::max(expected_end, now + one_ms);
+  }
+}
+
+void Shadow::add(const PlacedTask& task, Millis expected_end) {
+  if (expected_end <= time_) {
+    note_leaving(task);
+  } else {
+    add_room(task.cluster, -hosts_freed_by(task));
+  }
+}
+
+bool Shadow::is_delayed_by(const Need& need, std::span<const HostId> hosts) const {
+  const auto lost = std::ranges::count_if(hosts, [&](HostId host) {
+    const Leaving gone = leaving(host);
+    return fits_on(host, gone) && !fits_on(host, {gone.resources - need.per_host, gone.tasks - 1});
+  });
+  return is_delayed_by_loss(free_hosts_.block_of(hosts.front()).cluster, lost);
+}
+
+bool Shadow::is_delayed_by(const Need& need, const FreeHosts::Block& block) const {
+  return block.capacity.suits(head_) && is_delayed_by_loss(block.cluster, need.hosts);
+}
+
+bool Shadow::is_delayed_by_loss(std::uint32_t cluster, std::int64_t hosts) const {
+  return fitting_clusters_ == 1 && extra_hosts_[cluster] >= 0 && hosts > extra_hosts_[cluster];
+}
+
+inline Shadow::Leaving Shadow::leaving(HostId host) const {
+  const Leaving& entry = leaving_[index_of(host)];
+  return entry.cast == casts_ ? entry : Leaving{};
+}
+
+inline bool Shadow::fits_on(HostId host, const Leaving& leaving) const {
+  return free_hosts_.has_room(host, head_, leaving.resources, leaving.tasks);
+}
+
+inline bool Shadow::is_counted(const PlacedTask& task) const {
+  return task.block != nullptr && free_hosts_.takes_whole_hosts(task.need, *task.block);
+}
+
+// On how many more hosts the head fits if the task leaves too.
+inline std::int64_t Shadow::hosts_freed_by(const PlacedTask& task) const {
+  if (is_counted(task)) return task.block->capacity.suits(head_) ? task.need.hosts : 0;
+  return std::ranges::count_if(task.hosts, [&](HostId host) {
+    const Leaving gone = leaving(host);
+    return !fits_on(host, gone) && fits_on(host, {gone.resources + task.need.per_host, gone.tasks + 1});
+  });
+}
+
+inline void Shadow::note_leaving(const PlacedTask& task) {
+  if (is_counted(task)) return;
+  for (const HostId host : task.hosts) {
+    const Leaving gone = leaving(host);
+    leaving_[index_of(host)] = {gone.resources + task.need.per_host, gone.tasks + 1, casts_};
+  }
+}
+
+inline void Shadow::add_room(std::uint32_t cluster, std::int64_t hosts) {
+  std::int64_t& extra = extra_hosts_[cluster];
+  fitting_clusters_ -= extra >= 0 ? 1 : 0;
+  extra += hosts;
+  fitting_clusters_ += extra >= 0 ? 1 : 0;
+}
+
+}  // namespace rackcast
