@@ -7,7 +7,7 @@ namespace rackcast {
 namespace {
 
 [[noreturn]] void refuse_conservative(const std::string& cause, std::string_view remedy) {
-  throw InputError(fmt(R"(allocationPolicies: backfill "conservative" {}; {}, or use "easy")", cause, remedy));
+  throw InputError(fmt(R"(conservative backfilling {}; {}, or use "backfill": "easy")", cause, remedy));
 }
 
 std::string describe_hosts(const ScheduleInput& input, const ScheduleInput::Group& group) {

@@ -8,6 +8,7 @@
 #include "load/settings/build_model.hpp"
 #include "load/settings/settings.hpp"
 #include "load/settings/topology_checks.hpp"
+#include "model/batch_rules.hpp"
 
 namespace rackcast {
 namespace {
@@ -41,6 +42,8 @@ struct TopologyVariant {
 struct WorkloadVariant {
   const TaskFacts* facts = nullptr;
   bool is_guessed_mib = false;
+  Workload whole;  // Before any sample is drawn.
+  Scaling scaling = Scaling::no_delay;
 };
 
 struct PolicyVariant {
@@ -141,7 +144,8 @@ class ScenarioChecker {
       const auto is_same = [&](const LoadedWorkload& loaded) { return loaded.workload.tasks == workload.tasks; };
       std::ranges::find_if(checked_.loaded, is_same)->is_memory_unit_inferred = true;
     }
-    return WorkloadVariant{&known->second, is_inferred && workload.memory_unit == MemoryUnit::mib};
+    return WorkloadVariant{&known->second, is_inferred && workload.memory_unit == MemoryUnit::mib, workload,
+                           build_scaling(settings)};
   }
 
   std::optional<PolicyVariant> check_policy(const Json& settings, const KeyPath& /*path*/, std::size_t /*scenario*/) {
@@ -215,6 +219,9 @@ class ScenarioChecker {
     if (!topology) return;
     if (workload) check_workload_on(*topology, *workload, scenario);
     if (policy) check_policy_on(topology->facts, workload ? workload->facts : nullptr, *policy, scenario);
+    if (policy && policy->is_conservative && workload && !topology->facts.has_power_saving) {
+      check_conservative(*workload, scenario);
+    }
     if (exports) check_exports_on(topology->facts, workload ? workload->facts->span : Millis{0}, *exports, scenario);
   }
 
@@ -270,6 +277,25 @@ class ScenarioChecker {
     }
   }
 
+  void check_conservative(const WorkloadVariant& tasks, std::size_t scenario) {
+    using enum ScenarioPart;
+    const std::array variants{space_.variant_in(scenario, topology), space_.variant_in(scenario, workload),
+                              space_.variant_in(scenario, policy)};
+    if (!checked_conservative_.insert(variants).second) return;
+    throw_if_stopped(stop_);
+    try {
+      check_batch_policy({.topology = std::make_shared<Topology>(
+                              build_topology(space_.settings_in(scenario, topology), traces_, nullptr)),
+                          .workload = tasks.whole,
+                          .scaling = tasks.scaling,
+                          .policy = build_policy(space_.settings_in(scenario, policy))});
+    } catch (const InputError& error) {
+      if (!is_news("conservative", scenario, policy)) return;
+      refuse_about(scenario, policy,
+                   fmt("cannot run {} on {}: {}", label(scenario, workload), label(scenario, topology), error.what()));
+    }
+  }
+
   void check_exports_on(const TopologyFacts& topology, Millis span, const ExportVariant& exports,
                         std::size_t scenario) {
     constexpr ScenarioPart part = ScenarioPart::export_model;
@@ -302,6 +328,7 @@ class ScenarioChecker {
   std::map<std::shared_ptr<const TaskSet>, TaskFacts> task_facts_;
   std::set<std::vector<std::string>> partition_lists_;
   std::set<std::pair<const void*, const void*>> compared_partitions_;
+  std::set<std::array<std::size_t, 3>> checked_conservative_;
   std::set<std::pair<std::string_view, std::size_t>> told_;
 };
 
