@@ -27,7 +27,8 @@ std::string lists_text(const Overview& overview) {
 }
 
 std::string pool_text(const DevicePool& pool) {
-  return fmt("{} at {} MHz", count_of(static_cast<std::size_t>(pool.cores_per_device), "core"), pool.core_speed_mhz);
+  return fmt("{} at {:.15g} MHz", count_of(static_cast<std::size_t>(pool.cores_per_device), "core"),
+             pool.core_speed_mhz);
 }
 
 std::string topology_text(const TopologyOverview& topology) {

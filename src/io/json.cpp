@@ -144,7 +144,7 @@ std::string Json::dump(JsonWriter::Layout layout) const {
 std::string Json::describe() const {
   if (is_list()) return items().empty() ? "an empty list" : "a list";
   if (is_object()) return "an object";
-  if (kind() == Kind::real) return fmt("{}", std::get<double>(value_));
+  if (kind() == Kind::real) return fmt("{:.15g}", std::get<double>(value_));
   return is_text() ? in_quotes(text()) : dump();
 }
 

@@ -97,7 +97,7 @@ void check_sampler(const Fields& sampler, const KeyPath& path, Findings& finding
   if (type == "gamma" || type == "pareto") require_positive("scale");
   if (type == "uniform" && sampler.number("lower") >= sampler.number("upper")) {
     findings.refuse_value(sampler["lower"], path.member("lower"),
-                          fmt("below upper, which is {}", sampler.number("upper")));
+                          fmt("below upper, which is {:.15g}", sampler.number("upper")));
   }
 }
 

@@ -79,14 +79,14 @@ std::string PartLabels::short_label(const Json& settings, ScenarioPart part) con
       if (type == "batch") return fmt("batch {}", fields.text("backfill"));
       return std::string(type == "prefab" ? fields.text("policyName") : type);
     case ScenarioPart::export_model:
-      return fmt("every {} s", fields["exportInterval"].number().value_or(0));
+      return fmt("every {:.15g} s", fields["exportInterval"].number().value_or(0));
     case ScenarioPart::failure_model:
       if (type == "trace-based") return trace_label(fields["pathToFile"], traces_);
       return std::string(type == "prefab" ? fields.text("prefabName") : type == "no" ? "none" : type);
     case ScenarioPart::checkpoint_model:
       break;
   }
-  return fmt("every {} s", fields["checkpointInterval"].number().value_or(0) / 1000);
+  return fmt("every {:.15g} s", fields["checkpointInterval"].number().value_or(0) / 1000);
 }
 
 std::vector<std::string> PartLabels::distinct_labels(ScenarioPart part) const {

@@ -93,8 +93,10 @@ Json respell_number(const Json& written, const Key& key, const KeyPath& path, bo
     return findings.refuse_value(written, path, bound);
   }
   if (key.kind == ValueKind::datacenter_energy && bare && *bare != 0 && findings.is_first("joules", written)) {
-    findings.warn(written, path,
-                  fmt(R"(is {0}, which on a datacenter is joules; write "{0} kWh" or "{0} J" to be clear)", *bare));
+    findings.warn(
+        written, path,
+        fmt(R"(is {0:.15g}, which on a datacenter is joules; write "{0:.15g} kWh" or "{0:.15g} J" to be clear)",
+            *bare));
   }
   if (key.kind != ValueKind::integer) return Json::of_real(*value + 0.0);
   const std::optional<std::int64_t> whole = written.integer();

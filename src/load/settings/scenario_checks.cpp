@@ -80,7 +80,7 @@ class ScenarioChecker {
     exports_ = check_variants(export_model, false, &ScenarioChecker::check_export_model);
     check_variants(failure_model, false, &ScenarioChecker::check_failure_model);
     check_variants<bool>(checkpoint_model, false, nullptr);
-    check_outcomes();
+    check_swept_paths();
     for (std::size_t scenario = 0; scenario < space_.size(); ++scenario) check_together(scenario);
     return std::move(checked_);
   }
@@ -176,13 +176,19 @@ class ScenarioChecker {
     return std::nullopt;
   }
 
-  void check_outcomes() {
+  void check_swept_paths() {
     // A part that is refused may hide where a path would have led.
     const bool is_all_sound = findings_.refusal_count() == 0;
+    const bool has_datacenters =
+        std::ranges::any_of(topologies_, [](auto& topology) { return topology && topology->facts.has_datacenters; });
     for (std::size_t index = 0; index < outcomes_.size(); ++index) {
       const PatchOutcome& outcome = outcomes_[index];
       const SweptPath& path = space_.paths()[index];
       const std::string reason = fmt("the type {} has no such key", outcome.other_type);
+      if (has_datacenters && path.steps.back().key->kind == ValueKind::energy &&
+          std::ranges::any_of(path.written, [](const Json& value) { return value.number().value_or(0) != 0; })) {
+        path.warn(findings_, "has bare numbers, which are kWh here, though joules in a datacenter's own battery");
+      }
       if (!outcome.missing_entry.empty()) {
         path.refuse(findings_, outcome.missing_entry);
       } else if (!outcome.has_landed && is_all_sound) {
@@ -301,11 +307,11 @@ class ScenarioChecker {
     constexpr ScenarioPart part = ScenarioPart::export_model;
     const double rows = in_ms(span) / in_ms(exports.interval) * (exports.wants_hosts ? topology.hosts : 1);
     if (rows > most_output_rows && is_news("rows", scenario, part)) {
-      refuse_about(
-          scenario, part,
-          fmt("has an exportInterval of {} s, which over the {:.0f} days of {} makes {:.2g} rows; a run may have 1e11",
-              in_seconds(exports.interval), in_ms(span) / in_ms(one_day), label(scenario, ScenarioPart::workload),
-              rows));
+      refuse_about(scenario, part,
+                   fmt("has an exportInterval of {:.15g} s, which over the {:.0f} days of {} makes {:.2g} rows; a run "
+                       "may have 1e11",
+                       in_seconds(exports.interval), in_ms(span) / in_ms(one_day),
+                       label(scenario, ScenarioPart::workload), rows));
     }
     if (topology.has_datacenters && !exports.chooses_totals && is_news("totals", scenario, part)) {
       warn_about(scenario, part,

@@ -79,7 +79,11 @@ class SweepReader {
       const Json& followed = leader.settings[index];
       Json written = leader.written[index];
       if (times != nullptr && followed.number()) {
-        written = tidy_number(*followed.number() * times->number().value()).at(path.definition.origin());
+        written = tidy_number(*followed.number() * times->number().value());
+        // Bare, it would be read as joules.
+        if (path.steps.back().key->kind == ValueKind::datacenter_energy)
+          written = Json::of_text(written.dump() + " kWh");
+        written = std::move(written).at(path.definition.origin());
       }
       path.settings.push_back(is_refused(followed) ? followed : setting_of(path, written, entry));
       path.written.push_back(std::move(written));
@@ -130,9 +134,10 @@ class SweepReader {
     const double step = range.number("step");
     const double steps = step == 0 ? -1 : std::floor((range.number("to") - from) / step + 1e-9);
     if (steps >= 0 && steps < most_runs) return evenly_spaced(from, step, static_cast<std::size_t>(steps) + 1);
-    findings_.refuse(definition, entry,
-                     steps < 0 ? fmt("never gets from {} to {} with a step of {}", from, range.number("to"), step)
-                               : fmt("has {} values; an experiment may have 1,000,000 runs", steps + 1));
+    findings_.refuse(
+        definition, entry,
+        steps < 0 ? fmt("never gets from {:.15g} to {:.15g} with a step of {:.15g}", from, range.number("to"), step)
+                  : fmt("has {:.15g} values; an experiment may have 1,000,000 runs", steps + 1));
     return {};
   }
 

@@ -71,15 +71,15 @@ class TopologyInspector {
     const std::int32_t gpus = gpu_count_of(host);
     if (const double most_w = power.cpu.max_w + gpus * power.gpu.max_w; most_w > most_host_power_w) {
       findings_.refuse(host.json(), path,
-                       fmt("has a maxPower of {} W with all its GPUs; a host may have 1 GW", most_w));
+                       fmt("has a maxPower of {:.15g} W with all its GPUs; a host may have 1 GW", most_w));
     }
     if (!host.has("powerSaving")) return;
     facts_.has_power_saving = true;
     const double idle_w = power.cpu.idle_w + gpus * power.gpu.idle_w;
     if (power.off_w >= idle_w && findings_.is_first("offPower", host.json())) {
-      findings_.warn(
-          host.object("powerSaving")["offPower"], path.member("powerSaving.offPower"),
-          fmt("is {} W, not below the host's idle power of {} W, so switching off saves nothing", power.off_w, idle_w));
+      findings_.warn(host.object("powerSaving")["offPower"], path.member("powerSaving.offPower"),
+                     fmt("is {:.15g} W, not below the host's idle power of {:.15g} W, so switching off saves nothing",
+                         power.off_w, idle_w));
     }
   }
 

@@ -29,7 +29,7 @@ void check_power_model(const Fields& model, const KeyPath& path, Findings& findi
   if (type == "powerLaw") require("exponent");
   if (model.has("idlePower") && model.has("maxPower") && model.number("idlePower") > model.number("maxPower")) {
     findings.refuse_value(model["idlePower"], path.member("idlePower"),
-                          fmt("at most maxPower, which is {} W", model.number("maxPower")));
+                          fmt("at most maxPower, which is {:.15g} W", model.number("maxPower")));
   }
 }
 
@@ -163,7 +163,7 @@ void check_battery(const Fields& battery, const KeyPath& path, Findings& finding
   check_lifetime(battery, path, findings);
   if (battery.number("initialCharge") > battery.number("capacity")) {
     findings.refuse_value(battery["initialCharge"], path.member("initialCharge"),
-                          fmt("at most the capacity, which is {} kWh", battery.number("capacity")));
+                          fmt("at most the capacity, which is {:.15g} kWh", battery.number("capacity")));
   }
 }
 

@@ -1,0 +1,95 @@
+"""The commands init, validate and show, and the examples in the pages about experiments."""
+
+import json
+import re
+import unittest
+
+from harness import ROOT, CommandTest
+
+
+def documented_example(page):
+    return re.search(r"```json\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+
+
+class ExperimentCommands(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.rackcast("init", ".")
+
+    def experiment(self, **keys):
+        workloads = [{"type": "ComputeWorkload", "pathToFile": "workload"}]
+        self.write("e.json", {"topologies": [{"pathToFile": "topology.json"}], "workloads": workloads, **keys})
+        return "e.json"
+
+    def test_the_example_is_valid_from_inside_and_outside(self):
+        for options in ({"cwd": self.folder}, {"cwd": self.folder / "workload"}):
+            done = self.rackcast("--strict", "validate", self.folder / "experiment.json", **options)
+            self.assertEqual(done.stderr, "")
+            self.assertIn("is valid: 6 scenarios, 6 runs", done.stdout)
+        self.assertFalse((self.folder / "output").exists())
+
+    def test_init_overwrites_nothing(self):
+        mine = self.write("other/topology.json", "mine")
+        self.assertIn("topology.json already exists", self.refusal("init", "other"))
+        self.assertEqual(list(mine.parent.iterdir()), [mine])
+        self.assertEqual(mine.read_text(), "mine")
+
+    def test_validate_lists_the_problems_of_every_file(self):
+        topology = self.folder / "topology.json"
+        topology.write_text(topology.read_text().replace('"coreCount": 32', '"coreCount": -4'))
+        self.write("carbon.parquet", "not Parquet")
+        (self.folder / "workload/fragments.parquet").unlink()
+        lines = self.refusal("validate", self.experiment(runs=0)).splitlines()
+        self.assertEqual(len(lines), 4, lines)
+        self.assertIn(lines[1], (ROOT / "docs/experiment.md").read_text())
+        for line, part in zip(
+            lines, ("runs is 0", "coreCount is -4", "carbon.parquet", "fragments.parquet"), strict=True
+        ):
+            self.assertIn(part, line)
+
+    def test_validate_says_which_memory_unit_it_inferred(self):
+        self.assertIn("memory in MiB (inferred)", self.rackcast("validate", self.experiment()).stdout)
+        self.assertNotIn("inferred", self.rackcast("validate", "experiment.json").stdout)
+
+    def test_partitions_without_a_cluster_are_named_if_others_have_one(self):
+        for partitions, warning in ((["main", "debug"], '"debug"'), (["long", "debug"], None)):
+            tasks = {"id": [1, 2], "submission_time": [0, 0], "cpu_count": [1, 1], "cpu_capacity": [1.0, 1.0]}
+            self.write("workload/tasks.parquet", {**tasks, "mem_capacity": [0, 0], "partition": partitions})
+            self.write("workload/fragments.parquet", {"id": [1, 2], "duration": [9, 9], "cpu_usage": [1.0, 1.0]})
+            message = self.rackcast("validate", self.experiment()).stderr
+            self.assertRegex(message, f"1 partition that no cluster.*{warning}$" if warning else "^$")
+
+    def test_show_gives_hardware_and_rows(self):
+        host = {"name": "n", "count": 3, "cpu": {"coreCount": 8, "coreSpeed": "2 GHz"}, "memory": {"size": "1 GiB"}}
+        host["gpu"] = {"count": 2, "coreCount": 10, "coreSpeed": 900}
+        task = {"id": 1, "submissionTime": "2024-01-01", "duration": "1 d", "cpuCoreCount": 2, "cpuCapacity": 1}
+        task |= {"memory": 1, "fragments": [{"duration": "1 d", "cpuUsage": 1}]}
+        file = self.experiment(
+            topologies=[{"clusters": [{"name": "c", "count": 2, "hosts": [host]}]}],
+            workloads=[{"type": "inline", "tasks": [task]}],
+            exportModels=[{"exportInterval": "1 h", "filesToExport": ["host", "service"]}],
+            runs=2,
+            sweep={"workload.scalingPolicy": ["NoDelay", "Perfect"]},
+        )
+        lines = [" ".join(line.split()) for line in self.rackcast("show", file).stdout.splitlines()]
+        for line in (
+            "Experiment without a name: 2 scenarios, 4 runs",
+            'workload.scalingPolicy 2 "NoDelay", "Perfect"',
+            "Topology inline: 6 hosts, 48 cores",
+            "c n 6 8 cores at 2000 MHz 1,024 MiB 2 x 10 cores at 900 MHz",
+            "service 100 4.4 kB",
+        ):
+            self.assertIn(line, lines)
+        self.assertTrue(any(line.startswith("host 600 ") for line in lines), lines)
+
+    def test_the_documented_examples_are_valid(self):
+        self.write("topology.json", documented_example("topology.md"))
+        for page, scenarios in (("experiment.md", 4), ("opendc3.md", 2), ("sweeps.md", 44)):
+            self.write("e.json", json.loads(documented_example(page)))
+            done = self.rackcast("validate", "--strict", "e.json")
+            self.assertEqual(done.stderr, "", page)
+            self.assertIn(f"{scenarios} scenarios", done.stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()
