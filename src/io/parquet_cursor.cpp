@@ -112,13 +112,13 @@ double decimal_value(std::string_view big_endian, int places) {
 // Months, days and milliseconds. A month has no fixed length.
 double interval_ms(std::string_view bytes) {
   std::array<std::uint32_t, 3> parts{};
-  std::memcpy(parts.data(), bytes.data(), std::min(bytes.size(), sizeof parts));
+  bytes.copy(reinterpret_cast<char*>(parts.data()), sizeof parts);
   return parts[0] != 0 ? std::numeric_limits<double>::infinity() : parts[1] * in_ms(one_day) + parts[2];
 }
 
 double half_float_value(std::string_view bytes) {
   std::uint16_t bits = 0;
-  std::memcpy(&bits, bytes.data(), std::min(bytes.size(), sizeof bits));
+  bytes.copy(reinterpret_cast<char*>(&bits), sizeof bits);
   return arrow::util::Float16::FromBits(bits).ToDouble();
 }
 
@@ -163,8 +163,17 @@ class ParquetCursor : public ColumnCursor {
     std::size_t values = 0;
   };
 
-  // Reads up to `most` levels from one page, and puts the values after the first `before.values`.
+  // The library reports a page without values as the end of the column, and goes on when asked again.
+  void find_next_page() {
+    constexpr int most_empty_pages = 1000;
+    for (int tries = 0; !reader_->HasNext(); ++tries) {
+      if (tries == most_empty_pages) throw std::runtime_error(fmt("the column {} ends too early", column_.name));
+    }
+  }
+
+  // Reads from 1 to `most` levels of one page, and puts the values after the first `before.values`.
   Counts read_some(std::size_t most, Counts before) {
+    find_next_page();
     if (held_.size() < before.values + most) held_.resize(before.values + most);
     if (level_of_value_ > 0 && definitions_.size() < before.levels + most) definitions_.resize(before.levels + most);
     if (is_list()) repetitions_.resize(before.levels + most);
@@ -182,6 +191,7 @@ class ParquetCursor : public ColumnCursor {
       levels = read_into(stored.get());
       hold({stored.get(), static_cast<std::size_t>(values)}, held_.data() + before.values);
     }
+    if (levels <= 0) throw std::runtime_error(fmt("a page of {} has no levels", column_.name));
     return {before.levels + static_cast<std::size_t>(levels), before.values + static_cast<std::size_t>(values)};
   }
 
@@ -206,11 +216,7 @@ class ParquetCursor : public ColumnCursor {
 
   ColumnView next_values(std::size_t rows) {
     Counts done;
-    while (done.levels < rows) {
-      const Counts now = read_some(rows - done.levels, done);
-      if (now.levels == done.levels) throw std::runtime_error(fmt("the column {} ends too early", column_.name));
-      done = now;
-    }
+    while (done.levels < rows) done = read_some(rows - done.levels, done);
     if (done.values == rows) return {.values = converted(rows)};
     if (held_.size() < rows) held_.resize(rows);
     is_present_.resize(rows);
@@ -228,9 +234,9 @@ class ParquetCursor : public ColumnCursor {
     constexpr std::size_t levels_per_step = 4096;
     std::size_t values = 0;
     std::size_t elements = 0;
-    while (true) {
+    for (std::size_t levels = 0; levels < column_.levels;) {
       const Counts now = read_some(levels_per_step, {.values = values});
-      if (now.levels == 0) break;
+      levels += now.levels;
       for (std::size_t level = 0; level < now.levels; ++level) {
         if (repetitions_[level] == 0) list_offsets_.push_back(static_cast<std::uint32_t>(elements));
         if (definitions_[level] == level_of_value_) ++elements;

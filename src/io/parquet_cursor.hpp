@@ -23,6 +23,7 @@ struct TimeScale {
 struct StoredColumn {
   std::string file;
   std::string name;
+  std::size_t levels = 0;  // Its values, nulls and empty lists.
   bool is_timedelta = false;
   TimeScale timedelta_scale;
 };

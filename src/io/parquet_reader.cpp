@@ -190,6 +190,7 @@ std::unique_ptr<ColumnCursor> ParquetReader::open(std::size_t piece, std::string
     if (schema.Column(leaf)->max_repetition_level() == 0 && values != group->metadata()->num_rows()) {
       throw std::runtime_error(fmt("the column {} does not match the rows", name));
     }
+    column.levels = static_cast<std::size_t>(values);
     return make_parquet_cursor(group->Column(leaf), std::move(column));
   } catch (const std::exception& cause) {
     throw damaged_parquet(part.file, cause);

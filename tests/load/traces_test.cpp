@@ -415,6 +415,8 @@ TEST_F(Traces, CountsANegativeFailureIntervalAsZero) {
       std::tuple(outages->front().wait, outages->front().length, outages->front().intensity, outages->back().wait),
       std::tuple(Millis{5}, Millis{6}, 1, Millis{0}));
   EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("f.csv:3: failure_interval is -3")));
+  EXPECT_THAT(*store.failures(scratch.write("none.csv", header)), IsEmpty());
+  EXPECT_THAT(warnings.all().back(), HasSubstr("no host fails"));
   EXPECT_THAT(refusal_of([&] { std::ignore = store.failures(scratch.write("g.csv", header + "5,6,25\n")); }),
               HasSubstr("failure_intensity is 25"));
 }

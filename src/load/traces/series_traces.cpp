@@ -68,6 +68,7 @@ std::vector<Outage> read_failure_trace(const ColumnSource& source, Warnings& war
   problems.attempt([&] { intensities = checker.reals("failure_intensity", share_rule); });
   problems.throw_if_any();
 
+  if (waits.empty()) warnings.add({source.file()}, "the trace has no rows, so no host fails");
   const auto is_negative = [](std::int64_t wait) { return wait < 0; };
   if (const auto first = std::ranges::find_if(waits, is_negative); first != waits.end()) {
     const auto count = static_cast<std::size_t>(std::ranges::count_if(waits, is_negative));
