@@ -77,7 +77,7 @@ class YamlBuilder final : public YAML::EventHandler {
   void spend(std::size_t bytes) {
     spent_bytes_ += bytes;
     if (spent_bytes_ > largest_yaml_tree_bytes) {
-      refuse(fmt("with its aliases written out, the file takes more than {} MiB", largest_yaml_tree_bytes >> 20U));
+      refuse(fmt("its values, with any aliases written out, take more than {} MiB", largest_yaml_tree_bytes >> 20U));
     }
   }
 

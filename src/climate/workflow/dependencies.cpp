@@ -26,7 +26,7 @@ constexpr std::array<std::string_view, 13> dependency_keys{"DATES_FROM",
 constexpr std::size_t most_listed_values = 10'000'000;
 
 [[noreturn]] void refuse_key(const Setting& setting, std::string_view reason) {
-  throw InputError(setting.place(), fmt("{}: {}", in_quotes(setting.path()), reason));
+  throw InputError(setting.place(), fmt("{}: {}", setting.path(), reason));
 }
 
 std::optional<std::int64_t> range_end(std::string_view word) {

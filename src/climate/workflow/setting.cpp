@@ -1,5 +1,6 @@
 #include "climate/workflow/setting.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -41,7 +42,11 @@ Setting Setting::below(const YamlNode* node, std::string key, std::string path) 
 Setting Setting::operator[](std::string_view key) const {
   if (is_set() && !is_map()) refuse("it must be a map of keys and values");
   std::string upper = to_upper(key);
-  std::string path = path_.empty() ? upper : path_ + "." + upper;
+  // Every key below repeats the path, and messages show it.
+  constexpr std::size_t longest_shown = 100;
+  const bool is_odd =
+      upper.size() > longest_shown || std::ranges::any_of(upper, [](unsigned char letter) { return letter < ' '; });
+  std::string path = (path_.empty() ? "" : path_ + ".") + (is_odd ? in_quotes(upper) : upper);
   return below(exists() ? node_->find(key) : nullptr, std::move(upper), std::move(path));
 }
 
@@ -49,6 +54,12 @@ std::optional<std::string> Setting::text() const {
   if (!is_set()) return std::nullopt;
   if (!is_text()) refuse("it must be a single value");
   if (const auto placeholder = first_placeholder(node_->text())) {
+    if (to_upper(*placeholder).starts_with("%CURRENT_")) {
+      refuse(
+          fmt("Autosubmit replaces {} only when it submits a job, so give the value itself (in a forecast: --set "
+              "{}=VALUE)",
+              in_quotes(*placeholder), path_));
+    }
     refuse(fmt("the placeholder {} has no value, or refers to itself", in_quotes(*placeholder)));
   }
   const std::string_view trimmed = trim(node_->text());
