@@ -9,6 +9,7 @@ Command show_command();
 Command init_command();
 Command metrics_command();
 Command workflow_command();
+Command forecast_command();
 Command import_command();
 
 std::vector<Command> all_commands() {
@@ -19,6 +20,7 @@ std::vector<Command> all_commands() {
   commands.push_back(init_command());
   commands.push_back(metrics_command());
   commands.push_back(workflow_command());
+  commands.push_back(forecast_command());
   commands.push_back(import_command());
   return commands;
 }

@@ -1,0 +1,302 @@
+#include "climate/forecast/submission.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr std::size_t most_slots_in_a_run = 3 * most_workflow_jobs;
+constexpr std::int64_t longest_forecast_years = 10'000;
+
+}  // namespace
+
+Submission::Submission(const SubmissionPlan& plan, const Timings& timings, Draws& draws)
+    : plan_(plan),
+      timings_(timings),
+      draws_(draws),
+      states_(plan.workflow.jobs.size()),
+      unfinished_(states_.size()),
+      singles_(plan.limits.size()),
+      last_pack_(plan.wrappers.size(), never),
+      loads_(plan.platform_count) {
+  batch_jobs_.reserve(states_.size());
+  slots_.reserve(states_.size());
+  run_.attempts.reserve(states_.size());
+  packers_.reserve(plan.wrappers.size());
+  for (const WrapperPlan& wrapper : plan.wrappers) packers_.emplace_back(plan, wrapper, states_);
+  for (JobIndex job = 0; job < states_.size(); ++job) {
+    states_[job].unmet_parents = static_cast<std::uint32_t>(plan.workflow.parents[job].size());
+    if (states_[job].unmet_parents == 0) make_ready(job);
+  }
+}
+
+Millis Submission::next_wake() const {
+  if (is_done()) return never;
+  return events_.empty() ? next_round_ : std::min(next_round_, events_.top().time);
+}
+
+void Submission::advance(Millis now) {
+  if (now > longest_forecast_years * one_year) {
+    throw InputError(fmt("the experiment would last over {} years; check its run times and waits",
+                         with_thousands(longest_forecast_years)));
+  }
+  for (Millis due = next_wake(); due <= now; due = next_wake()) {
+    play_events(due);
+    if (next_round_ <= due && !is_done()) play_round(due);
+  }
+}
+
+void Submission::play_events(Millis until) {
+  while (!events_.empty() && events_.top().time <= until) {
+    const Event event = events_.top();
+    events_.pop();
+    if (event.restarts != batch_jobs_[event.batch_job].restarts) continue;
+    if (event.slot == whole_batch_job) {
+      start(event.batch_job, event.time);
+    } else {
+      end_slot(event.batch_job, event.slot, event.time);
+    }
+    ask_for_round(event.time);
+  }
+}
+
+void Submission::ask_for_round(Millis now) {
+  if (unsubmitted_ready_ > 0 && next_round_ > now) next_round_ = std::min(next_round_, round_up(now, plan_.round));
+}
+
+void Submission::play_round(Millis now) {
+  next_round_ = never;
+  for (std::size_t wrapper = 0; wrapper < packers_.size(); ++wrapper) submit_packs(wrapper, now);
+  submit_singles(now);
+  if (open_batch_jobs_ > 0 || next_round_ != never) return;
+  // Nothing else could let a held pack grow.
+  for (Packer& packer : packers_) {
+    for (const JobIndex job : packer.release_held()) queue_single(job);
+  }
+  submit_singles(now);
+  invariant(open_batch_jobs_ > 0, "an unfinished workflow has a job to submit");
+}
+
+bool Submission::has_room(std::uint32_t limits) const {
+  const JobLimits& most = plan_.limits[limits];
+  return loads_[most.platform].total < most.total && loads_[most.platform].waiting < most.waiting;
+}
+
+Submission::PlatformLoad& Submission::load_of(const BatchJob& batch_job) {
+  return loads_[plan_.limits[plan_.of(slots_[batch_job.first_slot].job).limits].platform];
+}
+
+void Submission::submit_packs(std::size_t wrapper, Millis now) {
+  const bool is_vertical = plan_.wrappers[wrapper].is_vertical;
+  while (const std::optional<JobIndex> first = packers_[wrapper].next_first_job()) {
+    if (!is_vertical && last_pack_[wrapper] == now) {
+      next_round_ = now + plan_.round;
+      return;
+    }
+    if (!has_room(plan_.of(*first).limits)) return;
+    packers_[wrapper].try_pack(pack_);
+    if (pack_.empty()) continue;
+    last_pack_[wrapper] = now;
+    submit(pack_, is_vertical, now);
+  }
+}
+
+void Submission::submit_singles(Millis now) {
+  while (unsubmitted_ready_ > 0) {
+    SmallestFirst<std::uint64_t>* first = nullptr;
+    for (std::uint32_t limits = 0; limits < singles_.size(); ++limits) {
+      if (singles_[limits].empty() || !has_room(limits)) continue;
+      if (first == nullptr || singles_[limits].top() < first->top()) first = &singles_[limits];
+    }
+    if (first == nullptr) return;
+    const auto job = static_cast<JobIndex>(first->top());
+    first->pop();
+    submit({&job, 1}, false, now);
+  }
+}
+
+void Submission::submit(std::span<const JobIndex> jobs, bool is_chain, Millis now) {
+  if (slots_.size() > most_slots_in_a_run) {
+    throw InputError(
+        fmt("a run would submit more than {}; check WALLCLOCK and RETRIALS", count_of(most_slots_in_a_run, "job")));
+  }
+  const auto index = static_cast<std::uint32_t>(batch_jobs_.size());
+  batch_jobs_.push_back({.first_slot = static_cast<std::uint32_t>(slots_.size()),
+                         .slot_count = static_cast<std::uint32_t>(jobs.size()),
+                         .submitted = now,
+                         .last_finish = now,
+                         .is_chain = is_chain});
+  const std::uint32_t section = plan_.workflow.jobs[jobs.front()].section;
+  const bool waits_for_machine = plan_.sections[section].queues && !timings_.sections[section].waits;
+  for (const JobIndex job : jobs) {
+    if (states_[job].unmet_parents == 0) --unsubmitted_ready_;
+    states_[job].is_taken = true;
+    const Millis wallclock = plan_.of(job).wallclock;
+    const Millis shortest = waits_for_machine ? one_ms : Millis{0};
+    slots_.push_back({.job = job,
+                      .times_out = draws_.run_time(job) > wallclock,
+                      .length = std::clamp(draws_.run_time(job), shortest, wallclock)});
+  }
+  PlatformLoad& load = load_of(batch_jobs_.back());
+  ++load.total;
+  ++load.waiting;
+  ++open_batch_jobs_;
+  if (waits_for_machine) {
+    for_machine_.push_back(index);
+  } else {
+    events_.push({std::min(never - one_ms, now + draws_.wait(jobs.front())), index, whole_batch_job, 0});
+  }
+}
+
+void Submission::start(std::uint32_t index, Millis now) {
+  const BatchJob& batch_job = batch_jobs_[index];
+  --load_of(batch_job).waiting;
+  const std::uint32_t at_once = batch_job.is_chain ? 1 : batch_job.slot_count;
+  for (std::uint32_t slot = 0; slot < at_once; ++slot) begin_slot(index, batch_job.first_slot + slot, now);
+}
+
+void Submission::begin_slot(std::uint32_t index, std::uint32_t slot, Millis now) {
+  BatchJob& batch_job = batch_jobs_[index];
+  Slot& begun = slots_[slot];
+  begun.started = now;
+  begun.queue = now - batch_job.last_finish;
+  ++batch_job.running_slots;
+  events_.push({now + begun.length, index, slot, batch_job.restarts});
+  if (!std::exchange(states_[begun.job].has_started, true)) release_children(begun.job, true);
+}
+
+void Submission::record(std::uint32_t index, Slot& slot, Millis now, AttemptEnd end) {
+  BatchJob& batch_job = batch_jobs_[index];
+  const double power_w = timings_.sections[plan_.workflow.jobs[slot.job].section].power_w;
+  run_.attempts.push_back({.job = slot.job,
+                           .batch_job = index,
+                           .submit = batch_job.submitted,
+                           .start = slot.started,
+                           .finish = now,
+                           .queue = slot.queue,
+                           .energy_j = power_w * in_seconds(now - slot.started),
+                           .end = slot.is_settled ? AttemptEnd::repeated : end,
+                           .is_wrapped = batch_job.slot_count > 1});
+  // A job's own earlier attempt does not shorten its wait.
+  if (!slot.is_settled && batch_job.slot_count > 1 && (end != AttemptEnd::interrupted || !batch_job.is_chain)) {
+    batch_job.last_finish = now;
+  }
+  slot.started = never;
+  --batch_job.running_slots;
+}
+
+void Submission::end_slot(std::uint32_t index, std::uint32_t slot, Millis now) {
+  const BatchJob& batch_job = batch_jobs_[index];
+  Slot& ended = slots_[slot];
+  record(index, ended, now, ended.times_out ? AttemptEnd::timed_out : AttemptEnd::completed);
+  if (ended.times_out) {
+    fail(ended, false);
+  } else if (!std::exchange(ended.is_settled, true)) {
+    --unfinished_;
+    release_children(ended.job, false);
+  }
+  const bool has_next =
+      batch_job.is_chain && !ended.times_out && slot + 1 < batch_job.first_slot + batch_job.slot_count;
+  if (has_next) begin_slot(index, slot + 1, now);
+  if (batch_job.running_slots == 0) close(index);
+}
+
+void Submission::close(std::uint32_t index) {
+  BatchJob& batch_job = batch_jobs_[index];
+  batch_job.is_over = true;
+  --load_of(batch_job).total;
+  --open_batch_jobs_;
+  for (const Slot& slot : slots_of(index)) {
+    if (!slot.is_settled) give_back(slot.job);
+  }
+}
+
+void Submission::on_started(std::uint32_t index, Millis now) {
+  if (batch_jobs_[index].is_over) return;
+  start(index, now);
+  ask_for_round(now);
+}
+
+void Submission::on_requeued(std::uint32_t index, Millis now) {
+  play_events(now);
+  BatchJob& batch_job = batch_jobs_[index];
+  if (batch_job.running_slots == 0) return;
+  ++batch_job.restarts;
+  ++load_of(batch_job).waiting;
+  for (Slot& slot : std::span(slots_).subspan(batch_job.first_slot, batch_job.slot_count)) {
+    if (slot.started != never) record(index, slot, now, AttemptEnd::interrupted);
+  }
+}
+
+void Submission::on_terminated(std::uint32_t index, Millis now) {
+  on_requeued(index, now);
+  const BatchJob& batch_job = batch_jobs_[index];
+  if (batch_job.is_over) return;
+  --load_of(batch_job).waiting;
+  for (Slot& slot : std::span(slots_).subspan(batch_job.first_slot, batch_job.slot_count)) {
+    if (slot.is_settled) continue;
+    fail(slot, true);
+    if (batch_job.is_chain) break;
+  }
+  close(index);
+  ask_for_round(now);
+}
+
+void Submission::release_children(JobIndex job, bool by_start) {
+  for (const JobLink child : plan_.workflow.children[job]) {
+    if ((child.needs_only_start != 0) != by_start) continue;
+    JobState& state = states_[child.job];
+    if (--state.unmet_parents > 1 || state.is_taken) continue;
+    if (state.unmet_parents == 0) {
+      make_ready(child.job);
+    } else if (const auto wrapper = plan_.of(child.job).wrapper) {
+      packers_[*wrapper].on_nearly_ready(child.job);
+    }
+  }
+}
+
+void Submission::make_ready(JobIndex job) {
+  ++unsubmitted_ready_;
+  if (const auto wrapper = plan_.of(job).wrapper) {
+    packers_[*wrapper].on_ready(job);
+  } else {
+    queue_single(job);
+  }
+}
+
+// Sections written later go first.
+void Submission::queue_single(JobIndex job) {
+  states_[job].is_taken = true;
+  singles_[plan_.of(job).limits].push(std::uint64_t{~plan_.workflow.jobs[job].section} << 32U | job);
+}
+
+void Submission::give_back(JobIndex job) {
+  states_[job].is_taken = false;
+  if (const auto wrapper = plan_.of(job).wrapper) packers_[*wrapper].on_returned(job);
+  if (states_[job].unmet_parents == 0) make_ready(job);
+}
+
+void Submission::fail(Slot& slot, bool by_machine) {
+  if (std::exchange(slot.is_settled, true)) return;
+  const SectionPlan& section = plan_.of(slot.job);
+  if (++states_[slot.job].failures <= section.retrials) {
+    draws_.draw_again(slot.job);
+    give_back(slot.job);
+  } else if (run_.obstacle.empty()) {
+    const std::int64_t minutes = section.wallclock / (60 * one_second);
+    run_.obstacle = fmt("{} {}, and had no retrial left (RETRIALS is {})", plan_.workflow.job_name(slot.job),
+                        by_machine ? "was ended by the machine, after failures or because it did not fit"
+                                   : fmt("outlasted its WALLCLOCK of {:02}:{:02}", minutes / 60, minutes % 60),
+                        section.retrials);
+  }
+}
+
+PlayedRun play_with_waits(const SubmissionPlan& plan, const Timings& timings, Draws& draws) {
+  Submission submission(plan, timings, draws);
+  while (!submission.is_done()) submission.advance(submission.next_wake());
+  return std::move(submission).finish();
+}
+
+}  // namespace rackcast

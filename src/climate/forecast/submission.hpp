@@ -1,0 +1,158 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <queue>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "climate/forecast/packer.hpp"
+#include "climate/forecast/timings.hpp"
+
+namespace rackcast {
+
+enum class AttemptEnd : std::uint8_t {
+  completed,
+  timed_out,
+  interrupted,  // By the machine.
+  repeated,     // It had ended before, and ran again because the machine restarted its wrapper.
+};
+
+// One try at one job. Times count from the start of the workflow.
+struct PlayedAttempt {
+  JobIndex job = 0;
+  std::uint32_t batch_job = 0;
+  Millis submit{0};
+  Millis start{0};
+  Millis finish{0};
+  Millis queue{0};      // q: without the time spent behind another job of its wrapper.
+  double energy_j = 0;  // 0 if unknown.
+  AttemptEnd end = AttemptEnd::completed;
+  bool is_wrapped = false;
+};
+
+struct PlayedRun {
+  std::vector<PlayedAttempt> attempts;  // In the order in which they ended.
+  std::vector<double> carbon_g;         // Of each attempt; empty unless a machine's carbon trace gives it.
+  std::string obstacle;                 // Which job stopped the run, and why; empty if it completed.
+  bool outlasts_load = false;
+};
+
+// Plays Autosubmit for one run: notes which jobs are ready, and submits them in rounds, within the limits and packed
+// into wrappers. A job waits for as long as was drawn or, if its section has no waits, until a machine starts it.
+class Submission {
+ public:
+  // A job in a batch job.
+  struct Slot {
+    JobIndex job = 0;
+    bool times_out = false;
+    bool is_settled = false;  // Its end has had its effect on the workflow.
+    Millis length{0};
+    Millis started = never;  // While it runs.
+    Millis queue{0};
+  };
+
+  // What a platform sees: one job, or a wrapper.
+  struct BatchJob {
+    std::uint32_t first_slot = 0;
+    std::uint32_t slot_count = 0;
+    std::uint32_t running_slots = 0;
+    std::uint32_t restarts = 0;
+    Millis submitted{0};
+    Millis last_finish{0};
+    bool is_chain = false;  // Its jobs run one after another, up to the first that times out.
+    bool is_over = false;
+  };
+
+  Submission(const SubmissionPlan& plan, const Timings& timings, Draws& draws);
+  Submission(const Submission&) = delete;
+  Submission& operator=(const Submission&) = delete;
+
+  [[nodiscard]] bool is_done() const { return unfinished_ == 0 || !run_.obstacle.empty(); }
+  // When a job starts or ends by itself, or a round has something to do.
+  [[nodiscard]] Millis next_wake() const;
+  // Plays all that is due up to and at `now`.
+  void advance(Millis now);
+  [[nodiscard]] PlayedRun finish() && { return std::move(run_); }
+
+  // The batch jobs submitted since the last call that wait for the machine.
+  [[nodiscard]] std::vector<std::uint32_t> take_submitted() { return std::exchange(for_machine_, {}); }
+  [[nodiscard]] const BatchJob& batch_job(std::uint32_t index) const { return batch_jobs_[index]; }
+  [[nodiscard]] std::span<const Slot> slots_of(std::uint32_t index) const {
+    return std::span(slots_).subspan(batch_jobs_[index].first_slot, batch_jobs_[index].slot_count);
+  }
+  void on_started(std::uint32_t index, Millis now);
+  // The machine queues it again, to run from its beginning. That uses no retrial.
+  void on_requeued(std::uint32_t index, Millis now);
+  // The machine gives it up. The jobs that ran, or would have run first, fail.
+  void on_terminated(std::uint32_t index, Millis now);
+
+ private:
+  static constexpr std::uint32_t whole_batch_job = UINT32_MAX;
+
+  // The start of a batch job, or the end of one of its slots.
+  struct Event {
+    Millis time;
+    std::uint32_t batch_job;
+    std::uint32_t slot;
+    std::uint32_t restarts;
+    auto operator<=>(const Event&) const = default;
+  };
+
+  struct PlatformLoad {
+    std::int64_t total = 0;
+    std::int64_t waiting = 0;
+  };
+
+  template <class Value>
+  using SmallestFirst = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
+
+  void play_events(Millis until);
+  void play_round(Millis now);
+  void submit_packs(std::size_t wrapper, Millis now);
+  void submit_singles(Millis now);
+  void submit(std::span<const JobIndex> jobs, bool is_chain, Millis now);
+  [[nodiscard]] bool has_room(std::uint32_t limits) const;
+  [[nodiscard]] PlatformLoad& load_of(const BatchJob& batch_job);
+
+  void start(std::uint32_t index, Millis now);
+  void begin_slot(std::uint32_t index, std::uint32_t slot, Millis now);
+  void end_slot(std::uint32_t index, std::uint32_t slot, Millis now);
+  void record(std::uint32_t index, Slot& slot, Millis now, AttemptEnd end);
+  void close(std::uint32_t index);
+
+  void release_children(JobIndex job, bool by_start);
+  void make_ready(JobIndex job);
+  void queue_single(JobIndex job);
+  void give_back(JobIndex job);
+  void fail(Slot& slot, bool by_machine);
+  void ask_for_round(Millis now);
+
+  const SubmissionPlan& plan_;
+  const Timings& timings_;
+  Draws& draws_;
+  std::vector<JobState> states_;
+  std::size_t unfinished_;
+  std::size_t unsubmitted_ready_ = 0;
+
+  std::vector<SmallestFirst<std::uint64_t>> singles_;  // For each set of limits, in the order of submission.
+  std::vector<Packer> packers_;
+  std::vector<Millis> last_pack_;  // Of each wrapper.
+  std::vector<JobIndex> pack_;
+  std::vector<PlatformLoad> loads_;
+  std::size_t open_batch_jobs_ = 0;
+  Millis next_round_{0};
+
+  std::vector<BatchJob> batch_jobs_;
+  std::vector<Slot> slots_;
+  SmallestFirst<Event> events_;
+  std::vector<std::uint32_t> for_machine_;
+  PlayedRun run_;
+};
+
+// A run whose waits are all given or drawn.
+[[nodiscard]] PlayedRun play_with_waits(const SubmissionPlan& plan, const Timings& timings, Draws& draws);
+
+}  // namespace rackcast

@@ -1,0 +1,160 @@
+#include "climate/forecast/timings.hpp"
+
+#include <boost/random/uniform_01.hpp>
+#include <boost/random/uniform_int_distribution.hpp>
+#include <cmath>
+
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "climate/metrics/counted_jobs.hpp"
+#include "climate/metrics/formulas.hpp"
+
+namespace rackcast {
+namespace {
+
+std::optional<double> years_of_first_job(const Workflow& workflow, const WorkflowSection& section) {
+  if (section.running != Running::chunk || section.first_job == section.end_job) return std::nullopt;
+  return simulated_years(workflow.chunk_length, std::max(1, workflow.jobs[section.first_job].splits));
+}
+
+std::string some_of(std::vector<std::string> names) {
+  constexpr std::size_t most_named = 200;
+  if (names.size() > most_named) {
+    names.resize(most_named);
+    names.emplace_back("...");
+  }
+  return join(names, ", ");
+}
+
+}  // namespace
+
+TimingSources::TimingSources(const ForecastRequest& request, Warnings& warnings)
+    : request_(request), warnings_(warnings) {
+  if (request.history) read_recorded();
+}
+
+void TimingSources::read_recorded() {
+  const History history = read_history(*request_.history, request_.history_options, warnings_);
+  recorded_configuration_ = history.configuration;
+  for (const CountedJob& job : count_jobs(history, {.sim_section = request_.metrics.sim_section}).jobs) {
+    Recorded& recorded = recorded_[std::string(history.sections[job.section])];
+    recorded.runs->push_back({job.run_s() * 1000, job.years});
+    if (job.has_submit_time && !job.followed_in_wrapper) {
+      recorded.waits->push_back(millis_or_never(std::round(job.queue_s * 1000)));
+    }
+    if (job.energy_j > 0) {
+      recorded.energy_j += job.energy_j;
+      recorded.run_with_energy_s += job.run_s();
+    }
+  }
+  if (recorded_.empty()) warnings_.add(Place{history.source}, "the history has no completed job to draw from");
+}
+
+void TimingSources::note_chunk_lengths(const Workflow& workflow) {
+  for (const WorkflowSection& section : workflow.sections) {
+    if (const auto years = years_of_first_job(workflow, section)) reference_years_.emplace(section.name, *years);
+  }
+}
+
+// What the history's own configuration does not say is taken from that of the forecast.
+bool TimingSources::has_queued(const std::string& section, const Configuration& configuration) const {
+  if (recorded_configuration_ && recorded_configuration_->section(section).exists()) {
+    return section_queues(*recorded_configuration_, section);
+  }
+  return !configuration.section(section).exists() || section_queues(configuration, section);
+}
+
+std::shared_ptr<const std::vector<Millis>> TimingSources::all_waits(const Configuration& configuration) const {
+  auto waits = std::make_shared<std::vector<Millis>>();
+  if (request_.wait) waits->push_back(*request_.wait);
+  if (request_.wait || request_.machine) return waits;
+  for (const auto& [section, recorded] : recorded_) {
+    if (has_queued(section, configuration)) waits->insert(waits->end(), recorded.waits->begin(), recorded.waits->end());
+  }
+  return waits;
+}
+
+void TimingSources::warn_of_other_size(const Configuration& configuration, const std::string& section) const {
+  if (!recorded_configuration_ || !recorded_configuration_->section(section).exists()) return;
+  for (const std::string_view key : {"PROCESSORS", "NODES"}) {
+    const std::string then = recorded_configuration_->resource(section, key).written();
+    const std::string now = configuration.resource(section, key).written();
+    if (then == now) continue;
+    warnings_.add(fmt("the history's {} jobs had {} {}, and these have {}; run times do not follow PROCESSORS or NODES",
+                      section, key, then.empty() ? "unset" : then, now.empty() ? "it unset" : now));
+  }
+}
+
+Timings TimingSources::timings_for(const SubmissionPlan& plan, const Configuration& configuration) const {
+  Timings timings;
+  std::vector<std::string> without_run_time;
+  std::vector<std::string> without_wait;
+  const std::shared_ptr<const std::vector<Millis>> common_waits = all_waits(configuration);
+  for (const WorkflowSection& section : plan.workflow.sections) {
+    const bool queues = plan.sections[timings.sections.size()].queues;
+    SectionTimings& made = timings.sections.emplace_back();
+    if (section.first_job == section.end_job) continue;
+    const auto found = recorded_.find(section.name);
+    const Recorded* recorded = found == recorded_.end() ? nullptr : &found->second;
+    if (recorded != nullptr && recorded->run_with_energy_s > 0)
+      made.power_w = recorded->energy_j / recorded->run_with_energy_s;
+    if (const auto years = years_of_first_job(plan.workflow, section))
+      made.scale = *years / reference_years_.at(section.name);
+
+    auto given = request_.run_times.find(section.name);
+    if (given == request_.run_times.end() && recorded == nullptr) given = request_.run_times.find(every_section);
+    if (given != request_.run_times.end()) {
+      made.runs = std::make_shared<const std::vector<RunSample>>(1, RunSample{in_ms(given->second)});
+    } else if (recorded != nullptr) {
+      made.runs = recorded->runs;
+      timings.draws_from_history = true;
+      warn_of_other_size(configuration, section.name);
+    } else {
+      without_run_time.push_back(section.name);
+    }
+
+    if (!queues || request_.machine) continue;
+    const bool has_own =
+        !request_.wait && recorded != nullptr && !recorded->waits->empty() && has_queued(section.name, configuration);
+    made.waits = has_own ? recorded->waits : common_waits;
+    if (made.waits->empty()) without_wait.push_back(section.name);
+    if (!request_.wait) timings.draws_from_history = true;
+  }
+  Problems problems;
+  if (!without_run_time.empty()) {
+    problems.add(
+        fmt("no run time is known for {}; give --time {}=10m, --time '*=10m' for all that lack one, or a "
+            "--history in which they completed",
+            some_of(without_run_time), without_run_time.front()));
+  }
+  if (!without_wait.empty()) {
+    problems.add(fmt("no queue wait is known for {}; give --wait, --machine, or a --history of jobs that queued",
+                     some_of(without_wait)));
+  }
+  problems.throw_if_any();
+  return timings;
+}
+
+Draws::Draws(const SubmissionPlan& plan, const Timings& timings, std::int64_t seed, std::size_t run)
+    : plan_(plan),
+      timings_(timings),
+      generator_(SplitMix64(stream_seed(seed, Chance::forecast) + run)()),
+      share_of_load_(boost::random::uniform_01<double>()(generator_)),
+      next_(plan.workflow.jobs.size()) {
+  for (JobIndex job = 0; job < next_.size(); ++job) draw_again(job);
+}
+
+std::size_t Draws::position_below(std::size_t count) {
+  return count == 1 ? 0 : boost::random::uniform_int_distribution<std::size_t>(0, count - 1)(generator_);
+}
+
+void Draws::draw_again(JobIndex job) {
+  const WorkflowJob& drawn_for = plan_.workflow.jobs[job];
+  const SectionTimings& section = timings_.sections[drawn_for.section];
+  const RunSample& sample = (*section.runs)[position_below(section.runs->size())];
+  const double scale = drawn_for.chunk != 0 && sample.years > 0 ? plan_.years_of(job) / sample.years : section.scale;
+  next_[job].run_time = millis_or_never(sample.run_ms * scale + 0.5);
+  if (section.waits) next_[job].wait = (*section.waits)[position_below(section.waits->size())];
+}
+
+}  // namespace rackcast
