@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/scenario.hpp"
+
+namespace rackcast::testing::plain {
+
+struct Step {
+  Millis length;
+  double cpu_mhz = 0;
+  double gpu_mhz = 0;
+};
+
+struct DraftTask {
+  Task task;  // Without its profile and name.
+  std::vector<Step> steps;
+  std::vector<std::int32_t> parent_ids;
+};
+
+struct DraftHosts {
+  std::uint32_t count = 1;
+  Hardware hardware;
+  HostPower power;
+};
+
+struct DraftCluster {
+  std::string partition;
+  std::vector<DraftHosts> hosts;
+};
+
+struct DraftSite {
+  Site site;  // Without its names and hosts.
+  std::vector<DraftCluster> clusters;
+};
+
+// A scenario in a form that is easy to write and to change. Hosts are named h0, h1... and tasks after their ids.
+struct Draft {
+  std::vector<DraftSite> sites;
+  std::optional<DemandCharge> demand_charge;
+  std::vector<DraftTask> tasks;  // In any order.
+  std::vector<std::string> partitions;
+  Scenario settings;  // Without its topology and tasks.
+
+  [[nodiscard]] Scenario build() const;
+  // Kinds are given by their position in their enum.
+  [[nodiscard]] std::string describe() const;
+  void for_each_host_entry(const std::function<void(DraftHosts&)>& change);
+};
+
+// Takes away tasks, fragments, hosts and features for as long as the draft keeps its fault.
+[[nodiscard]] Draft shrink(Draft draft, const std::function<bool(const Draft&)>& has_fault);
+
+}  // namespace rackcast::testing::plain

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "plain/rates.hpp"
+#include "plain/world.hpp"
+
+namespace rackcast::testing::plain {
+
+// A time in which no rate changes. It crosses no sample, no row of a trace and no quarter hour.
+struct Stretch {
+  Millis from, to;
+  Rates rates;
+
+  [[nodiscard]] double length_ms() const { return in_ms(to - from); }
+};
+
+struct Sample {
+  Millis time;
+  std::size_t first_stretch, end_stretch;  // Those since the sample before.
+  std::vector<TaskState> tasks;
+  std::vector<HostState> hosts;
+};
+
+// All that happened in a run. The first stretch has no length: it gives the rates at time zero.
+struct History {
+  std::vector<Stretch> stretches;
+  std::vector<Sample> samples;
+  std::int64_t boots = 0;
+  std::int64_t unplaceable = 0;
+};
+
+// Empty if the run cannot end, or has not ended within `max_stretches`.
+[[nodiscard]] std::optional<History> history_of(const Scenario& scenario, std::size_t max_stretches);
+
+}  // namespace rackcast::testing::plain

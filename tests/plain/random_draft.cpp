@@ -1,0 +1,305 @@
+#include "plain/random_draft.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "base/random.hpp"
+
+namespace rackcast::testing::plain {
+namespace {
+
+// Draws are made in separate statements or within braces, whose order the language fixes.
+class Drafter {
+ public:
+  Drafter(std::uint64_t seed, Breadth breadth) : random_(SplitMix64(seed)()), is_wide_(breadth == Breadth::wide) {}
+
+  Draft draft() {
+    Draft draft;
+    draft.settings.policy = chance(30) ? AllocationPolicy(batch_policy()) : filter_policy();
+    const auto* batch = std::get_if<BatchPolicy>(&draft.settings.policy);
+    whole_hosts_ = batch != nullptr && batch->backfill == Backfill::conservative;
+    // An overdue task makes conservative backfilling plan anew each millisecond, so its times are short.
+    unit_ = Millis{whole_hosts_ ? pick({2, 5}) : pick({250, 500, 500, 1000, 1000, 1000, 300'000, 3'600'000})};
+    jitter_percent_ = pick({0, 0, 10, 30});
+    time_zero_ = Millis{1'700'000'000'000 + pick({0, 0, 123})};
+    choose_features(time_shift_of(draft.settings.policy) != nullptr);
+
+    draft.settings.workload.time_zero = time_zero_;
+    draft.settings.scaling = chance(50) ? Scaling::perfect : Scaling::no_delay;
+    draft.settings.seed = between(-2, 5);
+    draft.settings.max_failures = pick({1, 2, 3, 10});
+    if (chance(40)) draft.settings.failures = chance(75) ? FailureModel(traced_failures()) : sampled_failures();
+    if (chance(35)) draft.settings.checkpoints = {time(1, 6), time(1, 2), pick({1.0, 1.0, 0.5, 1.5, 1e300})};
+    draft.settings.exports.interval = seconds(is_wide_ ? 10 : 2, is_wide_ ? 40 : 12);
+    draft.settings.exports.running_totals = chance(15);
+    draft.settings.exports.task_footprint = chance(50);
+    if (chance(30)) draft.demand_charge = {12, pick({1, 1, 30})};
+
+    first_hosts_ = hosts();
+    for (int count = pick({1, 1, 2, 3}); count > 0; --count) draft.sites.push_back(site(draft.sites));
+    draft.partitions = {"a", "b", "elsewhere"};
+    for (int id = is_wide_ ? between(30, 70) : between(1, 14); id > 0; --id) {
+      draft.tasks.push_back(task(id, draft.tasks));
+    }
+    draft.tasks.back().task.submission = Millis{0};
+    if (chance(75)) make_tasks_fit(draft);
+    if (batch != nullptr && whole_hosts_) suit_conservative(draft, batch->exclusive);
+    return draft;
+  }
+
+ private:
+  int between(int low, int high) {
+    return low + static_cast<int>(random_() % static_cast<std::uint64_t>(high - low + 1));
+  }
+  bool chance(int percent) { return between(0, 99) < percent; }
+
+  template <class Item>
+  Item pick(std::initializer_list<Item> items) {
+    return items.begin()[random_() % items.size()];
+  }
+
+  template <class Kind>
+  Kind kind_up_to(Kind last) {
+    return static_cast<Kind>(between(0, static_cast<int>(last)));
+  }
+
+  // Above 0 if `low` is.
+  Millis time(int low, int high) {
+    const Millis on_grid = between(low, high) * unit_;
+    return on_grid > Millis{0} && chance(jitter_percent_) ? on_grid + Millis{pick({-1, 1})} : on_grid;
+  }
+
+  Millis seconds(int low, int high) { return round_up(between(low, high) * unit_, one_second); }
+
+  void choose_features(bool shifts) {
+    gpus_ = chance(35);
+    odd_sharing_ = chance(45);
+    sleep_ = !whole_hosts_ && chance(30);
+    workflows_ = chance(30);
+    multi_node_ = chance(whole_hosts_ ? 90 : 40);
+    limits_ = chance(35);
+    partitions_ = chance(25);
+    equal_hosts_ = whole_hosts_ || chance(35);
+    trace_percent_ = shifts ? 80 : pick({0, 60, 100});
+    arrival_units_ = pick({0, 4, 12, 30});
+  }
+
+  BatchPolicy batch_policy() { return {kind_up_to(Backfill::conservative), chance(40)}; }
+
+  FilterPolicy filter_policy() {
+    FilterPolicy policy;
+    for (const FilterKind kind : {FilterKind::vcpu, FilterKind::ram, FilterKind::instance_count,
+                                  FilterKind::vcpu_capacity, FilterKind::vgpu, FilterKind::vcpu}) {
+      if (chance(policy.filters.empty() && kind == FilterKind::vcpu ? 70 : 22)) {
+        policy.filters.push_back({kind, pick({1.0, 1.0, 1.0, 1.5, 2.0, 0.75}), between(1, 3)});
+      }
+    }
+    for (int count = pick({0, 1, 1, 1, 2, 3}); count > 0; --count) {
+      policy.weighers.push_back({kind_up_to(WeigherKind::vgpu), pick({1.0, -1.0, 1.0, -1.0, 2.5, -0.5, 0.0})});
+    }
+    policy.subset_size = pick<std::int64_t>({1, 1, 1, 1, 2, 3, unlimited_subset});
+    policy.skips = chance(30);
+    if (policy.skips) {
+      policy.weighers = {{WeigherKind::instance_count, -1}};
+      policy.subset_size = 1;
+    }
+    if (chance(35)) {
+      policy.time_shift = {signal(), chance(60), between(1, 6), share(), share(), between(1, 5)};
+      if (chance(45)) policy.time_shift->stopper = {chance(50), between(1, 5), share(), between(1, 5)};
+    }
+    return policy;
+  }
+
+  Signal signal() { return chance(30) ? Signal::price : Signal::carbon; }
+  double share() { return pick({0.0, 0.2, 0.35, 0.5, 0.6, 1.0}); }
+
+  TracedFailures traced_failures() {
+    auto rows = std::make_shared<std::vector<Outage>>();
+    for (int count = between(0, 4); count > 0; --count) {
+      rows->push_back({time(0, 8), time(0, 4), pick({0.0, 0.25, 0.34, 0.5, 0.5, 1.0})});
+    }
+    const bool repeat = chance(50);
+    // Leaves all hosts up on some whole second.
+    if (repeat) rows->push_back({time(6, 20), time(0, 3), 0.5});
+    return {rows, pick({0.0, 0.0, 0.5}), repeat};
+  }
+
+  SampledFailures sampled_failures() {
+    const double unit_hours = in_ms(unit_) / in_ms(one_hour);
+    return {{Law::exponential, 10 * unit_hours}, {Law::uniform, -unit_hours, 3 * unit_hours}, {Law::uniform, 0, 1}};
+  }
+
+  PowerModel power_model() {
+    const double idle_w = pick({50.0, 100.0, 32.5});
+    return {.curve = kind_up_to(PowerCurve::power_law),
+            .idle_w = idle_w,
+            .max_w = idle_w + pick({100.0, 100.0, 147.5, 0.0}),
+            .constant_w = pick({150.0, 0.0}),
+            .calibration_factor = pick({1.0, 1.4, 3.0}),
+            .asym_util = pick({0.0, 0.3}),
+            .dvfs = chance(50),
+            .exponent = pick({0.7, 1.0, 2.5})};
+  }
+
+  DevicePool pool(int devices) {
+    DevicePool result{devices, pick({1, 2, 4, 4}), pick({1000.0, 1000.0, 1500.0})};
+    if (odd_sharing_) {
+      result.distribution = kind_up_to(Distribution::best_effort);
+      result.share_ratio = pick({0.25, 0.5, 1.0, 2.0});
+      result.turn = time(1, 3);
+    }
+    return result;
+  }
+
+  DraftHosts hosts() {
+    DraftHosts result;
+    result.hardware.cpu = pool(1);
+    result.hardware.memory_mib = pick({400, 800, 800});
+    result.power.cpu = power_model();
+    if (gpus_ && chance(75)) {
+      DevicePool& gpu = result.hardware.gpu = pool(between(1, 3));
+      gpu.overhead = chance(50) ? Overhead::none : kind_up_to(Overhead::share_based);
+      if (gpu.overhead == Overhead::constant) gpu.overhead_share = pick({0.05, 0.25, 0.5, 0.0, 1.0});
+      result.power.gpu = power_model();
+    }
+    if (sleep_ && chance(80)) {
+      result.hardware.sleep = {seconds(0, 4), seconds(0, 4)};
+      result.power.boot_w = 125;
+      result.power.off_w = pick({10.0, 0.0});
+    }
+    if (chance(20)) result.power.embodied = {1752, pick({4.0, 0.0})};
+    return result;
+  }
+
+  DraftCluster cluster(bool may_be_empty) {
+    DraftCluster result{.partition = pick({"a", "a", "b", "c"})};
+    if (may_be_empty && !whole_hosts_ && chance(5)) return result;
+    for (int count = pick({1, 1, 2}); count > 0; --count) {
+      result.hosts.push_back(equal_hosts_ ? first_hosts_ : hosts());
+      result.hosts.back().count = static_cast<std::uint32_t>(is_wide_ ? between(1, pick({6, 12, 40}))
+                                                                      : pick({1, 1, multi_node_ ? 4 : 1, 2, 3}));
+    }
+    return result;
+  }
+
+  SharedSeries series(std::initializer_list<double> levels) {
+    auto result = std::make_shared<Series>(Series{.file = "trace.parquet"});
+    Millis at = time_zero_ + between(-8, 2) * unit_;
+    for (int count = between(1, 20); count > 0; --count) {
+      result->times.push_back(at);
+      result->values.push_back(pick(levels));
+      at += time(1, 4);
+    }
+    return result;
+  }
+
+  Battery battery() {
+    Battery result{.name = "battery"};
+    // What one host of 100 W draws in some units of time.
+    result.capacity_j = 100 * in_seconds(unit_) * pick({0.0, 1.0, 4.0, 6.0, 17.3, 60.0});
+    result.initial_charge_j = result.capacity_j * pick({0.0, 0.5, 1.0});
+    result.charging_w = pick({0.0, 50.0, 100.0, 100.0, 400.0, 333.0});
+    result.embodied = {100, pick({0.0, 10.0})};
+    result.policy = {
+        .rule = kind_up_to(BatteryRule::running_mean_plus), .signal = signal(), .window_rows = between(1, 5)};
+    for (double* level : {&result.policy.threshold, &result.policy.lower_threshold, &result.policy.upper_threshold}) {
+      *level =
+          result.policy.signal == Signal::price ? pick({0.0, 0.125, 0.25, 0.4}) : pick({100.0, 150.0, 200.0, 300.0});
+    }
+    return result;
+  }
+
+  DraftSite site(const std::vector<DraftSite>& earlier) {
+    DraftSite result;
+    for (int count = pick({1, 1, 1, 2}); count > 0; --count) result.clusters.push_back(cluster(!earlier.empty()));
+    if (chance(trace_percent_)) result.site.carbon = series({0, 100, 100, 200, 200, 300, 412.7});
+    if (!earlier.empty() && chance(20)) result.site.carbon = earlier.front().site.carbon;
+    if (chance(trace_percent_ * 2 / 3)) result.site.price = series({-0.125, 0, 0.125, 0.125, 0.25, 0.31});
+    if (chance(25)) result.site.flat_price_per_kwh = pick({0.125, 0.0625});
+    result.site.pue = pick({1.0, 1.0, 1.2, 1.5});
+    if (chance(40)) result.site.battery = battery();
+    if (chance(30)) result.site.max_power_w = pick({50.0, 150.0, 400.0, 900.0});
+    return result;
+  }
+
+  std::vector<Step> steps() {
+    std::vector<Step> result;
+    const bool uses_gpu = gpus_ && chance(60);
+    for (int count = chance(8) ? 0 : pick({1, 1, 2, 3, 5, 9}); count > 0; --count) {
+      Step step{time(1, 4), pick({0.0, 500.0, 1000.0, 1000.0, 1500.0, 2000.0, 3000.0, 733.3})};
+      if (uses_gpu) step.gpu_mhz = pick({0.0, 500.0, 1000.0, 2000.0, 4000.0, 1212.1});
+      if (!result.empty() && chance(25)) step = {step.length, result.back().cpu_mhz, result.back().gpu_mhz};
+      result.push_back(step);
+    }
+    return result;
+  }
+
+  // A task's parents were drafted before it, so there is no cycle, but they may be submitted after it.
+  DraftTask task(int id, const std::vector<DraftTask>& earlier) {
+    DraftTask result{.steps = steps()};
+    Task& task = result.task;
+    task.id = id;
+    task.submission = time(0, arrival_units_);
+    for (const Step& step : result.steps) task.duration += step.length;
+    if (limits_ && chance(60)) {
+      task.time_limit = std::max(one_ms, task.duration + (chance(70) ? time(0, 6) : -time(1, 3)));
+    }
+    if (chance(15)) task.duration = chance(50) || whole_hosts_ ? time(0, 10) : 2 * one_hour - Millis{pick({0, 1})};
+    task.cpu_count = pick({1, 1, 1, 1, 1, 2, 2, 2, 4, 3, 0});
+    task.cpu_capacity_mhz = task.cpu_count * pick({500.0, 1000.0, 1000.0, 1500.0});
+    task.memory_mib = pick({0, 100, 100, 200, 200, 400, 400, 600});
+    if (gpus_) task.gpu_count = pick({0, 0, 1, 1, 2});
+    if (multi_node_ && chance(50)) task.node_count = between(2, is_wide_ ? 9 : 3);
+    if (partitions_) task.partition = between(-1, 2);
+    task.deferrable = chance(70);
+    if (chance(80)) task.deadline = task.submission + task.duration + time(0, 16) - 2 * unit_;
+    if (chance(10)) task.recorded_wait = time(0, 9);
+    for (const DraftTask& other : earlier) {
+      if (workflows_ && chance(is_wide_ ? 2 : 15)) result.parent_ids.push_back(other.task.id);
+    }
+    return result;
+  }
+
+  // Otherwise a third of all tasks would be terminated unplaced, and test little.
+  void make_tasks_fit(Draft& draft) {
+    for (auto& [task, steps, parent_ids] : draft.tasks) {
+      const DraftCluster& cluster = draft.sites[random_() % draft.sites.size()].clusters.back();
+      if (cluster.hosts.empty()) continue;
+      const auto& [count, hardware, power] = cluster.hosts.front();
+      task.node_count = std::min(task.node_count, static_cast<std::int32_t>(count));
+      task.cpu_count = std::min(task.cpu_count, static_cast<std::int32_t>(hardware.cpu.cores()));
+      task.cpu_capacity_mhz = std::min(task.cpu_capacity_mhz, task.cpu_count * hardware.cpu.core_speed_mhz);
+      task.memory_mib = std::min(task.memory_mib, hardware.memory_mib);
+      task.gpu_count = std::min(task.gpu_count, hardware.gpu.devices);
+      if (task.partition != no_partition) task.partition = cluster.partition == "c" ? 2 : cluster.partition[0] - 'a';
+    }
+  }
+
+  // It refuses tasks that could share a host, and a mix of tasks with and without a partition.
+  void suit_conservative(Draft& draft, bool is_exclusive) {
+    const bool all_in_partitions = chance(30);
+    draft.sites.front().clusters.front().partition = "a";
+    draft.partitions = {"a", draft.sites.back().clusters.back().partition};
+    if (draft.partitions[1] == "a") draft.partitions.pop_back();
+    for (DraftTask& drafted : draft.tasks) {
+      Task& task = drafted.task;
+      task.partition = all_in_partitions ? between(0, static_cast<int>(draft.partitions.size()) - 1) : no_partition;
+      if (!is_exclusive) task.cpu_count = static_cast<std::int32_t>(first_hosts_.hardware.cpu.cores());
+    }
+  }
+
+  SplitMix64 random_;
+  bool is_wide_;
+  Millis unit_ = one_second;
+  Millis time_zero_{0};
+  int jitter_percent_ = 0, trace_percent_ = 0, arrival_units_ = 0;
+  bool whole_hosts_ = false, equal_hosts_ = false, gpus_ = false, odd_sharing_ = false, sleep_ = false;
+  bool workflows_ = false, multi_node_ = false, limits_ = false, partitions_ = false;
+  DraftHosts first_hosts_;
+};
+
+}  // namespace
+
+Draft random_draft(std::uint64_t seed, Breadth breadth) { return Drafter(seed, breadth).draft(); }
+
+}  // namespace rackcast::testing::plain

@@ -1,0 +1,170 @@
+#include "plain/rates.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace rackcast::testing::plain {
+namespace {
+
+double total_of(const std::vector<double>& amounts) { return std::accumulate(amounts.begin(), amounts.end(), 0.0); }
+
+double power_at(const PowerModel& model, double load) {
+  const double range_w = model.max_w - model.idle_w;
+  switch (model.curve) {
+    case PowerCurve::constant:
+      return model.constant_w;
+    case PowerCurve::linear:
+      return model.idle_w + range_w * load;
+    case PowerCurve::sqrt:
+      return model.idle_w + range_w * std::sqrt(load);
+    case PowerCurve::square:
+      return model.idle_w + range_w * std::pow(load, 2);
+    case PowerCurve::cubic:
+      return model.idle_w + range_w * std::pow(load, 3);
+    case PowerCurve::mse:
+      return model.idle_w + range_w * (2 * load - std::pow(load, model.calibration_factor));
+    case PowerCurve::power_law:
+      return model.idle_w + range_w * std::pow(load, model.exponent);
+    case PowerCurve::asymptotic: {
+      const double level = model.dvfs ? std::pow(load, 3) : load;
+      const double decay = model.asym_util > 0 ? std::exp(-level / model.asym_util) : (level == 0 ? 1 : 0);
+      return model.idle_w + range_w * (1 + level - decay) / 2;
+    }
+  }
+  return 0;
+}
+
+bool takes_turns(const DevicePool& pool) {
+  return pool.distribution == Distribution::first_fit || pool.distribution == Distribution::best_effort;
+}
+
+// Each gets its request up to one level, at which the supply is used up.
+std::vector<double> divide_level(std::vector<double> requests, double supply) {
+  std::vector<double> rising = requests;
+  std::ranges::sort(rising);
+  for (std::size_t served = 0; served < rising.size(); ++served) {
+    const double level = supply / static_cast<double>(rising.size() - served);
+    if (rising[served] > level) {
+      for (double& request : requests) request = std::min(request, level);
+      break;
+    }
+    supply -= rising[served];
+  }
+  return requests;
+}
+
+std::vector<double> divide_in_turn(std::vector<double> requests, double supply, std::size_t first) {
+  for (std::size_t turn = 0; turn < requests.size(); ++turn) {
+    double& request = requests[(first + turn) % requests.size()];
+    request = std::min(request, supply);
+    supply -= request;
+  }
+  return requests;
+}
+
+double load_on(const DevicePool& pool, int device, double total_mhz) {
+  if (!takes_turns(pool) || total_mhz > pool.capacity_mhz()) return total_mhz / pool.devices;
+  return std::clamp(total_mhz - device * pool.device_mhz(), 0.0, pool.device_mhz());
+}
+
+struct Shares {
+  std::vector<double> supplies_mhz;
+  std::vector<DeviceRates> devices;
+};
+
+Shares share(const DevicePool& pool, const PowerModel& model, const std::vector<double>& demands, Millis now) {
+  const double capacity = pool.capacity_mhz();
+  const auto users = static_cast<double>(demands.size());
+  std::vector<double> requests = demands;
+  for (double& request : requests) {
+    if (pool.distribution == Distribution::equal_share) request = std::min(request, capacity / users);
+    if (pool.distribution == Distribution::fixed_share) request = std::min(request, pool.share_ratio * capacity);
+  }
+  double efficiency = 1;
+  if (pool.overhead == Overhead::constant) efficiency = 1 - pool.overhead_share;
+  if (pool.overhead == Overhead::share_based) efficiency = 1 / std::max(users, 1.0);
+  const double busy = std::min(total_of(requests), capacity);
+  const double supply = efficiency * busy;
+
+  Shares shares{.supplies_mhz = requests};
+  if (total_of(requests) > supply) {
+    const auto first = pool.distribution == Distribution::best_effort ? static_cast<std::size_t>(now / pool.turn) : 0;
+    shares.supplies_mhz = takes_turns(pool) ? divide_in_turn(requests, supply, first) : divide_level(requests, supply);
+  }
+  for (int device = 0; device < pool.devices; ++device) {
+    const double device_busy = load_on(pool, device, busy);
+    shares.devices.push_back({.demand_mhz = load_on(pool, device, total_of(demands)),
+                              .usage_mhz = efficiency * device_busy,
+                              .power_w = power_at(model, device_busy / pool.device_mhz())});
+  }
+  return shares;
+}
+
+Demand demand_of(const World& world, std::size_t task) {
+  const Profile& profile = world.specs[task].profile;
+  const TaskState& state = world.tasks[task];
+  if (!state.checkpoint_left_ms) return profile.demand(state.position.fragment);
+  Demand peak;
+  for (std::size_t fragment = 0; fragment < profile.fragments.size(); ++fragment) {
+    peak.cpu_mhz = std::max(peak.cpu_mhz, profile.demand(fragment).cpu_mhz);
+    peak.gpu_mhz = std::max(peak.gpu_mhz, profile.demand(fragment).gpu_mhz);
+  }
+  return peak;
+}
+
+// Shares a host's CPU or its GPUs, and adds the outcome to the rates of its tasks.
+std::vector<DeviceRates> run_pool(const World& world, const HostState& host, bool is_gpu,
+                                  std::vector<TaskRates>& tasks) {
+  const DevicePool& pool = is_gpu ? host.hardware().gpu : host.hardware().cpu;
+  if (pool.devices == 0) return {};
+  const auto use_of = [&](std::size_t task) -> Use& { return is_gpu ? tasks[task].gpu : tasks[task].cpu; };
+
+  Indices users;
+  std::vector<double> demands;
+  for (const std::size_t task : host.tasks) {
+    if (world.tasks[task].stage != Stage::running) continue;
+    tasks[task].is_running = true;
+    use_of(task).limit_mhz += pool.capacity_mhz();
+    use_of(task).pools += 1;
+    if (is_gpu && !world.specs[task].profile.uses_gpu()) continue;
+    users.push_back(task);
+    demands.push_back(is_gpu ? demand_of(world, task).gpu_mhz : demand_of(world, task).cpu_mhz);
+  }
+
+  Shares shares = share(pool, is_gpu ? host.group->power.gpu : host.group->power.cpu, demands, world.now);
+  for (std::size_t user = 0; user < users.size(); ++user) {
+    const double supply = shares.supplies_mhz[user];
+    Use& use = use_of(users[user]);
+    use.demand_mhz += demands[user];
+    use.usage_mhz += supply;
+    use.active += supply / pool.capacity_mhz();
+    use.steal += (demands[user] - supply) / pool.capacity_mhz();
+    if (world.scenario.scaling == Scaling::perfect && demands[user] > 0) {
+      tasks[users[user]].speed = std::min(tasks[users[user]].speed, supply / demands[user]);
+    }
+  }
+  return std::move(shares.devices);
+}
+
+}  // namespace
+
+Rates rates_of(const World& world) {
+  Rates rates{.tasks = std::vector<TaskRates>(world.tasks.size())};
+  for (const HostState& host : world.hosts) {
+    HostRates result{.mode = host.mode,
+                     .cpu = run_pool(world, host, false, rates.tasks).front(),
+                     .gpus = run_pool(world, host, true, rates.tasks),
+                     .tasks = host.tasks};
+    result.power_w = result.cpu.power_w;
+    for (const DeviceRates& gpu : result.gpus) result.power_w += gpu.power_w;
+    if (host.mode == Mode::off || host.mode == Mode::booting) {
+      result.power_w = host.mode == Mode::off ? host.group->power.off_w : host.group->power.boot_w;
+      for (DeviceRates& gpu : result.gpus) gpu.power_w = 0;
+    }
+    rates.hosts.push_back(std::move(result));
+  }
+  return rates;
+}
+
+}  // namespace rackcast::testing::plain

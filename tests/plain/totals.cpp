@@ -1,0 +1,224 @@
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "plain/accounts.hpp"
+
+namespace rackcast::testing::plain {
+namespace {
+
+constexpr double j_per_kwh = 3.6e6;
+
+Value figure_if(bool is_known, double value) { return is_known ? Value(as_double(value)) : null_value; }
+
+bool any_carbon(const Topology& topology) {
+  return std::ranges::any_of(topology.sites, [](const Site& site) { return site.carbon != nullptr; });
+}
+bool any_price(const Topology& topology) { return std::ranges::any_of(topology.sites, &Site::has_price); }
+
+struct Footprint {
+  double energy_j = 0, operational_g = 0, embodied_g = 0, cost = 0;
+};
+
+std::vector<Footprint> footprints(const Record& record) {
+  const Topology& topology = *record.scenario.topology;
+  const std::vector<Task>& specs = record.scenario.workload.tasks->tasks;
+  const std::vector<HostState>& hosts = record.history.samples.back().hosts;
+  std::vector<Footprint> result(specs.size());
+  for (std::size_t index = 0; index < record.history.stretches.size(); ++index) {
+    const Stretch& stretch = record.history.stretches[index];
+    for (std::size_t host = 0; host < hosts.size(); ++host) {
+      const HostRates& rates = stretch.rates.hosts[host];
+      const std::size_t site = topology.clusters[hosts[host].group->cluster].site;
+      const Supply& supply = record.supplies[site][index];
+      double cores = 0;
+      for (const std::size_t task : rates.tasks) cores += specs[task].cpu_count;
+      for (const std::size_t task : rates.tasks) {
+        const double share = cores > 0 ? specs[task].cpu_count / cores : 1 / static_cast<double>(rates.tasks.size());
+        const double energy_j = share * rates.power_w * stretch.length_ms() / 1000;
+        const double facility_kwh = topology.sites[site].pue * energy_j / j_per_kwh;
+        result[task].energy_j += energy_j;
+        result[task].operational_g += facility_kwh * supply.intensity_g_per_kwh;
+        result[task].embodied_g += share * embodied_g(hosts[host].group->power.embodied, stretch.length_ms());
+        result[task].cost += facility_kwh * supply.price_per_kwh;
+      }
+    }
+  }
+  return result;
+}
+
+Value mean_of(const std::vector<double>& values) {
+  if (values.empty()) return null_value;
+  return as_double(std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()));
+}
+
+// By nearest rank.
+Value percentile(std::vector<double> values, std::size_t percent) {
+  if (values.empty()) return null_value;
+  std::ranges::sort(values);
+  return as_double(values[(values.size() * percent + 99) / 100 - 1]);
+}
+
+void add_task_figures(const Record& record, Row& row) {
+  const std::vector<Task>& specs = record.scenario.workload.tasks->tasks;
+  const Sample& end = record.history.samples.back();
+  std::vector<double> waits_s, delays_s, slowdowns;
+  int late = 0;
+  int failures = 0;
+  for (std::size_t task = 0; task < specs.size(); ++task) {
+    const TaskState& state = end.tasks[task];
+    failures += state.failures;
+    if (state.first_start) waits_s.push_back(in_seconds(*state.first_start - *state.ready));
+    if (state.stage != Stage::completed) continue;
+    late += *state.finish > specs[task].deadline ? 1 : 0;
+    const double flow_s = in_seconds(*state.finish - *state.ready);
+    delays_s.push_back(in_seconds(*state.finish - *state.ready - specs[task].profile.length()));
+    slowdowns.push_back(std::max(1.0, flow_s / std::max(in_seconds(*state.finish - *state.first_start), 10.0)));
+  }
+  row.insert(row.end(), {{"tasks_total", whole(specs.size())},
+                         {"tasks_completed", whole(delays_s.size())},
+                         {"tasks_terminated", whole(specs.size() - delays_s.size())},
+                         {"tasks_late", whole(late)},
+                         {"task_failures", whole(failures)},
+                         {"makespan_s", as_double(in_seconds(end.time))},
+                         {"wait_mean_s", mean_of(waits_s)},
+                         {"wait_p50_s", percentile(waits_s, 50)},
+                         {"wait_p95_s", percentile(waits_s, 95)},
+                         {"wait_p99_s", percentile(waits_s, 99)},
+                         {"wait_max_s", percentile(waits_s, 100)},
+                         {"delay_mean_s", mean_of(delays_s)},
+                         {"delay_p95_s", percentile(delays_s, 95)},
+                         {"bounded_slowdown_mean", mean_of(slowdowns)}});
+}
+
+struct Sums {
+  double cores = 0, capacity_mhz = 0, usage_mhz_ms = 0, off_ms = 0;
+  double host_j = 0, grid_j = 0, charge_left_j = 0, operational_g = 0, embodied_g = 0, cost = 0;
+  std::map<Millis, double> quarter_hours_j;  // By their start.
+};
+
+Sums sums_of(const Record& record) {
+  const Sample& end = record.history.samples.back();
+  Sums sums;
+  for (const HostState& host : end.hosts) {
+    sums.cores += static_cast<double>(host.hardware().cpu.cores());
+    sums.capacity_mhz += host.hardware().cpu.capacity_mhz();
+    sums.embodied_g += embodied_g(host.group->power.embodied, in_ms(end.time));
+  }
+  for (std::size_t site = 0; site < record.supplies.size(); ++site) {
+    const auto& battery = record.scenario.topology->sites[site].battery;
+    if (battery) sums.embodied_g += embodied_g(battery->embodied, in_ms(end.time));
+    sums.charge_left_j += record.supplies[site].back().charge_j;
+  }
+  for (std::size_t index = 1; index < record.history.stretches.size(); ++index) {
+    const Stretch& stretch = record.history.stretches[index];
+    for (const HostRates& host : stretch.rates.hosts) {
+      sums.usage_mhz_ms += host.cpu.usage_mhz * stretch.length_ms();
+      sums.host_j += host.power_w * stretch.length_ms() / 1000;
+      sums.off_ms += host.mode == Mode::off ? stretch.length_ms() : 0;
+    }
+    for (const std::vector<Supply>& site : record.supplies) {
+      sums.grid_j += site[index].grid_j;
+      sums.operational_g += site[index].carbon_g();
+      sums.cost += site[index].cost();
+      sums.quarter_hours_j[round_down(stretch.from, quarter_hour)] += site[index].grid_j;
+    }
+  }
+  return sums;
+}
+
+double peak_kw(const Sums& sums, Millis from, Millis to) {
+  double peak = 0;
+  for (const auto& [start, energy_j] : sums.quarter_hours_j) {
+    if (from <= start && start < to) peak = std::max(peak, energy_j / in_ms(std::min(quarter_hour, to - start)));
+  }
+  return peak;
+}
+
+double demand_cost(const Sums& sums, const DemandCharge& charge, Millis makespan) {
+  const Millis period = charge.days * one_day;
+  double cost = 0;
+  for (Millis from{0}; from < makespan; from += period) {
+    const Millis to = std::min(from + period, makespan);
+    cost += charge.per_kw * peak_kw(sums, from, to) * in_ms(to - from) / in_ms(period);
+  }
+  return cost;
+}
+
+}  // namespace
+
+Rows job_rows(const Record& record) {
+  const Scenario& scenario = record.scenario;
+  const std::vector<Footprint> shares = footprints(record);
+  const auto since_1970 = [&](std::optional<Millis> time) {
+    return time ? Value(exactly(scenario.workload.time_zero + *time)) : null_value;
+  };
+  Rows rows;
+  for (std::size_t task = 0; task < shares.size(); ++task) {
+    const Task& spec = scenario.workload.tasks->tasks[task];
+    const TaskState& state = record.history.samples.back().tasks[task];
+    rows.push_back({{"task_id", whole(spec.id)},
+                    {"task_name", std::string(spec.name)},
+                    {"state", state.stage == Stage::completed ? "COMPLETED" : "TERMINATED"},
+                    {"node_count", whole(spec.node_count)},
+                    {"cores", whole(state.reserved_cores)},
+                    {"submission_time", since_1970(spec.submission)},
+                    {"ready_time", since_1970(state.ready)},
+                    {"first_start_time", since_1970(state.first_start)},
+                    {"start_time", since_1970(state.start)},
+                    {"finish_time", since_1970(state.finish)},
+                    {"attempts", whole(state.attempts)},
+                    {"energy_j", as_double(shares[task].energy_j)}});
+    if (!scenario.exports.task_footprint) continue;
+    rows.back().insert(rows.back().end(),
+                       {{"carbon_operational_g", figure_if(any_carbon(*scenario.topology), shares[task].operational_g)},
+                        {"carbon_embodied_g", as_double(shares[task].embodied_g)},
+                        {"energy_cost", figure_if(any_price(*scenario.topology), shares[task].cost)}});
+  }
+  return rows;
+}
+
+Row summary_row(const Record& record) {
+  const Topology& topology = *record.scenario.topology;
+  const Millis makespan = record.history.samples.back().time;
+  const Sums sums = sums_of(record);
+  const auto per_ms = [&](double amount) {
+    return makespan > Millis{0} ? as_double(amount / in_ms(makespan)) : null_value;
+  };
+  const bool saves_power =
+      std::ranges::any_of(topology.groups, [](const HostGroup& group) { return group.hardware.sleep.has_value(); });
+  const double demand = topology.demand_charge ? demand_cost(sums, *topology.demand_charge, makespan) : 0;
+  std::vector<double> recorded_waits_s;
+  for (const Task& task : record.scenario.workload.tasks->tasks) {
+    if (task.recorded_wait) recorded_waits_s.push_back(in_seconds(*task.recorded_wait));
+  }
+
+  Row row{{"hosts", whole(topology.host_count())}, {"cores", whole(sums.cores)}};
+  add_task_figures(record, row);
+  row.insert(
+      row.end(),
+      {{"cpu_utilization_mean", per_ms(sums.usage_mhz_ms / sums.capacity_mhz)},
+       {"host_energy_kwh", as_double(sums.host_j / j_per_kwh)},
+       {"grid_energy_kwh", as_double(sums.grid_j / j_per_kwh)},
+       {"battery_charge_left_kwh", as_double(sums.charge_left_j / j_per_kwh)},
+       {"peak_power_kw", figure_if(makespan > Millis{0}, peak_kw(sums, Millis{0}, makespan))},
+       {"carbon_operational_kg", figure_if(any_carbon(topology), sums.operational_g / 1000)},
+       {"carbon_embodied_kg", as_double(sums.embodied_g / 1000)},
+       {"carbon_total_kg", figure_if(any_carbon(topology), (sums.operational_g + sums.embodied_g) / 1000)},
+       {"recorded_wait_mean_s", mean_of(recorded_waits_s)},
+       {"recorded_wait_p95_s", percentile(recorded_waits_s, 95)},
+       {"energy_cost", figure_if(any_price(topology), sums.cost)},
+       {"demand_cost", figure_if(topology.demand_charge.has_value(), demand)},
+       {"total_cost", figure_if(any_price(topology) || topology.demand_charge, sums.cost + demand)},
+       {"host_boots", saves_power ? Value(whole(record.history.boots)) : null_value},
+       {"host_off_share", saves_power ? per_ms(sums.off_ms / static_cast<double>(topology.host_count())) : null_value},
+       {"tasks_unplaceable", whole(record.history.unplaceable)}});
+  for (std::size_t site = 0; site < topology.sites.size(); ++site) {
+    const double highest_w = std::ranges::max(record.supplies[site], {}, &Supply::highest_grid_w).highest_grid_w;
+    const bool is_overdrawn = highest_w > topology.sites[site].max_power_w.value_or(highest_w) + 1e-6;
+    row.push_back({"overdrawn_w_", is_overdrawn ? as_float(highest_w) : null_value, static_cast<int>(site)});
+  }
+  return row;
+}
+
+}  // namespace rackcast::testing::plain

@@ -1,0 +1,170 @@
+#include "plain/world.hpp"
+
+#include <algorithm>
+
+namespace rackcast::testing::plain {
+
+void Reserved::add(const Task& task) {
+  tasks += 1;
+  cores += task.cpu_count;
+  memory_mib += task.memory_mib;
+  gpus += task.gpu_count;
+}
+
+World::World(const Scenario& inputs)
+    : scenario(inputs),
+      topology(*inputs.topology),
+      specs(inputs.workload.tasks->tasks),
+      parents(specs.size()),
+      tasks(specs.size()) {
+  for (std::size_t task = 0; task < specs.size(); ++task) {
+    for (const TaskId child : inputs.workload.tasks->children(id_at<TaskId>(task))) {
+      parents[index_of(child)].push_back(task);
+    }
+    tasks[task].saved = start_of_fragment(task, 0);
+    tasks[task].waiting_since = specs[task].submission;
+    tasks[task].reserved_cores = std::int64_t{specs[task].cpu_count} * specs[task].node_count;
+  }
+  for (const HostGroup& group : topology.groups) hosts.insert(hosts.end(), group.hosts.count, {.group = &group});
+}
+
+Reserved World::reserved_on(std::size_t host) const {
+  Reserved reserved;
+  for (const std::size_t task : hosts[host].tasks) reserved.add(specs[task]);
+  return reserved;
+}
+
+Position World::start_of_fragment(std::size_t task, std::size_t fragment) const {
+  const auto fragments = specs[task].profile.fragments;
+  if (fragment == fragments.size()) return {fragment, 0};
+  return {fragment, in_ms(fragments[fragment].end - (fragment == 0 ? Millis{0} : fragments[fragment - 1].end))};
+}
+
+double World::trace_ms(std::size_t task, const Position& position) const {
+  const Profile& profile = specs[task].profile;
+  if (position.fragment == profile.fragments.size()) return in_ms(profile.length());
+  return in_ms(profile.fragments[position.fragment].end) - position.left_ms;
+}
+
+bool World::may_use(std::size_t task, std::size_t host) const {
+  const Task& spec = specs[task];
+  if (spec.partition != no_partition) {
+    const std::string& name = scenario.workload.tasks->partitions[static_cast<std::size_t>(spec.partition)];
+    const bool exists = std::ranges::contains(topology.clusters, name, &Cluster::partition);
+    if (exists && topology.clusters[hosts[host].group->cluster].partition != name) return false;
+  }
+  const Hardware& hardware = hosts[host].hardware();
+  if (spec.cpu_count > hardware.cpu.cores() || spec.memory_mib > hardware.memory_mib) return false;
+  const bool gpu_is_useless = hardware.gpu.overhead == Overhead::constant && hardware.gpu.overhead_share == 1;
+  const bool needs_gpu = scenario.scaling == Scaling::perfect && spec.profile.uses_gpu();
+  return !needs_gpu || (hardware.gpu.devices > 0 && !gpu_is_useless);
+}
+
+Indices World::take_hosts(std::size_t task, Indices ranked) const {
+  std::ranges::stable_sort(ranked, {}, [&](std::size_t host) { return hosts[host].mode; });
+  const auto needed = static_cast<std::size_t>(specs[task].node_count);
+  if (needed == 1) return ranked.empty() ? Indices{} : Indices{ranked.front()};
+  for (std::size_t cluster = 0; cluster < topology.clusters.size(); ++cluster) {
+    Indices chosen;
+    for (const std::size_t host : ranked) {
+      if (hosts[host].group->cluster == cluster) chosen.push_back(host);
+      if (chosen.size() == needed) return chosen;
+    }
+  }
+  return {};
+}
+
+Millis World::start_time_on(const Indices& chosen) const {
+  Millis start = now;
+  for (const std::size_t index : chosen) {
+    const HostState& host = hosts[index];
+    if (host.mode == Mode::booting) start = std::max(start, host.boot_end);
+    if (host.mode == Mode::off) start = std::max(start, now + host.hardware().sleep->boot);
+  }
+  return start;
+}
+
+Millis World::estimate(std::size_t task) const {
+  return std::max(specs[task].time_limit != never ? specs[task].time_limit : specs[task].duration, one_ms);
+}
+
+void World::ask_for_pass() {
+  if (!queue.empty()) pass_due = batch() != nullptr ? now : round_up(now, one_second);
+}
+
+void World::join_queue(std::size_t task) {
+  TaskState& state = tasks[task];
+  state.stage = Stage::queued;
+  state.skips = 0;
+  if (!state.ready) state.ready = now;
+  queue.push_back(task);
+  ask_for_pass();
+}
+
+void World::place(std::size_t task, const Indices& chosen) {
+  std::erase(queue, task);
+  TaskState& state = tasks[task];
+  state.stage = Stage::placed;
+  state.hosts = chosen;
+  state.reservation.reset();
+  state.reserved_cores = 0;
+  for (const std::size_t index : chosen) {
+    HostState& host = hosts[index];
+    host.tasks.push_back(task);
+    state.reserved_cores +=
+        batch() != nullptr && batch()->exclusive ? host.hardware().cpu.cores() : specs[task].cpu_count;
+    if (host.mode != Mode::off) continue;
+    ++boots;
+    host.boot_end = now + host.hardware().sleep->boot;
+    host.mode = host.boot_end == now ? Mode::on : Mode::booting;
+    if (host.mode == Mode::on) host.boot_time = now;
+  }
+  start_if_hosts_are_on(task);
+}
+
+void World::start_if_hosts_are_on(std::size_t task) {
+  TaskState& state = tasks[task];
+  if (std::ranges::any_of(state.hosts, [&](std::size_t host) { return hosts[host].mode != Mode::on; })) return;
+  state.stage = Stage::running;
+  state.position = state.saved;
+  state.start = now;
+  if (!state.first_start) state.first_start = now;
+  state.first_host = state.hosts.front();
+  state.scheduling_delay += now - state.waiting_since;
+  ++state.attempts;
+  if (scenario.checkpoints) {
+    state.checkpoint_gap = scenario.checkpoints->interval;
+    state.checkpoint_due = later_by(now, state.checkpoint_gap);
+  }
+}
+
+void World::leave_hosts(std::size_t task) {
+  TaskState& state = tasks[task];
+  for (const std::size_t host : state.hosts) {
+    std::erase(hosts[host].tasks, task);
+    hosts[host].idle_since = now;
+  }
+  state.hosts.clear();
+  if (state.stage == Stage::running) {
+    state.waiting_since = now;
+    if (now > *state.start + estimate(task)) plans_are_void = true;
+  }
+  if (state.checkpoint_left_ms) {
+    state.checkpoint_delay_ms = state.checkpoint_delay_ms - rounded(*state.checkpoint_left_ms);
+  }
+  state.checkpoint_left_ms.reset();
+  state.checkpoint_due = never;
+  task_has_left = true;
+  ask_for_pass();
+}
+
+void World::terminate(std::size_t task) {
+  std::erase(queue, task);
+  tasks[task].stage = Stage::terminated;
+  tasks[task].finish = now;
+  for (const TaskId child : scenario.workload.tasks->children(id_at<TaskId>(task))) {
+    if (tasks[index_of(child)].stage == Stage::blocked) terminate(index_of(child));
+  }
+}
+
+}  // namespace rackcast::testing::plain

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/scenario.hpp"
+#include "plain/cells.hpp"
+
+namespace rackcast::testing::plain {
+
+// Positions in host order or task order.
+using Indices = std::vector<std::size_t>;
+
+// A fragment or checkpoint with no more than this left has ended.
+inline constexpr double tolerance_ms = 1e-6;
+
+// A placed task holds its hosts, and waits for them to boot.
+enum class Stage { unsubmitted, blocked, queued, placed, running, completed, terminated };
+enum class Mode { on, booting, off, down };
+
+struct Position {
+  std::size_t fragment = 0;  // One past the last when the work is done.
+  double left_ms = 0;
+};
+
+struct Reservation {
+  Millis time = never;
+  std::size_t cluster = 0;
+};
+
+struct TaskState {
+  Stage stage = Stage::unsubmitted;
+  Indices hosts;
+  Position position, saved;
+  std::optional<double> checkpoint_left_ms;
+  Millis checkpoint_gap{0};
+  Millis checkpoint_due = never;
+  int skips = 0;
+  std::optional<Reservation> reservation;
+
+  std::optional<Millis> ready, first_start, start, finish;
+  Millis waiting_since{0};
+  Millis scheduling_delay{0};
+  Range failure_delay_ms, checkpoint_delay_ms;
+  std::optional<std::size_t> first_host;  // Of the last attempt that started.
+  std::int64_t reserved_cores = 0;
+  int attempts = 0, failures = 0, pauses = 0;
+
+  [[nodiscard]] bool has_ended() const { return stage == Stage::completed || stage == Stage::terminated; }
+};
+
+struct HostState {
+  const HostGroup* group = nullptr;
+  Mode mode = Mode::on;
+  Indices tasks;  // In start order.
+  Millis idle_since{0};
+  Millis boot_end{0};
+  Millis boot_time{0};
+
+  [[nodiscard]] const Hardware& hardware() const { return group->hardware; }
+};
+
+// What the tasks on a host reserve.
+struct Reserved {
+  std::int64_t tasks = 0, cores = 0, memory_mib = 0, gpus = 0;
+
+  void add(const Task& task);
+};
+
+// The whole state of a run, and the changes that can happen to a task.
+struct World {
+  explicit World(const Scenario& inputs);
+
+  const Scenario& scenario;
+  const Topology& topology;
+  const std::vector<Task>& specs;
+  std::vector<Indices> parents;
+
+  Millis now{0};
+  std::vector<TaskState> tasks;
+  std::vector<HostState> hosts;
+  Indices queue;
+  Millis pass_due = never;
+  // Since the last pass: whether a task left its hosts, and whether an outage or an overrun spoilt all reservations.
+  bool task_has_left = false;
+  bool plans_are_void = false;
+  std::int64_t boots = 0;
+  std::int64_t unplaceable = 0;
+
+  [[nodiscard]] const BatchPolicy* batch() const { return std::get_if<BatchPolicy>(&scenario.policy); }
+  [[nodiscard]] Reserved reserved_on(std::size_t host) const;
+  [[nodiscard]] Position start_of_fragment(std::size_t task, std::size_t fragment) const;
+  [[nodiscard]] double trace_ms(std::size_t task, const Position& position) const;
+
+  // The rules that hold under every policy: the partition, the host's size and its GPU. The host may be down.
+  [[nodiscard]] bool may_use(std::size_t task, std::size_t host) const;
+  // Of the given hosts, best first, those that the task takes. None if no cluster has enough.
+  [[nodiscard]] Indices take_hosts(std::size_t task, Indices ranked) const;
+  // When a task that is placed on these hosts starts.
+  [[nodiscard]] Millis start_time_on(const Indices& chosen) const;
+
+  // What a batch policy takes for a task's run time.
+  [[nodiscard]] Millis estimate(std::size_t task) const;
+
+  void ask_for_pass();
+  void join_queue(std::size_t task);
+  void place(std::size_t task, const Indices& chosen);
+  void start_if_hosts_are_on(std::size_t task);
+  void leave_hosts(std::size_t task);
+  void terminate(std::size_t task);
+};
+
+}  // namespace rackcast::testing::plain
