@@ -108,7 +108,8 @@ class BatteryCourse::Planner {
 
   // The state is chosen anew only where the value changes, and where the battery becomes full or empty.
   void plan_row(Millis from, Millis to, Wishes wishes, bool value_changed) {
-    wishes_ = wishes;
+    // A battery that ran empty within the row before chose then, and a repeated value does not ask it again.
+    wishes_ = std::exchange(has_run_empty_, false) && !value_changed ? Wishes{} : wishes;
     row_load_.reset();
     if (std::exchange(is_at_limit_, false)) {
       begin_phase({from, 0, course_.load_.energy_until(from)}, true);
@@ -155,12 +156,14 @@ class BatteryCourse::Planner {
     const Phase& phase = course_.phases_.back();
     const Picojoules load_when_empty = phase.load_at_begin + phase.at_begin.charge;
     const Picojoules left_at_end = load_when_empty - course_.load_.energy_until(to);
-    if (left_at_end > snap_energy(course_.load_.power_before(to))) return std::nullopt;
+    const Picojoules snap = snap_energy(course_.load_.power_before(to));
+    if (left_at_end > snap) return std::nullopt;
     if (wishes_.charge) {
       const Moment moment = snapped(row_load(from, to).when_load_reaches(load_when_empty));
       if (moment.time < to) return moment;
     }
     is_at_limit_ = true;
+    has_run_empty_ = left_at_end < -snap || snap == 0;
     return std::nullopt;
   }
 
@@ -191,6 +194,7 @@ class BatteryCourse::Planner {
   Wishes wishes_;
   std::optional<RowLoad> row_load_;
   bool is_at_limit_ = false;
+  bool has_run_empty_ = false;  // Before the end of the row, and not just at it.
   bool has_begun_ = false;
 };
 

@@ -5,7 +5,8 @@
 #include "plain/product.hpp"
 #include "plain/simulator.hpp"
 
-// The examples of the manual, whose figures are worked out on paper. Both simulators must give them.
+// The examples of the manual and a few edge cases, whose figures are worked out on paper. Both simulators must give
+// them.
 namespace rackcast::testing::plain {
 namespace {
 
@@ -124,6 +125,19 @@ TEST_P(WorkedExample, ABatteryMovesEnergyIntoTheCleanHour) {
   expect_near(column_of(outcome, Table::power_source, "energy_usage"), {0.35 * 3.6e6, 0.05 * 3.6e6, 0});
   expect_near(column_of(outcome, Table::power_source, "carbon_emission"), {35, 20, 0});
   expect_near(column_of(outcome, Table::battery, "charge"), {0.15 * 3.6e6, 0, 0});
+}
+
+// It runs empty at 2.5 h, when the row equals the mean. The next row is below the mean, but repeats the value.
+TEST_P(WorkedExample, ARepeatedValueDoesNotWakeABatteryThatRanEmpty) {
+  Draft draft = on_hosts_of(1, 1);
+  draft.sites[0].site.carbon = hourly({0, 200, 100, 100});
+  draft.sites[0].site.battery =
+      Battery{.capacity_j = 0.3 * 3.6e6,
+              .initial_charge_j = 0.3 * 3.6e6,
+              .charging_w = 100,
+              .policy = {.rule = BatteryRule::running_mean, .threshold = 300, .window_rows = 3}};
+  add_task(draft, Millis{0}, 4 * one_hour);
+  expect_near(figures_in(outcome_of(draft).summary, {"battery_charge_left_kwh", "grid_energy_kwh"}), {0, 0.5});
 }
 
 TEST_P(WorkedExample, BackfillingStartsSixJobsInThreeWays) {
