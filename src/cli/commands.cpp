@@ -7,6 +7,8 @@ Command run_command();
 Command validate_command();
 Command show_command();
 Command init_command();
+Command submit_command();
+Command gather_command();
 Command metrics_command();
 Command workflow_command();
 Command forecast_command();
@@ -18,6 +20,8 @@ std::vector<Command> all_commands() {
   commands.push_back(validate_command());
   commands.push_back(show_command());
   commands.push_back(init_command());
+  commands.push_back(submit_command());
+  commands.push_back(gather_command());
   commands.push_back(metrics_command());
   commands.push_back(workflow_command());
   commands.push_back(forecast_command());

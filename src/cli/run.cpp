@@ -1,20 +1,49 @@
 #include "study/run.hpp"
 
+#include <charconv>
+
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/experiment_options.hpp"
+#include "cli/summary_text.hpp"
 
 namespace rackcast::cli {
 namespace {
 
+Shard parse_shard(const std::string& written) {
+  const auto read = [](std::string_view digits, std::size_t& number) {
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+    return error == std::errc{} && end == digits.end();
+  };
+  const std::vector<std::string_view> parts = split(written, '/');
+  Shard shard;
+  if (parts.size() != 2 || !read(parts[0], shard.index) || !read(parts[1], shard.count) || shard.index >= shard.count ||
+      shard.count > most_shards) {
+    throw UsageError(fmt("--shard is {}; it must be I/N, with I from 0 to N - 1 and N at most {}, such as 0/4",
+                         in_quotes(written), most_shards));
+  }
+  return shard;
+}
+
 int run_study(const Arguments& arguments, Console& console) {
+  const RunOptions options{.is_summary_only = arguments.has("--summary-only"),
+                           .resumes = arguments.has("--resume"),
+                           .shard = arguments.text("--shard").transform(parse_shard)};
   const auto threads = arguments.integer("--parallelism", 1, 4096);
   ThreadPool pool(threads ? static_cast<std::size_t>(*threads) : available_cores());
   const Sinks sinks = console.sinks(!arguments.has("--no-progress"));
   const Experiment experiment(experiment_source_of(arguments), pool, sinks);
-  const auto summaries = run_experiment(experiment, {.is_summary_only = arguments.has("--summary-only")}, pool, sinks);
-  console.print(fmt("{} in {}\n", count_of(summaries.size(), "run"), experiment.results_folder().string()));
+  const RunOutcome outcome = run_experiment(experiment, options, pool, sinks);
+  std::string text = workload_lines(experiment);
+  if (options.shard) text += fmt("Shard {} of {}: ", options.shard->index, options.shard->count);
+  if (options.shard || options.resumes) {
+    text += fmt("{} simulated, {} finished earlier\n", count_of(outcome.simulated, "run"),
+                with_thousands(static_cast<long long>(outcome.skipped)));
+  }
+  text += outcome.results ? results_text(*outcome.results, !arguments.has("--no-summary"))
+                          : fmt("After the last shard: rackcast gather {}\n", experiment.results_folder().string());
+  console.print(text);
   return 0;
 }
 
@@ -26,7 +55,10 @@ Command run_command() {
               {"-o,--output", "DIR", "Replaces the experiment's outputFolder"},
               {"-p,--parallelism", "N", "Threads; by default the cores that this process may use"},
               {"--summary-only", "", "Write no tables for each run"},
+              {"--resume", "", "Skip the runs that have finished with the same settings and inputs"},
+              {"--shard", "I/N", "Make only part I of N, counted from 0; rackcast gather joins the parts"},
               {"--no-progress", "", "Show no progress"},
+              {"--no-summary", "", "Do not print the summary; its files are still written"},
           }),
           run_study};
 }

@@ -20,6 +20,14 @@ namespace {
 
 std::error_code last_system_error() { return {errno, std::generic_category()}; }
 
+void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail_to_write(path, last_system_error());
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
 }  // namespace
 
 SafeFile::SafeFile(std::filesystem::path path)
@@ -34,13 +42,7 @@ SafeFile::~SafeFile() {
   if (!is_committed_) unlink(draft_.c_str());
 }
 
-void SafeFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail_to_write(path_, last_system_error());
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
-}
+void SafeFile::write(std::string_view bytes) { write_all(descriptor_, bytes, path_); }
 
 void SafeFile::commit() {
   // A network file system may report a full disk only when the file is closed.
@@ -48,6 +50,30 @@ void SafeFile::commit() {
     fail_to_write(path_, last_system_error());
   }
   is_committed_ = true;
+}
+
+LineLog::LineLog(std::filesystem::path path)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) fail_to_write(path_, last_system_error());
+  char last = '\n';
+  const off_t size = lseek(descriptor_, 0, SEEK_END);
+  is_in_a_line_ = size > 0 && (pread(descriptor_, &last, 1, size - 1) != 1 || last != '\n');
+}
+
+LineLog::~LineLog() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void LineLog::append(std::string line) {
+  line += '\n';
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(is_in_a_line_, true)) line.insert(0, "\n");
+  write_all(descriptor_, line, path_);
+  is_in_a_line_ = false;
+}
+
+void LineLog::finish() {
+  if (close(std::exchange(descriptor_, -1)) != 0) fail_to_write(path_, last_system_error());
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

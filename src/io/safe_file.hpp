@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <mutex>
 #include <string_view>
 
 namespace rackcast {
@@ -23,6 +24,25 @@ class SafeFile {
   std::filesystem::path draft_;
   int descriptor_ = -1;
   bool is_committed_ = false;
+};
+
+// A file that grows by whole lines, from any thread. A line that an earlier writer left unfinished is ended first.
+class LineLog {
+ public:
+  explicit LineLog(std::filesystem::path path);
+  ~LineLog();
+  LineLog(const LineLog&) = delete;
+  LineLog& operator=(const LineLog&) = delete;
+
+  void append(std::string line);
+  // A network file system may report a full disk only now.
+  void finish();
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+  std::mutex mutex_;
+  bool is_in_a_line_ = false;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);

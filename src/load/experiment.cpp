@@ -66,16 +66,28 @@ void check_experiment_name(const Fields& experiment, Findings& findings) {
   }
 }
 
-// One column of the summary has one kind: whole numbers among others count as fractions.
-SweptValue swept_value_of(const Json& written, bool has_fractions) {
-  switch (written.kind()) {
-    case Json::Kind::null:
-      return {};
+// One column of the summary has one kind: whole numbers among others count as fractions. `object` is JSON text.
+Json::Kind common_kind(std::span<const Json> values) {
+  using enum Json::Kind;
+  Json::Kind common = null;
+  for (const Json& value : values) {
+    if (value.is_null() || value.kind() == common) continue;
+    const auto is_number = [](Json::Kind kind) { return kind == integer || kind == real; };
+    if (common != null && !(is_number(common) && is_number(value.kind()))) return object;
+    common = common == null ? value.kind() : real;
+  }
+  return common;
+}
+
+SweptValue swept_value_of(const Json& written, Json::Kind column_kind) {
+  if (written.is_null()) return {};
+  switch (column_kind) {
     case Json::Kind::boolean:
       return written.boolean().value();
     case Json::Kind::integer:
+      return written.integer().value();
     case Json::Kind::real:
-      return has_fractions ? SweptValue(written.number().value_or(0)) : SweptValue(written.integer().value());
+      return written.number().value_or(0);
     case Json::Kind::text:
       return std::string(written.text());
     default:
@@ -102,7 +114,7 @@ class Experiment::Contents {
     results_folder = path_under(parent, name);
     for (const SweptPath& path : space->paths()) {
       swept_paths.push_back(path.text);
-      has_fractions.push_back(std::ranges::contains(path.written, Json::Kind::real, &Json::kind));
+      swept_kinds.push_back(common_kind(path.written));
     }
   }
 
@@ -126,7 +138,7 @@ class Experiment::Contents {
   std::string name;
   std::filesystem::path results_folder;
   std::vector<std::string> swept_paths;
-  std::vector<bool> has_fractions;  // For each swept path.
+  std::vector<Json::Kind> swept_kinds;
   mutable TopologyCache topologies;
 
  private:
@@ -167,7 +179,27 @@ std::span<const std::string> Experiment::swept_paths() const { return contents_-
 std::vector<std::filesystem::path> Experiment::trace_files() const { return contents_->store->files(); }
 std::span<const LoadedWorkload> Experiment::workloads() const { return contents_->workloads.loaded; }
 
+std::vector<std::filesystem::path> Experiment::changed_trace_files() const { return contents_->store->changed_files(); }
+
+std::vector<std::filesystem::path> Experiment::trace_files(std::size_t index) const {
+  const ScenarioSpace& space = *contents_->space;
+  std::vector<std::filesystem::path> files;
+  for (const ScenarioPart part : all_scenario_parts) {
+    add_trace_files(files, space.settings_in(index, part), part_key(part), contents_->traces);
+  }
+  add_trace_files(files, space.spare_carbon_in(index), experiment_shape().key("carbonTracePaths"), contents_->traces);
+  return files;
+}
+
 Scenario Experiment::scenario(std::size_t index, std::int64_t seed) const {
+  return build_scenario(index, seed, true).scenario;
+}
+
+UnsampledScenario Experiment::unsampled_scenario(std::size_t index, std::int64_t seed) const {
+  return build_scenario(index, seed, false);
+}
+
+UnsampledScenario Experiment::build_scenario(std::size_t index, std::int64_t seed, bool draws_sample) const {
   using enum ScenarioPart;
   const ScenarioSpace& space = *contents_->space;
   const TraceCatalog& traces = contents_->traces;
@@ -185,6 +217,7 @@ Scenario Experiment::scenario(std::size_t index, std::int64_t seed) const {
       .max_failures = space.max_failures_in(index).integer().value(),
       .exports = build_export_model(space.settings_in(index, export_model)),
       .seed = seed};
+  double fraction_left = 1;
   if (tasks.is_null()) {
     static const auto no_tasks = std::make_shared<const TaskSet>();
     scenario.workload.tasks = no_tasks;
@@ -192,9 +225,10 @@ Scenario Experiment::scenario(std::size_t index, std::int64_t seed) const {
     WorkloadRequest request = build_workload_request(tasks, traces);
     request.keeps_equal_fragments = contents_->workloads.keeps_equal_fragments;
     request.seed = seed;
+    if (!draws_sample) std::swap(fraction_left, request.sample_fraction);
     scenario.workload = contents_->store->workload(request);
   }
-  return scenario;
+  return {std::move(scenario), fraction_left};
 }
 
 ScenarioLabels Experiment::labels(std::size_t index) const {
@@ -204,7 +238,7 @@ ScenarioLabels Experiment::labels(std::size_t index) const {
                         parts.in(index, failure_model), parts.in(index, checkpoint_model)};
   for (const SweptPath& path : contents_->space->paths()) {
     const Json& written = path.written[contents_->space->value_in(index, path)];
-    labels.swept.push_back(swept_value_of(written, contents_->has_fractions[labels.swept.size()]));
+    labels.swept.push_back(swept_value_of(written, contents_->swept_kinds[labels.swept.size()]));
   }
   return labels;
 }

@@ -43,7 +43,8 @@ struct LoadedWorkload {
   bool is_memory_unit_inferred = false;
 };
 
-// The value of a swept path in one scenario. An object or a list is JSON text.
+// The value of a swept path in one scenario. All that are not null are of one kind: JSON text, if
+// objects, lists or several kinds are swept.
 using SweptValue = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
 
 // Short names for people.
@@ -54,6 +55,12 @@ struct ScenarioLabels {
   std::string failure_model;
   std::string checkpoint_model;
   std::vector<SweptValue> swept;  // One for each of `Experiment::swept_paths`.
+};
+
+// A scenario with all tasks of its trace, and the share of their work that each run draws.
+struct UnsampledScenario {
+  Scenario scenario;
+  double sample_fraction = 1;
 };
 
 // An experiment file whose scenarios have all been checked, with their traces in memory.
@@ -77,6 +84,7 @@ class Experiment {
 
   // Built on demand, so that memory does not grow with the number of scenarios.
   [[nodiscard]] Scenario scenario(std::size_t index, std::int64_t seed) const;
+  [[nodiscard]] UnsampledScenario unsampled_scenario(std::size_t index, std::int64_t seed) const;
   [[nodiscard]] ScenarioLabels labels(std::size_t index) const;
   // The scenario's object in trackr.json.
   [[nodiscard]] std::string tracker_entry(std::size_t index) const;
@@ -84,6 +92,9 @@ class Experiment {
   [[nodiscard]] std::string settings(std::size_t index) const;
   // Every trace file that some scenario reads, sorted.
   [[nodiscard]] std::vector<std::filesystem::path> trace_files() const;
+  [[nodiscard]] std::vector<std::filesystem::path> trace_files(std::size_t index) const;
+  // Those that have been written to since they were read.
+  [[nodiscard]] std::vector<std::filesystem::path> changed_trace_files() const;
   [[nodiscard]] std::span<const LoadedWorkload> workloads() const;
   [[nodiscard]] std::string label(std::size_t index, ScenarioPart part) const;
   // The values of one of `swept_paths` as written, without repeats.
@@ -95,6 +106,9 @@ class Experiment {
 
  private:
   class Contents;
+
+  [[nodiscard]] UnsampledScenario build_scenario(std::size_t index, std::int64_t seed, bool draws_sample) const;
+
   std::unique_ptr<const Contents> contents_;
 };
 

@@ -65,6 +65,10 @@ class TraceStore {
 
   // Every file read so far, sorted.
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
+  // Those of a workload's folder, or of another trace.
+  [[nodiscard]] std::vector<std::filesystem::path> files_of(const std::filesystem::path& trace) const;
+  // Those that have been written to since they were opened.
+  [[nodiscard]] std::vector<std::filesystem::path> changed_files() const;
 
  private:
   class Cache;

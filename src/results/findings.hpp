@@ -13,6 +13,7 @@ namespace rackcast {
 struct Finding {
   std::string kind;  // Equal for the same cause in several runs, which then need one warning.
   std::string message;
+  bool operator==(const Finding&) const = default;
 };
 
 [[nodiscard]] std::vector<Finding> findings_of_schedule(const Schedule& schedule, const Topology& topology);

@@ -1,28 +1,74 @@
 #include "study/run.hpp"
 
-#include "base/text.hpp"
+#include <mutex>
+
 #include "io/safe_file.hpp"
-#include "study/single_run.hpp"
+#include "study/planned_runs.hpp"
 
 namespace rackcast {
+namespace {
 
-std::vector<RunSummary> run_experiment(const Experiment& experiment, const RunOptions& options, ThreadPool& pool,
-                                       const Sinks& sinks) {
-  const auto seeds = static_cast<std::size_t>(experiment.runs());
-  std::vector<RunSummary> summaries(experiment.scenario_count() * seeds);
-  pool.for_each(summaries.size(), [&](std::size_t run) {
-    const std::int64_t seed = experiment.initial_seed() + static_cast<std::int64_t>(run % seeds);
-    std::optional<std::filesystem::path> folder;
-    if (!options.is_summary_only)
-      folder = experiment.results_folder() / fmt("raw-output/{}/seed={}", run / seeds, seed);
-    summaries[run] = simulate(experiment.scenario(run / seeds, seed), folder, pool, sinks);
+// Simulates runs, and adds each to the journal and to `records` once its tables are in place.
+void simulate_and_record(const Study& study, std::span<const PlannedRun> runs, const std::filesystem::path& file,
+                         RunRecords& records, ThreadPool& pool, const Sinks& sinks) {
+  // Then a file that is there has nothing to keep, and its heading may be what is wrong with it.
+  if (records.empty()) write_file(file, journal_heading() + "\n");
+  LineLog journal(file);
+  std::mutex mutex;
+  simulate_runs(study.experiment, runs, study.terms.writes_tables, pool, sinks, [&](std::size_t run, RunResult result) {
+    const std::size_t scenario = study.grid.scenario_of(run);
+    RunRecord record{.scenario = static_cast<std::int64_t>(scenario),
+                     .seed = study.grid.seed_of(run),
+                     .inputs = study.scenario_inputs[scenario],
+                     .summary = result.summary,
+                     .findings = std::move(result.findings)};
+    if (study.terms.writes_tables) record.tables = table_sizes_in(study.grid.folder_of(run, study.folder()));
+    std::unique_lock lock(mutex);
+    RunRecord& known = records[run];
+    lock.unlock();
+    if (!record.tables) record.tables = known.tables;
+    if (record != known) journal.append(journal_line(record));
+    known = std::move(record);
   });
-  std::vector<std::string> entries;
-  for (std::size_t scenario = 0; scenario < experiment.scenario_count(); ++scenario) {
-    entries.push_back(experiment.tracker_entry(scenario));
-  }
-  make_folders(experiment.results_folder());
-  write_file(experiment.results_folder() / "trackr.json", fmt("[\n{}\n]\n", join(entries, ",\n")));
+  journal.finish();
+}
+
+}  // namespace
+
+RunOutcome run_experiment(const Experiment& experiment, const RunOptions& options, ThreadPool& pool,
+                          const Sinks& sinks) {
+  if (options.shard || options.resumes) refuse_unnamed(experiment, options.shard ? "--shard" : "--resume");
+  const Study study =
+      plan_study(experiment, options.shard ? options.shard->count : 0, !options.is_summary_only, pool, sinks);
+  const ResultsClaim claim(study, options.shard.transform([](Shard shard) { return shard.index; }), sinks);
+  FinishedStudy finished{.layout = {study.folder()}, .outline = {study.terms, study.grid, study.warnings}};
+  const std::size_t shard = options.shard.value_or(Shard{}).index;
+  add_journal_records(finished.records, finished.layout, finished.outline, shard);
+
+  const std::span<const PlannedRun> own = study.runs_of_shard(shard);
+  const std::vector<PlannedRun> runs =
+      options.resumes ? study.missing_runs(shard, finished.records) : std::vector(own.begin(), own.end());
+  simulate_and_record(study, runs, finished.layout.journal(study.terms, shard), finished.records, pool, sinks);
+  RunOutcome outcome{.simulated = runs.size(), .skipped = own.size() - runs.size()};
+  if (options.shard) return outcome;
+  finished.labels = label_runs(experiment);
+  finished.write_tracker = [&](const std::filesystem::path& file) { write_tracker(experiment, file); };
+  outcome.results = write_study_files(std::move(finished), sinks);
+  return outcome;
+}
+
+std::vector<RunSummary> summarise_experiment(const Experiment& experiment, ThreadPool& pool, const Sinks& sinks) {
+  const RunGrid grid = run_grid_of(experiment);
+  std::vector<RunSummary> summaries(grid.size());
+  FindingTally tally;
+  std::mutex mutex;
+  simulate_runs(experiment, plan_runs(experiment, pool, sinks.stop), false, pool, sinks,
+                [&](std::size_t run, const RunResult& result) {
+                  const std::scoped_lock lock(mutex);
+                  summaries[run] = result.summary;
+                  tally.add(run, result.findings);
+                });
+  for (std::string& warning : tally.warnings(grid)) sinks.warnings.add(std::move(warning));
   return summaries;
 }
 

@@ -1,20 +1,34 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/sinks.hpp"
 #include "base/thread_pool.hpp"
 #include "load/experiment.hpp"
 #include "results/summary.hpp"
+#include "study/study_files.hpp"
 
 namespace rackcast {
 
 struct RunOptions {
   bool is_summary_only = false;
+  bool resumes = false;
+  std::optional<Shard> shard;
 };
 
-// Simulates every run of an experiment and writes its results. The summaries are in order of scenario and seed.
-std::vector<RunSummary> run_experiment(const Experiment& experiment, const RunOptions& options, ThreadPool& pool,
-                                       const Sinks& sinks);
+struct RunOutcome {
+  std::size_t simulated = 0;
+  std::size_t skipped = 0;              // Runs that had finished earlier.
+  std::optional<StudyResults> results;  // A shard leaves them to `gather_study`.
+};
+
+// Simulates the runs of an experiment and writes its results.
+RunOutcome run_experiment(const Experiment& experiment, const RunOptions& options, ThreadPool& pool,
+                          const Sinks& sinks);
+
+// The figures of every run, in order of scenario and seed. It writes nothing.
+[[nodiscard]] std::vector<RunSummary> summarise_experiment(const Experiment& experiment, ThreadPool& pool,
+                                                           const Sinks& sinks);
 
 }  // namespace rackcast

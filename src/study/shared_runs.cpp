@@ -47,6 +47,15 @@ void refuse_endless_output(const Run& run, Millis end) {
                        in_seconds(end), in_seconds(interval)));
 }
 
+template <class Step>
+void on_behalf_of(std::size_t run, const Step& step) {
+  try {
+    step();
+  } catch (const InputError& error) {
+    throw RunRefusal(run, error);
+  }
+}
+
 // Runs that share one replay. The first writes the tables that they have in common.
 class ReplayGroup {
  public:
@@ -141,10 +150,10 @@ void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool
     std::vector<SharedSeries> traces;
     for (const std::size_t run : members) collect_traces(*runs[run].scenario.topology, traces);
     ReplayGroup group(schedule, runs[members[0]], pool, groups.size() == 1 ? sinks : quiet);
-    group.replay_for(std::move(traces));
+    on_behalf_of(members[0], [&] { group.replay_for(std::move(traces)); });
     pool.for_each(members.size(), [&](std::size_t member) {
       RunResult result = common;
-      group.finish(runs[members[member]], result);
+      on_behalf_of(members[member], [&] { group.finish(runs[members[member]], result); });
       on_finished(members[member], std::move(result));
     });
   });

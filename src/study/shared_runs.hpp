@@ -25,11 +25,18 @@ struct RunResult {
   std::vector<Finding> findings;
 };
 
+// The refusal of one of several runs.
+class RunRefusal : public InputError {
+ public:
+  RunRefusal(std::size_t index, const InputError& cause) : InputError(cause), run(index) {}
+  std::size_t run;
+};
+
 // Hears, from any thread, that a run has all its tables in place. It gets the run's index.
 using RunListener = std::function<void(std::size_t, RunResult)>;
 
 // Finishes runs that all have the ScheduleInput of `schedule`. Those that differ only in what the grid reads
-// share one replay too. Each gets the bytes that it would get alone.
+// share one replay too. Each gets the bytes that it would get alone. An InputError comes as a RunRefusal.
 void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool& pool, const Sinks& sinks,
                  const RunListener& on_finished);
 

@@ -129,6 +129,21 @@ void write_settings(JsonWriter& writer, const Json& settings, const Key& key, co
   SettingsWriter(writer, traces, style).value(settings, key);
 }
 
+void add_trace_files(std::vector<std::filesystem::path>& files, const Json& settings, const Key& key,
+                     const TraceCatalog& traces) {
+  if (settings.is_null()) return;
+  if (settings.is_list()) {
+    for (const Json& item : settings.items()) add_trace_files(files, item, key, traces);
+  } else if (key.kind == ValueKind::object) {
+    for (const Key& inner : key.shape->keys) {
+      const Json* value = inner.belongs_to(type_of(settings)) ? settings.find(inner.name) : nullptr;
+      if (value != nullptr) add_trace_files(files, *value, inner, traces);
+    }
+  } else if (is_trace(key.kind) && traces[settings].rows.is_null()) {
+    std::ranges::move(traces.store().files_of(traces[settings].found.path), std::back_inserter(files));
+  }
+}
+
 std::string settings_identity(const Json& settings, const Key& key, const TraceCatalog& traces) {
   JsonWriter writer(JsonWriter::Layout::compact);
   write_settings(writer, settings, key, traces, SettingsStyle::identity);

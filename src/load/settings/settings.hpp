@@ -24,6 +24,9 @@ enum class SettingsStyle {
 // Writes one value of a key (for a list, one entry) with the keys of objects in the order of their tables.
 void write_settings(JsonWriter& writer, const Json& settings, const Key& key, const TraceCatalog& traces,
                     SettingsStyle style);
+// Adds the files of the traces that a value names.
+void add_trace_files(std::vector<std::filesystem::path>& files, const Json& settings, const Key& key,
+                     const TraceCatalog& traces);
 [[nodiscard]] std::string settings_identity(const Json& settings, const Key& key, const TraceCatalog& traces);
 
 }  // namespace rackcast

@@ -1,6 +1,7 @@
 #include <condition_variable>
 #include <map>
 #include <mutex>
+#include <ranges>
 #include <set>
 
 #include "io/parquet_reader.hpp"
@@ -56,6 +57,13 @@ class MadeOnce {
   std::map<Key, Entry> entries_;
 };
 
+using FileStamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
+
+FileStamp stamp_of(const std::filesystem::path& file) {
+  std::error_code ignored;
+  return {std::filesystem::last_write_time(file, ignored), std::filesystem::file_size(file, ignored)};
+}
+
 }  // namespace
 
 class TraceStore::Cache {
@@ -86,7 +94,7 @@ class TraceStore::Cache {
 
   SharedSeries series(const std::filesystem::path& file, TraceTable table) {
     return series_.get({identity(file), table}, [&] {
-      const auto source = open(file, table);
+      const auto source = open(file, file, table);
       return std::make_shared<const Series>(table == TraceTable::carbon ? read_carbon_trace(*source)
                                                                         : read_price_trace(*source));
     });
@@ -95,13 +103,28 @@ class TraceStore::Cache {
   std::shared_ptr<const std::vector<Outage>> failures(const std::filesystem::path& file) {
     return failures_.get(identity(file), [&] {
       return std::make_shared<const std::vector<Outage>>(
-          read_failure_trace(*open(file, TraceTable::failures), warnings_));
+          read_failure_trace(*open(file, file, TraceTable::failures), warnings_));
     });
   }
 
   std::vector<std::filesystem::path> files() {
     const std::scoped_lock lock(mutex_);
-    return {files_.begin(), files_.end()};
+    return std::views::keys(stamps_) | std::ranges::to<std::vector>();
+  }
+
+  std::vector<std::filesystem::path> files_of(const std::filesystem::path& trace) {
+    const std::string owner = identity(trace);
+    const std::scoped_lock lock(mutex_);
+    return files_by_trace_[owner] | std::ranges::to<std::vector>();
+  }
+
+  std::vector<std::filesystem::path> changed_files() {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::filesystem::path> changed;
+    for (const auto& [file, stamp] : stamps_) {
+      if (stamp_of(file) != stamp) changed.push_back(file);
+    }
+    return changed;
   }
 
  private:
@@ -123,12 +146,16 @@ class TraceStore::Cache {
     });
   }
 
-  std::unique_ptr<ColumnSource> open(const std::filesystem::path& file, TraceTable table) {
+  std::unique_ptr<ColumnSource> open(const std::filesystem::path& trace, const std::filesystem::path& file,
+                                     TraceTable table) {
+    const FileStamp before = stamp_of(file);
     auto source = open_trace(file, table, warnings_);
     std::error_code error;
     const auto read = std::filesystem::is_directory(file, error) ? part_files(file) : std::vector{file};
+    const std::string owner = identity(trace);
     const std::scoped_lock lock(mutex_);
-    files_.insert(read.begin(), read.end());
+    files_by_trace_[owner].insert(read.begin(), read.end());
+    for (const std::filesystem::path& part : read) stamps_.try_emplace(part, part == file ? before : stamp_of(part));
     return source;
   }
 
@@ -137,8 +164,8 @@ class TraceStore::Cache {
     std::unique_ptr<ColumnSource> tasks;
     std::unique_ptr<ColumnSource> fragments;
     Problems problems;
-    problems.attempt([&] { tasks = open(files.tasks, TraceTable::tasks); });
-    problems.attempt([&] { fragments = open(files.fragments, TraceTable::fragments); });
+    problems.attempt([&] { tasks = open(folder, files.tasks, TraceTable::tasks); });
+    problems.attempt([&] { fragments = open(folder, files.fragments, TraceTable::fragments); });
     problems.throw_if_any();
     WorkloadTrace trace = read_workload_trace(*tasks, *fragments, joins_equal, pool_, warnings_);
     trace.is_always_mib = is_text_table(files.tasks);
@@ -184,7 +211,8 @@ class TraceStore::Cache {
   std::mutex mutex_;
   std::map<SelectionKey, Sample> samples_;
   std::size_t samples_alive_ = 0;  // When they were last counted.
-  std::set<std::filesystem::path> files_;
+  std::map<std::filesystem::path, FileStamp> stamps_;
+  std::map<std::string, std::set<std::filesystem::path>> files_by_trace_;
 };
 
 TraceStore::TraceStore(ThreadPool& pool, Warnings& warnings) : cache_(std::make_unique<Cache>(pool, warnings)) {}
@@ -202,5 +230,11 @@ std::shared_ptr<const std::vector<Outage>> TraceStore::failures(const std::files
 }
 
 std::vector<std::filesystem::path> TraceStore::files() const { return cache_->files(); }
+
+std::vector<std::filesystem::path> TraceStore::files_of(const std::filesystem::path& trace) const {
+  return cache_->files_of(trace);
+}
+
+std::vector<std::filesystem::path> TraceStore::changed_files() const { return cache_->changed_files(); }
 
 }  // namespace rackcast

@@ -1,0 +1,26 @@
+#include "study/gather.hpp"
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/summary_text.hpp"
+
+namespace rackcast::cli {
+namespace {
+
+int run_gather(const Arguments& arguments, Console& console) {
+  const StudyResults results = gather_study(*arguments.text("RESULTS"), console.sinks(false));
+  console.print(results_text(results, !arguments.has("--no-summary")));
+  return 0;
+}
+
+}  // namespace
+
+Command gather_command() {
+  return {.name = "gather",
+          .summary = "Write the summary of a study that was run in shards",
+          .options = {{"RESULTS", "", "The study's folder, OUTPUTFOLDER/NAME", true},
+                      {"--no-summary", "", "Do not print the summary; its files are still written"}},
+          .run = run_gather};
+}
+
+}  // namespace rackcast::cli

@@ -1,0 +1,80 @@
+#include "study/submit.hpp"
+
+#include "base/text.hpp"
+#include "cli/console.hpp"
+#include "cli/experiment_options.hpp"
+#include "cli/summary_text.hpp"
+#include "study/gather.hpp"
+
+namespace rackcast::cli {
+namespace {
+
+// Those that would undo what `submit` asks for.
+void refuse_own_sbatch_option(const std::string& word) {
+  const std::string name = word.substr(0, word.starts_with("--") ? word.find('=') : 2);
+  if (name == "--array" || name == "-a" || name == "--wait" || name == "-W" || name == "--wrap") {
+    throw UsageError(
+        fmt("{} cannot be passed on to sbatch: submit has its own --shards and --wait, and its own scripts", name));
+  }
+}
+
+SubmitOptions submit_options_of(const Arguments& arguments) {
+  const std::span<const std::string> passed_on = arguments.all("SBATCH_OPTION");
+  for (const std::string& word : passed_on) refuse_own_sbatch_option(word);
+  if (!passed_on.empty() && !passed_on[0].starts_with('-')) {
+    throw UsageError(fmt("{} is not an option of sbatch; submit takes one experiment", in_quotes(passed_on[0])));
+  }
+  return {.program = std::filesystem::read_symlink("/proc/self/exe"),
+          .source = experiment_source_of(arguments),
+          .shards = static_cast<std::size_t>(*arguments.integer("--shards", 1, most_shards)),
+          .is_summary_only = arguments.has("--summary-only"),
+          .is_dry_run = arguments.has("--dry-run"),
+          .sbatch_options = {passed_on.begin(), passed_on.end()}};
+}
+
+int run_submit(const Arguments& arguments, Console& console) {
+  const SubmitOptions options = submit_options_of(arguments);
+  ThreadPool pool(available_cores());
+  const Sinks sinks = console.sinks(false);
+  const Experiment experiment(options.source, pool, sinks);
+  const Submission submission = prepare_submission(experiment, options, pool, sinks);
+  if (submission.shards.empty()) {
+    console.print("Every run has finished, so there is nothing to submit\n");
+    if (!options.is_dry_run) console.print(results_text(gather_study(submission.folder, sinks), true));
+    return 0;
+  }
+  if (options.is_dry_run) {
+    console.print(describe_jobs(submission));
+    return 0;
+  }
+  const std::string array_id = submit_array(submission, sinks);
+  const std::string submitted =
+      fmt("Submitted job {}: {} in {} {} of {}\n", array_id, count_of(submission.missing_runs, "run"),
+          submission.shards.size() == 1 ? "shard" : "shards", as_ranges(submission.shards), options.shards);
+  console.print(submitted);
+  if (arguments.has("--wait")) {
+    console.print(results_text(await_gathering(submission, array_id, sinks), true));
+  } else {
+    console.print(fmt("Submitted job {}: it gathers the results in {}\n", submit_gathering(submission, array_id, sinks),
+                      submission.folder.string()));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command submit_command() {
+  return {.name = "submit",
+          .summary = "Hand what is missing of a study to Slurm, as a job array",
+          .options = with_experiment_options({
+              {"--shards", "N", "The number of parts, each one element of the array", true},
+              {"-o,--output", "DIR", "Replaces the experiment's outputFolder"},
+              {"--summary-only", "", "Write no tables for each run"},
+              {"--wait", "", "Wait for the jobs, and print the summary"},
+              {"--dry-run", "", "Print the scripts; submit and write nothing"},
+              {"SBATCH_OPTION", "", "After --: options for sbatch, such as --partition=batch", false, true},
+          }),
+          .run = run_submit};
+}
+
+}  // namespace rackcast::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace rackcast {
+
+struct ChildOutcome {
+  bool has_succeeded = false;
+  std::string output;
+  std::string errors;
+};
+
+// Runs a program from the PATH, without a shell or any input, and waits for its end. A stop ends it.
+// Refuses one that cannot be started.
+[[nodiscard]] ChildOutcome run_child(std::vector<std::string> words, const std::stop_token& stop);
+
+}  // namespace rackcast

@@ -1,0 +1,43 @@
+#include "io/lock_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace rackcast {
+namespace {
+
+bool set_lock(int descriptor, std::size_t lock, short type) {
+  struct flock range{};
+  range.l_type = type;
+  range.l_whence = SEEK_SET;
+  range.l_start = static_cast<off_t>(lock);
+  range.l_len = 1;
+  return fcntl(descriptor, F_OFD_SETLK, &range) == 0;
+}
+
+}  // namespace
+
+LockFile::LockFile(const std::filesystem::path& path)
+    : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+  if (descriptor_ >= 0) return;
+  const std::string cause = std::generic_category().message(errno);
+  throw WriteError(fmt("{}: cannot be written: {}", path.string(), cause));
+}
+
+LockFile::~LockFile() { close(descriptor_); }
+
+bool LockFile::try_hold(std::size_t lock, Hold hold) {
+  if (set_lock(descriptor_, lock, hold == Hold::alone ? F_WRLCK : F_RDLCK)) return true;
+  if (errno == EAGAIN || errno == EACCES) return false;
+  is_effective_ = false;
+  return true;
+}
+
+void LockFile::release(std::size_t lock) const { set_lock(descriptor_, lock, F_UNLCK); }
+
+}  // namespace rackcast

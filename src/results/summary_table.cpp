@@ -1,0 +1,135 @@
+#include "results/summary_table.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "io/csv_writer.hpp"
+#include "io/parquet_reader.hpp"
+#include "io/parquet_writer.hpp"
+#include "io/safe_file.hpp"
+
+namespace rackcast {
+namespace {
+
+template <class Number>
+Column column_of_figures(std::string_view name, std::optional<Number> RunSummary::* member, std::size_t rows,
+                         const std::function<const RunSummary&(std::size_t)>& summary_of_row) {
+  Column column{.name = std::string(name), .kind = CellKind::number};
+  std::vector<Number> values(rows);
+  column.is_present.resize(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::optional<Number>& figure = summary_of_row(row).*member;
+    values[row] = figure.value_or(0) + 0;  // The sum turns -0.0 into 0.0.
+    column.is_present[row] = figure ? 1 : 0;
+  }
+  if (!std::ranges::contains(column.is_present, 0)) column.is_present = {};
+  if constexpr (std::is_integral_v<Number>) {
+    column.integers = std::move(values);
+  } else {
+    column.reals = std::move(values);
+  }
+  return column;
+}
+
+ColumnType stored_type_of(const Column& column) {
+  if (column.kind == CellKind::flag) return ColumnType::boolean;
+  if (!column.texts.empty()) return ColumnType::string;
+  return column.reals.empty() ? ColumnType::int64 : ColumnType::float64;
+}
+
+void write_summary_cell(CsvWriter& csv, const Column& column, std::size_t row) {
+  if (column.is_null(row)) {
+    csv.cell("");
+  } else if (column.kind == CellKind::flag) {
+    csv.cell(column.integers[row] != 0 ? "true" : "false");
+  } else if (!column.texts.empty()) {
+    csv.cell(column.texts[row]);
+  } else if (!column.reals.empty()) {
+    csv.cell(column.reals[row]);
+  } else {
+    csv.cell(column.integers[row]);
+  }
+}
+
+}  // namespace
+
+const Column* SummaryTable::find(std::string_view name) const {
+  const auto found = std::ranges::find(columns, name, &Column::name);
+  return found == columns.end() ? nullptr : &*found;
+}
+
+const Column& SummaryTable::at(std::string_view name) const {
+  const Column* column = find(name);
+  if (column == nullptr) throw InputError(fmt("the summary lacks the column {}", name));
+  return *column;
+}
+
+std::span<const Column> SummaryTable::swept_columns() const {
+  const Column* first = &at("checkpoint_model") + 1;
+  return {first, std::max(first, &at("hosts"))};
+}
+
+void add_figures(SummaryTable& table, const std::function<const RunSummary&(std::size_t)>& summary_of_row) {
+  Column memory_unit = std::move(table.columns.back());
+  table.columns.pop_back();
+  for (const SummaryColumn& figure : summary_columns()) {
+    Column column =
+        std::visit([&](auto member) { return column_of_figures(figure.name, member, table.rows(), summary_of_row); },
+                   figure.member);
+    const bool has_value = column.is_present.empty() || std::ranges::contains(column.is_present, 1);
+    if (has_value || !figure.is_optional) table.columns.push_back(std::move(column));
+  }
+  table.columns.insert(std::ranges::find(table.columns, "cores", &Column::name) + 1, std::move(memory_unit));
+}
+
+void write_summary_csv(const SummaryTable& table, const std::filesystem::path& file) {
+  constexpr std::size_t block_bytes = std::size_t{1} << 18U;
+  SafeFile target(file);
+  CsvWriter csv;
+  for (const Column& column : table.columns) csv.cell(column.name);
+  csv.end_row();
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (csv.text().size() >= block_bytes) target.write(std::exchange(csv, {}).text());
+    for (const Column& column : table.columns) write_summary_cell(csv, column, row);
+    csv.end_row();
+  }
+  target.write(csv.text());
+  target.commit();
+}
+
+void write_summary_parquet(const SummaryTable& table, const std::filesystem::path& file) {
+  std::vector<Field> fields;
+  std::vector<ColumnView> views;
+  std::vector<std::vector<std::string_view>> texts;
+  std::vector<std::vector<std::uint8_t>> flags;
+  for (const Column& column : table.columns) {
+    const ColumnType type = stored_type_of(column);
+    fields.push_back({.name = column.name, .type = type, .nullable = true});
+    ColumnValues& values = views.emplace_back(std::span(column.integers), column.is_present).values;
+    if (type == ColumnType::float64) values = std::span(column.reals);
+    if (type == ColumnType::string) {
+      values = std::span<const std::string_view>(texts.emplace_back(column.texts.begin(), column.texts.end()));
+    } else if (type == ColumnType::boolean) {
+      values = std::span<const std::uint8_t>(flags.emplace_back(column.integers.begin(), column.integers.end()));
+    }
+  }
+  ParquetWriter writer(file, std::move(fields));
+  writer.append(views, table.rows());
+  writer.finish();
+}
+
+SummaryTable read_summary_parquet(const std::filesystem::path& file) {
+  const ParquetReader source(file);
+  for (const char* name : {"scenario", "seed", "checkpoint_model", "memory_unit"}) source.require(name);
+  SummaryTable table;
+  for (const std::string& name : source.column_names()) {
+    const Column& column = table.columns.emplace_back(source.read(name));
+    if (!column.list_offsets.empty() || column.size() != source.rows()) {
+      throw InputError(Place{file.string()},
+                       fmt("the column {} does not have one value for each run", in_quotes(name)));
+    }
+  }
+  return table;
+}
+
+}  // namespace rackcast

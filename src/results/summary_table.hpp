@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "io/column_source.hpp"
+#include "results/summary.hpp"
+
+namespace rackcast {
+
+// The summary as plain columns, with one row for each run. A column's `kind` is number, flag or text.
+struct SummaryTable {
+  std::vector<Column> columns;
+
+  [[nodiscard]] std::size_t rows() const { return columns.empty() ? 0 : columns.front().size(); }
+  // Null if the table lacks it.
+  [[nodiscard]] const Column* find(std::string_view name) const;
+  // Refuses a table that lacks it.
+  [[nodiscard]] const Column& at(std::string_view name) const;
+  // Those that are named as a swept path.
+  [[nodiscard]] std::span<const Column> swept_columns() const;
+};
+
+// Completes a table that says which run each row is, and ends with `memory_unit`.
+void add_figures(SummaryTable& table, const std::function<const RunSummary&(std::size_t)>& summary_of_row);
+
+void write_summary_csv(const SummaryTable& table, const std::filesystem::path& file);
+void write_summary_parquet(const SummaryTable& table, const std::filesystem::path& file);
+// Refuses a file that is no summary.
+[[nodiscard]] SummaryTable read_summary_parquet(const std::filesystem::path& file);
+
+}  // namespace rackcast

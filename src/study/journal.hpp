@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "io/fingerprint.hpp"
+#include "study/shared_runs.hpp"
+
+namespace rackcast {
+
+// Of everything in the journal folder. Files of another format are not read, and their runs are made again.
+inline constexpr std::int64_t journal_format = 1;
+
+// The bytes of a run's tables, in the order of `all_tables`; 0 for one that it does not export.
+using TableSizes = std::array<std::int64_t, all_tables.size()>;
+
+[[nodiscard]] TableSizes table_sizes_in(const std::filesystem::path& folder);
+
+// A finished run: one line of a journal.
+struct RunRecord {
+  std::int64_t scenario = 0;
+  std::int64_t seed = 0;
+  Fingerprint inputs;                // Of its settings, the content of its traces, and the version.
+  std::optional<TableSizes> tables;  // Unset if its folder does not hold its tables.
+  RunSummary summary;
+  std::vector<Finding> findings;
+
+  // It wrote tables, and they are still there.
+  [[nodiscard]] bool has_tables_in(const std::filesystem::path& folder) const {
+    return tables && *tables == table_sizes_in(folder);
+  }
+  bool operator==(const RunRecord&) const = default;
+};
+
+// Lines without their ends. A journal starts with the heading.
+[[nodiscard]] std::string journal_heading();
+[[nodiscard]] std::string journal_line(const RunRecord& record);
+
+// Passes over torn and damaged lines. A file that is not there has no records.
+void read_journal(const std::filesystem::path& file, const std::function<void(RunRecord)>& on_record);
+
+}  // namespace rackcast

@@ -1,0 +1,160 @@
+#include "study/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <ranges>
+
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "model/schedule_input.hpp"
+
+namespace rackcast {
+namespace {
+
+// Stands for the ScheduleInput of a scenario's runs. It draws no sample, which would take time and memory.
+struct ScheduleKey {
+  ScheduleInput input;
+  double sample_fraction = 1;
+  bool operator==(const ScheduleKey&) const = default;
+};
+
+struct PlannedScenario {
+  std::size_t schedule_hash = 0;  // Holds addresses, so it must decide no order.
+  std::uint64_t replay_hash = 0;
+  std::size_t leader = 0;  // The first scenario with the same key.
+  bool depends_on_seed = false;
+};
+
+// Any but 0, which is what an input that draws nothing has.
+constexpr std::int64_t telling_seed = 1;
+
+ScheduleKey schedule_key_of(const UnsampledScenario& whole) {
+  return {schedule_input_of(whole.scenario), whole.sample_fraction};
+}
+
+std::uint64_t mixed_with(std::uint64_t hash, std::initializer_list<double> values) {
+  for (const double value : values) hash = SplitMix64(hash ^ std::bit_cast<std::uint64_t>(value))();
+  return hash;
+}
+
+std::uint64_t replay_hash_of(const Scenario& scenario) {
+  std::uint64_t hash = mixed_with(0, {in_ms(scenario.workload.time_zero), in_ms(scenario.exports.interval)});
+  for (const HostGroup& group : scenario.topology->groups) {
+    const HostPower& power = group.power;
+    hash = mixed_with(hash, {power.boot_w, power.off_w, power.embodied.grams_per_ms()});
+    for (const PowerModel& model : {power.cpu, power.gpu}) {
+      hash = mixed_with(hash, {static_cast<double>(index_of(model.curve)), model.idle_w, model.max_w, model.constant_w,
+                               model.calibration_factor, model.asym_util, model.exponent});
+    }
+  }
+  return hash;
+}
+
+// Scenarios with one hash nearly always have one key, so few keys are in memory at once.
+void find_leaders(std::span<const std::size_t> alike, const Experiment& experiment, std::span<PlannedScenario> planned,
+                  const std::stop_token& stop) {
+  std::vector<std::pair<ScheduleKey, std::size_t>> leaders;
+  for (const std::size_t scenario : alike) {
+    throw_if_stopped(stop);
+    ScheduleKey key = schedule_key_of(experiment.unsampled_scenario(scenario, telling_seed));
+    const auto leader = std::ranges::find_if(leaders, [&](const auto& known) { return known.first == key; });
+    if (leader == leaders.end()) {
+      leaders.emplace_back(std::move(key), scenario);
+    } else {
+      planned[scenario].leader = leader->second;
+    }
+  }
+}
+
+// The numbers from 0 in stretches that have the same `key`, in its order.
+template <class Key>
+std::vector<std::span<std::size_t>> stretches_by(std::vector<std::size_t>& numbers, const Key& key) {
+  std::ranges::iota(numbers, std::size_t{0});
+  std::ranges::stable_sort(numbers, {}, key);
+  std::vector<std::span<std::size_t>> stretches;
+  for (auto first = numbers.begin(); first != numbers.end(); first += std::ssize(stretches.back())) {
+    stretches.emplace_back(first, std::ranges::upper_bound(first, numbers.end(), key(*first), {}, key));
+  }
+  return stretches;
+}
+
+std::vector<PlannedScenario> plan_scenarios(const Experiment& experiment, ThreadPool& pool,
+                                            const std::stop_token& stop) {
+  std::vector<PlannedScenario> planned(experiment.scenario_count());
+  pool.for_each(planned.size(), [&](std::size_t scenario) {
+    throw_if_stopped(stop);
+    const UnsampledScenario whole = experiment.unsampled_scenario(scenario, telling_seed);
+    const ScheduleKey key = schedule_key_of(whole);
+    planned[scenario] = {.schedule_hash = mixed_with(key.input.hash(), {key.sample_fraction}),
+                         .replay_hash = replay_hash_of(whole.scenario),
+                         .leader = scenario,
+                         .depends_on_seed = key.input.seed != 0 || key.sample_fraction < 1};
+  });
+  std::vector<std::size_t> scenarios(planned.size());
+  const auto alike = stretches_by(scenarios, [&](std::size_t scenario) { return planned[scenario].schedule_hash; });
+  pool.for_each(alike.size(), [&](std::size_t index) {
+    if (alike[index].size() > 1) find_leaders(alike[index], experiment, planned, stop);
+  });
+  return planned;
+}
+
+}  // namespace
+
+std::optional<std::size_t> RunGrid::run_of(std::int64_t scenario, std::int64_t seed) const {
+  if (scenario < 0 || std::cmp_greater_equal(scenario, scenarios) || seed < initial_seed || seed > seed_of(seeds - 1)) {
+    return std::nullopt;
+  }
+  return (static_cast<std::size_t>(scenario) * seeds) + static_cast<std::size_t>(seed - initial_seed);
+}
+
+std::string RunGrid::describe(std::size_t run) const {
+  return fmt("scenario {}{}", scenario_of(run), seeds > 1 ? fmt(", seed {}", seed_of(run)) : "");
+}
+
+std::filesystem::path RunGrid::folder_of(std::size_t run, const std::filesystem::path& results) const {
+  return results / fmt("raw-output/{}/seed={}", scenario_of(run), seed_of(run));
+}
+
+RunGrid run_grid_of(const Experiment& experiment) {
+  return {experiment.scenario_count(), static_cast<std::size_t>(experiment.runs()), experiment.initial_seed()};
+}
+
+std::vector<PlannedRun> plan_runs(const Experiment& experiment, ThreadPool& pool, const std::stop_token& stop) {
+  const RunGrid grid = run_grid_of(experiment);
+  if (grid.size() == 1) return {{0, 0}};
+  const std::vector<PlannedScenario> planned = plan_scenarios(experiment, pool, stop);
+  std::vector<std::size_t> scenarios(planned.size());
+  std::vector<PlannedRun> plan;
+  plan.reserve(grid.size());
+  std::uint32_t schedule = 0;
+  for (const auto family : stretches_by(scenarios, [&](std::size_t scenario) { return planned[scenario].leader; })) {
+    std::ranges::stable_sort(family, {}, [&](std::size_t scenario) { return planned[scenario].replay_hash; });
+    const std::size_t seeds_together = planned[family[0]].depends_on_seed ? 1 : grid.seeds;
+    for (std::size_t first = 0; first < grid.seeds; first += seeds_together, ++schedule) {
+      for (const std::size_t scenario : family) {
+        for (std::size_t seed = first; seed < first + seeds_together; ++seed) {
+          plan.push_back({static_cast<std::uint32_t>((scenario * grid.seeds) + seed), schedule});
+        }
+      }
+    }
+  }
+  return plan;
+}
+
+std::span<const PlannedRun> Shard::of(std::span<const PlannedRun> plan) const {
+  const auto start_of = [&](std::size_t shard) {
+    return (shard * (plan.size() / count)) + std::min(shard, plan.size() % count);
+  };
+  return plan.subspan(start_of(index), start_of(index + 1) - start_of(index));
+}
+
+std::string as_ranges(std::span<const std::size_t> numbers) {
+  std::vector<std::string> ranges;
+  for (const auto range : std::views::chunk_by(numbers, [](auto one, auto next) { return next == one + 1; })) {
+    ranges.push_back(range.size() == 1 ? fmt("{}", range.front()) : fmt("{}-{}", range.front(), range.back()));
+  }
+  return join(ranges, ",");
+}
+
+}  // namespace rackcast

@@ -1,0 +1,142 @@
+#include "study/planned_runs.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <ranges>
+
+#include "base/text.hpp"
+#include "engine/engine.hpp"
+
+namespace rackcast {
+namespace {
+
+// Adds up the progress of steps that go on side by side. Work is counted in runs.
+class StudyProgress {
+ public:
+  StudyProgress(std::size_t runs, const Sinks& sinks) : runs_(static_cast<double>(runs)), sinks_(sinks) {}
+
+  void add(double work) {
+    const std::scoped_lock lock(mutex_);
+    done_ += work;
+    sinks_.progress(std::min(done_ / runs_, 1.0));
+  }
+
+  // Calls `step` with sinks whose progress from 0 to 1 stands for `work`.
+  template <class Step>
+  void follow(double work, const Step& step) {
+    double reported = 0;
+    const auto advance = [&](double share) {
+      if (share > reported) add(work * (share - std::exchange(reported, share)));
+    };
+    step(Sinks{.warnings = sinks_.warnings, .progress = advance, .stop = sinks_.stop});
+    advance(1);
+  }
+
+ private:
+  double runs_;
+  const Sinks& sinks_;
+  std::mutex mutex_;
+  double done_ = 0;
+};
+
+// Rough shares of a run's time.
+constexpr double schedule_share = 0.3;
+constexpr double replay_share = 0.5;
+constexpr double finishing_share = 1 - schedule_share - replay_share;
+
+// Each run of a chunk may have a topology of its own, and each chunk needs a replay of its own.
+std::size_t runs_per_chunk(std::size_t hosts) { return std::clamp<std::size_t>(500'000 / (hosts + 1), 16, 512); }
+
+class PlanRunner {
+ public:
+  PlanRunner(const Experiment& experiment, bool writes_tables, ThreadPool& pool, StudyProgress& progress,
+             const RunListener& on_finished)
+      : experiment_(experiment),
+        grid_(run_grid_of(experiment)),
+        writes_tables_(writes_tables),
+        pool_(pool),
+        progress_(progress),
+        on_finished_(on_finished) {}
+
+  // Simulates the first of `runs` and all that share its schedule. Returns the others: the plan sees no sample, so it
+  // can be wrong about the time zero of one.
+  [[nodiscard]] std::vector<PlannedRun> simulate_with_first(std::span<const PlannedRun> runs) const {
+    ScheduleInput input;
+    Schedule schedule;
+    try {
+      input = schedule_input_of(run_at(runs[0].run).scenario);
+      progress_.follow(schedule_share * static_cast<double>(runs.size()),
+                       [&](const Sinks& sinks) { schedule = make_schedule(input, sinks); });
+    } catch (const InputError& error) {
+      refuse(runs[0].run, error);
+    }
+    std::vector<PlannedRun> others;
+    const std::size_t chunk_size = runs_per_chunk(input.host_count());
+    for (std::size_t first = 0; first < runs.size(); first += chunk_size) {
+      std::vector<Run> chunk;
+      std::vector<std::size_t> numbers;
+      for (const PlannedRun& planned : runs.subspan(first, std::min(chunk_size, runs.size() - first))) {
+        Run run = run_at(planned.run);
+        if (&planned != runs.data() && schedule_input_of(run.scenario) != input) {
+          others.push_back(planned);
+          continue;
+        }
+        chunk.push_back(std::move(run));
+        numbers.push_back(planned.run);
+      }
+      finish_chunk(schedule, chunk, numbers);
+    }
+    return others;
+  }
+
+ private:
+  [[nodiscard]] Run run_at(std::size_t number) const {
+    Run run{experiment_.scenario(grid_.scenario_of(number), grid_.seed_of(number))};
+    if (writes_tables_) run.folder = grid_.folder_of(number, experiment_.results_folder());
+    return run;
+  }
+
+  void finish_chunk(const Schedule& schedule, std::span<const Run> chunk, std::span<const std::size_t> numbers) const {
+    try {
+      progress_.follow(replay_share * static_cast<double>(chunk.size()), [&](const Sinks& sinks) {
+        finish_runs(schedule, chunk, pool_, sinks, [&](std::size_t index, RunResult result) {
+          on_finished_(numbers[index], std::move(result));
+          progress_.add(finishing_share);
+        });
+      });
+    } catch (const RunRefusal& refusal) {
+      refuse(numbers[refusal.run], refusal);
+    }
+  }
+
+  [[noreturn]] void refuse(std::size_t run, const InputError& cause) const {
+    throw InputError(Place{experiment_.file().string()}, fmt("{}: {}", grid_.describe(run), cause.what()));
+  }
+
+  const Experiment& experiment_;
+  RunGrid grid_;
+  bool writes_tables_;
+  ThreadPool& pool_;
+  StudyProgress& progress_;
+  const RunListener& on_finished_;
+};
+
+}  // namespace
+
+void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> runs, bool writes_tables, ThreadPool& pool,
+                   const Sinks& sinks, const RunListener& on_finished) {
+  std::vector<std::span<const PlannedRun>> groups;
+  for (const auto group :
+       std::views::chunk_by(runs, [](auto one, auto next) { return one.schedule == next.schedule; })) {
+    groups.emplace_back(group);
+  }
+  StudyProgress progress(runs.size(), sinks);
+  const PlanRunner runner(experiment, writes_tables, pool, progress, on_finished);
+  pool.for_each(groups.size(), [&](std::size_t group) {
+    throw_if_stopped(sinks.stop);
+    std::vector<PlannedRun> others = runner.simulate_with_first(groups[group]);
+    while (!others.empty()) others = runner.simulate_with_first(others);
+  });
+}
+
+}  // namespace rackcast

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/fingerprint.hpp"
+#include "load/experiment.hpp"
+#include "results/summary_table.hpp"
+#include "study/journal.hpp"
+#include "study/plan.hpp"
+
+namespace rackcast {
+
+// What processes must agree on to write the same results together.
+struct StudyTerms {
+  Fingerprint inputs;      // Of all that the summary depends on.
+  std::size_t shards = 0;  // 0 if one process makes all runs.
+  bool writes_tables = true;
+
+  [[nodiscard]] std::size_t journals() const { return std::max<std::size_t>(shards, 1); }
+  bool operator==(const StudyTerms&) const = default;
+};
+
+// By the number of the run.
+using RunRecords = std::map<std::size_t, RunRecord>;
+
+// An experiment that is about to write its results.
+struct Study {
+  const Experiment& experiment;
+  RunGrid grid;
+  StudyTerms terms;
+  std::vector<PlannedRun> plan;
+  std::vector<Fingerprint> scenario_inputs;
+  std::vector<std::string> warnings;  // About its inputs.
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return experiment.results_folder(); }
+  [[nodiscard]] std::span<const PlannedRun> runs_of_shard(std::size_t shard) const {
+    return Shard{shard, terms.journals()}.of(plan);
+  }
+  // Those of a shard's runs that are not finished, or whose tables are wanted and gone.
+  [[nodiscard]] std::vector<PlannedRun> missing_runs(std::size_t shard, const RunRecords& finished) const;
+};
+
+// Refuses an experiment whose traces have changed since it read them.
+[[nodiscard]] Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_tables, ThreadPool& pool,
+                               const Sinks& sinks);
+
+// Its folder would be another one each time. `option` is what needs the name.
+void refuse_unnamed(const Experiment& experiment, std::string_view option);
+
+// The columns of the summary that say which run a row is; see `add_figures`.
+[[nodiscard]] SummaryTable label_runs(const Experiment& experiment);
+
+void write_tracker(const Experiment& experiment, const std::filesystem::path& file);
+
+}  // namespace rackcast

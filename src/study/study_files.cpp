@@ -1,0 +1,110 @@
+#include "study/study_files.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/text.hpp"
+#include "io/safe_file.hpp"
+
+namespace rackcast {
+namespace {
+
+std::optional<std::int64_t> number_after(std::string_view prefix, const std::filesystem::path& folder) {
+  const std::string name = folder.filename().string();
+  if (!name.starts_with(prefix)) return std::nullopt;
+  std::int64_t number = 0;
+  std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
+  return name == fmt("{}{}", prefix, number) ? std::optional(number) : std::nullopt;
+}
+
+void warn_of_leftover_folders(const FinishedStudy& study, Warnings& warnings) {
+  const std::filesystem::path tables = study.layout.folder / "raw-output";
+  std::vector<std::pair<std::int64_t, std::int64_t>> leftovers;
+  std::error_code unreadable;
+  for (const auto& outer : std::filesystem::directory_iterator(tables, unreadable)) {
+    const std::optional<std::int64_t> scenario = number_after("", outer);
+    if (!scenario) continue;
+    for (const auto& inner : std::filesystem::directory_iterator(outer, unreadable)) {
+      const std::optional<std::int64_t> seed = number_after("seed=", inner);
+      if (!seed) continue;
+      const std::optional<std::size_t> run = study.outline.grid.run_of(*scenario, *seed);
+      if (!run || !study.records.at(*run).tables) leftovers.emplace_back(*scenario, *seed);
+    }
+  }
+  if (leftovers.empty()) return;
+  const auto [scenario, seed] = std::ranges::min(leftovers);
+  warnings.add(
+      Place{tables.string()},
+      fmt("{} left by an earlier experiment, and not in the summary; the first is {}/seed={}",
+          count_of(leftovers.size(), "run folder") + (leftovers.size() == 1 ? " is" : " are"), scenario, seed));
+}
+
+void write_warnings(const std::filesystem::path& file, std::span<const std::string> warnings) {
+  JsonWriter writer;
+  writer.begin_list();
+  for (const std::string& warning : warnings) writer.value(warning);
+  write_file(file, writer.end_list().text() + "\n");
+}
+
+}  // namespace
+
+void FindingTally::add(std::size_t run, std::span<const Finding> findings) {
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    const Finding& finding = findings[index];
+    if (std::ranges::contains(findings.first(index), finding.kind, &Finding::kind)) continue;
+    Kind& kind = kinds_[finding.kind];
+    if (kind.runs++ > 0 && kind.first.first < run) continue;
+    kind.first = {run, index};
+    kind.message = finding.message;
+  }
+}
+
+std::vector<std::string> FindingTally::warnings(const RunGrid& grid) const {
+  std::map<std::pair<std::size_t, std::size_t>, const Kind*> in_order;
+  for (const auto& [name, kind] : kinds_) in_order[kind.first] = &kind;
+  std::vector<std::string> warnings;
+  for (const auto& [first, kind] : in_order) {
+    std::string where = grid.size() == 1 ? "" : fmt("{}: ", grid.describe(first.first));
+    if (kind->runs > 1) {
+      where = fmt("in {} of {}, such as {}", with_thousands(static_cast<long long>(kind->runs)),
+                  count_of(grid.size(), "run"), where);
+    }
+    warnings.push_back(where + kind->message);
+  }
+  return warnings;
+}
+
+StudyResults write_study_files(FinishedStudy study, const Sinks& sinks) {
+  const ResultsLayout& layout = study.layout;
+  StudyResults results{layout.folder, std::move(study.labels), study.outline.warnings};
+  FindingTally tally;
+  std::vector<const RunSummary*> summaries;
+  for (const auto& [run, record] : study.records) {
+    tally.add(run, record.findings);
+    summaries.push_back(&record.summary);
+  }
+  invariant(summaries.size() == results.summary.rows(), "every run has finished");
+  add_figures(results.summary, [&](std::size_t run) -> const RunSummary& { return *summaries[run]; });
+  std::ranges::move(tally.warnings(study.outline.grid), std::back_inserter(results.warnings));
+  for (const std::string& warning : results.warnings) sinks.warnings.add(warning);
+  warn_of_leftover_folders(study, sinks.warnings);
+
+  write_warnings(layout.warnings(), results.warnings);
+  study.write_tracker(layout.tracker());
+  write_summary_parquet(results.summary, layout.summary_parquet());
+  write_summary_csv(results.summary, layout.summary_csv());
+  return results;
+}
+
+StudyResults read_study_results(const std::filesystem::path& folder) {
+  const ResultsLayout layout{folder};
+  StudyResults results{folder, read_summary_parquet(layout.summary_parquet())};
+  if (std::error_code error; exists(layout.warnings(), error)) {
+    Warnings none;
+    const Json warnings = read_json(layout.warnings(), none);
+    for (const Json& warning : warnings.items()) results.warnings.emplace_back(warning.text());
+  }
+  return results;
+}
+
+}  // namespace rackcast

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "study/results_folder.hpp"
+
+namespace rackcast {
+
+// Turns the findings of many runs into one warning for each kind, whatever the order in which it hears of them.
+class FindingTally {
+ public:
+  void add(std::size_t run, std::span<const Finding> findings);
+  [[nodiscard]] std::vector<std::string> warnings(const RunGrid& grid) const;
+
+ private:
+  struct Kind {
+    std::size_t runs = 0;
+    std::pair<std::size_t, std::size_t> first;  // The run, and the place among its findings.
+    std::string message;
+  };
+
+  std::map<std::string, Kind> kinds_;
+};
+
+// A study whose runs have all finished, in this process or in others.
+struct FinishedStudy {
+  ResultsLayout layout;
+  StudyOutline outline;
+  SummaryTable labels;  // See `label_runs`.
+  RunRecords records;   // Of every run.
+  std::function<void(const std::filesystem::path&)> write_tracker;
+};
+
+struct StudyResults {
+  std::filesystem::path folder;
+  SummaryTable summary;
+  std::vector<std::string> warnings;  // About the inputs, then about the runs.
+};
+
+// The end of `run` and of `gather`, under a ResultsClaim: writes every file that is about the whole study, and
+// gives the warnings about its runs.
+StudyResults write_study_files(FinishedStudy study, const Sinks& sinks);
+
+// What `write_study_files` has left in a folder.
+[[nodiscard]] StudyResults read_study_results(const std::filesystem::path& folder);
+
+}  // namespace rackcast

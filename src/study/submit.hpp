@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/sinks.hpp"
+#include "base/thread_pool.hpp"
+#include "load/experiment.hpp"
+#include "study/study_files.hpp"
+
+namespace rackcast {
+
+struct SubmitOptions {
+  std::filesystem::path program;  // rackcast, as the nodes find it.
+  ExperimentSource source;
+  std::size_t shards = 1;
+  bool is_summary_only = false;
+  bool is_dry_run = false;                  // Nothing is written.
+  std::vector<std::string> sbatch_options;  // For both jobs.
+};
+
+struct SlurmJob {
+  std::filesystem::path file;
+  std::string script;
+  std::vector<std::string> options;
+};
+
+// What is still to be done of a study, as jobs for Slurm.
+struct Submission {
+  std::filesystem::path folder;
+  std::size_t missing_runs = 0;
+  std::vector<std::size_t> shards;  // Those with missing runs. If there is none, no job is needed.
+  SlurmJob array;
+  SlurmJob gathering;  // It does not yet say which job it waits for.
+};
+
+// Sets the results folder up for the shards, and writes the scripts into it.
+[[nodiscard]] Submission prepare_submission(const Experiment& experiment, const SubmitOptions& options,
+                                            ThreadPool& pool, const Sinks& sinks);
+
+// Both scripts, each after the command that would submit it.
+[[nodiscard]] std::string describe_jobs(const Submission& submission);
+
+// Each returns the id of its job.
+[[nodiscard]] std::string submit_array(const Submission& submission, const Sinks& sinks);
+[[nodiscard]] std::string submit_gathering(const Submission& submission, std::string_view array_id, const Sinks& sinks);
+
+// Submits the job that gathers, and waits for its end. Refuses as `gather_study` does.
+[[nodiscard]] StudyResults await_gathering(const Submission& submission, std::string_view array_id, const Sinks& sinks);
+
+}  // namespace rackcast
