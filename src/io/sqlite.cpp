@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <system_error>
@@ -91,7 +92,8 @@ void SqliteDatabase::Closer::operator()(sqlite3* connection) const { sqlite3_clo
 SqliteDatabase::SqliteDatabase(const std::filesystem::path& path) : file_(path.string()) {
   constexpr std::size_t header_bytes = 100;
   const std::string header = read_first_bytes(path, header_bytes);
-  if (!header.empty() && !starts_as_sqlite(header)) throw InputError(Place{file_}, "is not an SQLite database");
+  if (!header.empty() && !starts_as_sqlite(header))
+    throw InputError(Place{file_}, "is damaged, or is not an SQLite database");
   const std::filesystem::path real_path = std::filesystem::canonical(path);
   refuse_journals(real_path, file_);
   // SQLite would read the missing end of a last page as zeros. No page is smaller than this.

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sqlite3
 import statistics
 import time
@@ -9,7 +10,7 @@ import unittest
 from collections import namedtuple
 from contextlib import closing
 
-from harness import SANITIZERS, CommandTest
+from harness import ROOT, SANITIZERS, CommandTest
 
 MONTHLY = ["--chunk-size", "1", "--chunk-unit", "month"]
 FIVE = ["SYPD", "ASYPD", "RSYPD", "CHSY", "JPSY"]
@@ -152,6 +153,8 @@ class Formats(MetricsTest):
             database.execute("CREATE TABLE job_package (job_name, package_name)")
             database.executemany("INSERT INTO job_package VALUES (?, 'w')", [(name_of(one),) for one in TWO_CHUNKS])
         self.assertEqual(self.metrics("x000")["total_sim_queue_time"], 90 + 5)
+        self.write(stats.format(3), "")
+        self.assertIn("3_SIM_TOTAL_STATS: is empty", self.rackcast("metrics", "x000").stderr)
         self.write(stats.format(3), "\n20251301000000")
         self.assertIn('3_SIM_TOTAL_STATS:2: "20251301000000"', self.refusal("metrics", "x000"))
 
@@ -200,6 +203,63 @@ class Formats(MetricsTest):
         self.assertIn("job.parquet: the column cores must hold numbers", self.refusal("metrics", "run", *MONTHLY))
 
 
+class SimulatedRun(MetricsTest):
+    def simulate(self, names):
+        """Six tasks that each fill the one host, which draws 200 W at full load and 150 W at half."""
+        tasks = {
+            "id": [0, 1, 2, 3, 4, 5],
+            "name": names,
+            "submission_time": [1000 * EPOCH] * 6,
+            "cpu_count": [4] * 6,
+            "cpu_capacity": [4000] * 6,
+            "mem_capacity": [0] * 6,
+            "parents": [[], [], [1], [1], [3], [2, 4]],
+        }
+        fragments = {
+            "id": tasks["id"],
+            "duration": [1000 * seconds for seconds in (100, 3600, 600, 4000, 200, 300)],
+            "cpu_usage": [4000, 4000, 4000, 2000, 4000, 4000],
+        }
+        host = {
+            "cpu": {"coreCount": 4, "coreSpeed": 1000},
+            "memory": {"memorySize": 1000},
+            "cpuPowerModel": {"modelType": "linear", "idlePower": 100, "maxPower": 200},
+        }
+        self.write("workload/tasks.parquet", tasks)
+        self.write("workload/fragments.parquet", fragments)
+        self.write("topology.json", {"clusters": [{"hosts": [host]}]})
+        experiment = {
+            "name": "climate",
+            "topologies": [{"pathToFile": "topology.json"}],
+            "workloads": [{"pathToFile": "workload", "type": "ComputeWorkload"}],
+            "allocationPolicies": [{"type": "batch", "backfill": "none"}],
+        }
+        self.rackcast("run", self.write("experiment.json", experiment))
+        (job_table,) = self.folder.rglob("job.parquet")
+        return self.metrics(job_table.parent, "--chunk-size", 1, "--chunk-unit", "year")
+
+    def assert_all_five(self, found):
+        # The SIM jobs run from 100 to 3700 and from 4300 to 8300; the TRANSFER ends at 8800.
+        years, run, queue, post = 2, 3600 + 4000, 100 + 600, (600 + 200) / 2
+        expected = {
+            "SYPD": 86400 * years / run,
+            "ASYPD": 86400 * years / (queue + run + post),
+            "RSYPD": 86400 * years / (8800 - 100),
+            "CHSY": 4 * run / 3600 / years,
+            "JPSY": (200 * 3600 + 150 * 4000) / years,
+        }
+        self.assert_figures(found, expected)
+
+    def test_tasks_named_by_section_give_all_five_metrics(self):
+        self.assert_all_five(self.simulate(["other", "SIM", "POST", "SIM", "POST", "TRANSFER"]))
+
+    def test_tasks_named_as_autosubmit_jobs_give_all_five_metrics(self):
+        jobs = ["INI", "1_SIM", "1_POST", "2_SIM", "2_POST", "TRANSFER"]
+        found = self.simulate([f"x000_20000101_fc0_{job}" for job in jobs])
+        self.assert_all_five(found)
+        self.assertEqual([job["running"] for job in found["jobs"]], [600, 3600, 200, 4000])
+
+
 def plain_figures(attempts):
     """The manual's definitions, job against job, for monthly chunks on 96 cores."""
     last = {name_of(one): one for one in sorted(attempts, key=lambda one: one.submit)}
@@ -242,6 +302,13 @@ class Rules(MetricsTest):
                 )
             with self.subTest(seed=seed):
                 self.assert_figures(self.of_csv(as_csv(attempts)), plain_figures(attempts))
+
+    def test_the_manuals_example(self):
+        manual = (ROOT / "docs/metrics.md").read_text()
+        history = self.write("h.csv", re.search(r"```csv\n(.*?)```", manual, re.DOTALL)[1])
+        printed = self.rackcast("metrics", history, *MONTHLY, "--processors", 96).stdout
+        stated = re.findall(r"^\| (\w+) \|.*\| ([\d.,]+) \|$", manual, re.MULTILINE)
+        self.assertEqual([tuple(line.split()[:2]) for line in printed.splitlines()[:5]], stated)
 
     def test_every_row_of_the_parallelization_table(self):
         history = self.write("h.csv", as_csv(TWO_CHUNKS))
@@ -345,7 +412,7 @@ class BadInput(MetricsTest):
 
     def test_a_damaged_database_is_refused(self):
         whole = self.write_database("h.db", [attempt(n, "SIM", 0, 0, 9) for n in range(1, 200)]).read_bytes()
-        for damaged in (whole[:-100], whole[:-4096], whole[:50], whole[:-4096] + bytes(4096)):
+        for damaged in (whole[:-100], whole[:-4096], whole[:50], b"X" + whole[1:], whole[:-4096] + bytes(4096)):
             self.assertRegex(self.refusal("metrics", self.write("bad.db", damaged)), "bad.db: is damaged")
         self.assertIn("in the table job_data, after", self.refusal("metrics", "bad.db"))
 
@@ -369,11 +436,16 @@ class BadInput(MetricsTest):
             ("a,0,1700000000000,9,,", "too large for a time in seconds"),
             ("a,0,03/04/2025,9,,", "ambiguous"),
             (",0,1,9,,", "name is empty"),
-            ("a,0,1,9,COMPLETE,", "did you mean COMPLETED?"),
             ("a,0,1,9,,5 kWh", 'energy is "5 kWh"'),
         ]:
             self.write("h.csv", f"name,submit,start,finish,status,energy\n{row}\n")
             self.assertIn(message, self.refusal("metrics", "h.csv", *MONTHLY))
+
+    def test_an_unknown_status_gets_one_warning(self):
+        statuses = ["completed", "CANCELLED by 7", "COMPLETE", "done", "TIMEOUT"]
+        self.write("h.csv", as_csv([attempt(n + 1, "SIM", 0, 0, 9, status=one) for n, one in enumerate(statuses)]))
+        warning = self.rackcast("metrics", "h.csv", *MONTHLY).stderr
+        self.assertRegex(warning, r'^warning: h.csv:4: the status "COMPLETE" is unknown \(2 rows.*\n$')
 
     def test_options_that_cannot_apply_are_refused(self):
         self.write("h.csv", as_csv(TWO_CHUNKS))

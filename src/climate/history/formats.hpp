@@ -20,7 +20,7 @@ void read_sacct_attempts(History& history, std::string_view text, const HistoryO
 void read_simulated_attempts(History& history, const std::filesystem::path& job_table);
 // False if the experiment folder has no TOTAL_STATS file.
 [[nodiscard]] bool read_total_stats_attempts(History& history, const std::filesystem::path& folder,
-                                             std::string_view expid);
+                                             std::string_view expid, Warnings& warnings);
 void read_database_attempts(History& history, const SqliteDatabase& database, std::optional<std::int64_t> run);
 
 // The configuration stored with `run` or, without one, with the newest run that has any.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -40,16 +41,24 @@ double csv_energy_j(const TypedTable& table, std::size_t row) {
   return joules > 0 && joules < slurm_no_energy_j ? joules : 0;
 }
 
-bool csv_says_completed(const TypedTable& table, std::size_t row) {
-  constexpr std::string_view completed = "COMPLETED";
-  const std::string_view status = table.text(row, CsvField::status);
-  if (status.empty() || equal_ignoring_case(status, completed)) return true;
-  // Any other word leaves the job out, so a slip of the hand would change the figures unseen.
-  const bool is_near = status.size() + 1 >= completed.size() && status.size() <= completed.size() + 1;
-  if (is_near && edit_distance(to_upper(status), completed) == 1) {
-    table.refuse(row, CsvField::status, "did you mean COMPLETED?");
+// Any status but COMPLETED leaves a job out, so a slip of the hand would change the figures unseen.
+void warn_of_unknown_statuses(const TypedTable& table, Warnings& warnings) {
+  // Those of Autosubmit, of Slurm and of a simulated run.
+  static const std::vector<std::string_view> known = split(
+      "COMPLETED FAILED WAITING DELAYED READY PREPARED SUBMITTED HELD QUEUING RUNNING SKIPPED SUSPENDED UNKNOWN "
+      "PENDING CANCELLED TIMEOUT PREEMPTED REQUEUED NODE_FAIL BOOT_FAIL OUT_OF_MEMORY DEADLINE TERMINATED",
+      ' ');
+  std::size_t count = 0;
+  std::size_t first = 0;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    std::string_view status = table.text(row, CsvField::status);
+    if (equal_ignoring_case(status.substr(0, 12), "CANCELLED by")) status = "CANCELLED";
+    if (status.empty() || std::ranges::contains(known, to_upper(status))) continue;
+    if (++count == 1) first = row;
   }
-  return false;
+  if (count == 0) return;
+  warnings.add(table.place(first), fmt("the status {} is unknown ({} with such a status); only COMPLETED jobs count",
+                                       in_quotes(table.text(first, CsvField::status)), count_of(count, "row")));
 }
 
 }  // namespace
@@ -85,8 +94,10 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings) {
     attempt.cpus = csv_count(table, row, CsvField::ncpus).value_or(0);
     attempt.energy_j = csv_energy_j(table, row);
     attempt.wrapper = wrappers.add(table.text(row, CsvField::wrapper));
-    attempt.is_completed = csv_says_completed(table, row);
+    const std::string_view status = table.text(row, CsvField::status);
+    attempt.is_completed = status.empty() || equal_ignoring_case(status, "COMPLETED");
   }
+  warn_of_unknown_statuses(table, warnings);
   mark_last_submitted(history);
 }
 

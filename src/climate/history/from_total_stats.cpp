@@ -74,10 +74,12 @@ void read_packages(History& history, const std::filesystem::path& file) {
 
 }  // namespace
 
-bool read_total_stats_attempts(History& history, const std::filesystem::path& folder, std::string_view expid) {
+bool read_total_stats_attempts(History& history, const std::filesystem::path& folder, std::string_view expid,
+                               Warnings& warnings) {
   const std::vector<std::filesystem::path> files = total_stats_files(folder / "tmp");
   if (files.empty()) return false;
   JobNameReader names(history.configuration);
+  std::vector<std::string> empty_files;
   for (const std::filesystem::path& file : files) {
     std::string name = file.filename().string();
     name.resize(name.size() - total_stats_suffix.size());
@@ -89,7 +91,15 @@ bool read_total_stats_attempts(History& history, const std::filesystem::path& fo
       std::vector<std::string_view> words = words_of_stats_line(take_line(rest));
       if (!words.empty()) read_stats_line(add_named_attempt(history, names, name), std::move(words), place);
     }
-    if (history.attempts.size() > attempts_before) history.attempts.back().is_last = true;
+    if (history.attempts.size() > attempts_before) {
+      history.attempts.back().is_last = true;
+    } else {
+      empty_files.push_back(place.file);
+    }
+  }
+  if (!empty_files.empty()) {
+    warnings.add(Place{empty_files.front()},
+                 fmt("is empty, so its job is left out ({} in all)", count_of(empty_files.size(), "such file")));
   }
   read_packages(history, folder / "pkl" / fmt("job_packages_{}.db", expid));
   return true;

@@ -73,7 +73,7 @@ void read_experiment_folder(History& history, const fs::path& folder, const Hist
   }
   take_configuration_of_folder(history, folder, warnings);
   const std::string expid = named_folder(folder).filename().string();
-  if (!read_total_stats_attempts(history, folder, expid)) {
+  if (!read_total_stats_attempts(history, folder, expid, warnings)) {
     throw InputError(Place{history.source},
                      fmt("holds no job history: there is no job_data_{}.db in it or in ../metadata/data, no "
                          "tmp/*_TOTAL_STATS file, and no job.parquet of a simulated run",
@@ -101,14 +101,14 @@ History read_history(const fs::path& path, const HistoryOptions& options, Warnin
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   // A pipe can be read only once, and holds text.
-  const std::string start = fs::is_regular_file(status) ? read_first_bytes(path, 16) : "";
+  const std::string start = fs::is_regular_file(status) ? read_first_bytes(path, 100) : "";
   const bool is_run_folder = fs::is_directory(status) && is_present_path(path / "job.parquet");
   if (is_run_folder || path.filename() == "job.parquet" || start.starts_with("PAR1")) {
     refuse_options_of_other_formats(history, options, HistoryFormat::other);
     read_simulated_attempts(history, is_run_folder ? path / "job.parquet" : path);
   } else if (fs::is_directory(status)) {
     read_experiment_folder(history, path, options, warnings);
-  } else if (starts_as_sqlite(start)) {
+  } else if (starts_as_sqlite(start) || (path.extension() == ".db" && start.contains('\0'))) {
     read_database_history(history, path, std::nullopt, options, warnings);
   } else {
     read_text_history(history, read_text(path), options, warnings);

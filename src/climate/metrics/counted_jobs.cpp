@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <map>
+#include <utility>
 
 #include "base/text.hpp"
 #include "climate/metrics/formulas.hpp"

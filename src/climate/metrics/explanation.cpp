@@ -10,6 +10,7 @@ namespace {
 
 std::string why_no_job(const Metrics& metrics, std::string_view section, std::string_view option) {
   std::vector<std::string_view> others;
+  others.reserve(metrics.sections.size());
   for (const SectionSums& sums : metrics.sections) others.push_back(sums.name);
   const auto nearest = nearest_spelling(section, others);
   const std::string hint = nearest ? fmt("did you mean {} {}?", option, *nearest) : fmt("see {}", option);
