@@ -74,16 +74,28 @@ void blank_out_extras(std::string& text, const std::string& file) {
   }
 }
 
+// The run of characters around an offset, up to the nearest blank or punctuation of JSON.
+std::string_view json_word_at(std::string_view text, std::size_t offset) {
+  constexpr std::string_view ends = " \t\r\n,:[]{}";
+  const std::size_t start = offset == 0 ? 0 : text.find_last_of(ends, offset - 1) + 1;
+  return text.substr(start, text.find_first_of(ends, start) - start);
+}
+
 // The parser's own words, without its codes, and with the likely cause where one is common.
-std::string syntax_complaint(std::string_view what, std::string_view last_read) {
+std::string syntax_complaint(std::string_view what, std::string_view word) {
   if (what.contains("number overflow")) return "this number is too large";
   if (what.contains("unexpected end of input")) return "the file ends too early; a bracket may be left open";
   if (what.contains("backslash")) return R"(a backslash in a string must be doubled: write \\, or / in a path)";
   if (what.contains("U+000A") || what.contains("U+000D")) {
     if (what.contains("control character")) return "a string is not closed on this line";
   }
-  if (last_read.ends_with('\'')) return "strings need double quotes, not single ones";
-  if (last_read.ends_with('\xE2')) return "this is not a JSON character; quotes must be straight ones";
+  if (what.contains("invalid literal") || what.contains("invalid number")) {
+    if (word.starts_with("\u201C") || word.starts_with("\u201D")) return "quotes must be straight ones, not curly";
+    return fmt("{} is not JSON; keys and texts need double quotes, and a number has the form -1.5e3", in_quotes(word));
+  }
+  if (what.contains("unexpected number literal; expected string")) {
+    return "a number stands where a key should; write decimals with a point, and no comma between thousands";
+  }
   if (const std::size_t dash = what.find(" - "); dash != std::string_view::npos) what.remove_prefix(dash + 3);
   const bool lacks_comma = what.starts_with("unexpected") && (what.ends_with("']'") || what.ends_with("'}'"));
   return fmt("this is not valid JSON: {}{}", what.substr(0, what.find("; last read")),
@@ -119,9 +131,10 @@ class TreeBuilder {
     return true;
   }
 
-  bool parse_error(std::size_t position, const std::string& last_read, const std::exception& error) {
-    throw InputError(LineCounter(text_, file_).place_at(position > 0 ? position - 1 : 0),
-                     syntax_complaint(error.what(), last_read));
+  bool parse_error(std::size_t position, const std::string& /*last_read*/, const std::exception& error) {
+    const std::size_t offset = std::clamp<std::size_t>(position, 1, text_.size()) - 1;
+    throw InputError(LineCounter(text_, file_).place_at(offset),
+                     syntax_complaint(error.what(), json_word_at(text_, offset)));
   }
 
   void warn_of_repeats() const {

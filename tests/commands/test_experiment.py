@@ -28,6 +28,13 @@ class ExperimentCommands(CommandTest):
             self.assertIn("is valid: 6 scenarios, 6 runs", done.stdout)
         self.assertFalse((self.folder / "output").exists())
 
+    def test_the_example_runs_without_a_warning(self):
+        self.assertEqual(self.rackcast("run", "--no-progress", "--summary-only", "experiment.json").stderr, "")
+        summary = self.table("output/example/summary.parquet")
+        self.assertEqual(summary["tasks_completed"], summary["tasks_total"])
+        at_once, shifted = summary["carbon_operational_kg"][2::3]
+        self.assertLess(shifted, at_once)
+
     def test_init_overwrites_nothing(self):
         mine = self.write("other/topology.json", "mine")
         self.assertIn("topology.json already exists", self.refusal("init", "other"))

@@ -66,6 +66,9 @@ TEST(Json, SyntaxErrorsGiveThePlaceAndTheCause) {
   EXPECT_THAT(json_refusal(R"({"a": "C:\data"})"), HasSubstr("doubled"));
   EXPECT_THAT(json_refusal("[\"a\n]"), HasSubstr("not closed"));
   EXPECT_THAT(json_refusal("[1, /* 2]"), HasSubstr("a.json:1:5: this comment is never closed"));
+  EXPECT_THAT(json_refusal("{\"a\": NaN}"), HasSubstr("\"NaN\" is not JSON"));
+  EXPECT_THAT(json_refusal("[tru]"), HasSubstr("\"tru\" is not JSON"));
+  EXPECT_THAT(json_refusal("{\"a\": 2,5}"), HasSubstr("decimals with a point"));
   EXPECT_THAT(json_refusal("[1e999]"), HasSubstr("too large"));
   EXPECT_THAT(json_refusal("{\"a\": [1"), HasSubstr("ends too early"));
   EXPECT_THAT(json_refusal(std::string("{}\0{", 4)), HasSubstr("NUL"));

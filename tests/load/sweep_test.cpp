@@ -26,13 +26,14 @@ class Sweep : public ExperimentTest {
 };
 
 TEST_F(Sweep, TheLastPathChangesFastestAndRepeatsAreDropped) {
-  load("'maxNumFailures': [1, 2], " + sweep("'topology.clusters[0].hosts[0].count': [3, '3', null], "
+  load("'maxNumFailures': [1, 2], " + sweep("'topology.clusters[0].hosts[0].count': ['3', 3, null], "
                                             "'exportModel.exportInterval': {'from': 20, 'to': 10, 'step': -10}"));
   EXPECT_THAT(in_each_scenario([](const Scenario& scenario) {
                 return fmt("{} {} {}", scenario.max_failures, scenario.topology->host_count(),
                            in_seconds(scenario.exports.interval));
               }),
               ElementsAre("1 3 20", "1 3 10", "1 1 20", "1 1 10", "2 3 20", "2 3 10", "2 1 20", "2 1 10"));
+  EXPECT_EQ(experiment->labels(0).swept[0], SweptValue{std::int64_t{3}});
   EXPECT_THAT(experiment->labels(3).swept, ElementsAre(SweptValue{}, SweptValue{std::int64_t{10}}));
   EXPECT_EQ(experiment->scenario(0, 0).topology, experiment->scenario(5, 0).topology);
   EXPECT_THAT(experiment->tracker_entry(1), HasSubstr(R"("exportModelSpec":{"exportInterval":10,)"));

@@ -41,17 +41,12 @@ class Findings {
   const Json& refuse(const Json& where, const KeyPath& path, std::string_view complaint);
   // "... PATH is VALUE; it must be RULE".
   const Json& refuse_value(const Json& value, const KeyPath& path, std::string_view rule);
-  void add_refusal(std::string_view lines);
 
   template <class Step>
   bool attempt(const Step& step) {
-    try {
-      step();
-      return true;
-    } catch (const InputError& error) {
-      add_refusal(error.what());
-      return false;
-    }
+    const bool has_passed = problems_.attempt(step);
+    if (!has_passed) ++refusal_count_;
+    return has_passed;
   }
 
   void warn(const Json& where, const KeyPath& path, std::string_view complaint);
@@ -71,6 +66,8 @@ class Findings {
     std::string message;
     std::size_t count = 0;
   };
+
+  void add_refusal(std::string_view lines);
 
   Warnings& warnings_;
   bool is_strict_;

@@ -44,6 +44,14 @@ bool names_topology_file(const SweptPath& path) {
   return path.steps.back().owner == &topology_shape() && path.steps.back().key->name == "pathToFile";
 }
 
+// A number or a boolean in quotes is shown as the plain one.
+Json unquoted_for(const Key& key, const Json& written) {
+  if (!written.is_text()) return written;
+  if (key.kind == ValueKind::boolean && written.boolean()) return Json::of_boolean(*written.boolean());
+  if (!is_numeric(key.kind) || !written.number()) return written;
+  return written.integer() ? Json::of_integer(*written.integer()) : Json::of_real(*written.number());
+}
+
 class SweepReader {
  public:
   SweepReader(Respeller& respeller, const InputFiles& files, const TraceCatalog& traces, Findings& findings)
@@ -59,7 +67,7 @@ class SweepReader {
       Json setting = setting_of(path, listed[index], path.definition.is_list() ? entry.item(index) : entry);
       const bool has_effect = key.kind != ValueKind::ignored;
       if (!seen.insert(has_effect ? settings_identity(setting, key, traces_) : listed[index].dump()).second) continue;
-      path.written.push_back(listed[index]);
+      path.written.push_back(unquoted_for(key, listed[index]).at(listed[index].origin()));
       path.settings.push_back(std::move(setting));
     }
   }
