@@ -148,7 +148,7 @@ void HostReplay::set_rates(Millis now, Ledger& ledger) {
 
   const HostPower& power = group_->power;
   double power_w = mode_ == HostMode::off ? power.off_w : power.boot_w;
-  if (mode_ == HostMode::on || mode_ == HostMode::down) {
+  if (is_powered()) {
     power_w = device_power_w(power.cpu, load.busy_mhz / pool.device_mhz()) + gpus_power_w_;
   }
   set_power(now, power_w, ledger);
@@ -162,13 +162,12 @@ Millis HostReplay::set_gpu_rates(Millis now) {
     if (user.playback.uses_gpu()) demands_mhz_.push_back(user.playback.demand().gpu_mhz);
   }
   const PoolLoad load = load_of(pool, demands_mhz_);
-  const bool is_powered = mode_ == HostMode::on || mode_ == HostMode::down;
   gpus_power_w_ = 0;
   for (std::size_t device = 0; device < gpus_.size(); ++device) {
     Gpu& gpu = gpus_[device];
     const double busy_mhz = part_on_device(pool, load.busy_mhz, device);
     gpu.meter.set(now, part_on_device(pool, load.demand_mhz, device), load.efficiency * busy_mhz);
-    gpu.power_w = is_powered ? device_power_w(group_->power.gpu, std::min(1.0, busy_mhz / pool.device_mhz())) : 0;
+    gpu.power_w = is_powered() ? device_power_w(group_->power.gpu, std::min(1.0, busy_mhz / pool.device_mhz())) : 0;
     gpus_power_w_ += gpu.power_w;
   }
   if (!setting_->follows_tasks) return never;

@@ -31,9 +31,11 @@ class HostReplay {
   [[nodiscard]] HostId id() const { return host_; }
   [[nodiscard]] bool rests_before(Millis time) const { return guests_.empty() && next_roster_change_ >= time; }
 
+  [[nodiscard]] Millis next_change() const { return std::min(next_roster_change_, next_demand_change_); }
+
   // Plays all that happens before `until`.
   void advance(Millis until, Ledger& ledger) {
-    if (std::min(next_roster_change_, next_demand_change_) < until) play(until, ledger);
+    if (next_change() < until) play(until, ledger);
   }
 
   // These follow an `advance` to their time.
@@ -41,6 +43,11 @@ class HostReplay {
   void report_tasks(Millis now, std::vector<TaskUsage>& usages);
   void weigh_footprint(Millis now) { attribution_.weigh(now, energy_until(now)); }
   [[nodiscard]] double cpu_used_mhz_ms(Millis now) const { return cpu_.used_until(now); }
+  [[nodiscard]] double cpu_usage_mhz() const { return cpu_.usage_mhz(); }
+  [[nodiscard]] double gpus_power_w() const { return gpus_power_w_; }
+  [[nodiscard]] std::int64_t power_nw() const { return power_nw_; }
+  // Neither off nor booting, so that its power models hold.
+  [[nodiscard]] bool is_powered() const { return mode_ == HostMode::on || mode_ == HostMode::down; }
 
  private:
   // A guest that has started.

@@ -16,6 +16,7 @@ struct Reading {
 class Meter {
  public:
   [[nodiscard]] double demand_mhz() const { return demand_mhz_; }
+  [[nodiscard]] double usage_mhz() const { return usage_mhz_; }
 
   void set(Millis now, double demand_mhz, double usage_mhz) {
     if (demand_mhz == demand_mhz_ && usage_mhz == usage_mhz_) return;
