@@ -1,0 +1,86 @@
+#include "study/fit/fit.hpp"
+
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/experiment_options.hpp"
+#include "cli/text_table.hpp"
+
+namespace rackcast::cli {
+namespace {
+
+std::string power_model_name(const JudgedModel& judged) {
+  return judged.model ? std::string(judged.keys().find("modelType")->text()) : "several";
+}
+
+std::string power_model_shape_text(const PowerModel& model) {
+  if (model.curve == PowerCurve::mse) return "calibrationFactor " + readable(model.calibration_factor);
+  if (model.curve == PowerCurve::power_law) return "exponent " + readable(model.exponent);
+  if (model.curve != PowerCurve::asymptotic) return "";
+  return fmt("asymUtil {}, {}", readable(model.asym_util), model.dvfs ? "dvfs" : "no dvfs");
+}
+
+TextRow judged_model_row(std::string role, const JudgedModel& judged) {
+  TextRow row{std::move(role), power_model_name(judged)};
+  if (const std::optional<PowerModel>& model = judged.model) {
+    const bool is_constant = model->curve == PowerCurve::constant;
+    row.insert(row.end(), {readable(is_constant ? model->constant_w : model->idle_w),
+                           readable(is_constant ? model->constant_w : model->max_w), power_model_shape_text(*model)});
+  }
+  row.resize(5);
+  row.insert(row.end(), {fmt("{:.1f}", judged.on_fit.rmse_w), fmt("{:.2f}%", judged.on_fit.mape_percent)});
+  if (const std::optional<MeterError>& test = judged.on_test) {
+    row.insert(row.end(), {fmt("{:.2f}%", test->mape_percent), fmt("{:+.2f}%", test->bias_percent)});
+  }
+  return row;
+}
+
+std::string fit_text(const PowerFit& fit) {
+  const JudgedModel& best = fit.models[fit.best];
+  std::vector<TextRow> rows{
+      {"", "Model", "Idle W", "Max W", "Shape", "Fit RMSE W", "Fit MAPE", "Test MAPE", "Test bias"},
+      judged_model_row("given", fit.given)};
+  for (const JudgedModel& judged : fit.models) rows.push_back(judged_model_row(&judged == &best ? "best" : "", judged));
+  std::string text =
+      fmt("The topology as given is {:.2f}% off over all {} (bias {:+.2f}%).\n", fit.given.on_all.mape_percent,
+          count_of(fit.fit_readings + fit.test_readings, "reading"), fit.given.on_all.bias_percent);
+  text += fmt("\n{}\nBest on the first {}: {}.", text_table(rows, "llrrlrrrr"), count_of(fit.fit_readings, "reading"),
+              power_model_name(best));
+  if (best.on_test) {
+    text += fmt(" It is {:.2f}% off on the {} held out.", best.on_test->mape_percent,
+                count_of(fit.test_readings, "reading"));
+  }
+  return text + "\n";
+}
+
+int run_fit(const Arguments& arguments, Console& console) {
+  const FitOptions options{.measured = arguments.text("--measured").value(),
+                           .fit_days = arguments.positive_number("--fit-days")};
+  const auto threads = arguments.integer("--parallelism", 1, 4096);
+  ThreadPool pool(threads ? static_cast<std::size_t>(*threads) : available_cores());
+  const Sinks sinks = console.sinks(false);
+  const Experiment experiment(experiment_source_of(arguments), pool, sinks);
+  const PowerFit fit = fit_power(experiment, options, pool, sinks);
+  console.print(arguments.has("--json") ? fit_json(fit) : fit_text(fit));
+  if (const std::optional<std::string> file = arguments.text("--write")) {
+    write_fitted_topology(*file, experiment, options, fit);
+    if (!arguments.has("--json")) console.print(fmt("The topology with that model is in {}\n", *file));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command fit_command() {
+  return {"fit", "Compare simulated power with a meter's readings, and fit the power model",
+          with_experiment_options({
+              {"--measured", "POWER.csv", "timestamp (ms from time zero, or a date and time) and power_draw (W)", true},
+              {"--fit-days", "D", "Fit on the first D days and test on the rest; by default on 60% of the readings"},
+              {"--write", "TOPOLOGY.json", "Write the topology with the best model"},
+              {"--json", "", "Print JSON"},
+              {"-p,--parallelism", "N", "Threads; by default the cores that this process may use"},
+          }),
+          run_fit};
+}
+
+}  // namespace rackcast::cli

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/sinks.hpp"
+#include "base/thread_pool.hpp"
+#include "io/json.hpp"
+#include "load/experiment.hpp"
+
+namespace rackcast {
+
+struct FitOptions {
+  std::filesystem::path measured;
+  std::optional<double> fit_days;  // From time zero. Unset: the first 60% of the readings.
+};
+
+// How far simulated power is from some readings.
+struct MeterError {
+  double mape_percent = 0;
+  double bias_percent = 0;  // Of the sum. Above 0 if the simulation draws more.
+  double rmse_w = 0;
+};
+
+struct JudgedModel {
+  std::optional<PowerModel> model;  // Unset for the given one, if the hosts have several.
+  MeterError on_fit;
+  std::optional<MeterError> on_test;  // Unset if no reading is held out.
+  MeterError on_all;
+
+  // As in a topology file.
+  [[nodiscard]] Json keys() const;
+};
+
+struct PowerFit {
+  std::size_t fit_readings = 0;
+  std::size_t test_readings = 0;
+  JudgedModel given;
+  std::vector<JudgedModel> models;  // One for each curve.
+  std::size_t best = 0;             // Chosen without the test readings.
+};
+
+// Compares the one scenario of an experiment with a meter, and fits the CPU power model of its hosts (docs/fit.md).
+[[nodiscard]] PowerFit fit_power(const Experiment& experiment, const FitOptions& options, ThreadPool& pool,
+                                 const Sinks& sinks);
+
+[[nodiscard]] std::string fit_json(const PowerFit& fit);
+
+// The experiment's topology with the best model. It may replace that topology, but no other input.
+void write_fitted_topology(const std::filesystem::path& file, const Experiment& experiment, const FitOptions& options,
+                           const PowerFit& fit);
+
+}  // namespace rackcast

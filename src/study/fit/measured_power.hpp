@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "base/sinks.hpp"
+#include "base/time.hpp"
+
+namespace rackcast {
+
+// The readings of a power meter.
+struct MeasuredPower {
+  std::string file;
+  std::vector<Millis> times;    // From time zero. They ascend, and there is at least one.
+  std::vector<double> power_w;  // Above 0.
+};
+
+// `time_zero` is since 1970, and places the readings that have a date.
+[[nodiscard]] MeasuredPower read_measured_power(const std::filesystem::path& file, Millis time_zero,
+                                                Warnings& warnings);
+
+// Leaves out the readings before time zero and after `end`, with a warning. Refuses if that is all of them.
+void keep_within_run(MeasuredPower& measured, Millis time_zero, Millis end, Warnings& warnings);
+
+}  // namespace rackcast
