@@ -20,6 +20,11 @@ ExperimentSource experiment_source_of(const Arguments& arguments) {
           .is_strict = arguments.has("--strict")};
 }
 
+std::size_t threads_of(const Arguments& arguments) {
+  const auto threads = arguments.integer("--parallelism", 1, 4096);
+  return threads ? static_cast<std::size_t>(*threads) : available_cores();
+}
+
 std::string workload_lines(const Experiment& experiment) {
   std::string lines;
   for (const LoadedWorkload& loaded : experiment.workloads()) {

@@ -12,6 +12,10 @@ namespace rackcast::cli {
 [[nodiscard]] std::vector<Option> with_experiment_options(const std::vector<Option>& others = {});
 [[nodiscard]] ExperimentSource experiment_source_of(const Arguments& arguments);
 
+inline constexpr Option parallelism_option{"-p,--parallelism", "N",
+                                           "Threads; by default the cores that this process may use"};
+[[nodiscard]] std::size_t threads_of(const Arguments& arguments);
+
 // A line for each workload, with its tasks and the unit of its memory.
 [[nodiscard]] std::string workload_lines(const Experiment& experiment);
 

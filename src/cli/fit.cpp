@@ -56,8 +56,7 @@ std::string fit_text(const PowerFit& fit) {
 int run_fit(const Arguments& arguments, Console& console) {
   const FitOptions options{.measured = arguments.text("--measured").value(),
                            .fit_days = arguments.positive_number("--fit-days")};
-  const auto threads = arguments.integer("--parallelism", 1, 4096);
-  ThreadPool pool(threads ? static_cast<std::size_t>(*threads) : available_cores());
+  ThreadPool pool(threads_of(arguments));
   const Sinks sinks = console.sinks(false);
   const Experiment experiment(experiment_source_of(arguments), pool, sinks);
   const PowerFit fit = fit_power(experiment, options, pool, sinks);
@@ -78,7 +77,7 @@ Command fit_command() {
               {"--fit-days", "D", "Fit on the first D days and test on the rest; by default on 60% of the readings"},
               {"--write", "TOPOLOGY.json", "Write the topology with the best model"},
               {"--json", "", "Print JSON"},
-              {"-p,--parallelism", "N", "Threads; by default the cores that this process may use"},
+              parallelism_option,
           }),
           run_fit};
 }

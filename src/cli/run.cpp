@@ -30,8 +30,7 @@ int run_study(const Arguments& arguments, Console& console) {
   const RunOptions options{.is_summary_only = arguments.has("--summary-only"),
                            .resumes = arguments.has("--resume"),
                            .shard = arguments.text("--shard").transform(parse_shard)};
-  const auto threads = arguments.integer("--parallelism", 1, 4096);
-  ThreadPool pool(threads ? static_cast<std::size_t>(*threads) : available_cores());
+  ThreadPool pool(threads_of(arguments));
   const Sinks sinks = console.sinks(!arguments.has("--no-progress"));
   const Experiment experiment(experiment_source_of(arguments), pool, sinks);
   const RunOutcome outcome = run_experiment(experiment, options, pool, sinks);
@@ -53,7 +52,7 @@ Command run_command() {
   return {"run", "Simulate an experiment and write its results",
           with_experiment_options({
               {"-o,--output", "DIR", "Replaces the experiment's outputFolder"},
-              {"-p,--parallelism", "N", "Threads; by default the cores that this process may use"},
+              parallelism_option,
               {"--summary-only", "", "Write no tables for each run"},
               {"--resume", "", "Skip the runs that have finished with the same settings and inputs"},
               {"--shard", "I/N", "Make only part I of N, counted from 0; rackcast gather joins the parts"},

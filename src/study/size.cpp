@@ -1,0 +1,169 @@
+#include "study/size.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+
+#include "base/text.hpp"
+#include "load/traces.hpp"
+#include "study/run.hpp"
+
+namespace rackcast {
+namespace {
+
+const SummaryColumn& summary_column_called(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const SummaryColumn& column : summary_columns()) {
+    if (equal_ignoring_case(column.name, name)) return column;
+    names.push_back(column.name);
+  }
+  const std::optional<std::string_view> nearest = nearest_spelling(name, names);
+  throw InputError(fmt("{} is no figure of the summary; {}", in_quotes(name),
+                       nearest ? fmt("did you mean {}?", *nearest) : fmt("those are {}", join(names, ", "))));
+}
+
+std::optional<double> figure_of_worst_run(const SizeCondition& condition, std::span<const RunSummary> runs) {
+  std::optional<double> worst;
+  for (const RunSummary& run : runs) {
+    const std::optional<double> figure = condition.column->value_in(run);
+    if (!figure) return std::nullopt;
+    if (!worst || (condition.is_upper_bound ? *figure > *worst : *figure < *worst)) worst = figure;
+  }
+  return worst;
+}
+
+// A message about such a value names the option that it came from.
+Json from_size_option(Json value, std::string option) {
+  return std::move(value).at({std::make_shared<const std::string>(std::move(option)), 0, 0});
+}
+
+class SizeSearch {
+ public:
+  SizeSearch(const SizeRequest& request, ThreadPool& pool, const Sinks& sinks)
+      : request_(request),
+        pool_(pool),
+        sinks_(sinks),
+        traces_(request.source.traces ? request.source.traces : std::make_shared<TraceStore>(pool, sinks.warnings)),
+        most_trials_(1 + std::bit_width(static_cast<std::uint64_t>(request.most - request.least))) {}
+
+  void check_both_ends() const {
+    const Experiment checked(source_with({from_size_option(Json::of_integer(request_.least), "--min"),
+                                          from_size_option(Json::of_integer(request_.most), "--max")}),
+                             pool_, sinks_);
+  }
+
+  SizeResult run(const std::function<void(const SizeTrial&)>& on_trial) && {
+    const auto passes = [&](std::int64_t value) {
+      on_trial(result_.trials.emplace_back(try_value(value)));
+      return result_.trials.back().passed;
+    };
+    if (passes(request_.most)) {
+      result_.value = request_.most;
+      for (std::int64_t least = request_.least; least < *result_.value;) {
+        const std::int64_t middle = least + ((*result_.value - least) / 2);
+        if (passes(middle)) {
+          result_.value = middle;
+        } else {
+          least = middle + 1;
+        }
+      }
+    }
+    for (std::string& warning : warnings_of_answer_) sinks_.warnings.add(std::move(warning));
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] ExperimentSource source_with(std::vector<Json> values) const {
+    ExperimentSource source = request_.source;
+    source.traces = traces_;
+    source.sweep.push_back({request_.path, from_size_option(Json::of_list(std::move(values)), "--vary")});
+    return source;
+  }
+
+  SizeTrial try_value(std::int64_t value) {
+    Warnings warnings;
+    const auto done = static_cast<double>(result_.trials.size());
+    const Sinks sinks{warnings, [&](double part) { sinks_.progress((done + part) / most_trials_); }, sinks_.stop};
+    const Experiment experiment(source_with({from_size_option(Json::of_integer(value), "--vary")}), pool_, sinks);
+    const std::vector<RunSummary> runs = summarise_experiment(experiment, pool_, sinks);
+    SizeTrial trial{.value = value};
+    trial.tasks_unplaceable = std::ranges::max(runs, {}, &RunSummary::tasks_unplaceable).tasks_unplaceable;
+    trial.passed = trial.tasks_unplaceable == 0;
+    for (const SizeCondition& condition : request_.conditions) {
+      trial.figures.push_back(figure_of_worst_run(condition, runs));
+      trial.passed &= condition.holds_for(trial.figures.back());
+    }
+    // That a value which is too small has faults is no news.
+    if (trial.passed || result_.trials.empty()) warnings_of_answer_ = warnings.all();
+    return trial;
+  }
+
+  const SizeRequest& request_;
+  ThreadPool& pool_;
+  const Sinks& sinks_;
+  std::shared_ptr<TraceStore> traces_;
+  int most_trials_;
+  SizeResult result_;
+  std::vector<std::string> warnings_of_answer_;
+};
+
+// A column with two conditions has one key, which shows the figure of one that fails, if any does.
+Json size_figures_json(std::span<const SizeCondition> conditions, const SizeTrial& trial) {
+  Json figures = Json::of_object({});
+  for (std::size_t index = 0; index < conditions.size(); ++index) {
+    const std::string_view name = conditions[index].column->name;
+    const std::optional<double> figure = trial.figures[index];
+    if (figures.find(name) != nullptr && conditions[index].holds_for(figure)) continue;
+    const bool is_count = std::holds_alternative<RunSummary::Count RunSummary::*>(conditions[index].column->member);
+    Json value;
+    if (figure) value = is_count ? Json::of_integer(static_cast<std::int64_t>(*figure)) : Json::of_real(*figure);
+    figures = figures.with(name, std::move(value));
+  }
+  return figures;
+}
+
+}  // namespace
+
+bool SizeCondition::holds_for(std::optional<double> figure) const {
+  return figure && (is_upper_bound ? *figure <= bound : *figure >= bound);
+}
+
+SizeCondition parse_size_condition(std::string_view text) {
+  const std::size_t sign = text.find_first_of("<>=");
+  const std::string_view comparison = sign == std::string_view::npos ? "" : text.substr(sign, 2);
+  if (comparison != "<=" && comparison != ">=") {
+    throw InputError("it must be COLUMN<=NUMBER or COLUMN>=NUMBER, in quotes, such as 'wait_p95_s<=600'");
+  }
+  const SummaryColumn& column = summary_column_called(trim(text.substr(0, sign)));
+  const std::string_view written = trim(text.substr(sign + 2));
+  const std::optional<double> bound = Json::of_text(std::string(written)).number();
+  if (!bound) {
+    throw InputError(
+        fmt("its bound {} must be one plain number in the column's unit, such as 600 or 0.5", in_quotes(written)));
+  }
+  return {&column, comparison == "<=", *bound};
+}
+
+SizeResult find_size(const SizeRequest& request, ThreadPool& pool, const Sinks& sinks,
+                     const std::function<void(const SizeTrial&)>& on_trial) {
+  if (request.least > request.most || request.least < -largest_size_value || request.most > largest_size_value) {
+    throw InputError(fmt("the range from {} to {} must ascend, and lie within ±1e15", request.least, request.most));
+  }
+  SizeSearch search(request, pool, sinks);
+  search.check_both_ends();
+  return std::move(search).run(on_trial);
+}
+
+std::string size_json(const SizeRequest& request, const SizeResult& result) {
+  JsonWriter writer;
+  writer.begin_object().key("value").value(result.value).key("trials").begin_list();
+  for (const SizeTrial& trial : result.trials) {
+    writer.begin_object().key("value").value(trial.value).key("passed").value(trial.passed);
+    const Json figures = size_figures_json(request.conditions, trial);
+    for (const JsonMember& member : figures.members()) member.value.write_to(writer.key(member.key));
+    writer.key("tasks_unplaceable").value(trial.tasks_unplaceable).end_object();
+  }
+  return writer.end_list().end_object().text() + "\n";
+}
+
+}  // namespace rackcast
