@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 namespace rackcast {
 
@@ -13,6 +14,12 @@ inline void prefer_huge_pages(void* memory, std::size_t bytes) {
   if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
     madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
   }
+}
+
+template <class Value>
+void reserve_in_huge_pages(std::vector<Value>& values, std::size_t size) {
+  values.reserve(size);
+  prefer_huge_pages(values.data(), values.capacity() * sizeof(Value));
 }
 
 // For a place in a BigArray of which little will be used: the huge page around it would be cleared whole.

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <csignal>
 #include <exception>
 #include <new>
@@ -52,5 +54,9 @@ int run_program(std::vector<std::string> words) {
 int main(int argc, char** argv) {
   // A limit on file size is then a failed write with a message, not a silent death.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  // Touching fresh memory costs more than most of what is then done with it, so keep what is freed.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_TOP_PAD, 1 << 20);
   return rackcast::cli::run_program({argv + 1, argv + argc});
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/agenda.hpp"
+#include "base/huge_pages.hpp"
 #include "base/text.hpp"
 #include "engine/host_life.hpp"
 #include "engine/pace.hpp"
@@ -38,7 +39,9 @@ class Engine final : public Dispatcher, public Submitter {
         outage_(outages_.next()) {
     const TimeShift* shift = time_shift_of(input.policy);
     if (outage_ || (shift != nullptr && shift->stopper)) attempts_on_.resize(fleet_.size());
-    schedule_.attempts.reserve(input.tasks->tasks.size());
+    const std::size_t tasks = input.tasks->tasks.size();
+    reserve_in_huge_pages(schedule_.attempts, tasks);
+    reserve_in_huge_pages(schedule_.service_changes, 3 * tasks);
   }
 
   Schedule run() && {

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "base/huge_pages.hpp"
+
 namespace rackcast {
 
 TaskLife::TaskLife(Schedule& schedule, Policy& policy, TaskSource* source)
     : schedule_(schedule), trace_(*schedule.trace), policy_(policy), source_(source) {
+  reserve_in_huge_pages(schedule.records, trace_.tasks.size());
   schedule.records.resize(trace_.tasks.size());
   if (trace_.child_ids.empty()) return;
   unfinished_parents_.resize(trace_.tasks.size());

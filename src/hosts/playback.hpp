@@ -55,17 +55,20 @@ class Playback {
     is_checkpointing_ = checkpoint_at_ == now;
   }
 
-  // Calls `on_fragment(time, cpu_mhz)` for each fragment that begins before `until` and before the next
-  // checkpoint. The attempt must run until then.
-  template <class OnFragment>
-  void play_fragments(Millis until, const OnFragment& on_fragment) {
-    if (is_checkpointing_) return;
-    const Millis origin = origin_;
-    const Millis last_position = std::min(until, checkpoint_at_) - origin;
-    const Fragment* const first = plan_.profile.fragments.data();
-    const Fragment* fragment = first + fragment_;
-    for (; fragment->end < last_position; ++fragment) on_fragment(origin + fragment->end, fragment[1].cpu_mhz);
-    fragment_ = static_cast<std::size_t>(fragment - first);
+  // The fragments that begin before `until` and before the next checkpoint, for a loop of the caller's own:
+  // each `fragment[1]` begins at `origin + fragment->end`, while that end is below `last_position`.
+  struct Stretch {
+    const Fragment* fragment;
+    Millis origin;
+    Millis last_position;
+  };
+  // The attempt must run until then.
+  [[nodiscard]] Stretch stretch(Millis until) const {
+    const Millis last_position = is_checkpointing_ ? Millis{0} : std::min(until, checkpoint_at_) - origin_;
+    return {&plan_.profile.fragments[fragment_], origin_, last_position};
+  }
+  void skip_to(const Fragment* fragment) {
+    fragment_ = static_cast<std::size_t>(fragment - plan_.profile.fragments.data());
   }
 
  private:

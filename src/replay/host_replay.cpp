@@ -45,28 +45,72 @@ void HostReplay::play(Millis until, Ledger& ledger) {
   }
 }
 
-// A task that has the CPU to itself gets what it may request, so its fragments are one loop over an array.
 void HostReplay::play_alone(Millis until, Ledger& ledger) {
-  User& user = users_[0];
-  const PowerModel model = group_->power.cpu;
-  const double capacity_mhz = group_->hardware.cpu.device_mhz();
-  const double most_mhz = std::min(capacity_mhz, request_cap_mhz(group_->hardware.cpu, 1));
-  const bool follows_task = setting_->follows_tasks;
-  user.playback.play_fragments(until, [&](Millis now, double demand_mhz) {
-    const double usage_mhz = std::min(demand_mhz, most_mhz);
-    cpu_.set(now, demand_mhz, usage_mhz);
-    if (follows_task) user.cpu.set(now, demand_mhz, usage_mhz);
-    set_power(now, device_power_w(model, usage_mhz / capacity_mhz) + gpus_power_w_, ledger);
-  });
-  next_demand_change_ = user.next_change = user.playback.next_change();
+  if (next_changes_[0] >= until) return;
+  // The common curves get a loop of their own, with no choice inside it.
+  const PowerModel& model = group_->power.cpu;
+  const double idle_w = model.idle_w;
+  const double range_w = model.max_w - model.idle_w;
+  if (model.curve == PowerCurve::linear) {
+    play_stretch(until, ledger, [=](double load) { return idle_w + (range_w * load); });
+  } else if (model.curve == PowerCurve::sqrt) {
+    play_stretch(until, ledger, [=](double load) { return idle_w + (range_w * std::sqrt(load)); });
+  } else {
+    play_stretch(until, ledger, [&](double load) { return device_power_w(model, load); });
+  }
 }
 
-inline void HostReplay::set_power(Millis now, double power_w, Ledger& ledger) {
-  const std::int64_t power_nw = to_nanowatts(power_w);
-  const std::int64_t change_nw = power_nw - std::exchange(power_nw_, power_nw);
-  const Picojoules moment = Int128{change_nw} * now.count();
+// A task that has the CPU to itself gets what it may request, so its fragments are one loop over an array.
+// The loop works on copies, which can stay in registers.
+template <class Curve>
+void HostReplay::play_stretch(Millis until, Ledger& ledger, const Curve& cpu_power_w) {
+  User& user = users_[0];
+  const double capacity_mhz = group_->hardware.cpu.device_mhz();
+  const double most_mhz = std::min(capacity_mhz, request_cap_mhz(group_->hardware.cpu, 1));
+  const double gpus_power_w = gpus_power_w_;
+  const bool follows_task = setting_->follows_tasks;
+  auto [fragment, origin, last_position] = user.playback.stretch(until);
+  Meter cpu = cpu_;
+  Meter task_cpu = user.cpu;
+  while (fragment->end < last_position) {
+    const Millis last_in_cut = std::min(last_position, ledger.move_to(origin + fragment->end) - origin);
+    std::int64_t power_nw = power_nw_;
+    Picojoules moment = 0;
+    for (; fragment->end < last_in_cut; ++fragment) {
+      const Millis now = origin + fragment->end;
+      const double demand_mhz = fragment[1].cpu_mhz;
+      const double usage_mhz = std::min(demand_mhz, most_mhz);
+      cpu.set(now, demand_mhz, usage_mhz);
+      if (follows_task) task_cpu.set(now, demand_mhz, usage_mhz);
+      const std::int64_t next_nw = to_nanowatts(cpu_power_w(usage_mhz / capacity_mhz) + gpus_power_w);
+      moment += Int128{next_nw - std::exchange(power_nw, next_nw)} * now.count();
+    }
+    book(power_nw, moment, ledger);
+  }
+  cpu_ = cpu;
+  user.cpu = task_cpu;
+  user.playback.skip_to(fragment);
+  cpu_demands_mhz_[0] = user.playback.demand().cpu_mhz;
+  next_demand_change_ = next_changes_[0] = user.playback.next_change();
+}
+
+inline void HostReplay::book(std::int64_t power_nw, Picojoules moment, Ledger& ledger) {
   moment_ += moment;
-  ledger.add(now, change_nw, moment);
+  ledger.add(power_nw - std::exchange(power_nw_, power_nw), moment);
+}
+
+// A host's attempts, their tasks and those tasks' fragments lie far apart in memory, each found through
+// the one before.
+void HostReplay::prefetch_visits() const {
+  const Schedule& schedule = setting_->schedule;
+  if (visits_begun_ + 3 >= visits_.size()) return;
+  const auto coming = visits_.subspan(visits_begun_ + 1);
+  __builtin_prefetch(&schedule.attempt(coming[2]));
+  __builtin_prefetch(&schedule.attempt(coming[2]).outcome);
+  const Task& task = schedule.task(schedule.attempt(coming[1]).task);
+  __builtin_prefetch(&task);
+  __builtin_prefetch(&task.cpu_count);
+  __builtin_prefetch(schedule.task(schedule.attempt(coming[0]).task).profile.fragments.data());
 }
 
 void HostReplay::change_roster(Millis now) {
@@ -88,6 +132,7 @@ void HostReplay::change_roster(Millis now) {
       break;
     }
     if (attempt.ended <= now) continue;
+    prefetch_visits();
     guests_.push_back({.visit = setting_->rosters.first_visit(host_) + visits_begun_,
                        .starts_at = attempt.started,
                        .ends_at = attempt.ended,
@@ -109,8 +154,10 @@ void HostReplay::change_mode(const HostChange& change) {
 void HostReplay::start(Guest& guest, Millis now) {
   const Attempt& attempt = setting_->schedule.attempt(visits_[guest.visit - setting_->rosters.first_visit(host_)]);
   const Playback playback(setting_->schedule.plan_of(attempt), now);
-  users_.insert(std::ranges::upper_bound(users_, guest.visit, {}, &User::visit),
-                {playback, playback.next_change(), guest.visit, attempt.task, now});
+  const auto place = std::ranges::upper_bound(users_, guest.visit, {}, &User::visit) - users_.begin();
+  users_.insert(users_.begin() + place, {playback, guest.visit, attempt.task, now});
+  next_changes_.insert(next_changes_.begin() + place, playback.next_change());
+  cpu_demands_mhz_.insert(cpu_demands_mhz_.begin() + place, playback.demand().cpu_mhz);
   guest.starts_at = never;
 }
 
@@ -118,29 +165,31 @@ void HostReplay::leave(const Guest& guest, Millis now) {
   const auto user = std::ranges::lower_bound(users_, guest.visit, {}, &User::visit);
   if (user == users_.end() || user->visit != guest.visit) return;
   if (setting_->follows_tasks) departed_.push_back(usage_of(*user, now, false));
+  next_changes_.erase(next_changes_.begin() + (user - users_.begin()));
+  cpu_demands_mhz_.erase(cpu_demands_mhz_.begin() + (user - users_.begin()));
   users_.erase(user);
 }
 
 void HostReplay::set_rates(Millis now, Ledger& ledger) {
   const DevicePool& pool = group_->hardware.cpu;
-  next_demand_change_ = never;
-  demands_mhz_.resize(users_.size());
-  for (std::size_t index = 0; index < users_.size(); ++index) {
-    User& user = users_[index];
-    if (user.next_change == now) {
-      user.playback.advance(now);
-      user.next_change = user.playback.next_change();
+  Millis next_change = never;
+  for (std::size_t user = 0; user < next_changes_.size(); ++user) {
+    if (next_changes_[user] == now) {
+      Playback& playback = users_[user].playback;
+      playback.advance(now);
+      next_changes_[user] = playback.next_change();
+      cpu_demands_mhz_[user] = playback.demand().cpu_mhz;
     }
-    next_demand_change_ = std::min(next_demand_change_, user.next_change);
-    demands_mhz_[index] = user.playback.demand().cpu_mhz;
+    next_change = std::min(next_change, next_changes_[user]);
   }
-  const PoolLoad load = load_of(pool, demands_mhz_);
+  next_demand_change_ = next_change;
+  const PoolLoad load = load_of(pool, cpu_demands_mhz_);
   cpu_.set(now, load.demand_mhz, load.busy_mhz);
   if (setting_->follows_tasks) {
     supplies_mhz_.resize(users_.size());
-    divide(pool, demands_mhz_, load, now, supplies_mhz_);
-    for (std::size_t user = 0; user < users_.size(); ++user) {
-      users_[user].cpu.set(now, demands_mhz_[user], supplies_mhz_[user]);
+    divide(pool, cpu_demands_mhz_, load, now, supplies_mhz_);
+    for (std::size_t user = 0; user < supplies_mhz_.size(); ++user) {
+      users_[user].cpu.set(now, cpu_demands_mhz_[user], supplies_mhz_[user]);
     }
     next_demand_change_ = std::min(next_demand_change_, next_turn(pool, load, users_.size(), now));
   }
@@ -151,17 +200,20 @@ void HostReplay::set_rates(Millis now, Ledger& ledger) {
   if (is_powered()) {
     power_w = device_power_w(power.cpu, load.busy_mhz / pool.device_mhz()) + gpus_power_w_;
   }
-  set_power(now, power_w, ledger);
+  const std::int64_t power_nw = to_nanowatts(power_w);
+  if (power_nw == power_nw_) return;
+  ledger.move_to(now);
+  book(power_nw, Int128{power_nw - power_nw_} * now.count(), ledger);
 }
 
 // Returns the next turn of the GPUs' users, if their supplies are followed.
 Millis HostReplay::set_gpu_rates(Millis now) {
   const DevicePool& pool = group_->hardware.gpu;
-  demands_mhz_.clear();
+  gpu_demands_mhz_.clear();
   for (const User& user : users_) {
-    if (user.playback.uses_gpu()) demands_mhz_.push_back(user.playback.demand().gpu_mhz);
+    if (user.playback.uses_gpu()) gpu_demands_mhz_.push_back(user.playback.demand().gpu_mhz);
   }
-  const PoolLoad load = load_of(pool, demands_mhz_);
+  const PoolLoad load = load_of(pool, gpu_demands_mhz_);
   gpus_power_w_ = 0;
   for (std::size_t device = 0; device < gpus_.size(); ++device) {
     Gpu& gpu = gpus_[device];
@@ -171,15 +223,15 @@ Millis HostReplay::set_gpu_rates(Millis now) {
     gpus_power_w_ += gpu.power_w;
   }
   if (!setting_->follows_tasks) return never;
-  supplies_mhz_.resize(demands_mhz_.size());
-  divide(pool, demands_mhz_, load, now, supplies_mhz_);
+  supplies_mhz_.resize(gpu_demands_mhz_.size());
+  divide(pool, gpu_demands_mhz_, load, now, supplies_mhz_);
   std::size_t next = 0;
   for (User& user : users_) {
     if (!user.playback.uses_gpu()) continue;
-    user.gpu.set(now, demands_mhz_[next], supplies_mhz_[next]);
+    user.gpu.set(now, gpu_demands_mhz_[next], supplies_mhz_[next]);
     ++next;
   }
-  return next_turn(pool, load, demands_mhz_.size(), now);
+  return next_turn(pool, load, gpu_demands_mhz_.size(), now);
 }
 
 TaskUsage HostReplay::usage_of(User& user, Millis now, bool still_runs) const {

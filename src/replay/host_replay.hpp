@@ -53,7 +53,6 @@ class HostReplay {
   // A guest that has started.
   struct User {
     Playback playback;
-    Millis next_change;
     std::size_t visit;
     TaskId task;
     Millis reported_until;
@@ -68,13 +67,16 @@ class HostReplay {
 
   void play(Millis until, Ledger& ledger);
   void play_alone(Millis until, Ledger& ledger);
+  template <class Curve>
+  void play_stretch(Millis until, Ledger& ledger, const Curve& cpu_power_w);
+  void prefetch_visits() const;
   void change_roster(Millis now);
   void change_mode(const HostChange& change);
   void start(Guest& guest, Millis now);
   void leave(const Guest& guest, Millis now);
   void set_rates(Millis now, Ledger& ledger);
   [[nodiscard]] Millis set_gpu_rates(Millis now);
-  void set_power(Millis now, double power_w, Ledger& ledger);
+  void book(std::int64_t power_nw, Picojoules moment, Ledger& ledger);
   [[nodiscard]] TaskUsage usage_of(User& user, Millis now, bool still_runs) const;
   [[nodiscard]] Picojoules energy_until(Millis now) const { return (Int128{power_nw_} * now.count()) - moment_; }
 
@@ -89,8 +91,10 @@ class HostReplay {
 
   std::vector<Guest> guests_;  // Both in start order.
   std::vector<User> users_;
+  std::vector<Millis> next_changes_;  // Of each user, and apart from it, since they are scanned at every change.
+  std::vector<double> cpu_demands_mhz_;
   std::vector<TaskUsage> departed_;
-  std::vector<double> demands_mhz_;
+  std::vector<double> gpu_demands_mhz_;
   std::vector<double> supplies_mhz_;
 
   Meter cpu_;

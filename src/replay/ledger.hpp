@@ -25,14 +25,21 @@ class Ledger {
   // Before the changes of each host, which then come in time order.
   void rewind() { cut_ = 0; }
 
-  void add(Millis time, std::int64_t change_nw, Picojoules moment) {
+  // Moves on to `time`. Changes from then until the time returned may be added as one.
+  Millis move_to(Millis time) {
     if (changes_ != nullptr) [[unlikely]] {
-      changes_->push_back({time, change_nw});
-      return;
+      changes_->push_back({time, 0});
+      return time + one_ms;
     }
-    if (time >= cuts_[cut_] && time >= cuts_[++cut_]) {
-      cut_ +=
-          static_cast<std::size_t>(std::ranges::upper_bound(cuts_.subspan(cut_), time) - cuts_.subspan(cut_).begin());
+    if (time >= cuts_[cut_]) ++cut_;
+    if (time >= cuts_[cut_]) cut_ = static_cast<std::size_t>(std::ranges::upper_bound(cuts_, time) - cuts_.begin());
+    return cuts_[cut_];
+  }
+
+  void add(std::int64_t change_nw, Picojoules moment) {
+    if (changes_ != nullptr) [[unlikely]] {
+      changes_->back().power += change_nw;
+      return;
     }
     entries_[cut_].change += change_nw;
     entries_[cut_].moment += moment;

@@ -81,14 +81,18 @@ class Replayer {
       gpu_rows_.resize(host_rows_.size() * most_gpus_);
       pool_.for_each(blocks_.size(), [&](std::size_t block) { play_window(blocks_[block]); });
       add_knots();
-      if (!window_.samples.empty()) {
-        pool_.for_each(2, [&](std::size_t table) { table == 0 ? write_task_rows() : write_host_rows(); });
+      const bool is_last = window_.cuts.back() > schedule_.end;
+      if (!window_.samples.empty() || is_last) {
+        pool_.for_each(is_last ? 3 : 2, [&](std::size_t table) {
+          if (table == 0) write_task_rows();
+          if (table == 1) write_host_rows();
+          if (table == 2) add_up_tasks();
+        });
       }
       sinks_.progress(in_ms(window_.cuts.back()) / in_ms(schedule_.end + one_ms));
     }
     if (task_rows_) task_rows_->flush();
     add_up_hosts();
-    add_up_tasks();
     return std::move(result_);
   }
 
@@ -141,6 +145,7 @@ class Replayer {
     const auto rests = [&](const HostReplay& host) { return host.rests_before(window_end); };
     if (window_.stops.empty() && std::ranges::all_of(block.hosts, rests)) return;
 
+    if (block.usages.size() == 1 && request_.sample_interval > schedule_.end) block.usages[0].reserve(visits_in(block));
     Ledger ledger(window_.cuts);
     for (HostReplay& host : block.hosts) {
       ledger.rewind();
@@ -154,6 +159,11 @@ class Replayer {
       const Ledger::Entry& entry = ledger.entries()[cut];
       if (entry.change != 0 || entry.moment != 0) block.power_changes.push_back({cut, entry});
     }
+  }
+
+  // Each is reported once if the run has only its last sample.
+  [[nodiscard]] std::size_t visits_in(const Block& block) const {
+    return rosters_->first_visit(HostId{block.range.end()}) - rosters_->first_visit(HostId{block.range.first});
   }
 
   void look_at(HostReplay& host, const Stop& stop, Block& block) {
@@ -227,6 +237,7 @@ class Replayer {
         ++visit;
       }
     }
+    if (request_.on_task_shares) request_.on_task_shares(tasks);
   }
 
   const ReplayRequest& request_;

@@ -20,6 +20,8 @@ struct ReplayRequest {
   std::vector<SharedSeries> traces;  // Their rows are cuts. Footprints need those of the topology among them.
   RowSink<HostRow> host_rows;
   RowSink<TaskRow> task_rows;  // Not for a schedule that a TaskSource has added to.
+  // Called once with `Replay::tasks`, beside the writing of the last rows.
+  std::function<void(const Shares&)> on_task_shares;
   bool wants_task_energy = false;
   bool wants_task_footprints = false;
   Millis bin_width = never;  // Of the heat map, if one is wanted. The ends of its bins are cuts.

@@ -43,22 +43,28 @@ Placement::Placement(const ScheduleInput& input, const FilterPolicy& policy, con
       draws_(static_cast<std::uint64_t>(input.seed)),
       is_stale_(fleet.size()),
       found_in_cluster_(input.clusters.size()) {
-  if (policy.weighers.size() > 1) return;
-  index_.emplace(fleet.size());
-  fewest_cores_ = INT64_MAX;
+  if (policy.weighers.size() > 1) {
+    classes_.emplace(fleet.size());
+  } else {
+    index_.emplace(fleet.size());
+  }
 }
 
 void Placement::on_host_changed(HostId host) {
-  if (index_ && std::exchange(is_stale_[index_of(host)], 1) == 0) stale_.push_back(host);
+  if (std::exchange(is_stale_[index_of(host)], 1) == 0) stale_.push_back(host);
 }
 
 void Placement::refresh_index() {
   for (const HostId host : stale_) {
     is_stale_[index_of(host)] = 0;
     const HostStatus& status = fleet_[host];
-    const Room room = eligibility_.room_on(status);
-    index_->update({status.power, lone_score(policy_.weighers, status), host},
-                   room.cores < fewest_cores_ ? Room{} : room);
+    Room room = eligibility_.room_on(status);
+    if (room.cores < fewest_cores_) room = {};
+    if (index_) {
+      index_->update({status.power, lone_score(policy_.weighers, status), host}, room);
+    } else {
+      classes_->update(host, status, room);
+    }
   }
   stale_.clear();
 }
@@ -67,53 +73,59 @@ bool Placement::may_use(const Task& task, SiteMask sites, std::uint32_t cluster)
   return partitions_.allows(task, cluster) && (sites.empty() || sites[input_.clusters[cluster].site] != 0);
 }
 
-// Leaves the eligible hosts in `ranked_`, the first `wanted` of them in order.
-void Placement::rank_by_scan(const Task& task, SiteMask sites, std::size_t wanted) {
-  ranked_.clear();
-  for (std::size_t index = 0; index < fleet_.size(); ++index) {
-    const HostStatus& status = fleet_[id_at<HostId>(index)];
-    if (may_use(task, sites, status.cluster) && eligibility_.passes(task, status)) {
-      ranked_.push_back({status.power, 0, id_at<HostId>(index)});
+void Placement::score_classes(const Task& task, SiteMask sites) {
+  candidates_.clear();
+  for (const HostClasses::Class& equals : classes_->all()) {
+    const HostStatus& status = equals.status;
+    if (equals.room.holds(task) && may_use(task, sites, status.cluster) && eligibility_.suits(task, *status.hardware)) {
+      candidates_.push_back({{status.power, 0, *equals.hosts.begin()}, &equals, equals.hosts.begin()});
     }
   }
   for (const Weigher& weigher : policy_.weighers) {
+    const auto weight = [&](const Candidate& candidate) { return weight_of(weigher.kind, candidate.of_class->status); };
     double lowest = std::numeric_limits<double>::infinity();
     double highest = -lowest;
-    for (const Rank& rank : ranked_) {
-      const double weight = weight_of(weigher.kind, fleet_[rank.host]);
-      lowest = std::min(lowest, weight);
-      highest = std::max(highest, weight);
+    for (const Candidate& candidate : candidates_) {
+      lowest = std::min(lowest, weight(candidate));
+      highest = std::max(highest, weight(candidate));
     }
     if (lowest == highest) continue;
-    for (Rank& rank : ranked_) {
-      rank.score += weigher.multiplier * ((weight_of(weigher.kind, fleet_[rank.host]) - lowest) / (highest - lowest));
+    for (Candidate& candidate : candidates_) {
+      candidate.rank.score += weigher.multiplier * ((weight(candidate) - lowest) / (highest - lowest));
     }
   }
   // To nine decimals, so that the order of the additions breaks no tie.
-  for (Rank& rank : ranked_) rank.score = std::floor((rank.score * 1e9) + 0.5);
-  const auto sorted_end = ranked_.begin() + static_cast<std::ptrdiff_t>(std::min(wanted, ranked_.size()));
-  std::partial_sort(ranked_.begin(), sorted_end, ranked_.end());
+  for (Candidate& candidate : candidates_) candidate.rank.score = std::floor((candidate.rank.score * 1e9) + 0.5);
 }
 
 template <class Visit>
 void Placement::for_each_eligible(const Task& task, SiteMask sites, const Visit& visit) {
-  if (!index_) {
-    rank_by_scan(task, sites, task.node_count > 1 ? SIZE_MAX : static_cast<std::size_t>(policy_.subset_size));
-    for (const Rank& rank : ranked_) {
-      if (!visit(rank.host)) return;
-    }
-    return;
-  }
   if (task.cpu_count < fewest_cores_) {
     // At least halved, so that the index is rebuilt only a few times.
     fewest_cores_ = std::min<std::int64_t>(task.cpu_count, fewest_cores_ / 2);
     for (std::size_t index = 0; index < fleet_.size(); ++index) on_host_changed(id_at<HostId>(index));
   }
   refresh_index();
-  index_->for_each_with_room(task, [&](HostId host) {
-    const HostStatus& status = fleet_[host];
-    return !may_use(task, sites, status.cluster) || !eligibility_.suits(task, *status.hardware) || visit(host);
-  });
+  if (index_) {
+    index_->for_each_with_room(task, [&](HostId host) {
+      const HostStatus& status = fleet_[host];
+      return !may_use(task, sites, status.cluster) || !eligibility_.suits(task, *status.hardware) || visit(host);
+    });
+    return;
+  }
+  score_classes(task, sites);
+  const auto ranks_later = [](const Candidate& one, const Candidate& other) { return other.rank < one.rank; };
+  std::ranges::make_heap(candidates_, ranks_later);
+  while (!candidates_.empty() && visit(candidates_.front().rank.host)) {
+    std::ranges::pop_heap(candidates_, ranks_later);
+    Candidate& visited = candidates_.back();
+    if (++visited.host == visited.of_class->hosts.end()) {
+      candidates_.pop_back();
+    } else {
+      visited.rank.host = *visited.host;
+      std::ranges::push_heap(candidates_, ranks_later);
+    }
+  }
 }
 
 void Placement::choose_one(const Task& task, SiteMask sites) {

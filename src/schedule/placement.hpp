@@ -8,6 +8,7 @@
 #include "base/random.hpp"
 #include "model/partitions.hpp"
 #include "schedule/eligibility.hpp"
+#include "schedule/host_classes.hpp"
 #include "schedule/host_index.hpp"
 
 namespace rackcast {
@@ -31,7 +32,7 @@ class Placement {
   void for_each_eligible(const Task& task, SiteMask sites, const Visit& visit);
   [[nodiscard]] bool may_use(const Task& task, SiteMask sites, std::uint32_t cluster) const;
   void refresh_index();
-  void rank_by_scan(const Task& task, SiteMask sites, std::size_t wanted);
+  void score_classes(const Task& task, SiteMask sites);
   void choose_one(const Task& task, SiteMask sites);
   void choose_many(const Task& task, SiteMask sites);
 
@@ -42,13 +43,20 @@ class Placement {
   Partitions partitions_;
   SplitMix64 draws_;
 
-  // With several weighers a host's score depends on the others, so there is no index.
+  // With several weighers a host's score depends on the others, so there is no lasting order, only classes.
   std::optional<HostIndex> index_;
+  std::optional<HostClasses> classes_;
   std::vector<HostId> stale_;
   std::vector<std::uint8_t> is_stale_;
-  std::int64_t fewest_cores_ = 0;  // A host with less room than any task needs stays out of the index.
+  std::int64_t fewest_cores_ = INT64_MAX;  // A host with less room than any task needs stays out of the index.
 
-  std::vector<Rank> ranked_;
+  // An eligible class, at the first of its hosts that has not been visited.
+  struct Candidate {
+    Rank rank;
+    const HostClasses::Class* of_class;
+    std::set<HostId>::const_iterator host;
+  };
+  std::vector<Candidate> candidates_;
   std::vector<HostId> chosen_;
   std::vector<std::int32_t> found_in_cluster_;
 };

@@ -1,7 +1,7 @@
 #include "study/shared_runs.hpp"
 
 #include <algorithm>
-#include <array>
+#include <mutex>
 
 #include "base/text.hpp"
 #include "io/safe_file.hpp"
@@ -12,8 +12,6 @@
 namespace rackcast {
 namespace {
 
-// These are the same for all runs of one replay, so they are written once and copied.
-constexpr std::array replay_tables{Table::host, Table::task, Table::service, Table::job};
 constexpr double most_rows_of_a_run = 1e11;
 
 bool writes(const Run& run, Table table) { return run.folder && run.scenario.exports.wants(table); }
@@ -68,6 +66,7 @@ class ReplayGroup {
     const TableTarget target = target_of(first_);
     const auto hosts = writes(first_, Table::host) ? open_host_table(target) : StreamedTable<HostRow>{};
     const auto tasks = writes(first_, Table::task) ? open_task_table(target) : StreamedTable<TaskRow>{};
+    const auto write_jobs = [&](const Shares& shares) { write_job_table(target, schedule_, shares); };
     replay_ = replay({.schedule = schedule_,
                       .topology = *first_.scenario.topology,
                       .time_zero = first_.scenario.workload.time_zero,
@@ -75,17 +74,13 @@ class ReplayGroup {
                       .traces = std::move(traces),
                       .host_rows = hosts.append,
                       .task_rows = tasks.append,
+                      .on_task_shares = write_jobs,
                       .wants_task_energy = writes(first_, Table::job),
                       .wants_task_footprints = writes_footprints(first_)},
                      pool_, sinks_);
-    pool_.for_each(replay_tables.size(), [&](std::size_t index) {
-      const Table table = replay_tables[replay_tables.size() - 1 - index];
-      if (!writes(first_, table)) return;
-      if (table == Table::host) hosts.finish();
-      if (table == Table::task) tasks.finish();
-      if (table == Table::service) write_service_table(target, schedule_);
-      if (table == Table::job) write_job_table(target, schedule_, replay_.tasks);
-    });
+    if (hosts.finish) hosts.finish();
+    if (tasks.finish) tasks.finish();
+    if (writes(first_, Table::service)) write_service_table(target, schedule_);
   }
 
   void finish(const Run& run, RunResult& result) const {
@@ -142,15 +137,22 @@ void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool
     (group == groups.end() ? groups.emplace_back() : *group).push_back(run);
   }
   const Topology& topology = *runs[0].scenario.topology;
-  const RunResult common{summarise_schedule(schedule, topology), findings_of_schedule(schedule, topology)};
+  RunResult common;
+  std::once_flag has_common;
+  const auto summarise = [&] {
+    common = {summarise_schedule(schedule, topology), findings_of_schedule(schedule, topology)};
+  };
   // The progress of one replay says nothing about that of several.
   const Sinks quiet{.warnings = sinks.warnings, .stop = sinks.stop};
-  pool.for_each(groups.size(), [&](std::size_t index) {
+  // The extra item lets a second thread summarise while the first begins to replay.
+  pool.for_each(groups.size() + 1, [&](std::size_t index) {
+    if (index == groups.size()) return std::call_once(has_common, summarise);
     const std::vector<std::size_t>& members = groups[index];
     std::vector<SharedSeries> traces;
     for (const std::size_t run : members) collect_traces(*runs[run].scenario.topology, traces);
     ReplayGroup group(schedule, runs[members[0]], pool, groups.size() == 1 ? sinks : quiet);
     on_behalf_of(members[0], [&] { group.replay_for(std::move(traces)); });
+    std::call_once(has_common, summarise);
     pool.for_each(members.size(), [&](std::size_t member) {
       RunResult result = common;
       on_behalf_of(members[member], [&] { group.finish(runs[members[member]], result); });
