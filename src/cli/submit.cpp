@@ -37,7 +37,7 @@ int run_submit(const Arguments& arguments, Console& console) {
   ThreadPool pool(available_cores());
   const Sinks sinks = console.sinks(false);
   const Experiment experiment(options.source, pool, sinks);
-  const Submission submission = prepare_submission(experiment, options, pool, sinks);
+  const SlurmSubmission submission = prepare_submission(experiment, options, pool, sinks);
   if (submission.shards.empty()) {
     console.print("Every run has finished, so there is nothing to submit\n");
     if (!options.is_dry_run) console.print(results_text(gather_study(submission.folder, sinks), true));

@@ -254,7 +254,7 @@ class Replayer {
   Window window_;
   std::vector<HostRow> host_rows_;  // By sample, then host.
   std::vector<GpuRow> gpu_rows_;
-  std::optional<TaskRows> task_rows_;
+  std::optional<TaskRowBuilder> task_rows_;
   Replay result_;
 };
 

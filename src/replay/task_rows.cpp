@@ -22,18 +22,18 @@ void add_load(TaskLoad& load, const Reading& reading, const DevicePool& pool, Mi
 
 }  // namespace
 
-TaskRows::TaskRows(const Schedule& schedule, RowSink<TaskRow> sink)
+TaskRowBuilder::TaskRowBuilder(const Schedule& schedule, RowSink<TaskRow> sink)
     : schedule_(schedule), sink_(std::move(sink)), first_usage_(schedule.records.size()) {
   rows_.reserve(task_rows_per_batch);
 }
 
-void TaskRows::take(std::span<TaskUsage> usages) {
+void TaskRowBuilder::take(std::span<TaskUsage> usages) {
   for (TaskUsage& usage : std::views::reverse(usages)) {
     usage.next = std::exchange(first_usage_[index_of(usage.task)], &usage);
   }
 }
 
-void TaskRows::catch_up(Followed& task, Millis before) const {
+void TaskRowBuilder::catch_up(Followed& task, Millis before) const {
   TaskHistory& history = task.history;
   while (task.attempt != no_attempt) {
     const Attempt& attempt = schedule_.attempt(task.attempt);
@@ -53,7 +53,7 @@ void TaskRows::catch_up(Followed& task, Millis before) const {
   }
 }
 
-bool TaskRows::add_row(Followed& task, const Sample& sample) {
+bool TaskRowBuilder::add_row(Followed& task, const Sample& sample) {
   catch_up(task, sample.sees_before());
   if (rows_.size() == task_rows_per_batch) flush();
   TaskRow& row = rows_.emplace_back(TaskRow{.time = sample.time,
@@ -80,7 +80,7 @@ bool TaskRows::add_row(Followed& task, const Sample& sample) {
   return false;
 }
 
-void TaskRows::add_sample(const Sample& sample) {
+void TaskRowBuilder::add_sample(const Sample& sample) {
   std::size_t kept = 0;
   for (Followed& task : followed_) {
     if (add_row(task, sample)) followed_[kept++] = task;
@@ -94,7 +94,7 @@ void TaskRows::add_sample(const Sample& sample) {
   }
 }
 
-void TaskRows::flush() {
+void TaskRowBuilder::flush() {
   if (!rows_.empty()) sink_(rows_);
   rows_.clear();
 }

@@ -9,9 +9,9 @@
 namespace rackcast {
 
 // Builds the rows of the task table, sample by sample, from the schedule and from what the hosts saw.
-class TaskRows {
+class TaskRowBuilder {
  public:
-  TaskRows(const Schedule& schedule, RowSink<TaskRow> sink);
+  TaskRowBuilder(const Schedule& schedule, RowSink<TaskRow> sink);
 
   // Before `add_sample`, in reverse host order. They must stay in place until then.
   void take(std::span<TaskUsage> usages);

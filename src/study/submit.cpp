@@ -100,21 +100,21 @@ std::string accepted_id(const ChildOutcome& outcome, std::string_view job, Warni
   return *id;
 }
 
-std::string gathering_in_words(const Submission& submission, std::string_view array_id) {
+std::string gathering_in_words(const SlurmSubmission& submission, std::string_view array_id) {
   return fmt("the job that gathers; when job {} has ended, use rackcast gather {}", array_id,
              shell_word(path_argument(submission.folder)));
 }
 
 }  // namespace
 
-Submission prepare_submission(const Experiment& experiment, const SubmitOptions& options, ThreadPool& pool,
-                              const Sinks& sinks) {
+SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOptions& options, ThreadPool& pool,
+                                   const Sinks& sinks) {
   refuse_unnamed(experiment, "submit");
   const Study study = plan_study(experiment, options.shards, !options.is_summary_only, pool, sinks);
   std::optional<ResultsClaim> claim;
   if (!options.is_dry_run) claim.emplace(study, std::nullopt, sinks);
   const RunRecords finished = find_finished_runs(study);
-  Submission submission{.folder = study.folder()};
+  SlurmSubmission submission{.folder = study.folder()};
   for (std::size_t shard = 0; shard < options.shards; ++shard) {
     const std::size_t missing = study.missing_runs(shard, finished).size();
     submission.missing_runs += missing;
@@ -133,22 +133,22 @@ Submission prepare_submission(const Experiment& experiment, const SubmitOptions&
   return submission;
 }
 
-std::string describe_jobs(const Submission& submission) {
+std::string describe_jobs(const SlurmSubmission& submission) {
   return fmt("{}\n\n{}\n{}\n\n{}", shell_words(sbatch_words(submission.array)), submission.array.script,
              shell_words(sbatch_words(submission.gathering, {after_any_end_of("ARRAY_ID")})),
              submission.gathering.script);
 }
 
-std::string submit_array(const Submission& submission, const Sinks& sinks) {
+std::string submit_array(const SlurmSubmission& submission, const Sinks& sinks) {
   return accepted_id(run_child(sbatch_words(submission.array), sinks.stop), "the job array", sinks.warnings);
 }
 
-std::string submit_gathering(const Submission& submission, std::string_view array_id, const Sinks& sinks) {
+std::string submit_gathering(const SlurmSubmission& submission, std::string_view array_id, const Sinks& sinks) {
   return accepted_id(run_child(sbatch_words(submission.gathering, {after_any_end_of(array_id)}), sinks.stop),
                      gathering_in_words(submission, array_id), sinks.warnings);
 }
 
-StudyResults await_gathering(const Submission& submission, std::string_view array_id, const Sinks& sinks) {
+StudyResults await_gathering(const SlurmSubmission& submission, std::string_view array_id, const Sinks& sinks) {
   const ChildOutcome outcome =
       run_child(sbatch_words(submission.gathering, {after_any_end_of(array_id), "--wait"}), sinks.stop);
   static_cast<void>(accepted_id(outcome, gathering_in_words(submission, array_id), sinks.warnings));

@@ -27,7 +27,7 @@ struct SlurmJob {
 };
 
 // What is still to be done of a study, as jobs for Slurm.
-struct Submission {
+struct SlurmSubmission {
   std::filesystem::path folder;
   std::size_t missing_runs = 0;
   std::vector<std::size_t> shards;  // Those with missing runs. If there is none, no job is needed.
@@ -36,17 +36,19 @@ struct Submission {
 };
 
 // Sets the results folder up for the shards, and writes the scripts into it.
-[[nodiscard]] Submission prepare_submission(const Experiment& experiment, const SubmitOptions& options,
-                                            ThreadPool& pool, const Sinks& sinks);
+[[nodiscard]] SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOptions& options,
+                                                 ThreadPool& pool, const Sinks& sinks);
 
 // Both scripts, each after the command that would submit it.
-[[nodiscard]] std::string describe_jobs(const Submission& submission);
+[[nodiscard]] std::string describe_jobs(const SlurmSubmission& submission);
 
 // Each returns the id of its job.
-[[nodiscard]] std::string submit_array(const Submission& submission, const Sinks& sinks);
-[[nodiscard]] std::string submit_gathering(const Submission& submission, std::string_view array_id, const Sinks& sinks);
+[[nodiscard]] std::string submit_array(const SlurmSubmission& submission, const Sinks& sinks);
+[[nodiscard]] std::string submit_gathering(const SlurmSubmission& submission, std::string_view array_id,
+                                           const Sinks& sinks);
 
 // Submits the job that gathers, and waits for its end. Refuses as `gather_study` does.
-[[nodiscard]] StudyResults await_gathering(const Submission& submission, std::string_view array_id, const Sinks& sinks);
+[[nodiscard]] StudyResults await_gathering(const SlurmSubmission& submission, std::string_view array_id,
+                                           const Sinks& sinks);
 
 }  // namespace rackcast
