@@ -1,0 +1,57 @@
+"""Check that each folder of src/ includes only what docs/architecture.md allows, and that type names are unique."""
+
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+IO_ONLY = ("arrow/", "parquet/", "nlohmann/", "yaml-cpp/", "sqlite3.h", "zlib.h")
+
+
+def allowed_folders() -> dict[str, set[str]]:
+    """The table lists a folder after all that it uses."""
+    allowed: dict[str, set[str]] = {}
+    table = (ROOT / "docs/architecture.md").read_text().split("## Interfaces")[0]
+    for folder, uses in re.findall(r"^\| `(\w+)` \|[^|]*\|([^|]*)\|$", table, re.M):
+        allowed[folder] = {folder}.union(*(allowed[used] for used in re.findall(r"`(\w+)`", uses)))
+    return allowed
+
+
+def faults_of(file: Path, allowed: dict[str, set[str]]) -> list[str]:
+    folder = file.relative_to(ROOT / "src").parts[0]
+    if folder not in allowed:
+        return [f"{file.relative_to(ROOT)}: the table has no folder {folder}"]
+    faults = []
+    for number, line in enumerate(file.read_text().splitlines(), 1):
+        own = re.match(r'#include "(\w+)/', line)
+        foreign = re.match(r"#include <(.*)>", line)
+        if own and own[1] not in allowed[folder]:
+            faults.append(f"{file.relative_to(ROOT)}:{number}: error: {folder} may not use {own[1]}")
+        if foreign and foreign[1].startswith(IO_ONLY) and folder != "io":
+            faults.append(f"{file.relative_to(ROOT)}:{number}: error: only io may include {foreign[1]}")
+    return faults
+
+
+def repeated_types() -> list[str]:
+    """The linker would merge the inline members of two types of one name, without a word."""
+    first_seen: dict[str, Path] = {}
+    faults = []
+    for file in sorted((ROOT / "src").rglob("*.[ch]pp")):
+        public = re.sub(r"^namespace \{$.*?^\}  // namespace$", "", file.read_text(), flags=re.M | re.S)
+        for name in re.findall(r"^(?:struct|class|enum class) (\w+) (?:final )?[{:]", public, re.M):
+            other = first_seen.setdefault(name, file)
+            if other != file:
+                faults.append(f"{file.relative_to(ROOT)}: error: {other.relative_to(ROOT)} defines {name} too")
+    return faults
+
+
+def main() -> int:
+    allowed = allowed_folders()
+    faults = [fault for file in sorted((ROOT / "src").rglob("*.[ch]pp")) for fault in faults_of(file, allowed)]
+    faults += repeated_types()
+    print(*faults, sep="\n", end="\n" if faults else "")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
