@@ -18,6 +18,7 @@ std::string byte_size_text(double bytes) {
 
 std::string lists_text(const Overview& overview) {
   std::vector<TextRow> rows;
+  rows.reserve(overview.lists.size());
   for (const ListOverview& list : overview.lists) {
     rows.push_back({list.name, with_thousands(static_cast<long long>(list.size)),
                     join(list.first_labels, ", ") +

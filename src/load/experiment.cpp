@@ -10,7 +10,6 @@
 #include "load/settings/settings.hpp"
 
 namespace rackcast {
-namespace {
 
 // Gives runs with the same topology the same object, while it is in use or small.
 class TopologyCache {
@@ -39,6 +38,8 @@ class TopologyCache {
 
   std::array<Slot, 32> slots_;
 };
+
+namespace {
 
 bool is_opendc3_form(const Json& experiment) {
   const Json* topologies = experiment.find("topologies");

@@ -1,6 +1,7 @@
 #include "load/settings/build_model.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "load/settings/prefabs.hpp"
 #include "load/settings/quantity.hpp"

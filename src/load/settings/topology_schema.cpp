@@ -102,7 +102,7 @@ const Shape& gpu_shape() {
 Json finish_host(const Json& host, const KeyPath& path, Findings& findings) {
   const Json* cpus = host.find("cpus");
   if (cpus == nullptr) return host;
-  const Json rest = host.without("cpus");
+  Json rest = host.without("cpus");
   if (host.find("cpu") != nullptr || (cpus->is_list() && cpus->items().empty())) return rest;
   if (is_refused(*cpus)) return rest.with("cpu", *cpus);
   std::int64_t cores = 0;
