@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <cmath>
 #include <numeric>
 
 #include "base/sinks.hpp"
@@ -10,6 +11,29 @@
 #include "replay/steps.hpp"
 
 namespace rackcast {
+
+// Fills the list of distinct loads.
+class LoadSamples::LoadNumbering {
+ public:
+  explicit LoadNumbering(LoadSamples& samples) : samples_(samples) {
+    samples.loads_ = {0};
+    samples.first_times_ = {0};
+  }
+
+  LoadChange change_to(double load, std::uint32_t time) {
+    const auto [known, is_new] = indexes_.try_emplace(load, static_cast<std::uint32_t>(samples_.loads_.size()));
+    if (is_new) {
+      samples_.loads_.push_back(load);
+      samples_.first_times_.push_back(time);
+    }
+    samples_.first_times_[known->second] = std::min(samples_.first_times_[known->second], time);
+    return {time, known->second};
+  }
+
+ private:
+  LoadSamples& samples_;
+  boost::unordered_flat_map<double, std::uint32_t> indexes_{{0.0, 0U}};
+};
 
 // Plays one host after another, and looks at it only at the first time after each of its changes.
 class LoadSamples::Sampler {
@@ -65,7 +89,7 @@ class LoadSamples::Sampler {
       const Draw draw_before = std::exchange(draw, draw_of(host));
       changes_[time].add_change(draw_before, draw);
       const double load_before = std::exchange(load, host.cpu_usage_mhz() / group.hardware.cpu.device_mhz());
-      if (load != load_before) course.changes.push_back(change_to(load, static_cast<std::uint32_t>(time)));
+      if (load != load_before) course.changes.push_back(numbering_.change_to(load, static_cast<std::uint32_t>(time)));
     }
     course.changes.shrink_to_fit();
     if (!course.changes.empty()) samples_.courses_.push_back(std::move(course));
@@ -76,16 +100,6 @@ class LoadSamples::Sampler {
     return static_cast<std::size_t>(std::ranges::upper_bound(times_.subspan(from), change) - times_.begin());
   }
 
-  LoadChange change_to(double load, std::uint32_t time) {
-    const auto [known, is_new] = load_indexes_.try_emplace(load, static_cast<std::uint32_t>(samples_.loads_.size()));
-    if (is_new) {
-      samples_.loads_.push_back(load);
-      samples_.first_times_.push_back(time);
-    }
-    samples_.first_times_[known->second] = std::min(samples_.first_times_[known->second], time);
-    return {time, known->second};
-  }
-
   LoadSamples& samples_;
   std::span<const Millis> times_;
   Rosters rosters_;
@@ -94,7 +108,7 @@ class LoadSamples::Sampler {
   std::array<Millis, 1> only_cut_{never};
   Ledger unwanted_ledger_{only_cut_};
   std::vector<Draw> changes_;  // Of the current site, at each time.
-  boost::unordered_flat_map<double, std::uint32_t> load_indexes_{{0.0, 0U}};
+  LoadNumbering numbering_{samples_};
 };
 
 LoadSamples::LoadSamples(const Schedule& schedule, const Topology& topology, std::span<const Millis> times,
@@ -121,6 +135,20 @@ std::vector<double> LoadSamples::sum_over_hosts(const std::function<double(doubl
   }
   std::partial_sum(sums.begin(), sums.end(), sums.begin());
   return sums;
+}
+
+LoadSamples LoadSamples::with_rounded_loads() const {
+  constexpr int kept_bits = 13;
+  LoadSamples rounded = *this;
+  LoadNumbering numbering(rounded);
+  for (HostCourse& course : rounded.courses_) {
+    for (LoadChange& change : course.changes) {
+      int exponent = 0;
+      const double digits = std::round(std::ldexp(std::frexp(loads_[change.load], &exponent), kept_bits));
+      change = numbering.change_to(std::ldexp(digits, exponent - kept_bits), change.time);
+    }
+  }
+  return rounded;
 }
 
 double LoadSamples::highest_load(std::size_t count) const {

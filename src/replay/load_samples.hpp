@@ -32,8 +32,13 @@ class LoadSamples {
   // Of any host at the first `count` times.
   [[nodiscard]] double highest_load(std::size_t count) const;
 
+  [[nodiscard]] std::size_t distinct_loads() const { return loads_.size(); }
+  // A copy with far fewer distinct loads: each is rounded by at most 0.013% of itself.
+  [[nodiscard]] LoadSamples with_rounded_loads() const;
+
  private:
   class Sampler;
+  class LoadNumbering;
 
   // From one of the times on, a host has one of `loads_`.
   struct LoadChange {
@@ -49,9 +54,9 @@ class LoadSamples {
   std::vector<double> power_w_;
   std::vector<double> powered_hosts_;
   std::vector<double> other_power_w_;
-  std::vector<double> loads_{0};               // Distinct.
-  std::vector<std::uint32_t> first_times_{0};  // For each load.
-  std::vector<HostCourse> courses_;            // Of the hosts that ever have a load.
+  std::vector<double> loads_;               // Distinct. The first is 0.
+  std::vector<std::uint32_t> first_times_;  // For each load.
+  std::vector<HostCourse> courses_;         // Of the hosts that ever have a load.
 };
 
 }  // namespace rackcast

@@ -69,18 +69,19 @@ class KnownLoadTest(FitCase):
         self.times = sorted({*self.random.sample(range(1, HOURS * HOUR_MS), 97), 0, HOUR_MS, HOURS * HOUR_MS})
         self.experiment()
 
-    def set_loads(self, usages_mhz):
+    def set_loads(self, usages_mhz, step_ms=HOUR_MS):
         self.usages_mhz = usages_mhz
+        self.step_ms = step_ms
         rows = "".join(f"{task},{TIME_ZERO},4,4000,10\n" for task in range(2))
         self.write("work/tasks.csv", "id,submission_time,cpu_count,cpu_capacity,mem_capacity\n" + rows)
-        rows = "".join(f"{task},{HOUR_MS},{usage}\n" for task in range(2) for usage in usages_mhz[task])
+        rows = "".join(f"{task},{step_ms},{usage}\n" for task in range(2) for usage in usages_mhz[task])
         self.write("work/fragments.csv", "id,duration,cpu_usage\n" + rows)
 
     def readings(self, model):
         """A reading sees the load just before its time."""
 
         def total_w(time):
-            loads = [usages[(time - 1) // HOUR_MS] / 4000 if time else 0 for usages in self.usages_mhz]
+            loads = [usages[(time - 1) // self.step_ms] / 4000 if time else 0 for usages in self.usages_mhz]
             return sum(power_w(model, load) for load in [*loads, 0])
 
         return [(time, total_w(time)) for time in self.times]
@@ -102,6 +103,16 @@ class KnownLoadTest(FitCase):
                 self.assert_model(fit["best"], model)
                 self.assertLess(fit["best"]["mape_test"], 1e-4)
                 self.assertEqual((fit["fit_readings"], fit["test_readings"], len(fit["models"])), (60, 40, 8))
+
+    @unittest.skipIf(SANITIZERS, "too slow under a sanitizer")
+    def test_the_true_model_is_recovered_where_no_two_loads_are_equal(self):
+        self.set_loads([[self.random.uniform(0, 4000) for _ in range(16_000)] for _ in range(2)], step_ms=1000)
+        self.times = range(1000, 16_000_001, 1000)
+        model = {**LINEAR, "modelType": "powerLaw", "exponent": 0.37}
+        self.meter(self.readings(model))
+        best = self.fit()["best"]
+        self.assert_model(best, model)
+        self.assertLess(best["mape_test"], 1e-4)
 
     def test_the_error_of_the_given_model(self):
         self.meter((time, watts * (1.25 if time <= 24 * HOUR_MS else 0.8)) for time, watts in self.readings(LINEAR))

@@ -5,6 +5,7 @@
 #include <boost/math/tools/minima.hpp>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "base/sinks.hpp"
 #include "hosts/power_curve.hpp"
@@ -112,6 +113,8 @@ struct CurveFit {
 class CurveFitter {
  public:
   CurveFitter(const FitProblem& problem, std::stop_token stop) : problem_(problem), stop_(std::move(stop)) {
+    constexpr std::size_t many_loads = 30'000;
+    if (problem.samples.distinct_loads() > many_loads) rounded_ = problem.samples.with_rounded_loads();
     target_w_.reserve(problem.measured_w.size());
     for (std::size_t time = 0; time < problem.measured_w.size(); ++time) {
       target_w_.push_back(problem.measured_w[time] - problem.samples.other_power_w()[time]);
@@ -121,13 +124,13 @@ class CurveFitter {
   // The error may have several dips, so a scan finds the deepest before Brent's method finds its bottom.
   [[nodiscard]] CurveFit fit(const CurveSearch& search) const {
     PowerModel model{.curve = search.curve, .dvfs = search.dvfs};
-    if (search.shape == nullptr) return fit_levels(model);
+    if (search.shape == nullptr) return fit_levels(model, problem_.samples);
     constexpr int scan_steps = 24;
     constexpr int precision_bits = 24;
     std::optional<CurveFit> best;
     const auto error_at = [&](double step) {
       model.*search.shape = search.least * std::pow(search.most / search.least, step / scan_steps);
-      const CurveFit tried = fit_levels(model);
+      const CurveFit tried = fit_levels(model, rounded_ ? *rounded_ : problem_.samples);
       if (!best || tried.squared_error < best->squared_error) best = tried;
       return tried.squared_error;
     };
@@ -137,14 +140,14 @@ class CurveFitter {
     std::uintmax_t most_tries = 40;
     boost::math::tools::brent_find_minima(error_at, std::max(deepest - 1, 0.0),
                                           std::min<double>(deepest + 1, scan_steps), precision_bits, most_tries);
-    return best.value();
+    return fit_levels(best.value().model, problem_.samples);
   }
 
  private:
-  [[nodiscard]] CurveFit fit_levels(PowerModel model) const {
+  [[nodiscard]] CurveFit fit_levels(PowerModel model, const LoadSamples& samples) const {
     throw_if_stopped(stop_);
-    const LevelSolver solver(target_w_, problem_.samples.powered_hosts().first(target_w_.size()),
-                             dynamic_shares(problem_.samples, model, target_w_.size()));
+    const LevelSolver solver(target_w_, samples.powered_hosts().first(target_w_.size()),
+                             dynamic_shares(samples, model, target_w_.size()));
     const PowerLevels levels = solver.solve(problem_.most_power_w);
     model.idle_w = levels.idle_w;
     model.max_w = std::min(levels.idle_w + levels.range_w, problem_.most_power_w);
@@ -154,7 +157,8 @@ class CurveFitter {
 
   const FitProblem& problem_;
   std::stop_token stop_;
-  std::vector<double> target_w_;  // What the CPUs must account for.
+  std::optional<LoadSamples> rounded_;  // For the search of a shape, which costs a power for each load and try.
+  std::vector<double> target_w_;        // What the CPUs must account for.
 };
 
 }  // namespace
