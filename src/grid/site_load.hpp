@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "model/site_power.hpp"
@@ -9,7 +10,10 @@ namespace rackcast {
 // What a site needs: the power of its hosts times its PUE. Times must be cuts.
 class SiteLoad {
  public:
-  SiteLoad(const SitePower& hosts, double pue) : hosts_(&hosts), pue_(pue) {}
+  SiteLoad(const SitePower& hosts, double pue)
+      : hosts_(&hosts),
+        pue_(pue),
+        overhead_(static_cast<std::int64_t>((pue - 1) * static_cast<double>(overhead_unit))) {}
 
   [[nodiscard]] Picojoules energy_until(Millis cut) const { return with_overhead(hosts_->energy_until(cut)); }
   [[nodiscard]] Nanowatts power_before(Millis cut) const { return with_overhead(hosts_->power_before(cut)); }
@@ -24,12 +28,20 @@ class SiteLoad {
   }
 
  private:
+  // A double of at least 1 is a whole multiple of 2^-52.
+  static constexpr int overhead_bits = 52;
+  static constexpr std::int64_t overhead_unit = std::int64_t{1} << overhead_bits;
+
+  // In integers, since the energy of a short time is the difference of two sums over the whole run.
   [[nodiscard]] Int128 with_overhead(Int128 amount) const {
-    return pue_ == 1 ? amount : amount + static_cast<Int128>(to_double(amount) * (pue_ - 1));
+    if (overhead_ == 0) return amount;
+    return amount + ((amount >> overhead_bits) * overhead_) +
+           (((amount & (overhead_unit - 1)) * overhead_) >> overhead_bits);
   }
 
   const SitePower* hosts_;
   double pue_;
+  std::int64_t overhead_;  // The PUE less 1, in units of 2^-52. A PUE is at most 1000.
 };
 
 }  // namespace rackcast
