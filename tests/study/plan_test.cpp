@@ -1,0 +1,121 @@
+#include "study/plan.hpp"
+
+#include "load/experiment_fixture.hpp"
+#include "study/journal.hpp"
+#include "study/run.hpp"
+
+namespace rackcast::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::UnorderedElementsAre;
+
+class StudyPlan : public ExperimentTest {
+ protected:
+  using Runs = std::vector<std::uint32_t>;
+
+  std::vector<Runs> runs_by_schedule(std::string_view keys) {
+    std::vector<Runs> schedules;
+    for (const PlannedRun& planned : plan_runs(load(keys), pool, {})) {
+      schedules.resize(planned.schedule + 1);
+      schedules.back().push_back(planned.run);
+    }
+    return schedules;
+  }
+
+  static constexpr std::string_view pues = "'topology.clusters[0].powerSource.pue': [1, 2]";
+  static constexpr std::string_view counts = "'topology.clusters[0].hosts[0].count': [1, 2]";
+};
+
+TEST_F(StudyPlan, RunsThatDifferOnlyInTheGridOrAnUnusedSeedShareASchedule) {
+  EXPECT_THAT(runs_by_schedule(fmt("'runs': 2, 'sweep': {{{}, {}}}", pues, counts)),
+              ElementsAre(Runs{0, 1, 4, 5}, Runs{2, 3, 6, 7}));
+}
+
+TEST_F(StudyPlan, EachSeedThatIsDrawnFromHasItsOwnSchedule) {
+  for (const char* path : {"'allocationPolicy.policyName': ['Random']", "'workload.sampleFraction': [0.5]"}) {
+    EXPECT_THAT(runs_by_schedule(fmt("'runs': 2, 'sweep': {{{}, {}}}", pues, path)),
+                ElementsAre(Runs{0, 2}, Runs{1, 3}))
+        << path;
+  }
+}
+
+TEST_F(StudyPlan, SettingsThatTheHashLeavesOutStillSeparateSchedules) {
+  EXPECT_THAT(runs_by_schedule(fmt("'sweep': {{{}, 'checkpointModel.checkpointIntervalScaling': [1, 2]}}", pues)),
+              ElementsAre(Runs{0, 2}, Runs{1, 3}));
+}
+
+TEST_F(StudyPlan, RunsOfOneReplayAreNeighbours) {
+  write_topology("'cpuPowerModel': {'modelType': 'linear', 'idlePower': 10, 'maxPower': 90}");
+  const Runs runs =
+      runs_by_schedule(fmt("'sweep': {{{}, 'topology.clusters[0].hosts[0].cpuPowerModel.idlePower': [1, 2]}}", pues))
+          .at(0);
+  ASSERT_EQ(runs.size(), 4);
+  EXPECT_THAT((std::vector{Runs{runs[0], runs[1]}, Runs{runs[2], runs[3]}}),
+              UnorderedElementsAre(Runs{0, 2}, Runs{1, 3}));
+}
+
+TEST_F(StudyPlan, ShardsAreEvenAndCoverThePlanOnce) {
+  const std::vector<PlannedRun> plan(11);
+  for (std::size_t count = 1; count <= 13; ++count) {
+    const PlannedRun* next = plan.data();
+    for (std::size_t index = 0; index < count; ++index) {
+      const std::span<const PlannedRun> part = Shard{index, count}.of(plan);
+      EXPECT_EQ(part.data(), next);
+      EXPECT_LE(part.size() - (plan.size() / count), 1);
+      next += part.size();
+    }
+    EXPECT_EQ(next, plan.data() + plan.size());
+  }
+}
+
+TEST_F(StudyPlan, ProgressRisesOnceFromZeroToOneAndSummariesNeedNoFolder) {
+  source.output_folder = scratch.path() / "output";
+  const Experiment& study = load(fmt("'sweep': {{{}, {}}}", pues, counts));
+  ThreadPool several(3);
+  std::vector<double> shares;
+  const std::vector<RunSummary> summaries = summarise_experiment(
+      study, several, {.warnings = *heard, .progress = [&](double done) { shares.push_back(done); }});
+  EXPECT_TRUE(std::ranges::is_sorted(shares));
+  EXPECT_LT(shares.front(), 0.5);
+  EXPECT_NEAR(shares.back(), 1, 1e-9);
+  EXPECT_EQ(summaries.at(3).hosts, 2);
+  EXPECT_EQ(summaries[3].grid_energy_kwh, 2 * summaries[1].grid_energy_kwh.value());
+  EXPECT_FALSE(exists(*source.output_folder));
+}
+
+TEST_F(StudyPlan, ATraceThatChangesAfterItWasReadIsRefused) {
+  write("carbon.csv", "timestamp,carbon_intensity\n2024-01-01 00:00,100\n");
+  write_topology("", "'powerSource': {'carbonTracePath': 'carbon.csv'}");
+  const Experiment& study = load();
+  const auto plan = [&] { static_cast<void>(plan_study(study, 0, true, pool, {*heard})); };
+  EXPECT_EQ(refusal_of(plan), "accepted");
+  write("carbon.csv", "timestamp,carbon_intensity\n2024-01-01 00:00,1000\n");
+  EXPECT_THAT(refusal_of(plan), HasSubstr("carbon.csv: changed while it was being read"));
+}
+
+TEST(StudyJournal, KeepsEveryBitAndReadsNoPartOfALine) {
+  const RunRecord record{.scenario = 3,
+                         .seed = INT64_MIN,
+                         .inputs = fingerprint_of("settings"),
+                         .tables = TableSizes{1, 0, 3, 4, 5, 6},
+                         .summary = {.hosts = (std::int64_t{1} << 60) + 1,
+                                     .makespan_s = 0.1 + 0.2,
+                                     .wait_mean_s = 5e-324,
+                                     .wait_max_s = 1.2345678901234567e20,
+                                     .total_cost = -7,
+                                     .tasks_unplaceable = 2},
+                         .findings = {{"kind", "two\nlines, \"quoted\" // é"}}};
+  const std::string line = journal_line(record);
+  std::string text = journal_heading() + "\n";
+  for (std::size_t size = 0; size <= line.size(); ++size) text += line.substr(0, size) + "\n";
+  const Scratch scratch;
+  std::vector<RunRecord> records;
+  read_journal(scratch.write("journal", text), [&](RunRecord read) { records.push_back(std::move(read)); });
+  ASSERT_EQ(records.size(), 1);
+  EXPECT_TRUE(records[0] == record);
+}
+
+}  // namespace
+}  // namespace rackcast::testing
