@@ -50,6 +50,7 @@ class Engine final : public Dispatcher, public Submitter {
       if (source_ != nullptr ? source_->is_done() : tasks_.all_finished()) break;
       pace_->settle(now_);
       now_ = next_instant();
+      throw_if_stopped(sinks_.stop);
       if (instants % 4096 == 0) report_progress();
     }
     for (std::size_t id = 0; id < schedule_.attempts.size() && source_ != nullptr; ++id) {
@@ -146,7 +147,6 @@ class Engine final : public Dispatcher, public Submitter {
   }
 
   void report_progress() const {
-    throw_if_stopped(sinks_.stop);
     const ServiceCounts& counts = tasks_.counts();
     sinks_.progress((counts.tasks_completed + counts.tasks_terminated) /
                     static_cast<double>(schedule_.records.size() + 1));
