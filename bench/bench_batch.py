@@ -46,7 +46,9 @@ def blocked_queue(count: int) -> Iterator[Job]:
     yield Job(0, NODES - 50, 2 * count, 2 * count)
     yield Job(0, NODES, 10, 10)
     for index in range(count):
-        yield Job(index, 51 + index % 50, 10, 10) if index % 2 else Job(index, 1 + index % 50, 10, 2 * count + index + 1)
+        yield (
+            Job(index, 51 + index % 50, 10, 10) if index % 2 else Job(index, 1 + index % 50, 10, 2 * count + index + 1)
+        )
 
 
 def write_log(file: Path, jobs: Iterable[Job]) -> None:
