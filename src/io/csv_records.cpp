@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
+
 namespace rackcast {
 namespace {
 
@@ -86,6 +89,18 @@ std::string_view take_line(std::string_view& text) {
   text.remove_prefix(line.size());
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
   return line;
+}
+
+void refuse_long_lines(std::string_view text, const std::string& file) {
+  for (std::size_t start = 0; text.size() - start > longest_line_bytes;) {
+    const std::size_t last_end = text.substr(start, longest_line_bytes + 1).find_last_of("\r\n");
+    if (last_end == std::string_view::npos) {
+      Place place{file, 1};
+      for (std::string_view before = text.substr(0, start); !before.empty(); ++place.line) take_line(before);
+      throw InputError(place, fmt("the line is longer than {} MiB", longest_line_bytes >> 20U));
+    }
+    start += last_end + 1;
+  }
 }
 
 }  // namespace rackcast

@@ -28,8 +28,14 @@ std::string unpack_gzip(std::string_view packed, const Place& place) {
                                                std::ssize(block), block.data());
     check(step.status());
     packed.remove_prefix(static_cast<std::size_t>(step->bytes_read));
-    text.append(reinterpret_cast<const char*>(block.data()), static_cast<std::size_t>(step->bytes_written));
-    if (text.size() > largest_log_bytes) throw InputError(place, "is larger than 4 GiB when unpacked");
+    const auto written = static_cast<std::size_t>(step->bytes_written);
+    // Lower than for a plain file, whose size is known before any memory is spent.
+    if (text.size() + written > largest_text_file_bytes) {
+      throw InputError(place, "is larger than 1 GiB when unpacked; unpack it first, as a plain file may have 4 GiB");
+    }
+    // Growing by doubling would hold two copies. Pages that are reserved but not used cost nothing.
+    if (text.size() > largest_text_file_bytes / 16) text.reserve(largest_text_file_bytes);
+    text.append(reinterpret_cast<const char*>(block.data()), written);
     if (decompressor->IsFinished()) {
       // Files that were packed one by one and then joined are one text. Tapes pad with zeros.
       if (packed.find_first_not_of('\0') == std::string_view::npos) return text;

@@ -5,7 +5,7 @@
 
 namespace rackcast {
 
-// Like `read_text`, for logs and tables of up to 4 GiB. A gzip file is unpacked, whatever its name.
+// Like `read_text`, for logs and tables of up to 4 GiB. A gzip file is unpacked, whatever its name, to 1 GiB.
 [[nodiscard]] std::string read_text_or_gzip(const std::filesystem::path& path);
 
 // "log.swf" for "log.swf.gz".

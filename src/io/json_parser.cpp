@@ -10,6 +10,8 @@ namespace rackcast {
 namespace {
 
 constexpr std::string_view json_blanks = " \t\r\n";
+// A value of two bytes takes 64 in memory, so the size of the file is no bound.
+constexpr std::size_t most_json_values = 50'000'000;
 
 // Just past the string that opens at `start`.
 std::size_t end_of_json_string(std::string_view text, std::size_t start) {
@@ -49,6 +51,7 @@ class LineCounter {
 void blank_out_extras(std::string& text, const std::string& file) {
   std::size_t comma = std::string::npos;  // One that follows a value, with nothing after it yet.
   char previous = '[';
+  std::size_t values = 1;
   for (std::size_t at = 0; at < text.size();) {
     const char letter = text[at];
     if (letter == '/' && (text[at + 1] == '/' || text[at + 1] == '*')) {
@@ -68,6 +71,9 @@ void blank_out_extras(std::string& text, const std::string& file) {
         throw InputError(LineCounter(text, file).place_at(at), "this is not JSON: it holds a NUL byte");
       if ((letter == ']' || letter == '}') && comma != std::string::npos) text[comma] = ' ';
       comma = letter == ',' && !std::string_view("[{,:").contains(previous) ? at : std::string::npos;
+      if ((letter == ',' || letter == '[' || letter == '{') && ++values > most_json_values) {
+        throw InputError(Place{file}, fmt("has more than {}", count_of(most_json_values, "value")));
+      }
       previous = letter;
       at = letter == '"' ? end_of_json_string(text, at) : at + 1;
     }

@@ -1,5 +1,6 @@
 #include "io/text_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -93,6 +94,8 @@ std::string read_bytes(const std::filesystem::path& path, std::size_t most_bytes
   std::string bytes;
   std::error_code has_no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, has_no_size);
+  // A pipe may never end, and its size shows only once the memory is spent.
+  if (has_no_size) most_bytes = std::min(most_bytes, largest_text_file_bytes);
   if (!has_no_size && size > most_bytes) throw too_large();
   if (!has_no_size) bytes.reserve(size);
   std::array<char, 65'536> block;

@@ -49,6 +49,7 @@ TypedTable::TypedTable(std::string text, std::string file, std::span<const Table
                        UnknownColumns unknown)
     : text_(std::move(text)), file_(std::move(file)) {
   if (text_.size() > UINT32_MAX) throw InputError(Place{file_}, "is too large for a text table");
+  refuse_long_lines(text_, file_);
   const TableHeader header = find_table_header(text_, file_, columns, unknown, warnings);
   separator_ = header.separator;
   for (std::size_t column = 0; column < columns.size(); ++column) {

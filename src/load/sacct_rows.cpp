@@ -55,6 +55,7 @@ std::optional<double> parse_slurm_amount(std::string_view text, double base) {
 
 SacctRows::SacctRows(std::string_view text, std::string file, std::string command)
     : rest_(text), file_(std::move(file)), command_(std::move(command)) {
+  refuse_long_lines(text, file_);
   if (!split_next_line()) throw InputError(Place{file_}, fmt("is empty; make it with: {}", command_));
   headings_ = fields_;
   header_line_ = line_;

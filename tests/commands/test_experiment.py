@@ -54,6 +54,74 @@ class ExperimentCommands(CommandTest):
         ):
             self.assertIn(part, line)
 
+    def test_validate_reads_the_trace_of_a_workload_with_a_wrong_key(self):
+        (self.folder / "workload/fragments.parquet").unlink()
+        workload = {"type": "ComputeWorkload", "pathToFile": "workload", "sampleFraction": 0}
+        message = self.refusal("validate", self.experiment(workloads=[workload]))
+        self.assertRegex(message, "sampleFraction is 0.*\n.*fragments.parquet: the file is missing")
+
+    def test_the_shortest_export_interval_is_named(self):
+        experiment = self.experiment(exportModels=[{"exportInterval": "0.5 ms"}])
+        self.assertIn('"0.5 ms"; it must be at least 1 ms', self.refusal("validate", experiment))
+
+    def test_a_setting_without_its_expected_effect_is_warned_of(self):
+        def host(key, *values):
+            return {"sweep": {f"topology.clusters[0].hosts[0].{key}": values}}
+
+        def battery(lower=100, **keys):
+            policy = {"type": "double", "lowerThreshold": lower, "upperThreshold": 200}
+            whole = {"capacity": 1, "chargingSpeed": 1, "batteryPolicy": policy, **keys}
+            return {"sweep": {"topology.clusters[0].battery": [whole]}}
+
+        def outages(share):
+            hour, hosts = ({"type": "constant", "value": value} for value in (1, share))
+            model = {"type": "custom", "iatSampler": hour, "durationSampler": hour, "nohSampler": hosts}
+            return {"failureModels": [model]}
+
+        def shifting(**keys):
+            workload = {"type": "ComputeWorkload", "pathToFile": "workload", "deferAll": True}
+            policy = {"type": "timeshift", "weighers": [{"type": "Ram"}], **keys}
+            return {"allocationPolicies": [policy], "workloads": [workload]}
+
+        def footprint(table):
+            return {"exportModels": [{"taskFootprint": True, "filesToExport": [table]}]}
+
+        def checkpoints(interval):
+            return {"checkpointModels": [{"checkpointInterval": interval}]}
+
+        constant = {"modelType": "constant", "idlePower": 90, "maxPower": 90}
+        curves = host("cpuPowerModel.modelType", "linear", "powerLaw")["sweep"]
+        exponents = host("cpuPowerModel.exponent", 1, 2)
+        for warning, odd, sound in [
+            ("only the modelType powerLaw reads exponent", exponents, {"sweep": exponents["sweep"] | curves}),
+            ("no host has a GPU", host("gpuPowerModel.idlePower", 1, 2), host("cpuPowerModel.idlePower", 1, 2)),
+            ("default of 400 W", host("cpuPowerModel", constant), host("cpuPowerModel", constant | {"power": 90})),
+            ("expectedLifetime is 0", battery(embodiedCarbon=9), battery(embodiedCarbon=9, expectedLifetime=9)),
+            ("is 300, above upperThreshold", battery(lower=300), battery(lower=200)),
+            ("nohSampler.value is 5, but is a share", outages(5), outages(1)),
+            ("ignores its weighers", shifting(), shifting(memorize=False)),
+            ("checkpointInterval of 3600 ms", checkpoints(3600), checkpoints("3600 s")),
+            ("filesToExport lacks job", footprint("host"), footprint("job")),
+        ]:
+            with self.subTest(warning):
+                self.assertEqual(self.rackcast("validate", self.experiment(**odd)).stderr.count(warning), 1)
+                self.assertEqual(self.rackcast("validate", self.experiment(**sound)).stderr, "")
+
+    def csv_workload(self, columns, tasks, fragments):
+        self.write("w/tasks.csv", f"id,submission_time,cpu_count,cpu_capacity,mem_capacity{columns}\n{tasks}")
+        self.write("w/fragments.csv", f"id,duration,cpu_usage\n{fragments}")
+        experiment = self.experiment(workloads=[{"type": "ComputeWorkload", "pathToFile": "w"}])
+        return self.rackcast("validate", experiment)
+
+    def test_a_limit_or_deadline_that_no_task_can_meet_is_warned_of(self):
+        tasks = "1,2024-06-03,1,1,1,,-1\n2,2024-06-03,1,1,1,0,2024-06-02\n3,2024-06-03,1,1,1,9,3600000\n"
+        done = self.csv_workload(",time_limit,deadline", tasks, "1,9,1\n2,9,1\n3,9,1\n")
+        self.assertRegex(done.stderr, "time_limit is 0 for 1 task, first 2.*\n.*in 1970.* for 1 task, first 3")
+
+    def test_an_id_keeps_its_zeros_when_only_the_tasks_have_words(self):
+        done = self.csv_workload("", "007,0,1,1,1\nb,0,1,1,1\n", "007,9,1\n")
+        self.assertIn("Workload w: 1 task", done.stdout)
+
     def test_validate_says_which_memory_unit_it_inferred(self):
         self.assertIn("memory in MiB (inferred)", self.rackcast("validate", self.experiment()).stdout)
         self.assertNotIn("inferred", self.rackcast("validate", "experiment.json").stdout)

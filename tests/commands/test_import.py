@@ -116,6 +116,10 @@ class Formats(ImportTest):
                 self.assert_refused(pattern, "swf", self.write("log.swf", swf_job(1) + line), *SPEED)
         self.assert_refused("no task.*1 skipped: no run time", "swf", self.write("log.swf", swf_job(1, run=0)), *SPEED)
 
+    def test_an_unknown_start_of_an_swf_log_is_0(self):
+        tasks, _ = self.convert("swf", self.write("log.swf", "; UnixStartTime: -1\n" + swf_job(1, submit=5)), *SPEED)
+        self.assertEqual(tasks["submission_time"], [5000])
+
     def test_a_refusal_leaves_an_earlier_import_alone(self):
         before = self.convert("swf", self.write("good.swf", swf_job(1)), *SPEED)
         self.refusal("import", "swf", self.write("bad.swf", swf_job(2) + "x\n"), *SPEED, "-o", "out")

@@ -88,7 +88,8 @@ TEST_F(ExperimentTest, PoliciesReachTheModel) {
                        3}));
   EXPECT_EQ(policy("'type': 'timeshift', 'subsetSize': 3, 'taskStopper': {}"),
             AllocationPolicy(FilterPolicy{{}, fewest_tasks, 1, true, TimeShift{.stopper = TaskStopper{}}}));
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("no carbon trace"), HasSubstr("no deferrable task")));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("memorize is true"), HasSubstr("no carbon trace"),
+                                      HasSubstr("no deferrable task")));
   EXPECT_EQ(policy("'type': 'filter', 'timeshift': {'forecastSize': 6, 'signal': 'price'}"),
             AllocationPolicy(FilterPolicy{.time_shift = TimeShift{.signal = Signal::price, .forecast_rows = 6}}));
   EXPECT_THAT(warnings()[0], HasSubstr("no price trace"));

@@ -60,7 +60,7 @@ TEST_F(Sweep, APathMayFollowAnother) {
                 return battery ? battery->embodied.carbon_kg : -1;
               }),
               ElementsAre(0.3, -1, 100'000, -1));
-  EXPECT_THAT(warnings(), IsEmpty());
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("embodiedCarbon is not counted")));
 }
 
 TEST_F(Sweep, FilesComeInNameOrderAndAreReadOnce) {

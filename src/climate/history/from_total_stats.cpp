@@ -84,6 +84,7 @@ bool read_total_stats_attempts(History& history, const std::filesystem::path& fo
     std::string name = file.filename().string();
     name.resize(name.size() - total_stats_suffix.size());
     const std::string text = read_text(file);
+    refuse_long_lines(text, file.string());
     const std::size_t attempts_before = history.attempts.size();
     Place place{file.string()};
     for (std::string_view rest = text; !rest.empty();) {

@@ -182,13 +182,9 @@ void ImportedWorkload::write(const std::filesystem::path& folder) const {
   task_file.append(tasks.views(), ids_.size());
   fragment_file.append(fragments.views(), fragment_ids_.size());
   fragment_file.finish();
-  try {
-    task_file.finish();
-  } catch (const WriteError&) {
-    // The new fragments must not pair up with the tasks of an earlier import.
-    remove_file(folder / "fragments.parquet");
-    throw;
-  }
+  // Whatever stops the next step, the new fragments must not pair up with the tasks of an earlier import.
+  remove_file(folder / "tasks.parquet");
+  task_file.finish();
 }
 
 }  // namespace rackcast

@@ -90,7 +90,7 @@ class SwfReader {
       if (!value && !word.empty()) {
         throw InputError(place_, fmt("UnixStartTime is {}; it must be seconds since 1970", in_quotes(word)));
       }
-      start_s_ = value.value_or(0);
+      start_s_ = value == -1 ? 0 : value.value_or(0);
     }
   }
 
@@ -158,6 +158,7 @@ class SwfReader {
 
 void read_swf(const std::filesystem::path& file, ImportedWorkload& workload, const Sinks& sinks) {
   const std::string text = read_text_or_gzip(file);
+  refuse_long_lines(text, file.string());
   SwfReader reader(file, workload);
   for (std::string_view rest = text; !rest.empty();) {
     throw_if_stopped(sinks.stop);

@@ -13,6 +13,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view import_key = "importFrom";
+// Files that import each other many times over multiply.
+constexpr std::size_t most_imported_values = 100'000'000;
 
 bool is_there(const fs::path& path) {
   std::error_code ignored;
@@ -75,6 +77,13 @@ std::vector<std::string> matches_under(const fs::path& folder, const std::string
   return paths;
 }
 
+std::size_t count_json_values(const Json& value) {
+  std::size_t count = 1;
+  for (const Json& item : value.items()) count += count_json_values(item);
+  for (const JsonMember& member : value.members()) count += count_json_values(member.value);
+  return count;
+}
+
 bool holds_import(const Json& value) {
   return std::ranges::any_of(value.items(), holds_import) ||
          std::ranges::any_of(value.members(), [](const JsonMember& member) {
@@ -130,15 +139,21 @@ std::vector<std::string> InputFiles::matches(std::string_view pattern) const {
 
 Json InputFiles::read_object(const fs::path& file) {
   const fs::path identity = identity_of_file(file);
-  if (const auto known = objects_.find(identity); known != objects_.end()) return known->second;
+  if (const auto known = objects_.find(identity); known != objects_.end()) {
+    values_read_ += known->second.values;
+    return known->second.object;
+  }
+  const std::size_t values_before = values_read_;
   Json object = refused_value();
   being_read_.push_back(identity);
   findings_.attempt([&] {
     const Json written = read_json(file, findings_.warnings());
+    values_read_ += count_json_values(written);
     object = written.is_object() ? with_imports(written) : findings_.refuse_value(written, {}, "one object, in { }");
   });
   being_read_.pop_back();
-  return objects_[identity] = object;
+  objects_[identity] = {object, values_read_ - values_before};
+  return object;
 }
 
 Json InputFiles::imported_by(const Json& import) {
@@ -152,7 +167,10 @@ Json InputFiles::imported_by(const Json& import) {
   if (being_read_.size() >= deepest_json_nesting) {
     return findings_.refuse(import, path, fmt("nests imports deeper than {} levels", deepest_json_nesting));
   }
-  return read_object(found.path);
+  Json imported = read_object(found.path);
+  if (values_read_ <= most_imported_values || is_refused(imported)) return imported;
+  throw InputError(import.place(), fmt("with every importFrom written out, the experiment has more than {}",
+                                       count_of(most_imported_values, "value")));
 }
 
 Json InputFiles::with_imports(const Json& value) {

@@ -47,7 +47,13 @@ class InputFiles {
   std::filesystem::path experiment_folder_;
   std::filesystem::path input_root_;  // Empty is the working directory.
   Findings& findings_;
-  std::map<std::filesystem::path, Json> objects_;
+  struct ReadFile {
+    Json object;
+    std::size_t values = 0;  // With those of its imports.
+  };
+
+  std::map<std::filesystem::path, ReadFile> objects_;
+  std::size_t values_read_ = 0;  // Those of a file count each time that it is named.
   std::vector<std::filesystem::path> being_read_;
 };
 

@@ -80,6 +80,7 @@ std::string broken_bound(double value, const Key& key) {
   if (key.kind == ValueKind::instant) return "within the years 1 to 9999";
   if (is_high && is_time(key.kind)) return "at most 1,000 years";
   if (is_high) return fmt("{} {}{}", bounds.excludes_most ? "below" : "at most", limit_text(bounds.most), unit);
+  if (key.kind == ValueKind::export_interval) return "at least 1 ms";
   if (bounds.excludes_least || (value <= 0 && bounds.least > 0 && bounds.least < 1)) return "above 0";
   return fmt("at least {}{}", limit_text(bounds.least), unit);
 }

@@ -34,6 +34,32 @@ TaskFacts facts_of_tasks(const TaskSet& tasks) {
   return facts;
 }
 
+// Why no host reads the key of a swept path; empty if one may.
+std::string reason_for_no_effect(const SweptPath& path, bool has_gpus, std::uint32_t power_curves) {
+  for (const SweepStep& step : path.steps) {
+    const std::string_view name = step.key->name;
+    if (!has_gpus && (name == "gpuPowerModel" || name == "gpuDistributionPolicy")) return "no host has a GPU";
+  }
+  if (path.steps.back().owner != &power_model_shape()) return "";
+  const auto uses = [&](PowerCurve curve) { return (power_curves >> index_of(curve) & 1U) != 0; };
+  const std::string_view name = path.steps.back().key->name;
+  if (name == "idlePower" || name == "maxPower") {
+    return power_curves == 1U << index_of(PowerCurve::constant) ? "the modelType constant reads only power" : "";
+  }
+  constexpr auto readers =
+      std::to_array<std::pair<std::string_view, PowerCurve>>({{"power", PowerCurve::constant},
+                                                              {"calibrationFactor", PowerCurve::mse},
+                                                              {"exponent", PowerCurve::power_law},
+                                                              {"asymUtil", PowerCurve::asymptotic},
+                                                              {"dvfs", PowerCurve::asymptotic}});
+  for (const auto& [key, curve] : readers) {
+    if (key != name || uses(curve)) continue;
+    return fmt("only the modelType {} reads {}", power_model_shape().key("modelType").choice_names()[index_of(curve)],
+               name);
+  }
+  return "";
+}
+
 struct TopologyVariant {
   TopologyFacts facts;
   const std::vector<std::string>* partitions = nullptr;
@@ -79,7 +105,7 @@ class ScenarioChecker {
     policies_ = check_variants(policy, false, &ScenarioChecker::check_policy);
     exports_ = check_variants(export_model, false, &ScenarioChecker::check_export_model);
     check_variants(failure_model, false, &ScenarioChecker::check_failure_model);
-    check_variants<bool>(checkpoint_model, false, nullptr);
+    check_variants(checkpoint_model, false, &ScenarioChecker::check_checkpoint_model);
     check_swept_paths();
     for (std::size_t scenario = 0; scenario < space_.size(); ++scenario) check_together(scenario);
     return std::move(checked_);
@@ -111,8 +137,10 @@ class ScenarioChecker {
       const std::size_t refusals = findings_.refusal_count();
       if (settings.is_null()) {
         if (is_required) findings_.refuse(settings, {.key = list_name(part)}, "is missing or empty; it needs an entry");
-      } else if (verify_settings(settings, *part_key(part).shape, path, traces_, findings_) && check_one != nullptr) {
+      } else if (verify_settings(settings, *part_key(part).shape, path, traces_, findings_)) {
         variants[variant] = (this->*check_one)(settings, path, scenario);
+      } else if (part == ScenarioPart::workload) {
+        check_trace_alone(settings);
       }
       refused += findings_.refusal_count() > refusals ? 1 : 0;
     }
@@ -148,7 +176,24 @@ class ScenarioChecker {
                            build_scaling(settings)};
   }
 
-  std::optional<PolicyVariant> check_policy(const Json& settings, const KeyPath& /*path*/, std::size_t /*scenario*/) {
+  // The problems of a trace are listed even if another key of its workload is wrong.
+  void check_trace_alone(const Json& settings) {
+    const Json* number = settings.find("pathToFile");
+    if (number == nullptr || !number->integer() || !traces_[*number].is_sound.value_or(false)) return;
+    WorkloadRequest request = build_workload_request(
+        Json::of_object({{"pathToFile", *number}, {"memoryUnit", Json::of_text("MiB")}}), traces_);
+    request.keeps_equal_fragments = checked_.keeps_equal_fragments;
+    findings_.attempt([&] { std::ignore = traces_.store().workload(request); });
+  }
+
+  std::optional<PolicyVariant> check_policy(const Json& settings, const KeyPath& path, std::size_t /*scenario*/) {
+    const Fields fields = part_fields(settings, ScenarioPart::policy);
+    if (fields.text("type") == "timeshift" && fields.flag("memorize") && !fields.is_given("memorize") &&
+        (!fields["weighers"].items().empty() || fields.integer("subsetSize") > 1) &&
+        findings_.is_first("memorize", settings)) {
+      findings_.warn(settings, path,
+                     "ignores its weighers and subsetSize, since memorize is true by default; set it to false");
+    }
     const AllocationPolicy policy = build_policy(settings);
     const auto* batch = std::get_if<BatchPolicy>(&policy);
     const TimeShift* shift = time_shift_of(policy);
@@ -156,14 +201,30 @@ class ScenarioChecker {
                          batch != nullptr && batch->backfill == Backfill::conservative};
   }
 
-  std::optional<ExportVariant> check_export_model(const Json& settings, const KeyPath& /*path*/,
-                                                  std::size_t /*scenario*/) {
+  std::optional<ExportVariant> check_export_model(const Json& settings, const KeyPath& path, std::size_t /*scenario*/) {
     const ExportModel model = build_export_model(settings);
+    if (model.task_footprint && !model.wants(Table::job) && findings_.is_first("footprint", settings)) {
+      findings_.warn(settings, path, "has taskFootprint, which has no effect since filesToExport lacks job");
+    }
     return ExportVariant{model.interval, model.wants(Table::host),
                          part_fields(settings, ScenarioPart::export_model).is_given("runningTotals")};
   }
 
+  // The key's name suggests a number of hosts.
+  void warn_of_host_numbers(const Fields& model, const KeyPath& path) {
+    if (model.text("type") != "custom") return;
+    const Fields share = model.object("nohSampler");
+    for (const std::string_view name : {"value", "upper", "mean"}) {
+      if (!share.shape().key(name).belongs_to(share.text("type")) || share.number(name) <= 1) continue;
+      if (!findings_.is_first("share", share.json())) continue;
+      findings_.warn(share[name], path.member("nohSampler").member(name),
+                     fmt("is {:.15g}, but is a share of the hosts, not their number: a draw of 1 or more hits them all",
+                         share.number(name)));
+    }
+  }
+
   std::optional<bool> check_failure_model(const Json& settings, const KeyPath& path, std::size_t /*scenario*/) {
+    warn_of_host_numbers(part_fields(settings, ScenarioPart::failure_model), path);
     const FailureModel model = build_failure_model(settings, traces_);
     const auto* traced = std::get_if<TracedFailures>(&model);
     if (traced == nullptr || !traced->repeat || traced->rows->empty()) return true;
@@ -176,11 +237,33 @@ class ScenarioChecker {
     return std::nullopt;
   }
 
+  // The interval of an export model is in seconds, which misleads.
+  std::optional<bool> check_checkpoint_model(const Json& settings, const KeyPath& path, std::size_t /*scenario*/) {
+    const Fields model = part_fields(settings, ScenarioPart::checkpoint_model);
+    const std::int64_t interval_ms = model.integer("checkpointInterval");
+    const std::int64_t duration_ms = model.integer("checkpointDuration");
+    if (interval_ms < duration_ms && !model.is_given("checkpointDuration") &&
+        findings_.is_first("interval", settings)) {
+      findings_.warn(settings, path,
+                     fmt("has a checkpointInterval of {} ms, less than the {} ms that a checkpoint takes by default; "
+                         "a bare number is milliseconds",
+                         interval_ms, duration_ms));
+    }
+    return true;
+  }
+
   void check_swept_paths() {
     // A part that is refused may hide where a path would have led.
     const bool is_all_sound = findings_.refusal_count() == 0;
-    const bool has_datacenters =
-        std::ranges::any_of(topologies_, [](auto& topology) { return topology && topology->facts.has_datacenters; });
+    bool has_datacenters = false;
+    bool has_gpus = false;
+    std::uint32_t power_curves = 0;
+    for (const auto& topology : topologies_) {
+      if (!topology) continue;
+      has_datacenters |= topology->facts.has_datacenters;
+      has_gpus |= topology->facts.has_gpus;
+      power_curves |= topology->facts.power_curves;
+    }
     for (std::size_t index = 0; index < outcomes_.size(); ++index) {
       const PatchOutcome& outcome = outcomes_[index];
       const SweptPath& path = space_.paths()[index];
@@ -196,6 +279,9 @@ class ScenarioChecker {
                     fmt("changes no scenario: {}", outcome.other_type.empty() ? "it leads to nothing" : reason));
       } else if (outcome.has_landed && !outcome.other_type.empty()) {
         path.warn(findings_, fmt("leaves some scenarios unchanged: {}", reason));
+      } else if (const std::string why = reason_for_no_effect(path, has_gpus, power_curves);
+                 is_all_sound && !why.empty()) {
+        path.warn(findings_, fmt("has no effect: {}", why));
       }
     }
   }

@@ -73,6 +73,10 @@ class TopologyInspector {
       findings_.refuse(host.json(), path,
                        fmt("has a maxPower of {:.15g} W with all its GPUs; a host may have 1 GW", most_w));
     }
+    facts_.has_gpus |= gpus > 0;
+    inspect_power_model(host.object("cpuPowerModel"), path.member("cpuPowerModel"));
+    if (gpus > 0) inspect_power_model(host.object("gpuPowerModel"), path.member("gpuPowerModel"));
+    inspect_embodied(host, path);
     if (!host.has("powerSaving")) return;
     facts_.has_power_saving = true;
     const double idle_w = power.cpu.idle_w + gpus * power.gpu.idle_w;
@@ -81,6 +85,25 @@ class TopologyInspector {
                      fmt("is {:.15g} W, not below the host's idle power of {:.15g} W, so switching off saves nothing",
                          power.off_w, idle_w));
     }
+  }
+
+  void inspect_power_model(const Fields& model, const KeyPath& path) {
+    const auto curve = model.choice<PowerCurve>("modelType");
+    facts_.power_curves |= 1U << index_of(curve);
+    if (curve != PowerCurve::constant || model.is_given("power") || !model.has("maxPower")) return;
+    if (model.number("maxPower") == model.number("power") || !findings_.is_first("constant", model.json())) return;
+    findings_.warn(model.json(), path,
+                   fmt("is constant but lacks the key power, so it draws the default of {:.15g} W, whatever idlePower "
+                       "and maxPower say",
+                       model.number("power")));
+  }
+
+  // Of a host or a battery.
+  void inspect_embodied(const Fields& owner, const KeyPath& path) {
+    if (!owner.is_given("embodiedCarbon") || owner.number("embodiedCarbon") == 0) return;
+    if (owner.number("expectedLifetime") > 0 || !findings_.is_first("lifetime", owner.json())) return;
+    findings_.warn(owner["embodiedCarbon"], path.member("embodiedCarbon"),
+                   "is not counted, since expectedLifetime is 0; give the lifetime in years");
   }
 
   void inspect_site(const Fields& site, const KeyPath& path) {
@@ -95,7 +118,15 @@ class TopologyInspector {
       unpriced_site_ = site;
     }
     if (!site.has("battery")) return;
-    const bool follows_price = site.object("battery").object("batteryPolicy").text("signal") == "price";
+    inspect_embodied(site.object("battery"), path.member("battery"));
+    const Fields policy = site.object("battery").object("batteryPolicy");
+    if (policy.text("type") == "double" && policy.number("lowerThreshold") > policy.number("upperThreshold") &&
+        findings_.is_first("thresholds", policy.json())) {
+      findings_.warn(policy["lowerThreshold"], path.member("battery.batteryPolicy.lowerThreshold"),
+                     fmt("is {:.15g}, above upperThreshold, which is {:.15g}; the two may be swapped",
+                         policy.number("lowerThreshold"), policy.number("upperThreshold")));
+    }
+    const bool follows_price = policy.text("signal") == "price";
     if ((follows_price ? has_prices : has_carbon) || !findings_.is_first("battery", site.json())) return;
     findings_.warn(site["battery"], path.member("battery"),
                    follows_price ? "has the signal price but no price trace to follow; set priceTracePath"

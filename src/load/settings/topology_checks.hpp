@@ -17,6 +17,8 @@ struct TopologyFacts {
   bool has_price_trace = false;
   bool has_power_saving = false;
   bool has_datacenters = false;
+  bool has_gpus = false;
+  std::uint32_t power_curves = 0;  // A bit for each `PowerCurve` in use.
 };
 
 // Checks verified settings against the limits, and warns of keys without effect. It multiplies nothing out.

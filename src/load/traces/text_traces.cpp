@@ -80,7 +80,10 @@ class CellTyper {
     if (known.type == Typed::id) {
       has_numbered_ids_ = std::ranges::all_of(std::views::iota(std::size_t{0}, table_.rows()), [&](std::size_t row) {
         if (table_.text(row, index).empty()) table_.refuse(row, index, "each row needs the id of its task");
-        return is_small_and_whole(table_.number_within(row, index, table_.text(row, index)));
+        // "007" stays as it is written, since the other file of the workload may have ids that are no numbers.
+        const std::string_view id = table_.text(row, index);
+        if (id.size() > 1 && id[0] == '0' && id[1] != '.' && id[1] != ',') return false;
+        return is_small_and_whole(table_.number_within(row, index, id));
       });
     }
     if (known.type == Typed::id_list) {

@@ -159,6 +159,32 @@ void warn_of_other_durations(const WorkloadTrace& trace, const std::vector<std::
                    trace.profiles[first].length().count()));
 }
 
+// Schedulers write 0 for no limit, and users write a deadline as a length of time.
+void warn_of_hopeless_tasks(const WorkloadTrace& trace, Warnings& warnings) {
+  const TaskRows& rows = trace.rows;
+  const auto warn = [&](const std::vector<std::int64_t>& column, const auto& is_hopeless, std::string_view fault,
+                        std::string_view advice) {
+    std::size_t count = 0;
+    std::size_t first = 0;
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      if (column[row] != not_given && is_hopeless(row) && count++ == 0) first = row;
+    }
+    if (count == 0) return;
+    warnings.add({trace.task_file},
+                 fmt("{} for {}, first {}; {}", fault, count_of(count, "task"), rows.ids.shown(first), advice));
+  };
+  warn(
+      rows.time_limit, [&](std::size_t row) { return rows.time_limit[row] == 0; }, "time_limit is 0",
+      "such a task is terminated as it starts, so leave the cell empty for no limit");
+  warn(
+      rows.deadline,
+      [&](std::size_t row) {
+        return rows.deadline[row] < one_year.count() && rows.submission[row] > 10 * one_year.count();
+      },
+      "deadline lies in 1970, years before the submission,",
+      "a deadline is a date, not a length of time, and -1 is none");
+}
+
 }  // namespace
 
 WorkloadTrace read_workload_trace(const ColumnSource& tasks, const ColumnSource& fragments, bool joins_equal,
@@ -185,6 +211,7 @@ WorkloadTrace read_workload_trace(const ColumnSource& tasks, const ColumnSource&
       ProfileBuilder(trace, fragment_rows->stripes(), fragments.file(), joins_equal).build(warnings);
   order_tasks(trace, has_fragments, fragments.file(), warnings);
   warn_of_other_durations(trace, has_fragments, warnings);
+  warn_of_hopeless_tasks(trace, warnings);
   return trace;
 }
 
