@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import unittest
 from contextlib import closing
+from itertools import pairwise
 
 from harness import PROGRAM, SANITIZERS, SHARED, CommandTest, skip_file
 
@@ -49,6 +50,21 @@ class RealRuns(CommandTest):
 
     def test_t0ni_from_its_whole_history(self):
         self.assertLess(self.errors("t0ni", DATA / "experiments/t0ni")["RSYPD"], 1)
+
+    def test_one_run_of_a3tb_foretells_another_only_roughly(self):
+        experiment = DATA / "experiments/a3tb"
+
+        def error(pilot, later):
+            real = self.rackcast("metrics", experiment, "--json", f"--run={later}", *OPTIONS["a3tb"]).stdout
+            options = ["--history", experiment, f"--run={pilot}", "--time=*=60s", "--json", *OPTIONS["a3tb"]]
+            (variant,) = json.loads(self.rackcast("forecast", experiment, *options).stdout)["variants"]
+            return round(100 * abs(variant["metrics"]["SYPD"]["median"] / json.loads(real)["SYPD"] - 1))
+
+        runs = [22, 34, 37, 40, 48, 51]  # Those with SIM jobs on 768 cores.
+        of_the_last = [error(run, runs[-1]) for run in runs[:-1]]
+        of_the_next = [error(*pair) for pair in pairwise(runs)]
+        self.assertEqual((min(of_the_last), max(of_the_last)), (1, 39))
+        self.assertEqual((min(of_the_next), max(of_the_next)), (6, 65))
 
     def test_a_real_configuration_forecasts_unless_a_count_is_left_to_submission_time(self):
         configurations = sorted(DATA.glob("workflows/real-*/"))
