@@ -4,13 +4,22 @@
 #include "io/yaml.hpp"
 
 namespace rackcast {
+namespace {
+
+std::string_view without_quotes(std::string_view value) {
+  const bool is_quoted =
+      (value.starts_with('"') || value.starts_with('\'')) && value.find(value.front(), 1) == value.size() - 1;
+  return is_quoted ? value.substr(1, value.size() - 2) : value;
+}
+
+}  // namespace
 
 YamlNode parse_ini(const std::string& text, const std::string& file_name, Warnings& warnings) {
   YamlNode::Origin origin{std::make_shared<const std::string>(file_name)};
   YamlNode root(YamlNode::Kind::map, origin);
   YamlNode* section = nullptr;
   bool has_repeat = false;
-  const std::string plain = with_plain_line_ends(text, file_name);
+  const std::string plain = with_plain_spacing(text, file_name);
   for (const std::string_view whole_line : split(plain, '\n')) {
     ++origin.line;
     const std::string_view line = trim(whole_line);
@@ -27,7 +36,7 @@ YamlNode parse_ini(const std::string& text, const std::string& file_name, Warnin
       if (section->find(key) != nullptr && !std::exchange(has_repeat, true)) {
         warnings.add(Place{file_name, origin.line}, fmt("the key {} is repeated, and the last counts", in_quotes(key)));
       }
-      section->entry(key) = YamlNode(std::string(trim(line.substr(equals + 1))), origin);
+      section->entry(key) = YamlNode(std::string(without_quotes(trim(line.substr(equals + 1)))), origin);
     }
   }
   return root;

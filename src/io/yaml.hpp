@@ -73,7 +73,7 @@ class YamlNode {
 // An INI file as a map of its sections, each a map of its keys.
 [[nodiscard]] YamlNode parse_ini(const std::string& text, const std::string& file_name, Warnings& warnings);
 
-// The text with LF for CRLF and for CR. A file that holds a zero byte is no text, and is refused.
-[[nodiscard]] std::string with_plain_line_ends(std::string_view text, const std::string& file_name);
+// With LF for CRLF and CR, and a blank for a no-break space. A zero byte is refused.
+[[nodiscard]] std::string with_plain_spacing(std::string_view text, const std::string& file_name);
 
 }  // namespace rackcast

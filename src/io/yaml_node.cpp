@@ -73,13 +73,14 @@ YamlNode& YamlNode::entry(std::string_view key) {
   return items_[found->second];
 }
 
-std::string with_plain_line_ends(std::string_view text, const std::string& file_name) {
+std::string with_plain_spacing(std::string_view text, const std::string& file_name) {
   if (text.contains('\0')) throw InputError(Place{file_name}, "is not text: it holds a zero byte");
   std::string plain;
   plain.reserve(text.size());
   char previous = 0;
   for (const char letter : text) {
     if (letter != '\n' || previous != '\r') plain += letter == '\r' ? '\n' : letter;
+    if (previous == '\xC2' && letter == '\xA0') plain.replace(plain.size() - 2, 2, " ");
     previous = letter;
   }
   return plain;

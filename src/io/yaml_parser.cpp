@@ -182,7 +182,7 @@ YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warni
   if (text.size() > largest_yaml_bytes) {
     throw InputError(Place{file_name}, fmt("is larger than {} MiB", largest_yaml_bytes >> 20U));
   }
-  const std::string plain = with_plain_line_ends(text, file_name);
+  const std::string plain = with_plain_spacing(text, file_name);
   check_yaml_brackets(plain, file_name);
   // The parser notices a quote that is never closed only if the text does not end with a line break.
   std::istringstream stream(plain + (plain.ends_with('\n') ? "#" : "\n#"));

@@ -50,13 +50,23 @@ class Jobs(WorkflowTest):
         jobs |= {"A": chunk(SYNCHRONIZE="date"), "B": chunk(SYNCHRONIZE="member"), "C": {"SPLITS": 2}}
         self.assertCountEqual(
             self.graph_of(jobs, DATELIST="199005", MEMBERS="f[09-10]", CHUNKINI=2),
-            "ONCE 19900501_DATE 19900501_f09_MEMBER 19900501_f10_MEMBER 19900501_f09_2_CHUNK 19900501_f10_2_CHUNK "
-            "2_A 19900501_2_B 1_C 2_C".split(),
+            [
+                "ONCE",
+                "19900501_DATE",
+                "19900501_f09_MEMBER",
+                "19900501_f10_MEMBER",
+                "19900501_f09_2_CHUNK",
+                "19900501_f10_2_CHUNK",
+                "2_A",
+                "19900501_2_B",
+                "1_C",
+                "2_C",
+            ],
         )
 
     def test_frequency_keeps_every_nth_and_the_last_and_delay_drops_the_first(self):
         jobs = {"A": chunk(FREQUENCY=3), "B": chunk(DELAY=6), "C": chunk(FREQUENCY=2, DELAY=4), "D": chunk(DELAY=8)}
-        self.assertCountEqual(self.graph_of(jobs, NUMCHUNKS=8), "3_A 6_A 8_A 7_B 8_B 6_C 8_C".split())
+        self.assertCountEqual(self.graph_of(jobs, NUMCHUNKS=8), ["3_A", "6_A", "8_A", "7_B", "8_B", "6_C", "8_C"])
 
     def test_automatic_splits_follow_the_calendar(self):
         names = self.graph_of({"A": chunk(SPLITS="auto")}, NUMCHUNKS=3)
@@ -168,7 +178,8 @@ class Files(WorkflowTest):
 
     def test_a_file_saved_on_another_system_gives_the_same_jobs(self):
         text = HEAD + "# Año\nJOBS:\n  A:\n    RUNNING: chunk\n"
-        for saved in [text.replace("\n", "\r\n").encode("utf-16"), text.replace("\n", "\r").encode("cp1252")]:
+        pasted = text.replace(" ", "\N{NO-BREAK SPACE}")
+        for saved in [pasted, text.replace("\n", "\r\n").encode("utf-16"), text.replace("\n", "\r").encode("cp1252")]:
             self.write("x/conf/main.yml", saved)
             self.write("x/conf/._main.yml", b"\0\5\26\7")
             self.assertCountEqual(self.parents(), ["1_A", "2_A"])
@@ -176,7 +187,7 @@ class Files(WorkflowTest):
     def test_autosubmit_3_files(self):
         keys = "\n".join(f"{key} = {value}" for key, value in EXPERIMENT.items())
         self.write("x/conf/expdef_x.conf", f"[DEFAULT]\nEXPID = x\n; note\n[experiment]\n{keys}\n")
-        self.write("x/conf/jobs_x.conf", "[INI]\n\n[sim]\n# note\nrunning=chunk\nDEPENDENCIES = INI SIM-1\n")
+        self.write("x/conf/jobs_x.conf", "[INI]\n\n[sim]\n# note\nrunning='chunk'\nDEPENDENCIES = INI SIM-1\n")
         self.assertEqual(self.parents(), {"INI": "", "1_SIM": "INI", "2_SIM": "1_SIM INI"})
         self.write("x/conf/jobs_x.conf", "[INI]\nRUNNING chunk\n")
         self.assertIn("jobs_x.conf:2:", self.refusal("workflow", "x"))
@@ -206,6 +217,10 @@ class Limits(WorkflowTest):
         self.write("x/conf/main.yml", HEAD + circle + "JOBS: {A: {}}")
         self.assertCountEqual(self.parents(), ["A"])
         self.assertIn("refers to itself", self.refusal_of_text(HEAD + circle + "JOBS: {A: {SPLITS: '%Q%'}}"))
+
+    def test_a_message_cuts_a_long_key_short(self):
+        message = self.refusal_of_text(HEAD + "JOBS: {A: {}, B: {DEPENDENCIES: {A: {" + "K" * 900 + ": 1}}}}")
+        self.assertRegex(message, r'DEPENDENCIES.A."K{80}\.\.\." is "1"')
 
     def test_nesting_is_bounded(self):
         for text in ["A: " + "[" * 101 + "]" * 101, "A: " + "[" * 100_000, "- " * 200]:
