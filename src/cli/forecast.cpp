@@ -53,10 +53,10 @@ ForecastRequest forecast_request_of(const Arguments& arguments) {
   return request;
 }
 
-std::string spread_text(const std::optional<Spread>& spread) {
-  if (!spread) return "unknown";
-  if (readable(spread->p05) == readable(spread->p95)) return readable(spread->median);
-  return fmt("{} ({} to {})", readable(spread->median), readable(spread->p05), readable(spread->p95));
+// Empty if there is none to see.
+std::string range_text(const std::optional<Spread>& spread) {
+  if (!spread || readable(spread->p05) == readable(spread->p95)) return "";
+  return fmt("{} to {}", readable(spread->p05), readable(spread->p95));
 }
 
 // The variants side by side.
@@ -83,7 +83,11 @@ std::string forecast_table(const std::vector<VariantForecast>& variants) {
         variants, [&](const VariantForecast& variant) { return variant.completed > 0 && !variant.figures[figure]; });
     const ForecastFigure& named = forecast_figures[figure];
     add_row(named.label, lacks_input ? fmt("needs {}", named.needs) : std::string(named.unit),
-            [&](const VariantForecast& variant) { return spread_text(variant.figures[figure]); });
+            [&](const VariantForecast& variant) {
+              return variant.figures[figure] ? readable(variant.figures[figure]->median) : "unknown";
+            });
+    const auto range_of = [&](const VariantForecast& variant) { return range_text(variant.figures[figure]); };
+    if (!std::ranges::all_of(variants, std::ranges::empty, range_of)) add_row("  5% to 95%", "", range_of);
   }
   return text_table(rows, "l" + std::string(variants.size(), 'r'));
 }

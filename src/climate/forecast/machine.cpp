@@ -36,12 +36,13 @@ void share_among_attempts(const ReplayRequest& metering, const Shares& tasks, co
   };
   std::vector<double> core_ms_of_task(tasks.energy_j.size());
   for (const PlayedAttempt& attempt : played.attempts) {
-    if (const auto task = source.task_that_ran(attempt.batch_job)) core_ms_of_task[index_of(*task)] += core_ms(attempt);
+    if (const auto task = source.task_that_ran(attempt.batch_number))
+      core_ms_of_task[index_of(*task)] += core_ms(attempt);
   }
   bool knows_carbon = true;
   for (PlayedAttempt& attempt : played.attempts) {
     double& carbon_g = played.carbon_g.emplace_back();
-    const std::optional<TaskId> task = source.task_that_ran(attempt.batch_job);
+    const std::optional<TaskId> task = source.task_that_ran(attempt.batch_number);
     if (!task) continue;
     const double share = core_ms(attempt) / std::max(1.0, core_ms_of_task[index_of(*task)]);
     const Site& site = site_of_task(metering.topology, metering.schedule, *task);

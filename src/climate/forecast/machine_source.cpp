@@ -10,6 +10,7 @@ void WorkflowSource::submit_due(Millis now, Submitter& submitter) {
   for (const std::uint32_t batch_job : submission_.take_submitted()) {
     // Noted first, since a task that does not fit ends within `submit`.
     batch_jobs_.push_back(batch_job);
+    batch_numbers_.push_back(submission_.batch_job(batch_job).number);
     const TaskId task = submitter.submit(task_of(batch_job));
     invariant(index_of(task) + 1 == setup_.first_task + batch_jobs_.size(), "added tasks are numbered in order");
   }
@@ -28,10 +29,10 @@ void WorkflowSource::on_finished(TaskId task, Millis now, bool has_completed) {
   if (!has_completed) submission_.on_terminated(batch_job_of(task), now - setup_.start);
 }
 
-std::optional<TaskId> WorkflowSource::task_that_ran(std::uint32_t batch_job) const {
-  const auto found = std::ranges::lower_bound(batch_jobs_, batch_job);
-  if (found == batch_jobs_.end() || *found != batch_job) return std::nullopt;
-  return id_at<TaskId>(setup_.first_task + static_cast<std::size_t>(found - batch_jobs_.begin()));
+std::optional<TaskId> WorkflowSource::task_that_ran(std::uint32_t batch_number) const {
+  const auto found = std::ranges::lower_bound(batch_numbers_, batch_number);
+  if (found == batch_numbers_.end() || *found != batch_number) return std::nullopt;
+  return id_at<TaskId>(setup_.first_task + static_cast<std::size_t>(found - batch_numbers_.begin()));
 }
 
 std::int64_t WorkflowSource::cores_of(JobIndex job) const {
@@ -73,7 +74,7 @@ NodeRequest WorkflowSource::lay_out_side_by_side(std::span<const Submission::Slo
 }
 
 Task WorkflowSource::task_of(std::uint32_t batch_job) {
-  const std::span<const Submission::Slot> slots = submission_.slots_of(batch_job);
+  const std::span<const Submission::Slot> slots = submission_.batch_job(batch_job).slots;
   std::vector<Fragment>& fragments = profiles_.emplace_back();
   Task task{.name = plan_.workflow.sections[plan_.workflow.jobs[slots.front().job].section].name,
             .time_limit = Millis{0},

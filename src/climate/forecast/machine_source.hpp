@@ -30,7 +30,7 @@ class WorkflowSource final : public TaskSource {
   [[nodiscard]] bool is_done() const override { return submission_.is_done(); }
 
   // Nothing for a batch job on a platform without a queue.
-  [[nodiscard]] std::optional<TaskId> task_that_ran(std::uint32_t batch_job) const;
+  [[nodiscard]] std::optional<TaskId> task_that_ran(std::uint32_t batch_number) const;
   [[nodiscard]] std::int64_t cores_of(JobIndex job) const;
 
  private:
@@ -46,7 +46,8 @@ class WorkflowSource final : public TaskSource {
   const MachineUse& use_;
   Submission& submission_;
   Setup setup_;
-  std::vector<std::uint32_t> batch_jobs_;  // Of each task that it has added, rising.
+  std::vector<std::uint32_t> batch_jobs_;     // Of each task that it has added.
+  std::vector<std::uint32_t> batch_numbers_;  // Likewise; they rise.
   std::deque<std::vector<Fragment>> profiles_;
 };
 

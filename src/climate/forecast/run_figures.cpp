@@ -86,7 +86,7 @@ History history_of_run(const SubmissionPlan& plan, const PlayedRun& run) {
          .section = history.sections.add(workflow.sections[job.section].name),
          .member =
              job.member == 0 ? 0 : history.members.add(workflow.members[static_cast<std::size_t>(job.member - 1)]),
-         .wrapper = attempt.is_wrapped ? attempt.batch_job + 1 : 0,
+         .wrapper = attempt.is_wrapped ? attempt.batch_number + 1 : 0,
          .date = dates[static_cast<std::size_t>(job.date)],
          .chunk = job.chunk,
          .split = job.split,

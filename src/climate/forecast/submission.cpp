@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/huge_pages.hpp"
 #include "base/text.hpp"
 
 namespace rackcast {
@@ -21,9 +22,9 @@ Submission::Submission(const SubmissionPlan& plan, const Timings& timings, Draws
       singles_(plan.limits.size()),
       last_pack_(plan.wrappers.size(), never),
       loads_(plan.platform_count) {
-  batch_jobs_.reserve(states_.size());
-  slots_.reserve(states_.size());
-  run_.attempts.reserve(states_.size());
+  // With room for some retrials.
+  run_.attempts.reserve(states_.size() + states_.size() / 4);
+  prefer_huge_pages(run_.attempts.data(), run_.attempts.capacity() * sizeof(PlayedAttempt));
   packers_.reserve(plan.wrappers.size());
   for (const WrapperPlan& wrapper : plan.wrappers) packers_.emplace_back(plan, wrapper, states_);
   for (JobIndex job = 0; job < states_.size(); ++job) {
@@ -85,7 +86,7 @@ bool Submission::has_room(std::uint32_t limits) const {
 }
 
 Submission::PlatformLoad& Submission::load_of(const BatchJob& batch_job) {
-  return loads_[plan_.limits[plan_.of(slots_[batch_job.first_slot].job).limits].platform];
+  return loads_[plan_.limits[plan_.of(batch_job.slots.front().job).limits].platform];
 }
 
 void Submission::submit_packs(std::size_t wrapper, Millis now) {
@@ -117,53 +118,68 @@ void Submission::submit_singles(Millis now) {
   }
 }
 
+std::uint32_t Submission::vacant_batch_job() {
+  if (vacant_.empty()) {
+    batch_jobs_.emplace_back();
+    return static_cast<std::uint32_t>(batch_jobs_.size() - 1);
+  }
+  const std::uint32_t index = vacant_.back();
+  vacant_.pop_back();
+  batch_jobs_[index].slots.clear();
+  return index;
+}
+
 void Submission::submit(std::span<const JobIndex> jobs, bool is_chain, Millis now) {
-  if (slots_.size() > most_slots_in_a_run) {
+  submitted_slots_ += jobs.size();
+  if (submitted_slots_ > most_slots_in_a_run) {
     throw InputError(
         fmt("a run would submit more than {}; check WALLCLOCK and RETRIALS", count_of(most_slots_in_a_run, "job")));
   }
-  const auto index = static_cast<std::uint32_t>(batch_jobs_.size());
-  batch_jobs_.push_back({.first_slot = static_cast<std::uint32_t>(slots_.size()),
-                         .slot_count = static_cast<std::uint32_t>(jobs.size()),
-                         .submitted = now,
-                         .last_finish = now,
-                         .is_chain = is_chain});
   const std::uint32_t section = plan_.workflow.jobs[jobs.front()].section;
   const bool waits_for_machine = plan_.sections[section].queues && !timings_.sections[section].waits;
+  const std::uint32_t index = vacant_batch_job();
+  BatchJob& batch_job = batch_jobs_[index];
+  batch_job = {.slots = std::move(batch_job.slots),
+               .number = submitted_batch_jobs_++,
+               .submitted = now,
+               .last_finish = now,
+               .is_chain = is_chain,
+               .is_on_machine = waits_for_machine};
   for (const JobIndex job : jobs) {
     if (states_[job].unmet_parents == 0) --unsubmitted_ready_;
     states_[job].is_taken = true;
     const Millis wallclock = plan_.of(job).wallclock;
     const Millis shortest = waits_for_machine ? one_ms : Millis{0};
-    slots_.push_back({.job = job,
-                      .times_out = draws_.run_time(job) > wallclock,
-                      .length = std::clamp(draws_.run_time(job), shortest, wallclock)});
+    batch_job.slots.push_back({.job = job,
+                               .times_out = draws_.run_time(job) > wallclock,
+                               .length = std::clamp(draws_.run_time(job), shortest, wallclock)});
   }
-  PlatformLoad& load = load_of(batch_jobs_.back());
+  PlatformLoad& load = load_of(batch_job);
   ++load.total;
   ++load.waiting;
   ++open_batch_jobs_;
   if (waits_for_machine) {
     for_machine_.push_back(index);
   } else {
-    events_.push({std::min(never - one_ms, now + draws_.wait(jobs.front())), index, whole_batch_job, 0});
+    events_.push(
+        {std::min(never - one_ms, now + draws_.wait(jobs.front())), batch_job.number, whole_batch_job, index, 0});
   }
 }
 
 void Submission::start(std::uint32_t index, Millis now) {
   const BatchJob& batch_job = batch_jobs_[index];
   --load_of(batch_job).waiting;
-  const std::uint32_t at_once = batch_job.is_chain ? 1 : batch_job.slot_count;
-  for (std::uint32_t slot = 0; slot < at_once; ++slot) begin_slot(index, batch_job.first_slot + slot, now);
+  const std::size_t at_once = batch_job.is_chain ? 1 : batch_job.slots.size();
+  for (std::uint32_t slot = 0; slot < at_once; ++slot) begin_slot(index, slot, now);
 }
 
 void Submission::begin_slot(std::uint32_t index, std::uint32_t slot, Millis now) {
   BatchJob& batch_job = batch_jobs_[index];
-  Slot& begun = slots_[slot];
+  Slot& begun = batch_job.slots[slot];
   begun.started = now;
   begun.queue = now - batch_job.last_finish;
   ++batch_job.running_slots;
-  events_.push({now + begun.length, index, slot, batch_job.restarts});
+  events_.push({now + begun.length, batch_job.number, slot, index, batch_job.restarts});
   if (!std::exchange(states_[begun.job].has_started, true)) release_children(begun.job, true);
 }
 
@@ -171,16 +187,16 @@ void Submission::record(std::uint32_t index, Slot& slot, Millis now, AttemptEnd 
   BatchJob& batch_job = batch_jobs_[index];
   const double power_w = timings_.sections[plan_.workflow.jobs[slot.job].section].power_w;
   run_.attempts.push_back({.job = slot.job,
-                           .batch_job = index,
+                           .batch_number = batch_job.number,
                            .submit = batch_job.submitted,
                            .start = slot.started,
                            .finish = now,
                            .queue = slot.queue,
                            .energy_j = power_w * in_seconds(now - slot.started),
                            .end = slot.is_settled ? AttemptEnd::repeated : end,
-                           .is_wrapped = batch_job.slot_count > 1});
+                           .is_wrapped = batch_job.slots.size() > 1});
   // A job's own earlier attempt does not shorten its wait.
-  if (!slot.is_settled && batch_job.slot_count > 1 && (end != AttemptEnd::interrupted || !batch_job.is_chain)) {
+  if (!slot.is_settled && batch_job.slots.size() > 1 && (end != AttemptEnd::interrupted || !batch_job.is_chain)) {
     batch_job.last_finish = now;
   }
   slot.started = never;
@@ -188,8 +204,8 @@ void Submission::record(std::uint32_t index, Slot& slot, Millis now, AttemptEnd 
 }
 
 void Submission::end_slot(std::uint32_t index, std::uint32_t slot, Millis now) {
-  const BatchJob& batch_job = batch_jobs_[index];
-  Slot& ended = slots_[slot];
+  BatchJob& batch_job = batch_jobs_[index];
+  Slot& ended = batch_job.slots[slot];
   record(index, ended, now, ended.times_out ? AttemptEnd::timed_out : AttemptEnd::completed);
   if (ended.times_out) {
     fail(ended, false);
@@ -197,8 +213,7 @@ void Submission::end_slot(std::uint32_t index, std::uint32_t slot, Millis now) {
     --unfinished_;
     release_children(ended.job, false);
   }
-  const bool has_next =
-      batch_job.is_chain && !ended.times_out && slot + 1 < batch_job.first_slot + batch_job.slot_count;
+  const bool has_next = batch_job.is_chain && !ended.times_out && slot + 1 < batch_job.slots.size();
   if (has_next) begin_slot(index, slot + 1, now);
   if (batch_job.running_slots == 0) close(index);
 }
@@ -208,9 +223,11 @@ void Submission::close(std::uint32_t index) {
   batch_job.is_over = true;
   --load_of(batch_job).total;
   --open_batch_jobs_;
-  for (const Slot& slot : slots_of(index)) {
+  for (const Slot& slot : batch_job.slots) {
     if (!slot.is_settled) give_back(slot.job);
   }
+  // A machine may still report on its own.
+  if (!batch_job.is_on_machine) vacant_.push_back(index);
 }
 
 void Submission::on_started(std::uint32_t index, Millis now) {
@@ -225,17 +242,17 @@ void Submission::on_requeued(std::uint32_t index, Millis now) {
   if (batch_job.running_slots == 0) return;
   ++batch_job.restarts;
   ++load_of(batch_job).waiting;
-  for (Slot& slot : std::span(slots_).subspan(batch_job.first_slot, batch_job.slot_count)) {
+  for (Slot& slot : batch_job.slots) {
     if (slot.started != never) record(index, slot, now, AttemptEnd::interrupted);
   }
 }
 
 void Submission::on_terminated(std::uint32_t index, Millis now) {
   on_requeued(index, now);
-  const BatchJob& batch_job = batch_jobs_[index];
+  BatchJob& batch_job = batch_jobs_[index];
   if (batch_job.is_over) return;
   --load_of(batch_job).waiting;
-  for (Slot& slot : std::span(slots_).subspan(batch_job.first_slot, batch_job.slot_count)) {
+  for (Slot& slot : batch_job.slots) {
     if (slot.is_settled) continue;
     fail(slot, true);
     if (batch_job.is_chain) break;

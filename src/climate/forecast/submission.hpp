@@ -23,7 +23,7 @@ enum class AttemptEnd : std::uint8_t {
 // One try at one job. Times count from the start of the workflow.
 struct PlayedAttempt {
   JobIndex job = 0;
-  std::uint32_t batch_job = 0;
+  std::uint32_t batch_number = 0;
   Millis submit{0};
   Millis start{0};
   Millis finish{0};
@@ -56,13 +56,14 @@ class Submission {
 
   // What a platform sees: one job, or a wrapper.
   struct BatchJob {
-    std::uint32_t first_slot = 0;
-    std::uint32_t slot_count = 0;
+    std::vector<Slot> slots;
+    std::uint32_t number = 0;  // In the order of submission.
     std::uint32_t running_slots = 0;
     std::uint32_t restarts = 0;
     Millis submitted{0};
     Millis last_finish{0};
     bool is_chain = false;  // Its jobs run one after another, up to the first that times out.
+    bool is_on_machine = false;
     bool is_over = false;
   };
 
@@ -80,9 +81,6 @@ class Submission {
   // The batch jobs submitted since the last call that wait for the machine.
   [[nodiscard]] std::vector<std::uint32_t> take_submitted() { return std::exchange(for_machine_, {}); }
   [[nodiscard]] const BatchJob& batch_job(std::uint32_t index) const { return batch_jobs_[index]; }
-  [[nodiscard]] std::span<const Slot> slots_of(std::uint32_t index) const {
-    return std::span(slots_).subspan(batch_jobs_[index].first_slot, batch_jobs_[index].slot_count);
-  }
   void on_started(std::uint32_t index, Millis now);
   // The machine queues it again, to run from its beginning. That uses no retrial.
   void on_requeued(std::uint32_t index, Millis now);
@@ -95,8 +93,9 @@ class Submission {
   // The start of a batch job, or the end of one of its slots.
   struct Event {
     Millis time;
-    std::uint32_t batch_job;
+    std::uint32_t batch_number;
     std::uint32_t slot;
+    std::uint32_t batch_job;
     std::uint32_t restarts;
     auto operator<=>(const Event&) const = default;
   };
@@ -114,6 +113,7 @@ class Submission {
   void submit_packs(std::size_t wrapper, Millis now);
   void submit_singles(Millis now);
   void submit(std::span<const JobIndex> jobs, bool is_chain, Millis now);
+  [[nodiscard]] std::uint32_t vacant_batch_job();
   [[nodiscard]] bool has_room(std::uint32_t limits) const;
   [[nodiscard]] PlatformLoad& load_of(const BatchJob& batch_job);
 
@@ -146,7 +146,9 @@ class Submission {
   Millis next_round_{0};
 
   std::vector<BatchJob> batch_jobs_;
-  std::vector<Slot> slots_;
+  std::vector<std::uint32_t> vacant_;  // Places in `batch_jobs_` to use again, so that a long run stays in the cache.
+  std::uint32_t submitted_batch_jobs_ = 0;
+  std::size_t submitted_slots_ = 0;
   SmallestFirst<Event> events_;
   std::vector<std::uint32_t> for_machine_;
   PlayedRun run_;
