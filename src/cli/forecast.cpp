@@ -22,6 +22,9 @@ void check_forecast_options(const Arguments& arguments) {
     throw UsageError("--wait and --machine both say how long jobs queue; give one");
   }
   if (arguments.has("--start") && !arguments.has("--machine")) throw UsageError("--start needs --machine");
+  for (const std::string_view option : {"--history", "--machine", "--output"}) {
+    if (arguments.text(option) == "") throw UsageError(fmt("{} is empty; it must be a path", option));
+  }
   for (const std::string_view option : {"--run", "--expid"}) {
     if (arguments.has(option) && !arguments.has("--history")) throw UsageError(fmt("{} needs --history", option));
   }
@@ -50,6 +53,7 @@ ForecastRequest forecast_request_of(const Arguments& arguments) {
     if (!varied) throw UsageError(fmt("--set is {}; it must be KEY=VALUE, or KEY=VALUE,VALUE", in_quotes(written)));
     request.varied.push_back(std::move(*varied));
   }
+  if (const auto folder = arguments.text("--output")) refuse_output_over_history(request, *folder);
   return request;
 }
 

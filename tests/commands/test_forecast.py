@@ -112,6 +112,23 @@ class WorkedExample(ForecastTest):
         self.assertRegex(self.rackcast("forecast", "x", *options).stdout, r"ASYPD +1.521 +1.521 +1.808 +1.886")
 
 
+class WrittenHistory(ForecastTest):
+    def test_members_that_are_numbers_are_not_read_back_as_chunks(self):
+        self.configure(CLIMATE_RUN, chunks=3, members="1 2")
+        figures = self.medians(*CLIMATE_TIMES)
+        self.assert_close(figures, SYPD=2)
+        self.assert_metrics_agree(figures)
+
+    def test_it_never_replaces_the_history_that_is_read(self):
+        self.configure(CLIMATE_RUN, chunks=2)
+        self.variants(*CLIMATE_TIMES)
+        before = self.history()
+        options = ["forecast", "x", "--history=out/0/history.csv", "--time=SIM=1s", "--runs=1", "-o"]
+        self.assertIn("would replace it", self.refusal(*options, "x/../out"))
+        self.rackcast(*options, "other")
+        self.assertEqual(self.history(), before)
+
+
 class Rounds(ForecastTest):
     def test_a_job_is_submitted_in_the_first_round_at_which_it_is_ready(self):
         self.configure(CHAIN, chunks=3, CONFIG={"SAFETYSLEEPTIME": 30})
@@ -250,6 +267,20 @@ class Draws(ForecastTest):
         played = self.played("--history=x", "--time=ONCE=1s", "--set=EXPERIMENT.CHUNKSIZEUNIT=year")
         self.assertEqual(played["1_SIM"], (0, 0, 1200))
 
+    def test_run_times_scale_also_where_the_files_alone_give_no_such_job(self):
+        options = ["--time=*=100s", "--wait=0", "--set=EXPERIMENT.CHUNKSIZE=3", "--set=EXPERIMENT.NUMCHUNKS=2"]
+        for chunks in [None, 1]:
+            self.configure({"SIM": chunk(DELAY=1), "ONCE": {}}, chunks=chunks)
+            self.assertEqual(self.played(*options)["2_SIM"], (0, 0, 300))
+
+    def test_a_history_that_gives_doubtful_times_gets_a_warning(self):
+        self.configure(CHAIN)
+        self.variants("--history", self.pilot, "--time=*=1m", "--runs=1")
+        self.assertEqual(self.warnings, "")
+        self.variants("--history", self.record([("1_MODEL", 1_700_000_000, 9, "")]), "--time=*=1m", "--runs=1")
+        self.assertIn("no SIM job of the history counts", self.warnings)
+        self.assertIn("queued for 54 years", self.warnings)
+
     def test_the_seed_decides_the_result_and_the_threads_do_not(self):
         self.configure(CLIMATE_RUN, chunks=6, members="a b", WRAPPERS=wrapper("vertical", MAX_WRAPPED=4))
         options = ["--history", self.pilot, "--time=*=1m", "--runs=15"]
@@ -301,10 +332,28 @@ class BadInput(ForecastTest):
             ("--set=EXPERIMENT.NUMCHUNK=3", "Did you mean NUMCHUNKS"),
             ("--set=PLATFORMS.HCP.TOTALJOBS=3", "no job runs on HCP"),
             ("--set=JOBS.SIM.PROCESSORS=8", "do not follow PROCESSORS"),
+            ("--set=JOBS.SIM.CHUNKSIZE=3", "not read that key there, but under EXPERIMENT"),
+            ("--set=WRAPPERS.MAX_WRAPED=3", "Did you mean MAX_WRAPPED?"),
+            ("--set=JOBS.SIMM.WALLCLOCK=03:00", "adds the section SIMM, which the files lack. Did you mean SIM?"),
+            ("--set=JOBS.SIM.PLATFORM=hcp", "PLATFORMS does not describe. Did you mean HPC?"),
+            ("--set=JOBS.SIM.WALLCLOCK=48:01", "PLATFORMS.HPC.MAX_WALLCLOCK is 48:00"),
             ("--set=RUN.PARTS=2", "replaced %RUN.PARTS% already"),
         ]:
             self.variants("--time=*=1h", "--wait=0", option)
             self.assertIn(warning, self.warnings)
+
+    def test_sections_that_occupy_more_than_is_billed_are_named(self):
+        jobs = {
+            "SIM": chunk(PROCESSORS=4, TASKS=2, THREADS=4, PROCESSORS_PER_NODE=8, EXCLUSIVE=True),
+            "A": {"PROCESSORS": 4, "THREADS": 2},
+            "B": {"NODES": 2},
+            "C": {"EXCLUSIVE": True, "PROCESSORS_PER_NODE": 8},
+            "D": {"THREADS": 2, "PLATFORM": "login"},
+            "E": {"THREADS": "%CURRENT_THREADS%"},
+        }
+        self.configure(jobs)
+        self.assertEqual(self.medians("--time=*=1h", "--wait=0")["Billed_core_hours"], 16 + 4 + 1 + 1 + 1)
+        self.assertIn("the jobs of A, B, C occupy more cores", self.warnings)
 
     def test_wrong_command_lines(self):
         self.configure(CHAIN)
@@ -314,6 +363,7 @@ class BadInput(ForecastTest):
             "--wait=1e9d",
             "--time=SIM",
             "--set=A",
+            "--history=",
             "--start=1h",
             "--runs=100001",
         ]:
@@ -382,6 +432,22 @@ class Machine(ForecastTest):
         figures = self.medians(*machine, "--time=SIM=1h", "--start=900s", "--pue=1.5")
         self.assert_close(figures, Total_energy=3.6e6, Total_footprint=1.5 * (0.25 * 100 + 0.75 * 300))
 
+    def test_an_empty_machine_starts_with_its_carbon_trace(self):
+        self.write("carbon.csv", "timestamp,carbon_intensity\n2024-01-01T00:00:00,100\n2024-01-01T01:00:00,300")
+        options = [*self.machine(power_source={"carbonTracePath": "carbon.csv"}), "--time=SIM=1h"]
+        self.configure({"SIM": chunk(PROCESSORS=16)})
+        self.assert_close(self.medians(*options, "--start=30m"), Total_footprint=200)
+        self.assertEqual(self.warnings, "")
+        self.assert_close(self.medians(*options, "--start=61m"), Total_footprint=300)
+        self.assertIn("does not cover the whole workflow", self.warnings)
+
+    def test_other_users_jobs_that_fit_no_node_get_a_warning(self):
+        machine = self.machine([(0, 500)])
+        self.write("topology.json", (self.folder / "topology.json").read_text().replace('Count": 8', 'Count": 4'))
+        self.configure(CHAIN)
+        self.variants(*machine, "--time=SIM=1s", "--runs=2")
+        self.assertIn("1 task fit no host", self.warnings)
+
     def test_wrappers_queue_once_and_share_their_energy(self):
         machine = self.machine([(0, 500)] * 4)
         self.configure({"SIM": chunk("SIM-1", PROCESSORS=8, WALLCLOCK="01:00")}, chunks=2, members="a b")
@@ -426,6 +492,13 @@ class Machine(ForecastTest):
         self.assertEqual(variant["runs"], 20)
         self.assertTrue(5000 < days["p05"] * DAY < days["p95"] * DAY <= 10_001.5)
         self.assertEqual(self.variants(*options, "-p4"), [variant])
+
+    def test_another_node_size_than_the_machines_gets_a_warning(self):
+        self.configure(CHAIN, platform={"PROCESSORS_PER_NODE": 128})
+        self.variants(*self.machine(), "--time=SIM=1s")
+        self.assertIn("its nodes have 8 cores, and PROCESSORS_PER_NODE is 128", self.warnings)
+        self.variants(*self.machine(), "--time=SIM=1s", "--processors-per-node=8")
+        self.assertEqual(self.warnings, "")
 
     def test_a_machine_needs_a_batch_queue(self):
         self.configure(CHAIN)

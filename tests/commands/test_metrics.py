@@ -447,6 +447,20 @@ class BadInput(MetricsTest):
         warning = self.rackcast("metrics", "h.csv", *MONTHLY).stderr
         self.assertRegex(warning, r'^warning: h.csv:4: the status "COMPLETE" is unknown \(2 rows.*\n$')
 
+    def test_a_figure_that_rests_on_a_doubtful_value_gets_a_warning(self):
+        def warnings(row, *options):
+            self.write("h.csv", f"name,submit,start,finish\nx_20000101_{row}")
+            return self.rackcast("metrics", "h.csv", *MONTHLY, *options).stderr
+
+        self.assertEqual(warnings("m_1_SIM,0,5,9", "--pue=1"), "")
+        self.assertIn("PUE is 0.2", warnings("m_1_SIM,0,5,9", "--pue=0.2"))
+        self.assertIn('"x_20000101_m_1_SIM" has no submit time', warnings("m_1_SIM,,5,9"))
+        self.assertIn("queued for 54 years", warnings(f"m_1_SIM,0,{EPOCH},{EPOCH + 9}"))
+        self.assertIn("ran for 54 years", warnings(f"m_1_SIM,0,0,{EPOCH}"))
+        self.assertIn("read as split 3 of chunk 1", warnings("1_3_SIM,0,5,9"))
+        conf = self.write("c.yml", configuration(experiment="MEMBERS: 1"))
+        self.assertEqual(warnings("1_3_SIM,0,5,9", "--conf", conf), "")
+
     def test_options_that_cannot_apply_are_refused(self):
         self.write("h.csv", as_csv(TWO_CHUNKS))
         self.assertIn("--run 1 needs", self.refusal("metrics", "h.csv", *MONTHLY, "--run", 1))

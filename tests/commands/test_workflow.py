@@ -81,6 +81,12 @@ class Jobs(WorkflowTest):
         names = self.graph_of({"A": {"RUNNING": "date"}}, DATELIST="2001 2001010112")
         self.assertCountEqual(names, ["2001010100_A", "2001010112_A"])
 
+    def test_a_key_that_is_nearly_a_known_one_gets_a_warning(self):
+        self.graph_of({"SIM": {"RUNING": "chunk", "FILE": "a.sh", "SPLITS": 1, "SPLIT": 1}}, CHUNK_SIZE=3)
+        first, second = self.warnings.splitlines()
+        self.assertRegex(first, r"main.yml:\d+:\d+: EXPERIMENT.CHUNK_SIZE .* Did you mean CHUNKSIZE\?")
+        self.assertRegex(second, r"JOBS.SIM.RUNING .* Did you mean RUNNING\?")
+
     def test_the_overview_counts_jobs_and_edges(self):
         self.configure({"INI": {}, "SIM": chunk("INI SIM-1")})
         overview = self.rackcast("workflow", "x").stdout

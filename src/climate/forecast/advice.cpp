@@ -3,19 +3,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "climate/workflow/words.hpp"
+#include "climate/workflow/known_keys.hpp"
 
 namespace rackcast {
 namespace {
-
-constexpr std::string_view keys_of_a_forecast =
-    "EXPID HPCARCH DATELIST MEMBERS NUMCHUNKS CHUNKINI CHUNKSIZE CHUNKSIZEUNIT CALENDAR SPLITSIZE SPLITSIZEUNIT "
-    "SPLITPOLICY RUNNING FREQUENCY DELAY SYNCHRONIZE SPLITS DEPENDENCIES DELETE_WHEN_EDGELESS FOR PLATFORM PROCESSORS "
-    "THREADS TASKS NODES EXCLUSIVE PROCESSORS_PER_NODE WALLCLOCK JOB_WALLCLOCK MAX_WALLCLOCK MAX_PROCESSORS RETRIALS "
-    "DELAY_RETRY_TIME SAFETYSLEEPTIME TOTALJOBS TOTAL_JOBS MAXWAITINGJOBS MAX_WAITING_JOBS TYPE JOBS_IN_WRAPPER POLICY "
-    "MIN_WRAPPED MIN_WRAPPED_V MIN_WRAPPED_H MAX_WRAPPED MAX_WRAPPED_V MAX_WRAPPED_H CF PUE RERUN RERUN_ONLY "
-    "RUN_ONLY_MEMBERS TWO_STEP_START";
-constexpr std::string_view maps_of_a_forecast = "DEFAULT EXPERIMENT CONFIG JOBS PLATFORMS WRAPPERS RERUN";
 
 std::string spelling_hint(std::string_view written, std::span<const std::string_view> choices) {
   const auto nearest = nearest_spelling(written, choices);
@@ -41,16 +32,41 @@ void check_varied_key(const VariedKey& varied, const NamesInUse& names, Warnings
     warnings.add(fmt("--set {} has no effect, unless a placeholder stands for it: a forecast does not read that key{}",
                      varied.key, hint));
   };
-  const std::vector<std::string_view> maps = words_of(maps_of_a_forecast);
-  const std::vector<std::string_view> keys = words_of(keys_of_a_forecast);
-  const std::size_t key_at = path[0] == "JOBS" || path[0] == "PLATFORMS" || path[0] == "WRAPPERS" ? 2 : 1;
+  const std::vector<std::string_view> maps = known_maps();
+  const std::vector<std::string_view> keys = known_keys_of(path[0]);
+  const bool is_default_of_wrappers = path[0] == "WRAPPERS" && path.size() == 2 && nearest_spelling(path[1], keys);
+  const std::size_t key_at = holds_named_maps(path[0]) && !is_default_of_wrappers ? 2 : 1;
   if (!std::ranges::contains(maps, path[0])) {
     warn(spelling_hint(path[0], maps));
   } else if (key_at < path.size() && !std::ranges::contains(keys, path[key_at])) {
-    warn(spelling_hint(path[key_at], keys));
+    const auto home = std::ranges::find_if(
+        maps, [&](std::string_view map) { return std::ranges::contains(known_keys_of(map), path[key_at]); });
+    warn(home == maps.end() ? spelling_hint(path[key_at], keys) : fmt(" there, but under {}", *home));
   } else if (path[0] == "PLATFORMS" && path.size() > 1 && !names.platforms.contains(std::string(path[1]))) {
     warn(fmt(", since no job runs on {}{}", path[1], spelling_hint(path[1], names.platforms)));
+  } else if (path[0] == "JOBS" && path.size() > 1 && names.sections.contains(std::string(path[1])) &&
+             !names.sections_of_files.empty() && !names.sections_of_files.contains(std::string(path[1]))) {
+    warnings.add(fmt("--set adds the section {}, which the files lack{}", path[1],
+                     spelling_hint(path[1], names.sections_of_files)));
   }
+}
+
+bool occupies_more_than_billed(const Parallelization& size, const Configuration& configuration,
+                               const std::string& section, const ResourceRequest& given) {
+  if (!size.cores) return true;
+  bool occupies_more = false;
+  // A forecast needs none of these values, so one that cannot be read tells nothing.
+  Problems unread;
+  unread.attempt([&] {
+    const std::vector<std::int64_t> threads = configuration.resource(section, "THREADS").counts();
+    occupies_more = !threads.empty() && std::ranges::min(threads) > *size.cores / size.processors;
+    if (occupies_more || !configuration.resource(section, "EXCLUSIVE").flag().value_or(false)) return;
+    const std::vector<std::int64_t> node_sizes = given.processors_per_node.empty()
+                                                     ? configuration.resource(section, "PROCESSORS_PER_NODE").counts()
+                                                     : given.processors_per_node;
+    occupies_more = !node_sizes.empty() && *size.cores < node_sizes.front();
+  });
+  return occupies_more;
 }
 
 }  // namespace
@@ -63,6 +79,40 @@ void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& name
     if (section == every_section || names.sections.contains(section)) continue;
     warnings.add(
         fmt("--time names {}, which is no section{}", in_quotes(section), spelling_hint(section, names.sections)));
+  }
+}
+
+void warn_of_unbilled_cores(const SubmissionPlan& plan, const Configuration& configuration,
+                            const MetricsOptions& options, Warnings& warnings) {
+  constexpr std::size_t most_named = 20;
+  std::vector<std::string> names;
+  for (std::size_t index = 0; index < plan.sections.size() && names.size() <= most_named; ++index) {
+    const WorkflowSection& section = plan.workflow.sections[index];
+    if (!plan.sections[index].queues || section.first_job == section.end_job) continue;
+    if (occupies_more_than_billed(plan.sections[index].size, configuration, section.name,
+                                  given_resources(options, section.name))) {
+      names.push_back(names.size() < most_named ? section.name : "...");
+    }
+  }
+  if (names.empty()) return;
+  warnings.add(
+      fmt("the jobs of {} occupy more cores than the core-hours count, which leave out THREADS and EXCLUSIVE, and know "
+          "whole nodes only from PROCESSORS_PER_NODE",
+          join(names, ", ")));
+}
+
+void warn_of_misspelt_platforms(const SubmissionPlan& plan, const Configuration& configuration, Warnings& warnings) {
+  std::set<std::string> described;
+  for (const Setting& platform : configuration["PLATFORMS"].entries()) described.insert(platform.key());
+  std::set<std::string> seen{"", "LOCAL"};
+  for (const WorkflowSection& section : plan.workflow.sections) {
+    if (section.first_job == section.end_job) continue;
+    const std::string name = configuration.platform_name(section.name);
+    if (described.contains(name) || !seen.insert(name).second) continue;
+    const std::string hint = spelling_hint(name, described);
+    if (hint.empty()) continue;
+    warnings.add(configuration.section(section.name).place(),
+                 fmt("{} runs on {}, which PLATFORMS does not describe{}", section.name, in_quotes(name), hint));
   }
 }
 

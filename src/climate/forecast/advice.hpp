@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/sinks.hpp"
+#include "climate/forecast/plan.hpp"
 #include "climate/forecast/request.hpp"
 
 namespace rackcast {
@@ -11,10 +12,18 @@ namespace rackcast {
 // The names that some variant has, in upper case.
 struct NamesInUse {
   std::set<std::string> sections;
-  std::set<std::string> platforms;  // Of those sections.
+  std::set<std::string> platforms;          // Of those sections.
+  std::set<std::string> sections_of_files;  // Without --set; empty if the files alone make no workflow.
 };
 
 // Warns of each option that cannot have the effect that its user probably expects.
 void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& names, Warnings& warnings);
+
+// Names the sections whose jobs occupy more cores than the billed core-hours count.
+void warn_of_unbilled_cores(const SubmissionPlan& plan, const Configuration& configuration,
+                            const MetricsOptions& options, Warnings& warnings);
+
+// A platform need not be described, so a slip in its name would lose its node size and limits unseen.
+void warn_of_misspelt_platforms(const SubmissionPlan& plan, const Configuration& configuration, Warnings& warnings);
 
 }  // namespace rackcast

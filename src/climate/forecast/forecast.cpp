@@ -40,6 +40,11 @@ std::string variant_prefix(const std::vector<Override>& overrides) {
   return parts.empty() ? "" : fmt("with {}: ", join(parts, ", "));
 }
 
+bool sets_chunk_length(const Override& given) {
+  const std::string key = to_upper(given.key);
+  return key.contains(".CHUNKSIZE") || key.ends_with(".SPLITS") || key.contains(".SPLITSIZE");
+}
+
 std::size_t nearest_rank(std::size_t percent, std::size_t count) { return (percent * count + 99) / 100 - 1; }
 
 std::optional<Spread> spread_of(const std::vector<RunResult>& results, std::size_t figure) {
@@ -62,7 +67,7 @@ class Forecaster {
 
   Forecast make() {
     std::vector<std::vector<Override>> combinations = combinations_of(request_.varied);
-    if (!request_.varied.empty()) note_unvaried_chunks();
+    if (!request_.varied.empty()) note_unvaried_chunks(combinations.front());
     for (std::vector<Override>& overrides : combinations) add_variant(std::move(overrides));
     warn_of_idle_options(request_, names_, sinks_.warnings);
     Forecast forecast;
@@ -79,12 +84,24 @@ class Forecaster {
 
  private:
   // A given run time holds for the chunks of the files, whatever --set makes of them.
-  void note_unvaried_chunks() {
+  void note_unvaried_chunks(std::vector<Override> others) {
     Warnings unheard;
     Problems mended_by_overrides;
+    const auto expanded = [&](std::span<const Override> overrides) {
+      return expand_workflow(read_configuration(request_.configuration, unheard, overrides), unheard);
+    };
+    bool is_whole = false;
     mended_by_overrides.attempt([&] {
-      sources_.note_chunk_lengths(expand_workflow(read_configuration(request_.configuration, unheard), unheard));
+      const Workflow workflow = expanded({});
+      sources_.note_chunk_lengths(workflow);
+      for (const WorkflowSection& section : workflow.sections) names_.sections_of_files.insert(section.name);
+      is_whole = std::ranges::all_of(
+          workflow.sections, [](const WorkflowSection& section) { return section.first_job < section.end_job; });
     });
+    if (is_whole) return;
+    // The files may need --set to expand at all, or to give a section its first job.
+    std::erase_if(others, sets_chunk_length);
+    mended_by_overrides.attempt([&] { sources_.note_chunk_lengths(expanded(others)); });
   }
 
   [[nodiscard]] std::size_t runs_for(const Timings& timings) const {
@@ -122,6 +139,8 @@ class Forecaster {
       names_.sections.insert(section.name);
       if (section.first_job < section.end_job) names_.platforms.insert(configuration.platform_name(section.name));
     }
+    warn_of_unbilled_cores(plan, configuration, request_.metrics, sinks_.warnings);
+    warn_of_misspelt_platforms(plan, configuration, sinks_.warnings);
     RunAssessor assessor(plan, configuration, request_.metrics, sinks_.warnings);
     MachineUse use = machine_ ? machine_->use_by(plan, configuration) : MachineUse{};
     variants_.push_back({std::move(overrides), configuration, std::move(plan), std::move(timings), std::move(assessor),

@@ -62,6 +62,7 @@ struct Forecast {
 [[nodiscard]] Forecast make_forecast(const ForecastRequest& request, ThreadPool& pool, const Sinks& sinks);
 
 [[nodiscard]] std::string forecast_json(const Forecast& forecast);
+void refuse_output_over_history(const ForecastRequest& request, const std::filesystem::path& folder);
 // Writes FOLDER/VARIANT/history.csv for each variant that has a median run, counting from 0.
 void write_median_histories(const Forecast& forecast, const std::filesystem::path& folder);
 

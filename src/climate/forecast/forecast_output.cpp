@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <system_error>
+
+#include "base/text.hpp"
 #include "climate/forecast/forecast.hpp"
 #include "io/csv_writer.hpp"
 #include "io/json_writer.hpp"
@@ -20,7 +24,8 @@ std::string history_csv(const History& history) {
   csv.end_row();
   for (const JobAttempt& attempt : history.attempts) {
     csv.cell(history.names[attempt.name]).cell(history.sections[attempt.section]);
-    csv.cell(unless_zero(attempt.chunk)).cell(unless_zero(attempt.splits));
+    // Never empty: a reader would then go by the name, and take a member that is a number for the chunk.
+    csv.cell(attempt.chunk).cell(std::max<std::int64_t>(attempt.splits, 1));
     csv.cell(attempt.is_completed ? "COMPLETED" : "FAILED");
     csv.cell(attempt.submit_s).cell(attempt.start_s).cell(attempt.finish_s);
     csv.cell(unless_zero(attempt.cpus))
@@ -29,6 +34,10 @@ std::string history_csv(const History& history) {
         .end_row();
   }
   return csv.text();
+}
+
+std::filesystem::path median_history_file(const std::filesystem::path& folder, std::size_t variant) {
+  return folder / std::to_string(variant) / "history.csv";
 }
 
 }  // namespace
@@ -55,9 +64,20 @@ std::string forecast_json(const Forecast& forecast) {
   return json.end_list().end_object().text() + "\n";
 }
 
+void refuse_output_over_history(const ForecastRequest& request, const std::filesystem::path& folder) {
+  if (!request.history) return;
+  const std::size_t variants = combinations_of(request.varied).size();
+  for (std::size_t index = 0; index < variants; ++index) {
+    std::error_code absent;
+    if (!std::filesystem::equivalent(*request.history, median_history_file(folder, index), absent)) continue;
+    throw InputError(Place{request.history->string()},
+                     fmt("is the history, and -o {} would replace it; give another folder", folder.string()));
+  }
+}
+
 void write_median_histories(const Forecast& forecast, const std::filesystem::path& folder) {
   for (std::size_t index = 0; index < forecast.variants.size(); ++index) {
-    const std::filesystem::path file = folder / std::to_string(index) / "history.csv";
+    const std::filesystem::path file = median_history_file(folder, index);
     if (const std::optional<History>& history = forecast.variants[index].median_history) {
       make_folders(file.parent_path());
       write_file(file, history_csv(*history));

@@ -9,6 +9,7 @@
 #include "engine/engine.hpp"
 #include "grid/grid.hpp"
 #include "replay/replay.hpp"
+#include "results/findings.hpp"
 
 namespace rackcast {
 namespace {
@@ -26,6 +27,27 @@ std::int64_t divided_rounding_up(std::int64_t dividend, std::int64_t divisor) {
 const Site& site_of_task(const Topology& topology, const Schedule& schedule, TaskId task) {
   const HostId host = schedule.hosts_of(schedule.attempt(schedule.record(task).last_attempt)).front();
   return *std::ranges::find_if(topology.sites, [&](const Site& site) { return index_of(host) < site.hosts.end(); });
+}
+
+// Without other users' jobs nothing dates a run, and it would lie in 1970.
+Millis start_of_carbon_traces(const Topology& topology) {
+  std::optional<Millis> latest;
+  for (const Site& site : topology.sites) {
+    if (site.carbon) latest = std::max(latest, std::optional(site.carbon->times.front()));
+  }
+  return latest.value_or(Millis{0});
+}
+
+// Times are since 1970. The last row is taken to last as long as the one before it.
+void warn_of_time_without_carbon(const Topology& topology, Millis from, Millis to, Warnings& warnings) {
+  for (const Site& site : topology.sites) {
+    if (!site.carbon || site.carbon->times.size() < 2) continue;
+    const std::vector<Millis>& times = site.carbon->times;
+    if (from >= times.front() && to - times.back() <= times.back() - times[times.size() - 2]) continue;
+    warnings.add(Place{site.carbon->file},
+                 "this carbon trace does not cover the whole workflow; its first value holds before it, and its last "
+                 "value after it");
+  }
 }
 
 // The jobs of a wrapper share its energy and its carbon by their core-seconds.
@@ -100,6 +122,7 @@ Scenario Machine::scenario_of(std::size_t run) const {
   const std::uint64_t seed =
       static_cast<std::uint64_t>(experiment_.initial_seed()) + static_cast<std::uint64_t>(request_.seed) + run;
   Scenario scenario = experiment_.scenario(0, static_cast<std::int64_t>(seed));
+  if (scenario.workload.tasks->tasks.empty()) scenario.workload.time_zero = start_of_carbon_traces(*scenario.topology);
   scenario.checkpoints.reset();
   scenario.scaling = Scaling::no_delay;
   return scenario;
@@ -154,6 +177,16 @@ MachineUse Machine::use_by(const SubmissionPlan& plan, const Configuration& conf
     if (queues) problems.attempt([&] { request = request_of(configuration, section.name); });
   }
   problems.throw_if_any();
+  const std::string& sim = request_.metrics.sim_section;
+  std::vector<std::int64_t> sizes = request_.metrics.resources.processors_per_node;
+  if (sizes.empty() && configuration.section(sim).exists())
+    sizes = configuration.resource(sim, "PROCESSORS_PER_NODE").counts();
+  if (const std::int64_t cores = nodes_.hardware.cpu.cores(); sizes.size() == 1 && sizes[0] != 0 && sizes[0] != cores) {
+    sinks_.warnings.add(Place{request_.machine->string()},
+                        fmt("its nodes have {} cores, and PROCESSORS_PER_NODE is {}; waits and energy follow the "
+                            "former, and core-hours the latter",
+                            cores, sizes[0]));
+  }
   return use;
 }
 
@@ -176,11 +209,18 @@ PlayedRun Machine::play(const SubmissionPlan& plan, const Timings& timings, cons
   const Schedule schedule = make_schedule(schedule_input_of(scenario), without_progress, &source);
   PlayedRun played = std::move(submission).finish();
   played.outlasts_load = !load.tasks.empty() && schedule.end > load_end;
+  if (run == 0) {
+    for (const Finding& finding : findings_of_schedule(schedule, *scenario.topology)) {
+      sinks_.warnings.add(Place{request_.machine->string()}, finding.message);
+    }
+  }
   if (!played.obstacle.empty()) return played;
+  const Millis time_zero = scenario.workload.time_zero;
+  warn_of_time_without_carbon(*scenario.topology, time_zero + start, time_zero + schedule.end, sinks_.warnings);
 
   ReplayRequest metering{.schedule = schedule,
                          .topology = *scenario.topology,
-                         .time_zero = scenario.workload.time_zero,
+                         .time_zero = time_zero,
                          .wants_task_energy = true,
                          .wants_task_footprints = true};
   collect_traces(*scenario.topology, metering.traces);

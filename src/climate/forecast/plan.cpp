@@ -88,6 +88,17 @@ class SubmissionPlanner {
     return position;
   }
 
+  void warn_of_long_wallclock(const Setting& wallclock, const Setting& longest) const {
+    // Either is refused where it is needed.
+    Problems unread;
+    unread.attempt([&] {
+      if (read_wallclock(wallclock).value_or(Millis{0}) <= read_wallclock(longest).value_or(never)) return;
+      warnings_.add(wallclock.place(),
+                    fmt("{} is {}, but {} is {}; the forecast runs jobs that the machine would reject",
+                        wallclock.path(), wallclock.written(), longest.path(), longest.written()));
+    });
+  }
+
   SectionPlan plan_section(const std::string& name) {
     const Setting config = configuration_["CONFIG"];
     const Setting delay = configuration_.resource(name, "DELAY_RETRY_TIME").or_else(config["DELAY_RETRY_TIME"]);
@@ -95,6 +106,7 @@ class SubmissionPlanner {
     const Setting longest = configuration_.platform_of(name)["MAX_WALLCLOCK"];
     const Setting wallclock =
         configuration_.resource(name, "WALLCLOCK").or_else(longest).or_else(config["JOB_WALLCLOCK"]);
+    if (section_queues(configuration_, name)) warn_of_long_wallclock(wallclock, longest);
     const Setting retrials = configuration_.resource(name, "RETRIALS").or_else(config["RETRIALS"]);
     return {.queues = section_queues(configuration_, name),
             .limits = limits_of(name),

@@ -7,6 +7,7 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "climate/metrics/counted_jobs.hpp"
+#include "climate/metrics/doubts.hpp"
 #include "climate/metrics/formulas.hpp"
 
 namespace rackcast {
@@ -36,7 +37,9 @@ TimingSources::TimingSources(const ForecastRequest& request, Warnings& warnings)
 void TimingSources::read_recorded() {
   const History history = read_history(*request_.history, request_.history_options, warnings_);
   recorded_configuration_ = history.configuration;
-  for (const CountedJob& job : count_jobs(history, {.sim_section = request_.metrics.sim_section}).jobs) {
+  const CountedJobs counted = count_jobs(history, {.sim_section = request_.metrics.sim_section});
+  warn_of_absurd_times(history, counted.jobs, warnings_);
+  for (const CountedJob& job : counted.jobs) {
     Recorded& recorded = recorded_[std::string(history.sections[job.section])];
     recorded.runs->push_back({job.run_s() * 1000, job.years});
     if (job.has_submit_time && !job.followed_in_wrapper) {
@@ -48,6 +51,12 @@ void TimingSources::read_recorded() {
     }
   }
   if (recorded_.empty()) warnings_.add(Place{history.source}, "the history has no completed job to draw from");
+  const std::string sim = to_upper(request_.metrics.sim_section);
+  if (!recorded_.contains(sim) && !request_.run_times.contains(sim) && request_.run_times.contains(every_section)) {
+    warnings_.add(
+        Place{history.source},
+        fmt("no {} job of the history counts, so the model's run time is that of --time '*'; see --sim", sim));
+  }
 }
 
 void TimingSources::note_chunk_lengths(const Workflow& workflow) {

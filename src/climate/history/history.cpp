@@ -76,7 +76,8 @@ void read_experiment_folder(History& history, const fs::path& folder, const Hist
   if (!read_total_stats_attempts(history, folder, expid, warnings)) {
     throw InputError(Place{history.source},
                      fmt("holds no job history: there is no job_data_{}.db in it or in ../metadata/data, no "
-                         "tmp/*_TOTAL_STATS file, and no job.parquet of a simulated run",
+                         "tmp/*_TOTAL_STATS file, and no job.parquet, which a simulated run has in its own "
+                         "folder under raw-output",
                          expid));
   }
   refuse_options_of_other_formats(history, options, HistoryFormat::other);

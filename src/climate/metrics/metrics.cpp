@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "climate/metrics/doubts.hpp"
 #include "climate/metrics/explanation.hpp"
 
 namespace rackcast {
@@ -91,6 +92,8 @@ Figures Metrics::figures_of_job(const CountedJob& job) const {
 Metrics compute_metrics(History history, const MetricsOptions& options, Warnings& warnings) {
   CountedJobs counted = count_jobs(history, options);
   refuse_unknown_chunk_length(history, counted.jobs);
+  warn_of_absurd_times(history, counted.jobs, warnings);
+  warn_of_assumptions(history, counted.jobs, options, warnings);
   Metrics metrics{.platform = sim_platform(history.configuration, options, warnings),
                   .sim_section = to_upper(options.sim_section),
                   .post_section = to_upper(options.post_section),

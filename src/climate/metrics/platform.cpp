@@ -97,6 +97,10 @@ PlatformInfo sim_platform(const std::optional<Configuration>& configuration, con
     warnings.add(fmt("CF is {} g of CO2 per MWh, which is very low; if that figure is per kWh, multiply it by 1,000",
                      *platform.carbon_g_per_mwh));
   }
+  if (platform.pue && *platform.pue < 1) {
+    warnings.add(
+        fmt("PUE is {}, but a facility uses at least the energy of its computers, which is a PUE of 1", *platform.pue));
+  }
   return platform;
 }
 

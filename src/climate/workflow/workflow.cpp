@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "climate/workflow/known_keys.hpp"
 #include "climate/workflow/parents.hpp"
 #include "io/csv_writer.hpp"
 
@@ -111,6 +112,7 @@ std::string Workflow::job_name(JobIndex job) const {
 }
 
 Workflow expand_workflow(const Configuration& configuration, Warnings& warnings) {
+  warn_of_misspelt_keys(configuration, warnings);
   JobLayout layout = lay_out_jobs(configuration, warnings);
   const std::vector<std::vector<Dependency>> dependencies = read_dependencies(configuration, layout, warnings);
   JobLinks parents = find_parents(layout, dependencies);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "base/sinks.hpp"
+#include "climate/metrics/counted_jobs.hpp"
+
+namespace rackcast {
+
+// A wait or a run of over ten years comes from a 0, or a date in 1970, that stands for an unknown time.
+void warn_of_absurd_times(const History& history, std::span<const CountedJob> jobs, Warnings& warnings);
+
+// Warns where the figures rest on a queue time or a number of splits that the history does not hold.
+void warn_of_assumptions(const History& history, std::span<const CountedJob> jobs, const MetricsOptions& options,
+                         Warnings& warnings);
+
+}  // namespace rackcast

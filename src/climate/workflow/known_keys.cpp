@@ -1,0 +1,91 @@
+#include "climate/workflow/known_keys.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "base/text.hpp"
+#include "climate/workflow/words.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr std::string_view keys_of_submission =
+    "RETRIALS DELAY_RETRY_TIME TOTALJOBS TOTAL_JOBS MAXWAITINGJOBS MAX_WAITING_JOBS";
+constexpr std::string_view keys_of_resources = "PROCESSORS THREADS TASKS NODES EXCLUSIVE PROCESSORS_PER_NODE WALLCLOCK";
+constexpr std::string_view keys_of_splits = "SPLITSIZE SPLITSIZEUNIT SPLITPOLICY";
+
+struct KeysOfMap {
+  std::string_view map;
+  std::array<std::string_view, 4> groups;
+};
+
+constexpr auto keys_of_maps = std::to_array<KeysOfMap>({
+    {"DEFAULT", {"EXPID HPCARCH"}},
+    {"EXPERIMENT",
+     {"DATELIST MEMBERS NUMCHUNKS CHUNKINI CHUNKSIZE CHUNKSIZEUNIT CALENDAR RUN_ONLY_MEMBERS TWO_STEP_START",
+      keys_of_splits}},
+    {"CONFIG", {"JOB_WALLCLOCK SAFETYSLEEPTIME", keys_of_submission}},
+    {"JOBS",
+     {"RUNNING FREQUENCY DELAY SYNCHRONIZE SPLITS DEPENDENCIES DELETE_WHEN_EDGELESS FOR PLATFORM RERUN_ONLY",
+      keys_of_splits, keys_of_resources, keys_of_submission}},
+    {"PLATFORMS", {"TYPE MAX_WALLCLOCK MAX_PROCESSORS CF PUE", keys_of_resources, keys_of_submission}},
+    {"WRAPPERS",
+     {"TYPE JOBS_IN_WRAPPER POLICY MIN_WRAPPED MIN_WRAPPED_V MIN_WRAPPED_H MAX_WRAPPED MAX_WRAPPED_V MAX_WRAPPED_H"}},
+    {"RERUN", {"RERUN"}},
+});
+
+bool is_slip_for(std::string_view written, std::string_view known) {
+  const std::size_t most_edits = known.size() < 5 ? 0 : known.size() < 9 ? 1 : 2;
+  return written.size() <= known.size() + most_edits && known.size() <= written.size() + most_edits &&
+         edit_distance(written, known) <= most_edits;
+}
+
+// `keys_left` bounds the work, and with it the number of warnings.
+void warn_of_slips_in(const Setting& map, std::span<const std::string_view> known, std::size_t& keys_left,
+                      Warnings& warnings) {
+  if (!map.is_map() || keys_left == 0) return;
+  for (const Setting& entry : map.entries()) {
+    if (keys_left == 0) return;
+    --keys_left;
+    // A key without a line is from the command line, which has a check of its own.
+    if (std::ranges::contains(known, entry.key()) || entry.place().line == 0) continue;
+    const auto meant = std::ranges::find_if(
+        known, [&](std::string_view key) { return is_slip_for(entry.key(), key) && !map[key].exists(); });
+    if (meant == known.end()) continue;
+    warnings.add(entry.place(), fmt("{} has no effect on the jobs. Did you mean {}?", entry.path(), *meant));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string_view> known_maps() {
+  std::vector<std::string_view> maps(keys_of_maps.size());
+  std::ranges::transform(keys_of_maps, maps.begin(), &KeysOfMap::map);
+  return maps;
+}
+
+bool holds_named_maps(std::string_view map) { return map == "JOBS" || map == "PLATFORMS" || map == "WRAPPERS"; }
+
+std::vector<std::string_view> known_keys_of(std::string_view map) {
+  std::vector<std::string_view> keys;
+  const auto* const found = std::ranges::find(keys_of_maps, map, &KeysOfMap::map);
+  if (found == keys_of_maps.end()) return keys;
+  for (const std::string_view group : found->groups) std::ranges::copy(words_of(group), std::back_inserter(keys));
+  return keys;
+}
+
+void warn_of_misspelt_keys(const Configuration& configuration, Warnings& warnings) {
+  std::size_t keys_left = 10'000;
+  for (const std::string_view name : known_maps()) {
+    const Setting map = configuration[name];
+    const std::vector<std::string_view> known = known_keys_of(name);
+    if (!holds_named_maps(name)) {
+      warn_of_slips_in(map, known, keys_left, warnings);
+    } else if (map.is_map()) {
+      for (const Setting& named : map.entries()) warn_of_slips_in(named, known, keys_left, warnings);
+    }
+  }
+}
+
+}  // namespace rackcast

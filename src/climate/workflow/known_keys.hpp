@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/sinks.hpp"
+#include "climate/workflow/configuration.hpp"
+
+namespace rackcast {
+
+// The top-level maps that a workflow or a forecast reads.
+[[nodiscard]] std::vector<std::string_view> known_maps();
+// Whether that map holds a map for each section, platform or wrapper.
+[[nodiscard]] bool holds_named_maps(std::string_view map);
+// The keys that are read in a top-level map, or in each of its named maps.
+[[nodiscard]] std::vector<std::string_view> known_keys_of(std::string_view map);
+
+// Other keys are a project's own, so only one that is nearly a known and absent key gets a warning.
+void warn_of_misspelt_keys(const Configuration& configuration, Warnings& warnings);
+
+}  // namespace rackcast
