@@ -119,6 +119,12 @@ class WrittenHistory(ForecastTest):
         self.assert_close(figures, SYPD=2)
         self.assert_metrics_agree(figures)
 
+    def test_a_wrapped_job_of_no_length_hides_no_wait(self):
+        self.configure({"SIM": chunk(), "POST": chunk()}, WRAPPERS=wrapper("horizontal", "SIM POST"))
+        figures = self.medians(*times(SIM=100, POST=0), "--wait=50s")
+        self.assert_close(figures, ASYPD=DAY / 12 / (150 + 50.001))
+        self.assert_metrics_agree(figures)
+
     def test_it_never_replaces_the_history_that_is_read(self):
         self.configure(CLIMATE_RUN, chunks=2)
         self.variants(*CLIMATE_TIMES)
@@ -476,6 +482,13 @@ class Machine(ForecastTest):
         self.assertEqual(self.played(*options), {"1_SIM": (0, 0, 100), "2_SIM": (0, 300, 400)})
         figures = self.medians(*options)
         self.assert_close(figures, Billed_core_hours=8 * 350 / 3600, Total_energy=100_000)
+        self.assert_metrics_agree(figures)
+
+    def test_the_last_job_of_a_restarted_wrapper_waits_from_the_end_of_the_others(self):
+        options = [*self.outage(), *times(SIM=180, POST=20)]
+        self.configure({"SIM": chunk(), "POST": chunk()}, WRAPPERS=wrapper("horizontal", "SIM POST"))
+        figures = self.medians(*options)
+        self.assert_close(figures, ASYPD=DAY / 12 / ((200 - 20) + 180 + 20))
         self.assert_metrics_agree(figures)
 
     def test_a_job_that_the_machine_gives_up_uses_a_retrial(self):

@@ -149,7 +149,8 @@ void Submission::submit(std::span<const JobIndex> jobs, bool is_chain, Millis no
     if (states_[job].unmet_parents == 0) --unsubmitted_ready_;
     states_[job].is_taken = true;
     const Millis wallclock = plan_.of(job).wallclock;
-    const Millis shortest = waits_for_machine ? one_ms : Millis{0};
+    // In a history, a wrapped job that ends as it starts would hide the wait of those that start with it.
+    const Millis shortest = waits_for_machine || jobs.size() > 1 ? one_ms : Millis{0};
     batch_job.slots.push_back({.job = job,
                                .times_out = draws_.run_time(job) > wallclock,
                                .length = std::clamp(draws_.run_time(job), shortest, wallclock)});
@@ -195,10 +196,7 @@ void Submission::record(std::uint32_t index, Slot& slot, Millis now, AttemptEnd 
                            .energy_j = power_w * in_seconds(now - slot.started),
                            .end = slot.is_settled ? AttemptEnd::repeated : end,
                            .is_wrapped = batch_job.slots.size() > 1});
-  // A job's own earlier attempt does not shorten its wait.
-  if (!slot.is_settled && batch_job.slots.size() > 1 && (end != AttemptEnd::interrupted || !batch_job.is_chain)) {
-    batch_job.last_finish = now;
-  }
+  if (!slot.is_settled && end != AttemptEnd::interrupted) batch_job.last_finish = now;
   slot.started = never;
   --batch_job.running_slots;
 }
@@ -245,6 +243,9 @@ void Submission::on_requeued(std::uint32_t index, Millis now) {
   for (Slot& slot : batch_job.slots) {
     if (slot.started != never) record(index, slot, now, AttemptEnd::interrupted);
   }
+  // A job's wait is shortened by the end of another in its wrapper, but not by that of its own earlier attempt.
+  if (!batch_job.is_chain && std::ranges::count(batch_job.slots, false, &Slot::is_settled) > 1)
+    batch_job.last_finish = now;
 }
 
 void Submission::on_terminated(std::uint32_t index, Millis now) {
