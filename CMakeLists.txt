@@ -70,6 +70,7 @@ target_link_libraries(rackcast_core
   PRIVATE Parquet::parquet_shared nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp SQLite3::SQLite3)
 configure_file(src/base/version.cpp.in version.cpp)
 target_sources(rackcast_core PRIVATE ${PROJECT_BINARY_DIR}/version.cpp)
+include(web/embed.cmake)
 
 add_executable(rackcast)
 rackcast_add_sources(rackcast ${PROJECT_SOURCE_DIR}/src src/cli/*.cpp)

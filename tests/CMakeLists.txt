@@ -23,3 +23,9 @@ foreach(script IN LISTS scripts)
     ENVIRONMENT "RACKCAST=$<TARGET_FILE:rackcast>;RACKCAST_SANITIZERS=${RACKCAST_SANITIZERS}"
     SKIP_RETURN_CODE 77)
 endforeach()
+
+# The report, in a real browser.
+add_test(NAME browser COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/browser/run)
+set_tests_properties(browser PROPERTIES
+  ENVIRONMENT "RACKCAST=$<TARGET_FILE:rackcast>;RACKCAST_SANITIZERS=${RACKCAST_SANITIZERS}"
+  SKIP_RETURN_CODE 77)

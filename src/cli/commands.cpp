@@ -9,6 +9,7 @@ Command show_command();
 Command init_command();
 Command submit_command();
 Command gather_command();
+Command report_command();
 Command size_command();
 Command fit_command();
 Command metrics_command();
@@ -24,6 +25,7 @@ std::vector<Command> all_commands() {
   commands.push_back(init_command());
   commands.push_back(submit_command());
   commands.push_back(gather_command());
+  commands.push_back(report_command());
   commands.push_back(size_command());
   commands.push_back(fit_command());
   commands.push_back(metrics_command());

@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/metrics_options.hpp"
 #include "cli/text_table.hpp"
+#include "climate/report/pages.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -107,12 +108,15 @@ std::string_view forecast_caveat(const Forecast& forecast) {
 int run_forecast(const Arguments& arguments, Console& console) {
   const ForecastRequest request = forecast_request_of(arguments);
   const std::optional<std::int64_t> threads = arguments.integer("--parallelism", 1, 4096);
+  const std::optional<std::string> report = arguments.text("--report");
+  if (report) refuse_report_over_other_file(*report);
   ThreadPool pool(threads ? static_cast<std::size_t>(*threads) : available_cores());
   const Sinks sinks = console.sinks();
   const Forecast forecast = make_forecast(request, pool, sinks);
   console.print(arguments.has("--json") ? forecast_json(forecast)
                                         : fmt("{}\n{}", forecast_table(forecast.variants), forecast_caveat(forecast)));
   if (const auto folder = arguments.text("--output")) write_median_histories(forecast, *folder);
+  if (report) write_forecast_page(forecast, request, sinks.warnings, *report);
   for (const std::string& error : forecast.errors) console.tell("error", error);
   return forecast.errors.empty() ? 0 : 1;
 }
@@ -131,6 +135,7 @@ Command forecast_command() {
       {"--runs", "N", "Runs of each variant: by default 200, 20 on a machine, 1 if nothing is drawn"},
       {"--seed", "S", "The seed of the draws; 0 by default"},
       {"--json", "", "Print JSON instead of a table"},
+      {"--report", "FILE", "Also write an HTML page with charts"},
       {"-o,--output", "DIR", "Write each variant's median run as DIR/VARIANT/history.csv"},
       {"-p,--parallelism", "N", "Threads; no result depends on it"}};
   for (const Option& shared : shared_metrics_options()) options.push_back(shared);

@@ -8,7 +8,8 @@ namespace rackcast::cli {
 namespace {
 
 int run_gather(const Arguments& arguments, Console& console) {
-  const StudyResults results = gather_study(*arguments.text("RESULTS"), console.sinks(false));
+  const StudyResults results =
+      gather_study(*arguments.text("RESULTS"), console.sinks(false), !arguments.has("--no-report"));
   console.print(results_text(results, !arguments.has("--no-summary")));
   return 0;
 }
@@ -19,7 +20,8 @@ Command gather_command() {
   return {.name = "gather",
           .summary = "Write the summary of a study that was run in shards",
           .options = {{"RESULTS", "", "The study's folder, OUTPUTFOLDER/NAME", true},
-                      {"--no-summary", "", "Do not print the summary; its files are still written"}},
+                      {"--no-summary", "", "Do not print the summary; its files are still written"},
+                      {"--no-report", "", "Write no report.html"}},
           .run = run_gather};
 }
 

@@ -10,6 +10,7 @@
 #include "cli/text_table.hpp"
 #include "climate/metrics/explanation.hpp"
 #include "climate/metrics/metrics_json.hpp"
+#include "climate/report/pages.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -93,6 +94,8 @@ std::string metrics_for_people(const Metrics& metrics) {
 
 int run_metrics(const Arguments& arguments, Console& console) {
   const MetricsOptions options = metrics_options_of(arguments);
+  const std::optional<std::string> report = arguments.text("--report");
+  if (report) refuse_report_over_other_file(*report);
   Warnings& warnings = console.warnings();
   const Metrics metrics = compute_metrics(
       read_history(*arguments.text("PATH"), history_options_of(arguments), warnings), options, warnings);
@@ -101,6 +104,7 @@ int run_metrics(const Arguments& arguments, Console& console) {
   } else {
     console.print(metrics_for_people(metrics));
   }
+  if (report) write_history_page(metrics, *arguments.text("PATH"), warnings, *report);
   if (metrics.error.empty()) return 0;
   console.tell("error", metrics.error);
   return 1;
@@ -112,6 +116,7 @@ Command metrics_command() {
   std::vector<Option> options{
       {"PATH", "", "An Autosubmit experiment folder or database, sacct output, a CSV table, or a simulated run", true},
       {"--json", "", "Print one JSON object, with every job"},
+      {"--report", "FILE", "Also write an HTML page with charts"},
       {"--conf", "PATH", "The configuration: an experiment folder, its conf folder or a YAML file"},
       {"--chunk-size", "N", "The length of a chunk, in --chunk-unit"},
       {"--chunk-unit", "UNIT", "year, month, day or hour"},

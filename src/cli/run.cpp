@@ -29,7 +29,8 @@ Shard parse_shard(const std::string& written) {
 int run_study(const Arguments& arguments, Console& console) {
   const RunOptions options{.is_summary_only = arguments.has("--summary-only"),
                            .resumes = arguments.has("--resume"),
-                           .shard = arguments.text("--shard").transform(parse_shard)};
+                           .shard = arguments.text("--shard").transform(parse_shard),
+                           .writes_report = !arguments.has("--no-report")};
   ThreadPool pool(threads_of(arguments));
   const Sinks sinks = console.sinks(!arguments.has("--no-progress"));
   const Experiment experiment(experiment_source_of(arguments), pool, sinks);
@@ -58,6 +59,7 @@ Command run_command() {
               {"--shard", "I/N", "Make only part I of N, counted from 0; rackcast gather joins the parts"},
               {"--no-progress", "", "Show no progress"},
               {"--no-summary", "", "Do not print the summary; its files are still written"},
+              {"--no-report", "", "Write no report.html, and keep no series for a later one"},
           }),
           run_study};
 }

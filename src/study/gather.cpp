@@ -46,8 +46,8 @@ std::vector<std::int64_t> take_shards(SummaryTable& labels, const ResultsLayout&
 
 }  // namespace
 
-StudyResults gather_study(const std::filesystem::path& folder, const Sinks& sinks) {
-  FinishedStudy study{.layout = {folder}};
+StudyResults gather_study(const std::filesystem::path& folder, const Sinks& sinks, bool writes_report) {
+  FinishedStudy study{.layout = {folder}, .writes_report = writes_report};
   // Also before the claim, which would make a mistyped folder.
   if (std::error_code error; !exists(study.layout.lock(), error)) static_cast<void>(outline_to_gather(study.layout));
   const ResultsClaim claim(study.layout, sinks);

@@ -9,6 +9,6 @@ namespace rackcast {
 
 // Writes the files about a whole study from what its shards have left, as one process would have. It reads no input.
 // Refuses a study with missing runs, and names their shards.
-StudyResults gather_study(const std::filesystem::path& folder, const Sinks& sinks);
+StudyResults gather_study(const std::filesystem::path& folder, const Sinks& sinks, bool writes_report = true);
 
 }  // namespace rackcast

@@ -20,7 +20,8 @@ std::optional<RunRecord> record_in(std::string_view line) {
   const std::string_view text = line.substr(checksum_digits + 1);
   if (!line.starts_with(checksum_of(text))) return std::nullopt;
   Warnings none;
-  const Json json = parse_json(std::string(text), "", none);
+  const std::size_t tab = text.find('\t');
+  const Json json = parse_json(std::string(text.substr(0, tab)), "", none);
   const auto member = [&](std::string_view key) { return json.find(key) != nullptr ? *json.find(key) : Json(); };
   const Json figures = member("figures");
   const Json tables = member("tables");
@@ -42,6 +43,7 @@ std::optional<RunRecord> record_in(std::string_view line) {
     const std::span<const Json> parts = finding.items();
     if (parts.size() == 2) record.findings.push_back({std::string(parts[0].text()), std::string(parts[1].text())});
   }
+  if (tab != std::string_view::npos) record.digest = text.substr(tab + 1);
   return record;
 }
 
@@ -81,8 +83,10 @@ std::string journal_line(const RunRecord& record) {
   for (const Finding& finding : record.findings) {
     writer.begin_list().value(finding.kind).value(finding.message).end_list();
   }
-  const std::string& text = writer.end_list().end_object().text();
-  return fmt("{} {}", checksum_of(text), text);
+  std::string text = writer.end_list().end_object().text();
+  // Apart from the rest, so that reading a journal need not parse it.
+  if (!record.digest.empty()) text.append("\t").append(record.digest);
+  return checksum_of(text).append(" ").append(text);
 }
 
 void read_journal(const std::filesystem::path& file, const std::function<void(RunRecord)>& on_record) {

@@ -28,6 +28,7 @@ struct RunRecord {
   std::optional<TableSizes> tables;  // Unset if its folder does not hold its tables.
   RunSummary summary;
   std::vector<Finding> findings;
+  std::string digest;  // See `Digest::text_for`. Most runs of a large study have none.
 
   // It wrote tables, and they are still there.
   [[nodiscard]] bool has_tables_in(const std::filesystem::path& folder) const {

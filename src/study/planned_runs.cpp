@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "engine/engine.hpp"
+#include "study/report.hpp"
 
 namespace rackcast {
 namespace {
@@ -49,11 +50,11 @@ std::size_t runs_per_chunk(std::size_t hosts) { return std::clamp<std::size_t>(5
 
 class PlanRunner {
  public:
-  PlanRunner(const Experiment& experiment, bool writes_tables, ThreadPool& pool, StudyProgress& progress,
+  PlanRunner(const Experiment& experiment, RunOutputs outputs, ThreadPool& pool, StudyProgress& progress,
              const RunListener& on_finished)
       : experiment_(experiment),
         grid_(run_grid_of(experiment)),
-        writes_tables_(writes_tables),
+        outputs_(outputs),
         pool_(pool),
         progress_(progress),
         on_finished_(on_finished) {}
@@ -92,7 +93,8 @@ class PlanRunner {
  private:
   [[nodiscard]] Run run_at(std::size_t number) const {
     Run run{experiment_.scenario(grid_.scenario_of(number), grid_.seed_of(number))};
-    if (writes_tables_) run.folder = grid_.folder_of(number, experiment_.results_folder());
+    run.wants_digest = outputs_.digests && gets_digest(grid_, number);
+    if (outputs_.tables) run.folder = grid_.folder_of(number, experiment_.results_folder());
     return run;
   }
 
@@ -115,7 +117,7 @@ class PlanRunner {
 
   const Experiment& experiment_;
   RunGrid grid_;
-  bool writes_tables_;
+  RunOutputs outputs_;
   ThreadPool& pool_;
   StudyProgress& progress_;
   const RunListener& on_finished_;
@@ -123,7 +125,7 @@ class PlanRunner {
 
 }  // namespace
 
-void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> runs, bool writes_tables, ThreadPool& pool,
+void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> runs, RunOutputs outputs, ThreadPool& pool,
                    const Sinks& sinks, const RunListener& on_finished) {
   std::vector<std::span<const PlannedRun>> groups;
   for (const auto group :
@@ -131,7 +133,7 @@ void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> run
     groups.emplace_back(group);
   }
   StudyProgress progress(runs.size(), sinks);
-  const PlanRunner runner(experiment, writes_tables, pool, progress, on_finished);
+  const PlanRunner runner(experiment, outputs, pool, progress, on_finished);
   pool.for_each(groups.size(), [&](std::size_t group) {
     throw_if_stopped(sinks.stop);
     std::vector<PlannedRun> others = runner.simulate_with_first(groups[group]);

@@ -8,9 +8,15 @@
 
 namespace rackcast {
 
+// What runs make besides their summaries.
+struct RunOutputs {
+  bool tables = false;
+  bool digests = false;  // Only some runs get one; see `gets_digest`.
+};
+
 // Simulates some runs of a plan, on all threads and with a bounded number of them in memory. The listener gets the
 // number of each run. A refusal names the experiment's file and the run.
-void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> runs, bool writes_tables, ThreadPool& pool,
+void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> runs, RunOutputs outputs, ThreadPool& pool,
                    const Sinks& sinks, const RunListener& on_finished);
 
 }  // namespace rackcast

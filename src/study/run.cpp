@@ -10,23 +10,26 @@ namespace {
 
 // Simulates runs, and adds each to the journal and to `records` once its tables are in place.
 void simulate_and_record(const Study& study, std::span<const PlannedRun> runs, const std::filesystem::path& file,
-                         RunRecords& records, ThreadPool& pool, const Sinks& sinks) {
+                         bool makes_digests, RunRecords& records, ThreadPool& pool, const Sinks& sinks) {
   // Then a file that is there has nothing to keep, and its heading may be what is wrong with it.
   if (records.empty()) write_file(file, journal_heading() + "\n");
   LineLog journal(file);
   std::mutex mutex;
-  simulate_runs(study.experiment, runs, study.terms.writes_tables, pool, sinks, [&](std::size_t run, RunResult result) {
+  const RunOutputs outputs{.tables = study.terms.writes_tables, .digests = makes_digests};
+  simulate_runs(study.experiment, runs, outputs, pool, sinks, [&](std::size_t run, RunResult result) {
     const std::size_t scenario = study.grid.scenario_of(run);
     RunRecord record{.scenario = static_cast<std::int64_t>(scenario),
                      .seed = study.grid.seed_of(run),
                      .inputs = study.scenario_inputs[scenario],
                      .summary = result.summary,
-                     .findings = std::move(result.findings)};
+                     .findings = std::move(result.findings),
+                     .digest = std::move(result.digest)};
     if (study.terms.writes_tables) record.tables = table_sizes_in(study.grid.folder_of(run, study.folder()));
     std::unique_lock lock(mutex);
     RunRecord& known = records[run];
     lock.unlock();
     if (!record.tables) record.tables = known.tables;
+    if (record.digest.empty()) record.digest = known.digest;
     if (record != known) journal.append(journal_line(record));
     known = std::move(record);
   });
@@ -48,11 +51,13 @@ RunOutcome run_experiment(const Experiment& experiment, const RunOptions& option
   const std::span<const PlannedRun> own = study.runs_of_shard(shard);
   const std::vector<PlannedRun> runs =
       options.resumes ? study.missing_runs(shard, finished.records) : std::vector(own.begin(), own.end());
-  simulate_and_record(study, runs, finished.layout.journal(study.terms, shard), finished.records, pool, sinks);
+  simulate_and_record(study, runs, finished.layout.journal(study.terms, shard), options.writes_report, finished.records,
+                      pool, sinks);
   RunOutcome outcome{.simulated = runs.size(), .skipped = own.size() - runs.size()};
   if (options.shard) return outcome;
   finished.labels = label_runs(experiment);
   finished.write_tracker = [&](const std::filesystem::path& file) { write_tracker(experiment, file); };
+  finished.writes_report = options.writes_report;
   outcome.results = write_study_files(std::move(finished), sinks);
   return outcome;
 }
@@ -62,7 +67,7 @@ std::vector<RunSummary> summarise_experiment(const Experiment& experiment, Threa
   std::vector<RunSummary> summaries(grid.size());
   FindingTally tally;
   std::mutex mutex;
-  simulate_runs(experiment, plan_runs(experiment, pool, sinks.stop), false, pool, sinks,
+  simulate_runs(experiment, plan_runs(experiment, pool, sinks.stop), {}, pool, sinks,
                 [&](std::size_t run, const RunResult& result) {
                   const std::scoped_lock lock(mutex);
                   summaries[run] = result.summary;

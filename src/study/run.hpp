@@ -15,6 +15,7 @@ struct RunOptions {
   bool is_summary_only = false;
   bool resumes = false;
   std::optional<Shard> shard;
+  bool writes_report = true;
 };
 
 struct RunOutcome {

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "io/safe_file.hpp"
 #include "replay/replay.hpp"
+#include "results/report/digest.hpp"
 #include "results/summarise.hpp"
 #include "results/tables.hpp"
 
@@ -60,7 +61,7 @@ class ReplayGroup {
   ReplayGroup(const Schedule& schedule, const Run& first, ThreadPool& pool, const Sinks& sinks)
       : schedule_(schedule), first_(first), pool_(pool), sinks_(sinks) {}
 
-  void replay_for(std::vector<SharedSeries> traces) {
+  void replay_for(std::vector<SharedSeries> traces, bool wants_digest) {
     refuse_endless_output(first_, schedule_.end);
     if (first_.folder) make_folders(*first_.folder);
     const TableTarget target = target_of(first_);
@@ -76,11 +77,14 @@ class ReplayGroup {
                       .task_rows = tasks.append,
                       .on_task_shares = write_jobs,
                       .wants_task_energy = writes(first_, Table::job),
-                      .wants_task_footprints = writes_footprints(first_)},
+                      .wants_task_footprints = writes_footprints(first_),
+                      .bin_width = wants_digest ? digest_bin_width(schedule_.end) : never},
                      pool_, sinks_);
     if (hosts.finish) hosts.finish();
     if (tasks.finish) tasks.finish();
     if (writes(first_, Table::service)) write_service_table(target, schedule_);
+    if (wants_digest)
+      digest_.emplace(schedule_, *first_.scenario.topology, replay_.heat_map, first_.scenario.workload.time_zero);
   }
 
   void finish(const Run& run, RunResult& result) const {
@@ -94,6 +98,7 @@ class ReplayGroup {
     }
     summarise_energy(result.summary, topology, replay_, sites, schedule_.end);
     add_findings_of_grid(result.findings, sites, time_zero, schedule_.end);
+    if (run.wants_digest && digest_) result.digest = digest_->text_for(topology, sites);
     if (run.folder) write_own_tables(run, sites);
   }
 
@@ -123,6 +128,7 @@ class ReplayGroup {
   ThreadPool& pool_;
   const Sinks& sinks_;
   Replay replay_;
+  std::optional<Digest> digest_;
 };
 
 }  // namespace
@@ -151,7 +157,8 @@ void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool
     std::vector<SharedSeries> traces;
     for (const std::size_t run : members) collect_traces(*runs[run].scenario.topology, traces);
     ReplayGroup group(schedule, runs[members[0]], pool, groups.size() == 1 ? sinks : quiet);
-    on_behalf_of(members[0], [&] { group.replay_for(std::move(traces)); });
+    const bool wants_digest = std::ranges::any_of(members, [&](std::size_t run) { return runs[run].wants_digest; });
+    on_behalf_of(members[0], [&] { group.replay_for(std::move(traces), wants_digest); });
     std::call_once(has_common, summarise);
     pool.for_each(members.size(), [&](std::size_t member) {
       RunResult result = common;

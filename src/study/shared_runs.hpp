@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/sinks.hpp"
@@ -18,11 +19,13 @@ namespace rackcast {
 struct Run {
   Scenario scenario;
   std::optional<std::filesystem::path> folder;  // For its tables. Without one it writes none.
+  bool wants_digest = false;
 };
 
 struct RunResult {
   RunSummary summary;
   std::vector<Finding> findings;
+  std::string digest;  // Empty unless it was wanted.
 };
 
 // The refusal of one of several runs.

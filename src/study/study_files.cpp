@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "io/safe_file.hpp"
+#include "study/report.hpp"
 
 namespace rackcast {
 namespace {
@@ -93,6 +94,7 @@ StudyResults write_study_files(FinishedStudy study, const Sinks& sinks) {
   study.write_tracker(layout.tracker());
   write_summary_parquet(results.summary, layout.summary_parquet());
   write_summary_csv(results.summary, layout.summary_csv());
+  if (study.writes_report) write_study_report(results, study.outline.grid, study.records);
   return results;
 }
 

@@ -34,6 +34,7 @@ struct FinishedStudy {
   SummaryTable labels;  // See `label_runs`.
   RunRecords records;   // Of every run.
   std::function<void(const std::filesystem::path&)> write_tracker;
+  bool writes_report = true;
 };
 
 struct StudyResults {

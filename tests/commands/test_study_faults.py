@@ -54,8 +54,12 @@ class Breaks(FaultTest):
         self.assert_resumes(0, 6)
 
     def test_a_disk_that_fills_in_the_middle_of_a_journal_line(self):
+        self.reference("--summary-only")
+        (complete,) = self.folder.glob("reference-0/study/journal/*.runs")
+        room = complete.stat().st_size * 5 // 12
+
         def limit():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (1700, 1700))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
         done = self.run_study("--summary-only", status=1, preexec_fn=limit)
         self.assertIn(".runs: cannot be written", done.stderr)

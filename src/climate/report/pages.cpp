@@ -1,0 +1,110 @@
+#include "climate/report/pages.hpp"
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+#include "base/text.hpp"
+#include "climate/metrics/explanation.hpp"
+#include "climate/report/job_charts.hpp"
+#include "io/safe_file.hpp"
+#include "results/report/page.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr std::size_t most_jobs_of_history = 5000;
+constexpr std::size_t most_charted_variants = 12;
+constexpr std::size_t most_jobs_of_forecast = 6000;
+
+// Every experiment has a folder "conf", which therefore names none.
+std::string experiment_title_of(const std::filesystem::path& path) {
+  const std::string title = page_title_of(path);
+  return title == "conf" ? page_title_of(path / "..") : title;
+}
+
+void write_in_its_folder(JsonWriter data, const std::filesystem::path& file) {
+  if (file.has_parent_path()) make_folders(file.parent_path());
+  write_page(std::move(data), file);
+}
+
+void put_variant(JsonWriter& json, const VariantForecast& variant) {
+  json.key("set").begin_list();
+  for (const Override& given : variant.overrides) {
+    json.begin_list().value(page_label(given.key)).value(page_label(given.value)).end_list();
+  }
+  json.end_list().key("jobs").value(variant.jobs).key("runs").value(variant.runs);
+  json.key("completed").value(variant.completed).key("ranges").begin_list();
+  for (const std::optional<Spread>& range : variant.figures) {
+    if (range) {
+      json.begin_list().value(range->p05).value(range->median).value(range->p95).end_list();
+    } else {
+      json.null();
+    }
+  }
+  json.end_list();
+}
+
+}  // namespace
+
+void refuse_report_over_other_file(const std::filesystem::path& file) {
+  std::error_code error;
+  if (!file.has_filename() || is_directory(file, error)) {
+    throw InputError(
+        fmt("the report's file is {}; it must be a file name, such as report.html", in_quotes(file.string())));
+  }
+  if (!exists(file, error)) return;
+  std::array<char, 64> start{};
+  if (is_regular_file(file, error)) {
+    std::ifstream(file, std::ios::binary).read(start.data(), start.size() - 1);
+    const std::string text = to_lower(trim(start.data()));
+    if (file_size(file, error) == 0 || text.starts_with("<!doctype html") || text.starts_with("<html")) return;
+  }
+  throw InputError(Place{file.string()}, "exists and is no HTML page, so the report does not replace it");
+}
+
+void write_history_page(const Metrics& metrics, const std::filesystem::path& source, const Warnings& warnings,
+                        const std::filesystem::path& file) {
+  std::vector<std::string> told = warnings.all();
+  if (!metrics.error.empty()) told.insert(told.begin(), metrics.error);
+  JsonWriter json = begin_page("history", experiment_title_of(source), told);
+  json.key("platform").value(page_label(metrics.platform.name)).key("figures").begin_list();
+  for (const ExplainedFigure& figure : explain_figures(metrics)) {
+    json.begin_object().key("key").value(figure.key).key("label").value(figure.label).key("value").value(figure.value);
+    json.key("unit").value(figure.unit).key("meaning").value(figure.meaning);
+    json.key("why_missing").value(figure.why_missing).end_object();
+  }
+  json.end_list().key("notes").begin_list();
+  for (const MetricsNote& note : metrics.notes) json.value(note.sentence);
+  json.end_list().key("left_out_count").value(metrics.left_out.size()).key("charts");
+  put_job_charts(json, metrics, most_jobs_of_history);
+  write_in_its_folder(std::move(json), file);
+}
+
+void write_forecast_page(const Forecast& forecast, const ForecastRequest& request, const Warnings& warnings,
+                         const std::filesystem::path& file) {
+  std::vector<std::string> told = forecast.errors;
+  std::ranges::move(warnings.all(), std::back_inserter(told));
+  JsonWriter json = begin_page("forecast", experiment_title_of(request.configuration), told);
+  json.key("figures").begin_list();
+  for (const ForecastFigure& figure : forecast_figures) {
+    json.begin_object().key("key").value(figure.key).key("label").value(figure.label);
+    json.key("unit").value(figure.unit).key("needs").value(figure.needs).end_object();
+  }
+  json.end_list().key("variants").begin_list();
+  const std::size_t charted = std::min(forecast.variants.size(), most_charted_variants);
+  for (std::size_t index = 0; index < forecast.variants.size(); ++index) {
+    const VariantForecast& variant = forecast.variants[index];
+    put_variant(json.begin_object(), variant);
+    if (index < charted && variant.median_history) {
+      Warnings given_already;
+      const Metrics metrics = compute_metrics(*variant.median_history, request.metrics, given_already);
+      put_job_charts(json.key("charts"), metrics, most_jobs_of_forecast / charted);
+    }
+    json.end_object();
+  }
+  json.end_list();
+  write_in_its_folder(std::move(json), file);
+}
+
+}  // namespace rackcast

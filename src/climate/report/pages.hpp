@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+#include "climate/forecast/forecast.hpp"
+#include "climate/metrics/metrics.hpp"
+
+namespace rackcast {
+
+// Refuses, before any work is done, a file whose content is not an HTML page: it would be an input named by mistake.
+void refuse_report_over_other_file(const std::filesystem::path& file);
+
+// `source` is the history's path. Each page has the warnings given so far.
+void write_history_page(const Metrics& metrics, const std::filesystem::path& source, const Warnings& warnings,
+                        const std::filesystem::path& file);
+
+void write_forecast_page(const Forecast& forecast, const ForecastRequest& request, const Warnings& warnings,
+                         const std::filesystem::path& file);
+
+}  // namespace rackcast

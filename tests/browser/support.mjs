@@ -1,0 +1,138 @@
+// Makes reports with the built program, and opens them as a reader would.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { after } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { chartsDrawn, launchBrowser } from "./browser.mjs";
+
+const program = process.env.RACKCAST ?? fileURLToPath(new URL("../../build/rackcast", import.meta.url));
+const folder = mkdtempSync(join(tmpdir(), "rackcast-report-"));
+const browser = await launchBrowser();
+after(async () => {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+});
+
+export function rackcast(...words) {
+  return execFileSync(program, words, { cwd: folder, encoding: "utf8", stdio: "pipe" });
+}
+
+export function write(name, content) {
+  mkdirSync(dirname(join(folder, name)), { recursive: true });
+  writeFileSync(join(folder, name), typeof content === "string" ? content : JSON.stringify(content));
+}
+
+/** One object for each row, by the names in the first. */
+export function parseCsv(text) {
+  const rows = [[]];
+  for (const [, cell, end] of text.matchAll(/("(?:[^"]|"")*"|[^,\n]*)([,\n])/g)) {
+    rows.at(-1).push(cell.startsWith('"') ? cell.slice(1, -1).replaceAll('""', '"') : cell);
+    if (end === "\n") rows.push([]);
+  }
+  return rows.slice(1, -1).map((row) => Object.fromEntries(rows[0].map((name, column) => [name, row[column]])));
+}
+
+export function readCsv(name) {
+  return parseCsv(readFileSync(join(folder, name), "utf8"));
+}
+
+/** The test fails if the page logs an error or loads anything. The reader is far from UTC. */
+export async function open(test, name, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, timezoneId: "Asia/Tokyo", ...options });
+  const address = pathToFileURL(join(folder, name)).href;
+  const problems = [];
+  page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+  page.on("pageerror", (error) => problems.push(error.stack));
+  page.on("request", (request) => request.url() !== address && problems.push(`loads ${request.url()}`));
+  test.after(async () => {
+    await page.close();
+    assert.deepEqual(problems, []);
+  });
+  await page.goto(address);
+  await chartsDrawn(page);
+  return page;
+}
+
+export function chart(page, name) {
+  return page.locator(`[data-chart="${name}"]`);
+}
+
+/** The names of the charts that have coloured pixels. Axes and grids are grey. */
+export function drawnCharts(page) {
+  return page.$$eval("figure", (figures) =>
+    figures
+      .filter((figure) => {
+        const canvas = figure.querySelector(".uplot canvas");
+        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+        return data.some(
+          (red, at) =>
+            at % 4 === 0 &&
+            data[at + 3] > 128 &&
+            Math.max(Math.abs(red - data[at + 1]), Math.abs(red - data[at + 2])) > 70,
+        );
+      })
+      .map((figure) => figure.dataset.chart),
+  );
+}
+
+export async function viewOf(page, name) {
+  return (await chart(page, name).getAttribute("data-view")).split(" ").map(Number);
+}
+
+/** Drags between two shares of a chart's width. */
+export async function drag(page, name, from, to) {
+  await chart(page, name).scrollIntoViewIfNeeded();
+  const { x, y, width, height } = await chart(page, name).locator(".u-over").boundingBox();
+  await page.mouse.move(x + from * width, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + to * width, y + height / 2, { steps: 3 });
+  await page.mouse.up();
+  await chart(page, name).getByRole("button", { name: "Show all" }).waitFor();
+}
+
+export async function saved(place, format) {
+  const download = place.page().waitForEvent("download");
+  await place.getByRole("button", { name: format, exact: true }).click();
+  const bytes = readFileSync(await (await download).path());
+  return format === "CSV" ? parseCsv(bytes.toString()) : bytes;
+}
+
+// In the units of the summary's columns.
+const unitSizes = {
+  "": 1,
+  "%": 0.01,
+  s: 1,
+  min: 60,
+  h: 3600,
+  days: 86400,
+  W: 1e-3,
+  kW: 1,
+  Wh: 1e-3,
+  kWh: 1,
+  MWh: 1e3,
+  "g CO₂": 1e-3,
+  "kg CO₂": 1,
+  "t CO₂": 1e3,
+  "years/day": 1,
+  "core h/year": 1,
+  "core h": 1,
+  "MJ/year": 1e6,
+};
+
+/** That a text such as "1.25 MWh" is the value, rounded to the digits that it has, of which there are enough. */
+export function assertShows(text, value, what) {
+  const [, whole, decimals = "", unit] = text.match(/^([\d,]+)(?:\.(\d+))?\s*(.*)$/);
+  const shown = Number(`${whole.replaceAll(",", "")}.${decimals}`);
+  const error = Math.abs(shown - value / unitSizes[unit]);
+  assert.ok(error <= 0.5001 * 10 ** -decimals.length && error <= 0.05 * shown, `${what}: ${text} is not ${value}`);
+}
+
+export async function assertFitsNarrowScreen(test, name) {
+  const page = await open(test, name, { viewport: { width: 360, height: 700 } });
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 360));
+}
+
+export const hostileName = '=1+1</script><!--<script>\u2028<img src=x onerror="document.title=1">&amp;,"ü';
