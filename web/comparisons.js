@@ -36,7 +36,8 @@ function unbeaten(points) {
  * @returns {Drawing}
  */
 function runScatter(runs, points, x, figures, colouring, paintBelow) {
-  const { label, unit } = figures[figures.length - 1];
+  const { key, label, unit: ownUnit } = figures[figures.length - 1];
+  const unit = key.endsWith("_cost") ? "currency of the prices" : ownUnit;
   const radius = points.length > 1500 ? 1.25 : points.length > 150 ? 2.5 : 4;
   return {
     x,

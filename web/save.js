@@ -44,7 +44,12 @@ function layOutLegend(context, legend, pixel, width) {
  */
 export async function saveImage(name, drawing, across) {
   const [width, pixel] = [800, 3];
-  const plot = makePlot(drawing, across, { width, scale: pixel / uPlot.pxRatio, palette: lightPalette }, el("div"));
+  const plot = makePlot(
+    { ...drawing, margins: undefined },
+    across,
+    { width, scale: pixel / uPlot.pxRatio, palette: lightPalette },
+    el("div"),
+  );
   // uPlot draws in a task of its own.
   await new Promise((resolve) => setTimeout(resolve));
   const canvas = el("canvas");

@@ -166,6 +166,7 @@ function bestCard(runs, figure, heading) {
     againstBaseline(runs, figure, row),
     el("span", {}, link, others),
     ...runs.traits(row).slice(0, 4),
+    figure.key === "total_cost" && "In the currency of the prices.",
     lostTasks(runs, row),
     `The highest is ${quantity(highest, figure.unit)}.`,
   );
