@@ -89,7 +89,8 @@ export function changeText(value, baseline) {
   if (value === null || baseline === null || value === baseline) return "";
   if (baseline === 0) return "from 0";
   const percent = Math.abs((100 * (value - baseline)) / baseline);
-  const amount = percent < 0.05 ? "<0.1" : fixed(percent, percent < 99.95 ? 1 : 0);
+  if (percent < 0.05) return "≈0%";
+  const amount = fixed(percent, percent < 99.95 ? 1 : 0);
   return `${value > baseline ? "+" : "−"}${amount}%`;
 }
 

@@ -9,7 +9,7 @@ function historySentence({ figures, charts }) {
   if (charts.sypd === null || !years) return `No ${charts.sim_section} job counts, so there are no metrics.`;
   const total_s = wallTime(charts);
   const share = (/** @type {string} */ use) => quantity(charts.wall_time_s[use] / total_s, "share");
-  return `The experiment simulated ${readable(years)} ${years === 1 ? "year" : "years"} in ${quantity(total_s, "s")}. Its ${charts.sim_section} jobs ran for ${share("sim_running")} of that time, at ${readable(charts.sypd)} simulated years a day, and for ${share("sim_queueing")} of it they all stood in the queue.`;
+  return `The experiment simulated ${readable(years)} ${years === 1 ? "year" : "years"} in ${quantity(total_s, "s")}. Its ${charts.sim_section} jobs ran for ${share("sim_running")} of that time, at ${readable(charts.sypd)} simulated years a day, and waiting for one to start took ${share("sim_queueing")}.`;
 }
 
 /** @param {HistoryPage} page @returns {import("./main.js").Content} */

@@ -29,7 +29,7 @@ const mainFigureKeys = [
 /** @param {import("./runs.js").Runs} runs @param {import("./figures.js").Figure} figure @param {number} row */
 export function changeElement(runs, { key, lessIsBetter }, row) {
   const text = changeText(runs.value(key, row), runs.baselineValue(key, row));
-  const verdict = !lessIsBetter || text.includes("<") ? "" : text.startsWith("−") ? "better" : "worse";
+  const verdict = !lessIsBetter || text === "≈0%" ? "" : text.startsWith("−") ? "better" : "worse";
   return el("span", { class: `change ${verdict}` }, text);
 }
 

@@ -2,7 +2,7 @@
 import { comparisonSection } from "./comparisons.js";
 import { courseCharts } from "./course.js";
 import { button, card, chooser, el, fill, plainTable, section } from "./dom.js";
-import { changeText, clipped, countOf, extent, fixed, quantity, quantityElement, sentence } from "./format.js";
+import { changeText, clipped, countOf, extent, fixed, indices, quantity, quantityElement, sentence } from "./format.js";
 import { changeElement, RunTable } from "./run_table.js";
 import { Runs } from "./runs.js";
 
@@ -194,7 +194,20 @@ function studySentence(runs) {
     wait === null
       ? ""
       : ` In it, 95% of the tasks start ${wait === 0 ? "at once" : `within ${quantity(wait, "s")}`}${before}.`;
-  return `${runs.name(row)} has the lowest ${what} (${quantity(lowest, figure.unit)})${comparison}.${waiting}${caveat}${largestSaving(runs, figure.key)}`;
+  return `${runs.name(row)} has the lowest ${what} (${quantity(lowest, figure.unit)})${comparison}.${waiting}${caveat}${lowestMean(runs, figure)}${largestSaving(runs, figure.key)}`;
+}
+
+/** The lowest run may only have had a lucky seed. @param {Runs} runs @param {import("./figures.js").Figure} figure */
+function lowestMean(runs, { key, unit }) {
+  const { seed_count, run_count } = runs.page;
+  if (seed_count === 1) return "";
+  if (runs.all.length < run_count) return " That is one seed; see the spread over seeds below.";
+  const means = indices(run_count / seed_count).map((scenario) => {
+    const values = indices(seed_count).map((seed) => runs.value(key, scenario * seed_count + seed) ?? Infinity);
+    return values.reduce((sum, value) => sum + value, 0) / seed_count;
+  });
+  const [least] = extent(means) ?? [0];
+  return ` That is one seed; in the mean of all ${seed_count}, scenario ${means.indexOf(least)} is lowest (${quantity(least, unit)}).`;
 }
 
 /** Where each run has its own baseline, the lowest need not be the one that gains most. @param {Runs} runs @param {string} key */

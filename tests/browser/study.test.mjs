@@ -124,6 +124,11 @@ test("a sweep: the headline and the table are the summary's, against the baselin
   ]);
   const lowest = Math.min(...summary.map((run) => run.carbon_total_kg));
   assertShows(await page.textContent('#headlines [data-figure="carbon_total_kg"] data'), lowest, "the lowest carbon");
+  const sums = [];
+  for (const run of summary) sums[run.scenario] = (sums[run.scenario] ?? 0) + Number(run.carbon_total_kg);
+  const [, scenario, mean] = (await page.textContent("#answer .lead")).match(/scenario (\d+) is lowest \((.*?)\)/);
+  assert.equal(Number(scenario), sums.indexOf(Math.min(...sums)));
+  assertShows(mean, Math.min(...sums) / 3, "the lowest mean");
   assert.equal(await page.locator('[data-figure="total_cost"], [data-column="total_cost"]').count(), 0);
   for (const name of ["carbon_total_kg", "grid_energy_kwh", "wait_p95_s", "cpu_utilization_mean"]) {
     const unit = await page.textContent(`th[data-column="${name}"] small`);
@@ -139,7 +144,7 @@ test("a sweep: the headline and the table are the summary's, against the baselin
     );
     const percent = 100 * (run.grid_energy_kwh / baseline.grid_energy_kwh - 1);
     assert.ok(
-      Math.abs(Number(text.replace("−", "-").replace(/[%<]/g, "")) - percent) <= 0.1,
+      Math.abs(Number(text.replace("−", "-").replace(/[%≈]/g, "")) - percent) <= 0.1,
       `${text} is not ${percent}`,
     );
   }
