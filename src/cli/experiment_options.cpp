@@ -14,6 +14,8 @@ std::vector<Option> with_experiment_options(const std::vector<Option>& others) {
 }
 
 ExperimentSource experiment_source_of(const Arguments& arguments) {
+  // As from a shell variable that is not set.
+  if (arguments.text("--output") == "") throw UsageError("--output is empty; it must name a folder");
   return {.file = *arguments.text("EXPERIMENT"),
           .output_folder = arguments.text("--output"),
           .input_root = arguments.text("--input-root"),

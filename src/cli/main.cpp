@@ -27,12 +27,12 @@ int dispatch(std::vector<std::string> words, Console& console) {
   return 0;
 }
 
-int run_program(std::vector<std::string> words) {
+int run_program(const std::vector<std::string>& words) {
   Console console;
   try {
-    return dispatch(std::move(words), console);
+    return dispatch(words, console);
   } catch (const UsageError& error) {
-    console.tell("error", fmt("{} (see rackcast --help)", error.what()));
+    console.tell("error", fmt("{} (see {})", error.what(), help_command_for(words, all_commands())));
     return exit_wrong_usage;
   } catch (const Stopped&) {
     console.tell("rackcast", "stopped; what was finished is kept");

@@ -18,4 +18,7 @@ struct Invocation {
 [[nodiscard]] std::variant<Invocation, std::string> parse_command_line(std::vector<std::string> words,
                                                                        std::span<const Command> commands);
 
+// What to type for help with this command line.
+[[nodiscard]] std::string help_command_for(std::span<const std::string> words, std::span<const Command> commands);
+
 }  // namespace rackcast::cli

@@ -20,6 +20,8 @@ constexpr std::size_t most_fruitless_outages = 1'000'000;
 // Beyond these, memory would run out before the run ends.
 constexpr std::size_t most_interruptions = 20'000'000;
 constexpr std::size_t most_outage_events = 100'000'000;
+// Of one task. Its schedule is a formula, but its power has to be replayed step by step.
+constexpr std::int64_t most_checkpoints = 10'000'000;
 
 class Engine final : public Dispatcher, public Submitter {
  public:
@@ -162,10 +164,19 @@ class Engine final : public Dispatcher, public Submitter {
     if (started.profile.fragments.empty()) {
       completing_.push_back(id);
     } else {
+      if (schedule_.checkpoints) refuse_countless_checkpoints(started, *schedule_.checkpoints);
       pace_->start(id, now_);
       time_limits_.add(later_by(now_, std::max(started.time_limit, one_ms)), id);
     }
     tasks_.start(attempt.task, now_);
+  }
+
+  static void refuse_countless_checkpoints(const Task& task, const CheckpointModel& model) {
+    const Millis work = task.profile.length();
+    if (work / model.interval <= most_checkpoints) return;
+    if ((steady_run_time(model, work) - work) / model.duration <= most_checkpoints) return;
+    throw InputError(fmt("checkpointModels: task {} would write more than {} checkpoints; checkpointInterval is {} ms",
+                         task.id, with_thousands(most_checkpoints), model.interval.count()));
   }
 
   void leave_hosts(AttemptId id, Outcome outcome) {

@@ -2,12 +2,18 @@
 #include <unordered_map>
 
 #include "base/agenda.hpp"
+#include "base/error.hpp"
 #include "base/sinks.hpp"
+#include "base/text.hpp"
 #include "engine/pace.hpp"
 #include "hosts/sharing.hpp"
 
 namespace rackcast {
 namespace {
+
+// Beyond these, a run would fill the memory, or turn for hours before it is found to last too long.
+constexpr std::int64_t most_recorded_checkpoints = 50'000'000;
+constexpr std::int64_t most_turns_of_a_fragment = 100'000'000;
 
 // Fragments are not global events. A *crew*, the hosts that share tasks with each other (mostly one), lags
 // behind the clock, and catches up only when a task comes or goes, or when one could first complete.
@@ -23,6 +29,7 @@ class SuppliedPace final : public Pace {
                         schedule_.checkpoints,
                         schedule_.checkpoints ? schedule_.checkpoint_demands[index_of(attempt.task)] : Demand{}, now);
     Member& member = members_.emplace(id, Member{.runner = runner, .id = id}).first->second;
+    member.checkpoint_steps = -std::ssize(schedule_.task(attempt.task).profile.fragments);
     for (const HostId host : schedule_.hosts_of(attempt)) catch_up(host, now);
     for (const HostId host : schedule_.hosts_of(attempt)) {
       std::vector<Member*>& users = hosts_[index_of(host)].users;
@@ -36,6 +43,7 @@ class SuppliedPace final : public Pace {
     for (const HostId host : schedule_.hosts_of(attempt)) catch_up(host, now);
     for (const HostId host : schedule_.hosts_of(attempt)) std::erase(hosts_[index_of(host)].users, &member);
     Runner::Result result = std::move(member.runner).stop(now);
+    if (!result.was_slowed) checkpoint_steps_ -= std::max<std::int64_t>(member.checkpoint_steps, 0);
     members_.erase(id);
 
     attempt.from = result.from;
@@ -89,6 +97,8 @@ class SuppliedPace final : public Pace {
     AttemptId id;
     double speed = 1;
     std::uint64_t gathered = 0;
+    std::int64_t turns = 0;             // The changes of its crew since its own last one.
+    std::int64_t checkpoint_steps = 0;  // Its changes less its fragments: a checkpoint adds two.
   };
 
   struct HostPace {
@@ -126,8 +136,11 @@ class SuppliedPace final : public Pace {
     for (Millis time = hosts_[index_of(first)].next_change; time <= now; time = set_speeds(time)) {
       throw_if_stopped(stop_);
       for (Member* member : crew_members_) {
-        if (member->runner.next_change() != time) continue;
-        member->runner.advance(time);
+        if (member->runner.next_change() != time) {
+          if (++member->turns > most_turns_of_a_fragment) refuse_endless_turns(*member);
+          continue;
+        }
+        advance(*member, time);
         if (!member->runner.is_finished()) continue;
         invariant(time == now, "a crew wakes before any of its tasks completes");
         completed_.push_back(member->id);
@@ -138,6 +151,26 @@ class SuppliedPace final : public Pace {
       hosts_[index_of(host)].is_unsettled = true;
       unsettled_.push_back(host);
     }
+  }
+
+  void advance(Member& member, Millis time) {
+    member.runner.advance(time);
+    member.turns = 0;
+    if (++member.checkpoint_steps > 0 && ++checkpoint_steps_ > 2 * most_recorded_checkpoints) refuse_checkpoints();
+  }
+
+  [[noreturn]] void refuse_checkpoints() const {
+    throw InputError(fmt(
+        "checkpointModels: the run has more than {} checkpoints under the scalingPolicy Perfect; "
+        "checkpointInterval is {} ms",
+        with_thousands(most_recorded_checkpoints), schedule_.checkpoints.value_or(CheckpointModel{}).interval.count()));
+  }
+
+  [[noreturn]] void refuse_endless_turns(const Member& member) const {
+    throw InputError(
+        fmt("a fragment of task {} lasts more than {} turns of BEST_EFFORT; check that its demand is in "
+            "MHz, and updateIntervalLength in ms",
+            schedule_.task(schedule_.attempt(member.id).task).id, with_thousands(most_turns_of_a_fragment)));
   }
 
   // Returns the time of the crew's next change.
@@ -187,6 +220,7 @@ class SuppliedPace final : public Pace {
   std::vector<AttemptId> completed_;
 
   std::uint64_t gatherings_ = 0;
+  std::int64_t checkpoint_steps_ = 0;  // Of the attempts that run, and of those that were slowed.
   std::vector<HostId> crew_hosts_;
   std::vector<Member*> crew_members_;
   std::vector<Member*> gpu_users_;

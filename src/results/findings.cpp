@@ -27,9 +27,20 @@ void check_trace_covers_run(std::vector<Finding>& findings, const SharedSeries& 
   if (!series || series->times.size() < 2) return;
   const std::vector<Millis>& times = series->times;
   // The last row is taken to last as long as the one before it.
-  const bool is_after = time_zero >= times.back() + (times.back() - times[times.size() - 2]);
+  const Millis trace_end = times.back() + (times.back() - times[times.size() - 2]);
+  const bool is_after = time_zero >= trace_end;
   const bool is_before = time_zero < times.front() && time_zero + end <= times.front();
-  if (!is_before && !is_after) return;
+  if (!is_before && !is_after) {
+    // The last few tasks often outlast a trace, which changes little.
+    const Millis outside = end - (std::min(time_zero + end, trace_end) - std::max(time_zero, times.front()));
+    if (outside <= std::max(one_day, end / 10)) return;
+    findings.push_back({fmt("partly outside {}", series->file),
+                        fmt("{}: {}% of the run ({} to {}) lies outside this {} trace ({} to {}), where its "
+                            "nearest value holds",
+                            series->file, 100 * outside / end, date_of(time_zero), date_of(time_zero + end), what,
+                            date_of(times.front()), date_of(times.back()))});
+    return;
+  }
   findings.push_back({fmt("outside {}", series->file),
                       fmt("{}: the run ({} to {}) lies wholly outside this {} trace ({} to {}), so its {} value holds "
                           "throughout; the workload's submissionTime moves the run",

@@ -182,6 +182,8 @@ class KnownLoadTest(FitCase):
     def test_doubtful_fits_are_told(self):
         self.meter((time / 1000, watts) for time, watts in self.readings(LINEAR))
         self.assertIn("counts ms, not seconds", self.run_fit().stderr)
+        self.meter((HOUR_MS + time / 1000, watts) for time, watts in self.readings(LINEAR))
+        self.assertIn("span only 172.8 s", self.run_fit().stderr)
         self.set_loads([[usage // 4 for usage in usages] for usages in self.usages_mhz])
         self.meter(self.readings(LINEAR))
         self.experiment(runs=2)
@@ -198,6 +200,9 @@ class KnownLoadTest(FitCase):
             ([(1, 5), ("", 5)], "power.csv:3: timestamp is empty"),
             ([(1e300, 5)], "ms from time zero"),
             ([(1, 5), (2, 5), (1, 6)], "line 2 has the same time"),
+            ([(45719.44, 5), (45719.45, 5), (45720.5, 6)], 'timestamp is "45719.44"'),
+            ([(45719, 5), (45720, 5), (45721, 6)], "a spreadsheet's count of days"),
+            ([(0.1, 5), (0.2, 5)], "line 2 is in the same millisecond"),
             ([(1_735_689_600_000, 5)], "not from 1970"),
             ([(1, 5), (2, 5), (3, 5), (4, 5)], "hold 2 readings, and a fit needs 3"),
         ]:

@@ -156,7 +156,7 @@ class SweepsEqualTheirRuns(StudyTest):
         def peak_mb(runs):
             self.sweep({"workload.sampleFraction": [0.9], COUNT: [8]}, runs=runs)
             words = [sys.executable, "-c", script, PROGRAM, "run", "experiment.json", "--summary-only", "-p", "2"]
-            printed = subprocess.check_output(words, cwd=self.folder, text=True)
+            printed = subprocess.run(words, cwd=self.folder, text=True, capture_output=True, check=True).stdout
             self.assertIn(f"Results of {runs} runs", printed)
             return int(printed.split()[-1]) / 1024
 

@@ -12,6 +12,14 @@ namespace {
 constexpr double most_topology_hosts = 1e7;
 constexpr double most_topology_clusters = 1e6;
 
+// Only `mse` with a factor below 1 dips under its idle power. It is lowest where its slope is 0.
+double lowest_power_w(const PowerModel& model) {
+  const double factor = model.calibration_factor;
+  if (model.curve != PowerCurve::mse || factor >= 1) return model.idle_w;
+  const double load = std::pow(factor / 2, 1 / (1 - factor));
+  return model.idle_w + ((model.max_w - model.idle_w) * ((2 * load) - std::pow(load, factor)));
+}
+
 class TopologyInspector {
  public:
   TopologyInspector(bool has_spare_carbon, std::vector<std::string_view>& partitions, Findings& findings)
@@ -40,6 +48,10 @@ class TopologyInspector {
       findings_.warn(
           unpriced_site_->json(), {.key = in_quotes(unpriced_site_->text("name"))},
           "has no price, though others have one, so its energy costs nothing; set pricePerKwh or priceTracePath");
+    }
+    if (facts_.has_carbon_trace && carbonless_site_ && findings_.is_first("carbonless", whole)) {
+      findings_.warn(carbonless_site_->json(), {.key = in_quotes(carbonless_site_->text("name"))},
+                     "has no carbon trace, though others have one, so its energy emits nothing; set carbonTracePath");
     }
     return facts_;
   }
@@ -74,8 +86,8 @@ class TopologyInspector {
                        fmt("has a maxPower of {:.15g} W with all its GPUs; a host may have 1 GW", most_w));
     }
     facts_.has_gpus |= gpus > 0;
-    inspect_power_model(host.object("cpuPowerModel"), path.member("cpuPowerModel"));
-    if (gpus > 0) inspect_power_model(host.object("gpuPowerModel"), path.member("gpuPowerModel"));
+    inspect_power_model(host.object("cpuPowerModel"), power.cpu, path.member("cpuPowerModel"));
+    if (gpus > 0) inspect_power_model(host.object("gpuPowerModel"), power.gpu, path.member("gpuPowerModel"));
     inspect_embodied(host, path);
     if (!host.has("powerSaving")) return;
     facts_.has_power_saving = true;
@@ -87,7 +99,12 @@ class TopologyInspector {
     }
   }
 
-  void inspect_power_model(const Fields& model, const KeyPath& path) {
+  void inspect_power_model(const Fields& model, const PowerModel& built, const KeyPath& path) {
+    if (lowest_power_w(built) < 0) {
+      findings_.refuse(model.json(), path,
+                       fmt("falls to {:.4g} W at a light load; raise its calibrationFactor of {:.15g}",
+                           lowest_power_w(built), built.calibration_factor));
+    }
     const auto curve = model.choice<PowerCurve>("modelType");
     facts_.power_curves |= 1U << index_of(curve);
     if (curve != PowerCurve::constant || model.is_given("power") || !model.has("maxPower")) return;
@@ -112,6 +129,7 @@ class TopologyInspector {
     const bool has_prices = source.has("priceTracePath");
     facts_.has_carbon_trace |= has_carbon;
     facts_.has_price_trace |= has_prices;
+    if (!has_carbon && !carbonless_site_) carbonless_site_ = site;
     if (has_prices || source.has("pricePerKwh")) {
       has_priced_site_ = true;
     } else if (!unpriced_site_) {
@@ -140,6 +158,7 @@ class TopologyInspector {
   double clusters_ = 0;
   bool has_priced_site_ = false;
   std::optional<Fields> unpriced_site_;
+  std::optional<Fields> carbonless_site_;
 };
 
 }  // namespace

@@ -34,10 +34,31 @@ std::optional<double> meter_power_of(const TypedTable& table, std::size_t row) {
   return power_w;
 }
 
+// A spreadsheet may save a date as days since 1899. Read as ms, all would lie in one second of the run's first minute.
+void refuse_serial_dates(std::span<const MeterRow> rows, const TypedTable& table) {
+  const auto is_serial = [&](const MeterRow& reading) {
+    constexpr Millis first_serial{25'569};  // 1970.
+    constexpr Millis last_serial{73'051};   // 2100.
+    return reading.time >= first_serial && reading.time <= last_serial &&
+           table.holds_number(reading.row, meter_time_column);
+  };
+  if (!std::ranges::all_of(rows, is_serial)) return;
+  const auto [earliest, latest] = std::ranges::minmax(rows, {}, &MeterRow::time);
+  if (latest.time - earliest.time >= one_second) return;
+  table.refuse(rows[0].row, meter_time_column,
+               "it looks like a spreadsheet's count of days; format the column as YYYY-MM-DD HH:MM:SS and save again");
+}
+
 void sort_meter_rows(std::vector<MeterRow>& rows, const TypedTable& table) {
   std::ranges::stable_sort(rows, {}, &MeterRow::time);
   const auto twin = std::ranges::adjacent_find(rows, {}, &MeterRow::time);
   if (twin == rows.end()) return;
+  if (table.holds_number(twin[0].row, meter_time_column) && table.holds_number(twin[1].row, meter_time_column) &&
+      table.number(twin[0].row, meter_time_column) != table.number(twin[1].row, meter_time_column)) {
+    table.refuse(twin[1].row, meter_time_column,
+                 fmt("line {} is in the same millisecond; a number counts ms from time zero, not hours or days",
+                     table.place(twin->row).line));
+  }
   table.refuse(twin[1].row, meter_time_column,
                fmt("line {} has the same time; give one reading for each time, summed over all hosts",
                    table.place(twin->row).line));
@@ -70,6 +91,7 @@ MeasuredPower read_measured_power(const std::filesystem::path& file, Millis time
     warnings.add(table.place(*first_gap), fmt("power_draw is empty or 0, which counts as a gap; {} left out",
                                               count_of(table.rows() - rows.size(), "such row")));
   }
+  refuse_serial_dates(rows, table);
   sort_meter_rows(rows, table);
   MeasuredPower measured{.file = file.string()};
   for (const MeterRow& row : rows) {
@@ -96,9 +118,10 @@ void keep_within_run(MeasuredPower& measured, Millis time_zero, Millis end, Warn
   }
   times = {times.begin() + first, times.begin() + last};
   measured.power_w = {measured.power_w.begin() + first, measured.power_w.begin() + last};
-  if (times.back() < end / 200) {
-    warnings.add(place, fmt("the last reading is at {} s of {}; a number in timestamp counts ms, not seconds",
-                            in_seconds(times.back()), run));
+  // Seconds since 1970, read as ms, fall on the 21st day of a long run.
+  if (times.back() - times.front() < end / 200) {
+    warnings.add(place, fmt("the readings span only {} s of {}; a number in timestamp counts ms, not seconds",
+                            in_seconds(times.back() - times.front()), run));
   }
 }
 
