@@ -236,7 +236,7 @@ function chartsOverTime(digest) {
       "tasks",
       "Running and waiting tasks",
       "Tasks",
-      "A task waits from its submission until it has a host, or while it is held back.",
+      "A task waits while it is queued, held back or its host boots. One that waits for a parent is not counted.",
       { label: "Running", column: "running", unit: "", colour: "blue", series: digest.running },
       { label: "Waiting", column: "waiting", unit: "", colour: "orange", series: digest.waiting },
     ),

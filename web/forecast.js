@@ -37,7 +37,13 @@ function variantName({ variants }, index) {
   const { set } = variants[index];
   if (variants.length === 1) return "Forecast";
   const varied = set.filter(([, value], at) => variants.some((other) => other.set[at][1] !== value));
-  return varied.map(([key, value]) => `${key.split(".").at(-1)} ${value}`).join(", ") || `Variant ${index}`;
+  const lastPart = (/** @type {string} */ key) => key.split(".").at(-1);
+  // JOBS.SIM.WALLCLOCK and JOBS.POST.WALLCLOCK need their section.
+  const label = (/** @type {string} */ key) =>
+    set.some(([other]) => other !== key && lastPart(other) === lastPart(key))
+      ? key.split(".").slice(-2).join(".")
+      : lastPart(key);
+  return varied.map(([key, value]) => `${label(key)} ${value}`).join(", ") || `Variant ${index}`;
 }
 
 /** @param {Variant["ranges"][number]} range @param {string} unit */
@@ -180,16 +186,24 @@ function medianRunSection(page, first) {
 function forecastSentence(page, duration, fastest) {
   const range = duration.ranges[fastest];
   if (!range) return "No simulated run completed, so there is no forecast.";
-  const who = page.variants.length > 1 ? `The fastest variant (${variantName(page, fastest)})` : "The experiment";
+  const { runs, completed } = page.variants[fastest];
+  const someFailMore = page.variants.some((other) => other.completed / other.runs < completed / runs);
+  const best = someFailMore ? "Of the variants that complete most often, the fastest" : "The fastest variant";
+  const who = page.variants.length > 1 ? `${best} (${variantName(page, fastest)})` : "The experiment";
   const spread = rangeText(range, "days");
-  return `${who} takes about ${quantity(range[1], "days")}.${spread && ` Nine in ten of its completed runs took ${spread}.`}`;
+  const caveat = completed < runs ? ` But only ${fixed(completed, 0)} of ${countOf(runs, "run")} completed.` : "";
+  return `${who} takes about ${quantity(range[1], "days")}.${spread && ` Nine in ten of its completed runs took ${spread}.`}${caveat}`;
 }
 
 /** @param {ForecastPage} page @returns {import("./main.js").Content} */
 export function forecastContent(page) {
   const figures = forecastFigures(page);
   const known = figures.filter(({ ranges }) => ranges.some(Boolean));
-  const days = figures[0].ranges.map((range) => range?.[1] ?? Infinity);
+  // A variant that often fails looks fast, since only its lucky runs count.
+  const shares = page.variants.map(({ completed, runs }) => completed / runs);
+  const days = figures[0].ranges.map((range, at) =>
+    range && shares[at] === Math.max(...shares) ? range[1] : Infinity,
+  );
   const fastest = days.indexOf(Math.min(...days));
   const cards = known
     .slice(0, 5)
@@ -203,6 +217,7 @@ export function forecastContent(page) {
       ),
     );
   const { runs, jobs } = page.variants[fastest];
+  const each = page.variants.length > 1 && page.variants.every((other) => other.runs === runs) ? " each" : "";
   const caveat = page.variants.every((variant) => variant.runs === 1)
     ? "One run gives no range. The figures are only as good as the times that went in."
     : "Each figure is the median of the runs, with their 5th to 95th percentile. That range is the spread of the draws, not the error of the forecast: in real histories, later runs mostly fall outside it.";
@@ -210,7 +225,7 @@ export function forecastContent(page) {
     kind: "Forecast",
     facts: [
       page.variants.length > 1 ? countOf(page.variants.length, "variant") : countOf(jobs, "job"),
-      countOf(runs, "simulated run"),
+      `${countOf(runs, "simulated run")}${each}`,
     ],
     answer: [
       el("p", { class: "lead" }, forecastSentence(page, figures[0], fastest)),
