@@ -61,7 +61,7 @@ void divide(const DevicePool& pool, std::span<const double> demands_mhz, const P
   const std::size_t users = demands_mhz.size();
   const double cap_mhz = request_cap_mhz(pool, users);
   for (std::size_t user = 0; user < users; ++user) supplies_mhz[user] = std::min(demands_mhz[user], cap_mhz);
-  if (!load.is_short) return;
+  if (users == 0 || !load.is_short) return;
 
   double supply_mhz = load.efficiency * load.busy_mhz;
   if (!serves_in_turn(pool)) {

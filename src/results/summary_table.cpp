@@ -1,6 +1,7 @@
 #include "results/summary_table.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 #include "io/csv_writer.hpp"
