@@ -53,6 +53,7 @@ void refuse_unknown_command(std::string_view word, std::span<const Command> comm
 
 void refuse_misspelt_option(std::span<const std::string> words, const Command& command) {
   std::vector<std::string_view> names;
+  names.reserve(command.options.size());
   for (const Option& option : command.options) names.push_back(split(option.names, ',').back());
   for (const std::string_view word : words) {
     if (word == "--") return;

@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/experiment_options.hpp"
 #include "cli/summary_text.hpp"
+#include "study/submit.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -42,7 +43,7 @@ int run_study(const Arguments& arguments, Console& console) {
                 with_thousands(static_cast<long long>(outcome.skipped)));
   }
   text += outcome.results ? results_text(*outcome.results, !arguments.has("--no-summary"))
-                          : fmt("After the last shard: rackcast gather {}\n", experiment.results_folder().string());
+                          : fmt("After the last shard: {}\n", gather_command_line(experiment.results_folder()));
   console.print(text);
   return 0;
 }

@@ -101,11 +101,14 @@ std::string accepted_id(const ChildOutcome& outcome, std::string_view job, Warni
 }
 
 std::string gathering_in_words(const SlurmSubmission& submission, std::string_view array_id) {
-  return fmt("the job that gathers; when job {} has ended, use rackcast gather {}", array_id,
-             shell_word(path_argument(submission.folder)));
+  return fmt("the job that gathers; when job {} has ended, use {}", array_id, gather_command_line(submission.folder));
 }
 
 }  // namespace
+
+std::string gather_command_line(const std::filesystem::path& folder) {
+  return "rackcast gather " + shell_word(path_argument(folder));
+}
 
 SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOptions& options, ThreadPool& pool,
                                    const Sinks& sinks) {

@@ -39,6 +39,9 @@ struct SlurmSubmission {
 [[nodiscard]] SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOptions& options,
                                                  ThreadPool& pool, const Sinks& sinks);
 
+// What a user would type to gather the study in `folder`.
+[[nodiscard]] std::string gather_command_line(const std::filesystem::path& folder);
+
 // Both scripts, each after the command that would submit it.
 [[nodiscard]] std::string describe_jobs(const SlurmSubmission& submission);
 

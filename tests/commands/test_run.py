@@ -1,5 +1,6 @@
 """The command line as a whole, and runs whose inputs are accepted but doubtful or extreme."""
 
+import shlex
 import unittest
 
 from harness import CommandTest
@@ -45,6 +46,28 @@ class CommandLine(RunCase):
         ]:
             self.assertIn(message, self.rackcast(*words, status=2).stderr)
         self.assertEqual({path.name for path in self.folder.iterdir()}, {"work", "t.json", "e.json"})
+
+    def test_the_hint_after_a_shard_can_be_typed_as_it_is(self):
+        self.inputs(name="it's $HOME")
+        hint = self.rackcast("run", "e.json", "--shard", "0/1").stdout.split("After the last shard: rackcast ")[1]
+        self.assertIn("Results of 1 run", self.rackcast(*shlex.split(hint)).stdout)
+
+
+class FacilityKeys(RunCase):
+    def tables(self):
+        self.rackcast("run", "e.json")
+        return {file.name: file.read_bytes() for file in self.folder.glob("output/e/raw-output/0/seed=0/*")}
+
+    def test_prices_and_default_values_change_no_byte_of_a_table(self):
+        self.inputs()
+        without = self.tables()
+        self.assertEqual(len(without), 6)
+        host = {**HOST, "embodiedCarbon": 1000, "expectedLifetime": 5, "powerSaving": None}
+        self.inputs(clusters=[{"hosts": [host], "powerSource": {"pue": 1, "pricePerKwh": 0.3}}])
+        self.assertEqual(self.tables(), without)
+        self.inputs(clusters=[{"hosts": [HOST], "powerSource": {"pue": 1.5}}])
+        changed = [name for name, content in self.tables().items() if content != without[name]]
+        self.assertEqual(changed, ["powerSource.parquet"])
 
 
 class DoubtfulRuns(RunCase):

@@ -263,6 +263,7 @@ TEST(RandomScenarios, RunsThatShareAScheduleGetTheBytesTheyWouldGetAlone) {
     drafts.back().for_each_host_entry([](DraftHosts& hosts) { hosts.power.cpu.max_w += 10; });
     const Scratch scratch;
     std::vector<rackcast::Run> runs;
+    runs.reserve(drafts.size());
     for (const Draft& variant : drafts) runs.push_back({variant.build(), scratch.path() / std::to_string(runs.size())});
 
     ThreadPool pool(2);

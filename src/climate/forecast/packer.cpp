@@ -22,8 +22,10 @@ void Packer::on_ready(JobIndex job) {
 
 void Packer::on_nearly_ready(JobIndex job) {
   if (!wrapper_.is_vertical) return;
-  auto before = ready_.lower_bound(plan_.rank_in_wrapper[job]);
-  if (before != ready_.begin() && share_lane(wrapper_.jobs[*--before], job)) untried_.insert(*before);
+  const auto later = ready_.lower_bound(plan_.rank_in_wrapper[job]);
+  if (later == ready_.begin()) return;
+  const auto before = *std::prev(later);
+  if (share_lane(wrapper_.jobs[before], job)) untried_.insert(before);
 }
 
 void Packer::on_returned(JobIndex job) { mark_untaken(job, true); }

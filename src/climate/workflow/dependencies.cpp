@@ -99,6 +99,7 @@ class DependencyReader {
     comparisons_ += layout_.section_named.size();
     if (comparisons_ > most_comparisons) return "";
     std::vector<std::string_view> names;
+    names.reserve(layout_.workflow.sections.size());
     for (const WorkflowSection& section : layout_.workflow.sections) names.emplace_back(section.name);
     const auto nearest = nearest_spelling(name, names);
     return nearest ? fmt(". Did you mean {}?", *nearest) : "";

@@ -59,7 +59,10 @@ YamlNode sections_of_loop(const YamlNode& section, const Setting& setting, Subst
     if (first_placeholder(value.text()) == value.text()) {
       // Refused later, if the key is needed.
       common.entry(key) = value;
-    } else if ((lists.entry(key) = loop_list(value, budget, warnings)).items().size() < names.items().size()) {
+      continue;
+    }
+    const auto& list = lists.entry(key) = loop_list(value, budget, warnings);
+    if (list.items().size() < names.items().size()) {
       setting["FOR"][key].refuse(fmt("it needs an entry for each of the {}", count_of(names.items().size(), "name")));
     }
   }

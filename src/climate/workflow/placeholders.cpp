@@ -30,7 +30,7 @@ const YamlNode* value_at(const YamlNode& root, std::string_view path) {
 
 // Removes from `rest` all up to the end of `part`, which lies in it, and returns what came before `part`.
 std::string_view skip_past(std::string_view& rest, std::string_view part) {
-  const std::string_view before(rest.data(), part.data());
+  const std::string_view before(rest.begin(), part.begin());
   rest.remove_prefix(before.size() + part.size());
   return before;
 }

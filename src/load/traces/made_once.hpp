@@ -54,7 +54,7 @@ class MadeOnce {
 
 using FileStamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
 
-FileStamp stamp_of(const std::filesystem::path& file) {
+inline FileStamp stamp_of(const std::filesystem::path& file) {
   std::error_code ignored;
   return {std::filesystem::last_write_time(file, ignored), std::filesystem::file_size(file, ignored)};
 }
