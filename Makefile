@@ -44,7 +44,7 @@ format: environment
 	@$(IN_ENV) tools/lint --fix $(FILES)
 
 bench: all
-	@$(IN_ENV) python bench/run.py build/rackcast $(if $(OPENDC2),--opendc2 "$(OPENDC2)") $(ONLY)
+	@$(IN_ENV) python bench/run.py build/rackcast $(if $(OPENDC2),--opendc2 "$(OPENDC2)") $(foreach name,$(ONLY),"$(name)")
 
 clean:
 	rm -rf build
