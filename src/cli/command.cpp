@@ -1,23 +1,9 @@
 #include "cli/command.hpp"
 
-#include <charconv>
-#include <cmath>
-
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 
 namespace rackcast::cli {
-namespace {
-
-template <class Number>
-std::optional<Number> whole_text_as(const std::string& written) {
-  Number number{};
-  const char* end = written.data() + written.size();
-  const auto [stop, error] = std::from_chars(written.data(), end, number);
-  if (error != std::errc{} || stop != end) return std::nullopt;
-  return number;
-}
-
-}  // namespace
 
 std::span<const std::string> Arguments::all(std::string_view name) const {
   const auto found = values_.find(name);
@@ -44,8 +30,8 @@ std::optional<std::int64_t> Arguments::integer(std::string_view name, std::int64
 std::optional<double> Arguments::positive_number(std::string_view name) const {
   const std::optional<std::string> written = text(name);
   if (!written) return std::nullopt;
-  const auto number = whole_text_as<double>(*written);
-  if (number && std::isfinite(*number) && *number > 0) return number;
+  const auto number = whole_text_as_finite(*written);
+  if (number && *number > 0) return number;
   throw UsageError(fmt("{} is {}; it must be a number above 0", name, in_quotes(*written)));
 }
 

@@ -1,7 +1,6 @@
 #include "study/run.hpp"
 
-#include <charconv>
-
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -13,18 +12,14 @@ namespace rackcast::cli {
 namespace {
 
 Shard parse_shard(const std::string& written) {
-  const auto read = [](std::string_view digits, std::size_t& number) {
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-    return error == std::errc{} && end == digits.end();
-  };
   const std::vector<std::string_view> parts = split(written, '/');
-  Shard shard;
-  if (parts.size() != 2 || !read(parts[0], shard.index) || !read(parts[1], shard.count) || shard.index >= shard.count ||
-      shard.count > most_shards) {
+  const auto index = whole_text_as<std::size_t>(parts.front());
+  const auto count = whole_text_as<std::size_t>(parts.back());
+  if (parts.size() != 2 || !index || !count || *index >= *count || *count > most_shards) {
     throw UsageError(fmt("--shard is {}; it must be I/N, with I from 0 to N - 1 and N at most {}, such as 0/4",
                          in_quotes(written), most_shards));
   }
-  return shard;
+  return {.index = *index, .count = *count};
 }
 
 int run_study(const Arguments& arguments, Console& console) {

@@ -1,9 +1,9 @@
 #include "io/json.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 
 namespace rackcast {
@@ -13,10 +13,7 @@ template <class Number>
 std::optional<Number> quoted_number(std::string_view text) {
   text = trim(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number number{};
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || stop != text.data() + text.size()) return std::nullopt;
-  return number;
+  return whole_text_as<Number>(text);
 }
 
 }  // namespace

@@ -2,19 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <string>
 
+#include "base/number_text.hpp"
+
 namespace rackcast {
 namespace {
-
-std::optional<double> bare_number(std::string_view text) {
-  double number = 0;
-  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
-  if (error != std::errc{} || stop != std::to_address(text.end()) || !std::isfinite(number)) return std::nullopt;
-  return number;
-}
 
 std::size_t leading_digits(std::string_view text) {
   return std::min(text.find_first_not_of("0123456789"), text.size());
@@ -43,7 +37,7 @@ bool take_whole_part(std::string_view& text, DecimalMark decimal, std::string& p
 
 std::optional<double> parse_typed_number(std::string_view text, DecimalMark decimal) {
   if (decimal == DecimalMark::point || !text.contains('.')) {
-    if (const auto number = bare_number(text)) return number;
+    if (const auto number = whole_text_as_finite(text)) return number;
   }
   std::string plain;
   for (const std::string_view sign : {"+", "-", "\u2212"}) {
@@ -59,7 +53,7 @@ std::optional<double> parse_typed_number(std::string_view text, DecimalMark deci
   } else if (!text.empty() && text.front() != 'e' && text.front() != 'E') {
     return std::nullopt;
   }
-  return bare_number(plain.append(text));
+  return whole_text_as_finite(plain.append(text));
 }
 
 }  // namespace rackcast

@@ -2,26 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "climate/workflow/placeholders.hpp"
 
 namespace rackcast {
 namespace {
 
-std::optional<double> finite_number(std::string_view text) {
-  double number = 0;
-  const char* end = std::to_address(text.end());
-  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number);
-  if (error != std::errc{} || stop != end || !std::isfinite(number)) return std::nullopt;
-  return number;
-}
-
 std::optional<std::int64_t> whole_number_within(std::string_view text, std::int64_t least, std::int64_t most) {
   constexpr double largest_exact = 9e15;
-  const std::optional<double> number = finite_number(text);
+  const std::optional<double> number = whole_text_as_finite(text);
   if (!number || *number != std::floor(*number) || std::fabs(*number) > largest_exact) return std::nullopt;
   const auto whole = static_cast<std::int64_t>(*number);
   if (whole < least || whole > most) return std::nullopt;
@@ -78,7 +70,7 @@ std::optional<std::int64_t> Setting::integer(std::int64_t least, std::int64_t mo
 std::optional<double> Setting::number() const {
   const std::optional<std::string> value = text();
   if (!value) return std::nullopt;
-  if (const auto parsed = finite_number(*value)) return parsed;
+  if (const auto parsed = whole_text_as_finite(*value)) return parsed;
   refuse("it must be a number");
 }
 

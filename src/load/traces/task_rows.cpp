@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <numeric>
 
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "load/traces/cells.hpp"
 
@@ -14,12 +14,6 @@ namespace {
 
 constexpr CellRule node_count_rule{CellKind::number, 1, INT32_MAX, true, "a whole number from 1 to 2,147,483,647"};
 constexpr CellRule flag_rule{CellKind::flag, 0, 1, true, "true or false"};
-
-std::optional<std::int32_t> decimal_id(std::string_view text) {
-  std::int32_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 [[noreturn]] void refuse_repeated_id(const ColumnSource& source, std::size_t row, std::string_view id) {
   throw InputError(source.describe(row, fmt("the id {} is that of an earlier task; each task needs its own", id)));
@@ -94,7 +88,7 @@ TaskIds::TaskIds(const ColumnSource& source) {
   were_strings_ = column.kind == CellKind::text;
   numbers_ = std::move(column.integers);
   for (const std::string& text : column.texts) {
-    const auto number = decimal_id(text);
+    const auto number = whole_text_as<std::int32_t>(text);
     if (!number) {
       words_ = std::move(column.texts);
       index_words(source);
@@ -145,7 +139,7 @@ std::optional<std::uint32_t> TaskIds::look_up(std::int64_t id) const {
 
 std::optional<std::uint32_t> TaskIds::row_of(std::string_view id) const {
   if (words_.empty()) {
-    const auto number = decimal_id(id);
+    const auto number = whole_text_as<std::int32_t>(id);
     return number ? row_of(*number) : std::nullopt;
   }
   const auto found = rows_by_word_.find(std::string(id));

@@ -1,21 +1,14 @@
 #include "results/report/baseline.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 #include <vector>
 
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 
 namespace rackcast {
 namespace {
-
-template <class Number>
-std::optional<Number> whole_text_as(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
 
 bool has_setting(const Column& column, std::size_t row, std::string_view value) {
   const std::string text = setting_text(column, row);
