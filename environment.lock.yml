@@ -3,6 +3,9 @@ channels:
   - conda-forge
 dependencies:
   - _openmp_mutex=4.5=20_gnu
+  - _python_abi3_support=1.0=hd8ed1ab_3
+  - asttokens=3.0.2=pyhd8ed1ab_0
+  - attrs=26.1.0=pyhcf101f3_0
   - aws-c-auth=0.10.4=hb7a77c6_1
   - aws-c-cal=0.9.14=h2aa3ae6_4
   - aws-c-common=0.14.2=hb03c661_0
@@ -21,13 +24,15 @@ dependencies:
   - azure-storage-blobs-cpp=12.18.0=h74b55db_1
   - azure-storage-common-cpp=12.14.0=hf596fc9_1
   - azure-storage-files-datalake-cpp=12.16.0=h1f05bef_1
-  - benchmark=1.9.5=hecca717_0
   - binutils_impl_linux-64=2.46.1=default_hfdba357_103
   - binutils_linux-64=2.46.1=default_h4852527_103
   - biome=2.4.10=hb17b654_0
+  - brotli=1.2.1=h505cf86_0
+  - brotli-bin=1.2.1=h9908984_0
   - bzip2=1.0.8=hda65f42_10
   - c-ares=1.34.8=hebe6cf0_2
   - ca-certificates=2026.10.18=hbd8a1cb_0
+  - cairo=1.18.6=h3c89d7e_0
   - ccache=4.14=h420ae53_0
   - clang-22=22.1.5=default_h99862b1_1
   - clang-format=22.1.0=default_h99862b1_0
@@ -35,23 +40,51 @@ dependencies:
   - clang-tools=22.1.0=default_h99862b1_0
   - cli11=2.7.2=h54a6638_1
   - cmake=4.4.4=hff7ac6b_0
+  - comm=0.2.3=pyhe01879c_0
   - compiler-rt22=22.1.5=hb700be7_1
   - compiler-rt22_linux-64=22.1.5=hffcefe0_1
+  - contourpy=1.4.0=py312h9be0db6_1
+  - cpython=3.12.15=py312hd8ed1ab_2
+  - cycler=0.12.1=pyhcf101f3_2
+  - debugpy=1.8.22=py312h80505a6_0
   - exceptiongroup=1.3.1=pyhd8ed1ab_0
+  - executing=2.3.0=pyhd8ed1ab_0
+  - font-ttf-dejavu-sans-mono=2.37=hab24e00_0
+  - font-ttf-inconsolata=3.000=h77eed37_0
+  - font-ttf-source-code-pro=2.038=h77eed37_0
+  - font-ttf-ubuntu=0.83=h77eed37_3
+  - fontconfig=2.18.3=h4db4eae_1
+  - fonts-conda-ecosystem=1=0
+  - fonts-conda-forge=1=hc364b38_1
+  - fonttools=4.67.0=py312hfd18d64_0
+  - freetype=2.14.3=ha770c72_2
+  - fribidi=1.0.17=h7cc23a3_0
   - gcc_impl_linux-64=14.4.0=h4b2a866_7
   - gcc_linux-64=14.4.0=hc469d41_2
   - gflags=2.3.1=h54a6638_0
   - glog=0.7.1=hb7133d2_1
   - gmock=1.17.0=ha770c72_1
+  - graphite2=1.3.15=h54a6638_1
   - gtest=1.17.0=h84d6215_1
   - gxx_impl_linux-64=14.4.0=hc436dd5_7
   - gxx_linux-64=14.4.0=h0047a55_2
   - hyperfine=1.20.0=hf19af3b_1
   - icu=78.3=py310h44b86e0_2
+  - ipykernel=7.4.0=pyh4a3486f_0
+  - ipython=9.17.1=pyh53cf698_0
+  - ipython_pygments_lexers=1.1.1=pyhd8ed1ab_0
+  - jedi=0.20.1=pyh5ded981_0
+  - jsonschema=4.26.0=pyhcf101f3_1
+  - jsonschema-specifications=2025.9.1=pyhcf101f3_0
+  - jupyter_client=8.10.0=pyhcf101f3_0
+  - jupyter_core=5.9.1=pyhc90fa1f_0
   - kernel-headers_linux-64=4.18.0=he073ed8_9
   - keyutils=1.6.3=h7cc23a3_1
+  - kiwisolver=1.5.1=py312h9be0db6_3
   - krb5=1.22.2=hbc21106_2
+  - lcms2=2.19.1=h9073bf1_3
   - ld_impl_linux-64=2.46.1=default_hbd61a6d_103
+  - lerc=4.2.0=hdb68285_0
   - libabseil=20260526.0=cxx17_h0dc7533_3
   - libarrow=25.0.0=hcc2f0d9_4_cpu
   - libarrow-compute=25.0.0=h53684a4_4_cpu
@@ -66,22 +99,28 @@ dependencies:
   - libclang13=23.1.3=default_hf5bde5f_1
   - libcrc32c=1.1.2=h9c3ff4c_0
   - libcurl=8.23.0=ha042cf0_0
+  - libdeflate=1.25=hd45a770_1
   - libedit=3.1.20260512=pl5321h373387f_0
   - libev=4.33=h280c20c_3
   - libevent=2.1.12=h5348a74_2
   - libexpat=2.8.5=hd2095e1_0
   - libffi=3.7.0=h81df57d_1
+  - libfreetype=2.14.3=ha770c72_2
+  - libfreetype6=2.14.3=h5e6c136_2
   - libgcc=16.2.0=ha9f2e26_7
   - libgcc-devel_linux-64=14.4.0=hd9a9cd0_107
   - libgcc-ng=16.2.0=h69a702a_7
   - libgfortran=16.2.0=h69a702a_7
   - libgfortran5=16.2.0=h6b99dfc_7
+  - libglib=2.90.0=h569388d_0
   - libgomp=16.2.0=he0feb66_7
   - libgoogle-cloud=3.8.0=hbc29df5_0
   - libgoogle-cloud-storage=3.8.0=hdbdcf42_0
   - libgrpc=1.82.1=h284dbb2_1
+  - libharfbuzz=14.6.0=h23af247_2
   - libhiredis=1.3.0=h5888daf_1
   - libiconv=1.18=h0cb94f2_3
+  - libjpeg-turbo=3.2.0=hb03c661_1
   - liblapack=3.11.0=11_h47877c9_openblas
   - libllvm22=22.1.8=h474f4eb_3
   - libllvm23=23.1.3=h474f4eb_0
@@ -92,52 +131,84 @@ dependencies:
   - libopentelemetry-cpp=1.27.0=h3133023_1
   - libopentelemetry-cpp-headers=1.27.0=ha770c72_1
   - libparquet=25.0.0=h7376487_4_cpu
+  - libpng=1.6.59=h922cc85_0
   - libprotobuf=7.35.1=h622638d_3
   - libpsl=0.23.1=hd9e3e90_1
   - libpython=3.12.15=ha57cdbe_2_cpython
+  - libraqm=0.11.0=h6406941_0
   - libre2-11=2025.11.05=h60473fc_2
   - libsanitizer=14.4.0=hf39dbba_7
+  - libsodium=1.0.22=hebe6cf0_3
   - libsqlite=3.54.1=h13e7031_0
   - libssh2=1.11.1=h6154650_1
   - libstdcxx=16.2.0=h934c35e_7
   - libstdcxx-devel_linux-64=14.4.0=ha5b54cb_107
   - libstdcxx-ng=16.2.0=hdf11a46_7
   - libthrift=0.22.0=h7d032f7_2
+  - libtiff=4.7.2=hcc2c06a_1
   - libutf8proc=2.11.3=hfe17d71_0
   - libuuid=2.42.4=hcfc3c73_0
   - libuv=1.52.1=h280c20c_1
+  - libwebp-base=1.6.0=hd42ef1d_1
+  - libxcb=1.17.0=hb83e432_2
   - libxcrypt=4.4.38=h280c20c_0
   - libxml2=2.15.4=h7df9aa5_1
   - libxml2-16=2.15.4=hf3af7cc_1
   - libzlib=1.3.2=h25fd6f3_3
   - lz4-c=1.10.0=hee9eb32_2
+  - matplotlib-base=3.11.2=py312hfe9aac7_1
+  - matplotlib-inline=0.2.2=pyhd8ed1ab_0
+  - munkres=1.1.4=pyhd8ed1ab_1
   - mypy=1.20.0=py312h4c3975b_0
   - mypy_extensions=1.1.0=pyha770c72_0
   - nanobind=2.12.0=pyhd8ed1ab_0
+  - nbclient=0.11.0=pyhcf101f3_1
+  - nbformat=5.11.1=pyhcf101f3_0
   - ncurses=6.6=hdb14827_1
+  - nest-asyncio2=1.7.3=pyh5ded981_0
   - ninja=1.13.2=h171cf75_1
   - nlohmann_json=3.12.0=h54a6638_2
   - nodejs=26.10.0=ha5cdc1e_0
   - numpy=2.5.4=py312he827f4e_0
+  - openjpeg=2.5.4=heb1ab33_2
   - openssl=3.6.5=h781a0a9_0
   - orc=2.3.1=h443056b_0
   - packaging=26.3=pyhc364b38_0
   - pandas=3.0.6=np2py312h91ec553_0
+  - parso=0.8.7=pyhcf101f3_0
   - patchelf=0.19.2=hee9eb32_0
   - pathspec=1.1.1=pyhd8ed1ab_0
+  - pcre=8.45=h9c3ff4c_0
+  - pcre2=10.47=h8b3dc9c_1
+  - pexpect=4.9.0=pyhd8ed1ab_1
+  - pillow=12.3.0=py312h38079b3_4
   - pip=26.2.1=pyh8b19718_0
+  - pixman=0.46.4=h54a6638_3
+  - platformdirs=4.13.0=pyh5ded981_0
   - prometheus-cpp=1.3.0=h26ae035_1
+  - prompt-toolkit=3.0.53=pyha770c72_0
   - psutil=7.2.2=py312h1b36aeb_3
+  - pthread-stubs=0.4=h7cc23a3_1004
+  - ptyprocess=0.7.0=pyhd8ed1ab_1
+  - pure_eval=0.2.4=pyhd8ed1ab_0
   - pyarrow-core=25.0.0=py312h2054cf2_0_cpu
+  - pygments=2.21.0=pyhcf101f3_0
+  - pyparsing=3.3.3=pyh5ded981_0
   - python=3.12.15=h5f976f7_2_cpython
+  - python-abi3=3.12=he1d15d4_3
   - python-dateutil=2.9.0.post0=pyhe01879c_2
+  - python-fastjsonschema=2.22.2=pyhcf101f3_0
+  - python-gil=3.12.15=hd8ed1ab_2
   - python-librt=0.8.1=py312h5253ce2_0
   - python_abi=3.12=9_cp312
-  - rapidcheck=2023.4.13=hb700be7_4
+  - pyzmq=27.2.0=py312h8a5ba0d_2
+  - qhull=2020.2=h434a139_5
   - rattler-build=0.63.0=ha759004_0
   - re2=2025.11.05=h94463f1_2
   - readline=8.3=hd6e31c0_1
+  - referencing=0.37.0=pyhcf101f3_0
   - rhash=1.4.6=hb03c661_2
+  - rpds-py=2026.9.1=py312hc767a74_0
   - ruff=0.16.9=hbcb56a7_0
   - s2n=1.7.5=h7e3ee7f_1
   - scikit-build-core=1.1.1=pyhcb39dcd_0
@@ -145,14 +216,29 @@ dependencies:
   - shellcheck=0.11.0=ha770c72_1
   - six=1.17.0=pyhe01879c_1
   - snappy=1.2.2=h34e00bb_2
+  - stack_data=0.6.3=pyhd8ed1ab_1
   - sysroot_linux-64=2.28=h4ee821c_9
   - tk=8.6.13=noxft_h1df4ec4_4
   - tomli=2.5.0=pyh5ded981_0
+  - tornado=6.5.10=py312h5cc1888_0
+  - traitlets=5.16.1=pyhcf101f3_0
   - typescript=5.9.3=h4fc9b5d_0
   - typing_extensions=4.16.0=pyhcf101f3_0
   - tzdata=2026c=h151e31d_0
+  - unicodedata2=18.0.0=py312h5cc1888_0
+  - wcwidth=0.9.2=py311hd139983_0
   - wheel=0.48.0=pyhd8ed1ab_0
+  - xorg-libice=1.1.2=h280c20c_0
+  - xorg-libsm=1.2.6=h0d788c3_1
+  - xorg-libx11=1.8.13=he1eb515_1
+  - xorg-libxau=1.0.12=h7cc23a3_2
+  - xorg-libxdmcp=1.1.5=h7cc23a3_2
+  - xorg-libxext=1.3.7=h7cc23a3_1
+  - xorg-libxrender=0.9.12=hb03c661_1
   - xxhash=0.8.3=hec8ed23_1
   - yaml-cpp=0.8.0=h54a6638_1
+  - zeromq=4.3.5=h901266b_12
   - zlib=1.3.2=h25fd6f3_3
+  - zlib-ng=2.3.3=hce19668_1
+  - zsh=5.9=h30626fc_2
   - zstd=1.5.7=hb78ec9c_7
