@@ -8,7 +8,7 @@ ENV_DIR ?= $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/rackcast/env-$(firstword 
 IN_ENV = "$(CONDA_TOOL)" run $(if $(filter %/conda,$(CONDA_TOOL)),--no-capture-output) -p "$(ENV_DIR)"
 JOBS ?= $(shell nproc)
 
-.PHONY: all environment example test lint format sanitize bench clean
+.PHONY: all environment example test lint format sanitize fuzz bench clean
 .NOTPARALLEL:
 
 all: environment
@@ -36,6 +36,10 @@ sanitize: environment
 	@$(IN_ENV) ctest --preset address -j $(JOBS)
 	@$(IN_ENV) tools/build thread $(JOBS) all
 	@$(IN_ENV) ctest --preset thread -j $(JOBS)
+
+fuzz: all
+	@$(IN_ENV) tools/build fuzz $(JOBS) rackcast_fuzz
+	@$(IN_ENV) tools/fuzz --jobs $(JOBS) $(if $(FUZZ_SECONDS),--seconds $(FUZZ_SECONDS)) $(ONLY)
 
 lint: environment
 	@$(IN_ENV) tools/lint $(FILES)

@@ -1,3 +1,8 @@
+if(RACKCAST_FUZZ)
+  add_subdirectory(fuzz)
+  return()
+endif()
+
 find_package(GTest REQUIRED)
 
 # One program holds every C++ test.
