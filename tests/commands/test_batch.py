@@ -2,14 +2,10 @@
 
 import csv
 import json
-import re
-import shutil
-import subprocess
-import sys
 import unittest
 
 import pyarrow.parquet as pq
-from harness import PROGRAM, ROOT, SANITIZERS, SHARED, CommandTest, needs_shared
+from harness import SANITIZERS, SHARED, CommandTest, needs_shared
 
 POWER_SAVING = {"idleSeconds": 600, "bootSeconds": 150, "bootPower": 125, "offPower": 10}
 
@@ -64,24 +60,6 @@ class SmallLog(BatchTest):
         self.assertRegex(message, r"experiment.json:\d+:\d+: allocationPolicies\[1\] .*topology1")
         self.assertIn('tasks 1 and 2 could share one; set "exclusive": true', message)
         self.assertFalse((self.folder / "output").exists())
-
-
-class OperatorExample(CommandTest):
-    def test_gives_the_table_of_its_readme(self):
-        shutil.copytree(ROOT / "examples/operator", self.folder, dirs_exist_ok=True)
-        readme = (self.folder / "README.md").read_text(encoding="utf-8")
-        programs = {"python3": sys.executable, "rackcast": PROGRAM}
-        for program, arguments in re.findall(r"^    (\w+) (.*)$", readme, re.MULTILINE):
-            done = subprocess.run(
-                [programs[program], *arguments.split()], cwd=self.folder, capture_output=True, text=True
-            )
-            self.assertEqual((done.returncode, done.stderr), (0, ""))
-        summary = self.table("output/switching-off/summary.parquet")
-        rows = re.findall(r"^\| `(\w+)` \|(.*)\|$", readme, re.MULTILINE)
-        self.assertGreater(len(rows), 3)
-        for column, cells in rows:
-            figures = ["" if value is None else f"{value:,.0f}" for value in summary[column]]
-            self.assertEqual([cell.strip() for cell in cells.split("|")], figures, column)
 
 
 @needs_shared

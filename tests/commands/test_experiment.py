@@ -1,14 +1,8 @@
-"""The commands init, validate and show, and the examples in the pages about experiments."""
+"""The commands init, validate and show."""
 
-import json
-import re
 import unittest
 
-from harness import ROOT, CommandTest
-
-
-def documented_example(page):
-    return re.search(r"```json\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+from harness import CommandTest
 
 
 class ExperimentCommands(CommandTest):
@@ -48,7 +42,6 @@ class ExperimentCommands(CommandTest):
         (self.folder / "workload/fragments.parquet").unlink()
         lines = self.refusal("validate", self.experiment(runs=0)).splitlines()
         self.assertEqual(len(lines), 4, lines)
-        self.assertIn(lines[1], (ROOT / "docs/experiment.md").read_text())
         for line, part in zip(
             lines, ("runs is 0", "coreCount is -4", "carbon.parquet", "fragments.parquet"), strict=True
         ):
@@ -156,14 +149,6 @@ class ExperimentCommands(CommandTest):
         ):
             self.assertIn(line, lines)
         self.assertTrue(any(line.startswith("host 600 ") for line in lines), lines)
-
-    def test_the_documented_examples_are_valid(self):
-        self.write("topology.json", documented_example("topology.md"))
-        for page, scenarios in (("experiment.md", 4), ("opendc3.md", 2), ("sweeps.md", 44)):
-            self.write("e.json", json.loads(documented_example(page)))
-            done = self.rackcast("validate", "--strict", "e.json")
-            self.assertEqual(done.stderr, "", page)
-            self.assertIn(f"{scenarios} scenarios", done.stdout)
 
 
 if __name__ == "__main__":

@@ -305,7 +305,7 @@ class Rules(MetricsTest):
 
     def test_the_manuals_example(self):
         manual = (ROOT / "docs/metrics.md").read_text()
-        history = self.write("h.csv", re.search(r"```csv\n(.*?)```", manual, re.DOTALL)[1])
+        history = self.write("h.csv", re.search(r"```csv file=jobs.csv\n(.*?)```", manual, re.DOTALL)[1])
         printed = self.rackcast("metrics", history, *MONTHLY, "--processors", 96).stdout
         stated = re.findall(r"^\| (\w+) \|.*\| ([\d.,]+) \|$", manual, re.MULTILINE)
         self.assertEqual([tuple(line.split()[:2]) for line in printed.splitlines()[:5]], stated)

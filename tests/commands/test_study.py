@@ -284,11 +284,10 @@ class Shards(StudyTest):
 
 
 class CarbonStudyExample(CommandTest):
-    def test_it_prints_what_its_page_shows(self):
+    def test_the_best_battery_of_each_region(self):
         example = ROOT / "examples/carbon-study"
         done = self.rackcast("run", "experiment.json", "--summary-only", "--strict", "-o", self.folder, cwd=example)
         self.assertNotIn("warning", done.stderr)
-        self.assertIn(done.stdout.split("\n\n")[1], (example / "README.md").read_text())
         summary = pq.read_table(self.folder / "carbon-study/summary.parquet").to_pylist()
         best = {}
         for row in sorted(summary, key=lambda row: -row["carbon_total_kg"]):
