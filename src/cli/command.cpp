@@ -1,9 +1,21 @@
 #include "cli/command.hpp"
 
+#include <algorithm>
+
 #include "base/number_text.hpp"
 #include "base/text.hpp"
 
 namespace rackcast::cli {
+
+OptionValue Option::value_kind() const {
+  constexpr auto files = std::to_array<std::string_view>({"FILE", "PATH", "CONF", "EXPERIMENT", "INPUT"});
+  const std::string_view value = placeholder();
+  if (value.empty()) return OptionValue::none;
+  if (!choices.empty()) return OptionValue::choice;
+  if (value == "DIR" || value == "RESULTS") return OptionValue::folder;
+  const bool has_extension = value.contains('.') && !value.ends_with('.');
+  return has_extension || std::ranges::contains(files, value) ? OptionValue::file : OptionValue::text;
+}
 
 std::span<const std::string> Arguments::all(std::string_view name) const {
   const auto found = values_.find(name);
@@ -33,6 +45,28 @@ std::optional<double> Arguments::positive_number(std::string_view name) const {
   const auto number = whole_text_as_finite(*written);
   if (number && *number > 0) return number;
   throw UsageError(fmt("{} is {}; it must be a number above 0", name, in_quotes(*written)));
+}
+
+std::optional<std::size_t> Arguments::choice(std::string_view name, std::span<const std::string_view> choices) const {
+  const std::optional<std::string> written = text(name);
+  if (!written) return std::nullopt;
+  const auto found = std::ranges::find(choices, to_lower(*written));
+  if (found != choices.end()) return static_cast<std::size_t>(found - choices.begin());
+  const auto meant = name_meant_by(*written, choices);
+  throw UsageError(fmt("{} is {}; it must be {}{}", name, in_quotes(*written), one_of(choices),
+                       meant ? fmt("; did you mean {}?", *meant) : ""));
+}
+
+std::string one_of(std::span<const std::string_view> choices) {
+  if (choices.size() < 2) return join(choices, "");
+  return fmt("{} or {}", join(choices.first(choices.size() - 1), ", "), choices.back());
+}
+
+std::optional<std::string_view> name_meant_by(std::string_view written, std::span<const std::string_view> names) {
+  if (const auto nearest = nearest_spelling(written, names)) return nearest;
+  const auto begins_alike = [&](std::string_view name) { return name.starts_with(written); };
+  if (std::ranges::count_if(names, begins_alike) != 1) return std::nullopt;
+  return *std::ranges::find_if(names, begins_alike);
 }
 
 }  // namespace rackcast::cli

@@ -16,23 +16,12 @@ Command metrics_command();
 Command workflow_command();
 Command forecast_command();
 Command import_command();
+Command completion_command();
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands;
-  commands.push_back(run_command());
-  commands.push_back(validate_command());
-  commands.push_back(show_command());
-  commands.push_back(init_command());
-  commands.push_back(submit_command());
-  commands.push_back(gather_command());
-  commands.push_back(report_command());
-  commands.push_back(size_command());
-  commands.push_back(fit_command());
-  commands.push_back(metrics_command());
-  commands.push_back(workflow_command());
-  commands.push_back(forecast_command());
-  commands.push_back(import_command());
-  return commands;
+  return {run_command(),      validate_command(), show_command(),   init_command(),      submit_command(),
+          gather_command(),   report_command(),   size_command(),   fit_command(),       metrics_command(),
+          workflow_command(), forecast_command(), import_command(), completion_command()};
 }
 
 }  // namespace rackcast::cli

@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <system_error>
 #include <utility>
 
 #include "base/text.hpp"
@@ -45,7 +47,7 @@ void Console::print(std::string_view text) {
   const std::scoped_lock lock(mutex_);
   erase_bar();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw WriteError("standard output cannot be written");
+    throw WriteError(fmt("standard output cannot be written: {}", std::generic_category().message(errno)));
   }
 }
 

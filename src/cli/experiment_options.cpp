@@ -1,7 +1,5 @@
 #include "cli/experiment_options.hpp"
 
-#include "base/text.hpp"
-
 namespace rackcast::cli {
 
 std::vector<Option> with_experiment_options(const std::vector<Option>& others) {
@@ -25,17 +23,6 @@ ExperimentSource experiment_source_of(const Arguments& arguments) {
 std::size_t threads_of(const Arguments& arguments) {
   const auto threads = arguments.integer("--parallelism", 1, 4096);
   return threads ? static_cast<std::size_t>(*threads) : available_cores();
-}
-
-std::string workload_lines(const Experiment& experiment) {
-  std::string lines;
-  for (const LoadedWorkload& loaded : experiment.workloads()) {
-    lines +=
-        fmt("Workload {}: {}, memory in {}{}\n", loaded.label, count_of(loaded.workload.tasks->tasks.size(), "task"),
-            loaded.workload.memory_unit == MemoryUnit::kb ? "kB" : "MiB",
-            loaded.is_memory_unit_inferred ? " (inferred)" : "");
-  }
-  return lines;
 }
 
 }  // namespace rackcast::cli

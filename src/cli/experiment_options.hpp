@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "cli/command.hpp"
@@ -15,8 +14,5 @@ namespace rackcast::cli {
 inline constexpr Option parallelism_option{"-p,--parallelism", "N",
                                            "Threads; by default the cores that this process may use"};
 [[nodiscard]] std::size_t threads_of(const Arguments& arguments);
-
-// A line for each workload, with its tasks and the unit of its memory.
-[[nodiscard]] std::string workload_lines(const Experiment& experiment);
 
 }  // namespace rackcast::cli

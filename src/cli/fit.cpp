@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/experiment_options.hpp"
+#include "cli/shared_options.hpp"
 #include "cli/text_table.hpp"
 
 namespace rackcast::cli {
@@ -76,7 +77,7 @@ Command fit_command() {
               {"--measured", "POWER.csv", "timestamp (ms from time zero, or a date and time) and power_draw (W)", true},
               {"--fit-days", "D", "Fit on the first D days and test on the rest; by default on 60% of the readings"},
               {"--write", "TOPOLOGY.json", "Write the topology with the best model"},
-              {"--json", "", "Print JSON"},
+              json_option,
               parallelism_option,
           }),
           run_fit};

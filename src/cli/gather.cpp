@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/shared_options.hpp"
 #include "cli/summary_text.hpp"
 
 namespace rackcast::cli {
@@ -19,9 +20,7 @@ int run_gather(const Arguments& arguments, Console& console) {
 Command gather_command() {
   return {.name = "gather",
           .summary = "Write the summary of a study that was run in shards",
-          .options = {{"RESULTS", "", "The study's folder, OUTPUTFOLDER/NAME", true},
-                      {"--no-summary", "", "Do not print the summary; its files are still written"},
-                      {"--no-report", "", "Write no report.html"}},
+          .options = {results_argument, no_summary_option, {"--no-report", "", "Write no report.html"}},
           .run = run_gather};
 }
 

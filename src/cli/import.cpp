@@ -40,7 +40,7 @@ int run_import(const Arguments& arguments, Console& console) {
 Command import_command() {
   return {.name = "import",
           .summary = "Turn a job log, a workflow or grid data into a trace",
-          .options = {{"FORMAT", "", "swf, sacct, wfformat, wta, bitbrains or electricitymaps", true},
+          .options = {{"FORMAT", "", "What the input is", true, false, import_format_names()},
                       {"INPUT", "", "The file, which may be gzipped, or the folder; several files for electricitymaps",
                        true, true},
                       {"-o,--output", "PATH", "The workload's folder, or the carbon trace's .parquet file", true},

@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <malloc.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <exception>
@@ -16,6 +18,14 @@ namespace {
 constexpr int exit_failed = 1;
 constexpr int exit_wrong_usage = 2;
 constexpr int exit_stopped = 130;
+
+// A file would otherwise be given the number of a closed stream, and with it the messages.
+// Writing to what takes their place fails, as it would have.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) == -1) open("/dev/null", O_RDONLY);
+  }
+}
 
 int dispatch(std::vector<std::string> words, Console& console) {
   const std::vector<Command> commands = all_commands();
@@ -52,6 +62,7 @@ int run_program(const std::vector<std::string>& words) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): run_program reports every exception of a command.
 int main(int argc, char** argv) {
+  rackcast::cli::occupy_closed_streams();
   // A limit on file size is then a failed write with a message, not a silent death.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   // Touching fresh memory costs more than most of what is then done with it, so keep what is freed.

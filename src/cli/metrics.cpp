@@ -119,7 +119,7 @@ Command metrics_command() {
       {"--report", "FILE", "Also write an HTML page with charts"},
       {"--conf", "PATH", "The configuration: an experiment folder, its conf folder or a YAML file"},
       {"--chunk-size", "N", "The length of a chunk, in --chunk-unit"},
-      {"--chunk-unit", "UNIT", "year, month, day or hour"},
+      {"--chunk-unit", "UNIT", "The unit of --chunk-size", false, false, chunk_unit_names},
       {"--drop-outliers", "", "Leave out SIM jobs whose run time is far from the others'"}};
   std::ranges::copy(shared_metrics_options(), std::back_inserter(options));
   return {"metrics", "SYPD, ASYPD, RSYPD, CHSY and JPSY of a climate experiment", std::move(options), run_metrics};

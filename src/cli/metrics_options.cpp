@@ -26,12 +26,10 @@ std::vector<std::int64_t> component_counts_of(const Arguments& arguments, std::s
 
 std::optional<ChunkLength> chunk_length_of(const Arguments& arguments) {
   const std::optional<std::int64_t> size = arguments.integer("--chunk-size", 1, INT32_MAX);
-  const std::optional<std::string> unit_name = arguments.text("--chunk-unit");
-  if (!size && !unit_name) return std::nullopt;
-  if (!size || !unit_name) throw UsageError("--chunk-size and --chunk-unit must be given together");
-  const std::optional<ChunkUnit> unit = chunk_unit_named(*unit_name);
-  if (!unit) throw UsageError(fmt("--chunk-unit is {}; it must be year, month, day or hour", in_quotes(*unit_name)));
-  return ChunkLength{*size, *unit};
+  const std::optional<std::size_t> unit = arguments.choice("--chunk-unit", chunk_unit_names);
+  if (!size && !unit) return std::nullopt;
+  if (!size || !unit) throw UsageError("--chunk-size and --chunk-unit must be given together");
+  return ChunkLength{*size, static_cast<ChunkUnit>(*unit)};
 }
 
 std::optional<std::string> name_given_by(const Arguments& arguments, std::string_view option) {

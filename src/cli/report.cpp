@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/shared_options.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -19,7 +20,7 @@ int run_report(const Arguments& arguments, Console& console) {
 Command report_command() {
   return {.name = "report",
           .summary = "Write the HTML report of a finished study again",
-          .options = {{"RESULTS", "", "The study's folder, OUTPUTFOLDER/NAME", true},
+          .options = {results_argument,
                       {"--baseline", "SCENARIO|PATH=VALUE",
                        "Compare each run with this scenario, or with the run that differs only in having this value"}},
           .run = run_report};

@@ -5,7 +5,9 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/experiment_options.hpp"
+#include "cli/shared_options.hpp"
 #include "cli/summary_text.hpp"
+#include "cli/workload_text.hpp"
 #include "study/submit.hpp"
 
 namespace rackcast::cli {
@@ -48,13 +50,13 @@ int run_study(const Arguments& arguments, Console& console) {
 Command run_command() {
   return {"run", "Simulate an experiment and write its results",
           with_experiment_options({
-              {"-o,--output", "DIR", "Replaces the experiment's outputFolder"},
+              output_option,
               parallelism_option,
-              {"--summary-only", "", "Write no tables for each run"},
+              summary_only_option,
               {"--resume", "", "Skip the runs that have finished with the same settings and inputs"},
               {"--shard", "I/N", "Make only part I of N, counted from 0; rackcast gather joins the parts"},
-              {"--no-progress", "", "Show no progress"},
-              {"--no-summary", "", "Do not print the summary; its files are still written"},
+              no_progress_option,
+              no_summary_option,
               {"--no-report", "", "Write no report.html, and keep no series for a later one"},
           }),
           run_study};

@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/experiment_options.hpp"
 #include "cli/text_table.hpp"
+#include "cli/workload_text.hpp"
 #include "study/overview.hpp"
 
 namespace rackcast::cli {
@@ -50,8 +51,7 @@ std::string workloads_text(const Overview& overview) {
   for (const WorkloadOverview& workload : overview.workloads) {
     rows.push_back({workload.label, with_thousands(static_cast<long long>(workload.tasks)), workload.first_submission,
                     readable(in_ms(workload.span) / in_ms(one_day)), readable(workload.core_hours),
-                    fmt("{}{}", workload.memory_unit == MemoryUnit::kb ? "kB" : "MiB",
-                        workload.is_memory_unit_inferred ? " (inferred)" : "")});
+                    memory_unit_text(workload.memory_unit, workload.is_memory_unit_inferred)});
   }
   return "\n" + text_table(rows, "lrlrrl");
 }

@@ -6,6 +6,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/experiment_options.hpp"
+#include "cli/shared_options.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -76,18 +77,17 @@ int run_size(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command size_command() {
-  return {
-      "size", "Find the least value of a setting, such as a number of hosts, that meets some bounds",
-      with_experiment_options({
-          {"--vary", "PATH", "The setting, as in a sweep: 'topology.clusters[0].hosts[0].count'", true},
-          {"--min", "A", "The least whole value to try", true},
-          {"--max", "B", "The greatest", true},
-          {"--until", "CONDITION", "A bound on a summary column, such as 'wait_p95_s<=600'; may repeat", true, true},
-          {"--json", "", "Print JSON"},
-          parallelism_option,
-          {"--no-progress", "", "Show no progress"},
-      }),
-      run_size};
+  return {"size", "Find the least value of a setting, such as a number of hosts, that meets some bounds",
+          with_experiment_options({
+              {"--vary", "SWEEP_PATH", "The setting, as in a sweep: 'topology.clusters[0].hosts[0].count'", true},
+              {"--min", "A", "The least whole value to try", true},
+              {"--max", "B", "The greatest whole value to try", true},
+              {"--until", "CONDITION", "A bound on a summary column, such as 'wait_p95_s<=600'", true, true},
+              json_option,
+              parallelism_option,
+              no_progress_option,
+          }),
+          run_size};
 }
 
 }  // namespace rackcast::cli

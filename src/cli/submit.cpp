@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/experiment_options.hpp"
+#include "cli/shared_options.hpp"
 #include "cli/summary_text.hpp"
 #include "study/gather.hpp"
 
@@ -68,8 +69,8 @@ Command submit_command() {
           .summary = "Hand what is missing of a study to Slurm, as a job array",
           .options = with_experiment_options({
               {"--shards", "N", "The number of parts, each one element of the array", true},
-              {"-o,--output", "DIR", "Replaces the experiment's outputFolder"},
-              {"--summary-only", "", "Write no tables for each run"},
+              output_option,
+              summary_only_option,
               {"--wait", "", "Wait for the jobs, and print the summary"},
               {"--dry-run", "", "Print the scripts; submit and write nothing"},
               {"SBATCH_OPTION", "", "After --: options for sbatch, such as --partition=batch", false, true},

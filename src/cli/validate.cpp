@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/experiment_options.hpp"
+#include "cli/workload_text.hpp"
 
 namespace rackcast::cli {
 namespace {

@@ -34,8 +34,7 @@ const ImportFormat* find_import_format(std::string_view name) {
 }
 
 std::string unknown_import_format(std::string_view written) {
-  std::array<std::string_view, import_formats.size()> names;
-  std::ranges::transform(import_formats, names.begin(), &ImportFormat::name);
+  const std::span<const std::string_view> names = import_format_names();
   const auto nearest = nearest_spelling(written, names);
   return fmt("{} is not a format; {}the formats are {}", in_quotes(written),
              nearest ? fmt("did you mean {}? All ", *nearest) : "", join(names, ", "));
@@ -53,6 +52,15 @@ ImportAccount import_carbon(const ImportRequest& request, const Sinks& sinks) {
 }
 
 }  // namespace
+
+std::span<const std::string_view> import_format_names() {
+  static constexpr auto names = [] {
+    std::array<std::string_view, import_formats.size()> listed;
+    std::ranges::transform(import_formats, listed.begin(), &ImportFormat::name);
+    return listed;
+  }();
+  return names;
+}
 
 std::optional<std::string> fault_of_request(const ImportRequest& request) {
   const ImportFormat* format = find_import_format(request.format);

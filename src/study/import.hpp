@@ -2,7 +2,9 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/sinks.hpp"
@@ -22,6 +24,8 @@ struct ImportResult {
   ImportAccount account;
   bool is_workload = true;  // Otherwise a carbon trace.
 };
+
+[[nodiscard]] std::span<const std::string_view> import_format_names();
 
 // What is wrong with a request, whatever its files hold.
 [[nodiscard]] std::optional<std::string> fault_of_request(const ImportRequest& request);

@@ -1,4 +1,4 @@
-"""The command line as a whole, and runs whose inputs are accepted but doubtful or extreme."""
+"""The forms of `run`, and runs whose inputs are accepted but doubtful or extreme."""
 
 import shlex
 import unittest
@@ -29,23 +29,6 @@ class CommandLine(RunCase):
         for words in (["--strict", "run", "--experiment-path", "e.json"], ["-strict", "--experiment-path=e.json"]):
             self.assertIn("Results of 1 run", self.rackcast(*words, "--summary-only").stdout)
         self.assertIn("is valid", self.rackcast("validate", "--experiment-path", "e.json").stdout)
-
-    def test_help_is_also_a_word(self):
-        self.assertEqual(self.rackcast("help").stdout, self.rackcast("--help").stdout)
-        self.assertIn("--resume", self.rackcast("help", "run").stdout)
-
-    def test_a_wrong_command_line_says_what_to_type(self):
-        self.inputs()
-        for words, message in [
-            ([], "a command must come first: run, validate"),
-            (["-p", 2, "run", "e.json"], "a command must come first"),
-            (["e.json"], 'did you mean run "e.json"? (see rackcast --help)'),
-            (["run", "e.json", "--resum"], "did you mean --resume? (see rackcast run --help)"),
-            (["run", "e.json", "--summary-only=false"], "summary-only"),
-            (["run", "e.json", "-o", ""], "--output is empty"),
-        ]:
-            self.assertIn(message, self.rackcast(*words, status=2).stderr)
-        self.assertEqual({path.name for path in self.folder.iterdir()}, {"work", "t.json", "e.json"})
 
     def test_the_hint_after_a_shard_can_be_typed_as_it_is(self):
         self.inputs(name="it's $HOME")

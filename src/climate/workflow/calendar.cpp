@@ -12,7 +12,6 @@ namespace {
 
 namespace chrono = std::chrono;
 
-constexpr std::array<std::string_view, 4> chunk_unit_names{"hour", "day", "month", "year"};
 constexpr std::size_t longest_experiment_list = 1'000'000;
 constexpr std::size_t longest_list_entry = 100;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -12,6 +13,7 @@
 namespace rackcast {
 
 enum class ChunkUnit : std::uint8_t { hour, day, month, year };
+inline constexpr std::array<std::string_view, 4> chunk_unit_names{"hour", "day", "month", "year"};
 
 // In any case.
 [[nodiscard]] std::optional<ChunkUnit> chunk_unit_named(std::string_view name);
