@@ -54,6 +54,13 @@ class Page:
     def links(self):
         return re.findall(r"\]\(([^)\s]+)\)", INLINE.sub("", self.prose))
 
+    def names(self):
+        """The words that the page sets as inline code."""
+        return set(re.findall(r"[\w*-]+", " ".join(self.inline_code())))
+
+    def section(self, heading):
+        return self.prose.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+
     def anchors(self):
         """As GitHub makes them from the headings."""
         headings = re.findall(r"^#+ (.*)$", self.prose, re.MULTILINE)

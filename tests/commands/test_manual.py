@@ -15,11 +15,11 @@ import subprocess
 import sys
 import unittest
 import warnings
-from functools import cache
 from pathlib import Path
 
 from harness import PROGRAM, ROOT, SANITIZERS, SHARED, CommandTest, skip_file
 from pages import all_pages, page_at, words_of
+from usage import commands_of_the_program, help_text, options_in, options_of
 
 MARKS = {
     "sh": {"run-by", "needs"},
@@ -37,23 +37,6 @@ IS_AT_HAND = {"shared": SHARED.is_dir(), "sqlite3": shutil.which("sqlite3")}
 # These rewrite the checkout or take many minutes, so no test runs them. `make --dry-run` must accept them.
 TARGETS_RUN_BY_HAND = {"bench", "clean", "format", "fuzz"}
 LOOKS_LIKE_A_SESSION = re.compile(r"^(\$ |>>> |(rackcast|make|pip|python3?) |(error|warning): )", re.MULTILINE)
-
-
-@cache
-def help_text(*command):
-    return subprocess.run([PROGRAM, *command, "--help"], capture_output=True, text=True, check=True).stdout
-
-
-def commands_of_the_program():
-    return re.findall(r"^  (\w+) ", help_text().split("SUBCOMMANDS:")[1], re.MULTILINE)
-
-
-def options_in(text):
-    return set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", text))
-
-
-def options_of(*command):
-    return options_in(" ".join(re.findall(r"^ +((?:-\w, +)?--?[a-z-]+)", help_text(*command), re.MULTILINE)))
 
 
 class Reader(CommandTest):
