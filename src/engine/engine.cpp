@@ -8,7 +8,6 @@
 #include "engine/host_life.hpp"
 #include "engine/pace.hpp"
 #include "engine/task_life.hpp"
-#include "schedule/batch/batch_scheduler.hpp"
 #include "schedule/filter_scheduler.hpp"
 #include "schedule/outages.hpp"
 
@@ -25,14 +24,15 @@ constexpr std::int64_t most_checkpoints = 10'000'000;
 
 class Engine final : public Dispatcher, public Submitter {
  public:
-  Engine(const ScheduleInput& input, const Sinks& sinks, TaskSource* source)
+  Engine(const ScheduleInput& input, const Sinks& sinks, TaskSource* source, const DisciplineMaker& own = {})
       : input_(input),
         sinks_(sinks),
         source_(source),
         schedule_{.trace = input.tasks, .checkpoints = input.checkpoints},
         fleet_(input),
-        policy_(
-            std::visit([&](const auto& policy) { return make_scheduler(policy, input, fleet_, *this); }, input.policy)),
+        policy_(own ? make_scheduler(std::get<BatchPolicy>(input.policy), input, fleet_, *this, own)
+                    : std::visit([&](const auto& policy) { return make_scheduler(policy, input, fleet_, *this); },
+                                 input.policy)),
         pace_(input.scaling == Scaling::perfect ? make_supplied_pace(schedule_, fleet_, sinks.stop)
                                                 : make_steady_pace(schedule_)),
         hosts_(fleet_, schedule_, *policy_),
@@ -281,6 +281,10 @@ class Engine final : public Dispatcher, public Submitter {
 
 Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, TaskSource* source) {
   return Engine(input, sinks, source).run();
+}
+
+Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, const DisciplineMaker& own) {
+  return Engine(input, sinks, nullptr, own).run();
 }
 
 }  // namespace rackcast

@@ -4,10 +4,13 @@
 #include "engine/schedule.hpp"
 #include "engine/task_source.hpp"
 #include "model/schedule_input.hpp"
+#include "schedule/batch/batch_scheduler.hpp"
 
 namespace rackcast {
 
 // Decides a run: every placement, and the times of all tasks and hosts. A run that could not end is refused.
 [[nodiscard]] Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, TaskSource* source = nullptr);
+// For an input with a batch policy, whose `backfill` the discipline replaces.
+[[nodiscard]] Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, const DisciplineMaker& own);
 
 }  // namespace rackcast

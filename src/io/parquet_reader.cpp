@@ -53,7 +53,9 @@ parquet::ReaderProperties reader_properties() {
   return properties;
 }
 
-std::shared_ptr<arrow::io::ReadableFile> open_for_reading(const std::string& file) {
+std::shared_ptr<arrow::io::RandomAccessFile> open_for_reading(const std::string& file,
+                                                              std::optional<std::string_view> bytes) {
+  if (bytes) return std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(*bytes));
   return value_or_throw(arrow::io::ReadableFile::Open(file, arrow::system_memory_pool()));
 }
 
@@ -66,7 +68,7 @@ void refuse_unless_readable(const fs::path& path) {
   if (!fs::is_regular_file(path, error)) throw InputError({path.string()}, "this is not a Parquet file");
 }
 
-void check_frame(arrow::io::ReadableFile& stream, const std::string& file) {
+void check_frame(arrow::io::RandomAccessFile& stream, const std::string& file) {
   constexpr std::int64_t mark_bytes = 4;
   const std::int64_t size = value_or_throw(stream.GetSize());
   if (size == 0) throw InputError({file}, "the file is empty");
@@ -118,6 +120,7 @@ bool is_flat_or_list(const parquet::SchemaDescriptor& schema, int leaf) {
 struct ParquetReader::Part {
   std::string file;
   std::size_t first_row = 0;
+  std::optional<std::string_view> bytes;  // If it is in memory.
   std::shared_ptr<parquet::FileMetaData> metadata;
   std::map<std::string, std::vector<int>, std::less<>> leaves;  // Under each top-level name.
   std::map<std::string, TimeScale, std::less<>> timedeltas;
@@ -133,13 +136,15 @@ ParquetReader::ParquetReader(const fs::path& path) : file_(path.string()) {
   if (parts_.empty()) throw InputError({file_}, "the folder has no Parquet files");
 }
 
+ParquetReader::ParquetReader(const std::string& name, std::string_view bytes) : file_(name) { add_part(name, bytes); }
+
 ParquetReader::~ParquetReader() = default;
 
-void ParquetReader::add_part(const fs::path& path) {
-  refuse_unless_readable(path);
-  Part& part = *parts_.emplace_back(std::make_unique<Part>(path.string(), rows()));
+void ParquetReader::add_part(const fs::path& path, std::optional<std::string_view> bytes) {
+  if (!bytes) refuse_unless_readable(path);
+  Part& part = *parts_.emplace_back(std::make_unique<Part>(path.string(), rows(), bytes));
   try {
-    const auto stream = open_for_reading(part.file);
+    const auto stream = open_for_reading(part.file, bytes);
     check_frame(*stream, part.file);
     part.metadata = parquet::ParquetFileReader::Open(stream, reader_properties())->metadata();
     const parquet::SchemaDescriptor& schema = *part.metadata->schema();
@@ -184,7 +189,7 @@ std::unique_ptr<ColumnCursor> ParquetReader::open(std::size_t piece, std::string
   try {
     // The chunk is read at once, so a folder of many parts needs few open files.
     const auto reader =
-        parquet::ParquetFileReader::Open(open_for_reading(part.file), reader_properties(), part.metadata);
+        parquet::ParquetFileReader::Open(open_for_reading(part.file, part.bytes), reader_properties(), part.metadata);
     const auto group = reader->RowGroup(pieces_[piece].row_group);
     const std::int64_t values = group->metadata()->ColumnChunk(leaf)->num_values();
     if (schema.Column(leaf)->max_repetition_level() == 0 && values != group->metadata()->num_rows()) {

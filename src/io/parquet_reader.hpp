@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ namespace rackcast {
 class ParquetReader : public ColumnSource {
  public:
   explicit ParquetReader(const std::filesystem::path& path);
+  // From the bytes of a file, which it borrows. `name` is for messages.
+  ParquetReader(const std::string& name, std::string_view bytes);
   ~ParquetReader() override;
   ParquetReader(const ParquetReader&) = delete;
   ParquetReader& operator=(const ParquetReader&) = delete;
@@ -34,7 +37,7 @@ class ParquetReader : public ColumnSource {
     int row_group;
   };
 
-  void add_part(const std::filesystem::path& path);
+  void add_part(const std::filesystem::path& path, std::optional<std::string_view> bytes = {});
 
   std::string file_;
   std::vector<std::string> names_;

@@ -67,6 +67,11 @@ void check_experiment_name(const Fields& experiment, Findings& findings) {
   }
 }
 
+std::string unique_mark() {
+  std::random_device device;
+  return fmt("{:08x}{:08x}{:08x}", device(), device(), device());
+}
+
 // One column of the summary has one kind: whole numbers among others count as fractions. `object` is JSON text.
 Json::Kind common_kind(std::span<const Json> values) {
   using enum Json::Kind;
@@ -103,7 +108,9 @@ class Experiment::Contents {
   Contents(const ExperimentSource& source, ThreadPool& pool, const Sinks& sinks)
       : file(source.file),
         store(source.traces ? source.traces : std::make_shared<TraceStore>(pool, sinks.warnings)),
-        traces(*store) {
+        traces(*store),
+        own_policies(source.supplied.policies) {
+    for (const auto& [trace, tables] : source.supplied.traces) store->supply(trace, tables);
     Findings findings(sinks.warnings, source.is_strict);
     findings.attempt([&] { read_and_check(source, findings, sinks.stop); });
     findings.report_unknown_keys();
@@ -111,8 +118,9 @@ class Experiment::Contents {
     const Fields top = fields();
     name = top.text("name");
     if (name.empty()) name = fmt("unnamed-simulation-{:04x}", std::random_device{}() & 0xFFFFU);
-    const std::filesystem::path parent = source.output_folder.value_or(path_under("", top.text("outputFolder")));
-    results_folder = path_under(parent, name);
+    std::filesystem::path parent = path_under("", top.text("outputFolder"));
+    if (!top.is_given("outputFolder")) parent = source.spare_output_folder.value_or(parent);
+    results_folder = path_under(source.output_folder.value_or(parent), name);
     for (const SweptPath& path : space->paths()) {
       swept_paths.push_back(path.text);
       swept_kinds.push_back(common_kind(path.written));
@@ -132,6 +140,9 @@ class Experiment::Contents {
   std::filesystem::path file;
   std::shared_ptr<TraceStore> store;
   TraceCatalog traces;
+  SuppliedInputs::Named<const OwnPolicy*> own_policies;
+  // Stands for the code of those policies, which may be different each time.
+  std::string own_policies_mark = own_policies.empty() ? "" : unique_mark();
   Json settings;
   std::optional<ScenarioSpace> space;
   std::optional<PartLabels> labels;
@@ -144,7 +155,7 @@ class Experiment::Contents {
 
  private:
   void read_and_check(const ExperimentSource& source, Findings& findings, const std::stop_token& stop) {
-    InputFiles files(source.file, source.input_root, findings);
+    InputFiles files(source.file, source.input_root, source.supplied, findings);
     const Json written = read_experiment_object(source, files, findings);
     if (is_refused(written)) return;
     Respeller respeller(files, traces, findings);
@@ -232,6 +243,14 @@ UnsampledScenario Experiment::build_scenario(std::size_t index, std::int64_t see
   return {std::move(scenario), fraction_left};
 }
 
+const OwnPolicy* Experiment::own_policy(std::size_t index) const {
+  if (contents_->own_policies.empty()) return nullptr;
+  const Json settings = contents_->space->settings_in(index, ScenarioPart::policy);
+  const Fields policy = part_fields(settings, ScenarioPart::policy);
+  if (policy.text("type") != "batch" || !policy.has("policy")) return nullptr;
+  return contents_->own_policies.find(policy.text("policy"))->second;
+}
+
 ScenarioLabels Experiment::labels(std::size_t index) const {
   using enum ScenarioPart;
   const PartLabels& parts = *contents_->labels;
@@ -285,6 +304,7 @@ std::string Experiment::settings(std::size_t index) const {
   writer.begin_list();
   for (const ScenarioPart part : all_scenario_parts) contents_->write_part(writer, index, part, SettingsStyle::digest);
   contents_->write_spare_carbon(writer, index, SettingsStyle::digest);
+  if (own_policy(index) != nullptr) writer.value(contents_->own_policies_mark);
   return writer.value(contents_->space->max_failures_in(index).integer()).end_list().text();
 }
 

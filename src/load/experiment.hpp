@@ -13,6 +13,7 @@
 #include "base/sinks.hpp"
 #include "base/thread_pool.hpp"
 #include "io/json.hpp"
+#include "load/supplied.hpp"
 #include "model/scenario.hpp"
 
 namespace rackcast {
@@ -31,6 +32,9 @@ struct ExperimentSource {
   std::vector<JsonMember> sweep;
   // Lets several experiments share what has been read.
   std::shared_ptr<TraceStore> traces;
+  SuppliedInputs supplied;
+  // In place of the default of `outputFolder`.
+  std::optional<std::filesystem::path> spare_output_folder;
 };
 
 // The lists of an experiment, from the one that changes slowest.
@@ -85,6 +89,8 @@ class Experiment {
   // Built on demand, so that memory does not grow with the number of scenarios.
   [[nodiscard]] Scenario scenario(std::size_t index, std::int64_t seed) const;
   [[nodiscard]] UnsampledScenario unsampled_scenario(std::size_t index, std::int64_t seed) const;
+  // Null unless the scenario has a supplied policy, which then takes the place of its `backfill`.
+  [[nodiscard]] const OwnPolicy* own_policy(std::size_t index) const;
   [[nodiscard]] ScenarioLabels labels(std::size_t index) const;
   // The scenario's object in trackr.json.
   [[nodiscard]] std::string tracker_entry(std::size_t index) const;

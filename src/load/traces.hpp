@@ -56,6 +56,11 @@ class TraceStore {
   TraceStore(const TraceStore&) = delete;
   TraceStore& operator=(const TraceStore&) = delete;
 
+  // Before anything is read. `name` then stands for the borrowed bytes of these Parquet files, not for a path.
+  void supply(const std::string& name, const std::vector<std::string_view>& tables);
+  // Empty for any other name.
+  [[nodiscard]] std::string fingerprint_of_supplied(std::string_view name) const;
+
   // While a result is alive, requests that differ only in `first_submission`, or in a seed that does not
   // matter, get the same TaskSet.
   [[nodiscard]] Workload workload(const WorkloadRequest& request);

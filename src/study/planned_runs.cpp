@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <mutex>
 #include <ranges>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "engine/engine.hpp"
+#include "study/own_policy.hpp"
 #include "study/report.hpp"
 
 namespace rackcast {
@@ -59,15 +61,22 @@ class PlanRunner {
         progress_(progress),
         on_finished_(on_finished) {}
 
+  [[nodiscard]] const OwnPolicy* own_policy_of(PlannedRun planned) const {
+    return experiment_.own_policy(grid_.scenario_of(planned.run));
+  }
+
   // Simulates the first of `runs` and all that share its schedule. Returns the others: the plan sees no sample, so it
   // can be wrong about the time zero of one.
   [[nodiscard]] std::vector<PlannedRun> simulate_with_first(std::span<const PlannedRun> runs) const {
     ScheduleInput input;
     Schedule schedule;
     try {
-      input = schedule_input_of(run_at(runs[0].run).scenario);
-      progress_.follow(schedule_share * static_cast<double>(runs.size()),
-                       [&](const Sinks& sinks) { schedule = make_schedule(input, sinks); });
+      const Scenario scenario = run_at(runs[0].run).scenario;
+      const OwnPolicy* own = own_policy_of(runs[0]);
+      input = schedule_input_of(scenario);
+      progress_.follow(schedule_share * static_cast<double>(runs.size()), [&](const Sinks& sinks) {
+        schedule = own != nullptr ? own->schedule(scenario, input, sinks) : make_schedule(input, sinks);
+      });
     } catch (const InputError& error) {
       refuse(runs[0].run, error);
     }
@@ -127,13 +136,21 @@ class PlanRunner {
 
 void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> runs, RunOutputs outputs, ThreadPool& pool,
                    const Sinks& sinks, const RunListener& on_finished) {
-  std::vector<std::span<const PlannedRun>> groups;
-  for (const auto group :
-       std::views::chunk_by(runs, [](auto one, auto next) { return one.schedule == next.schedule; })) {
-    groups.emplace_back(group);
-  }
   StudyProgress progress(runs.size(), sinks);
   const PlanRunner runner(experiment, outputs, pool, progress, on_finished);
+  std::vector<PlannedRun> alone;
+  std::vector<PlannedRun> shared;
+  for (const PlannedRun planned : runs) (runner.own_policy_of(planned) != nullptr ? alone : shared).push_back(planned);
+  std::ranges::sort(alone, {}, &PlannedRun::run);
+  for (const PlannedRun& planned : alone) {
+    throw_if_stopped(sinks.stop);
+    std::ignore = runner.simulate_with_first({&planned, 1});
+  }
+  std::vector<std::span<const PlannedRun>> groups;
+  for (const auto group :
+       std::views::chunk_by(shared, [](auto one, auto next) { return one.schedule == next.schedule; })) {
+    groups.emplace_back(group);
+  }
   pool.for_each(groups.size(), [&](std::size_t group) {
     throw_if_stopped(sinks.stop);
     std::vector<PlannedRun> others = runner.simulate_with_first(groups[group]);

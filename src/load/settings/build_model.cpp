@@ -86,7 +86,10 @@ Scaling build_scaling(const Json& settings) {
 AllocationPolicy build_policy(const Json& settings) {
   const Fields fields = part_fields(settings, ScenarioPart::policy);
   const std::string_view type = fields.text("type");
-  if (type == "batch") return BatchPolicy{fields.choice<Backfill>("backfill"), fields.flag("exclusive")};
+  if (type == "batch") {
+    return BatchPolicy{fields.has("policy") ? Backfill::none : fields.choice<Backfill>("backfill"),
+                       fields.flag("exclusive")};
+  }
   return type == "prefab" ? prefab_policy(fields.text("policyName")) : build_filter_policy(fields);
 }
 

@@ -48,6 +48,13 @@ Json prepare_policy(const Json& written, bool /*is_opendc3*/) {
   return merged.with("type", Json::of_text("timeshift")).with("memorize", Json::of_boolean(false));
 }
 
+Json finish_policy(const Json& policy, const KeyPath& path, Findings& findings) {
+  if (policy.find("policy") != nullptr && policy.find("backfill") != nullptr) {
+    findings.warn(policy, path, "has a policy, which takes the place of its backfill");
+  }
+  return policy;
+}
+
 const Shape& policy_shape() {
   using enum ValueKind;
   static const Shape filter{
@@ -81,10 +88,11 @@ const Shape& policy_shape() {
            flag_key("memorize", true).only_for(shifting), object_key("taskStopper", stopper).only_for(shifting),
            choice_key("signal", "carbon price").or_else("carbon").only_for(shifting),
            choice_key("backfill", "none easy conservative").or_else("easy").only_for("batch"),
-           flag_key("exclusive", false).only_for("batch"),
+           key_of("policy", own_policy).only_for("batch"), flag_key("exclusive", false).only_for("batch"),
            object_key("timeshift", merged_away).spelling().only_for("filter"), key_of("name", ignored),
            key_of("taskOrder", unsupported)},
-      .prepare = prepare_policy};
+      .prepare = prepare_policy,
+      .finish = finish_policy};
   return shape;
 }
 

@@ -100,9 +100,11 @@ fs::path path_under(const fs::path& folder, std::string_view written) {
   return folder / separated;
 }
 
-InputFiles::InputFiles(const fs::path& experiment, std::optional<fs::path> input_root, Findings& findings)
+InputFiles::InputFiles(const fs::path& experiment, std::optional<fs::path> input_root, const SuppliedInputs& supplied,
+                       Findings& findings)
     : experiment_folder_(experiment.parent_path()),
       input_root_(std::move(input_root).value_or("")),
+      supplied_(supplied),
       findings_(findings) {}
 
 FoundPath InputFiles::find_path(const Json& where, std::string_view written) const {
@@ -114,6 +116,7 @@ FoundPath InputFiles::find_reference(const Json& where, std::string_view written
 }
 
 FoundPath InputFiles::find_in(const std::vector<fs::path>& folders, const Json& where, std::string_view written) const {
+  if (supplied_.objects.contains(written) || supplied_.traces.contains(written)) return {written};
   FoundPath found = first_found(folders, written);
   if (!found.complaint.empty()) return found;
   for (const fs::path& folder : folders) {
@@ -147,7 +150,8 @@ Json InputFiles::read_object(const fs::path& file) {
   Json object = refused_value();
   being_read_.push_back(identity);
   findings_.attempt([&] {
-    const Json written = read_json(file, findings_.warnings());
+    const auto supplied = supplied_.objects.find(file.native());
+    const Json written = supplied != supplied_.objects.end() ? supplied->second : read_json(file, findings_.warnings());
     values_read_ += count_json_values(written);
     object = written.is_object() ? with_imports(written) : findings_.refuse_value(written, {}, "one object, in { }");
   });

@@ -9,6 +9,7 @@
 
 #include "io/json.hpp"
 #include "load/settings/findings.hpp"
+#include "load/supplied.hpp"
 
 namespace rackcast {
 
@@ -24,7 +25,9 @@ struct FoundPath {
 class InputFiles {
  public:
   InputFiles(const std::filesystem::path& experiment, std::optional<std::filesystem::path> input_root,
-             Findings& findings);
+             const SuppliedInputs& supplied, Findings& findings);
+
+  [[nodiscard]] const SuppliedInputs& supplied() const { return supplied_; }
 
   // As OpenDC2 does, from the working directory; then from the experiment's folder.
   [[nodiscard]] FoundPath find_path(const Json& where, std::string_view written) const;
@@ -46,6 +49,7 @@ class InputFiles {
 
   std::filesystem::path experiment_folder_;
   std::filesystem::path input_root_;  // Empty is the working directory.
+  const SuppliedInputs& supplied_;
   Findings& findings_;
   struct ReadFile {
     Json object;

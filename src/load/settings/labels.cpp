@@ -76,6 +76,7 @@ std::string PartLabels::short_label(const Json& settings, ScenarioPart part) con
     case ScenarioPart::workload:
       return trace_label(fields["pathToFile"], traces_);
     case ScenarioPart::policy:
+      if (type == "batch" && fields.has("policy")) return std::string(fields.text("policy"));
       if (type == "batch") return fmt("batch {}", fields.text("backfill"));
       return std::string(type == "prefab" ? fields.text("policyName") : type);
     case ScenarioPart::export_model:

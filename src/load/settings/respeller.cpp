@@ -121,6 +121,7 @@ Json Respeller::value(const Json& written, const Key& key, const KeyPath& path) 
 Json Respeller::entry(const Json& written, const Key& key, const KeyPath& path) {
   if (is_refused(written)) return written;
   if (key.kind == ValueKind::object) return object(written, *key.shape, path);
+  if (key.kind == ValueKind::own_policy) return own_policy(written, path);
   return (is_trace(key.kind) ? trace(written, key.kind, path)
                              : respell_scalar(written, key, path, is_opendc3_, findings_))
       .at(written.origin());
@@ -150,6 +151,14 @@ Json Respeller::topology(const Json& written, const KeyPath& path) {
   if (!found.complaint.empty()) return findings_.refuse(*file, path.member("pathToFile"), found.complaint);
   const Json whole = files_.read_object(found.path);
   return is_refused(whole) ? whole : read(whole, {}, false).with("pathToFile", name);
+}
+
+// No file can hold one, so there the key is as unknown as any other.
+Json Respeller::own_policy(const Json& written, const KeyPath& path) {
+  if (files_.supplied().policies.contains(written.text())) return written;
+  if (path.key != "policy") return findings_.refuse_value(written, path, "a generator function, given from Python");
+  findings_.unknown_key({"policy", written}, *path.parent, "; did you mean backfill?");
+  return {};
 }
 
 Json Respeller::trace(const Json& written, ValueKind kind, const KeyPath& path) {

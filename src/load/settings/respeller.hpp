@@ -31,6 +31,7 @@ class Respeller {
   [[nodiscard]] Json keys_of(const Json& written, const Shape& shape, const KeyPath& path);
   [[nodiscard]] const JsonMember* member_for(const Json& written, const Key& key) const;
   [[nodiscard]] Json topology(const Json& written, const KeyPath& path);
+  [[nodiscard]] Json own_policy(const Json& written, const KeyPath& path);
   [[nodiscard]] Json trace(const Json& written, ValueKind kind, const KeyPath& path);
   [[nodiscard]] Json trace_object(const Json& written, ValueKind kind, const KeyPath& path);
   [[nodiscard]] Json trace_rows(const Json& written, ValueKind kind, const KeyPath& path);

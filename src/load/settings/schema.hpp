@@ -39,6 +39,7 @@ enum class ValueKind {
   price_trace,
   failure_trace,
   workload_trace,
+  own_policy,  // The name of one that is supplied.
   object,
 };
 

@@ -100,10 +100,10 @@ class SettingsWriter {
   }
 
   void trace(const CatalogTrace& named) {
-    if (named.rows.is_null() || style_ == SettingsStyle::tracker) {
-      writer_.value(named.written);
-    } else if (style_ == SettingsStyle::digest) {
+    if (style_ == SettingsStyle::digest && !named.fingerprint.empty()) {
       writer_.begin_list().value(named.fingerprint).end_list();
+    } else if (named.rows.is_null() || style_ == SettingsStyle::tracker) {
+      writer_.value(named.written);
     } else {
       // Only topologies are written as files, and their only trace with rows is that of carbon.
       writer_.begin_object().key("type").value("inline-trace").key("intensities");

@@ -77,7 +77,11 @@ Json TraceCatalog::add(CatalogTrace trace, std::string identity) {
 
 Json TraceCatalog::add_file(ValueKind kind, std::string_view written, FoundPath found) {
   std::string identity = found.path.string();
-  return add({.kind = kind, .written = std::string(written), .found = std::move(found)}, std::move(identity));
+  return add({.kind = kind,
+              .written = std::string(written),
+              .found = std::move(found),
+              .fingerprint = store_.fingerprint_of_supplied(written)},
+             std::move(identity));
 }
 
 Json TraceCatalog::add_rows(ValueKind kind, Json rows, std::string text) {

@@ -20,7 +20,7 @@ struct CatalogTrace {
   std::string written;  // The path; empty for one that is written out.
   FoundPath found;
   Json rows;                // The settings of those written out, or null.
-  std::string fingerprint;  // Of the rows.
+  std::string fingerprint;  // Of the rows, or of a supplied trace.
 
   // Filled by `TraceCatalog::load`. The files of a workload are read later, with its options.
   std::optional<bool> is_sound;

@@ -3,6 +3,7 @@
 #include <ranges>
 #include <set>
 
+#include "io/fingerprint.hpp"
 #include "io/parquet_reader.hpp"
 #include "load/traces.hpp"
 #include "load/traces/made_once.hpp"
@@ -15,6 +16,17 @@ namespace rackcast {
 class TraceStore::Cache {
  public:
   Cache(ThreadPool& pool, Warnings& warnings) : pool_(pool), warnings_(warnings) {}
+
+  void supply(const std::string& name, const std::vector<std::string_view>& tables) {
+    std::string fingerprint;
+    for (const std::string_view bytes : tables) fingerprint += fingerprint_of(bytes).text();
+    supplied_[name] = {tables, std::move(fingerprint)};
+  }
+
+  [[nodiscard]] std::string fingerprint_of_supplied(std::string_view name) const {
+    const auto found = supplied_.find(name);
+    return found == supplied_.end() ? "" : found->second.fingerprint;
+  }
 
   Workload workload(const WorkloadRequest& request) {
     const bool joins_equal = !request.keeps_equal_fragments;
@@ -78,6 +90,11 @@ class TraceStore::Cache {
   using TraceKey = std::tuple<std::string, std::shared_ptr<const void>, bool>;
   using SelectionKey = std::pair<SharedTrace, TaskSelection>;
 
+  struct Supplied {
+    std::vector<std::string_view> tables;
+    std::string fingerprint;
+  };
+
   struct Sample {
     std::weak_ptr<const TaskSet> tasks;
     Millis time_zero{0};
@@ -94,6 +111,7 @@ class TraceStore::Cache {
 
   std::unique_ptr<ColumnSource> open(const std::filesystem::path& trace, const std::filesystem::path& file,
                                      TraceTable table) {
+    if (supplied_.contains(trace.native())) return open_supplied(trace, file, table);
     const FileStamp before = stamp_of(file);
     auto source = open_trace(file, table, warnings_);
     std::error_code error;
@@ -105,8 +123,21 @@ class TraceStore::Cache {
     return source;
   }
 
+  [[nodiscard]] std::unique_ptr<ColumnSource> open_supplied(const std::filesystem::path& trace,
+                                                            const std::filesystem::path& file, TraceTable table) const {
+    const std::vector<std::string_view>& tables = supplied_.at(trace.native()).tables;
+    const bool is_workload = table == TraceTable::tasks || table == TraceTable::fragments;
+    if (tables.size() != (is_workload ? 2U : 1U)) {
+      throw InputError({trace.string()}, is_workload ? "a workload is a pair of tables: (tasks, fragments)"
+                                                     : "this trace is one table, not a pair");
+    }
+    return std::make_unique<ParquetReader>(file.string(), tables[table == TraceTable::fragments ? 1 : 0]);
+  }
+
   WorkloadTrace read_folder(const std::filesystem::path& folder, bool joins_equal) {
-    const WorkloadFiles files = find_workload_files(folder);
+    const bool is_supplied = supplied_.contains(folder.native());
+    const WorkloadFiles files =
+        is_supplied ? WorkloadFiles{folder / "tasks", folder / "fragments"} : find_workload_files(folder);
     std::unique_ptr<ColumnSource> tasks;
     std::unique_ptr<ColumnSource> fragments;
     Problems problems;
@@ -114,7 +145,7 @@ class TraceStore::Cache {
     problems.attempt([&] { fragments = open(folder, files.fragments, TraceTable::fragments); });
     problems.throw_if_any();
     WorkloadTrace trace = read_workload_trace(*tasks, *fragments, joins_equal, pool_, warnings_);
-    trace.is_always_mib = is_text_table(files.tasks);
+    trace.is_always_mib = is_supplied || is_text_table(files.tasks);
     return trace;
   }
 
@@ -147,6 +178,7 @@ class TraceStore::Cache {
 
   ThreadPool& pool_;
   Warnings& warnings_;
+  std::map<std::string, Supplied, std::less<>> supplied_;
   MadeOnce<std::string, std::string> identities_;
   MadeOnce<TraceKey, SharedTrace> traces_;
   MadeOnce<SharedTrace, MemoryUnit> units_;
@@ -165,6 +197,12 @@ TraceStore::TraceStore(ThreadPool& pool, Warnings& warnings) : cache_(std::make_
 
 TraceStore::~TraceStore() = default;
 
+void TraceStore::supply(const std::string& name, const std::vector<std::string_view>& tables) {
+  cache_->supply(name, tables);
+}
+std::string TraceStore::fingerprint_of_supplied(std::string_view name) const {
+  return cache_->fingerprint_of_supplied(name);
+}
 Workload TraceStore::workload(const WorkloadRequest& request) { return cache_->workload(request); }
 
 SharedSeries TraceStore::carbon(const std::filesystem::path& file) { return cache_->series(file, TraceTable::carbon); }

@@ -7,9 +7,12 @@ namespace {
 
 class BatchScheduler final : public Policy {
  public:
-  BatchScheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher)
+  BatchScheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher,
+                 const DisciplineMaker& own)
       : scaling_(input.scaling), state_(input, fleet, dispatcher, policy.exclusive) {
-    if (policy.backfill == Backfill::conservative) {
+    if (own) {
+      discipline_ = own(state_);
+    } else if (policy.backfill == Backfill::conservative) {
       rules_.emplace(input, policy.exclusive);
       discipline_ = make_conservative(state_);
     } else {
@@ -62,7 +65,12 @@ class BatchScheduler final : public Policy {
 
 std::unique_ptr<Policy> make_scheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet,
                                        Dispatcher& dispatcher) {
-  return std::make_unique<BatchScheduler>(policy, input, fleet, dispatcher);
+  return make_scheduler(policy, input, fleet, dispatcher, {});
+}
+
+std::unique_ptr<Policy> make_scheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet,
+                                       Dispatcher& dispatcher, const DisciplineMaker& own) {
+  return std::make_unique<BatchScheduler>(policy, input, fleet, dispatcher, own);
 }
 
 }  // namespace rackcast

@@ -41,6 +41,7 @@ const BatchState::Placed::value_type& BatchState::place(const QueuedTask& task, 
   const Millis start = dispatcher_.place(id, hosts);
   const auto placement =
       placed_.emplace(later_by(start, task.estimate), PlacedTask{.need = task.need,
+                                                                 .task = id,
                                                                  .cluster = block.cluster,
                                                                  .block = is_in_one_block ? &block : nullptr,
                                                                  .hosts = {hosts.begin(), hosts.end()}});

@@ -28,6 +28,7 @@ struct QueuedTask {
 
 struct PlacedTask {
   Need need;
+  TaskId task{};
   std::uint32_t cluster = 0;
   const FreeHosts::Block* block = nullptr;  // Null if its hosts lie in several.
   std::vector<HostId> hosts;

@@ -46,6 +46,7 @@ class FreeHosts {
   [[nodiscard]] Millis start_on(std::span<const HostId> hosts, Millis now) const;
   [[nodiscard]] bool any_can_sleep() const { return any_can_sleep_; }
 
+  [[nodiscard]] const HostStatus& status_of(HostId host) const { return fleet_[host]; }
   [[nodiscard]] Resources unreserved(HostId host) const {
     const HostStatus& status = fleet_[host];
     return block_of(host).capacity.total -

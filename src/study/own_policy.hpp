@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/sinks.hpp"
+#include "engine/schedule.hpp"
+#include "model/schedule_input.hpp"
+
+namespace rackcast {
+
+// A batch policy that the calling program brings along. Nothing is known of what it depends on, so its runs go one at
+// a time, in order, on the thread that began the study, and are never shared or resumed.
+class OwnPolicy {
+ public:
+  virtual ~OwnPolicy() = default;
+
+  // In place of `make_schedule`. `input` is that of the scenario.
+  [[nodiscard]] virtual Schedule schedule(const Scenario& scenario, const ScheduleInput& input,
+                                          const Sinks& sinks) const = 0;
+};
+
+}  // namespace rackcast
