@@ -5,7 +5,12 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-IO_ONLY = ("arrow/", "parquet/", "nlohmann/", "yaml-cpp/", "sqlite3.h", "zlib.h")
+# The one folder that may include each library.
+WRAPPED_BY = {
+    **dict.fromkeys(["arrow", "parquet", "nlohmann", "yaml-cpp", "sqlite3.h", "zlib.h"], "io"),
+    "CLI": "cli",
+    "nanobind": "python",
+}
 
 
 def allowed_folders() -> dict[str, set[str]]:
@@ -17,18 +22,26 @@ def allowed_folders() -> dict[str, set[str]]:
     return allowed
 
 
+def fault_of_include(folder: str, header: str, is_quoted: bool, allowed: dict[str, set[str]]) -> str | None:
+    parts = header.split("/")
+    if ".." in parts or (is_quoted and parts[0] not in allowed):
+        return f"{header} must be given by its path from src/"
+    if parts[0] in allowed and parts[0] not in allowed[folder]:
+        return f"{folder} may not use {parts[0]}"
+    if WRAPPED_BY.get(parts[0], folder) != folder:
+        return f"only {WRAPPED_BY[parts[0]]} may include {header}"
+    return None
+
+
 def faults_of(file: Path, allowed: dict[str, set[str]]) -> list[str]:
     folder = file.relative_to(ROOT / "src").parts[0]
     if folder not in allowed:
         return [f"{file.relative_to(ROOT)}: the table has no folder {folder}"]
     faults = []
     for number, line in enumerate(file.read_text().splitlines(), 1):
-        own = re.match(r'#include "(\w+)/', line)
-        foreign = re.match(r"#include <(.*)>", line)
-        if own and own[1] not in allowed[folder]:
-            faults.append(f"{file.relative_to(ROOT)}:{number}: error: {folder} may not use {own[1]}")
-        if foreign and foreign[1].startswith(IO_ONLY) and folder != "io":
-            faults.append(f"{file.relative_to(ROOT)}:{number}: error: only io may include {foreign[1]}")
+        included = re.match(r'\s*#\s*include\s*([<"])([^>"]*)', line)
+        if included and (fault := fault_of_include(folder, included[2], included[1] == '"', allowed)):
+            faults.append(f"{file.relative_to(ROOT)}:{number}: error: {fault}")
     return faults
 
 
