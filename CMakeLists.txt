@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.28)
-project(rackcast VERSION 0.1.0 LANGUAGES CXX)
+# The program, the module and the packages all take their version from this line.
+project(rackcast VERSION 0.1.0 LANGUAGES NONE)
 
 option(RACKCAST_TESTS "Build the tests" ON)
 set(RACKCAST_SANITIZERS "" CACHE STRING "The value of -fsanitize=, or empty")
+set(RACKCAST_UPLOT "" CACHE PATH "A folder with uPlot's npm package; if empty, npm fetches it")
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -10,18 +12,24 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release)
-endif()
+# What is installed finds its libraries with an empty environment, as in a batch job.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Debug")
+set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "The flags that are tested and measured")
+
+include(packaging/requirements.cmake)
 
 # Without contraction, every machine computes the same bits.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
 add_compile_definitions(JSON_DIAGNOSTIC_POSITIONS=1)
 if(RACKCAST_SANITIZERS)
-  # A unity build takes every source for a header, and so warns of its private types.
-  add_compile_options(-fsanitize=${RACKCAST_SANITIZERS} -fno-sanitize-recover=all -Wno-subobject-linkage)
+  add_compile_options(-fsanitize=${RACKCAST_SANITIZERS} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${RACKCAST_SANITIZERS})
   add_compile_definitions(_GLIBCXX_ASSERTIONS RACKCAST_SANITIZED)
+endif()
+if(CMAKE_UNITY_BUILD)
+  # It takes every source for a header, and so warns of its private types.
+  add_compile_options(-Wno-subobject-linkage)
 endif()
 
 find_program(CCACHE ccache)
@@ -29,13 +37,6 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} base_dir=${PROJECT_SOURCE_DIR} hash_dir=false pch_external_checksum=true
       sloppiness=pch_defines,time_macros,include_file_mtime,include_file_ctime)
 endif()
-
-find_package(Threads REQUIRED)
-find_package(Parquet REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(yaml-cpp REQUIRED)
-find_package(SQLite3 REQUIRED)
-find_package(CLI11 REQUIRED)
 
 function(rackcast_precompile target)
   target_precompile_headers(${target} PRIVATE
@@ -77,6 +78,7 @@ add_executable(rackcast)
 rackcast_add_sources(rackcast ${PROJECT_SOURCE_DIR}/src src/cli/*.cpp)
 rackcast_precompile(rackcast)
 target_link_libraries(rackcast PRIVATE rackcast_core CLI11::CLI11)
+include(packaging/install_rules.cmake)
 
 if(RACKCAST_TESTS)
   enable_testing()

@@ -7,8 +7,10 @@ ENV_FILE := $(if $(filter x86_64,$(shell uname -m)),environment.lock.yml,environ
 ENV_DIR ?= $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/rackcast/env-$(firstword $(shell cksum <$(ENV_FILE)))
 IN_ENV = "$(CONDA_TOOL)" run $(if $(filter %/conda,$(CONDA_TOOL)),--no-capture-output) -p "$(ENV_DIR)"
 JOBS ?= $(shell nproc)
+PREFIX ?= ~/.local
+PYTHON_VERSION ?= 3.12
 
-.PHONY: all environment example test lint format sanitize fuzz bench clean
+.PHONY: all environment example install package test test-install lint format sanitize fuzz bench clean
 .NOTPARALLEL:
 
 all: environment
@@ -27,9 +29,22 @@ example: all
 	build/rackcast init build/example
 	cd build/example && ../rackcast run experiment.json
 
+# The paths go by the environment, which keeps any quotes and spaces in them.
+install: export PREFIX := $(PREFIX)
+install: environment
+	@$(IN_ENV) tools/build release $(JOBS) rackcast_completions
+	@$(IN_ENV) packaging/install
+
+package: environment
+	@$(IN_ENV) packaging/build-conda-package $(JOBS) $(PYTHON_VERSION)
+
 test: environment
 	@$(IN_ENV) tools/build release $(JOBS) all
 	@$(IN_ENV) ctest --preset release -j $(JOBS)
+
+# Outside the environment, which must not help the new ones.
+test-install: all
+	@CONDA_TOOL="$(CONDA_TOOL)" ENV_DIR="$(ENV_DIR)" tests/install/run $(ONLY)
 
 sanitize: environment
 	@$(IN_ENV) tools/build address $(JOBS) all
