@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.28)
 project(rackcast VERSION 0.1.0 LANGUAGES NONE)
 
 option(RACKCAST_TESTS "Build the tests" ON)
+option(RACKCAST_STAND_INS "Start the program without the cloud libraries of Arrow" OFF)
 set(RACKCAST_SANITIZERS "" CACHE STRING "The value of -fsanitize=, or empty")
 set(RACKCAST_UPLOT "" CACHE PATH "A folder with uPlot's npm package; if empty, npm fetches it")
 
@@ -79,6 +80,9 @@ rackcast_add_sources(rackcast ${PROJECT_SOURCE_DIR}/src src/cli/*.cpp)
 rackcast_precompile(rackcast)
 target_link_libraries(rackcast PRIVATE rackcast_core CLI11::CLI11)
 include(packaging/install_rules.cmake)
+if(RACKCAST_STAND_INS)
+  include(src/cli/stand_ins.cmake)
+endif()
 
 if(RACKCAST_TESTS)
   enable_testing()
