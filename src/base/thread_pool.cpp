@@ -9,6 +9,8 @@
 #include <string_view>
 #include <system_error>
 
+#include "base/heap.hpp"
+
 namespace rackcast {
 
 struct ThreadPool::Job {
@@ -53,6 +55,7 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::serve() {
+  tune_heap_of_thread();
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [this] { return closing_ || !open_.empty(); });

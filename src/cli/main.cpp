@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -7,6 +6,7 @@
 #include <new>
 
 #include "base/error.hpp"
+#include "base/heap.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -65,9 +65,6 @@ int main(int argc, char** argv) {
   rackcast::cli::occupy_closed_streams();
   // A limit on file size is then a failed write with a message, not a silent death.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  // Touching fresh memory costs more than most of what is then done with it, so keep what is freed.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  mallopt(M_TOP_PAD, 1 << 20);
+  rackcast::tune_heap_of_process();
   return rackcast::cli::run_program({argv + 1, argv + argc});
 }
