@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/agenda.hpp"
+#include "base/earliest.hpp"
 #include "base/huge_pages.hpp"
 #include "base/text.hpp"
 #include "engine/host_life.hpp"
@@ -24,7 +25,8 @@ constexpr std::int64_t most_checkpoints = 10'000'000;
 
 class Engine final : public Dispatcher, public Submitter {
  public:
-  Engine(const ScheduleInput& input, const Sinks& sinks, TaskSource* source, const DisciplineMaker& own = {})
+  Engine(const ScheduleInput& input, const Sinks& sinks, TaskSource* source, ThreadPool* pool,
+         const DisciplineMaker& own = {})
       : input_(input),
         sinks_(sinks),
         source_(source),
@@ -33,7 +35,7 @@ class Engine final : public Dispatcher, public Submitter {
         policy_(own ? make_scheduler(std::get<BatchPolicy>(input.policy), input, fleet_, *this, own)
                     : std::visit([&](const auto& policy) { return make_scheduler(policy, input, fleet_, *this); },
                                  input.policy)),
-        pace_(input.scaling == Scaling::perfect ? make_supplied_pace(schedule_, fleet_, sinks.stop)
+        pace_(input.scaling == Scaling::perfect ? make_supplied_pace(schedule_, fleet_, sinks.stop, pool)
                                                 : make_steady_pace(schedule_)),
         hosts_(fleet_, schedule_, *policy_),
         tasks_(schedule_, *policy_, source),
@@ -43,6 +45,7 @@ class Engine final : public Dispatcher, public Submitter {
     if (outage_ || (shift != nullptr && shift->stopper)) attempts_on_.resize(fleet_.size());
     const std::size_t tasks = input.tasks->tasks.size();
     reserve_in_huge_pages(schedule_.attempts, tasks);
+    reserve_in_huge_pages(schedule_.attempt_hosts, tasks);
     reserve_in_huge_pages(schedule_.service_changes, 3 * tasks);
   }
 
@@ -68,7 +71,7 @@ class Engine final : public Dispatcher, public Submitter {
   Millis place(TaskId id, std::span<const HostId> hosts) override {
     const auto attempt = id_at<AttemptId>(schedule_.attempts.size());
     schedule_.attempts.push_back({.task = id, .placed = now_, .first_host = schedule_.attempt_hosts.size()});
-    schedule_.attempt_hosts.insert(schedule_.attempt_hosts.end(), hosts.begin(), hosts.end());
+    for (const HostId host : hosts) schedule_.attempt_hosts.push_back(host);
     TaskRecord& record = schedule_.records[index_of(id)];
     const AttemptId previous = std::exchange(record.last_attempt, attempt);
     (previous == no_attempt ? record.first_attempt : schedule_.attempts[index_of(previous)].next) = attempt;
@@ -131,9 +134,9 @@ class Engine final : public Dispatcher, public Submitter {
 
   Millis next_instant() {
     const Millis next =
-        std::min({tasks_.next_submission(), pace_->next_wake(), policy_->next_wake(), hosts_.next_wake(),
-                  starts_.next(StillRuns{schedule_}), time_limits_.next(StillRuns{schedule_}),
-                  outage_ ? next_outage_change() : never, source_ != nullptr ? source_->next_wake() : never});
+        earliest(tasks_.next_submission(), pace_->next_wake(), policy_->next_wake(), hosts_.next_wake(),
+                 starts_.next(StillRuns{schedule_}), time_limits_.next(StillRuns{schedule_}),
+                 outage_ ? next_outage_change() : never, source_ != nullptr ? source_->next_wake() : never);
     if (next == never && is_in_outage_ && tasks_.counts().tasks_active == 0) {
       throw InputError(fmt("failureModels: an outage that begins at {} s never ends, so {} cannot run",
                            in_seconds(outage_->start), count_of(waiting_tasks(), "task")));
@@ -279,12 +282,12 @@ class Engine final : public Dispatcher, public Submitter {
 
 }  // namespace
 
-Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, TaskSource* source) {
-  return Engine(input, sinks, source).run();
+Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, TaskSource* source, ThreadPool* pool) {
+  return Engine(input, sinks, source, pool).run();
 }
 
 Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, const DisciplineMaker& own) {
-  return Engine(input, sinks, nullptr, own).run();
+  return Engine(input, sinks, nullptr, nullptr, own).run();
 }
 
 }  // namespace rackcast

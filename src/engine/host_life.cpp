@@ -52,12 +52,4 @@ void HostLife::release(HostId host, const Task& task, Millis now) {
 void HostLife::go_down(HostId host, Millis now) { set_mode(host, HostMode::down, now); }
 void HostLife::come_back(HostId host, Millis now) { set_mode(host, HostMode::on, now); }
 
-void HostLife::finish_boots(Millis now) {
-  while (const std::optional<HostId> host = boots_.take_due(now, IsBooting{fleet_})) set_mode(*host, HostMode::on, now);
-}
-
-void HostLife::switch_off_idle(Millis now) {
-  while (const std::optional<HostId> host = naps_.take_due(now, IsIdle{naps_at_})) set_mode(*host, HostMode::off, now);
-}
-
 }  // namespace rackcast

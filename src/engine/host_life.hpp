@@ -1,9 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "base/agenda.hpp"
+#include "base/earliest.hpp"
 #include "engine/schedule.hpp"
 #include "schedule/fleet.hpp"
 #include "schedule/policy.hpp"
@@ -22,9 +22,13 @@ class HostLife {
   void go_down(HostId host, Millis now);
   void come_back(HostId host, Millis now);
 
-  void finish_boots(Millis now);
-  void switch_off_idle(Millis now);
-  [[nodiscard]] Millis next_wake() { return std::min(boots_.next(IsBooting{fleet_}), naps_.next(IsIdle{naps_at_})); }
+  void finish_boots(Millis now) {
+    while (const auto host = boots_.take_due(now, IsBooting{fleet_})) set_mode(*host, HostMode::on, now);
+  }
+  void switch_off_idle(Millis now) {
+    while (const auto host = naps_.take_due(now, IsIdle{naps_at_})) set_mode(*host, HostMode::off, now);
+  }
+  [[nodiscard]] Millis next_wake() { return earliest(boots_.next(IsBooting{fleet_}), naps_.next(IsIdle{naps_at_})); }
   [[nodiscard]] std::int32_t hosts_not_on() const { return hosts_not_on_; }
 
  private:

@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "base/thread_pool.hpp"
 #include "engine/schedule.hpp"
 #include "schedule/fleet.hpp"
 
@@ -29,6 +30,7 @@ class Pace {
 // NoDelay: an attempt's end is known when it starts, and no fragment is looked at.
 [[nodiscard]] std::unique_ptr<Pace> make_steady_pace(Schedule& schedule);
 // Perfect: each attempt advances as fast as its hosts supply it.
-[[nodiscard]] std::unique_ptr<Pace> make_supplied_pace(Schedule& schedule, const Fleet& fleet, std::stop_token stop);
+[[nodiscard]] std::unique_ptr<Pace> make_supplied_pace(Schedule& schedule, const Fleet& fleet, std::stop_token stop,
+                                                       ThreadPool* pool);
 
 }  // namespace rackcast

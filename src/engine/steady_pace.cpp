@@ -2,6 +2,7 @@
 
 #include "base/agenda.hpp"
 #include "engine/pace.hpp"
+#include "model/prefetch.hpp"
 
 namespace rackcast {
 namespace {
@@ -14,12 +15,7 @@ class SteadyPace final : public Pace {
     Attempt& attempt = schedule_.attempts[index_of(id)];
     if (const auto saved = saved_.find(attempt.task); saved != saved_.end()) attempt.from = saved->second;
     ends_.add(later_by(now, steady_run_time(schedule_.checkpoints, work_of(attempt))), id);
-    // Tasks mostly start in their order, but their fragments lie in the order of the file.
-    const std::vector<Task>& tasks = schedule_.trace->tasks;
-    if (const std::size_t soon = index_of(attempt.task) + 8; soon < tasks.size()) {
-      const std::span<const Fragment> fragments = tasks[soon].profile.fragments;
-      if (!fragments.empty()) __builtin_prefetch(&fragments.back());
-    }
+    prefetch_tasks_after(schedule_.trace->tasks, index_of(attempt.task));  // They mostly start in their order.
   }
 
   void stop(AttemptId id, Millis now) override {

@@ -16,14 +16,6 @@ TaskLife::TaskLife(Schedule& schedule, Policy& policy, TaskSource* source)
   for (const TaskId child : trace_.child_ids) ++unfinished_parents_[index_of(child)];
 }
 
-Millis TaskLife::next_submission() const {
-  return submitted_ < trace_.tasks.size() ? trace_.tasks[submitted_].submission : never;
-}
-
-void TaskLife::submit_due(Millis now) {
-  while (next_submission() <= now) submit(id_at<TaskId>(submitted_++), now);
-}
-
 TaskId TaskLife::submit_added(const Task& task, Millis now) {
   const auto id = id_at<TaskId>(schedule_.records.size());
   schedule_.added_tasks.emplace_back(task).submission = now;
@@ -74,6 +66,7 @@ void TaskLife::complete(TaskId id, Millis now) {
 }
 
 void TaskLife::queue_released(Millis now) {
+  if (released_.empty()) return;
   std::ranges::sort(released_);
   for (const TaskId id : released_) {
     TaskRecord& record = schedule_.records[index_of(id)];

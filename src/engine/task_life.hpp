@@ -13,8 +13,12 @@ class TaskLife {
  public:
   TaskLife(Schedule& schedule, Policy& policy, TaskSource* source);
 
-  [[nodiscard]] Millis next_submission() const;
-  void submit_due(Millis now);
+  [[nodiscard]] Millis next_submission() const {
+    return submitted_ < trace_.tasks.size() ? trace_.tasks[submitted_].submission : never;
+  }
+  void submit_due(Millis now) {
+    while (next_submission() <= now) submit(id_at<TaskId>(submitted_++), now);
+  }
   TaskId submit_added(const Task& task, Millis now);
 
   void start(TaskId id, Millis now);

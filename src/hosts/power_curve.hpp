@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "model/topology.hpp"
@@ -38,6 +39,9 @@ namespace rackcast {
   if (model.curve == PowerCurve::constant) return model.constant_w;
   return model.idle_w + ((model.max_w - model.idle_w) * dynamic_share(model, load));
 }
+
+// `device_power_w` for many at once: each value goes in as MHz used, and comes out as watts.
+void usages_to_powers(const PowerModel& model, double capacity_mhz, std::span<double> values);
 
 // At least the highest power of a host in any state.
 [[nodiscard]] inline double host_ceiling_w(const HostGroup& group) {

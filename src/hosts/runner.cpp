@@ -3,14 +3,9 @@
 #include <cmath>
 
 #include "base/units.hpp"
+#include "model/prefetch.hpp"
 
 namespace rackcast {
-namespace {
-
-// Less work than this counts as none, so that rounding never adds a millisecond.
-constexpr double negligible_ms = 1e-6;
-
-}  // namespace
 
 Runner::Runner(const Profile& profile, Position from, const Checkpoints& checkpoints, Demand checkpoint_demand,
                Millis now)
@@ -45,17 +40,6 @@ void Runner::begin_piece(double left_ms, Demand demand, Millis now) {
   piece_end_ = never;
 }
 
-void Runner::change_speed(double speed, Millis now) {
-  left_ms_ = left_at(now);
-  settled_ = now;
-  speed_ = speed;
-  result_.was_slowed = result_.was_slowed || speed != 1;
-  piece_end_ = never;
-  if (speed > 0) {
-    piece_end_ = later_by(now, millis_or_never(std::max(1.0, std::ceil((left_ms_ - negligible_ms) / speed))));
-  }
-}
-
 Millis Runner::earliest_finish(Millis now) const {
   const double left_ms = left_at(now) + (is_checkpointing_ ? interrupted_left_ms_ : 0);
   const Millis later_fragments = profile_.length() - profile_.fragments[fragment_].end;
@@ -82,6 +66,7 @@ void Runner::advance(Millis now) {
     } else if (++fragment_; is_finished()) {
       piece_end_ = checkpoint_at_ = never;
     } else {
+      prefetch_fragments_after(profile_, fragment_);
       begin_piece(length_of(fragment_), profile_.demand(fragment_), now);
     }
   }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/earliest.hpp"
 #include "hosts/checkpoints.hpp"
 
 namespace rackcast {
@@ -33,7 +34,7 @@ class Runner {
   [[nodiscard]] const Demand& demand() const { return demand_; }
   [[nodiscard]] bool uses_gpu() const { return profile_.uses_gpu(); }
   [[nodiscard]] bool is_finished() const { return fragment_ == profile_.fragments.size(); }
-  [[nodiscard]] Millis next_change() const { return std::min(piece_end_, checkpoint_at_); }
+  [[nodiscard]] Millis next_change() const { return earliest(piece_end_, checkpoint_at_); }
   // It cannot finish sooner, whatever its supply.
   [[nodiscard]] Millis earliest_finish(Millis now) const;
 
@@ -55,7 +56,22 @@ class Runner {
   [[nodiscard]] Result stop(Millis now) &&;
 
  private:
-  void change_speed(double speed, Millis now);
+  // Less work than this counts as none, so that rounding never adds a millisecond.
+  static constexpr double negligible_ms = 1e-6;
+
+  void change_speed(double speed, Millis now) {
+    left_ms_ = left_at(now);
+    settled_ = now;
+    speed_ = speed;
+    result_.was_slowed |= speed != 1;
+    piece_end_ = never;
+    const double needed_ms = speed > 0 ? (left_ms_ - negligible_ms) / speed : in_ms(never);
+    if (!(needed_ms < in_ms(never))) return;
+    // std::ceil is a call on the machines that we compile for.
+    const auto whole_ms = static_cast<std::int64_t>(needed_ms > 1 ? needed_ms : 1);
+    piece_end_ = later_by(now, Millis{whole_ms + static_cast<std::int64_t>(static_cast<double>(whole_ms) < needed_ms)});
+  }
+
   void begin_piece(double left_ms, Demand demand, Millis now);
   void begin_checkpoint(Millis now);
   void record(Millis now);

@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/vector_code.hpp"
+
 namespace rackcast {
 namespace {
+
+constexpr double no_cap = std::numeric_limits<double>::infinity();
 
 bool serves_in_turn(const DevicePool& pool) {
   return pool.distribution == Distribution::first_fit || pool.distribution == Distribution::best_effort;
@@ -17,20 +21,30 @@ double efficiency_of(const DevicePool& pool, std::size_t users) {
 
 // The level at which the requests, each cut to it, add up to the supply. Each round frees what the
 // requests below the level leave over; a few rounds suffice, and nothing is sorted.
-double water_level(std::span<const double> requests_mhz, double supply_mhz) {
+[[gnu::always_inline]] inline double water_level(std::span<const double> requests_mhz, double supply_mhz) {
   std::size_t above = requests_mhz.size();
   double level = supply_mhz / static_cast<double>(above);
   while (true) {
-    double met_mhz = 0;
     std::size_t still_above = 0;
-    for (const double request : requests_mhz) {
-      met_mhz += request <= level ? request : 0;
-      still_above += request <= level ? 0 : 1;
-    }
+    for (const double request : requests_mhz) still_above += request > level ? 1 : 0;
     if (still_above >= above || still_above == 0) return level;
+    double met_mhz = 0;
+    for (const double request : requests_mhz) met_mhz += request > level ? 0 : request;
     above = still_above;
     level = (supply_mhz - met_mhz) / static_cast<double>(above);
   }
+}
+
+RACKCAST_ALSO_FOR_AVX2 void cut_to(std::span<const double> amounts_mhz, double most_mhz, std::span<double> cut_mhz) {
+  for (std::size_t user = 0; user < amounts_mhz.size(); ++user) {
+    const double amount_mhz = amounts_mhz[user];
+    cut_mhz[user] = most_mhz < amount_mhz ? most_mhz : amount_mhz;
+  }
+}
+
+RACKCAST_ALSO_FOR_AVX2 void share_fairly(std::span<const double> requests_mhz, double supply_mhz,
+                                         std::span<double> supplies_mhz) {
+  cut_to(requests_mhz, water_level(requests_mhz, supply_mhz), supplies_mhz);
 }
 
 }  // namespace
@@ -40,18 +54,28 @@ double request_cap_mhz(const DevicePool& pool, std::size_t users) {
   if (pool.distribution == Distribution::equal_share && users > 0) {
     return pool.capacity_mhz() / static_cast<double>(users);
   }
-  return std::numeric_limits<double>::infinity();
+  return no_cap;
 }
 
 PoolLoad load_of(const DevicePool& pool, std::span<const double> demands_mhz) {
   const double cap_mhz = request_cap_mhz(pool, demands_mhz.size());
   PoolLoad load{.efficiency = efficiency_of(pool, demands_mhz.size())};
   double requested_mhz = 0;
-  for (const double demand : demands_mhz) {
-    load.demand_mhz += demand;
-    requested_mhz += std::min(demand, cap_mhz);
+  if (cap_mhz == no_cap) {
+    for (const double demand : demands_mhz) requested_mhz += demand;
+    load.demand_mhz = requested_mhz;
+  } else {
+    for (const double demand : demands_mhz) {
+      load.demand_mhz += demand;
+      requested_mhz += std::min(demand, cap_mhz);
+    }
   }
-  load.busy_mhz = std::min(requested_mhz, pool.capacity_mhz());
+  // A branch, so that what follows from a full pool need not wait for the sum.
+  load.busy_mhz = pool.capacity_mhz();
+  if (requested_mhz < load.busy_mhz) {
+    load.busy_mhz = requested_mhz;
+    asm("");  // Keeps it one.
+  }
   load.is_short = requested_mhz > load.efficiency * load.busy_mhz;
   return load;
 }
@@ -60,15 +84,15 @@ void divide(const DevicePool& pool, std::span<const double> demands_mhz, const P
             std::span<double> supplies_mhz) {
   const std::size_t users = demands_mhz.size();
   const double cap_mhz = request_cap_mhz(pool, users);
-  for (std::size_t user = 0; user < users; ++user) supplies_mhz[user] = std::min(demands_mhz[user], cap_mhz);
-  if (users == 0 || !load.is_short) return;
-
   double supply_mhz = load.efficiency * load.busy_mhz;
-  if (!serves_in_turn(pool)) {
-    const double level = water_level(supplies_mhz, supply_mhz);
-    for (double& supply : supplies_mhz) supply = std::min(supply, level);
+  if (load.is_short && !serves_in_turn(pool)) {
+    if (cap_mhz != no_cap) cut_to(demands_mhz, cap_mhz, supplies_mhz);
+    share_fairly(cap_mhz != no_cap ? supplies_mhz : demands_mhz, supply_mhz, supplies_mhz);
     return;
   }
+  cut_to(demands_mhz, cap_mhz, supplies_mhz);
+  if (!load.is_short) return;
+
   std::size_t user = 0;
   if (pool.distribution == Distribution::best_effort) user = static_cast<std::size_t>(now / pool.turn) % users;
   for (std::size_t served = 0; served < users; ++served) {

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <vector>
 
 #include "base/agenda.hpp"
+#include "base/earliest.hpp"
 #include "schedule/placement.hpp"
 #include "schedule/signals.hpp"
+#include "schedule/ticket_set.hpp"
 
 namespace rackcast {
 namespace {
@@ -19,13 +21,15 @@ class FilterScheduler final : public Policy {
   FilterScheduler(const FilterPolicy& policy, const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher)
       : policy_(policy), input_(input), dispatcher_(dispatcher), placement_(input, policy, fleet) {
     if (policy.time_shift) signals_.emplace(input, *policy.time_shift);
+    waiting_.reserve(input.tasks->tasks.size());
   }
 
   bool admits(const Task& task) override { return task.node_count == 1 || placement_.fits_empty_topology(task); }
 
   void on_queued(TaskId id, Millis now) override {
     const Task& task = dispatcher_.task(id);
-    const Ticket ticket = tickets_issued_++;
+    const Ticket ticket = waiting_.size();
+    waiting_.emplace_back(id);
     std::size_t lane = open_lane;
     if (signals_ && task.deferrable && task.deadline < never) {
       const Millis latest_start = round_down(task.deadline - task.duration, quantum);
@@ -34,8 +38,8 @@ class FilterScheduler final : public Policy {
         latest_starts_.add(latest_start, ticket);
       }
     }
-    lanes_[lane].emplace_hint(lanes_[lane].end(), ticket, Waiting{id});
-    wants_pass_ = true;
+    lanes_[lane].insert(ticket);
+    if (!is_blocked_) wants_pass_ = true;
   }
 
   void on_left(TaskId /*id*/, std::span<const HostId> /*hosts*/, Millis /*now*/) override { wants_pass_ = true; }
@@ -45,7 +49,8 @@ class FilterScheduler final : public Policy {
   void prepare(Millis now) override {
     if (!signals_) return;
     while (const std::optional<Ticket> ticket = latest_starts_.take_due(now, IsDeferred{*this})) {
-      for (std::size_t lane = 0; lane < open_lane; ++lane) lanes_[open_lane].insert(lanes_[lane].extract(*ticket));
+      lanes_[lanes_[0].contains(*ticket) ? 0 : 1].erase(*ticket);
+      lanes_[open_lane].insert(*ticket);
       wants_pass_ = true;
     }
     if (signals_->next_row() != now) return;
@@ -60,8 +65,9 @@ class FilterScheduler final : public Policy {
   }
 
   void dispatch(Millis now) override {
-    if (std::exchange(wants_pass_, false) && !std::ranges::all_of(lanes_, &Lane::empty)) {
-      pass_due_ = round_up(now, quantum);
+    if (std::exchange(wants_pass_, false)) {
+      is_blocked_ = false;
+      if (!lanes_[open_lane].empty() || !lanes_[0].empty() || !lanes_[1].empty()) pass_due_ = round_up(now, quantum);
     }
     if (pass_due_ != now) return;
     pass_due_ = never;
@@ -70,23 +76,20 @@ class FilterScheduler final : public Policy {
 
   Millis next_wake() override {
     if (!signals_) return pass_due_;
-    return std::min({pass_due_, signals_->next_row(), latest_starts_.next(IsDeferred{*this})});
+    return earliest(pass_due_, signals_->next_row(), latest_starts_.next(IsDeferred{*this}));
   }
 
  private:
-  using Ticket = std::uint64_t;  // The place in the queue.
-
   struct Waiting {
     TaskId task;
-    int skips = 0;
+    std::uint8_t skips = 0;
     bool is_known_placeable = false;
   };
 
   // The queue is kept in three lanes, so that a pass need not look at tasks that are held anyway: short and
   // long tasks before their latest start, and all others.
-  using Lane = std::map<Ticket, Waiting>;
   static constexpr std::size_t open_lane = 2;
-  using Cursors = std::array<Lane::iterator, 3>;
+  using Cursors = std::array<Ticket, 3>;
 
   struct IsDeferred {
     const FilterScheduler& scheduler;
@@ -99,52 +102,50 @@ class FilterScheduler final : public Policy {
     return lane == open_lane || !signals_ ? nullptr : &signals_->low_for(static_cast<TaskLength>(lane));
   }
 
-  [[nodiscard]] std::optional<std::size_t> foremost_lane(const Cursors& cursors) const {
-    std::optional<std::size_t> foremost;
-    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
-      if (cursors[lane] == lanes_[lane].end()) continue;
-      if (!foremost || cursors[lane]->first < cursors[*foremost]->first) foremost = lane;
-    }
-    return foremost;
+  [[nodiscard]] static std::size_t foremost_lane(const Cursors& cursors) {
+    const std::size_t deferred = cursors[0] < cursors[1] ? 0 : 1;
+    return cursors[deferred] < cursors[open_lane] ? deferred : open_lane;
   }
 
   // False if the task has been passed over too often, which ends the pass.
-  [[nodiscard]] static bool skip(Waiting* waiting) {
-    if (waiting->skips == most_skips) return false;
-    ++waiting->skips;
+  [[nodiscard]] bool skip(Ticket ticket) {
+    if (waiting_[ticket].skips == most_skips) return false;
+    ++waiting_[ticket].skips;
     return true;
   }
 
   // The model starts again at the head after each placement. A placement makes room for no one, so all that
   // this can do is to skip the same tasks once more: one walk through the queue is enough.
-  void run_pass() {
+  [[gnu::noinline]] void run_pass() {
     Cursors cursors;
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
       const Signals::Lows* lows = lows_of(lane);
-      cursors[lane] = lows != nullptr && !lows->anywhere ? lanes_[lane].end() : lanes_[lane].begin();
+      cursors[lane] = lows != nullptr && !lows->anywhere ? no_ticket : lanes_[lane].first();
     }
     skipped_.clear();
-    while (const std::optional<std::size_t> lane = foremost_lane(cursors)) {
-      const Lane::iterator entry = cursors[*lane]++;
-      Waiting& waiting = entry->second;
-      const TaskId id = waiting.task;
+    for (std::size_t lane = foremost_lane(cursors); cursors[lane] != no_ticket; lane = foremost_lane(cursors)) {
+      const Ticket ticket = std::exchange(cursors[lane], lanes_[lane].after(cursors[lane]));
+      const TaskId id = waiting_[ticket].task;
       const Task& task = dispatcher_.task(id);
-      const Signals::Lows* lows = lows_of(*lane);
+      const Signals::Lows* lows = lows_of(lane);
       const bool may_be_held = lows != nullptr && !lows->everywhere;
       const std::span<const HostId> hosts = placement_.choose(task, may_be_held ? SiteMask(lows->sites) : SiteMask());
       if (!hosts.empty()) {
-        lanes_[*lane].erase(entry);
+        lanes_[lane].erase(ticket);
         dispatcher_.place(id, hosts);
-        if (!std::ranges::all_of(skipped_, skip)) return;
+        if (!std::ranges::all_of(skipped_, [this](Ticket passed) { return skip(passed); })) return;
       } else if (may_be_held) {
         continue;
-      } else if (!waiting.is_known_placeable && !placement_.fits_empty_topology(task)) {
-        lanes_[*lane].erase(entry);
+      } else if (!waiting_[ticket].is_known_placeable && !placement_.fits_empty_topology(task)) {
+        lanes_[lane].erase(ticket);
         dispatcher_.reject(id);
       } else {
-        waiting.is_known_placeable = true;
-        if (!policy_.skips || !skip(&waiting)) return;
-        skipped_.push_back(&waiting);
+        waiting_[ticket].is_known_placeable = true;
+        if (!policy_.skips || !skip(ticket)) {
+          is_blocked_ = skipped_.empty() && !signals_;
+          return;
+        }
+        skipped_.push_back(ticket);
       }
     }
   }
@@ -155,11 +156,12 @@ class FilterScheduler final : public Policy {
   Placement placement_;
   std::optional<Signals> signals_;
 
-  std::array<Lane, 3> lanes_;
-  Ticket tickets_issued_ = 0;
+  std::vector<Waiting> waiting_;  // By ticket.
+  std::array<TicketSet, 3> lanes_;
   Agenda<Ticket> latest_starts_;
-  std::vector<Waiting*> skipped_;
+  std::vector<Ticket> skipped_;
   bool wants_pass_ = false;
+  bool is_blocked_ = false;  // By its head, so that a pass for a task that joins it would do nothing.
   Millis pass_due_ = never;
 };
 

@@ -75,7 +75,8 @@ class PlanRunner {
       const OwnPolicy* own = own_policy_of(runs[0]);
       input = schedule_input_of(scenario);
       progress_.follow(schedule_share * static_cast<double>(runs.size()), [&](const Sinks& sinks) {
-        schedule = own != nullptr ? own->schedule(scenario, input, sinks) : make_schedule(input, sinks);
+        schedule =
+            own != nullptr ? own->schedule(scenario, input, sinks) : make_schedule(input, sinks, nullptr, &pool_);
       });
     } catch (const InputError& error) {
       refuse(runs[0].run, error);

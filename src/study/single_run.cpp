@@ -7,7 +7,7 @@ namespace rackcast {
 
 RunSummary simulate(const Scenario& scenario, const std::optional<std::filesystem::path>& folder, ThreadPool& pool,
                     const Sinks& sinks) {
-  const Schedule schedule = make_schedule(schedule_input_of(scenario), sinks);
+  const Schedule schedule = make_schedule(schedule_input_of(scenario), sinks, nullptr, &pool);
   const Run run{scenario, folder};
   RunSummary summary;
   finish_runs(schedule, {&run, 1}, pool, sinks, [&](std::size_t /*run*/, RunResult result) {

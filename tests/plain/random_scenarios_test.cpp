@@ -270,7 +270,7 @@ TEST(RandomScenarios, RunsThatShareAScheduleGetTheBytesTheyWouldGetAlone) {
     Warnings warnings;
     const Sinks sinks{.warnings = warnings};
     std::vector<RunSummary> summaries(runs.size());
-    finish_runs(make_schedule(schedule_input_of(runs[0].scenario), sinks), runs, pool, sinks,
+    finish_runs(make_schedule(schedule_input_of(runs[0].scenario), sinks, nullptr, &pool), runs, pool, sinks,
                 [&](std::size_t run, const RunResult& result) { summaries[run] = result.summary; });
     for (std::size_t run = 0; run < runs.size(); ++run) {
       if (Fault fault = unless_identical(bits_in(*runs[run].folder, summaries[run]), bits_of(runs[run].scenario))) {
@@ -288,6 +288,29 @@ TEST(RandomScenarios, TheBytesAreTheSameWithAnyThreads) {
         return unless_identical(bits_of(draft.build()), bits_of(draft.build(), 2 + draft.tasks.size() % 4));
       },
       Breadth::wide);
+}
+
+// Thousands of changes between two events make all hosts catch up side by side, and fill the blocks of a lone task.
+TEST(RandomScenarios, AgreeWithThePlainSimulatorWhenFragmentsAreMany) {
+  int compared = 0;
+  check_seeds(25, [&](Draft draft) -> Fault {
+    draft.settings.scaling = Scaling::perfect;
+    draft.tasks.resize(std::min<std::size_t>(draft.tasks.size(), 5));
+    for (DraftTask& task : draft.tasks) {
+      const Step first = task.steps.empty() ? Step{} : task.steps[0];
+      task.parent_ids.clear();
+      for (int step = 0; step < 1500; ++step) {
+        task.steps.push_back({Millis{1 + (step % 3)}, first.cpu_mhz * (1 + (step % 4)) / 4, first.gpu_mhz});
+      }
+    }
+    const Scenario scenario = draft.build();
+    const std::optional<Outcome> expected = simulate_plainly(scenario);
+    if (!expected) return std::nullopt;
+    ++compared;
+    const Fault difference = first_difference(*expected, product_outcome(scenario));
+    return difference ? difference : unless_identical(bits_of(scenario), bits_of(scenario, 3));
+  });
+  EXPECT_GT(compared, 0);
 }
 
 TEST(RandomScenarios, JoinedFragmentsChangeNoBit) {
