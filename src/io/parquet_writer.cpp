@@ -23,6 +23,7 @@ constexpr std::size_t rows_per_group = 131'072;
 // Small enough that a page is still in the cache when it is compressed.
 constexpr std::size_t rows_per_page = 16'384;
 constexpr std::size_t rows_per_step = 2048;
+constexpr std::size_t shares_per_thread = 2;  // Of the columns.
 
 // Keeps a failed write for later, since Arrow may call it from a destructor.
 class SafeFileStream : public arrow::io::OutputStream {
@@ -202,21 +203,28 @@ void write_lists(TypedWriter<Value>& writer, std::span<const Value> values, std:
                     stored.get());
 }
 
+// At most `rows_per_step` rows.
 template <class Value>
-void write_column(parquet::ColumnWriter& untyped, const Field& field, std::span<const Value> values,
-                  const ColumnView& column, std::size_t first, std::size_t end) {
+void write_slice(parquet::ColumnWriter& untyped, const Field& field, std::span<const Value> values,
+                 const ColumnView& slice) {
   invariant(untyped.type() == PhysicalType<Stored<Value>>::type::type_num, "a column has the type of its field");
-  invariant(field.nullable || column.is_present.empty(), "only a nullable column has nulls");
+  invariant(field.nullable || slice.is_present.empty(), "only a nullable column has nulls");
   auto& writer = static_cast<TypedWriter<Value>&>(untyped);
-  for (std::size_t row = first; row < end; row += rows_per_step) {
-    const std::size_t rows = std::min(rows_per_step, end - row);
-    if (field.is_list) {
-      write_lists(writer, values, column.list_offsets.subspan(row, rows + 1));
-    } else {
-      const auto is_present = column.is_present.empty() ? column.is_present : column.is_present.subspan(row, rows);
-      write_values(writer, values.subspan(row, rows), is_present);
-    }
+  if (field.is_list) {
+    write_lists(writer, values, slice.list_offsets);
+  } else {
+    write_values(writer, values, slice.is_present);
   }
+}
+
+ColumnView slice_of(ColumnView column, std::size_t first, std::size_t rows) {
+  if (!column.list_offsets.empty()) {
+    column.list_offsets = column.list_offsets.subspan(first, rows + 1);
+    return column;
+  }
+  std::visit([&](auto& values) { values = values.subspan(first, rows); }, column.values);
+  if (!column.is_present.empty()) column.is_present = column.is_present.subspan(first, rows);
+  return column;
 }
 
 }  // namespace
@@ -228,24 +236,18 @@ class ParquetWriter::File {
         stream_(std::make_shared<SafeFileStream>(path)),
         writer_(parquet::ParquetFileWriter::Open(stream_, schema_of(fields_), writer_properties(compression))) {}
 
-  void append(const std::function<ColumnView(std::size_t)>& column, std::size_t rows, ThreadPool* pool) {
-    std::vector<ColumnView> columns(fields_.size());
+  void append(const Slicer& slice, std::size_t rows, ThreadPool* pool) {
     for (std::size_t first = 0; first < rows;) {
       if (group_ == nullptr || group_rows_ == rows_per_group) {
         group_ = writer_->AppendBufferedRowGroup();
         group_rows_ = 0;
       }
       const std::size_t end = std::min(rows, first + rows_per_group - group_rows_);
-      const auto write_one = [&](std::size_t index) {
-        if (first == 0) columns[index] = column(index);
-        parquet::ColumnWriter& writer = *group_->column(static_cast<int>(index));
-        std::visit([&](auto values) { write_column(writer, fields_[index], values, columns[index], first, end); },
-                   columns[index].values);
-      };
-      if (pool != nullptr && end - first >= rows_per_step) {
-        pool->for_each(columns.size(), write_one);
+      if (pool != nullptr && pool->threads() > 1 && end - first >= rows_per_step) {
+        const std::size_t shares = std::min(fields_.size(), shares_per_thread * pool->threads());
+        pool->for_each(shares, [&](std::size_t share) { write_share(slice, first, end, share, shares); });
       } else {
-        for (std::size_t index = 0; index < columns.size(); ++index) write_one(index);
+        write_share(slice, first, end, 0, 1);
       }
       group_rows_ += end - first;
       first = end;
@@ -259,6 +261,17 @@ class ParquetWriter::File {
   }
 
  private:
+  // A step at a time, so that the rows that the columns are taken from stay in the cache.
+  void write_share(const Slicer& slice, std::size_t first, std::size_t end, std::size_t share, std::size_t shares) {
+    for (std::size_t row = first; row < end; row += rows_per_step) {
+      for (std::size_t column = share; column < fields_.size(); column += shares) {
+        const ColumnView view = slice(column, row, std::min(rows_per_step, end - row));
+        parquet::ColumnWriter& writer = *group_->column(static_cast<int>(column));
+        std::visit([&](auto values) { write_slice(writer, fields_[column], values, view); }, view.values);
+      }
+    }
+  }
+
   std::vector<Field> fields_;
   std::shared_ptr<SafeFileStream> stream_;
   std::unique_ptr<parquet::ParquetFileWriter> writer_;
@@ -272,11 +285,14 @@ ParquetWriter::ParquetWriter(const std::filesystem::path& path, std::vector<Fiel
 ParquetWriter::~ParquetWriter() = default;
 
 void ParquetWriter::append(std::span<const ColumnView> columns, std::size_t rows, ThreadPool* pool) {
-  file_->append([&](std::size_t index) { return columns[index]; }, rows, pool);
+  const auto slice = [&](std::size_t column, std::size_t first, std::size_t count) {
+    return slice_of(columns[column], first, count);
+  };
+  file_->append(slice, rows, pool);
 }
 
-void ParquetWriter::append(const std::function<ColumnView(std::size_t)>& column, std::size_t rows, ThreadPool* pool) {
-  file_->append(column, rows, pool);
+void ParquetWriter::append(const Slicer& slice, std::size_t rows, ThreadPool* pool) {
+  file_->append(slice, rows, pool);
 }
 
 void ParquetWriter::finish() { file_->finish(); }

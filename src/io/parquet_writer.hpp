@@ -25,8 +25,9 @@ class ParquetWriter {
 
   // One view for each field. With a pool, columns are encoded side by side.
   void append(std::span<const ColumnView> columns, std::size_t rows, ThreadPool* pool = nullptr);
-  // Asks for each column once, on the thread that then encodes it.
-  void append(const std::function<ColumnView(std::size_t)>& column, std::size_t rows, ThreadPool* pool);
+  // Asks for a few rows of one column at a time, in order of rows, on the thread that then encodes them.
+  using Slicer = std::function<ColumnView(std::size_t column, std::size_t first_row, std::size_t rows)>;
+  void append(const Slicer& slice, std::size_t rows, ThreadPool* pool);
   void finish();
 
  private:

@@ -1,7 +1,9 @@
 #include "replay/host_replay.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "hosts/next_changes.hpp"
 #include "hosts/power_curve.hpp"
 #include "hosts/sharing.hpp"
 
@@ -36,59 +38,43 @@ HostReplay::HostReplay(const Setting& setting, HostId host, const HostGroup& gro
 void HostReplay::play(Millis until, Ledger& ledger) {
   while (true) {
     if (users_.size() == 1 && (gpus_.empty() || !users_[0].playback.uses_gpu())) {
-      play_alone(std::min(until, next_roster_change_), ledger);
+      play_alone(earliest(until, next_roster_change_), ledger);
     }
-    const Millis now = std::min(next_roster_change_, next_demand_change_);
+    const Millis now = earliest(next_roster_change_, next_demand_change_);
     if (now >= until) return;
     if (now == next_roster_change_) change_roster(now);
     set_rates(now, ledger);
   }
 }
 
+// A task that has the CPU to itself gets what it may request, so its fragments are loops over an array.
+// They work on copies, which can stay in registers.
 void HostReplay::play_alone(Millis until, Ledger& ledger) {
   if (next_changes_[0] >= until) return;
-  // The common curves get a loop of their own, with no choice inside it.
-  const PowerModel& model = group_->power.cpu;
-  const double idle_w = model.idle_w;
-  const double range_w = model.max_w - model.idle_w;
-  if (model.curve == PowerCurve::linear) {
-    play_stretch(until, ledger, [=](double load) { return idle_w + (range_w * load); });
-  } else if (model.curve == PowerCurve::sqrt) {
-    play_stretch(until, ledger, [=](double load) { return idle_w + (range_w * std::sqrt(load)); });
-  } else {
-    play_stretch(until, ledger, [&](double load) { return device_power_w(model, load); });
-  }
-}
-
-// A task that has the CPU to itself gets what it may request, so its fragments are one loop over an array.
-// The loop works on copies, which can stay in registers.
-template <class Curve>
-void HostReplay::play_stretch(Millis until, Ledger& ledger, const Curve& cpu_power_w) {
   User& user = users_[0];
   const double capacity_mhz = group_->hardware.cpu.device_mhz();
   const double most_mhz = std::min(capacity_mhz, request_cap_mhz(group_->hardware.cpu, 1));
-  const double gpus_power_w = gpus_power_w_;
   const bool follows_task = setting_->follows_tasks;
   auto [fragment, origin, last_position] = user.playback.stretch(until);
   Meter cpu = cpu_;
-  Meter task_cpu = user.cpu;
+  Meter task_cpu = follows_task ? users_cpu_.get(0) : Meter{};
+  std::array<double, 128> block;
   while (fragment->end < last_position) {
-    const Millis last_in_cut = std::min(last_position, ledger.move_to(origin + fragment->end) - origin);
-    std::int64_t power_nw = power_nw_;
-    Picojoules moment = 0;
-    for (; fragment->end < last_in_cut; ++fragment) {
-      const Millis now = origin + fragment->end;
-      const double demand_mhz = fragment[1].cpu_mhz;
+    std::size_t count = 0;
+    for (; count < block.size() && fragment[count].end < last_position; ++count) {
+      const Millis now = origin + fragment[count].end;
+      const double demand_mhz = fragment[count + 1].cpu_mhz;
       const double usage_mhz = std::min(demand_mhz, most_mhz);
       cpu.set(now, demand_mhz, usage_mhz);
       if (follows_task) task_cpu.set(now, demand_mhz, usage_mhz);
-      const std::int64_t next_nw = to_nanowatts(cpu_power_w(usage_mhz / capacity_mhz) + gpus_power_w);
-      moment += Int128{next_nw - std::exchange(power_nw, next_nw)} * now.count();
+      block[count] = usage_mhz;
     }
-    book(power_nw, moment, ledger);
+    usages_to_powers(group_->power.cpu, capacity_mhz, std::span(block).first(count));
+    book_cpu_powers(std::span(block).first(count), fragment, origin, ledger);
+    fragment += count;
   }
   cpu_ = cpu;
-  user.cpu = task_cpu;
+  if (follows_task) users_cpu_.put(0, task_cpu);
   user.playback.skip_to(fragment);
   cpu_demands_mhz_[0] = user.playback.demand().cpu_mhz;
   next_demand_change_ = next_changes_[0] = user.playback.next_change();
@@ -99,18 +85,34 @@ inline void HostReplay::book(std::int64_t power_nw, Picojoules moment, Ledger& l
   ledger.add(power_nw - std::exchange(power_nw_, power_nw), moment);
 }
 
+// Each begins where the fragment of the same index ends.
+inline void HostReplay::book_cpu_powers(std::span<const double> powers_w, const Fragment* fragments, Millis origin,
+                                        Ledger& ledger) {
+  const double gpus_power_w = gpus_power_w_;
+  for (std::size_t index = 0; index < powers_w.size();) {
+    const Millis last_in_cut = ledger.move_to(origin + fragments[index].end) - origin;
+    std::int64_t power_nw = power_nw_;
+    Picojoules moment = 0;
+    for (; index < powers_w.size() && fragments[index].end < last_in_cut; ++index) {
+      const std::int64_t next_nw = to_nanowatts(powers_w[index] + gpus_power_w);
+      moment += Int128{next_nw - std::exchange(power_nw, next_nw)} * (origin + fragments[index].end).count();
+    }
+    book(power_nw, moment, ledger);
+  }
+}
+
 // A host's attempts, their tasks and those tasks' fragments lie far apart in memory, each found through
 // the one before.
 void HostReplay::prefetch_visits() const {
   const Schedule& schedule = setting_->schedule;
-  if (visits_begun_ + 3 >= visits_.size()) return;
+  if (visits_begun_ + 6 >= visits_.size()) return;
   const auto coming = visits_.subspan(visits_begun_ + 1);
-  __builtin_prefetch(&schedule.attempt(coming[2]));
-  __builtin_prefetch(&schedule.attempt(coming[2]).outcome);
-  const Task& task = schedule.task(schedule.attempt(coming[1]).task);
+  __builtin_prefetch(&schedule.attempt(coming[5]));
+  __builtin_prefetch(&schedule.attempt(coming[5]).outcome);
+  const Task& task = schedule.task(schedule.attempt(coming[3]).task);
   __builtin_prefetch(&task);
   __builtin_prefetch(&task.cpu_count);
-  __builtin_prefetch(schedule.task(schedule.attempt(coming[0]).task).profile.fragments.data());
+  __builtin_prefetch(schedule.task(schedule.attempt(coming[1]).task).profile.fragments.data());
 }
 
 void HostReplay::change_roster(Millis now) {
@@ -128,7 +130,7 @@ void HostReplay::change_roster(Millis now) {
   for (; visits_begun_ < visits_.size(); ++visits_begun_) {
     const Attempt& attempt = schedule.attempt(visits_[visits_begun_]);
     if (attempt.placed > now) {
-      next_roster_change_ = std::min(next_roster_change_, attempt.placed);
+      next_roster_change_ = earliest(next_roster_change_, attempt.placed);
       break;
     }
     if (attempt.ended <= now) continue;
@@ -140,7 +142,7 @@ void HostReplay::change_roster(Millis now) {
   }
   for (Guest& guest : guests_) {
     if (guest.starts_at <= now) start(guest, now);
-    next_roster_change_ = std::min({next_roster_change_, guest.starts_at, guest.ends_at});
+    next_roster_change_ = earliest(next_roster_change_, guest.starts_at, guest.ends_at);
   }
 }
 
@@ -153,47 +155,54 @@ void HostReplay::change_mode(const HostChange& change) {
 
 void HostReplay::start(Guest& guest, Millis now) {
   const Attempt& attempt = setting_->schedule.attempt(visits_[guest.visit - setting_->rosters.first_visit(host_)]);
-  const Playback playback(setting_->schedule.plan_of(attempt), now);
   const auto place = std::ranges::upper_bound(users_, guest.visit, {}, &User::visit) - users_.begin();
-  users_.insert(users_.begin() + place, {playback, guest.visit, attempt.task, now});
+  const Playback& playback =
+      users_.emplace(users_.begin() + place, setting_->schedule.plan_of(attempt), guest.visit, attempt.task, now)
+          ->playback;
   next_changes_.insert(next_changes_.begin() + place, playback.next_change());
   cpu_demands_mhz_.insert(cpu_demands_mhz_.begin() + place, playback.demand().cpu_mhz);
+  if (setting_->follows_tasks) users_cpu_.insert(static_cast<std::size_t>(place));
   guest.starts_at = never;
 }
 
 void HostReplay::leave(const Guest& guest, Millis now) {
   const auto user = std::ranges::lower_bound(users_, guest.visit, {}, &User::visit);
   if (user == users_.end() || user->visit != guest.visit) return;
-  if (setting_->follows_tasks) departed_.push_back(usage_of(*user, now, false));
-  next_changes_.erase(next_changes_.begin() + (user - users_.begin()));
-  cpu_demands_mhz_.erase(cpu_demands_mhz_.begin() + (user - users_.begin()));
+  const auto place = user - users_.begin();
+  if (setting_->follows_tasks) {
+    report(static_cast<std::size_t>(place), now, false, departed_);
+    users_cpu_.erase(static_cast<std::size_t>(place));
+  }
+  next_changes_.erase(next_changes_.begin() + place);
+  cpu_demands_mhz_.erase(cpu_demands_mhz_.begin() + place);
   users_.erase(user);
+}
+
+// Returns when the next one changes.
+Millis HostReplay::advance_users(Millis now) {
+  Millis of_advanced = never;
+  const Millis of_others = advance_due(next_changes_, now, due_users_, [&](std::size_t user) {
+    Playback& playback = users_[user].playback;
+    playback.advance(now);
+    next_changes_[user] = playback.next_change();
+    cpu_demands_mhz_[user] = playback.demand().cpu_mhz;
+    of_advanced = earliest(of_advanced, next_changes_[user]);
+  });
+  return earliest(of_advanced, of_others);
 }
 
 void HostReplay::set_rates(Millis now, Ledger& ledger) {
   const DevicePool& pool = group_->hardware.cpu;
-  Millis next_change = never;
-  for (std::size_t user = 0; user < next_changes_.size(); ++user) {
-    if (next_changes_[user] == now) {
-      Playback& playback = users_[user].playback;
-      playback.advance(now);
-      next_changes_[user] = playback.next_change();
-      cpu_demands_mhz_[user] = playback.demand().cpu_mhz;
-    }
-    next_change = std::min(next_change, next_changes_[user]);
-  }
-  next_demand_change_ = next_change;
+  next_demand_change_ = advance_users(now);
   const PoolLoad load = load_of(pool, cpu_demands_mhz_);
   cpu_.set(now, load.demand_mhz, load.busy_mhz);
   if (setting_->follows_tasks) {
     supplies_mhz_.resize(users_.size());
     divide(pool, cpu_demands_mhz_, load, now, supplies_mhz_);
-    for (std::size_t user = 0; user < supplies_mhz_.size(); ++user) {
-      users_[user].cpu.set(now, cpu_demands_mhz_[user], supplies_mhz_[user]);
-    }
-    next_demand_change_ = std::min(next_demand_change_, next_turn(pool, load, users_.size(), now));
+    users_cpu_.set(now, cpu_demands_mhz_, supplies_mhz_);
+    next_demand_change_ = earliest(next_demand_change_, next_turn(pool, load, users_.size(), now));
   }
-  if (!gpus_.empty()) next_demand_change_ = std::min(next_demand_change_, set_gpu_rates(now));
+  if (!gpus_.empty()) next_demand_change_ = earliest(next_demand_change_, set_gpu_rates(now));
 
   const HostPower& power = group_->power;
   double power_w = mode_ == HostMode::off ? power.off_w : power.boot_w;
@@ -234,20 +243,20 @@ Millis HostReplay::set_gpu_rates(Millis now) {
   return next_turn(pool, load, gpu_demands_mhz_.size(), now);
 }
 
-TaskUsage HostReplay::usage_of(User& user, Millis now, bool still_runs) const {
-  return {.next = nullptr,
-          .hardware = &group_->hardware,
-          .uptime = now - std::exchange(user.reported_until, now),
-          .cpu = user.cpu.read(now),
-          .gpu = user.gpu.read(now),
-          .task = user.task,
-          .still_runs = still_runs};
+void HostReplay::report(std::size_t user, Millis now, bool still_runs, std::vector<TaskUsage>& usages) {
+  TaskUsage& usage = usages.emplace_back();
+  usage.hardware = &group_->hardware;
+  usage.uptime = now - std::exchange(users_[user].reported_until, now);
+  usage.cpu = users_cpu_.read(user, now);
+  if (!gpus_.empty()) usage.gpu = users_[user].gpu.read(now);
+  usage.task = users_[user].task;
+  usage.still_runs = still_runs;
 }
 
 void HostReplay::report_tasks(Millis now, std::vector<TaskUsage>& usages) {
   usages.insert(usages.end(), departed_.begin(), departed_.end());
   departed_.clear();
-  for (User& user : users_) usages.push_back(usage_of(user, now, true));
+  for (std::size_t user = 0; user < users_.size(); ++user) report(user, now, true, usages);
 }
 
 void HostReplay::fill_row(const Sample& sample, HostRow& row, GpuRow* gpus) {

@@ -4,8 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "base/earliest.hpp"
 #include "replay/attribution.hpp"
 #include "replay/ledger.hpp"
+#include "replay/meters.hpp"
 #include "replay/rosters.hpp"
 #include "replay/rows.hpp"
 
@@ -31,7 +33,7 @@ class HostReplay {
   [[nodiscard]] HostId id() const { return host_; }
   [[nodiscard]] bool rests_before(Millis time) const { return guests_.empty() && next_roster_change_ >= time; }
 
-  [[nodiscard]] Millis next_change() const { return std::min(next_roster_change_, next_demand_change_); }
+  [[nodiscard]] Millis next_change() const { return earliest(next_roster_change_, next_demand_change_); }
 
   // Plays all that happens before `until`.
   void advance(Millis until, Ledger& ledger) {
@@ -52,11 +54,13 @@ class HostReplay {
  private:
   // A guest that has started.
   struct User {
+    User(const Playback::Plan& plan, std::size_t of_visit, TaskId of_task, Millis now)
+        : playback(plan, now), visit(of_visit), task(of_task), reported_until(now) {}
+
     Playback playback;
     std::size_t visit;
     TaskId task;
     Millis reported_until;
-    Meter cpu;
     Meter gpu;
   };
 
@@ -67,17 +71,17 @@ class HostReplay {
 
   void play(Millis until, Ledger& ledger);
   void play_alone(Millis until, Ledger& ledger);
-  template <class Curve>
-  void play_stretch(Millis until, Ledger& ledger, const Curve& cpu_power_w);
   void prefetch_visits() const;
   void change_roster(Millis now);
   void change_mode(const HostChange& change);
   void start(Guest& guest, Millis now);
   void leave(const Guest& guest, Millis now);
+  [[nodiscard]] Millis advance_users(Millis now);
   void set_rates(Millis now, Ledger& ledger);
   [[nodiscard]] Millis set_gpu_rates(Millis now);
   void book(std::int64_t power_nw, Picojoules moment, Ledger& ledger);
-  [[nodiscard]] TaskUsage usage_of(User& user, Millis now, bool still_runs) const;
+  void book_cpu_powers(std::span<const double> powers_w, const Fragment* fragments, Millis origin, Ledger& ledger);
+  void report(std::size_t user, Millis now, bool still_runs, std::vector<TaskUsage>& usages);
   [[nodiscard]] Picojoules energy_until(Millis now) const { return (Int128{power_nw_} * now.count()) - moment_; }
 
   const Setting* setting_;
@@ -93,6 +97,8 @@ class HostReplay {
   std::vector<User> users_;
   std::vector<Millis> next_changes_;  // Of each user, and apart from it, since they are scanned at every change.
   std::vector<double> cpu_demands_mhz_;
+  Meters users_cpu_;
+  std::vector<std::uint32_t> due_users_;
   std::vector<TaskUsage> departed_;
   std::vector<double> gpu_demands_mhz_;
   std::vector<double> supplies_mhz_;

@@ -39,6 +39,8 @@ class Meter {
   }
 
  private:
+  friend class Meters;
+
   [[nodiscard]] double missed_until(Millis now) const {
     return missed_mhz_ms_ + ((demand_mhz_ - usage_mhz_) * in_ms(now - since_));
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
-#include <ranges>
 
 #include "base/text.hpp"
 #include "hosts/power_curve.hpp"
@@ -30,10 +29,15 @@ struct Block {
   std::size_t band = 0;
   std::vector<HostReplay> hosts;
   std::vector<double> used_at_bin_ends;  // Since time zero.
+  std::vector<CutChange> power_changes;  // Of the current window.
+};
 
-  // Of the current window.
-  std::vector<std::vector<TaskUsage>> usages;  // By sample.
-  std::vector<CutChange> power_changes;
+// What the hosts saw at the samples of a window.
+struct Sightings {
+  std::vector<Sample> samples;
+  std::vector<HostRow> host_rows;  // By sample, then host.
+  std::vector<GpuRow> gpu_rows;
+  std::vector<TaskRowBuilder::UsagesBySample> usages;  // By block.
 };
 
 std::vector<HostRange> bands_of(std::size_t hosts) {
@@ -60,7 +64,7 @@ class Replayer {
     if (request.wants_task_energy || request.wants_task_footprints)
       visit_shares_.energy_j.resize(rosters_->visit_count());
     if (request.wants_task_footprints) visit_shares_.footprints.resize(rosters_->visit_count());
-    if (request.task_rows) task_rows_.emplace(schedule_, request.task_rows);
+    if (request.task_rows) task_rows_.emplace(schedule_, request.task_rows, pool);
     result_.heat_map.bands = bands_of(topology_.host_count());
     if (request.bin_width < never) {
       result_.heat_map.bins = static_cast<std::size_t>(round_up(schedule_.end, request.bin_width) / request.bin_width);
@@ -77,21 +81,12 @@ class Replayer {
     const std::size_t rows_per_sample = request_.host_rows ? topology_.host_count() * (2 + most_gpus_) / 2 : 0;
     Windows windows(request_, rows_per_sample);
     while (windows.next(window_)) {
-      if (request_.host_rows) host_rows_.resize(window_.samples.size() * topology_.host_count());
-      gpu_rows_.resize(host_rows_.size() * most_gpus_);
-      pool_.for_each(blocks_.size(), [&](std::size_t block) { play_window(blocks_[block]); });
-      add_knots();
-      const bool is_last = window_.cuts.back() > schedule_.end;
-      if (!window_.samples.empty() || is_last) {
-        pool_.for_each(is_last ? 3 : 2, [&](std::size_t table) {
-          if (table == 0) write_task_rows();
-          if (table == 1) write_host_rows();
-          if (table == 2) add_up_tasks();
-        });
-      }
+      write_beside([&] { play_window(); });
+      std::swap(seen_, to_write_);
       sinks_.progress(in_ms(window_.cuts.back()) / in_ms(schedule_.end + one_ms));
     }
-    if (task_rows_) task_rows_->flush();
+    is_played_ = true;
+    write_beside([&] { add_up_tasks(); });
     add_up_hosts();
     return std::move(result_);
   }
@@ -136,22 +131,48 @@ class Replayer {
     }
   }
 
-  void play_window(Block& block) {
+  // Writes the rows of the window before, while `step` goes on.
+  template <class Step>
+  void write_beside(const Step& step) {
+    if (to_write_.samples.empty() && !is_played_) return step();
+    pool_.for_each(3, [&](std::size_t item) {
+      if (item == 0) write_task_rows();
+      if (item == 1) step();
+      if (item == 2 && request_.host_rows) request_.host_rows(to_write_.host_rows);
+    });
+  }
+
+  void write_task_rows() {
+    if (!task_rows_) return;
+    task_rows_->add_samples(to_write_.samples, to_write_.usages);
+    if (is_played_) task_rows_->flush();
+  }
+
+  void play_window() {
+    seen_.samples = window_.samples;
+    if (request_.host_rows) seen_.host_rows.resize(window_.samples.size() * topology_.host_count());
+    seen_.gpu_rows.resize(seen_.host_rows.size() * most_gpus_);
+    seen_.usages.resize(blocks_.size());
+    pool_.for_each(blocks_.size(), [&](std::size_t block) { play_block(blocks_[block], seen_.usages[block]); });
+    add_knots();
+  }
+
+  void play_block(Block& block, TaskRowBuilder::UsagesBySample& usages) {
     throw_if_stopped(sinks_.stop);
     block.power_changes.clear();
-    block.usages.resize(task_rows_ ? window_.samples.size() : 0);
-    for (std::vector<TaskUsage>& usages : block.usages) usages.clear();
+    usages.resize(task_rows_ ? window_.samples.size() : 0);
+    for (std::vector<TaskUsage>& of_sample : usages) of_sample.clear();
     const Millis window_end = window_.cuts.back();
     const auto rests = [&](const HostReplay& host) { return host.rests_before(window_end); };
     if (window_.stops.empty() && std::ranges::all_of(block.hosts, rests)) return;
 
-    if (block.usages.size() == 1 && request_.sample_interval > schedule_.end) block.usages[0].reserve(visits_in(block));
+    if (usages.size() == 1 && request_.sample_interval > schedule_.end) usages[0].reserve(visits_in(block));
     Ledger ledger(window_.cuts);
     for (HostReplay& host : block.hosts) {
       ledger.rewind();
       for (const Stop& stop : window_.stops) {
         host.advance(stop.time, ledger);
-        look_at(host, stop, block);
+        look_at(host, stop, block, usages);
       }
       host.advance(window_end, ledger);
     }
@@ -166,7 +187,7 @@ class Replayer {
     return rosters_->first_visit(HostId{block.range.end()}) - rosters_->first_visit(HostId{block.range.first});
   }
 
-  void look_at(HostReplay& host, const Stop& stop, Block& block) {
+  void look_at(HostReplay& host, const Stop& stop, Block& block, TaskRowBuilder::UsagesBySample& usages) {
     if (stop.kind == Stop::Kind::bin_end) {
       block.used_at_bin_ends[stop.index] += host.cpu_used_mhz_ms(stop.time);
     } else if (stop.kind == Stop::Kind::trace_row) {
@@ -174,9 +195,9 @@ class Replayer {
     } else {
       const std::size_t row = (stop.index * topology_.host_count()) + index_of(host.id());
       if (request_.host_rows) {
-        host.fill_row(window_.samples[stop.index], host_rows_[row], gpu_rows_.data() + (row * most_gpus_));
+        host.fill_row(window_.samples[stop.index], seen_.host_rows[row], seen_.gpu_rows.data() + (row * most_gpus_));
       }
-      if (task_rows_) host.report_tasks(stop.time, block.usages[stop.index]);
+      if (task_rows_) host.report_tasks(stop.time, usages[stop.index]);
     }
   }
 
@@ -197,17 +218,6 @@ class Replayer {
             {window_.cuts[cut], knots.back().power + sums[cut].change, knots.back().moment + sums[cut].moment});
       }
       sums.clear();
-    }
-  }
-
-  void write_host_rows() {
-    if (request_.host_rows) request_.host_rows(host_rows_);
-  }
-
-  void write_task_rows() {
-    for (std::size_t sample = 0; task_rows_ && sample < window_.samples.size(); ++sample) {
-      for (Block& block : std::views::reverse(blocks_)) task_rows_->take(block.usages[sample]);
-      task_rows_->add_sample(window_.samples[sample]);
     }
   }
 
@@ -252,8 +262,9 @@ class Replayer {
   std::vector<Block> blocks_;
 
   Window window_;
-  std::vector<HostRow> host_rows_;  // By sample, then host.
-  std::vector<GpuRow> gpu_rows_;
+  Sightings seen_;
+  Sightings to_write_;
+  bool is_played_ = false;
   std::optional<TaskRowBuilder> task_rows_;
   Replay result_;
 };

@@ -10,11 +10,15 @@ Rosters::Rosters(const Schedule& schedule, std::size_t hosts)
       visits_(schedule.attempt_hosts.size()),
       change_offsets_(hosts + 2),
       changes_(schedule.host_changes.size()) {
+  // `hosts_of` would fetch every task from memory.
+  const auto end_of_hosts = [&](std::size_t attempt) {
+    return attempt + 1 < schedule.attempts.size() ? schedule.attempts[attempt + 1].first_host : visits_.size();
+  };
   for (const HostId host : schedule.attempt_hosts) ++visit_offsets_[index_of(host) + 2];
   std::partial_sum(visit_offsets_.begin(), visit_offsets_.end(), visit_offsets_.begin());
   for (std::size_t attempt = 0; attempt < schedule.attempts.size(); ++attempt) {
-    for (const HostId host : schedule.hosts_of(schedule.attempts[attempt])) {
-      visits_[visit_offsets_[index_of(host) + 1]++] = id_at<AttemptId>(attempt);
+    for (std::size_t index = schedule.attempts[attempt].first_host; index < end_of_hosts(attempt); ++index) {
+      visits_[visit_offsets_[index_of(schedule.attempt_hosts[index]) + 1]++] = id_at<AttemptId>(attempt);
     }
   }
   for (const HostChange& change : schedule.host_changes) ++change_offsets_[index_of(change.host) + 2];

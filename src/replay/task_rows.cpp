@@ -22,9 +22,10 @@ void add_load(TaskLoad& load, const Reading& reading, const DevicePool& pool, Mi
 
 }  // namespace
 
-TaskRowBuilder::TaskRowBuilder(const Schedule& schedule, RowSink<TaskRow> sink)
-    : schedule_(schedule), sink_(std::move(sink)), first_usage_(schedule.records.size()) {
+TaskRowBuilder::TaskRowBuilder(const Schedule& schedule, RowSink<TaskRow> sink, ThreadPool& pool)
+    : schedule_(schedule), sink_(std::move(sink)), pool_(pool), first_usage_(schedule.records.size()) {
   rows_.reserve(task_rows_per_batch);
+  full_batch_.reserve(task_rows_per_batch);
 }
 
 void TaskRowBuilder::take(std::span<TaskUsage> usages) {
@@ -55,13 +56,8 @@ void TaskRowBuilder::catch_up(Followed& task, Millis before) const {
 
 bool TaskRowBuilder::add_row(Followed& task, const Sample& sample) {
   catch_up(task, sample.sees_before());
-  if (rows_.size() == task_rows_per_batch) flush();
-  TaskRow& row = rows_.emplace_back(TaskRow{.time = sample.time,
-                                            .task = &schedule_.task(task.id),
-                                            .history = task.history,
-                                            .finished = Millis{0},
-                                            .id = task.id,
-                                            .state = TaskState::provisioning});
+  TaskRow& row = rows_.emplace_back(sample.time, &schedule_.task(task.id), task.history, TaskLoad{}, TaskLoad{},
+                                    Millis{0}, task.id, TaskState::provisioning);
   for (const TaskUsage* usage = std::exchange(first_usage_[index_of(task.id)], nullptr); usage != nullptr;
        usage = usage->next) {
     const bool has_rates = task.is_running && usage->still_runs;
@@ -80,17 +76,52 @@ bool TaskRowBuilder::add_row(Followed& task, const Sample& sample) {
   return false;
 }
 
-void TaskRowBuilder::add_sample(const Sample& sample) {
-  std::size_t kept = 0;
-  for (Followed& task : followed_) {
-    if (add_row(task, sample)) followed_[kept++] = task;
+// A usage lies among those of its host, far from that of the task before.
+void TaskRowBuilder::prefetch_usage(std::size_t task) const {
+  if (task >= first_usage_.size() || first_usage_[task] == nullptr) return;
+  __builtin_prefetch(first_usage_[task]);
+  __builtin_prefetch(&first_usage_[task]->task);
+}
+
+bool TaskRowBuilder::fill_batch(const Sample& sample) {
+  constexpr std::size_t tasks_ahead = 8;
+  for (; visited_ < followed_.size(); ++visited_) {
+    if (rows_.size() == task_rows_per_batch) return false;
+    if (visited_ + tasks_ahead < followed_.size()) prefetch_usage(index_of(followed_[visited_ + tasks_ahead].id));
+    if (add_row(followed_[visited_], sample)) followed_[kept_++] = followed_[visited_];
   }
-  followed_.resize(kept);
-  for (; submitted_ < schedule_.records.size(); ++submitted_) {
+  followed_.resize(kept_);
+  for (visited_ = kept_; submitted_ < schedule_.records.size(); ++submitted_) {
     const auto id = id_at<TaskId>(submitted_);
     Followed task{id, schedule_.record(id).first_attempt, schedule_.task(id).submission};
     if (task.waits_since >= sample.sees_before()) break;
-    if (add_row(task, sample)) followed_.push_back(task);
+    if (rows_.size() == task_rows_per_batch) return false;
+    prefetch_usage(submitted_ + tasks_ahead);
+    if (!add_row(task, sample)) continue;
+    followed_.push_back(task);
+    visited_ = ++kept_;
+  }
+  visited_ = kept_ = 0;
+  return true;
+}
+
+void TaskRowBuilder::add_samples(std::span<const Sample> samples, std::span<UsagesBySample> usages) {
+  std::size_t sample = 0;
+  bool is_begun = false;
+  const auto build = [&] {
+    for (; sample < samples.size(); ++sample) {
+      if (!std::exchange(is_begun, true)) {
+        for (UsagesBySample& of_block : std::views::reverse(usages)) take(of_block[sample]);
+      }
+      if (!fill_batch(samples[sample])) return;
+      is_begun = false;
+    }
+  };
+  build();
+  while (sample < samples.size()) {
+    rows_.swap(full_batch_);
+    rows_.clear();
+    pool_.for_each(2, [&](std::size_t item) { item == 0 ? sink_(full_batch_) : build(); });
   }
 }
 

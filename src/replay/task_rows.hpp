@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "base/thread_pool.hpp"
 #include "engine/schedule.hpp"
 #include "replay/rows.hpp"
 
@@ -11,11 +12,12 @@ namespace rackcast {
 // Builds the rows of the task table, sample by sample, from the schedule and from what the hosts saw.
 class TaskRowBuilder {
  public:
-  TaskRowBuilder(const Schedule& schedule, RowSink<TaskRow> sink);
+  using UsagesBySample = std::vector<std::vector<TaskUsage>>;
 
-  // Before `add_sample`, in reverse host order. They must stay in place until then.
-  void take(std::span<TaskUsage> usages);
-  void add_sample(const Sample& sample);
+  TaskRowBuilder(const Schedule& schedule, RowSink<TaskRow> sink, ThreadPool& pool);
+
+  // `usages` has those of each block of hosts, in host order. One batch is built while the sink has the one before.
+  void add_samples(std::span<const Sample> samples, std::span<UsagesBySample> usages);
   void flush();
 
  private:
@@ -28,16 +30,24 @@ class TaskRowBuilder {
     bool is_running = false;
   };
 
+  void take(std::span<TaskUsage> usages);
+  void prefetch_usage(std::size_t task) const;
+  // Goes on with a sample until the batch is full. True if the sample is done.
+  bool fill_batch(const Sample& sample);
   void catch_up(Followed& task, Millis before) const;
   // False if it was the task's last row.
   bool add_row(Followed& task, const Sample& sample);
 
   const Schedule& schedule_;
   RowSink<TaskRow> sink_;
+  ThreadPool& pool_;
   std::vector<Followed> followed_;  // In task order.
+  std::size_t visited_ = 0;         // Of those, in the current sample.
+  std::size_t kept_ = 0;            // Of the visited, for the next one.
   std::size_t submitted_ = 0;
   std::vector<const TaskUsage*> first_usage_;  // By task.
   std::vector<TaskRow> rows_;
+  std::vector<TaskRow> full_batch_;
 };
 
 }  // namespace rackcast

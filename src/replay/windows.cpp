@@ -6,7 +6,10 @@ namespace rackcast {
 namespace {
 
 constexpr std::size_t cuts_per_window = 2048;
-constexpr std::size_t rows_per_window = 16'384;
+
+// Few enough to stay in the cache. But a large fleet's own state does not, and is then better fetched once for
+// several samples.
+std::size_t rows_per_window(std::size_t hosts) { return std::clamp<std::size_t>(6 * hosts, 16'384, 131'072); }
 
 Millis next_multiple(Millis time, Millis step) { return step >= never ? never : round_down(time, step) + step; }
 
@@ -47,7 +50,8 @@ std::size_t Windows::add_samples_at(Millis time, Window& window) {
 bool Windows::next(Window& window) {
   if (reached_ > end_) return false;
   window = {};
-  for (std::size_t rows = 0; rows < rows_per_window && window.cuts.size() < cuts_per_window;) {
+  const std::size_t most_rows = rows_per_window(request_.topology.host_count());
+  for (std::size_t rows = 0; rows < most_rows && window.cuts.size() < cuts_per_window;) {
     const Millis bin_end = next_multiple(reached_, request_.bin_width);
     reached_ = std::min(
         {next_multiple(reached_, quarter_hour), samples_[next_sample_].time, trace_rows_[next_trace_row_], bin_end});

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "model/prefetch.hpp"
+
 namespace rackcast {
 namespace {
 
 // Some times, whose figures are unknown if there are none.
 class Spread {
  public:
+  void reserve(std::size_t count) { times_.reserve(count); }
   void add(Millis time) {
     times_.push_back(time);
     sum_ms_ += time.count();
@@ -39,9 +42,12 @@ void summarise_tasks(RunSummary& summary, const Schedule& schedule) {
   Spread waits;
   Spread delays;
   Spread recorded_waits;
+  waits.reserve(schedule.records.size());
+  delays.reserve(schedule.records.size());
   double slowdowns = 0;
   summary.tasks_late = summary.task_failures = 0;
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {
+    prefetch_tasks_after(schedule.trace->tasks, index);
     const Task& task = schedule.task(id_at<TaskId>(index));
     const TaskRecord& record = schedule.records[index];
     const Millis first_start = schedule.starts_of(id_at<TaskId>(index)).first;

@@ -68,6 +68,23 @@ class ColumnSet {
   template <class Value>
   struct Plain<std::optional<Value>> : std::type_identity<Value> {};
 
+  // Its arguments are copies, which no store to the column can change.
+  template <class Get, class Stored, class Accumulate>
+  static ColumnView fill_column(std::span<const Row> rows, Get get, std::span<Stored> values,
+                                std::span<std::uint8_t> is_present, Accumulate accumulate) {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const auto result = get(rows[row]);
+      using Result = std::remove_const_t<decltype(result)>;
+      if constexpr (std::is_same_v<Result, typename Plain<Result>::type>) {
+        values[row] = static_cast<Stored>(accumulate(rows[row], number_of(result)));
+      } else {
+        is_present[row] = result ? 1 : 0;
+        if (result) values[row] = static_cast<Stored>(accumulate(rows[row], number_of(*result)));
+      }
+    }
+    return {std::span<const Stored>(values), is_present};
+  }
+
   template <class Get>
   Column make(const ColumnSpec& spec, std::string_view suffix, Get get) const {
     using Result = std::invoke_result_t<Get, const Row&>;
@@ -81,28 +98,17 @@ class ColumnSet {
       std::vector<std::uint8_t> is_present;
       std::vector<Exact> totals;
 
-      Exact with_total(const Row& row, Exact value) {
-        if constexpr (std::is_arithmetic_v<Exact>) {
-          if (totals_by != nullptr) [[unlikely]] {
-            return add_to_total(totals, totals_by(row), value);
-          }
-        }
-        return value;
-      }
-
       ColumnView operator()(std::span<const Row> rows) {
         values.resize(rows.size());
         if constexpr (!std::is_same_v<Result, Given>) is_present.resize(rows.size());
-        for (std::size_t row = 0; row < rows.size(); ++row) {
-          const Result result = get(rows[row]);
-          if constexpr (std::is_same_v<Result, Given>) {
-            values[row] = static_cast<Stored>(with_total(rows[row], number_of(result)));
-          } else {
-            is_present[row] = result ? 1 : 0;
-            if (result) values[row] = static_cast<Stored>(with_total(rows[row], number_of(*result)));
+        if constexpr (std::is_arithmetic_v<Exact>) {
+          if (totals_by != nullptr) {
+            return fill_column(rows, get, std::span(values), is_present, [this](const Row& row, Exact amount) {
+              return add_to_total(totals, totals_by(row), amount);
+            });
           }
         }
-        return {std::span<const Stored>(values), is_present};
+        return fill_column(rows, get, std::span(values), is_present, [](const Row&, Exact value) { return value; });
       }
     };
     return {{std::string(spec.name).append(suffix), spec.type, spec.nullable},
@@ -130,12 +136,10 @@ class TableWriter {
       : columns_(std::move(columns).take()), writer_(file, fields_of(columns_), compression), pool_(pool) {}
 
   void append(std::span<const Row> rows) {
-    // Small enough that the rows stay in the cache while one column after the other is taken from them.
-    constexpr std::size_t rows_per_batch = 8192;
-    for (; !rows.empty(); rows = rows.subspan(std::min(rows_per_batch, rows.size()))) {
-      const std::span<const Row> batch = rows.first(std::min(rows_per_batch, rows.size()));
-      writer_.append([&](std::size_t column) { return columns_[column].fill(batch); }, batch.size(), &pool_);
-    }
+    const auto slice = [&](std::size_t column, std::size_t first, std::size_t count) {
+      return columns_[column].fill(rows.subspan(first, count));
+    };
+    writer_.append(slice, rows.size(), &pool_);
   }
 
   void finish() { writer_.finish(); }

@@ -80,11 +80,14 @@ class ReplayGroup {
                       .wants_task_footprints = writes_footprints(first_),
                       .bin_width = wants_digest ? digest_bin_width(schedule_.end) : never},
                      pool_, sinks_);
-    if (hosts.finish) hosts.finish();
-    if (tasks.finish) tasks.finish();
-    if (writes(first_, Table::service)) write_service_table(target, schedule_);
-    if (wants_digest)
-      digest_.emplace(schedule_, *first_.scenario.topology, replay_.heat_map, first_.scenario.workload.time_zero);
+    pool_.for_each(4, [&](std::size_t item) {
+      if (item == 0 && wants_digest) {
+        digest_.emplace(schedule_, *first_.scenario.topology, replay_.heat_map, first_.scenario.workload.time_zero);
+      }
+      if (item == 1 && tasks.finish) tasks.finish();
+      if (item == 2 && hosts.finish) hosts.finish();
+      if (item == 3 && writes(first_, Table::service)) write_service_table(target, schedule_);
+    });
   }
 
   void finish(const Run& run, RunResult& result) const {
