@@ -6,8 +6,11 @@
 
 namespace rackcast {
 
-// A file that appears under its name only when complete. It is written beside that name, and removed if
-// it is never committed. Every failure is a WriteError that names the file.
+// Where a SafeFile is written until it is complete.
+[[nodiscard]] std::filesystem::path draft_of(const std::filesystem::path& path);
+
+// A file that appears under its name only when complete. Its draft is removed if it is never committed, and admits
+// no second writer. Every failure is a WriteError that names the file.
 class SafeFile {
  public:
   explicit SafeFile(std::filesystem::path path);
@@ -16,6 +19,8 @@ class SafeFile {
   SafeFile& operator=(const SafeFile&) = delete;
 
   void write(std::string_view bytes);
+  // Ends the writing, so that a `commit` after it cannot fail for lack of room.
+  void complete();
   void commit();
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
@@ -23,6 +28,7 @@ class SafeFile {
   std::filesystem::path path_;
   std::filesystem::path draft_;
   int descriptor_ = -1;
+  bool is_complete_ = false;
   bool is_committed_ = false;
 };
 
@@ -50,5 +56,9 @@ void copy_file_safely(const std::filesystem::path& from, const std::filesystem::
 void make_folders(const std::filesystem::path& folder);
 // A file that is not there is no error.
 void remove_file(const std::filesystem::path& path);
+
+// Nothing waits for the disk, so a machine that crashes can leave a committed file short, empty or full of zeros.
+// Its last bytes show that. False for a file that cannot be read.
+[[nodiscard]] bool file_ends_with(const std::filesystem::path& path, std::string_view ending);
 
 }  // namespace rackcast
