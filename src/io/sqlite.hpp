@@ -5,8 +5,10 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 struct sqlite3;
@@ -34,6 +36,8 @@ class SqliteCell {
   sqlite3_value* value_;
 };
 
+class SqliteDatabase;
+
 // The rows of a query. It borrows from its database.
 class SqliteRows {
  public:
@@ -47,34 +51,45 @@ class SqliteRows {
     void operator()(sqlite3_stmt* statement) const;
   };
 
-  SqliteRows(sqlite3_stmt* statement, std::string file, std::string table)
-      : statement_(statement), file_(std::move(file)), table_(std::move(table)) {}
+  SqliteRows(sqlite3_stmt* statement, const SqliteDatabase& database, std::string table)
+      : statement_(statement), database_(&database), table_(std::move(table)) {}
 
   std::unique_ptr<sqlite3_stmt, Finalizer> statement_;
-  std::string file_;
+  const SqliteDatabase* database_;
   std::string table_;
   std::size_t rows_read_ = 0;
 };
 
-// A database opened for reading, by one thread. Nothing is ever written to it or beside it. Every failure is an
-// InputError that names the file. Names of tables and columns are the program's own, never a user's.
+// A database opened for reading, by one thread. All queries see one state of it, and nothing is ever written to it or
+// beside it. Every failure is an InputError that names the file. Names of tables and columns are the program's own,
+// never a user's.
 class SqliteDatabase {
  public:
-  // Refuses a database with an unfinished change in a journal beside it.
-  explicit SqliteDatabase(const std::filesystem::path& path);
+  // Refuses a database that could be read only by writing: one with a write-ahead log, or left in mid-change.
+  explicit SqliteDatabase(const std::filesystem::path& path, std::stop_token stop = {});
+  SqliteDatabase(const SqliteDatabase&) = delete;
+  SqliteDatabase& operator=(const SqliteDatabase&) = delete;
 
   [[nodiscard]] const std::string& file() const { return file_; }
-  // In lower case. Empty if there is no such table.
+  // In lower case. Empty if there is no such table. A view is refused.
   [[nodiscard]] std::vector<std::string> columns_of(std::string_view table) const;
   // SELECT `columns` FROM `table` `rest`.
   [[nodiscard]] SqliteRows select(std::string_view columns, std::string_view table, std::string_view rest = "") const;
 
  private:
+  friend class SqliteRows;
   struct Closer {
     void operator()(sqlite3* connection) const;
   };
 
+  void open(bool is_immutable);
+  [[noreturn]] void refuse_last_error(std::string_view where) const;
+  void refuse_if_changed() const;
+
   std::string file_;
+  std::filesystem::path real_path_;
+  std::filesystem::file_time_type written_at_;
+  std::stop_token stop_;
   std::unique_ptr<sqlite3, Closer> connection_;
 };
 

@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -68,12 +68,15 @@ class YamlNode {
 };
 
 // Aliases and `<<` are written out and tags skipped. Of a repeated key the last counts, with a warning.
-[[nodiscard]] YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warnings& warnings);
+[[nodiscard]] YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warnings& warnings,
+                                  const std::stop_token& stop = {});
 
-// An INI file as a map of its sections, each a map of its keys.
+// An INI file as a map of its sections, each a map of its keys. As in Python's ConfigParser, `:` may stand for `=` and
+// an indented line continues a value. A comment may end any line.
 [[nodiscard]] YamlNode parse_ini(const std::string& text, const std::string& file_name, Warnings& warnings);
 
-// With LF for CRLF and CR, and a blank for a no-break space. A zero byte is refused.
+// With LF for CRLF and CR, a blank for Unicode's other spaces, and without the marks that have no width. A zero byte is
+// refused.
 [[nodiscard]] std::string with_plain_spacing(std::string_view text, const std::string& file_name);
 
 }  // namespace rackcast

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "base/text.hpp"
 #include "io/yaml.hpp"
 
@@ -31,6 +34,19 @@ void write_yaml_flow(const YamlNode& node, std::string& line) {
       write_yaml_flow(node.items()[index], line);
     }
     line += is_map ? '}' : ']';
+  }
+}
+
+// What pasting from a page brings along, and the byte order mark of a file that was appended to another.
+void mend_last_character(std::string& text) {
+  constexpr auto blanks =
+      std::to_array<std::string_view>({"\u00A0", "\u2002", "\u2003", "\u2007", "\u2009", "\u200A", "\u202F", "\u3000"});
+  constexpr auto unseen = std::to_array<std::string_view>({"\uFEFF", "\u200B", "\u2060"});
+  const auto ends_text = [&](std::string_view character) { return text.ends_with(character); };
+  if (const auto* const blank = std::ranges::find_if(blanks, ends_text); blank != blanks.end()) {
+    text.replace(text.size() - blank->size(), blank->size(), " ");
+  } else if (const auto* const mark = std::ranges::find_if(unseen, ends_text); mark != unseen.end()) {
+    text.resize(text.size() - mark->size());
   }
 }
 
@@ -80,7 +96,7 @@ std::string with_plain_spacing(std::string_view text, const std::string& file_na
   char previous = 0;
   for (const char letter : text) {
     if (letter != '\n' || previous != '\r') plain += letter == '\r' ? '\n' : letter;
-    if (previous == '\xC2' && letter == '\xA0') plain.replace(plain.size() - 2, 2, " ");
+    if (static_cast<unsigned char>(letter) >= 0x80U) mend_last_character(plain);
     previous = letter;
   }
   return plain;

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "base/text.hpp"
+#include "io/csv_records.hpp"
 #include "io/yaml.hpp"
 
 namespace rackcast {
@@ -21,11 +22,15 @@ std::size_t yaml_height(const YamlNode& node) {
 // Builds the tree from the parser's events, so that the limits hold before memory is spent.
 class YamlBuilder final : public YAML::EventHandler {
  public:
-  explicit YamlBuilder(const std::string& file_name) : file_(std::make_shared<const std::string>(file_name)) {}
+  YamlBuilder(std::string_view text, const std::string& file_name, const std::stop_token& stop)
+      : text_(text), file_(std::make_shared<const std::string>(file_name)), stop_(stop) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override { last_mark_ = mark; }
   void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add_scalar(mark, anchor, ""); }
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (!first_cut_value_ && ends_a_value_cut_by_a_comma(mark)) first_cut_value_ = open_.back().key;
+    add_scalar(mark, anchor, "");
+  }
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
     add_scalar(mark, anchor, value == "~" || value == "null" ? "" : value);
@@ -59,6 +64,12 @@ class YamlBuilder final : public YAML::EventHandler {
       warnings.add(first_repeat_.place(), fmt("the key {} is repeated, and the last counts ({} in this file)",
                                               in_quotes(first_repeat_.text()), count_of(repeats_, "repeat")));
     }
+    if (first_cut_value_) {
+      warnings.add(first_cut_value_->place(),
+                   fmt("{} is read as a key, since a comma in braces ends the value before it; put quotes around a "
+                       "value that holds a comma",
+                       in_quotes(first_cut_value_->text())));
+    }
     return std::move(root_);
   }
 
@@ -74,7 +85,19 @@ class YamlBuilder final : public YAML::EventHandler {
     return {file_, static_cast<std::uint32_t>(mark.line + 1), static_cast<std::uint32_t>(mark.column + 1)};
   }
 
+  // In `{PUE: 1,2}`, the 2 is a key without a colon. `mark` is where its value would be.
+  [[nodiscard]] bool ends_a_value_cut_by_a_comma(const YAML::Mark& mark) const {
+    if (open_.empty() || !open_.back().key) return false;
+    const std::span<const YamlNode> values = open_.back().node.items();
+    if (values.empty() || !values.back().is(YamlNode::Kind::text)) return false;
+    const std::size_t key_at = std::min(static_cast<std::size_t>(last_mark_.pos), text_.size());
+    const std::size_t before = text_.substr(0, key_at).find_last_not_of(" \t\n");
+    return before != std::string_view::npos && text_[before] == ',' &&
+           !text_.substr(key_at, static_cast<std::size_t>(mark.pos) - key_at).contains(':');
+  }
+
   void spend(std::size_t bytes) {
+    throw_if_stopped(stop_);
     spent_bytes_ += bytes;
     if (spent_bytes_ > largest_yaml_tree_bytes) {
       refuse(fmt("its values, with any aliases written out, take more than {} MiB", largest_yaml_tree_bytes >> 20U));
@@ -152,7 +175,9 @@ class YamlBuilder final : public YAML::EventHandler {
     map.key.reset();
   }
 
+  std::string_view text_;
   std::shared_ptr<const std::string> file_;
+  const std::stop_token& stop_;
   YAML::Mark last_mark_;
   YamlNode root_;
   std::vector<Open> open_;
@@ -160,15 +185,35 @@ class YamlBuilder final : public YAML::EventHandler {
   std::size_t spent_bytes_ = 0;
   std::size_t repeats_ = 0;
   YamlNode first_repeat_;
+  std::optional<YamlNode> first_cut_value_;
 };
 
-// The parser reads a whole bracket ahead before it reports anything, so the builder would see these too late.
-void check_yaml_brackets(std::string_view text, const std::string& file_name) {
+// The parser may read a whole file ahead before the builder hears of it.
+class StoppableYamlText final : public std::stringbuf {
+ public:
+  StoppableYamlText(const std::string& text, const std::stop_token& stop)
+      : std::stringbuf(text, std::ios::in), stop_(stop) {}
+
+ protected:
+  std::streamsize xsgetn(char* letters, std::streamsize count) override {
+    throw_if_stopped(stop_);
+    return std::stringbuf::xsgetn(letters, count);
+  }
+
+ private:
+  const std::stop_token& stop_;
+};
+
+// What the parser would get wrong, or see too late.
+void check_yaml_letters(std::string_view text, const std::string& file_name) {
   constexpr std::size_t most_open = 10'000;
   std::size_t open = 0;
   std::size_t line = 1;
   for (const char letter : text) {
     if (letter == '\n') ++line;
+    // It would take this for the end of the file.
+    if (letter == '\x04') throw InputError(Place{file_name, line}, "this line holds a Ctrl-D, which YAML forbids");
+    // It reads a whole bracket ahead before it reports anything.
     if ((letter == ']' || letter == '}') && open > 0) --open;
     if ((letter == '[' || letter == '{') && ++open > most_open) {
       throw InputError(Place{file_name, line}, fmt("values are nested more than {} levels deep", deepest_yaml_nesting));
@@ -176,17 +221,55 @@ void check_yaml_brackets(std::string_view text, const std::string& file_name) {
   }
 }
 
+// YAML allows tabs on an empty line and before a comment. The parser does not.
+void blank_out_idle_tabs(std::string& text) {
+  for (auto line = text.begin(); line != text.end();) {
+    const auto content = std::find_if(line, text.end(), [](char letter) { return letter != ' ' && letter != '\t'; });
+    if (content == text.end() || *content == '\n' || *content == '#') std::fill(line, content, ' ');
+    line = std::find(content, text.end(), '\n');
+    if (line != text.end()) ++line;
+  }
+}
+
+// `KEY:value` or `KEY = value`.
+bool is_mistyped_yaml_entry(std::string_view line) {
+  const std::size_t end = line.find_first_of(":=");
+  if (end == std::string_view::npos || trim(line.substr(0, end)).find_first_of(" #'\"[{") != std::string_view::npos) {
+    return false;
+  }
+  return line[end] == '=' || (end + 1 < line.size() && line[end + 1] != ' ' && line[end + 1] != '\t');
+}
+
+// The parser's own words seldom tell the cause, and it notices a mistyped entry only on the next line.
+std::string yaml_error_hint(std::string_view text, std::size_t line_number) {
+  std::string_view before;
+  std::string_view line;
+  for (std::size_t number = 0; number < line_number; ++number) {
+    if (!trim(line).empty()) before = line;
+    line = take_line(text);
+  }
+  const std::string shown = trim(line).empty() ? "" : fmt(" in {}", in_quotes(trim(line)));
+  if (line.contains('\t')) return shown + "; indent with spaces, not tabs";
+  for (const std::string_view entry : {trim(before), trim(line)}) {
+    if (is_mistyped_yaml_entry(entry)) return fmt("; {} needs a colon and a blank after its key", in_quotes(entry));
+  }
+  return shown + (line.contains('%') ? "; a value that starts with % needs quotes" : "");
+}
+
 }  // namespace
 
-YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warnings& warnings) {
+YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warnings& warnings,
+                    const std::stop_token& stop) {
   if (text.size() > largest_yaml_bytes) {
     throw InputError(Place{file_name}, fmt("is larger than {} MiB", largest_yaml_bytes >> 20U));
   }
-  const std::string plain = with_plain_spacing(text, file_name);
-  check_yaml_brackets(plain, file_name);
+  std::string plain = with_plain_spacing(text, file_name);
+  check_yaml_letters(plain, file_name);
+  blank_out_idle_tabs(plain);
   // The parser notices a quote that is never closed only if the text does not end with a line break.
-  std::istringstream stream(plain + (plain.ends_with('\n') ? "#" : "\n#"));
-  YamlBuilder builder(file_name);
+  StoppableYamlText letters(plain + (plain.ends_with('\n') ? "#" : "\n#"), stop);
+  std::istream stream(&letters);
+  YamlBuilder builder(plain, file_name, stop);
   try {
     YAML::Parser parser(stream);
     // After a stray comma it finds empty documents for ever.
@@ -197,12 +280,8 @@ YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warni
   } catch (const YAML::Exception& error) {
     if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) builder.refuse("a quote that opens after this is never closed");
     const Place place = builder.place_of(error.mark);
-    const std::vector<std::string_view> lines = split(plain, '\n');
-    const std::string_view line = place.line > 0 && place.line <= lines.size() ? lines[place.line - 1] : "";
-    const std::string_view hint = line.contains('\t')  ? "; indent with spaces, not tabs"
-                                  : line.contains('%') ? "; a value that starts with % needs quotes"
-                                                       : "";
-    throw InputError(place, fmt("this is not valid YAML: {}{}", in_quotes(error.msg), hint));
+    throw InputError(place,
+                     fmt("this is not valid YAML: {}{}", in_quotes(error.msg), yaml_error_hint(plain, place.line)));
   }
   return builder.finish(warnings);
 }

@@ -1,5 +1,6 @@
 """Runs the built program in a scratch folder, as a user would."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -22,6 +23,13 @@ def skip_file(reason):
     """Ends the whole file with the status that CTest shows as skipped."""
     print(f"skipped: {reason}")
     sys.exit(77)
+
+
+def obey_permissions():
+    """As `preexec_fn`, makes the modes of files hold for root too."""
+    drop_capability, override_permissions = 24, 1
+    if os.geteuid() == 0 and ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0) != 0:
+        raise OSError("root cannot give up its right to write anywhere")
 
 
 class CommandTest(unittest.TestCase):

@@ -343,6 +343,7 @@ class BadInput(ForecastTest):
             ("--set=JOBS.SIMM.WALLCLOCK=03:00", "adds the section SIMM, which the files lack. Did you mean SIM?"),
             ("--set=JOBS.SIM.PLATFORM=hcp", "PLATFORMS does not describe. Did you mean HPC?"),
             ("--set=JOBS.SIM.WALLCLOCK=48:01", "PLATFORMS.HPC.MAX_WALLCLOCK is 48:00"),
+            ("--set=WRAPPERS.W={TYPE: vertical, JOBS_IN_WRAPPER: SMI}", "no section. Did you mean SIM?"),
             ("--set=RUN.PARTS=2", "replaced %RUN.PARTS% already"),
         ]:
             self.variants("--time=*=1h", "--wait=0", option)

@@ -1,16 +1,19 @@
 """`rackcast metrics` on histories of every format, against plain arithmetic."""
 
+import gzip
 import json
+import os
 import random
 import re
 import sqlite3
 import statistics
+import subprocess
 import time
 import unittest
 from collections import namedtuple
 from contextlib import closing
 
-from harness import ROOT, SANITIZERS, CommandTest
+from harness import PROGRAM, ROOT, SANITIZERS, CommandTest
 
 MONTHLY = ["--chunk-size", "1", "--chunk-unit", "month"]
 FIVE = ["SYPD", "ASYPD", "RSYPD", "CHSY", "JPSY"]
@@ -125,6 +128,19 @@ class Formats(MetricsTest):
     def test_a_history_may_come_through_a_pipe(self):
         self.assert_figures(self.metrics("/dev/stdin", *MONTHLY, input=as_sacct(TWO_CHUNKS)), TWO_CHUNKS_FIGURES)
 
+    def test_a_history_may_be_packed(self):
+        packed = self.write("h.gz", gzip.compress(as_sacct(TWO_CHUNKS).encode()))
+        self.assert_figures(self.metrics(packed, *MONTHLY), TWO_CHUNKS_FIGURES)
+        self.write("h.gz", gzip.compress(self.write_database("h.db", TWO_CHUNKS).read_bytes()))
+        self.assertIn("holds a database", self.refusal("metrics", packed))
+
+    def test_the_header_tells_a_table_from_sacct_output(self):
+        for text in ["Pilot | March\n" + as_csv(TWO_CHUNKS), "sep=|\n" + as_csv(TWO_CHUNKS).replace(",", "|")]:
+            self.assert_figures(self.of_csv(text), TWO_CHUNKS_FIGURES)
+        for separator in ",", "   ":
+            self.write("h.txt", as_sacct(TWO_CHUNKS).replace("|", separator))
+            self.assertIn("h.txt:1: this is sacct output without bars", self.refusal("metrics", "h.txt"))
+
     def test_a_spreadsheets_csv(self):
         text = "Runs\r\nName;Submit;Start;Finish;Energy\r\nSIM;13.03.2025 10:00;13.03.2025 10:01;13.03.2025 11:01;1,5M"
         found = self.of_csv(text.encode("utf-16"))
@@ -153,6 +169,15 @@ class Formats(MetricsTest):
             database.execute("CREATE TABLE job_package (job_name, package_name)")
             database.executemany("INSERT INTO job_package VALUES (?, 'w')", [(name_of(one),) for one in TWO_CHUNKS])
         self.assertEqual(self.metrics("x000")["total_sim_queue_time"], 90 + 5)
+        (self.folder / "copy").symlink_to("x000")
+        done = self.rackcast("metrics", "copy", "--json")
+        self.assertEqual((json.loads(done.stdout)["total_sim_queue_time"], done.stderr), (90 + 5, ""))
+        self.write(stats.format(3), f"{times(0, 1)} 2023-11-14T23:00 COMPLETE")
+        warnings = self.rackcast("metrics", "x000").stderr
+        self.assertIn('3_SIM_TOTAL_STATS:1: "2023-11-14T23:00" is not of the form YYYYMMDDhhmmss', warnings)
+        self.assertIn('3_SIM_TOTAL_STATS:1: the status "COMPLETE" is unknown', warnings)
+        (self.folder / "x000/job_data_x000.db").symlink_to("moved.db")
+        self.assertIn("job_data_x000.db: is passed over", self.rackcast("metrics", "x000").stderr)
         self.write(stats.format(3), "")
         self.assertIn("3_SIM_TOTAL_STATS: is empty", self.rackcast("metrics", "x000").stderr)
         self.write(stats.format(3), "\n20251301000000")
@@ -348,6 +373,10 @@ class Rules(MetricsTest):
         self.assertEqual({job["name"]: (job["section"], job["chunk"], job["yps"]) for job in found["jobs"]}, names)
         self.assertEqual(list(found["sections"]), ["7", "LOCAL_SETUP", "MERGE", "POST_OCEAN", "REPORT", "SIM"])
 
+    def test_splits_may_be_written_as_any_whole_number(self):
+        conf = self.write("c.yml", configuration("SPLITS: 4.0"))
+        self.assertEqual(self.of_csv("name,submit,start,finish\nx_1_1_SIM,0,0,9", "--conf", conf)["SY"], 1 / 48)
+
     def test_outliers_count_unless_dropped(self):
         runs = [100, 101, 102, 103, 900]
         text = as_csv([attempt(chunk + 1, "SIM", 0, 0, run) for chunk, run in enumerate(runs)])
@@ -404,11 +433,68 @@ class BadInput(MetricsTest):
         with closing(sqlite3.connect(path, isolation_level=None)) as writer:
             writer.execute("DELETE FROM job_data")
             self.assertIn("changes pending in h.db-wal", self.refusal("metrics", "link.db"))
-        self.write("other.db-journal", b"x")
-        self.assertIn(
-            "other.db-journal",
-            self.refusal("metrics", self.write_database("plain.db", []).rename(self.folder / "other.db")),
+
+    def test_a_journal_is_honoured_unless_it_must_be_played_back(self):
+        path = self.write_database(
+            "h.db", TWO_CHUNKS, "PRAGMA journal_mode = PERSIST", "UPDATE job_data SET job_id = id"
         )
+        self.assertGreater((self.folder / "h.db-journal").stat().st_size, 0)
+        self.assert_figures(self.metrics(path), TWO_CHUNKS_FIGURES)
+        with closing(sqlite3.connect(path, isolation_level=None)) as writer:
+            writer.executescript("BEGIN; DELETE FROM job_data")
+            self.assert_figures(self.metrics(path), TWO_CHUNKS_FIGURES)
+            # More than its cache holds, so that the change reaches the file. The copy is as after a crash.
+            writer.execute("UPDATE experiment_run SET metadata = zeroblob(4000000)")
+            subprocess.run("cp h.db c.db; cp h.db-journal c.db-journal", shell=True, cwd=self.folder, check=True)
+        before = self.files()
+        self.assertRegex(self.refusal("metrics", "c.db"), "c.db: was left in the middle of a change.*c.db-journal")
+        self.assertEqual(self.files(), before)
+
+    def test_a_locked_database_is_waited_for_but_not_for_ever(self):
+        path = self.write_database("h.db", TWO_CHUNKS)
+        with closing(sqlite3.connect(path, isolation_level=None)) as writer:
+            writer.execute("BEGIN EXCLUSIVE")
+            self.assertIn("h.db: has been locked for 5 s", self.refusal("metrics", path))
+            with subprocess.Popen([PROGRAM, "metrics", path, "--json"], stdout=subprocess.PIPE) as reader:
+                self.assertRaises(subprocess.TimeoutExpired, reader.wait, 0.3)
+                writer.execute("COMMIT")
+                self.assert_figures(json.load(reader.stdout), TWO_CHUNKS_FIGURES)
+
+    def test_a_database_that_changes_while_it_is_read_is_refused(self):
+        path = self.write_database("x000/job_data_x000.db", TWO_CHUNKS, "PRAGMA journal_mode = WAL")
+        os.utime(path, (EPOCH, EPOCH))
+        # The configuration is read after the database is opened.
+        pipe = self.folder / "x000/conf/all.yml"
+        pipe.parent.mkdir()
+        os.mkfifo(pipe)
+        with subprocess.Popen([PROGRAM, "metrics", path.parent], stderr=subprocess.PIPE, text=True) as reader:
+            with pipe.open("w") as conf, closing(sqlite3.connect(path, isolation_level=None)) as writer:
+                writer.executescript("DELETE FROM job_data WHERE id = 1; PRAGMA wal_checkpoint")
+                conf.write(configuration())
+            self.assertIn("was changed while it was read", reader.stderr.read())
+
+    def test_how_a_database_stores_its_values_changes_no_figure(self):
+        runs = [(9, "month", 1, '{"JOBS": {"SIM": {"PROCESSORS": 1}}}'), (10, "month", 1, configuration())]
+        attempts = [one._replace(run=10) for one in TWO_CHUNKS]
+        # The failed attempt has the id 9 and its retry 10.
+        self.write_database("h.db", attempts, "UPDATE job_data SET id = id + 7, last = 1", runs=runs)
+        as_text = "CAST({0} AS TEXT) || '' AS {0}"
+        source = self.enterContext(closing(sqlite3.connect(self.folder / "h.db")))
+        for name, pragma, value in [("text", "page_size = 65536", as_text), ("wide", "encoding = 'UTF-16be'", "{0}")]:
+            with closing(sqlite3.connect(self.folder / name, isolation_level=None)) as copy:
+                copy.executescript(f"PRAGMA {pragma}; PRAGMA synchronous = OFF")
+                for table in "job_data", "experiment_run":
+                    columns = [row[1] for row in source.execute(f"PRAGMA table_info({table})")]
+                    rows = source.execute(f"SELECT {', '.join(map(value.format, columns))} FROM {table}")
+                    copy.execute(f"CREATE TABLE {table} ({', '.join(columns)})")
+                    copy.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
+                copy.execute("ALTER TABLE job_data RENAME energy TO joules")
+                copy.execute("ALTER TABLE job_data ADD energy AS (joules)")
+            (self.folder / name).chmod(0o444)
+            self.assert_figures(self.metrics(name), TWO_CHUNKS_FIGURES)
+            self.assert_figures(self.metrics(name, "--run", 10), TWO_CHUNKS_FIGURES)
+        self.write("cut.db", (self.folder / "text").read_bytes()[:-512])
+        self.assertIn("cut short inside a page", self.refusal("metrics", "cut.db"))
 
     def test_a_damaged_database_is_refused(self):
         whole = self.write_database("h.db", [attempt(n, "SIM", 0, 0, 9) for n in range(1, 200)]).read_bytes()
@@ -430,6 +516,11 @@ class BadInput(MetricsTest):
         ):
             self.assertIn(message, self.refusal("metrics", self.write_database(f"{number}.db", TWO_CHUNKS, statement)))
 
+    def test_a_view_is_not_taken_for_a_missing_table(self):
+        statements = ["ALTER TABLE experiment_run RENAME TO runs", "CREATE VIEW experiment_run AS SELECT * FROM runs"]
+        path = self.write_database("h.db", TWO_CHUNKS, *statements)
+        self.assertIn("experiment_run is a view", self.refusal("metrics", path, *MONTHLY))
+
     def test_a_wrong_cell_of_a_csv_is_named(self):
         for row, message in [
             ("a,0,soon,9,,", 'h.csv:2: start is "soon"'),
@@ -447,6 +538,34 @@ class BadInput(MetricsTest):
         warning = self.rackcast("metrics", "h.csv", *MONTHLY).stderr
         self.assertRegex(warning, r'^warning: h.csv:4: the status "COMPLETE" is unknown \(2 rows.*\n$')
 
+    def test_an_unknown_state_of_sacct_gets_a_warning(self):
+        self.write("h.txt", as_sacct([attempt(1, "SIM", 0, 0, 9, status="COMPLETE")]))
+        self.assertRegex(self.rackcast("metrics", "h.txt").stderr, r"h.txt:2: the status .* Did you mean COMPLETED\?")
+
+    def test_jobs_that_share_a_name_get_a_warning_and_retries_do_not(self):
+        table, log = "name,chunk,submit,start,finish\n", "JobID|JobName|State|Submit|Start|End\n"
+        for text, is_lost in [
+            (table + "x_SIM,1,0,0,9\nx_SIM,2,10,10,19", True),
+            (table + "SIM,,0,0,9\nSIM,,10,10,19", True),
+            (table + "x_SIM,,0,0,9\nx_SIM,,1,5,19", True),
+            (table + "x_SIM,,0,0,9\nx_SIM,,10,10,19", False),
+            (table + "SIM,,0,0,9\nSIM,,0,0,9", False),
+            (log + "7_1|x_SIM|COMPLETED|1|2|9\n7_2|x_SIM|COMPLETED|1|2|9", True),
+            (log + "7|x_SIM|COMPLETED|1|2|9\n7|x_SIM|COMPLETED|1|2|9", False),
+        ]:
+            with self.subTest(text):
+                warnings = self.rackcast("metrics", self.write("h.txt", text), *MONTHLY).stderr
+                self.assertRegex(warnings, r"only the last of a name counts \(1 job left" if is_lost else "^$")
+
+    def test_a_slip_in_the_configuration_gets_a_warning(self):
+        self.write("h.csv", as_csv(TWO_CHUNKS))
+        for text, warning in [
+            (configuration(experiment="CHUNK_SIZE: 3"), "Did you mean CHUNKSIZE?"),
+            (configuration("PLATFORM: cluster"), 'SIM runs on "CLUSTER", which PLATFORMS does not describe'),
+            (configuration(platform="PUE: 1,2"), '"2" is read as a key'),
+        ]:
+            self.assertIn(warning, self.rackcast("metrics", "h.csv", "--conf", self.write("c.yml", text)).stderr)
+
     def test_a_figure_that_rests_on_a_doubtful_value_gets_a_warning(self):
         def warnings(row, *options):
             self.write("h.csv", f"name,submit,start,finish\nx_20000101_{row}")
@@ -457,6 +576,9 @@ class BadInput(MetricsTest):
         self.assertIn('"x_20000101_m_1_SIM" has no submit time', warnings("m_1_SIM,,5,9"))
         self.assertIn("queued for 54 years", warnings(f"m_1_SIM,0,{EPOCH},{EPOCH + 9}"))
         self.assertIn("ran for 54 years", warnings(f"m_1_SIM,0,0,{EPOCH}"))
+        self.assertIn("look like a spreadsheet's days", warnings("m_1_SIM,45728.41,45728.42,45728.46"))
+        self.assertIn("look like YYYYMMDDhhmm", warnings("m_1_SIM,202503121000,202503121005,202503121105"))
+        self.assertIn('"x_20000101_m_1_POST" ends before it starts', warnings("m_1_POST,0,9,5"))
         self.assertIn("read as split 3 of chunk 1", warnings("1_3_SIM,0,5,9"))
         conf = self.write("c.yml", configuration(experiment="MEMBERS: 1"))
         self.assertEqual(warnings("1_3_SIM,0,5,9", "--conf", conf), "")

@@ -4,7 +4,7 @@ import csv
 import json
 import unittest
 
-from harness import SANITIZERS, CommandTest
+from harness import CommandTest
 
 EXPERIMENT = {"DATELIST": "20000101", "MEMBERS": "m", "NUMCHUNKS": 2, "CHUNKSIZEUNIT": "month"}
 HEAD = f"DEFAULT: {{EXPID: x}}\nEXPERIMENT: {json.dumps(EXPERIMENT)}\n"
@@ -139,6 +139,7 @@ class Edges(WorkflowTest):
             (["A"], "not a list"),
             ("B+1 B-1", "cycle.*x_20000101_m_1_B, x_20000101_m_2_B"),
             ({"A": {"STATUS": "QUEUING"}}, "STATUS is .QUEUING"),
+            ({"A": {"STATUS": "COMPLETE"}}, "Did you mean COMPLETED"),
             ({"A": {"CHUNK_TO": 1}}, "Did you mean CHUNKS_TO"),
             ({"A": {"SPLITS_TO": "1,2*"}}, r"SPLITS_TO is .1,2\*"),
             ({"A": {"CHUNKS_TO": "none", "MEMBERS_TO": "all"}}, "cannot stand beside MEMBERS_TO"),
@@ -190,6 +191,47 @@ class Files(WorkflowTest):
             self.write("x/conf/._main.yml", b"\0\5\26\7")
             self.assertCountEqual(self.parents(), ["1_A", "2_A"])
 
+    def test_what_yaml_allows_and_what_pasting_brings_along_changes_no_job(self):
+        for text in [
+            "JOBS:\n  A:\n    SPLITS:\t+2\n\t\n\t# note\n",
+            "\ufeffJOBS:\n  A:\n\u2003\u2003\u2003SPLITS\u200b: 02\n",
+            "JOBS:\n  A:\n    SPLITS: |-\n      2\n    RUNNING: !!null\n    DELAY: NULL\n...\n---\n",
+            "P: &p {SPLITS: 2}\nQ: &q {SPLITS: 3}\nJOBS: {A: {<<: [*p, *q], RUNNING: once, DELAY: , FREQUENCY: ~}}",
+        ]:
+            with self.subTest(text):
+                self.write("x/conf/main.yml", HEAD + text)
+                self.assertEqual((list(self.parents()), self.warnings), (["1_A", "2_A"], ""))
+
+    def test_yaml_that_is_valid_but_not_what_was_meant_gets_a_warning(self):
+        for text, warning in [
+            ("JOBS: {A: {}, B: {}, C: {DEPENDENCIES: A, B}}", 'main.yml:3:43: "B" is read as a key, since a comma'),
+            ("JOBS: {A: {RUNNING:chunk}}", "has no effect. Did you mean RUNNING, a colon and a blank?"),
+            ("JOBS: {A: {}}\nWRAPPER: {W: {}}", "WRAPPER has no effect. Did you mean WRAPPERS?"),
+            ("JOBS: {A: {}}\njobs: {B: {}}", 'main.yml:4:1: the key "jobs" is repeated'),
+            ("JOBS: {A: {}, B: {DEPENDENCIES: {A: {MEMBERS_TO: mm}}}}", "not in MEMBERS. Did you mean m?"),
+        ]:
+            with self.subTest(text):
+                self.write("x/conf/main.yml", HEAD + text)
+                self.parents()
+                self.assertIn(warning, self.warnings)
+
+    def test_an_included_path_may_have_backslashes(self):
+        self.write("x/conf/main.yml", HEAD.replace("x}", "x, CUSTOM_CONFIG: 'proj\\a.yml'}"))
+        self.write("x/proj/a.yml", "JOBS: {A: {}}")
+        self.assertCountEqual(self.parents(), ["A"])
+
+    def test_autosubmit_3_files_with_comments_defaults_and_continued_lines(self):
+        head = "[DEFAULT]\nEXPID: x\n[experiment] # note\nDATELIST = 20000101\nNUMCHUNKS = 1\nCHUNKSIZEUNIT = day\n"
+        self.write("x/conf/expdef_x.conf", head + "MEMBERS = p # and o\n\n  q ; and r\n")
+        self.write("x/conf/jobs_x.conf", "[DEFAULT]\nRUNNING = 'member' # all\n[A]\n[B]\nRUNNING = once\n")
+        self.assertEqual((list(self.parents()), self.warnings), (["p_A", "q_A", "B"], ""))
+        self.write("x/conf/jobs_x_old.conf", "[C]\n")
+        self.write("x/conf/platforms_x.conf", "")
+        self.parents()
+        self.assertRegex(self.warnings, r"jobs_x_old.conf: is merged over another.*\n.*platforms_x.conf: is empty")
+        self.write("x/conf/jobs_x.conf", "[A]\nWALLCLOCK 02:00\n")
+        self.assertIn('jobs_x.conf:2: "WALLCLOCK 02:00" is neither', self.refusal("workflow", "x"))
+
     def test_autosubmit_3_files(self):
         keys = "\n".join(f"{key} = {value}" for key, value in EXPERIMENT.items())
         self.write("x/conf/expdef_x.conf", f"[DEFAULT]\nEXPID = x\n; note\n[experiment]\n{keys}\n")
@@ -207,6 +249,11 @@ class Files(WorkflowTest):
             ("JOBS:\n  A:\n    FILE: 'open\n  B:\n", "main.yml:5:.*never closed"),
             ("JOBS:\n\tA:\n\t\tRUNNING: chunk\n", "main.yml:4.*tabs"),
             ("JOBS: {A: {}}\n---\nJOBS: {B: {}}\n", "second YAML document"),
+            ("JOBS:\n  A:\n\x04  B:\n", "main.yml:5: .*Ctrl-D"),
+            ("JOBS:\n  A:\n    RUNNING:chunk\n    FILE: a\n", '"RUNNING:chunk" needs a colon and a blank'),
+            ("JOBS:\n  A:\n    FILE: a: b\n", 'main.yml:5:12: this is not valid YAML.* in "FILE: a: b"'),
+            ("JOBS: {A: {RUNNING: “chunk”}}", "its quotes are curly"),
+            ("JOBS: {A: {RERUN_ONLY: yes}}", "must be one of false, true"),
             ("JOBS: &j {A: *j}\n", "inside its own anchor"),
             ("", "JOBS is missing"),
         ]:
@@ -214,10 +261,12 @@ class Files(WorkflowTest):
                 self.assertRegex(self.refusal_of_text(HEAD + text), message)
         self.assertIn("not valid YAML", self.refusal_of_text(","))
         self.assertIn("20000230", self.refusal_of({"A": {}}, DATELIST="20000230"))
+        self.assertIn("separated by blanks", self.refusal_of({"A": {}}, MEMBERS="p;q"))
+        self.assertIn("e.yml: holds no configuration", self.refusal("workflow", self.write("e.yml", "# nothing")))
         self.assertIn("repeated", self.refusal_of({"A": {}}, MEMBERS="m[1-3] m2"))
 
 
-class Limits(WorkflowTest):
+class OddValues(WorkflowTest):
     def test_a_placeholder_that_refers_to_itself_matters_only_where_it_is_needed(self):
         circle = "P: '%P%%P%'\nQ: 'a%R%'\nR: 'b%Q%'\n"
         self.write("x/conf/main.yml", HEAD + circle + "JOBS: {A: {}}")
@@ -227,22 +276,6 @@ class Limits(WorkflowTest):
     def test_a_message_cuts_a_long_key_short(self):
         message = self.refusal_of_text(HEAD + "JOBS: {A: {}, B: {DEPENDENCIES: {A: {" + "K" * 900 + ": 1}}}}")
         self.assertRegex(message, r'DEPENDENCIES.A."K{80}\.\.\." is "1"')
-
-    def test_nesting_is_bounded(self):
-        for text in ["A: " + "[" * 101 + "]" * 101, "A: " + "[" * 100_000, "- " * 200]:
-            self.assertIn("more than 100 levels", self.refusal_of_text(text))
-
-    @unittest.skipIf(SANITIZERS, "reaches limits that are far above real use")
-    def test_what_multiplies_is_bounded(self):
-        aliases = "A0: &a0 x\n" + "".join(f"A{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40))
-        self.assertIn("aliases written out", self.refusal_of_text(aliases))
-        doubling = "A0: x\n" + "".join(f"A{n + 1}: '%A{n}%%A{n}%'\n" for n in range(40))
-        self.assertIn("grows beyond", self.refusal_of_text(doubling))
-        self.assertIn("2,000,000 jobs", self.refusal_of({"A": chunk()}, NUMCHUNKS=10**9))
-        self.assertIn("2,000,000 jobs", self.refusal_of({"A": {"SPLITS": 2**31 - 1}}))
-        self.assertIn("1,000,000 entries", self.refusal_of({"A": {}}, MEMBERS="m[0-99999999999]"))
-        dense = {"A": chunk(), "B": chunk({"A": {"CHUNKS_TO": "all"}})}
-        self.assertIn("20,000,000 edges", self.refusal_of(dense, NUMCHUNKS=100_000))
 
 
 if __name__ == "__main__":

@@ -4,18 +4,10 @@
 
 #include "base/text.hpp"
 #include "climate/workflow/known_keys.hpp"
+#include "climate/workflow/words.hpp"
 
 namespace rackcast {
 namespace {
-
-std::string spelling_hint(std::string_view written, std::span<const std::string_view> choices) {
-  const auto nearest = nearest_spelling(written, choices);
-  return nearest ? fmt(". Did you mean {}?", *nearest) : "";
-}
-
-std::string spelling_hint(std::string_view written, const std::set<std::string>& names) {
-  return spelling_hint(written, std::vector<std::string_view>(names.begin(), names.end()));
-}
 
 void warn_of_size(std::string_view option, Warnings& warnings) {
   warnings.add(
@@ -43,11 +35,11 @@ void check_varied_key(const VariedKey& varied, const NamesInUse& names, Warnings
         maps, [&](std::string_view map) { return std::ranges::contains(known_keys_of(map), path[key_at]); });
     warn(home == maps.end() ? spelling_hint(path[key_at], keys) : fmt(" there, but under {}", *home));
   } else if (path[0] == "PLATFORMS" && path.size() > 1 && !names.platforms.contains(std::string(path[1]))) {
-    warn(fmt(", since no job runs on {}{}", path[1], spelling_hint(path[1], names.platforms)));
+    warn(fmt(", since no job runs on {}{}", path[1], spelling_hint_among(path[1], names.platforms)));
   } else if (path[0] == "JOBS" && path.size() > 1 && names.sections.contains(std::string(path[1])) &&
              !names.sections_of_files.empty() && !names.sections_of_files.contains(std::string(path[1]))) {
     warnings.add(fmt("--set adds the section {}, which the files lack{}", path[1],
-                     spelling_hint(path[1], names.sections_of_files)));
+                     spelling_hint_among(path[1], names.sections_of_files)));
   }
 }
 
@@ -77,8 +69,8 @@ void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& name
   if (!request.metrics.resources.nodes.empty()) warn_of_size("--nodes", warnings);
   for (const auto& [section, time] : request.run_times) {
     if (section == every_section || names.sections.contains(section)) continue;
-    warnings.add(
-        fmt("--time names {}, which is no section{}", in_quotes(section), spelling_hint(section, names.sections)));
+    warnings.add(fmt("--time names {}, which is no section{}", in_quotes(section),
+                     spelling_hint_among(section, names.sections)));
   }
 }
 
@@ -91,28 +83,22 @@ void warn_of_unbilled_cores(const SubmissionPlan& plan, const Configuration& con
     if (!plan.sections[index].queues || section.first_job == section.end_job) continue;
     if (occupies_more_than_billed(plan.sections[index].size, configuration, section.name,
                                   given_resources(options, section.name))) {
-      names.push_back(names.size() < most_named ? section.name : "...");
+      names.push_back(section.name);
     }
   }
   if (names.empty()) return;
   warnings.add(
       fmt("the jobs of {} occupy more cores than the core-hours count, which leave out THREADS and EXCLUSIVE, and know "
           "whole nodes only from PROCESSORS_PER_NODE",
-          join(names, ", ")));
+          first_names(std::move(names), most_named)));
 }
 
-void warn_of_misspelt_platforms(const SubmissionPlan& plan, const Configuration& configuration, Warnings& warnings) {
-  std::set<std::string> described;
-  for (const Setting& platform : configuration["PLATFORMS"].entries()) described.insert(platform.key());
-  std::set<std::string> seen{"", "LOCAL"};
+void warn_of_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration, Warnings& warnings) {
+  std::set<std::string> seen;
   for (const WorkflowSection& section : plan.workflow.sections) {
-    if (section.first_job == section.end_job) continue;
-    const std::string name = configuration.platform_name(section.name);
-    if (described.contains(name) || !seen.insert(name).second) continue;
-    const std::string hint = spelling_hint(name, described);
-    if (hint.empty()) continue;
-    warnings.add(configuration.section(section.name).place(),
-                 fmt("{} runs on {}, which PLATFORMS does not describe{}", section.name, in_quotes(name), hint));
+    if (section.first_job < section.end_job && seen.insert(configuration.platform_name(section.name)).second) {
+      warn_of_undescribed_platform(configuration, section.name, warnings);
+    }
   }
 }
 

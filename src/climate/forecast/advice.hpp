@@ -23,7 +23,7 @@ void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& name
 void warn_of_unbilled_cores(const SubmissionPlan& plan, const Configuration& configuration,
                             const MetricsOptions& options, Warnings& warnings);
 
-// A platform need not be described, so a slip in its name would lose its node size and limits unseen.
-void warn_of_misspelt_platforms(const SubmissionPlan& plan, const Configuration& configuration, Warnings& warnings);
+// Once for each platform that has jobs.
+void warn_of_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration, Warnings& warnings);
 
 }  // namespace rackcast

@@ -61,7 +61,7 @@ std::optional<Spread> spread_of(const std::vector<RunResult>& results, std::size
 class Forecaster {
  public:
   Forecaster(const ForecastRequest& request, ThreadPool& pool, const Sinks& sinks)
-      : request_(request), pool_(pool), sinks_(sinks), sources_(request, sinks.warnings) {
+      : request_(request), pool_(pool), sinks_(sinks), sources_(request, sinks) {
     if (request.machine) machine_.emplace(request, pool, sinks);
   }
 
@@ -88,7 +88,8 @@ class Forecaster {
     Warnings unheard;
     Problems mended_by_overrides;
     const auto expanded = [&](std::span<const Override> overrides) {
-      return expand_workflow(read_configuration(request_.configuration, unheard, overrides), unheard);
+      return expand_workflow(read_configuration(request_.configuration, unheard, overrides, sinks_.stop), unheard,
+                             sinks_.stop);
     };
     bool is_whole = false;
     mended_by_overrides.attempt([&] {
@@ -129,8 +130,9 @@ class Forecaster {
 
   void add_variant(std::vector<Override> overrides) {
     throw_if_stopped(sinks_.stop);
-    const Configuration configuration = read_configuration(request_.configuration, sinks_.warnings, overrides);
-    SubmissionPlan plan = plan_submission(configuration, request_.metrics, sinks_.warnings);
+    const Configuration configuration =
+        read_configuration(request_.configuration, sinks_.warnings, overrides, sinks_.stop);
+    SubmissionPlan plan = plan_submission(configuration, request_.metrics, sinks_);
     sources_.note_chunk_lengths(plan.workflow);
     Timings timings = sources_.timings_for(plan, configuration);
     const std::size_t runs = runs_for(timings);
@@ -140,7 +142,7 @@ class Forecaster {
       if (section.first_job < section.end_job) names_.platforms.insert(configuration.platform_name(section.name));
     }
     warn_of_unbilled_cores(plan, configuration, request_.metrics, sinks_.warnings);
-    warn_of_misspelt_platforms(plan, configuration, sinks_.warnings);
+    warn_of_undescribed_platforms(plan, configuration, sinks_.warnings);
     RunAssessor assessor(plan, configuration, request_.metrics, sinks_.warnings);
     MachineUse use = machine_ ? machine_->use_by(plan, configuration) : MachineUse{};
     variants_.push_back({std::move(overrides), configuration, std::move(plan), std::move(timings), std::move(assessor),
@@ -151,7 +153,7 @@ class Forecaster {
     throw_if_stopped(sinks_.stop);
     Draws draws(variant.plan, variant.timings, request_.seed, run);
     return machine_ ? machine_->play(variant.plan, variant.timings, variant.machine_use, draws, run)
-                    : play_with_waits(variant.plan, variant.timings, draws);
+                    : play_with_waits(variant.plan, variant.timings, draws, sinks_.stop);
   }
 
   void warn_of(const Variant& variant, const std::vector<RunResult>& results) const {
@@ -189,7 +191,8 @@ class Forecaster {
     // Played once more, so that memory does not grow with the number of runs.
     static_assert(forecast_figures.back().key == "wall_days");
     std::ranges::stable_sort(completed, {}, [&](std::size_t run) { return *results[run].figures.back(); });
-    made.median_history = history_of_run(variant.plan, play(variant, completed[nearest_rank(50, completed.size())]));
+    made.median_history =
+        history_of_run(variant.plan, play(variant, completed[nearest_rank(50, completed.size())]), sinks_.stop);
     made.median_history->configuration = variant.configuration;
     return made;
   }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -62,8 +63,12 @@ struct Forecast {
 [[nodiscard]] Forecast make_forecast(const ForecastRequest& request, ThreadPool& pool, const Sinks& sinks);
 
 [[nodiscard]] std::string forecast_json(const Forecast& forecast);
+
+// Refuses, before any work is done, a folder in which the forecast would replace its own history or a user's file.
 void refuse_output_over_history(const ForecastRequest& request, const std::filesystem::path& folder);
-// Writes FOLDER/VARIANT/history.csv for each variant that has a median run, counting from 0.
-void write_median_histories(const Forecast& forecast, const std::filesystem::path& folder);
+// Writes FOLDER/VARIANT/history.csv for each variant that has a median run, counting from 0, in place of those of
+// an earlier forecast. The folder never holds some of each.
+void write_median_histories(const Forecast& forecast, const std::filesystem::path& folder,
+                            const std::stop_token& stop = {});
 
 }  // namespace rackcast

@@ -131,9 +131,7 @@ Scenario Machine::scenario_of(std::size_t run) const {
 NodeRequest Machine::request_of(const Configuration& configuration, const std::string& section) const {
   const ResourceRequest given = given_resources(request_.metrics, section);
   const auto counts_of = [&](std::string_view key, const std::vector<std::int64_t>& option) {
-    if (!option.empty()) return option;
-    std::vector<std::int64_t> own = configuration.section(section)[key].counts();
-    return std::ranges::any_of(own, std::identity()) ? own : configuration.platform_of(section)[key].counts();
+    return option.empty() ? configuration.counted_resource(section, key).counts() : option;
   };
   const std::array keys{counts_of("PROCESSORS", given.processors), counts_of("THREADS", {}),
                         counts_of("TASKS", given.tasks), counts_of("NODES", given.nodes)};
@@ -198,7 +196,7 @@ PlayedRun Machine::play(const SubmissionPlan& plan, const Timings& timings, cons
   const Millis start =
       request_.start.value_or(round_down(millis_or_never(draws.share_of_load() * in_ms(load_end) / 2), one_second));
   const auto partition = std::ranges::find(load.partitions, partition_) - load.partitions.begin();
-  Submission submission(plan, timings, draws);
+  Submission submission(plan, timings, draws, sinks_.stop);
   WorkflowSource source(
       plan, use, submission,
       {.start = start,

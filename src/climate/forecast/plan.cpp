@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include "base/text.hpp"
 #include "climate/metrics/formulas.hpp"
+#include "climate/metrics/stoppable_order.hpp"
 #include "climate/workflow/words.hpp"
 
 namespace rackcast {
@@ -42,17 +44,18 @@ std::int64_t read_job_limit(const Setting& setting) {
 
 class SubmissionPlanner {
  public:
-  SubmissionPlanner(const Configuration& configuration, const MetricsOptions& options, Warnings& warnings)
-      : configuration_(configuration), options_(options), warnings_(warnings) {}
+  SubmissionPlanner(const Configuration& configuration, const MetricsOptions& options, const Sinks& sinks)
+      : configuration_(configuration), options_(options), warnings_(sinks.warnings), stop_(sinks.stop) {}
 
   SubmissionPlan make() && {
-    plan_.workflow = expand_workflow(configuration_, warnings_);
+    plan_.workflow = expand_workflow(configuration_, warnings_, stop_);
     Problems problems;
     problems.attempt([&] {
       const Setting pause = configuration_["CONFIG"]["SAFETYSLEEPTIME"];
       plan_.round = std::max(one_ms, pause.integer(0).value_or(10) * one_second);
     });
     for (const WorkflowSection& section : plan_.workflow.sections) {
+      throw_if_stopped(stop_);
       section_named_.emplace(section.name, plan_.sections.size());
       SectionPlan& planned = plan_.sections.emplace_back();
       if (section.first_job < section.end_job) problems.attempt([&] { planned = plan_section(section.name); });
@@ -82,7 +85,8 @@ class SubmissionPlanner {
                            limit_of(section, "MAXWAITINGJOBS", "MAX_WAITING_JOBS")};
     const auto position = static_cast<std::uint32_t>(std::ranges::find(plan_.limits, limits) - plan_.limits.begin());
     if (position == most_job_limits) {
-      configuration_["JOBS"].refuse(fmt("it has more than {} platforms and job limits", most_job_limits));
+      throw InputError(configuration_["JOBS"].place(),
+                       fmt("JOBS has more than {} platforms and job limits", with_thousands(most_job_limits)));
     }
     if (position == plan_.limits.size()) plan_.limits.push_back(limits);
     return position;
@@ -139,6 +143,12 @@ class SubmissionPlanner {
                        .most_jobs = static_cast<std::size_t>(most)};
   }
 
+  // For the first few slips only, since each is compared with every section.
+  std::string hint_for(std::string_view section) {
+    constexpr std::size_t most_hints = 10;
+    return ++hints_ > most_hints ? "" : spelling_hint_among(section, std::views::keys(section_named_));
+  }
+
   std::vector<std::size_t> wrapped_sections(const Setting& listed) {
     if (!listed.is_set()) listed.refuse("a wrapper needs the sections whose jobs it packs");
     std::vector<std::size_t> sections;
@@ -147,7 +157,8 @@ class SubmissionPlanner {
       for (const std::string_view name : words_of(text, " \t\n,&[]'")) {
         const auto found = section_named_.find(name);
         if (found == section_named_.end()) {
-          warnings_.add(listed.place(), fmt("{} names {}, which is no section", listed.path(), in_quotes(name)));
+          warnings_.add(listed.place(),
+                        fmt("{} names {}, which is no section{}", listed.path(), in_quotes(name), hint_for(name)));
         } else if (plan_.sections[found->second].wrapper) {
           listed.refuse(fmt("{} is in another wrapper too", name));
         } else if (const WorkflowSection& section = plan_.workflow.sections[found->second];
@@ -170,7 +181,8 @@ class SubmissionPlanner {
       section.wrapper = found->second;
       const Setting platform = configuration_.platform_of(plan_.workflow.sections[index].name);
       if (is_new) {
-        if (plan_.wrappers.size() == most_wrappers) wrapper.refuse(fmt("there may be {} wrappers", most_wrappers));
+        if (plan_.wrappers.size() == most_wrappers)
+          wrapper.refuse(fmt("there may be at most {} wrappers", most_wrappers));
         WrapperPlan& made = plan_.wrappers.emplace_back(*rules);
         if (made.is_vertical) made.longest = read_wallclock(platform["MAX_WALLCLOCK"]).value_or(2 * one_hour);
         if (!made.is_vertical) made.most_processors = read_job_limit(platform["MAX_PROCESSORS"]);
@@ -192,7 +204,7 @@ class SubmissionPlanner {
     plan_.rank_in_wrapper.resize(workflow.jobs.size());
     for (WrapperPlan& wrapper : plan_.wrappers) {
       if (wrapper.is_vertical) {
-        std::ranges::stable_sort(wrapper.jobs, {}, [&](JobIndex index) {
+        std::ranges::stable_sort(wrapper.jobs, LessUnlessStopped{stop_}, [&](JobIndex index) {
           const WorkflowJob& job = workflow.jobs[index];
           return std::tuple(job.date, job.member, job.chunk, workflow.depths[index]);
         });
@@ -207,9 +219,11 @@ class SubmissionPlanner {
   const Configuration& configuration_;
   const MetricsOptions& options_;
   Warnings& warnings_;
+  const std::stop_token& stop_;
   SubmissionPlan plan_;
   std::map<std::string, std::size_t, std::less<>> section_named_;
   std::map<std::string, std::uint32_t> platform_named_;
+  std::size_t hints_ = 0;
 };
 
 }  // namespace
@@ -218,8 +232,8 @@ double SubmissionPlan::years_of(JobIndex job) const {
   return simulated_years(workflow.chunk_length, std::max(1, workflow.jobs[job].splits));
 }
 
-SubmissionPlan plan_submission(const Configuration& configuration, const MetricsOptions& options, Warnings& warnings) {
-  return SubmissionPlanner(configuration, options, warnings).make();
+SubmissionPlan plan_submission(const Configuration& configuration, const MetricsOptions& options, const Sinks& sinks) {
+  return SubmissionPlanner(configuration, options, sinks).make();
 }
 
 bool section_queues(const Configuration& configuration, std::string_view section) {

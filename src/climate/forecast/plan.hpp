@@ -57,7 +57,7 @@ struct SubmissionPlan {
 };
 
 [[nodiscard]] SubmissionPlan plan_submission(const Configuration& configuration, const MetricsOptions& options,
-                                             Warnings& warnings);
+                                             const Sinks& sinks);
 
 // False for LOCAL and for a platform of TYPE ps, which start a job at once.
 [[nodiscard]] bool section_queues(const Configuration& configuration, std::string_view section);

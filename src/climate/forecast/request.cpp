@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <set>
 
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 
 namespace rackcast {
@@ -25,14 +25,11 @@ std::optional<Millis> parse_time_span(std::string_view text) {
   do {
     const std::size_t unit_at = std::min(text.find_first_not_of(number_letters), text.size());
     const std::size_t end = std::min(text.find_first_of(number_letters, unit_at), text.size());
-    const std::string_view digits = text.substr(0, unit_at);
-    double amount = 0;
-    const char* digits_end = std::to_address(digits.end());
-    const auto [stop, error] = std::from_chars(std::to_address(digits.begin()), digits_end, amount);
+    const std::optional<double> amount = whole_text_as_finite(text.substr(0, unit_at));
     const auto* const unit =
         std::ranges::find(units, to_lower(trim(text.substr(unit_at, end - unit_at))), &Unit::first);
-    if (error != std::errc{} || stop != digits_end || unit == units.end()) return std::nullopt;
-    total_ms += amount * in_ms(unit->second);
+    if (!amount || unit == units.end()) return std::nullopt;
+    total_ms += *amount * in_ms(unit->second);
     text.remove_prefix(end);
   } while (!text.empty());
   if (total_ms > in_ms(100 * one_year)) return std::nullopt;

@@ -72,13 +72,14 @@ RunFigures RunAssessor::figures_of_run(const SubmissionPlan& plan, const PlayedR
           billed_core_s / 3600, in_ms(run.attempts.back().finish) / in_ms(one_day)};
 }
 
-History history_of_run(const SubmissionPlan& plan, const PlayedRun& run) {
+History history_of_run(const SubmissionPlan& plan, const PlayedRun& run, const std::stop_token& stop) {
   const Workflow& workflow = plan.workflow;
   std::vector<std::int64_t> dates(1);  // A job without a date has 0.
   for (const std::string& date : workflow.dates) dates.push_back(date_digits(*parse_start_date(date)));
   History history{.source = "the forecast"};
   history.attempts.reserve(run.attempts.size());
   for (const PlayedAttempt& attempt : run.attempts) {
+    throw_if_stopped(stop);
     if (attempt.end == AttemptEnd::repeated) continue;
     const WorkflowJob& job = workflow.jobs[attempt.job];
     history.attempts.push_back(

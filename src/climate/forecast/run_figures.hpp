@@ -32,6 +32,6 @@ class RunAssessor {
 };
 
 // The run as Autosubmit would have recorded it, with time 0 at the start of the workflow.
-[[nodiscard]] History history_of_run(const SubmissionPlan& plan, const PlayedRun& run);
+[[nodiscard]] History history_of_run(const SubmissionPlan& plan, const PlayedRun& run, const std::stop_token& stop);
 
 }  // namespace rackcast

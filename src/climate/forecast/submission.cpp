@@ -13,10 +13,11 @@ constexpr std::int64_t longest_forecast_years = 10'000;
 
 }  // namespace
 
-Submission::Submission(const SubmissionPlan& plan, const Timings& timings, Draws& draws)
+Submission::Submission(const SubmissionPlan& plan, const Timings& timings, Draws& draws, const std::stop_token& stop)
     : plan_(plan),
       timings_(timings),
       draws_(draws),
+      stop_(stop),
       states_(plan.workflow.jobs.size()),
       unfinished_(states_.size()),
       singles_(plan.limits.size()),
@@ -26,8 +27,12 @@ Submission::Submission(const SubmissionPlan& plan, const Timings& timings, Draws
   run_.attempts.reserve(states_.size() + states_.size() / 4);
   prefer_huge_pages(run_.attempts.data(), run_.attempts.capacity() * sizeof(PlayedAttempt));
   packers_.reserve(plan.wrappers.size());
-  for (const WrapperPlan& wrapper : plan.wrappers) packers_.emplace_back(plan, wrapper, states_);
+  for (const WrapperPlan& wrapper : plan.wrappers) {
+    throw_if_stopped(stop);
+    packers_.emplace_back(plan, wrapper, states_);
+  }
   for (JobIndex job = 0; job < states_.size(); ++job) {
+    throw_if_stopped(stop);
     states_[job].unmet_parents = static_cast<std::uint32_t>(plan.workflow.parents[job].size());
     if (states_[job].unmet_parents == 0) make_ready(job);
   }
@@ -51,6 +56,7 @@ void Submission::advance(Millis now) {
 
 void Submission::play_events(Millis until) {
   while (!events_.empty() && events_.top().time <= until) {
+    throw_if_stopped(stop_);
     const Event event = events_.top();
     events_.pop();
     if (event.restarts != batch_jobs_[event.batch_job].restarts) continue;
@@ -130,6 +136,7 @@ std::uint32_t Submission::vacant_batch_job() {
 }
 
 void Submission::submit(std::span<const JobIndex> jobs, bool is_chain, Millis now) {
+  throw_if_stopped(stop_);
   submitted_slots_ += jobs.size();
   if (submitted_slots_ > most_slots_in_a_run) {
     throw InputError(
@@ -311,8 +318,9 @@ void Submission::fail(Slot& slot, bool by_machine) {
   }
 }
 
-PlayedRun play_with_waits(const SubmissionPlan& plan, const Timings& timings, Draws& draws) {
-  Submission submission(plan, timings, draws);
+PlayedRun play_with_waits(const SubmissionPlan& plan, const Timings& timings, Draws& draws,
+                          const std::stop_token& stop) {
+  Submission submission(plan, timings, draws, stop);
   while (!submission.is_done()) submission.advance(submission.next_wake());
   return std::move(submission).finish();
 }

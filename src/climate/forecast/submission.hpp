@@ -4,12 +4,13 @@
 #include <optional>
 #include <queue>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "climate/forecast/draws.hpp"
 #include "climate/forecast/packer.hpp"
-#include "climate/forecast/timings.hpp"
 
 namespace rackcast {
 
@@ -67,7 +68,7 @@ class Submission {
     bool is_over = false;
   };
 
-  Submission(const SubmissionPlan& plan, const Timings& timings, Draws& draws);
+  Submission(const SubmissionPlan& plan, const Timings& timings, Draws& draws, const std::stop_token& stop);
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;
 
@@ -133,6 +134,7 @@ class Submission {
   const SubmissionPlan& plan_;
   const Timings& timings_;
   Draws& draws_;
+  const std::stop_token& stop_;
   std::vector<JobState> states_;
   std::size_t unfinished_;
   std::size_t unsubmitted_ready_ = 0;
@@ -155,6 +157,7 @@ class Submission {
 };
 
 // A run whose waits are all given or drawn.
-[[nodiscard]] PlayedRun play_with_waits(const SubmissionPlan& plan, const Timings& timings, Draws& draws);
+[[nodiscard]] PlayedRun play_with_waits(const SubmissionPlan& plan, const Timings& timings, Draws& draws,
+                                        const std::stop_token& stop);
 
 }  // namespace rackcast

@@ -1,14 +1,12 @@
 #include "climate/forecast/timings.hpp"
 
-#include <boost/random/uniform_01.hpp>
-#include <boost/random/uniform_int_distribution.hpp>
 #include <cmath>
 
-#include "base/random.hpp"
 #include "base/text.hpp"
 #include "climate/metrics/counted_jobs.hpp"
 #include "climate/metrics/doubts.hpp"
 #include "climate/metrics/formulas.hpp"
+#include "climate/workflow/words.hpp"
 
 namespace rackcast {
 namespace {
@@ -18,28 +16,20 @@ std::optional<double> years_of_first_job(const Workflow& workflow, const Workflo
   return simulated_years(workflow.chunk_length, std::max(1, workflow.jobs[section.first_job].splits));
 }
 
-std::string some_of(std::vector<std::string> names) {
-  constexpr std::size_t most_named = 200;
-  if (names.size() > most_named) {
-    names.resize(most_named);
-    names.emplace_back("...");
-  }
-  return join(names, ", ");
-}
-
 }  // namespace
 
-TimingSources::TimingSources(const ForecastRequest& request, Warnings& warnings)
-    : request_(request), warnings_(warnings) {
-  if (request.history) read_recorded();
+TimingSources::TimingSources(const ForecastRequest& request, const Sinks& sinks)
+    : request_(request), warnings_(sinks.warnings) {
+  if (request.history) read_recorded(sinks.stop);
 }
 
-void TimingSources::read_recorded() {
-  const History history = read_history(*request_.history, request_.history_options, warnings_);
+void TimingSources::read_recorded(const std::stop_token& stop) {
+  const History history = read_history(*request_.history, request_.history_options, warnings_, stop);
   recorded_configuration_ = history.configuration;
-  const CountedJobs counted = count_jobs(history, {.sim_section = request_.metrics.sim_section});
+  const CountedJobs counted = count_jobs(history, {.sim_section = request_.metrics.sim_section}, stop);
   warn_of_absurd_times(history, counted.jobs, warnings_);
   for (const CountedJob& job : counted.jobs) {
+    throw_if_stopped(stop);
     Recorded& recorded = recorded_[std::string(history.sections[job.section])];
     recorded.runs->push_back({job.run_s() * 1000, job.years});
     if (job.has_submit_time && !job.followed_in_wrapper) {
@@ -129,41 +119,20 @@ Timings TimingSources::timings_for(const SubmissionPlan& plan, const Configurati
     if (made.waits->empty()) without_wait.push_back(section.name);
     if (!request_.wait) timings.draws_from_history = true;
   }
+  constexpr std::size_t most_named = 200;
   Problems problems;
   if (!without_run_time.empty()) {
     problems.add(
         fmt("no run time is known for {}; give --time {}=10m, --time '*=10m' for all that lack one, or a "
             "--history in which they completed",
-            some_of(without_run_time), without_run_time.front()));
+            first_names(without_run_time, most_named), without_run_time.front()));
   }
   if (!without_wait.empty()) {
     problems.add(fmt("no queue wait is known for {}; give --wait, --machine, or a --history of jobs that queued",
-                     some_of(without_wait)));
+                     first_names(without_wait, most_named)));
   }
   problems.throw_if_any();
   return timings;
-}
-
-Draws::Draws(const SubmissionPlan& plan, const Timings& timings, std::int64_t seed, std::size_t run)
-    : plan_(plan),
-      timings_(timings),
-      generator_(SplitMix64(stream_seed(seed, Chance::forecast) + run)()),
-      share_of_load_(boost::random::uniform_01<double>()(generator_)),
-      next_(plan.workflow.jobs.size()) {
-  for (JobIndex job = 0; job < next_.size(); ++job) draw_again(job);
-}
-
-std::size_t Draws::position_below(std::size_t count) {
-  return count == 1 ? 0 : boost::random::uniform_int_distribution<std::size_t>(0, count - 1)(generator_);
-}
-
-void Draws::draw_again(JobIndex job) {
-  const WorkflowJob& drawn_for = plan_.workflow.jobs[job];
-  const SectionTimings& section = timings_.sections[drawn_for.section];
-  const RunSample& sample = (*section.runs)[position_below(section.runs->size())];
-  const double scale = drawn_for.chunk != 0 && sample.years > 0 ? plan_.years_of(job) / sample.years : section.scale;
-  next_[job].run_time = millis_or_never(sample.run_ms * scale + 0.5);
-  if (section.waits) next_[job].wait = (*section.waits)[position_below(section.waits->size())];
 }
 
 }  // namespace rackcast

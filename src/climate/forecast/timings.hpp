@@ -4,7 +4,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <random>
 #include <string>
 #include <vector>
 
@@ -34,7 +33,7 @@ struct Timings {
 // The run times, waits and power that a request gives or its history shows.
 class TimingSources {
  public:
-  TimingSources(const ForecastRequest& request, Warnings& warnings);
+  TimingSources(const ForecastRequest& request, const Sinks& sinks);
 
   // The first workflow to show a chunk section sets the y for which its given run time holds.
   void note_chunk_lengths(const Workflow& workflow);
@@ -49,7 +48,7 @@ class TimingSources {
     double run_with_energy_s = 0;
   };
 
-  void read_recorded();
+  void read_recorded(const std::stop_token& stop);
   [[nodiscard]] bool has_queued(const std::string& section, const Configuration& configuration) const;
   [[nodiscard]] std::shared_ptr<const std::vector<Millis>> all_waits(const Configuration& configuration) const;
   void warn_of_other_size(const Configuration& configuration, const std::string& section) const;
@@ -59,33 +58,6 @@ class TimingSources {
   std::map<std::string, Recorded> recorded_;
   std::optional<Configuration> recorded_configuration_;
   std::map<std::string, double> reference_years_;
-};
-
-// The chance of one run. Each job's first draws depend on its position alone, so that variants with the same jobs
-// differ only in what was varied.
-class Draws {
- public:
-  Draws(const SubmissionPlan& plan, const Timings& timings, std::int64_t seed, std::size_t run);
-
-  [[nodiscard]] Millis run_time(JobIndex job) const { return next_[job].run_time; }
-  [[nodiscard]] Millis wait(JobIndex job) const { return next_[job].wait; }
-  void draw_again(JobIndex job);
-  // From 0 up to 1.
-  [[nodiscard]] double share_of_load() const { return share_of_load_; }
-
- private:
-  struct Drawn {
-    Millis run_time{0};
-    Millis wait{0};
-  };
-
-  [[nodiscard]] std::size_t position_below(std::size_t count);
-
-  const SubmissionPlan& plan_;
-  const Timings& timings_;
-  std::mt19937_64 generator_;
-  double share_of_load_;
-  std::vector<Drawn> next_;
 };
 
 }  // namespace rackcast

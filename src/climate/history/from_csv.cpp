@@ -1,8 +1,8 @@
-#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "base/text.hpp"
+#include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
 #include "io/typed_table.hpp"
 #include "load/sacct_rows.hpp"
@@ -17,9 +17,7 @@ struct CsvField {
 std::optional<double> csv_time_s(const TypedTable& table, std::size_t row, std::size_t column) {
   if (!table.holds_number(row, column)) return table.time(row, column).transform(in_seconds);
   const double seconds = *table.number(row, column);
-  // Milliseconds since 1970 are beyond this from 1978 on.
-  constexpr double year_10000_s = 253'402'300'800;
-  if (std::abs(seconds) >= year_10000_s) table.refuse(row, column, "it is too large for a time in seconds");
+  if (std::abs(seconds) >= start_of_year_10000_s) table.refuse(row, column, "it is too large for a time in seconds");
   return seconds;
 }
 
@@ -41,29 +39,9 @@ double csv_energy_j(const TypedTable& table, std::size_t row) {
   return joules > 0 && joules < slurm_no_energy_j ? joules : 0;
 }
 
-// Any status but COMPLETED leaves a job out, so a slip of the hand would change the figures unseen.
-void warn_of_unknown_statuses(const TypedTable& table, Warnings& warnings) {
-  // Those of Autosubmit, of Slurm and of a simulated run.
-  static const std::vector<std::string_view> known = split(
-      "COMPLETED FAILED WAITING DELAYED READY PREPARED SUBMITTED HELD QUEUING RUNNING SKIPPED SUSPENDED UNKNOWN "
-      "PENDING CANCELLED TIMEOUT PREEMPTED REQUEUED NODE_FAIL BOOT_FAIL OUT_OF_MEMORY DEADLINE TERMINATED",
-      ' ');
-  std::size_t count = 0;
-  std::size_t first = 0;
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    std::string_view status = table.text(row, CsvField::status);
-    if (equal_ignoring_case(status.substr(0, 12), "CANCELLED by")) status = "CANCELLED";
-    if (status.empty() || std::ranges::contains(known, to_upper(status))) continue;
-    if (++count == 1) first = row;
-  }
-  if (count == 0) return;
-  warnings.add(table.place(first), fmt("the status {} is unknown ({} with such a status); only COMPLETED jobs count",
-                                       in_quotes(table.text(first, CsvField::status)), count_of(count, "row")));
-}
-
 }  // namespace
 
-void read_csv_attempts(History& history, std::string text, Warnings& warnings) {
+void read_csv_attempts(History& history, std::string text, Warnings& warnings, const std::stop_token& stop) {
   const auto columns = std::to_array<TableColumn>({{"name", true},
                                                    {"submit", true},
                                                    {"start", true},
@@ -78,8 +56,10 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings) {
   const TypedTable table(std::move(text), history.source, columns, warnings, UnknownColumns::refuse_misspelt);
   JobNameReader names(history.configuration);
   NameTable wrappers;
+  UnknownStatuses statuses;
   history.attempts.reserve(table.rows());
   for (std::size_t row = 0; row < table.rows(); ++row) {
+    throw_if_stopped(stop);
     const std::string_view name = table.text(row, CsvField::name);
     if (name.empty()) table.refuse(row, CsvField::name, "every job needs a name");
     JobAttempt& attempt = add_named_attempt(history, names, name);
@@ -96,9 +76,10 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings) {
     attempt.wrapper = wrappers.add(table.text(row, CsvField::wrapper));
     const std::string_view status = table.text(row, CsvField::status);
     attempt.is_completed = status.empty() || equal_ignoring_case(status, "COMPLETED");
+    if (!attempt.is_completed) statuses.note(status, table.place(row));
   }
-  warn_of_unknown_statuses(table, warnings);
-  mark_last_submitted(history);
+  statuses.warn(warnings);
+  mark_last_submitted(history, warnings);
 }
 
 }  // namespace rackcast

@@ -2,8 +2,11 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <ranges>
+#include <set>
 
 #include "base/text.hpp"
+#include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
 #include "io/csv_records.hpp"
 #include "io/text_file.hpp"
@@ -49,7 +52,8 @@ std::string selected_job_fields(const SqliteDatabase& database, const std::vecto
   for (const std::string_view name : job_field_names) {
     const bool is_present = std::ranges::contains(columns, name);
     if (!is_present && selected.size() < static_cast<std::size_t>(JobField::ncpus)) {
-      throw InputError(Place{database.file()}, fmt("the table job_data lacks the column {}", name));
+      throw InputError(Place{database.file()},
+                       fmt("the table job_data lacks the column {}; it has {}", name, in_quotes(join(columns, ", "))));
     }
     selected.push_back(is_present ? fmt("[{}]", name) : "NULL");
   }
@@ -78,15 +82,20 @@ class JobDataReader {
       : history_(history), file_(file), rows_(std::move(rows)), names_(history.configuration) {}
 
   void read_all(bool uses_last_column) {
-    std::vector<std::optional<std::size_t>> last_of_name;
+    // The id and the position. SQLite would sort ids that are stored as text by their letters.
+    using LastRow = std::optional<std::pair<std::int64_t, std::size_t>>;
+    std::vector<LastRow> last_of_name;
     while (rows_.next()) {
       const JobAttempt attempt = read_row();
       last_of_name.resize(history_.names.size());
-      if (!uses_last_column || whole(JobField::last) == 1) last_of_name[attempt.name] = history_.attempts.size();
+      if (!uses_last_column || whole(JobField::last) == 1) {
+        LastRow& last = last_of_name[attempt.name];
+        last = std::max(last, LastRow({whole(JobField::id).value_or(0), history_.attempts.size()}));
+      }
       history_.attempts.push_back(attempt);
     }
-    for (const std::optional<std::size_t> last : last_of_name) {
-      if (last) history_.attempts[*last].is_last = true;
+    for (const LastRow& last : last_of_name) {
+      if (last) history_.attempts[last->second].is_last = true;
     }
   }
 
@@ -120,9 +129,8 @@ class JobDataReader {
   [[nodiscard]] std::int64_t count(JobField field) const { return std::max<std::int64_t>(whole(field).value_or(0), 0); }
 
   [[nodiscard]] std::optional<double> time_s(JobField field) const {
-    constexpr double year_10000_s = 253'402'300'800;
     const double seconds = number(field).value_or(0);
-    if (seconds >= year_10000_s) refuse(field, "it is too large for seconds since 1970");
+    if (seconds >= start_of_year_10000_s) refuse(field, "it is too large for seconds since 1970");
     return seconds > 0 ? std::optional(seconds) : std::nullopt;
   }
 
@@ -200,21 +208,26 @@ void read_chunk_lengths(History& history, const SqliteDatabase& database) {
   }
 }
 
-void refuse_unknown_run(const SqliteDatabase& database, std::int64_t run) {
-  std::optional<std::int64_t> lowest;
-  std::optional<std::int64_t> highest;
-  for (const std::string_view table : {"experiment_run", "job_data"}) {
-    if (!has_all_columns(database.columns_of(table), {"run_id"})) continue;
-    for (SqliteRows rows = database.select("run_id", table); rows.next();) {
-      const std::optional<std::int64_t> id = whole_in_cell(rows[0]);
-      if (id == run) return;
-      if (id) lowest = std::min(*id, lowest.value_or(*id));
-      highest = std::max(id, highest);
-    }
+std::set<std::int64_t> runs_in(const SqliteDatabase& database, std::string_view table) {
+  std::set<std::int64_t> runs;
+  if (!has_all_columns(database.columns_of(table), {"run_id"})) return runs;
+  for (SqliteRows rows = database.select("run_id", table); rows.next();) {
+    if (const std::optional<std::int64_t> run = whole_in_cell(rows[0])) runs.insert(*run);
   }
+  return runs;
+}
+
+// In a column without a type, a number never equals its text.
+std::string rows_of_run(std::int64_t run) { return fmt("WHERE run_id IN ({0}, '{0}', '{0}.0')", run); }
+
+void refuse_unknown_run(const SqliteDatabase& database, std::int64_t run) {
+  std::set<std::int64_t> runs = runs_in(database, "experiment_run");
+  if (!runs.contains(run)) runs.merge(runs_in(database, "job_data"));
+  if (runs.contains(run)) return;
   throw InputError(Place{database.file()},
                    fmt("has no run {}; {}", run,
-                       lowest ? fmt("its first is {} and its last is {}", *lowest, *highest) : "it records no runs"));
+                       runs.empty() ? "it records no runs"
+                                    : fmt("its first is {} and its last is {}", *runs.begin(), *runs.rbegin())));
 }
 
 }  // namespace
@@ -229,19 +242,22 @@ void read_database_attempts(History& history, const SqliteDatabase& database, st
   std::string filter;
   if (run) {
     refuse_unknown_run(database, *run);
-    filter = has_all_columns(columns, {"run_id"}) ? fmt("WHERE run_id = {} ", *run) : "WHERE 0 ";
+    filter = has_all_columns(columns, {"run_id"}) ? rows_of_run(*run) : "WHERE 0";
   }
-  JobDataReader(history, database.file(), database.select(fields, "job_data", filter + "ORDER BY id")).read_all(!run);
+  JobDataReader(history, database.file(), database.select(fields, "job_data", filter)).read_all(!run);
   read_chunk_lengths(history, database);
 }
 
-std::optional<Configuration> configuration_in(const SqliteDatabase& database, std::optional<std::int64_t> run) {
+std::optional<Configuration> configuration_in(const SqliteDatabase& database, std::optional<std::int64_t> run,
+                                              const std::stop_token& stop) {
   if (!has_all_columns(database.columns_of("experiment_run"), {"run_id", "metadata"})) return std::nullopt;
-  const std::string which = run ? fmt("WHERE run_id = {}", *run) : "ORDER BY run_id DESC";
-  for (SqliteRows rows = database.select("run_id, metadata", "experiment_run", which); rows.next();) {
-    const std::string json(trim(rows[1].text()));
-    if (json.empty() || json == "{}" || json == "null") continue;
-    return stored_configuration(json, fmt("{} (the metadata of run {})", database.file(), rows[0].text()));
+  const std::set<std::int64_t> runs = run ? std::set{*run} : runs_in(database, "experiment_run");
+  for (const std::int64_t newest : runs | std::views::reverse) {
+    for (SqliteRows rows = database.select("metadata", "experiment_run", rows_of_run(newest)); rows.next();) {
+      const std::string json(trim(rows[0].text()));
+      if (json.empty() || json == "{}" || json == "null") continue;
+      return stored_configuration(json, fmt("{} (the metadata of run {})", database.file(), newest), stop);
+    }
   }
   return std::nullopt;
 }

@@ -3,15 +3,23 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
+#include "climate/workflow/words.hpp"
+#include "io/csv_records.hpp"
 #include "load/sacct_rows.hpp"
 
 namespace rackcast {
 namespace {
 
+constexpr const char* sacct_history_command =
+    "sacct -P -S DATE -o JobID,JobName,State,Submit,Start,End,NCPUS,ConsumedEnergyRaw";
+
 struct BatchJob {
+  std::string_view id;
   std::string_view name;
-  bool is_completed = false;
+  std::string_view state;  // Its first word.
+  std::size_t line = 0;
   std::optional<Millis> submit;
   std::optional<Millis> start;
   std::optional<Millis> finish;
@@ -38,8 +46,8 @@ class HeterogeneousJobs {
   std::map<std::string_view, std::size_t> lines_of_component_;
 };
 
-std::vector<BatchJob> read_batch_jobs(std::string_view text, const std::string& file) {
-  SacctRows rows(text, file, "sacct -P -S DATE -o JobID,JobName,State,Submit,Start,End,NCPUS,ConsumedEnergyRaw");
+std::vector<BatchJob> read_batch_jobs(std::string_view text, const std::string& file, const std::stop_token& stop) {
+  SacctRows rows(text, file, sacct_history_command);
   const auto id = rows.required_column({"JobID", "JobIDRaw"});
   const auto name = rows.required_column({"JobName"});
   const auto state = rows.required_column({"State"});
@@ -51,12 +59,13 @@ std::vector<BatchJob> read_batch_jobs(std::string_view text, const std::string& 
   std::vector<BatchJob> jobs;
   HeterogeneousJobs heterogeneous;
   while (rows.next()) {
+    throw_if_stopped(stop);
     const bool is_step = rows.text(id).contains('.');
     if (is_step) continue;
     const std::size_t position = heterogeneous.position_of(rows.text(id), jobs.size());
     if (position == jobs.size()) {
       const std::string_view state_word = rows.text(state).substr(0, rows.text(state).find(' '));
-      jobs.push_back({rows.text(name), equal_ignoring_case(state_word, "COMPLETED"), rows.time(submit),
+      jobs.push_back({rows.text(id), rows.text(name), state_word, rows.place().line, rows.time(submit),
                       rows.time(start), rows.time(finish)});
     }
     jobs[position].cpus += rows.count(cpus).value_or(0);
@@ -67,13 +76,14 @@ std::vector<BatchJob> read_batch_jobs(std::string_view text, const std::string& 
 
 // Empty if nothing tells.
 std::string experiment_among(const std::vector<BatchJob>& jobs, const History& history, const HistoryOptions& options,
-                             JobNameReader& names) {
+                             JobNameReader& names, const std::stop_token& stop) {
   if (options.expid) return *options.expid;
   if (history.configuration) {
     if (const auto expid = (*history.configuration)["DEFAULT"]["EXPID"].text()) return *expid;
   }
   std::set<std::string_view> found;
   for (const BatchJob& job : jobs) {
+    throw_if_stopped(stop);
     const JobName parts = names.read(job.name);
     if (!job.is_wrapper() && !parts.expid.empty() && equal_ignoring_case(parts.section, options.sim_section)) {
       found.insert(parts.expid);
@@ -82,28 +92,55 @@ std::string experiment_among(const std::vector<BatchJob>& jobs, const History& h
   if (found.size() <= 1) return found.empty() ? "" : std::string(*found.begin());
   constexpr std::size_t most_shown = 50;
   std::vector<std::string> shown;
-  for (const std::string_view expid : found) {
-    if (shown.size() < most_shown) shown.push_back(in_quotes(expid));
-  }
-  throw InputError(Place{history.source}, fmt("holds {} experiments ({}{}); choose one with --expid", found.size(),
-                                              join(shown, ", "), found.size() > most_shown ? " and more" : ""));
+  shown.reserve(found.size());
+  for (const std::string_view expid : found) shown.push_back(in_quotes(expid));
+  throw InputError(Place{history.source}, fmt("holds {} experiments ({}); choose one with --expid", found.size(),
+                                              first_names(std::move(shown), most_shown)));
 }
 
 }  // namespace
 
-void read_sacct_attempts(History& history, std::string_view text, const HistoryOptions& options, Warnings& warnings) {
-  const std::vector<BatchJob> jobs = read_batch_jobs(text, history.source);
+// Titles may stand above the header of either kind of table, and may hold a bar.
+bool is_sacct_output(std::string_view text, const std::string& file) {
+  constexpr std::size_t most_lines = 200;
+  constexpr std::size_t longest_header = 4096;
+  std::size_t header_without_bars = 0;
+  std::string_view rest = text;
+  for (std::size_t number = 1; number <= most_lines && !rest.empty(); ++number) {
+    const std::string line = to_lower(take_line(rest).substr(0, longest_header));
+    const bool names_slurm_columns = line.contains("jobid") && line.contains("jobname");
+    if (names_slurm_columns && line.contains('|')) return true;
+    if (line.contains("submit") && line.contains("finish")) return false;
+    if (names_slurm_columns) header_without_bars = number;
+  }
+  if (header_without_bars > 0) {
+    throw InputError(
+        Place{file, header_without_bars},
+        fmt("this is sacct output without bars between its fields; make the file with: {}", sacct_history_command));
+  }
+  rest = trim(text);
+  return take_line(rest).contains('|');
+}
+
+void read_sacct_attempts(History& history, std::string_view text, const HistoryOptions& options, Warnings& warnings,
+                         const std::stop_token& stop) {
+  const std::vector<BatchJob> jobs = read_batch_jobs(text, history.source, stop);
   JobNameReader names(history.configuration);
-  const std::string expid = experiment_among(jobs, history, options, names);
+  const std::string expid = experiment_among(jobs, history, options, names, stop);
   const std::string prefix = expid.empty() ? "" : expid + "_";
+  UnknownStatuses statuses;
+  std::vector<std::string_view> ids;
   for (const BatchJob& job : jobs) {
+    throw_if_stopped(stop);
     if (!job.name.starts_with(prefix)) continue;
     if (job.is_wrapper()) {
       ++history.hidden_wrappers;
       continue;
     }
     JobAttempt& attempt = add_named_attempt(history, names, job.name);
-    attempt.is_completed = job.is_completed;
+    ids.push_back(job.id);
+    attempt.is_completed = equal_ignoring_case(job.state, "COMPLETED");
+    if (!attempt.is_completed) statuses.note(job.state, {history.source, job.line});
     attempt.submit_s = job.submit.transform(in_seconds);
     attempt.start_s = job.start.transform(in_seconds);
     attempt.finish_s = job.finish.transform(in_seconds);
@@ -113,7 +150,8 @@ void read_sacct_attempts(History& history, std::string_view text, const HistoryO
   if (!jobs.empty() && history.attempts.empty() && history.hidden_wrappers == 0) {
     warnings.add(Place{history.source}, fmt("no job's name starts with {}; see --expid", in_quotes(prefix)));
   }
-  mark_last_submitted(history);
+  statuses.warn(warnings);
+  mark_last_submitted(history, warnings, ids);
 }
 
 }  // namespace rackcast

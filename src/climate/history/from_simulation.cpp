@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
 #include "io/parquet_reader.hpp"
 #include "load/sacct_rows.hpp"
@@ -36,18 +37,23 @@ std::string_view simulated_text(const Column& column, std::size_t row) {
 
 }  // namespace
 
-void read_simulated_attempts(History& history, const std::filesystem::path& job_table) {
+void read_simulated_attempts(History& history, const std::filesystem::path& job_table, const std::stop_token& stop) {
   const ParquetReader table(job_table);
-  const Column name = simulated_column(table, "task_name", true);
-  const Column state = simulated_column(table, "state", true);
-  const Column ready = simulated_column(table, "ready_time", false);
-  const Column start = simulated_column(table, "start_time", false);
-  const Column finish = simulated_column(table, "finish_time", false);
-  const Column cores = simulated_column(table, "cores", false);
-  const Column energy = simulated_column(table, "energy_j", false);
+  const auto read = [&](std::string_view name, bool is_text) {
+    throw_if_stopped(stop);
+    return simulated_column(table, name, is_text);
+  };
+  const Column name = read("task_name", true);
+  const Column state = read("state", true);
+  const Column ready = read("ready_time", false);
+  const Column start = read("start_time", false);
+  const Column finish = read("finish_time", false);
+  const Column cores = read("cores", false);
+  const Column energy = read("energy_j", false);
   JobNameReader names(history.configuration);
   history.attempts.reserve(table.rows());
   for (std::size_t row = 0; row < table.rows(); ++row) {
+    throw_if_stopped(stop);
     const auto time_s = [&](const Column& column) {
       return simulated_number(table, column, row, -in_ms(never), in_ms(never)).transform([](double ms) {
         return ms / 1000;

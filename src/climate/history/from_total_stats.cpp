@@ -1,12 +1,12 @@
 #include <algorithm>
-#include <array>
 #include <system_error>
 
 #include "base/text.hpp"
+#include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
+#include "climate/workflow/words.hpp"
 #include "io/csv_records.hpp"
 #include "io/text_file.hpp"
-#include "io/typed_time.hpp"
 
 namespace rackcast {
 namespace {
@@ -27,40 +27,86 @@ std::vector<std::filesystem::path> total_stats_files(const std::filesystem::path
   return files;
 }
 
-std::vector<std::string_view> words_of_stats_line(std::string_view line) {
-  std::vector<std::string_view> words;
-  while (!(line = trim(line)).empty()) {
-    words.push_back(line.substr(0, line.find_first_of(" \t")));
-    line.remove_prefix(words.back().size());
-  }
-  return words;
-}
+// Reads the files of one experiment, and gathers what is odd in them for one warning of each kind.
+class TotalStatsReader {
+ public:
+  TotalStatsReader(History& history, const std::stop_token& stop)
+      : history_(history), stop_(stop), names_(history.configuration) {}
 
-// YYYYMMDDhhmmss. Any other word stands for a time that is not known yet.
-std::optional<double> stats_time_s(std::string_view word, const Place& place) {
-  if (word.size() != 14 || word.find_first_not_of("0123456789") != std::string_view::npos) return std::nullopt;
-  const auto pair_at = [&](std::size_t index) { return (word[index] - '0') * 10 + (word[index + 1] - '0'); };
-  const std::optional<Millis> day = start_of_day(pair_at(0) * 100 + pair_at(2), pair_at(4), pair_at(6));
-  if (!day || pair_at(8) > 23 || pair_at(10) > 59 || pair_at(12) > 59) {
-    throw InputError(place, fmt("{} is not a time of the form YYYYMMDDhhmmss", in_quotes(word)));
+  void read_file(const std::filesystem::path& file) {
+    std::string name = file.filename().string();
+    name.resize(name.size() - total_stats_suffix.size());
+    const std::string text = read_text(file);
+    place_ = {file.string()};
+    refuse_long_lines(text, place_.file);
+    const std::size_t attempts_before = history_.attempts.size();
+    for (std::string_view rest = text; !rest.empty();) {
+      throw_if_stopped(stop_);
+      ++place_.line;
+      std::vector<std::string_view> words = words_of(take_line(rest));
+      if (!words.empty()) read_line(add_named_attempt(history_, names_, name), std::move(words));
+    }
+    if (history_.attempts.size() > attempts_before) {
+      history_.attempts.back().is_last = true;
+    } else if (++empty_files_ == 1) {
+      first_empty_file_ = place_.file;
+    }
   }
-  return in_seconds(*day) + pair_at(8) * 3600 + pair_at(10) * 60 + pair_at(12);
-}
 
-void read_stats_line(JobAttempt& attempt, std::vector<std::string_view> words, const Place& place) {
-  if (to_lower(words.back()).find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) {
-    attempt.is_completed = equal_ignoring_case(words.back(), "COMPLETED");
-    words.pop_back();
+  void warn(Warnings& warnings) const {
+    if (empty_files_ > 0) {
+      warnings.add(Place{first_empty_file_},
+                   fmt("is empty, so its job is left out ({} in all)", count_of(empty_files_, "such file")));
+    }
+    if (odd_words_ > 0) {
+      warnings.add(fmt("{} is not of the form YYYYMMDDhhmmss, and is taken for an unknown time ({} in all)",
+                       first_odd_word_, count_of(odd_words_, "such word")));
+    }
+    statuses_.warn(warnings);
   }
-  if (!words.empty()) attempt.submit_s = stats_time_s(words[0], place);
-  if (words.size() > 1) attempt.start_s = stats_time_s(words[1], place);
-  if (words.size() > 2) attempt.finish_s = stats_time_s(words.back(), place);
-}
 
-void read_packages(History& history, const std::filesystem::path& file) {
-  std::error_code error;
-  if (!std::filesystem::exists(file, error)) return;
-  const SqliteDatabase database(file);
+ private:
+  // Autosubmit writes these until it knows the value.
+  static bool is_stand_in(std::string_view word) {
+    return word == "submit" || word == "start" || word == "end" || word == "status";
+  }
+
+  std::optional<double> time_s(std::string_view word) {
+    if (word.size() != 14 || !digits_as_integer(word)) {
+      if (!is_stand_in(word) && ++odd_words_ == 1) first_odd_word_ = place_.describe(in_quotes(word));
+      return std::nullopt;
+    }
+    const std::optional<std::chrono::sys_seconds> minute = parse_start_date(word.substr(0, 12));
+    const std::int64_t second = *digits_as_integer(word.substr(12));
+    if (!minute || second > 59 || word.starts_with("0000")) {
+      throw InputError(place_, fmt("{} is not a time of the form YYYYMMDDhhmmss", in_quotes(word)));
+    }
+    return static_cast<double>(minute->time_since_epoch().count() + second);
+  }
+
+  void read_line(JobAttempt& attempt, std::vector<std::string_view> words) {
+    if (to_lower(words.back()).find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) {
+      attempt.is_completed = equal_ignoring_case(words.back(), "COMPLETED");
+      if (!attempt.is_completed && !is_stand_in(words.back())) statuses_.note(words.back(), place_);
+      words.pop_back();
+    }
+    if (!words.empty()) attempt.submit_s = time_s(words[0]);
+    if (words.size() > 1) attempt.start_s = time_s(words[1]);
+    if (words.size() > 2) attempt.finish_s = time_s(words.back());
+  }
+
+  History& history_;
+  const std::stop_token& stop_;
+  JobNameReader names_;
+  Place place_;
+  UnknownStatuses statuses_;
+  std::size_t empty_files_ = 0;
+  std::string first_empty_file_;
+  std::size_t odd_words_ = 0;
+  std::string first_odd_word_;  // With its place.
+};
+
+void read_packages(History& history, const SqliteDatabase& database) {
   NameTable packages;
   std::vector<std::uint32_t> package_of_job(history.names.size());
   for (const std::string_view table : {"job_package", "wrappers_jobs"}) {
@@ -75,34 +121,20 @@ void read_packages(History& history, const std::filesystem::path& file) {
 }  // namespace
 
 bool read_total_stats_attempts(History& history, const std::filesystem::path& folder, std::string_view expid,
-                               Warnings& warnings) {
+                               Warnings& warnings, const std::stop_token& stop) {
   const std::vector<std::filesystem::path> files = total_stats_files(folder / "tmp");
   if (files.empty()) return false;
-  JobNameReader names(history.configuration);
-  std::vector<std::string> empty_files;
-  for (const std::filesystem::path& file : files) {
-    std::string name = file.filename().string();
-    name.resize(name.size() - total_stats_suffix.size());
-    const std::string text = read_text(file);
-    refuse_long_lines(text, file.string());
-    const std::size_t attempts_before = history.attempts.size();
-    Place place{file.string()};
-    for (std::string_view rest = text; !rest.empty();) {
-      ++place.line;
-      std::vector<std::string_view> words = words_of_stats_line(take_line(rest));
-      if (!words.empty()) read_stats_line(add_named_attempt(history, names, name), std::move(words), place);
-    }
-    if (history.attempts.size() > attempts_before) {
-      history.attempts.back().is_last = true;
-    } else {
-      empty_files.push_back(place.file);
-    }
+  TotalStatsReader reader(history, stop);
+  for (const std::filesystem::path& file : files) reader.read_file(file);
+  reader.warn(warnings);
+  // A copy of an experiment may have another name than its jobs.
+  const std::string first_job = files.front().filename().string();
+  for (const std::string_view id : {expid, std::string_view(first_job).substr(0, first_job.find('_'))}) {
+    const std::filesystem::path packages = folder / "pkl" / fmt("job_packages_{}.db", id);
+    if (!is_reachable(packages, warnings)) continue;
+    read_packages(history, SqliteDatabase(packages, stop));
+    break;
   }
-  if (!empty_files.empty()) {
-    warnings.add(Place{empty_files.front()},
-                 fmt("is empty, so its job is left out ({} in all)", count_of(empty_files.size(), "such file")));
-  }
-  read_packages(history, folder / "pkl" / fmt("job_packages_{}.db", expid));
   return true;
 }
 

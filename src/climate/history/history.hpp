@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -56,8 +57,8 @@ struct HistoryOptions {
 };
 
 // `path` is an experiment folder, Autosubmit's database, sacct output, a CSV table, or a simulated run.
-[[nodiscard]] History read_history(const std::filesystem::path& path, const HistoryOptions& options,
-                                   Warnings& warnings);
+[[nodiscard]] History read_history(const std::filesystem::path& path, const HistoryOptions& options, Warnings& warnings,
+                                   const std::stop_token& stop = {});
 
 // A date as `JobAttempt::date` holds it.
 [[nodiscard]] std::int64_t date_digits(std::chrono::sys_seconds date);

@@ -4,22 +4,15 @@
 
 #include "base/text.hpp"
 #include "climate/workflow/calendar.hpp"
+#include "climate/workflow/words.hpp"
 
 namespace rackcast {
 namespace {
 
 bool is_name_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-// Empty unless the word is digits, and few enough to hold.
-std::optional<std::int64_t> digits_value(std::string_view word) {
-  if (word.empty() || word.size() > 18 || !std::ranges::all_of(word, is_name_digit)) return std::nullopt;
-  std::int64_t value = 0;
-  for (const char digit : word) value = value * 10 + (digit - '0');
-  return value;
-}
-
 std::optional<std::int64_t> plain_number(std::string_view word) {
-  return word.starts_with('0') ? std::nullopt : digits_value(word);
+  return word.starts_with('0') ? std::nullopt : digits_as_integer(word);
 }
 
 std::string_view first_word_of(std::string_view words) { return words.substr(0, words.find('_')); }
@@ -62,8 +55,8 @@ JobName JobNameReader::read(std::string_view name) {
   JobName parts{.expid = first_word_of(name)};
   std::string_view rest = name.substr(parts.expid.size() + 1);
   const std::string_view date = spare_word_of(rest);
-  if ((date.size() == 8 || date.size() == 10 || date.size() == 12) && digits_value(date)) {
-    parts.date = *digits_value(date) * (date.size() == 8 ? 10'000 : date.size() == 10 ? 100 : 1);
+  if ((date.size() == 8 || date.size() == 10 || date.size() == 12) && digits_as_integer(date)) {
+    parts.date = *digits_as_integer(date) * (date.size() == 8 ? 10'000 : date.size() == 10 ? 100 : 1);
     rest.remove_prefix(date.size() + 1);
     parts.member = member_at_start_of(rest);
     if (!parts.member.empty()) rest.remove_prefix(parts.member.size() + 1);

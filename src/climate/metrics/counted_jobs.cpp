@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <map>
 #include <utility>
 
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "climate/metrics/formulas.hpp"
 #include "climate/metrics/outliers.hpp"
+#include "climate/metrics/stoppable_order.hpp"
 #include "climate/metrics/wrappers.hpp"
 
 namespace rackcast {
@@ -77,9 +78,8 @@ class YearsOfJobs {
   [[nodiscard]] std::int64_t configured_splits(NameTable::Id section) const {
     if (!history_.configuration) return 0;
     const std::string text = history_.configuration->section(history_.sections[section])["SPLITS"].text().value_or("");
-    std::int64_t splits = 0;
-    const char* end = text.data() + text.size();
-    return std::from_chars(text.data(), end, splits).ptr == end ? splits : 0;
+    const double splits = whole_text_as_finite(text).value_or(0);
+    return splits >= 1 && splits <= INT32_MAX && splits == std::floor(splits) ? static_cast<std::int64_t>(splits) : 0;
   }
 
   std::int64_t splits_of(const JobAttempt& attempt) {
@@ -107,12 +107,12 @@ class YearsOfJobs {
 };
 
 // Sorting views is several times faster than moving whole jobs.
-void sort_jobs_by_name(std::vector<CountedJob>& jobs, const NameTable& names) {
+void sort_jobs_by_name(std::vector<CountedJob>& jobs, const NameTable& names, const std::stop_token& stop) {
   using Entry = std::pair<std::string_view, std::size_t>;
   std::vector<Entry> order;
   order.reserve(jobs.size());
   for (const CountedJob& job : jobs) order.emplace_back(names[job.name], order.size());
-  std::ranges::stable_sort(order, {}, &Entry::first);
+  std::ranges::stable_sort(order, LessUnlessStopped{stop}, &Entry::first);
   std::vector<CountedJob> sorted;
   sorted.reserve(jobs.size());
   for (const Entry& entry : order) sorted.push_back(jobs[entry.second]);
@@ -121,7 +121,7 @@ void sort_jobs_by_name(std::vector<CountedJob>& jobs, const NameTable& names) {
 
 }  // namespace
 
-CountedJobs count_jobs(const History& history, const MetricsOptions& options) {
+CountedJobs count_jobs(const History& history, const MetricsOptions& options, const std::stop_token& stop) {
   const std::optional<NameTable::Id> sim = history.sections.find(to_upper(options.sim_section));
   const std::optional<NameTable::Id> transfer = history.sections.find("TRANSFER");
   const WorkflowExtent workflow(history);
@@ -130,6 +130,7 @@ CountedJobs count_jobs(const History& history, const MetricsOptions& options) {
   counted.workflow_has_transfer = history.configuration && history.configuration->section("TRANSFER").exists();
   counted.jobs.reserve(history.attempts.size());
   for (const JobAttempt& attempt : history.attempts) {
+    throw_if_stopped(stop);
     if (!attempt.is_last) continue;
     const bool is_in_workflow = workflow.holds(attempt);
     if (is_in_workflow && attempt.section == transfer) counted.workflow_has_transfer = true;
@@ -157,9 +158,9 @@ CountedJobs count_jobs(const History& history, const MetricsOptions& options) {
                             .is_sim = is_sim,
                             .has_submit_time = attempt.submit_s.has_value()});
   }
-  discount_waits_in_wrappers(history.attempts, counted.jobs);
+  discount_waits_in_wrappers(history.attempts, counted.jobs, stop);
   // Every sum is taken in this order, so that the order of a file's rows changes no bit.
-  sort_jobs_by_name(counted.jobs, history.names);
+  sort_jobs_by_name(counted.jobs, history.names, stop);
   share_energy_of_wrappers(history.attempts, counted.jobs);
   flag_outliers(counted.jobs);
   return counted;

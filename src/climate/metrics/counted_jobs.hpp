@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <stop_token>
 #include <vector>
 
 #include "climate/history/history.hpp"
@@ -52,6 +53,7 @@ struct CountedJobs {
 };
 
 // Uses the chunk length and the SIM section of `options`. The names are those of the history's tables.
-[[nodiscard]] CountedJobs count_jobs(const History& history, const MetricsOptions& options);
+[[nodiscard]] CountedJobs count_jobs(const History& history, const MetricsOptions& options,
+                                     const std::stop_token& stop);
 
 }  // namespace rackcast

@@ -1,14 +1,50 @@
 #include "climate/metrics/doubts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/text.hpp"
 #include "base/time.hpp"
 
 namespace rackcast {
+namespace {
+
+// Any number is valid as seconds, so only the look of all the times together can tell.
+void warn_of_dates_as_numbers(const History& history, std::span<const CountedJob> jobs, Warnings& warnings) {
+  // 1982 to 2100, and no job runs for a week.
+  const auto is_in_days = [](const CountedJob& job) {
+    return job.start_s > 30'000 && job.start_s < 73'050 && job.run_s() < 7;
+  };
+  const auto has_fraction = [](const CountedJob& job) { return job.start_s != std::floor(job.start_s); };
+  const auto is_in_digits = [](const CountedJob& job) { return job.start_s > 1970e8 && job.start_s < 2100e8; };
+  const bool are_days = std::ranges::all_of(jobs, is_in_days) && std::ranges::any_of(jobs, has_fraction);
+  if (jobs.empty() || !(are_days || std::ranges::all_of(jobs, is_in_digits))) return;
+  warnings.add(Place{history.source},
+               fmt("times such as {} are read as seconds, but look like {}; write them as 2025-03-12 17:35:00",
+                   jobs.front().start_s, are_days ? "a spreadsheet's days" : "YYYYMMDDhhmm"));
+}
+
+void warn_of_timeless_jobs(const History& history, const MetricsOptions& options, Warnings& warnings) {
+  const std::array sections{history.sections.find(to_upper(options.post_section)), history.sections.find("TRANSFER"),
+                            history.sections.find("CLEAN")};
+  const auto is_timeless = [&](const JobAttempt& attempt) {
+    return attempt.is_last && attempt.is_completed && !(attempt.start_s && attempt.finish_s >= attempt.start_s) &&
+           std::ranges::contains(sections, std::optional(attempt.section));
+  };
+  const auto first = std::ranges::find_if(history.attempts, is_timeless);
+  if (first == history.attempts.end()) return;
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(history.attempts, is_timeless));
+  warnings.add(Place{history.source},
+               fmt("the completed job {} {}, and is left out ({} in all)", in_quotes(history.names[first->name]),
+                   first->start_s && first->finish_s ? "ends before it starts" : "lacks its start or its finish",
+                   count_of(count, "such job")));
+}
+
+}  // namespace
 
 void warn_of_absurd_times(const History& history, std::span<const CountedJob> jobs, Warnings& warnings) {
+  warn_of_dates_as_numbers(history, jobs, warnings);
   const double year_s = in_seconds(one_year);
   const auto longer_s = [](const CountedJob& job) { return std::max(job.queue_s, job.run_s()); };
   const auto is_absurd = [&](const CountedJob& job) { return longer_s(job) > 10 * year_s; };
@@ -23,6 +59,7 @@ void warn_of_absurd_times(const History& history, std::span<const CountedJob> jo
 
 void warn_of_assumptions(const History& history, std::span<const CountedJob> jobs, const MetricsOptions& options,
                          Warnings& warnings) {
+  warn_of_timeless_jobs(history, options, warnings);
   const Place place{history.source};
   const std::optional<NameTable::Id> post = history.sections.find(to_upper(options.post_section));
   const auto lacks_submit = [&](const CountedJob& job) {

@@ -7,10 +7,12 @@
 
 namespace rackcast {
 
-// A wait or a run of over ten years comes from a 0, or a date in 1970, that stands for an unknown time.
+// Warns of times that are probably no seconds, and of a wait or a run of over ten years, which comes from a 0 or a date
+// in 1970 that stands for an unknown time.
 void warn_of_absurd_times(const History& history, std::span<const CountedJob> jobs, Warnings& warnings);
 
-// Warns where the figures rest on a queue time or a number of splits that the history does not hold.
+// Warns where the figures rest on a queue time or a number of splits that the history does not hold, or lack
+// a job without a run time that `not_considered` does not list.
 void warn_of_assumptions(const History& history, std::span<const CountedJob> jobs, const MetricsOptions& options,
                          Warnings& warnings);
 

@@ -5,6 +5,8 @@
 #include "base/text.hpp"
 #include "climate/metrics/doubts.hpp"
 #include "climate/metrics/explanation.hpp"
+#include "climate/metrics/stoppable_order.hpp"
+#include "climate/workflow/known_keys.hpp"
 
 namespace rackcast {
 namespace {
@@ -89,11 +91,13 @@ Figures Metrics::figures_of_job(const CountedJob& job) const {
   return figures_of(alone, of_job);
 }
 
-Metrics compute_metrics(History history, const MetricsOptions& options, Warnings& warnings) {
-  CountedJobs counted = count_jobs(history, options);
+Metrics compute_metrics(History history, const MetricsOptions& options, Warnings& warnings,
+                        const std::stop_token& stop) {
+  CountedJobs counted = count_jobs(history, options, stop);
   refuse_unknown_chunk_length(history, counted.jobs);
   warn_of_absurd_times(history, counted.jobs, warnings);
   warn_of_assumptions(history, counted.jobs, options, warnings);
+  if (history.configuration) warn_of_undescribed_platform(*history.configuration, options.sim_section, warnings);
   Metrics metrics{.platform = sim_platform(history.configuration, options, warnings),
                   .sim_section = to_upper(options.sim_section),
                   .post_section = to_upper(options.post_section),
@@ -110,7 +114,8 @@ Metrics compute_metrics(History history, const MetricsOptions& options, Warnings
       metrics.left_out.push_back({job.name, LeftOutReason::outlier});
     }
   }
-  std::ranges::stable_sort(metrics.left_out, {}, [&](const LeftOutJob& job) { return metrics.names[job.name]; });
+  std::ranges::stable_sort(metrics.left_out, LessUnlessStopped{stop},
+                           [&](const LeftOutJob& job) { return metrics.names[job.name]; });
   metrics.sections = sums_by_section(metrics);
   metrics.circumstances = {.post_s = mean_post_time_s(metrics),
                            .span_s = span_of_experiment_s(metrics),

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -60,6 +61,7 @@ struct Metrics {
 };
 
 // Refuses a history whose jobs need a chunk length that nothing gives.
-[[nodiscard]] Metrics compute_metrics(History history, const MetricsOptions& options, Warnings& warnings);
+[[nodiscard]] Metrics compute_metrics(History history, const MetricsOptions& options, Warnings& warnings,
+                                      const std::stop_token& stop = {});
 
 }  // namespace rackcast

@@ -36,10 +36,7 @@ ComponentCounts component_counts(const std::optional<Configuration>& configurati
                                  std::string_view key, const std::vector<std::int64_t>& given,
                                  std::string_view option) {
   if (!given.empty() || !configuration) return {given, std::string(option)};
-  Setting setting = configuration->section(section)[key];
-  if (std::ranges::all_of(setting.counts(), [](std::int64_t count) { return count == 0; })) {
-    setting = configuration->platform_of(section)[key];
-  }
+  const Setting setting = configuration->counted_resource(section, key);
   return {setting.counts(), setting.path(), setting.place()};
 }
 

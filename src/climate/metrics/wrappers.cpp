@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "climate/metrics/stoppable_order.hpp"
+
 namespace rackcast {
 namespace {
 
@@ -23,7 +25,8 @@ std::vector<bool> wrappers_with_several_jobs(std::span<const JobAttempt> attempt
 
 }  // namespace
 
-void discount_waits_in_wrappers(std::span<const JobAttempt> attempts, std::span<CountedJob> jobs) {
+void discount_waits_in_wrappers(std::span<const JobAttempt> attempts, std::span<CountedJob> jobs,
+                                const std::stop_token& stop) {
   struct Finish {
     std::pair<std::uint32_t, double> wrapper_and_time;
     NameTable::Id name;
@@ -35,9 +38,10 @@ void discount_waits_in_wrappers(std::span<const JobAttempt> attempts, std::span<
       finishes.push_back({{attempt.wrapper, *attempt.finish_s}, attempt.name});
     }
   }
-  std::ranges::sort(finishes, {}, &Finish::wrapper_and_time);
+  std::ranges::sort(finishes, LessUnlessStopped{stop}, &Finish::wrapper_and_time);
   for (CountedJob& job : jobs) {
     if (!has_several[job.wrapper]) continue;
+    throw_if_stopped(stop);
     auto later = std::ranges::upper_bound(finishes, std::pair(job.wrapper, job.start_s), {}, &Finish::wrapper_and_time);
     while (later != finishes.begin()) {
       const Finish& finish = *--later;

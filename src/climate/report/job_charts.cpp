@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/random.hpp"
+#include "climate/metrics/stoppable_order.hpp"
 #include "results/report/page.hpp"
 
 namespace rackcast {
@@ -34,13 +35,13 @@ std::vector<ChunkSpeed> thinned_speeds(std::vector<ChunkSpeed> speeds, std::size
   return kept;
 }
 
-void put_chunk_speeds(JsonWriter& json, const Metrics& metrics, std::size_t most) {
+void put_chunk_speeds(JsonWriter& json, const Metrics& metrics, std::size_t most, const std::stop_token& stop) {
   std::vector<ChunkSpeed> speeds;
   for (const CountedJob& job : metrics.jobs) {
     if (const Figure sypd = job.is_sim ? metrics.figures_of_job(job).sypd : std::nullopt)
       speeds.push_back({&job, *sypd});
   }
-  std::ranges::stable_sort(speeds, {}, [](const ChunkSpeed& speed) { return speed.job->chunk; });
+  std::ranges::stable_sort(speeds, LessUnlessStopped{stop}, [](const ChunkSpeed& speed) { return speed.job->chunk; });
   json.key("speed_count").value(speeds.size()).key("speeds").begin_list();
   for (const auto& [job, sypd] : thinned_speeds(std::move(speeds), most)) {
     json.begin_list().value(page_label(metrics.names[job->name], longest_job_name));
@@ -68,7 +69,7 @@ void put_timeline(JsonWriter& json, const Metrics& metrics, std::size_t most) {
 constexpr auto wall_time_uses =
     std::to_array<std::string_view>({"sim_running", "sim_queueing", "other_running", "other_queueing", "nothing"});
 
-void put_wall_time(JsonWriter& json, const Metrics& metrics) {
+void put_wall_time(JsonWriter& json, const Metrics& metrics, const std::stop_token& stop) {
   struct Change {
     double time_s;
     std::uint8_t use;
@@ -84,7 +85,7 @@ void put_wall_time(JsonWriter& json, const Metrics& metrics) {
     add(job.start_s, job.finish_s, job.is_sim ? 0 : 2);
     add(job.start_s - job.queue_s, job.start_s, job.is_sim ? 1 : 3);
   }
-  std::ranges::sort(changes, {}, &Change::time_s);
+  std::ranges::sort(changes, LessUnlessStopped{stop}, &Change::time_s);
   std::array<std::int64_t, wall_time_uses.size()> jobs{};
   jobs.back() = 1;
   std::array<double, wall_time_uses.size()> seconds{};
@@ -112,11 +113,11 @@ void put_longest_sections(JsonWriter& json, const Metrics& metrics) {
 
 }  // namespace
 
-void put_job_charts(JsonWriter& json, const Metrics& metrics, std::size_t most_jobs) {
+void put_job_charts(JsonWriter& json, const Metrics& metrics, std::size_t most_jobs, const std::stop_token& stop) {
   json.begin_object().key("sim_section").value(page_label(metrics.sim_section)).key("sypd").value(metrics.figures.sypd);
-  put_chunk_speeds(json, metrics, most_jobs);
+  put_chunk_speeds(json, metrics, most_jobs, stop);
   put_timeline(json, metrics, most_jobs);
-  put_wall_time(json, metrics);
+  put_wall_time(json, metrics, stop);
   put_longest_sections(json, metrics);
   json.end_object();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <stop_token>
 
 #include "climate/metrics/metrics.hpp"
 #include "io/json_writer.hpp"
@@ -9,6 +10,6 @@ namespace rackcast {
 
 // The data of a history's charts, as one object: SYPD by chunk, the timeline, and where the wall time went.
 // Each chart gets about `most_jobs`; the sums are over all.
-void put_job_charts(JsonWriter& json, const Metrics& metrics, std::size_t most_jobs);
+void put_job_charts(JsonWriter& json, const Metrics& metrics, std::size_t most_jobs, const std::stop_token& stop);
 
 }  // namespace rackcast

@@ -64,7 +64,7 @@ void refuse_report_over_other_file(const std::filesystem::path& file) {
 }
 
 void write_history_page(const Metrics& metrics, const std::filesystem::path& source, const Warnings& warnings,
-                        const std::filesystem::path& file) {
+                        const std::filesystem::path& file, const std::stop_token& stop) {
   std::vector<std::string> told = warnings.all();
   if (!metrics.error.empty()) told.insert(told.begin(), metrics.error);
   JsonWriter json = begin_page("history", experiment_title_of(source), told);
@@ -77,12 +77,12 @@ void write_history_page(const Metrics& metrics, const std::filesystem::path& sou
   json.end_list().key("notes").begin_list();
   for (const MetricsNote& note : metrics.notes) json.value(note.sentence);
   json.end_list().key("left_out_count").value(metrics.left_out.size()).key("charts");
-  put_job_charts(json, metrics, most_jobs_of_history);
+  put_job_charts(json, metrics, most_jobs_of_history, stop);
   write_in_its_folder(std::move(json), file);
 }
 
 void write_forecast_page(const Forecast& forecast, const ForecastRequest& request, const Warnings& warnings,
-                         const std::filesystem::path& file) {
+                         const std::filesystem::path& file, const std::stop_token& stop) {
   std::vector<std::string> told = forecast.errors;
   std::ranges::move(warnings.all(), std::back_inserter(told));
   JsonWriter json = begin_page("forecast", experiment_title_of(request.configuration), told);
@@ -98,8 +98,8 @@ void write_forecast_page(const Forecast& forecast, const ForecastRequest& reques
     put_variant(json.begin_object(), variant);
     if (index < charted && variant.median_history) {
       Warnings given_already;
-      const Metrics metrics = compute_metrics(*variant.median_history, request.metrics, given_already);
-      put_job_charts(json.key("charts"), metrics, most_jobs_of_forecast / charted);
+      const Metrics metrics = compute_metrics(*variant.median_history, request.metrics, given_already, stop);
+      put_job_charts(json.key("charts"), metrics, most_jobs_of_forecast / charted, stop);
     }
     json.end_object();
   }

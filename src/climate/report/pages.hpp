@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <stop_token>
 
 #include "climate/forecast/forecast.hpp"
 #include "climate/metrics/metrics.hpp"
@@ -12,9 +13,9 @@ void refuse_report_over_other_file(const std::filesystem::path& file);
 
 // `source` is the history's path. Each page has the warnings given so far.
 void write_history_page(const Metrics& metrics, const std::filesystem::path& source, const Warnings& warnings,
-                        const std::filesystem::path& file);
+                        const std::filesystem::path& file, const std::stop_token& stop = {});
 
 void write_forecast_page(const Forecast& forecast, const ForecastRequest& request, const Warnings& warnings,
-                         const std::filesystem::path& file);
+                         const std::filesystem::path& file, const std::stop_token& stop = {});
 
 }  // namespace rackcast

@@ -54,7 +54,7 @@ std::vector<std::string> experiment_list(const Setting& setting) {
   for (const Setting& item : setting.items()) {
     const std::string text = item.text().value_or("");
     for (std::string_view rest = text; !rest.empty(); rest = trim(rest)) {
-      const std::size_t end = std::min(rest.find_first_of(" \t\n[],"), rest.size());
+      const std::size_t end = std::min(rest.find_first_of(" \t\n[],;"), rest.size());
       const std::string_view word = rest.substr(0, end);
       rest.remove_prefix(end);
       if (!rest.starts_with('[')) {

@@ -1,5 +1,7 @@
 #include "climate/workflow/configuration.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "climate/workflow/configuration_files.hpp"
 #include "climate/workflow/merging.hpp"
@@ -74,9 +76,15 @@ Setting Configuration::resource(std::string_view section_name, std::string_view 
   return platform_of(section_name)[key].or_else(own);
 }
 
+Setting Configuration::counted_resource(std::string_view section_name, std::string_view key) const {
+  Setting own = section(section_name)[key];
+  if (std::ranges::any_of(own.counts(), std::identity())) return own;
+  return platform_of(section_name)[key];
+}
+
 Configuration read_configuration(const std::filesystem::path& path, Warnings& warnings,
-                                 std::span<const Override> overrides) {
-  Substitution substitution;
+                                 std::span<const Override> overrides, const std::stop_token& stop) {
+  Substitution substitution(stop);
   ConfigurationFiles files = read_configuration_files(path, substitution, warnings);
   YamlNode upper = merged_layer(std::move(files.pre), path.string(), substitution);
   add_layer(upper, merged_layer(std::move(files.main), path.string(), substitution), substitution);
@@ -104,9 +112,9 @@ Configuration read_configuration(const std::filesystem::path& path, Warnings& wa
   return finished(std::move(merged), substitution, warnings);
 }
 
-Configuration stored_configuration(const std::string& json, const std::string& origin) {
+Configuration stored_configuration(const std::string& json, const std::string& origin, const std::stop_token& stop) {
   Warnings unheard;
-  YamlNode root = parse_yaml(without_surrogates(json), origin, unheard);
+  YamlNode root = parse_yaml(without_surrogates(json), origin, unheard, stop);
   if (!root.is(YamlNode::Kind::map)) throw InputError(Place{origin}, "is not a JSON object");
   const YamlNode* autosubmit3 = root.find("EXP");
   if (autosubmit3 != nullptr && autosubmit3->find("EXPERIMENT") != nullptr && root.find("EXPERIMENT") == nullptr) {
@@ -116,7 +124,7 @@ Configuration stored_configuration(const std::string& json, const std::string& o
       if (const YamlNode* value = experiment.find(key)) root.entry("DEFAULT").entry(key) = *value;
     }
   }
-  Substitution substitution;
+  Substitution substitution(stop);
   return finished(std::move(root), substitution, unheard);
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -22,8 +23,9 @@ class Configuration {
  public:
   explicit Configuration(YamlNode root) : root_(std::make_shared<const YamlNode>(std::move(root))) {}
 
+  [[nodiscard]] Setting top() const { return Setting(*root_); }
   // A key at the top: `configuration["EXPERIMENT"]["NUMCHUNKS"]`.
-  [[nodiscard]] Setting operator[](std::string_view key) const { return Setting(*root_)[key]; }
+  [[nodiscard]] Setting operator[](std::string_view key) const { return top()[key]; }
   [[nodiscard]] Setting section(std::string_view name) const { return (*this)["JOBS"][name]; }
 
   // The section's PLATFORM, else DEFAULT.HPCARCH, in upper case. Empty if neither is set.
@@ -31,6 +33,8 @@ class Configuration {
   [[nodiscard]] Setting platform_of(std::string_view section_name) const;
   // The section's value if it is set, or else its platform's.
   [[nodiscard]] Setting resource(std::string_view section_name, std::string_view key) const;
+  // The same for a key that holds counts, where 0 is not set.
+  [[nodiscard]] Setting counted_resource(std::string_view section_name, std::string_view key) const;
 
  private:
   std::shared_ptr<const YamlNode> root_;
@@ -38,12 +42,14 @@ class Configuration {
 
 // `path` is an experiment folder, its `conf` folder or one YAML file. The overrides act as a last POST file.
 [[nodiscard]] Configuration read_configuration(const std::filesystem::path& path, Warnings& warnings,
-                                               std::span<const Override> overrides = {});
+                                               std::span<const Override> overrides = {},
+                                               const std::stop_token& stop = {});
 
 // Whether `conf_folder` holds a file that `read_configuration` would read.
 [[nodiscard]] bool holds_configuration(const std::filesystem::path& conf_folder);
 
 // The JSON that Autosubmit 3 or 4 stores with a run. Messages call it `origin`.
-[[nodiscard]] Configuration stored_configuration(const std::string& json, const std::string& origin);
+[[nodiscard]] Configuration stored_configuration(const std::string& json, const std::string& origin,
+                                                 const std::stop_token& stop = {});
 
 }  // namespace rackcast

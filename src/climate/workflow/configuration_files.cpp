@@ -66,6 +66,22 @@ YamlNode includes_of(YamlNode& file) {
   return *includes;
 }
 
+// In an INI file, [DEFAULT] is no job or platform: its keys hold in every section that lacks them.
+YamlNode with_defaults_written_out(YamlNode sections, Substitution& budget) {
+  const YamlNode* defaults = sections.find("DEFAULT");
+  if (defaults == nullptr) return sections;
+  budget.spend_memory(sections.keys().size() * defaults->size_bytes(), *defaults);
+  YamlNode others(YamlNode::Kind::map, sections.origin());
+  for (const std::string& name : sections.keys()) {
+    if (name == "DEFAULT") continue;
+    YamlNode& section = others.entry(name) = std::move(*sections.find(name));
+    for (const std::string& key : defaults->keys()) {
+      if (section.find(key) == nullptr) section.entry(key) = *defaults->find(key);
+    }
+  }
+  return others;
+}
+
 class ConfigurationFinder {
  public:
   ConfigurationFinder(fs::path root, Substitution& substitution, Warnings& warnings)
@@ -87,13 +103,20 @@ class ConfigurationFinder {
 
   ConfigurationFiles read_autosubmit3_files(const std::vector<fs::path>& paths) {
     ConfigurationFiles files;
+    std::set<std::string> kinds;
     for (const fs::path& path : paths) {
       YamlNode sections = parse_ini(text_of(path), path.string(), warnings_);
       substitution_.spend_memory(sections.size_bytes(), sections);
       YamlNode& file = files.main.emplace_back(YamlNode::Kind::map, sections.origin());
       const std::string name = path.filename().string();
-      if (name.starts_with("jobs_") || name.starts_with("platforms_")) {
-        file.entry(name.starts_with("jobs_") ? "JOBS" : "PLATFORMS") = std::move(sections);
+      const std::string kind = name.substr(0, name.find('_'));
+      if (sections.keys().empty()) warnings_.add(sections.place(), "is empty");
+      if (!kinds.insert(kind).second) {
+        warnings_.add(sections.place(),
+                      fmt("is merged over another {}_*.conf, though Autosubmit reads only one", kind));
+      }
+      if (kind == "jobs" || kind == "platforms") {
+        file.entry(kind) = with_defaults_written_out(std::move(sections), substitution_);
         continue;
       }
       for (const std::string& key : sections.keys()) {
@@ -126,7 +149,7 @@ class ConfigurationFinder {
     std::error_code error;
     const fs::path canonical = fs::canonical(path, error);
     if (!seen_.insert(error ? path : canonical).second) return std::nullopt;
-    YamlNode file = parse_yaml(text_of(path), path.string(), warnings_);
+    YamlNode file = parse_yaml(text_of(path), path.string(), warnings_, substitution_.stop());
     if (file.is(YamlNode::Kind::unset)) return std::nullopt;
     const Setting is_misc = Setting(file)["AS_MISC"];
     if (equal_ignoring_case(is_misc.written(), "true")) return std::nullopt;
@@ -144,6 +167,8 @@ class ConfigurationFinder {
     replace_ignoring_case(written, "%ROOTDIR%", root_.string());
     const char* home = std::getenv("HOME");
     if (written.starts_with("~/") && home != nullptr) written.replace(0, 1, home);
+    std::error_code ignored;
+    if (!fs::exists(root_ / written, ignored)) std::ranges::replace(written, '\\', '/');
     return (root_ / written).lexically_normal();
   }
 
@@ -205,7 +230,12 @@ ConfigurationFiles read_configuration_files(const fs::path& path, Substitution& 
     if (is_autosubmit3_name(path.filename().string())) {
       throw InputError(Place{path.string()}, "this is one of several Autosubmit 3 files; give their folder instead");
     }
-    return ConfigurationFinder(folder_above(path / ".."), substitution, warnings).read_yaml_files({path});
+    ConfigurationFiles files =
+        ConfigurationFinder(folder_above(path / ".."), substitution, warnings).read_yaml_files({path});
+    if (files.minimal.empty() && files.main.empty()) {
+      throw InputError(Place{path.string()}, "holds no configuration: it is empty, or has AS_MISC: true");
+    }
+    return files;
   }
   const fs::path folder = is_folder(path / "conf") ? path / "conf" : path;
   if (!holds_configuration(folder)) {

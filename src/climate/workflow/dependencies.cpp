@@ -1,6 +1,7 @@
 #include "climate/workflow/dependencies.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "climate/workflow/placeholders.hpp"
@@ -62,8 +63,9 @@ std::string selection_text(const Setting& setting) {
 bool needs_only_start(const Setting& status) {
   std::string name = to_upper(status.text().value_or("COMPLETED"));
   if (name.ends_with('?')) name = trim(std::string_view(name).substr(0, name.size() - 1));
-  if (name != "COMPLETED" && name != "FAILED" && name != "RUNNING") {
-    status.refuse("it must be COMPLETED, FAILED or RUNNING");
+  constexpr auto statuses = std::to_array<std::string_view>({"COMPLETED", "FAILED", "RUNNING"});
+  if (!std::ranges::contains(statuses, name)) {
+    status.refuse("it must be COMPLETED, FAILED or RUNNING" + spelling_hint(name, statuses));
   }
   return name == "RUNNING";
 }
@@ -89,20 +91,16 @@ class DependencyReader {
       refuse_key(setting, "a dependency must have the form X, X-n or X+n, where X is a section");
     }
     warnings_.add(setting.place(), fmt("{} is dropped, as by Autosubmit: there is no section {}{}", setting.path(),
-                                       name, hint_for(name)));
+                                       name, hint_for(name, std::views::keys(layout_.section_named))));
     return std::nullopt;
   }
 
  private:
-  std::string hint_for(std::string_view name) {
+  template <class Names>
+  std::string hint_for(std::string_view name, const Names& names) {
     constexpr std::size_t most_comparisons = 100'000;
-    comparisons_ += layout_.section_named.size();
-    if (comparisons_ > most_comparisons) return "";
-    std::vector<std::string_view> names;
-    names.reserve(layout_.workflow.sections.size());
-    for (const WorkflowSection& section : layout_.workflow.sections) names.emplace_back(section.name);
-    const auto nearest = nearest_spelling(name, names);
-    return nearest ? fmt(". Did you mean {}?", *nearest) : "";
+    comparisons_ += names.size();
+    return comparisons_ > most_comparisons ? "" : spelling_hint_among(name, names);
   }
 
   // Dates and members become their positions.
@@ -116,11 +114,14 @@ class DependencyReader {
     if (positions_[axis].empty()) index_names(axis);
     const auto [first, end] = positions_[axis].equal_range(word);
     if (first == end) {
-      warnings_.add(selection.setting.place(), fmt("{} names {}, which is not in {}", selection.setting.path(),
-                                                   in_quotes(word), axis == date_axis ? "DATELIST" : "MEMBERS"));
+      warnings_.add(selection.setting.place(),
+                    fmt("{} names {}, which is not in {}", selection.setting.path(), in_quotes(word),
+                        axis == date_axis ? "DATELIST" : "MEMBERS" + hint_for(word, layout_.workflow.members)));
     }
     for (auto found = first; found != end; ++found) {
-      if (++listed_values_ > most_listed_values) refuse_key(selection.setting, "the filters list too many values");
+      if (++listed_values_ > most_listed_values) {
+        refuse_key(selection.setting, fmt("the filters list more than {}", count_of(most_listed_values, "value")));
+      }
       selection.ranges.push_back({found->second, found->second});
     }
   }
@@ -200,9 +201,8 @@ class DependencyReader {
     for (const Setting& entry : setting.entries()) {
       const auto position = std::ranges::find(dependency_keys, entry.key()) - dependency_keys.begin();
       if (position == std::ssize(dependency_keys)) {
-        const auto nearest = nearest_spelling(entry.key(), dependency_keys);
-        entry.refuse(fmt("rackcast does not support this key in a dependency{}",
-                         nearest ? fmt(". Did you mean {}?", *nearest) : ""));
+        entry.refuse("rackcast does not support this key in a dependency" +
+                     spelling_hint(entry.key(), dependency_keys));
       }
       if (!entry.is_set()) continue;
       const auto axis = static_cast<Axis>(position % 4);

@@ -50,10 +50,15 @@ void warn_of_slips_in(const Setting& map, std::span<const std::string_view> know
     --keys_left;
     // A key without a line is from the command line, which has a check of its own.
     if (std::ranges::contains(known, entry.key()) || entry.place().line == 0) continue;
+    // At the top, only a map can be meant for one of the known maps.
+    if (map.path().empty() && !entry.is_map()) continue;
+    // In braces, `RUNNING:chunk` is one key.
+    const std::string_view written = trim(std::string_view(entry.key()).substr(0, entry.key().find_first_of(":=")));
     const auto meant = std::ranges::find_if(
-        known, [&](std::string_view key) { return is_slip_for(entry.key(), key) && !map[key].exists(); });
+        known, [&](std::string_view key) { return is_slip_for(written, key) && !map[key].exists(); });
     if (meant == known.end()) continue;
-    warnings.add(entry.place(), fmt("{} has no effect on the jobs. Did you mean {}?", entry.path(), *meant));
+    warnings.add(entry.place(), fmt("{} has no effect. Did you mean {}{}?", entry.path(), *meant,
+                                    written == entry.key() ? "" : ", a colon and a blank"));
   }
 }
 
@@ -77,6 +82,7 @@ std::vector<std::string_view> known_keys_of(std::string_view map) {
 
 void warn_of_misspelt_keys(const Configuration& configuration, Warnings& warnings) {
   std::size_t keys_left = 10'000;
+  warn_of_slips_in(configuration.top(), known_maps(), keys_left, warnings);
   for (const std::string_view name : known_maps()) {
     const Setting map = configuration[name];
     const std::vector<std::string_view> known = known_keys_of(name);
@@ -86,6 +92,17 @@ void warn_of_misspelt_keys(const Configuration& configuration, Warnings& warning
       for (const Setting& named : map.entries()) warn_of_slips_in(named, known, keys_left, warnings);
     }
   }
+}
+
+void warn_of_undescribed_platform(const Configuration& configuration, std::string_view section, Warnings& warnings) {
+  const std::string name = configuration.platform_name(section);
+  if (name.empty() || name == "LOCAL" || configuration.platform_of(section).exists()) return;
+  const std::span<const std::string> described = configuration["PLATFORMS"].keys();
+  if (described.empty()) return;
+  constexpr std::size_t most_compared = 1000;
+  warnings.add(configuration.section(section).place(),
+               fmt("{} runs on {}, which PLATFORMS does not describe{}", to_upper(section), in_quotes(name),
+                   spelling_hint_among(name, described.first(std::min(described.size(), most_compared)))));
 }
 
 }  // namespace rackcast

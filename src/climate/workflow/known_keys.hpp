@@ -18,4 +18,7 @@ namespace rackcast {
 // Other keys are a project's own, so only one that is nearly a known and absent key gets a warning.
 void warn_of_misspelt_keys(const Configuration& configuration, Warnings& warnings);
 
+// A platform need not be described, so a slip in its name would lose its node size and limits unseen.
+void warn_of_undescribed_platform(const Configuration& configuration, std::string_view section, Warnings& warnings);
+
 }  // namespace rackcast

@@ -72,7 +72,8 @@ JobLayout read_experiment_axes(const Configuration& configuration) {
   problems.throw_if_any();
   layout.workflow.expid = *configuration["DEFAULT"]["EXPID"].text();
   if (!is_plain_word(layout.workflow.expid, "-.") || layout.workflow.expid.size() > longest_name_part) {
-    configuration["DEFAULT"]["EXPID"].refuse("it must be one word of letters and digits");
+    configuration["DEFAULT"]["EXPID"].refuse(
+        fmt("it must be one word of up to {} letters and digits", longest_name_part));
   }
   layout.workflow.chunk_length = *read_chunk_length(configuration);
   layout.start_dates = read_start_dates(configuration);
@@ -211,10 +212,11 @@ void add_section(JobLayout& layout, const Setting& section, const Setting& exper
 
 std::string_view name_of(Running running) { return running_names[static_cast<std::size_t>(running)]; }
 
-JobLayout lay_out_jobs(const Configuration& configuration, Warnings& warnings) {
+JobLayout lay_out_jobs(const Configuration& configuration, Warnings& warnings, const std::stop_token& stop) {
   check_whole_run(configuration);
   JobLayout layout = read_experiment_axes(configuration);
   for (const Setting& section : configuration["JOBS"].entries()) {
+    throw_if_stopped(stop);
     check_section_keys(section, warnings);
     add_section(layout, section, configuration["EXPERIMENT"]);
   }

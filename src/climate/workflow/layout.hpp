@@ -35,6 +35,7 @@ struct JobLayout {
   std::map<std::string, std::uint32_t, std::less<>> section_named;
 };
 
-[[nodiscard]] JobLayout lay_out_jobs(const Configuration& configuration, Warnings& warnings);
+[[nodiscard]] JobLayout lay_out_jobs(const Configuration& configuration, Warnings& warnings,
+                                     const std::stop_token& stop);
 
 }  // namespace rackcast

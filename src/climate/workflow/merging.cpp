@@ -32,7 +32,7 @@ YamlNode loop_list(const YamlNode& value, Substitution& budget, Warnings& warnin
   if (!text.starts_with('[') || !text.ends_with(']')) {
     list.append(value);
   } else if (text.find_first_of("{'\"") != std::string_view::npos) {
-    list = parse_yaml(std::string(text), value.place().describe("in this list"), warnings);
+    list = parse_yaml(std::string(text), value.place().describe("in this list"), warnings, budget.stop());
   } else {
     for (const std::string_view entry : split(text.substr(1, text.size() - 2), ',')) {
       list.append(YamlNode(std::string(trim(entry) == "null" ? "" : trim(entry)), value.origin()));

@@ -22,7 +22,7 @@ struct CollectedTargets {
 
 class ParentFinder {
  public:
-  explicit ParentFinder(const JobLayout& layout) : layout_(layout) {}
+  ParentFinder(const JobLayout& layout, const std::stop_token& stop) : layout_(layout), stop_(stop) {}
 
   void add_job(JobIndex job, const std::vector<Dependency>& dependencies) {
     job_ = job;
@@ -56,7 +56,17 @@ class ParentFinder {
 
   void spend(std::size_t steps) {
     steps_ += steps;
-    if (steps_ > most_linking_steps) refuse("the workflow has too many jobs, dependencies and filters to expand");
+    if (steps_ > steps_at_next_check_) check_steps();
+  }
+
+  void check_steps() {
+    constexpr std::size_t steps_between_checks = 1'000'000;
+    throw_if_stopped(stop_);
+    if (steps_ > most_linking_steps) {
+      refuse(fmt("the workflow has too many jobs, dependencies and filters to expand in {}",
+                 count_of(most_linking_steps, "step")));
+    }
+    steps_at_next_check_ = std::min(steps_ + steps_between_checks, most_linking_steps);
   }
 
   // The job's own date, member and chunk, moved by the offset. Nothing if that leaves the experiment.
@@ -127,7 +137,9 @@ class ParentFinder {
       for (auto at = std::ranges::lower_bound(values, range.first); at != values.end() && *at <= range.last; ++at) {
         spend(1);
         if ((*at - range.first) % range.step == 0) chosen.push_back(static_cast<std::size_t>(at - values.begin()));
-        if (chosen.size() > most_workflow_edges) refuse("a filter lists too many values");
+        if (chosen.size() > most_workflow_edges) {
+          refuse(fmt("a filter picks more than {}", count_of(most_workflow_edges, "parent")));
+        }
       }
     };
     const Selection::Kind kind = selection == nullptr ? Selection::Kind::natural : selection->kind;
@@ -200,18 +212,21 @@ class ParentFinder {
   }
 
   const JobLayout& layout_;
+  const std::stop_token& stop_;
   JobIndex job_ = 0;
   const Dependency* dependency_ = nullptr;
   std::array<std::vector<std::size_t>, 3> chosen_;
   JobLinks parents_;
   std::size_t steps_ = 0;
+  std::size_t steps_at_next_check_ = 0;
   std::size_t edges_ = 0;
 };
 
 }  // namespace
 
-JobLinks find_parents(const JobLayout& layout, const std::vector<std::vector<Dependency>>& dependencies) {
-  ParentFinder finder(layout);
+JobLinks find_parents(const JobLayout& layout, const std::vector<std::vector<Dependency>>& dependencies,
+                      const std::stop_token& stop) {
+  ParentFinder finder(layout, stop);
   for (JobIndex job = 0; job < layout.workflow.jobs.size(); ++job) {
     finder.add_job(job, dependencies[layout.workflow.jobs[job].section]);
   }

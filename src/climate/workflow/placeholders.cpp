@@ -66,6 +66,7 @@ std::string Substitution::resolved(const YamlNode& value, const YamlNode& root) 
 }
 
 void Substitution::spend_memory(std::size_t bytes, const YamlNode& cause) {
+  throw_if_stopped(stop_);
   spent_bytes_ += bytes;
   if (spent_bytes_ > largest_configuration_bytes) {
     throw InputError(cause.place(), fmt("with aliases, placeholders and FOR written out, the configuration takes more "
@@ -75,9 +76,11 @@ void Substitution::spend_memory(std::size_t bytes, const YamlNode& cause) {
 }
 
 void Substitution::spend_steps(std::size_t steps, const YamlNode& cause) {
+  throw_if_stopped(stop_);
   spent_steps_ += steps;
   if (spent_steps_ > most_substitution_steps) {
-    throw InputError(cause.place(), "the configuration has too many values and placeholders to resolve");
+    throw InputError(cause.place(), fmt("the configuration has too many values and placeholders to resolve in {}",
+                                        count_of(most_substitution_steps, "step")));
   }
 }
 

@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <optional>
 #include <set>
+#include <stop_token>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "io/yaml.hpp"
 
@@ -17,6 +19,9 @@ namespace rackcast {
 class Substitution {
  public:
   enum class Stage { after_a_merge, after_the_last_merge };
+
+  explicit Substitution(std::stop_token stop = {}) : stop_(std::move(stop)) {}
+  [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
   // Replaces each placeholder whose path has a value in `root`. One that refers to itself stays.
   void apply(YamlNode& root, Stage stage);
@@ -34,6 +39,7 @@ class Substitution {
   [[nodiscard]] bool refers_to_itself(const YamlNode& value, const YamlNode& root);
   void spend_steps(std::size_t steps, const YamlNode& cause);
 
+  std::stop_token stop_;
   std::set<std::string> used_paths_;
   std::size_t spent_bytes_ = 0;
   std::size_t spent_steps_ = 0;

@@ -7,13 +7,25 @@
 #include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "climate/workflow/placeholders.hpp"
+#include "climate/workflow/words.hpp"
 
 namespace rackcast {
 namespace {
 
+std::optional<double> yaml_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  return whole_text_as_finite(text);
+}
+
+// A word processor turns quotes into these, which would become part of a name.
+bool starts_with_curly_quote(std::string_view text) {
+  constexpr auto quotes = std::to_array<std::string_view>({"\u2018", "\u2019", "\u201C", "\u201D", "\u201E"});
+  return std::ranges::any_of(quotes, [&](std::string_view quote) { return text.starts_with(quote); });
+}
+
 std::optional<std::int64_t> whole_number_within(std::string_view text, std::int64_t least, std::int64_t most) {
   constexpr double largest_exact = 9e15;
-  const std::optional<double> number = whole_text_as_finite(text);
+  const std::optional<double> number = yaml_number(text);
   if (!number || *number != std::floor(*number) || std::fabs(*number) > largest_exact) return std::nullopt;
   const auto whole = static_cast<std::int64_t>(*number);
   if (whole < least || whole > most) return std::nullopt;
@@ -56,6 +68,7 @@ std::optional<std::string> Setting::text() const {
   }
   const std::string_view trimmed = trim(node_->text());
   if (trimmed.empty()) return std::nullopt;
+  if (starts_with_curly_quote(trimmed)) refuse("its quotes are curly; write straight ones");
   return std::string(trimmed);
 }
 
@@ -70,7 +83,7 @@ std::optional<std::int64_t> Setting::integer(std::int64_t least, std::int64_t mo
 std::optional<double> Setting::number() const {
   const std::optional<std::string> value = text();
   if (!value) return std::nullopt;
-  if (const auto parsed = whole_text_as_finite(*value)) return parsed;
+  if (const auto parsed = yaml_number(*value)) return parsed;
   refuse("it must be a number");
 }
 
@@ -85,8 +98,7 @@ std::optional<std::size_t> Setting::choice(std::span<const std::string_view> cho
   for (std::size_t position = 0; position < choices.size(); ++position) {
     if (equal_ignoring_case(*value, choices[position])) return position;
   }
-  const auto nearest = nearest_spelling(*value, choices);
-  refuse(fmt("it must be one of {}{}", join(choices, ", "), nearest ? fmt(". Did you mean {}?", *nearest) : ""));
+  refuse(fmt("it must be one of {}{}", join(choices, ", "), spelling_hint(*value, choices)));
 }
 
 std::vector<Setting> Setting::entries() const {

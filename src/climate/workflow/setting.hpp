@@ -34,6 +34,10 @@ class Setting {
   [[nodiscard]] const std::string& path() const { return path_; }  // "JOBS.SIM.RUNNING"
   // Of the value or, if there is none, of the nearest map above it.
   [[nodiscard]] Place place() const { return nearest_->place(); }
+  // Of a map, in the order written; none of anything else.
+  [[nodiscard]] std::span<const std::string> keys() const {
+    return exists() ? node_->keys() : std::span<const std::string>();
+  }
   // The value as it stands, placeholders and all. Never refused.
   [[nodiscard]] std::string written() const { return exists() ? node_->written() : ""; }
 

@@ -2,37 +2,13 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "base/text.hpp"
 #include "climate/workflow/known_keys.hpp"
 #include "climate/workflow/parents.hpp"
-#include "io/csv_writer.hpp"
 
 namespace rackcast {
 namespace {
-
-// Children from parents. `order` is that in which each job's children are listed.
-JobLinks reversed_links(const JobLinks& parents, std::span<const JobIndex> order) {
-  JobLinks children{std::vector<std::uint32_t>(parents.offsets.size()), std::vector<JobLink>(parents.links.size())};
-  for (const JobLink parent : parents.links) ++children.offsets[parent.job + 1];
-  std::partial_sum(children.offsets.begin(), children.offsets.end(), children.offsets.begin());
-  std::vector<std::uint32_t> next = children.offsets;
-  for (const JobIndex job : order) {
-    for (const JobLink parent : parents[job]) {
-      JobLink& child = children.links[next[parent.job]++];
-      child = parent;
-      child.job = job;
-    }
-  }
-  return children;
-}
-
-std::vector<JobIndex> all_job_indexes(const Workflow& workflow) {
-  std::vector<JobIndex> indexes(workflow.jobs.size());
-  std::iota(indexes.begin(), indexes.end(), JobIndex{0});
-  return indexes;
-}
 
 // Removes the jobs without any edge from the sections that are marked.
 void remove_edgeless(Workflow& workflow, const std::vector<bool>& may_remove) {
@@ -99,6 +75,27 @@ std::vector<std::uint32_t> job_depths(const Workflow& workflow, const Configurat
 
 }  // namespace
 
+JobLinks JobLinks::reversed(std::span<const JobIndex> order) const {
+  JobLinks children{std::vector<std::uint32_t>(offsets.size()), std::vector<JobLink>(links.size())};
+  for (const JobLink parent : links) ++children.offsets[parent.job + 1];
+  std::partial_sum(children.offsets.begin(), children.offsets.end(), children.offsets.begin());
+  std::vector<std::uint32_t> next = children.offsets;
+  for (const JobIndex job : order) {
+    for (const JobLink parent : (*this)[job]) {
+      JobLink& child = children.links[next[parent.job]++];
+      child = parent;
+      child.job = job;
+    }
+  }
+  return children;
+}
+
+std::vector<JobIndex> Workflow::all_jobs() const {
+  std::vector<JobIndex> indexes(jobs.size());
+  std::iota(indexes.begin(), indexes.end(), JobIndex{0});
+  return indexes;
+}
+
 std::string Workflow::job_name(JobIndex job) const {
   const WorkflowJob& named = jobs[job];
   std::string name = expid;
@@ -111,11 +108,11 @@ std::string Workflow::job_name(JobIndex job) const {
   return name;
 }
 
-Workflow expand_workflow(const Configuration& configuration, Warnings& warnings) {
+Workflow expand_workflow(const Configuration& configuration, Warnings& warnings, const std::stop_token& stop) {
   warn_of_misspelt_keys(configuration, warnings);
-  JobLayout layout = lay_out_jobs(configuration, warnings);
+  JobLayout layout = lay_out_jobs(configuration, warnings, stop);
   const std::vector<std::vector<Dependency>> dependencies = read_dependencies(configuration, layout, warnings);
-  JobLinks parents = find_parents(layout, dependencies);
+  JobLinks parents = find_parents(layout, dependencies, stop);
   Workflow workflow = std::move(layout.workflow);
   workflow.parents = std::move(parents);
   std::vector<bool> may_remove;
@@ -124,52 +121,10 @@ Workflow expand_workflow(const Configuration& configuration, Warnings& warnings)
     may_remove.push_back(is_wanted && !dependencies[may_remove.size()].empty());
   }
   if (!workflow.parents.links.empty()) remove_edgeless(workflow, may_remove);
-  workflow.children = reversed_links(workflow.parents, all_job_indexes(workflow));
+  workflow.children = workflow.parents.reversed(workflow.all_jobs());
+  throw_if_stopped(stop);
   workflow.depths = job_depths(workflow, configuration);
   return workflow;
-}
-
-void write_edge_list(const Workflow& workflow, const std::function<void(std::string_view)>& write) {
-  std::vector<JobIndex> order = all_job_indexes(workflow);
-  std::vector<std::string> names;
-  names.reserve(order.size());
-  for (const JobIndex job : order) names.push_back(workflow.job_name(job));
-  const auto name_of_job = [&](JobIndex job) -> const std::string& { return names[job]; };
-  std::ranges::stable_sort(order, {}, name_of_job);
-  if (const auto repeat = std::ranges::adjacent_find(order, {}, name_of_job); repeat != order.end()) {
-    throw InputError(fmt("two jobs would both be called {}; rename a section or a member", in_quotes(names[*repeat])));
-  }
-  for (std::string& name : names) name = CsvWriter().cell(name).text();
-
-  std::string piece = "parent,child\n";
-  const auto add_line = [&](std::string_view parent, std::string_view child) {
-    constexpr std::size_t piece_bytes = 1U << 16U;
-    piece.append(parent).append(",").append(child).append("\n");
-    if (piece.size() < piece_bytes) return;
-    write(piece);
-    piece.clear();
-  };
-  for (const JobIndex job : order) {
-    if (workflow.parents[job].empty()) add_line("", names[job]);
-  }
-  const JobLinks children = reversed_links(workflow.parents, order);
-  for (const JobIndex job : order) {
-    for (const JobLink child : children[job]) add_line(names[job], names[child.job]);
-  }
-  write(piece);
-}
-
-std::vector<std::vector<std::string>> parent_sections(const Workflow& workflow) {
-  std::vector<std::vector<std::string>> all;
-  for (const WorkflowSection& section : workflow.sections) {
-    std::set<std::uint32_t> found;
-    for (JobIndex job = section.first_job; job < section.end_job; ++job) {
-      for (const JobLink parent : workflow.parents[job]) found.insert(workflow.jobs[parent.job].section);
-    }
-    std::vector<std::string>& names = all.emplace_back();
-    for (const std::uint32_t parent : found) names.push_back(workflow.sections[parent].name);
-  }
-  return all;
 }
 
 }  // namespace rackcast

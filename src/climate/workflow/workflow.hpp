@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,6 +55,8 @@ struct JobLinks {
   [[nodiscard]] std::span<const JobLink> operator[](std::size_t job) const {
     return std::span(links).subspan(offsets[job], offsets[job + 1] - offsets[job]);
   }
+  // Children from parents. `order` has every job, in the order in which each job's children are listed.
+  [[nodiscard]] JobLinks reversed(std::span<const JobIndex> order) const;
 };
 
 // The graph of an Autosubmit experiment. It has no cycle.
@@ -69,9 +72,11 @@ struct Workflow {
   std::vector<std::uint32_t> depths;  // Of each job: above that of each of its parents.
 
   [[nodiscard]] std::string job_name(JobIndex job) const;
+  [[nodiscard]] std::vector<JobIndex> all_jobs() const;
 };
 
-[[nodiscard]] Workflow expand_workflow(const Configuration& configuration, Warnings& warnings);
+[[nodiscard]] Workflow expand_workflow(const Configuration& configuration, Warnings& warnings,
+                                       const std::stop_token& stop = {});
 
 // Hands over, piece by piece, CSV with the sorted lines `parent,child`, and `,NAME` for a job without parents.
 void write_edge_list(const Workflow& workflow, const std::function<void(std::string_view)>& write);

@@ -1,0 +1,122 @@
+// The folder of `forecast -o`.
+
+#include <algorithm>
+#include <chrono>
+#include <deque>
+#include <ranges>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include "base/text.hpp"
+#include "climate/forecast/forecast.hpp"
+#include "io/csv_writer.hpp"
+#include "io/first_bytes.hpp"
+#include "io/lock_file.hpp"
+#include "io/safe_file.hpp"
+
+namespace rackcast {
+namespace {
+
+namespace fs = std::filesystem;
+
+// It also tells a forecast's file from a user's.
+constexpr std::string_view median_history_header =
+    "name,section,chunk,splits,status,submit,start,finish,ncpus,energy,wrapper\n";
+
+template <class Number>
+std::optional<Number> unless_zero(Number number) {
+  return number == 0 ? std::nullopt : std::optional(number);
+}
+
+void write_history_csv(const History& history, SafeFile& file, const std::stop_token& stop) {
+  constexpr std::size_t piece_bytes = std::size_t{1} << 16U;
+  file.write(median_history_header);
+  CsvWriter csv;
+  for (const JobAttempt& attempt : history.attempts) {
+    csv.cell(history.names[attempt.name]).cell(history.sections[attempt.section]);
+    // Never empty: a reader would then go by the name, and take a member that is a number for the chunk.
+    csv.cell(attempt.chunk).cell(std::max<std::int64_t>(attempt.splits, 1));
+    csv.cell(attempt.is_completed ? "COMPLETED" : "FAILED");
+    csv.cell(attempt.submit_s).cell(attempt.start_s).cell(attempt.finish_s);
+    csv.cell(unless_zero(attempt.cpus)).cell(unless_zero(attempt.energy_j)).cell(unless_zero(attempt.wrapper));
+    if (csv.end_row().text().size() < piece_bytes) continue;
+    throw_if_stopped(stop);
+    file.write(std::exchange(csv, {}).text());
+  }
+  file.write(csv.text());
+  file.complete();
+}
+
+fs::path median_history_file(const fs::path& folder, std::size_t variant) {
+  return folder / std::to_string(variant) / "history.csv";
+}
+
+// A machine that crashed may have left it empty.
+bool is_median_history(const fs::path& file) {
+  std::error_code absent;
+  if (!fs::is_regular_file(fs::symlink_status(file, absent))) return false;
+  const std::string start = read_first_bytes(file, median_history_header.size());
+  return start.empty() || start == median_history_header;
+}
+
+void refuse_files_of_others(const fs::path& folder, std::size_t variants) {
+  for (std::size_t index = 0; index < variants; ++index) {
+    const fs::path file = median_history_file(folder, index);
+    std::error_code absent;
+    if (!fs::exists(file, absent) || is_median_history(file)) continue;
+    throw InputError(Place{file.string()}, "was not written by a forecast, and is not replaced; give another folder");
+  }
+}
+
+// The drafts of the variants that are being written are in use. Any other is from a forecast that was killed.
+void remove_earlier_histories(const Forecast& forecast, const fs::path& folder) {
+  for (std::size_t index = 0; index < most_forecast_variants; ++index) {
+    const bool is_in_use = index < forecast.variants.size() && forecast.variants[index].median_history;
+    const fs::path file = median_history_file(folder, index);
+    const bool has_history = is_median_history(file);
+    const bool has_stale_draft = !is_in_use && is_median_history(draft_of(file));
+    if (has_history) remove_file(file);
+    if (has_stale_draft) remove_file(draft_of(file));
+    std::error_code is_not_empty;
+    if ((has_history || has_stale_draft) && !fs::is_symlink(file.parent_path(), is_not_empty)) {
+      fs::remove(file.parent_path(), is_not_empty);
+    }
+  }
+}
+
+}  // namespace
+
+void refuse_output_over_history(const ForecastRequest& request, const fs::path& folder) {
+  const std::size_t variants = combinations_of(request.varied).size();
+  for (std::size_t index = 0; request.history && index < most_forecast_variants; ++index) {
+    const fs::path file = median_history_file(folder, index);
+    std::error_code absent;
+    if (!fs::equivalent(*request.history, file, absent) || (index >= variants && !is_median_history(file))) continue;
+    throw InputError(Place{request.history->string()},
+                     fmt("is the history, and -o {} would replace it; give another folder", folder.string()));
+  }
+  refuse_files_of_others(folder, variants);
+}
+
+void write_median_histories(const Forecast& forecast, const fs::path& folder, const std::stop_token& stop) {
+  make_folders(folder);
+  LockFile lock(folder / ".forecast.lock");
+  while (!lock.try_hold(0, LockFile::Hold::alone)) {
+    throw_if_stopped(stop);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  refuse_files_of_others(folder, forecast.variants.size());
+  std::deque<SafeFile> drafts;
+  for (std::size_t index = 0; index < forecast.variants.size(); ++index) {
+    if (!forecast.variants[index].median_history) continue;
+    const fs::path file = median_history_file(folder, index);
+    make_folders(file.parent_path());
+    write_history_csv(*forecast.variants[index].median_history, drafts.emplace_back(file), stop);
+  }
+  // The first variant goes first and comes last, so a folder that has it has them all.
+  remove_earlier_histories(forecast, folder);
+  for (SafeFile& draft : drafts | std::views::reverse) draft.commit();
+}
+
+}  // namespace rackcast
