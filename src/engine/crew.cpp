@@ -104,6 +104,25 @@ Millis Crew::set_speeds(Millis now) {
   return earliest(next_turn, earliest_of(next_changes_));
 }
 
+Millis Crew::next_wake(Millis now, Millis next_change) {
+  if (nearly_done_ < members_.size() && members_[nearly_done_]->runner.earliest_finish(now) <= next_change) {
+    return next_change;
+  }
+  Millis earliest_finish = never;
+  for (std::size_t place = 0; place < members_.size(); ++place) {
+    const Millis finish = members_[place]->runner.earliest_finish(now);
+    if (finish >= earliest_finish) continue;
+    earliest_finish = finish;
+    nearly_done_ = place;
+  }
+  return std::max(earliest_finish, next_change);
+}
+
+void Crew::take_completed(std::vector<AttemptId>& completed) {
+  completed.insert(completed.end(), completed_.begin(), completed_.end());
+  completed_.clear();
+}
+
 Crew::Progress Crew::play(Millis next_change, Millis last, Millis now, std::int64_t most_changes) {
   Progress progress{next_change};
   while (progress.next_change <= last && progress.changes < most_changes) {
@@ -112,7 +131,10 @@ Crew::Progress Crew::play(Millis next_change, Millis last, Millis now, std::int6
     advance_due(next_changes_, time, listed_, [&](std::size_t place) {
       CrewMember& member = *members_[place];
       member.runner.advance(time);
-      invariant(time == now || !member.runner.is_finished(), "a crew wakes before any of its tasks completes");
+      if (member.runner.is_finished()) {
+        invariant(time == now, "a crew wakes before any of its tasks completes");
+        completed_.push_back(member.id);
+      }
       cpu_demands_mhz_[place] = member.runner.demand().cpu_mhz;
       speeds_[place] = -1;
       member.turns = -progress.changes;

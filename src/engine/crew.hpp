@@ -36,6 +36,9 @@ class Crew {
   // Returns the time of the next change.
   [[nodiscard]] Millis set_speeds(Millis now);
 
+  // No member completes before this. The speeds have been set, and gave `next_change`.
+  [[nodiscard]] Millis next_wake(Millis now, Millis next_change);
+
   struct Progress {
     Millis next_change;
     std::int64_t changes = 0;
@@ -44,6 +47,7 @@ class Crew {
   // Plays the changes up to and including `last`, but no more than `most_changes`. Only at `now` may members finish,
   // and then it leaves the speeds to be set.
   [[nodiscard]] Progress play(Millis next_change, Millis last, Millis now, std::int64_t most_changes);
+  void take_completed(std::vector<AttemptId>& completed);
 
  private:
   struct Pool {
@@ -66,6 +70,8 @@ class Crew {
   std::vector<double> speeds_;  // Negative where the runner has to be told again.
   std::vector<double> new_speeds_;
 
+  std::size_t nearly_done_ = 0;  // The member that decided the last wake.
+  std::vector<AttemptId> completed_;
   std::vector<std::uint32_t> listed_;
   std::vector<double> demands_mhz_;
   std::vector<double> shares_;

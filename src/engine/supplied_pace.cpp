@@ -3,7 +3,6 @@
 #include <unordered_map>
 
 #include "base/agenda.hpp"
-#include "base/earliest.hpp"
 #include "base/error.hpp"
 #include "base/sinks.hpp"
 #include "base/text.hpp"
@@ -39,6 +38,7 @@ class SuppliedPace final : public Pace {
       std::vector<CrewMember*>& users = hosts_[index_of(host)].users;
       users.insert(std::ranges::upper_bound(users, id, {}, &CrewMember::id), &member);
     }
+    crew_gathering_ = outdated;
   }
 
   void stop(AttemptId id, Millis now) override {
@@ -49,6 +49,7 @@ class SuppliedPace final : public Pace {
     Runner::Result result = std::move(member.runner).stop(now);
     if (!result.was_slowed) checkpoint_steps_ -= std::max<std::int64_t>(member.checkpoint_steps, 0);
     members_.erase(id);
+    crew_gathering_ = outdated;
 
     attempt.from = result.from;
     attempt.checkpoint_ms = result.checkpoint_ms;
@@ -77,13 +78,9 @@ class SuppliedPace final : public Pace {
   void settle(Millis now) override {
     for (const HostId first : unsettled_) {
       if (!hosts_[index_of(first)].is_unsettled) continue;
-      gather(crew_, first, ++gatherings_);
+      take_up(first);
       const Millis next_change = crew_.set_speeds(now);
-      Millis earliest_finish = never;
-      for (const CrewMember* member : crew_.members()) {
-        earliest_finish = earliest(earliest_finish, member->runner.earliest_finish(now));
-      }
-      const Millis wake = std::max(earliest_finish, next_change);
+      const Millis wake = crew_.next_wake(now, next_change);
       for (const HostId host : crew_.hosts()) {
         HostPace& pace = hosts_[index_of(host)];
         pace.is_unsettled = false;
@@ -96,6 +93,8 @@ class SuppliedPace final : public Pace {
   }
 
  private:
+  static constexpr std::uint64_t outdated = UINT64_MAX;
+
   struct HostPace {
     std::vector<CrewMember*> users;  // In start order.
     Millis next_change = never;      // Of its crew.
@@ -128,6 +127,12 @@ class SuppliedPace final : public Pace {
     }
   }
 
+  // A crowded host is mostly woken many times before any task comes or goes.
+  void take_up(HostId host) {
+    if (hosts_[index_of(host)].gathered == crew_gathering_) return;
+    gather(crew_, host, crew_gathering_ = ++gatherings_);
+  }
+
   // Plays the changes up to and including `last`, or about `most_changes` of them. True if none is left.
   bool play(Crew& crew, Millis last, Millis now, std::int64_t most_changes) {
     Millis next_change = hosts_[index_of(crew.hosts()[0])].next_change;
@@ -150,17 +155,15 @@ class SuppliedPace final : public Pace {
 
   void catch_up(HostId first, Millis now) {
     if (hosts_[index_of(first)].is_unsettled) return;
-    gather(crew_, first, ++gatherings_);
+    take_up(first);
     // So many that a walk over all hosts is cheap beside them.
     const std::int64_t many_changes = 4 * std::ssize(hosts_);
     if (!play(crew_, now, now, many_changes)) {
       play_all_before(now);
-      gather(crew_, first, ++gatherings_);
+      take_up(first);
       play(crew_, now, now, 1);
     }
-    for (const CrewMember* member : crew_.members()) {
-      if (member->runner.is_finished()) completed_.push_back(member->id);
-    }
+    crew_.take_completed(completed_);
     for (const HostId host : crew_.hosts()) {
       hosts_[index_of(host)].is_unsettled = true;
       unsettled_.push_back(host);
@@ -169,6 +172,7 @@ class SuppliedPace final : public Pace {
 
   // Also without threads, so that whether a run meets a limit does not depend on them.
   void play_all_before(Millis now) {
+    crew_gathering_ = outdated;
     std::vector<HostId> firsts;
     const std::uint64_t listing = ++gatherings_;
     for (std::size_t host = 0; host < hosts_.size(); ++host) {
@@ -216,6 +220,7 @@ class SuppliedPace final : public Pace {
   std::uint64_t gatherings_ = 0;
   std::atomic<std::int64_t> checkpoint_steps_ = 0;  // Of the attempts that run, and of those that were slowed.
   Crew crew_;
+  std::uint64_t crew_gathering_ = outdated;
 };
 
 }  // namespace
