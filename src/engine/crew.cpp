@@ -1,12 +1,12 @@
 #include "engine/crew.hpp"
 
 #include <algorithm>
-#include <cmath>
 
+#include "base/earliest.hpp"
 #include "base/error.hpp"
 #include "base/vector_code.hpp"
-#include "hosts/next_changes.hpp"
 #include "hosts/sharing.hpp"
+#include "hosts/user_scans.hpp"
 
 namespace rackcast {
 namespace {
@@ -17,12 +17,6 @@ RACKCAST_ALSO_FOR_AVX2 void to_met_shares(std::span<const double> demands_mhz, s
     const double share = supplies_mhz[user] / demands_mhz[user];
     supplies_mhz[user] = share < 1 ? share : 1;
   }
-}
-
-RACKCAST_ALSO_FOR_AVX2 Millis earliest_of(std::span<const Millis> times) {
-  Millis::rep first = never.count();
-  for (const Millis& time : times) first = time.count() < first ? time.count() : first;
-  return Millis{first};
 }
 
 }  // namespace
@@ -89,19 +83,12 @@ Millis Crew::set_speeds(Millis now) {
   std::ranges::fill(new_speeds_, 1.0);
   Millis next_turn = never;
   for (const Pool& pool : pools_) next_turn = earliest(next_turn, slow_down(pool, now));
-  // Which of them change cannot be predicted, so they are first listed without a branch.
-  if (listed_.size() < members_.size()) listed_.resize(members_.size());
-  std::uint32_t* end = listed_.data();
-  for (std::uint32_t place = 0; place < speeds_.size(); ++place) {
-    *end = place;
-    end += std::islessgreater(speeds_[place], new_speeds_[place]) ? 1 : 0;
-  }
-  for (const std::uint32_t place : std::span(listed_.data(), end)) {
+  for_each_changed(speeds_, new_speeds_, [&](std::size_t place) {
     Runner& runner = members_[place]->runner;
     runner.set_speed(speeds_[place] = new_speeds_[place], now);
     next_changes_[place] = runner.next_change();
-  }
-  return earliest(next_turn, earliest_of(next_changes_));
+  });
+  return earliest(next_turn, earliest_in(next_changes_));
 }
 
 Millis Crew::next_wake(Millis now, Millis next_change) {
@@ -128,7 +115,7 @@ Crew::Progress Crew::play(Millis next_change, Millis last, Millis now, std::int6
   while (progress.next_change <= last && progress.changes < most_changes) {
     const Millis time = progress.next_change;
     ++progress.changes;
-    advance_due(next_changes_, time, listed_, [&](std::size_t place) {
+    for_each_due(next_changes_, time, [&](std::size_t place) {
       CrewMember& member = *members_[place];
       member.runner.advance(time);
       if (member.runner.is_finished()) {

@@ -72,7 +72,6 @@ class Crew {
 
   std::size_t nearly_done_ = 0;  // The member that decided the last wake.
   std::vector<AttemptId> completed_;
-  std::vector<std::uint32_t> listed_;
   std::vector<double> demands_mhz_;
   std::vector<double> shares_;
 };

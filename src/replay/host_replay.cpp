@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "hosts/next_changes.hpp"
 #include "hosts/power_curve.hpp"
 #include "hosts/sharing.hpp"
+#include "hosts/user_scans.hpp"
 
 namespace rackcast {
 namespace {
@@ -180,15 +180,13 @@ void HostReplay::leave(const Guest& guest, Millis now) {
 
 // Returns when the next one changes.
 Millis HostReplay::advance_users(Millis now) {
-  Millis of_advanced = never;
-  const Millis of_others = advance_due(next_changes_, now, due_users_, [&](std::size_t user) {
+  for_each_due(next_changes_, now, [&](std::size_t user) {
     Playback& playback = users_[user].playback;
     playback.advance(now);
     next_changes_[user] = playback.next_change();
     cpu_demands_mhz_[user] = playback.demand().cpu_mhz;
-    of_advanced = earliest(of_advanced, next_changes_[user]);
   });
-  return earliest(of_advanced, of_others);
+  return earliest_in(next_changes_);
 }
 
 void HostReplay::set_rates(Millis now, Ledger& ledger) {

@@ -98,7 +98,6 @@ class HostReplay {
   std::vector<Millis> next_changes_;  // Of each user, and apart from it, since they are scanned at every change.
   std::vector<double> cpu_demands_mhz_;
   Meters users_cpu_;
-  std::vector<std::uint32_t> due_users_;
   std::vector<TaskUsage> departed_;
   std::vector<double> gpu_demands_mhz_;
   std::vector<double> supplies_mhz_;
