@@ -4,6 +4,7 @@ project(rackcast VERSION 0.1.0 LANGUAGES NONE)
 
 option(RACKCAST_TESTS "Build the tests" ON)
 option(RACKCAST_STAND_INS "Start the program without the cloud libraries of Arrow" OFF)
+option(RACKCAST_PYTHON "Build the Python package" ON)
 set(RACKCAST_SANITIZERS "" CACHE STRING "The value of -fsanitize=, or empty")
 set(RACKCAST_UPLOT "" CACHE PATH "A folder with uPlot's npm package; if empty, npm fetches it")
 
@@ -87,4 +88,9 @@ endif()
 if(RACKCAST_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+# An interpreter without a sanitizer's runtime cannot load a module that needs it.
+if(RACKCAST_PYTHON AND NOT RACKCAST_SANITIZERS)
+  add_subdirectory(src/python)
 endif()

@@ -6,11 +6,10 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/metrics_options.hpp"
+#include "cli/metrics_call.hpp"
 #include "cli/text_table.hpp"
 #include "climate/metrics/explanation.hpp"
 #include "climate/metrics/metrics_json.hpp"
-#include "climate/report/pages.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -93,36 +92,19 @@ std::string metrics_for_people(const Metrics& metrics) {
 }
 
 int run_metrics(const Arguments& arguments, Console& console) {
-  const MetricsOptions options = metrics_options_of(arguments);
-  const std::optional<std::string> report = arguments.text("--report");
-  if (report) refuse_report_over_other_file(*report);
-  Warnings& warnings = console.warnings();
-  const Metrics metrics = compute_metrics(
-      read_history(*arguments.text("PATH"), history_options_of(arguments), warnings), options, warnings);
-  if (arguments.has("--json")) {
+  const auto show = [&](const Metrics& metrics) {
+    if (!arguments.has("--json")) return console.print(metrics_for_people(metrics));
     write_metrics_json(metrics, [&](std::string_view text) { console.print(text); });
-  } else {
-    console.print(metrics_for_people(metrics));
-  }
-  if (report) write_history_page(metrics, *arguments.text("PATH"), warnings, *report);
-  if (metrics.error.empty()) return 0;
-  console.tell("error", metrics.error);
-  return 1;
+  };
+  const std::vector<std::string> errors = call_metrics(arguments, {console.warnings()}, show);
+  for (const std::string& error : errors) console.tell("error", error);
+  return errors.empty() ? 0 : 1;
 }
 
 }  // namespace
 
 Command metrics_command() {
-  std::vector<Option> options{
-      {"PATH", "", "An Autosubmit experiment folder or database, sacct output, a CSV table, or a simulated run", true},
-      {"--json", "", "Print one JSON object, with every job"},
-      {"--report", "FILE", "Also write an HTML page with charts"},
-      {"--conf", "PATH", "The configuration: an experiment folder, its conf folder or a YAML file"},
-      {"--chunk-size", "N", "The length of a chunk, in --chunk-unit"},
-      {"--chunk-unit", "UNIT", "The unit of --chunk-size", false, false, chunk_unit_names},
-      {"--drop-outliers", "", "Leave out SIM jobs whose run time is far from the others'"}};
-  std::ranges::copy(shared_metrics_options(), std::back_inserter(options));
-  return {"metrics", "SYPD, ASYPD, RSYPD, CHSY and JPSY of a climate experiment", std::move(options), run_metrics};
+  return {"metrics", "SYPD, ASYPD, RSYPD, CHSY and JPSY of a climate experiment", metrics_call_options(), run_metrics};
 }
 
 }  // namespace rackcast::cli

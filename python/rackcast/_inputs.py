@@ -1,0 +1,97 @@
+"""An experiment's dict as plain JSON, with a name in place of each thing that JSON cannot hold."""
+
+import functools
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from rackcast._errors import Error, kind_of
+from rackcast._plain import Place, PlainCopier, is_sequence, plain_text
+from rackcast._tables import is_table, parquet_bytes
+
+TOPOLOGY_KEYS = {"topologies", "topology"}
+WORKLOAD_KEYS = {"workloads", "workload"}
+POLICY_KEYS = {"allocationPolicies", "allocationPolicy"}
+TRACE_KEYS = {"pathToFile", "source", "carbonTracePath", "carbonTracePaths", "carbon", "priceTracePath"}
+
+
+def is_pair(value: object) -> bool:
+    return isinstance(value, tuple | list) and len(value) == 2 and all(map(is_table, value))
+
+
+def name_of_function(function: object) -> str:
+    while isinstance(function, functools.partial) and not hasattr(function, "__name__"):
+        function = function.func
+    return str(getattr(function, "__name__", "")) or type(function).__name__
+
+
+class Inputs(PlainCopier):
+    """All that `run` hands to the library, but its options."""
+
+    def __init__(self, experiment: Mapping[str, Any] | None, sweep: Mapping[str, Any] | None) -> None:
+        self.topologies: dict[str, Any] = {}
+        self.traces: dict[str, list[bytes]] = {}
+        self.policies: dict[str, Callable[..., Any]] = {}
+        # By the ids of objects, which it keeps alive. What is given twice is one input, as a path would be.
+        self._names: dict[tuple[int, ...], tuple[str, object]] = {}
+        if not isinstance(sweep, Mapping | None):
+            raise Error(f"sweep is {kind_of(sweep)}; it must be a dict")
+        self.content = self.copy_whole(experiment, Place("<experiment>: "))
+        self.sweep = self.copy_whole(sweep, Place("<sweep>: ").member("sweep"))
+
+    def copy(self, value: Any, place: Place) -> Any:
+        if place.key == "policy" and place.outer_key in POLICY_KEYS and value is not None:
+            return self._policy(value, place)
+        if place.key == "pathToFile" and place.outer_key in TOPOLOGY_KEYS and isinstance(value, Mapping):
+            return self._topology(value, place)
+        if place.key in TRACE_KEYS and place.outer_key in WORKLOAD_KEYS and is_pair(value):
+            return self._trace(value, place)
+        if place.key in WORKLOAD_KEYS and is_pair(value):
+            return {"type": "ComputeWorkload", "pathToFile": self._trace(value, place)}
+        if is_table(value):
+            if place.key not in TRACE_KEYS:
+                raise Error(f"{place} is a table, which may stand only in place of the path of a trace")
+            return self._trace([value], place)
+        if callable(value):
+            raise Error(f'{place} is a function, which may stand only in {{"type": "batch", "policy": function}}')
+        return super().copy(value, place)
+
+    def copy_member(self, value: Any, key: str, owner: Place) -> Any:
+        if owner.path != "sweep":
+            return super().copy_member(value, key, owner)
+        # The values of a swept path stand where it leads.
+        *_, outer_key, last_key = ["", *re.sub(r"\[.*?\]", "", key).split(".")]
+        path = f'sweep["{key}"]'
+        if is_sequence(value):
+            return super().copy(value, Place(owner.origin, path, outer_key, last_key))
+        return super().copy(value, Place(owner.origin, path))
+
+    def _name(self, things: Any, wanted: str) -> str:
+        identity = tuple(map(id, things))
+        if identity not in self._names:
+            name, number = wanted, 1
+            while name in self.topologies or name in self.traces or name in self.policies:
+                number += 1
+                name = f"{wanted} #{number}"
+            self._names[identity] = name, list(things)
+        return self._names[identity][0]
+
+    def _topology(self, topology: Mapping[str, Any], place: Place) -> str:
+        name = self._name([topology], f"<{place.path.removesuffix('.pathToFile')}>")
+        if name not in self.topologies:
+            self.topologies[name] = super().copy(topology, Place(f"{name}: "))
+        return name
+
+    def _trace(self, tables: Any, place: Place) -> str:
+        name = self._name(tables, f"<{place.path.removesuffix('.pathToFile')}>")
+        if name not in self.traces:
+            parts = ["/tasks", "/fragments"] if len(tables) == 2 else [""]
+            self.traces[name] = [parquet_bytes(table, name + part) for table, part in zip(tables, parts, strict=True)]
+        return name
+
+    def _policy(self, function: object, place: Place) -> str:
+        if not callable(function):
+            raise Error(f"{place} is {kind_of(function)}; it must be a generator function")
+        name = self._name([function], plain_text(name_of_function(function), f"{place} has a name that"))
+        self.policies[name] = function
+        return name

@@ -1,0 +1,143 @@
+"""Reading a results folder."""
+
+import functools
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rackcast import _core
+from rackcast._arguments import path_word
+from rackcast._errors import Error, kind_of
+from rackcast._plain import plain_scalar
+from rackcast._scratch import ScratchFolder
+
+if TYPE_CHECKING:
+    import pandas
+    import pyarrow
+
+Run = tuple[int, int]  # The scenario and the seed.
+Stamp = tuple[int, int, int]
+
+
+def stamp_of(file: int | Path | os.DirEntry[str]) -> Stamp | None:
+    """A table is replaced by renaming a new file over it, which changes this."""
+    try:
+        status = os.stat(file)
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def stamp_tables(folder: Path) -> dict[Run, dict[str, Stamp | None]]:
+    runs = {}
+    for run_folder in folder.glob("raw-output/*/seed=*/"):
+        if numbers := re.fullmatch(r"(\d+)/seed=(-?\d+)", f"{run_folder.parent.name}/{run_folder.name}"):
+            files = [file for file in os.scandir(run_folder) if file.name.endswith(".parquet")]
+            runs[int(numbers[1]), int(numbers[2])] = {file.name[: -len(".parquet")]: stamp_of(file) for file in files}
+    return runs
+
+
+def read_parquet(source: Any, file: Path, *, use_threads: bool) -> "pyarrow.Table":
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        return pyarrow.parquet.ParquetFile(source, pre_buffer=False).read(use_threads=use_threads)
+    except (pyarrow.ArrowException, OSError) as error:
+        raise Error(f"{file}: the Parquet file is damaged: {error}") from None
+
+
+def whole_number(value: object, name: str) -> int:
+    number = plain_scalar(value, name)
+    # A row of a frame has floats for its integers, if another column has any.
+    if isinstance(number, bool) or not isinstance(number, int | float) or number != int(number):
+        raise Error(f"{name} is {number!r}; it must be a whole number")
+    return int(number)
+
+
+class Results:
+    """The results of a study, from `run` or `load`. A notebook shows them as their summary."""
+
+    def __init__(self, folder: Path, scratch: ScratchFolder | None = None) -> None:
+        self._folder = folder.absolute()
+        self._scratch = scratch
+        self._summary_file = self._folder / "summary.parquet"
+        if not self._summary_file.is_file():
+            hint = "the results of a finished study are in OUTPUTFOLDER/NAME"
+            raise Error(f"{folder}: there is no summary.parquet here; {hint}")
+        stamp = stamp_of(self._summary_file)
+        others = _core.runs_without_tables(bytes(self._folder))
+        self._summary_bytes = self._summary_file.read_bytes()
+        self._tables = stamp_tables(self._folder)
+        for run in others:
+            self._tables.pop(run, None)
+        # A run with other inputs removes the summary before it replaces any table.
+        if stamp_of(self._summary_file) != stamp:
+            raise Error(f"{folder}: another run is replacing these results")
+
+    @property
+    def folder(self) -> Path:
+        """The folder that holds the summary, the tables and report.html."""
+        return self._folder
+
+    @functools.cached_property
+    def summary(self) -> "pandas.DataFrame":
+        """A row for each run."""
+        return self.table("summary")
+
+    def table(self, name: str, scenario: int = 0, seed: int | None = None) -> "pandas.DataFrame":
+        """A table of one run: host, task, powerSource, battery, service or job. The first seed is the default."""
+        return self.arrow(name, scenario, seed).to_pandas()
+
+    def arrow(self, name: str, scenario: int = 0, seed: int | None = None) -> "pyarrow.Table":
+        """The same as `table`, as an Arrow table. `name` may be "summary"."""
+        import pyarrow
+
+        if not isinstance(name, str):
+            raise Error(f"name is {kind_of(name)}; it must be the name of a table")
+        if name == "summary":
+            # Arrow's threads must not be the last to hold bytes of Python, which may be ending by then.
+            return read_parquet(pyarrow.BufferReader(self._summary_bytes), self._summary_file, use_threads=False)
+        scenario, seed = self._run(scenario, seed)
+        stamps = self._tables.get((scenario, seed), {})
+        if name not in stamps:
+            there = f"it has {', '.join(sorted(stamps))}" if stamps else "it has none, as with summary_only"
+            raise Error(f"{self._folder}: scenario {scenario}, seed {seed} has no table {name!a}; {there}")
+        file = self._folder / f"raw-output/{scenario}/seed={seed}/{name}.parquet"
+        if stamp_of(file) == stamps[name]:
+            _core.check_parquet(bytes(file))
+            with pyarrow.OSFile(bytes(file)) as source:
+                if stamp_of(source.fileno()) == stamps[name]:
+                    return read_parquet(source, file, use_threads=True)
+        raise Error(f"{file}: the table has been replaced or removed since these results were made or loaded")
+
+    @functools.cached_property
+    def _seeds(self) -> dict[int, list[int]]:
+        summary = self.arrow("summary")
+        seeds: dict[int, list[int]] = {}
+        for scenario, seed in zip(summary["scenario"].to_pylist(), summary["seed"].to_pylist(), strict=True):
+            seeds.setdefault(scenario, []).append(seed)
+        return seeds
+
+    def _run(self, scenario: int, seed: int | None) -> Run:
+        scenario = whole_number(scenario, "scenario")
+        if scenario not in self._seeds:
+            raise Error(f"scenario is {scenario}; it must be from 0 to {len(self._seeds) - 1}")
+        seeds = self._seeds[scenario]
+        seed = seeds[0] if seed is None else whole_number(seed, "seed")
+        if seed not in seeds:
+            raise Error(f"seed is {seed}; it must be from {seeds[0]} to {seeds[-1]}")
+        return scenario, seed
+
+    def __repr__(self) -> str:
+        return repr(self.summary)
+
+    def _repr_html_(self) -> str | None:
+        html: str | None = self.summary._repr_html_()
+        return html
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """The results of an earlier run, which are in OUTPUTFOLDER/NAME."""
+    return Results(Path(os.fsdecode(path_word(folder, "folder"))))

@@ -1,0 +1,43 @@
+#include "python/json_values.hpp"
+
+#include <nanobind/stl/string.h>
+
+#include "python/messages.hpp"
+
+namespace rackcast::python {
+namespace {
+
+// Without a line no column is shown, so the column can number the values: a warning is given once for each place.
+Json numbered_json_of(nb::handle plain, Json::Origin& origin) {
+  Json value;
+  if (nb::isinstance<nb::bool_>(plain)) {
+    value = Json::of_boolean(nb::cast<bool>(plain));
+  } else if (nb::isinstance<nb::int_>(plain)) {
+    value = Json::of_integer(nb::cast<std::int64_t>(plain));
+  } else if (nb::isinstance<nb::float_>(plain)) {
+    value = Json::of_real(nb::cast<double>(plain));
+  } else if (nb::isinstance<nb::str>(plain)) {
+    value = Json::of_text(nb::cast<std::string>(plain));
+  } else if (nb::isinstance<nb::list>(plain)) {
+    std::vector<Json> items;
+    for (const nb::handle item : nb::borrow<nb::list>(plain)) items.push_back(numbered_json_of(item, origin));
+    value = Json::of_list(std::move(items));
+  } else if (nb::isinstance<nb::dict>(plain)) {
+    std::vector<JsonMember> members;
+    for (const auto [key, member] : nb::borrow<nb::dict>(plain)) {
+      members.push_back({nb::cast<std::string>(key), numbered_json_of(member, origin)});
+    }
+    value = Json::of_object(std::move(members));
+  }
+  ++origin.column;
+  return std::move(value).at(origin);
+}
+
+}  // namespace
+
+Json json_of(nb::handle plain, const std::string& name) {
+  Json::Origin origin{std::make_shared<const std::string>(name), 0, 0};
+  return numbered_json_of(plain, origin);
+}
+
+}  // namespace rackcast::python

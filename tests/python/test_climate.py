@@ -1,0 +1,100 @@
+"""`metrics` and `forecast`, against their commands."""
+
+import json
+import unittest
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+from support import PackageTest, rackcast
+
+CONFIGURATION = """
+DEFAULT: {EXPID: a001, HPCARCH: hpc}
+EXPERIMENT: {DATELIST: 19900101, MEMBERS: fc0, CHUNKSIZEUNIT: month, NUMCHUNKS: 3}
+PLATFORMS:
+  HPC: {TYPE: slurm, PROCESSORS_PER_NODE: 128}
+JOBS:
+  SIM: {RUNNING: chunk, DEPENDENCIES: SIM-1, PROCESSORS: 1024, WALLCLOCK: "02:00"}
+  POST: {RUNNING: chunk, DEPENDENCIES: SIM, PROCESSORS: 16, WALLCLOCK: "00:30"}
+"""
+HISTORY = """name,submit,start,finish,energy
+a001_19900101_fc0_1_SIM,0,900,4400,19600000
+a001_19900101_fc0_2_SIM,4410,8600,12250,20400000
+a001_19900101_fc0_1_POST,4410,4700,5300,
+"""
+
+
+class Climate(PackageTest):
+    def setUp(self):
+        super().setUp()
+        self.write("a001.yml", CONFIGURATION)
+        self.write("jobs.csv", HISTORY)
+
+    def printed(self, line, status=0):
+        return json.loads(self.rackcast(*line.split(), "--json", status=status).stdout)
+
+    def test_metrics(self):
+        expected = self.printed(
+            "metrics jobs.csv --chunk-size 2 --chunk-unit year --processors 1:255 --processors-per-node 128 "
+            "--cf 250000 --pue 1.2 --drop-outliers --report command.html"
+        )
+        options = {"processors": "1:255", "processors_per_node": 128, "cf": 2.5e5, "pue": np.float64(1.2), "run": None}
+        figures = rackcast.metrics(
+            Path("jobs.csv"),
+            chunk_size=np.int8(2),
+            chunk_unit="year",
+            drop_outliers=True,
+            report="python.html",
+            **options,
+        )
+        self.assertEqual(figures, expected)
+        self.assertGreater(figures["SYPD"], 0)
+        self.assertEqual(Path("python.html").read_text(), Path("command.html").read_text())
+
+    def test_forecast(self):
+        expected = self.printed(
+            "forecast a001.yml --history jobs.csv --time POST=90s --wait 10m --runs 9 --seed -3 -o command "
+            '--set EXPERIMENT.NUMCHUNKS=4,5 --set EXPERIMENT.MEMBERS=["fc0"] --set JOBS.SIM.RETRIALS=1'
+        )
+        varied = {"EXPERIMENT.NUMCHUNKS": range(4, 6), "EXPERIMENT.MEMBERS": [["fc0"]], "JOBS.SIM.RETRIALS": 1}
+        options = {"time": {"POST": "90s"}, "wait": timedelta(minutes=10), "runs": 9, "seed": -3, "parallelism": 1}
+        figures = rackcast.forecast("a001.yml", history="jobs.csv", set=varied, output="python", json=True, **options)
+        self.assertEqual(figures, expected)
+        self.assertEqual(len(figures["variants"]), 2)
+        self.assertEqual(Path("python/1/history.csv").read_text(), Path("command/1/history.csv").read_text())
+
+    def test_figures_that_hold_in_spite_of_an_error_come_with_a_warning(self):
+        expected = self.printed("metrics jobs.csv --chunk-size 1 --chunk-unit day --processors 8 --tasks 4", status=1)
+        with self.assertWarnsRegex(rackcast.InputWarning, "MISSING PROCESSORS_PER_NODE"):
+            figures = rackcast.metrics("jobs.csv", chunk_size=1, chunk_unit="day", processors=8, tasks=4)
+        self.assertEqual(figures, expected)
+        self.assertIs(figures["error"], True)
+
+    def test_refusals(self):
+        with self.assertRaises(rackcast.Error) as caught:
+            rackcast.metrics("absent.csv")
+        self.assertEqual(f"error: {caught.exception}\n", self.refusal("metrics", "absent.csv"))
+        with self.refused(r"^\\xff.csv: "):
+            rackcast.metrics("\udcff.csv")
+        for options, pattern in [
+            ({"histroy": "jobs.csv"}, "'histroy' is not an option of forecast; did you mean history"),
+            ({"wait": 60}, "--wait is .60.; it must be a time with its unit"),
+            ({"start": "1h"}, "--start needs --machine"),
+            ({"runs": [1]}, "runs is a value of the type list"),
+            ({"pue": float("nan")}, "pue is nan"),
+            ({"time": "SIM=1h"}, "time is a value of the type str; it must be a dict"),
+            ({"set": {"A=B": 1}}, "each key of set must be a text without ="),
+            ({"set": {"A": []}}, r"set\['A'\] is empty"),
+            ({"set": {"A": ["b,c", "d"]}}, "whose comma would make it two"),
+            ({"history": "\ud800"}, "not valid Unicode"),
+        ]:
+            with self.subTest(options), self.refused(pattern):
+                rackcast.forecast("a001.yml", **options)
+
+    def test_a_failed_write_is_an_os_error(self):
+        with self.assertRaisesRegex(OSError, "cannot be written"):
+            rackcast.forecast("a001.yml", history="jobs.csv", output="jobs.csv/inside")
+
+
+if __name__ == "__main__":
+    unittest.main()
