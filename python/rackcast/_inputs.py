@@ -49,7 +49,7 @@ class Inputs(PlainCopier):
         if place.key in WORKLOAD_KEYS and is_pair(value):
             return {"type": "ComputeWorkload", "pathToFile": self._trace(value, place)}
         if is_table(value):
-            if place.key not in TRACE_KEYS:
+            if place.key not in TRACE_KEYS or place.outer_key in TOPOLOGY_KEYS:
                 raise Error(f"{place} is a table, which may stand only in place of the path of a trace")
             return self._trace([value], place)
         if callable(value):

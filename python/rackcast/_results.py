@@ -63,7 +63,7 @@ class Results:
         self._folder = folder.absolute()
         self._scratch = scratch
         self._summary_file = self._folder / "summary.parquet"
-        if not self._summary_file.is_file():
+        if not os.path.isfile(self._summary_file):
             hint = "the results of a finished study are in OUTPUTFOLDER/NAME"
             raise Error(f"{folder}: there is no summary.parquet here; {hint}")
         stamp = stamp_of(self._summary_file)

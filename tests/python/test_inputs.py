@@ -160,7 +160,9 @@ class OddValues(PackageTest):
             with self.subTest(pattern), self.refused(rf"^<workloads\[0\]>/tasks: .*{pattern}"):
                 rackcast.run(experiment(trace=(odd, fragments)))
 
-    def test_a_workload_is_a_pair(self):
+    def test_a_table_is_no_topology_and_no_workload(self):
+        with self.refused(r"topologies\[0\].pathToFile is a table"):
+            rackcast.run(experiment(topologies=[{"pathToFile": CARBON}]))
         with self.refused(r"a workload is a pair of tables: \(tasks, fragments\)"):
             rackcast.run(experiment(workloads=[{"pathToFile": CARBON, "type": "ComputeWorkload"}]))
 
