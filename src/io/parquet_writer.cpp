@@ -47,11 +47,13 @@ class SafeFileStream : public arrow::io::OutputStream {
     if (!failure_.empty()) throw WriteError(failure_);
   }
 
-  void commit() {
+  void complete() {
     drain();
     throw_if_failed();
-    file_.commit();
+    file_.complete();
   }
+
+  void commit() { file_.commit(); }
 
  private:
   void drain() {
@@ -255,8 +257,13 @@ class ParquetWriter::File {
     }
   }
 
-  void finish() {
+  void complete() {
     writer_->Close();
+    stream_->complete();
+  }
+
+  void finish() {
+    complete();
     stream_->commit();
   }
 
@@ -294,6 +301,8 @@ void ParquetWriter::append(std::span<const ColumnView> columns, std::size_t rows
 void ParquetWriter::append(const Slicer& slice, std::size_t rows, ThreadPool* pool) {
   file_->append(slice, rows, pool);
 }
+
+void ParquetWriter::complete() { file_->complete(); }
 
 void ParquetWriter::finish() { file_->finish(); }
 

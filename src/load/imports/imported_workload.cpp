@@ -181,9 +181,11 @@ void ImportedWorkload::write(const std::filesystem::path& folder) const {
   ParquetWriter fragment_file(folder / "fragments.parquet", fragments.fields());
   task_file.append(tasks.views(), ids_.size());
   fragment_file.append(fragments.views(), fragment_ids_.size());
-  fragment_file.finish();
-  // Whatever stops the next step, the new fragments must not pair up with the tasks of an earlier import.
+  task_file.complete();
+  fragment_file.complete();
+  // Whatever stops the next steps, the new fragments must not pair up with the tasks of an earlier import.
   remove_file(folder / "tasks.parquet");
+  fragment_file.finish();
   task_file.finish();
 }
 
