@@ -72,6 +72,14 @@ std::string unique_mark() {
   return fmt("{:08x}{:08x}{:08x}", device(), device(), device());
 }
 
+// Among a few hundred results, four digits are likely to repeat, and the later would replace the earlier.
+std::string unused_name_in(const std::filesystem::path& folder) {
+  std::random_device random;
+  std::string name = fmt("unnamed-simulation-{:04x}", random() & 0xFFFFU);
+  for (std::error_code is_absent; exists(folder / name, is_absent);) name += fmt("{:x}", random() & 0xFU);
+  return name;
+}
+
 // One column of the summary has one kind: whole numbers among others count as fractions. `object` is JSON text.
 Json::Kind common_kind(std::span<const Json> values) {
   using enum Json::Kind;
@@ -117,10 +125,11 @@ class Experiment::Contents {
     findings.throw_if_refused();
     const Fields top = fields();
     name = top.text("name");
-    if (name.empty()) name = fmt("unnamed-simulation-{:04x}", std::random_device{}() & 0xFFFFU);
     std::filesystem::path parent = path_under("", top.text("outputFolder"));
     if (!top.is_given("outputFolder")) parent = source.spare_output_folder.value_or(parent);
-    results_folder = path_under(source.output_folder.value_or(parent), name);
+    parent = source.output_folder.value_or(parent);
+    if (name.empty()) name = unused_name_in(parent);
+    results_folder = path_under(parent, name);
     for (const SweptPath& path : space->paths()) {
       swept_paths.push_back(path.text);
       swept_kinds.push_back(common_kind(path.written));

@@ -125,25 +125,42 @@ void write_example_carbon(const std::filesystem::path& file) {
   carbon.write(file);
 }
 
+void refuse_taken_names(std::span<const std::filesystem::path> files) {
+  Problems problems;
+  for (const std::filesystem::path& file : files) {
+    if (std::error_code is_absent; exists(symlink_status(file, is_absent))) {
+      problems.add(fmt("{} already exists; init overwrites nothing, so choose another folder", file.string()));
+    }
+  }
+  problems.throw_if_any();
+}
+
 }  // namespace
 
 std::vector<std::filesystem::path> write_example(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> files;
-  Problems problems;
+  std::vector<std::filesystem::path> drafts;
   for (const char* name :
        {"experiment.json", "topology.json", "carbon.parquet", "workload/tasks.parquet", "workload/fragments.parquet"}) {
-    files.push_back(folder / name);
-    std::error_code is_absent;
-    if (std::filesystem::exists(std::filesystem::symlink_status(files.back(), is_absent))) {
-      problems.add(fmt("{} already exists; init overwrites nothing, so choose another folder", files.back().string()));
-    }
+    drafts.push_back(draft_of(files.emplace_back(folder / name)));
   }
-  problems.throw_if_any();
+  refuse_taken_names(files);
+  refuse_taken_names(drafts);
   make_folders(folder / "workload");
-  write_example_workload(folder / "workload");
-  write_example_carbon(folder / "carbon.parquet");
-  write_file(folder / "topology.json", example_topology);
-  write_file(folder / "experiment.json", example_experiment);
+  // Its draft keeps a second `init` out from here on, and it comes last, so an experiment that is there has its inputs.
+  SafeFile experiment(files.front());
+  refuse_taken_names(files);
+  try {
+    write_example_workload(folder / "workload");
+    write_example_carbon(folder / "carbon.parquet");
+    write_file(folder / "topology.json", example_topology);
+    experiment.write(example_experiment);
+    experiment.commit();
+  } catch (const WriteError&) {
+    // They would stand in the way of the next attempt.
+    for (std::error_code ignored; const std::filesystem::path& file : files) std::filesystem::remove(file, ignored);
+    throw;
+  }
   return files;
 }
 

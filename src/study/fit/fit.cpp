@@ -152,6 +152,16 @@ void write_judged_model(JsonWriter& writer, const JudgedModel& judged) {
   writer.end_object();
 }
 
+// Such as a file that the experiment or its topology imports.
+bool holds_other_settings(const std::filesystem::path& file) {
+  Json settings;
+  Warnings none;
+  std::error_code is_absent;
+  if (is_regular_file(file, is_absent)) Problems().attempt([&] { settings = read_json(file, none); });
+  return !settings.members().empty() && settings.find("clusters") == nullptr &&
+         settings.find("datacenters") == nullptr && settings.find("importFrom") == nullptr;
+}
+
 }  // namespace
 
 Json JudgedModel::keys() const { return model ? settings_of(*model) : Json::of_object({{"modelType", Json()}}); }
@@ -193,12 +203,16 @@ std::string fit_json(const PowerFit& fit) {
 
 void write_fitted_topology(const std::filesystem::path& file, const Experiment& experiment, const FitOptions& options,
                            const PowerFit& fit) {
+  if (file.empty()) throw InputError("--write is empty; it must name a file");
   std::vector<std::filesystem::path> inputs = experiment.trace_files();
   inputs.insert(inputs.end(), {experiment.file(), options.measured});
   for (const std::filesystem::path& input : inputs) {
     if (std::error_code is_absent; std::filesystem::equivalent(file, input, is_absent)) {
       throw InputError({file.string()}, "this is an input of the fit, which the fitted topology must not replace");
     }
+  }
+  if (holds_other_settings(file)) {
+    throw InputError({file.string()}, "this holds other settings than a topology, which the fit must not replace");
   }
   if (file.has_parent_path()) make_folders(file.parent_path());
   write_file(file, experiment.topology_with_power_model(0, fit.models[fit.best].model.value()));
