@@ -47,9 +47,22 @@ class SizeSearch {
         most_trials_(1 + std::bit_width(static_cast<std::uint64_t>(request.most - request.least))) {}
 
   void check_both_ends() const {
-    const Experiment checked(source_with({from_size_option(Json::of_integer(request_.least), "--min"),
-                                          from_size_option(Json::of_integer(request_.most), "--max")}),
-                             pool_, sinks_);
+    const Json least = from_size_option(Json::of_integer(request_.least), "--min");
+    const Json most = from_size_option(Json::of_integer(request_.most), "--max");
+    const std::vector<std::string> of_both = problems_with({least, most}, sinks_);
+    if (of_both.empty()) return;
+    Warnings repeated;
+    const std::vector<std::string> of_least = problems_with({least}, {.warnings = repeated, .stop = sinks_.stop});
+    const std::vector<std::string> of_most = problems_with({most}, {.warnings = repeated, .stop = sinks_.stop});
+    Problems problems;
+    for (const std::string& line : of_both) {
+      // One that only one end has is its doing, even if it is found elsewhere, as in a topology without hosts.
+      const bool is_of_least = std::ranges::contains(of_least, line);
+      const bool lacks_cause = is_of_least != std::ranges::contains(of_most, line) && !line.starts_with("--");
+      const Json& end = is_of_least ? least : most;
+      problems.add(lacks_cause ? fmt("with {} {}: {}", end.place().file, end.describe(), line) : line);
+    }
+    problems.throw_if_any();
   }
 
   SizeResult run(const std::function<void(const SizeTrial&)>& on_trial) && {
@@ -78,6 +91,16 @@ class SizeSearch {
     source.traces = traces_;
     source.sweep.push_back({request_.path, from_size_option(Json::of_list(std::move(values)), "--vary")});
     return source;
+  }
+
+  [[nodiscard]] std::vector<std::string> problems_with(std::vector<Json> values, const Sinks& sinks) const {
+    try {
+      const Experiment checked(source_with(std::move(values)), pool_, sinks);
+      return {};
+    } catch (const InputError& error) {
+      const std::vector<std::string_view> lines = split(error.what(), '\n');
+      return {lines.begin(), lines.end()};
+    }
   }
 
   SizeTrial try_value(std::int64_t value) {

@@ -111,8 +111,8 @@ class SizeTest(CommandTest):
             ({"least": 1.5, "status": 2}, "whole number"),
             ({"most": 2**63 - 1, "status": 2}, "whole number"),
             ({"least": -3, "status": 1}, "--min: "),
-            ({"least": 0, "status": 1}, "has no host"),
-            ({"most": 10**8, "status": 1}, "10,000,000"),
+            ({"least": 0, "status": 1}, "error: with --min 0: topology.json:1:1: the file has no host"),
+            ({"most": 10**8, "status": 1}, "error: with --max 100000000: topology.json:1:1: the file has 100000000"),
             ({"path": HOSTS + "s", "status": 1}, "did you mean count?"),
             ({"path": "topology.clusters[3].count", "status": 1}, "the list has 1 entry"),
         ]:
