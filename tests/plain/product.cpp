@@ -5,8 +5,8 @@
 
 #include "base/text.hpp"
 #include "io/parquet_reader.hpp"
-#include "study/single_run.hpp"
 #include "support/scratch.hpp"
+#include "support/single_run.hpp"
 
 namespace rackcast::testing::plain {
 namespace {

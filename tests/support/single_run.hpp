@@ -8,10 +8,10 @@
 #include "model/scenario.hpp"
 #include "results/summary.hpp"
 
-namespace rackcast {
+namespace rackcast::testing {
 
 // Simulates one scenario, and writes the tables that it exports into `folder`, if one is given.
 RunSummary simulate(const Scenario& scenario, const std::optional<std::filesystem::path>& folder, ThreadPool& pool,
                     const Sinks& sinks);
 
-}  // namespace rackcast
+}  // namespace rackcast::testing

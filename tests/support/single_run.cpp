@@ -1,9 +1,9 @@
-#include "study/single_run.hpp"
+#include "support/single_run.hpp"
 
 #include "engine/engine.hpp"
 #include "study/shared_runs.hpp"
 
-namespace rackcast {
+namespace rackcast::testing {
 
 RunSummary simulate(const Scenario& scenario, const std::optional<std::filesystem::path>& folder, ThreadPool& pool,
                     const Sinks& sinks) {
@@ -17,4 +17,4 @@ RunSummary simulate(const Scenario& scenario, const std::optional<std::filesyste
   return summary;
 }
 
-}  // namespace rackcast
+}  // namespace rackcast::testing
