@@ -86,13 +86,16 @@ function colourings(runs) {
 
 /** @param {import("./runs.js").Runs} runs */
 function mainBurden(runs) {
-  return runs.figuresOf("carbon_total_kg", "total_cost", "grid_energy_kwh")[0] ?? runs.figures[0];
+  return runs.burdens[0] ?? runs.figures[0];
 }
 
-/** @param {import("./runs.js").Runs} runs @param {(figure: import("./figures.js").Figure) => void} onChoice */
-function figureChooser(runs, onChoice) {
-  const labels = runs.figures.map(({ label }) => label);
-  return chooser("Figure", labels, runs.figures.indexOf(mainBurden(runs)), (index) => onChoice(runs.figures[index]));
+/**
+ * @template {{label: string} | undefined} Item
+ * @param {string} label @param {Item[]} items @param {Item} chosen @param {(item: Item) => void} onChoice
+ */
+function itemChooser(label, items, chosen, onChoice) {
+  const labels = items.map((item) => item?.label ?? "None");
+  return chooser(label, labels, items.indexOf(chosen), (index) => onChoice(items[index]));
 }
 
 /** @param {import("./runs.js").Setting} setting @returns {[Axis, (row: number) => number]} */
@@ -122,29 +125,19 @@ function sweepChart(runs) {
   );
   let colouring = choices.find((choice) => choice && choice !== setting);
   const controls = [
-    figureChooser(runs, (chosen) => {
+    itemChooser("Figure", runs.figures, figure, (chosen) => {
       figure = chosen;
       draw();
     }),
-    chooser(
-      "Against",
-      settings.map(({ label }) => label),
-      settings.indexOf(setting),
-      (index) => {
-        setting = settings[index];
-        draw();
-      },
-    ),
+    itemChooser("Against", settings, setting, (chosen) => {
+      setting = chosen;
+      draw();
+    }),
     choices.length > 1 &&
-      chooser(
-        "Colour",
-        choices.map((choice) => choice?.label ?? "None"),
-        choices.indexOf(colouring),
-        (index) => {
-          colouring = choices[index];
-          draw();
-        },
-      ),
+      itemChooser("Colour", choices, colouring, (chosen) => {
+        colouring = chosen;
+        draw();
+      }),
   ];
   const chart = new Chart("figure-by-setting", "What each setting changes", { controls });
   function draw() {
@@ -177,29 +170,19 @@ function sweepChart(runs) {
 
 /** @param {import("./runs.js").Runs} runs */
 function tradeOffChart(runs) {
-  const burdens = runs.figuresOf("carbon_total_kg", "total_cost", "grid_energy_kwh");
+  const { burdens } = runs;
   const waits = runs.figuresOf("wait_p95_s", "wait_mean_s");
   let [burden, wait] = [burdens[0], waits[0]];
   if (!burden || !wait) return null;
   const controls = [
-    chooser(
-      "Burden",
-      burdens.map(({ label }) => label),
-      0,
-      (index) => {
-        burden = burdens[index];
-        draw();
-      },
-    ),
-    chooser(
-      "Waiting",
-      waits.map(({ label }) => label),
-      0,
-      (index) => {
-        wait = waits[index];
-        draw();
-      },
-    ),
+    itemChooser("Burden", burdens, burden, (chosen) => {
+      burden = chosen;
+      draw();
+    }),
+    itemChooser("Waiting", waits, wait, (chosen) => {
+      wait = chosen;
+      draw();
+    }),
   ];
   const chart = new Chart("trade-off", "The trade-off with waiting", { controls });
   function draw() {
@@ -242,7 +225,7 @@ function seedChart(runs) {
   let figure = mainBurden(runs);
   const chart = new Chart("seeds", "The spread over seeds", {
     controls: [
-      figureChooser(runs, (chosen) => {
+      itemChooser("Figure", runs.figures, figure, (chosen) => {
         figure = chosen;
         draw();
       }),

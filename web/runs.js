@@ -91,6 +91,7 @@ export class Runs extends EventTarget {
     this.figures = describeFigures(
       columns.filter(([, values]) => values.some((value) => value !== null)).map(([key]) => key),
     );
+    this.burdens = this.figuresOf("carbon_total_kg", "total_cost", "grid_energy_kwh");
     this.all = indices(page.runs.count);
     this.matching = this.all;
     this.chosen = 0;

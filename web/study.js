@@ -174,7 +174,7 @@ function bestCard(runs, figure, heading) {
 
 /** @param {Runs} runs */
 function studySentence(runs) {
-  const [figure] = runs.figuresOf("carbon_total_kg", "total_cost", "grid_energy_kwh");
+  const [figure] = runs.burdens;
   if (!figure) return "";
   const { row, lowest, highest } = lowestRun(runs, figure.key);
   const lost = lostTasks(runs, row);

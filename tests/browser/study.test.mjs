@@ -201,6 +201,15 @@ test("a sweep: the unbeaten runs are marked, any figure can be drawn, and a run 
   assert.deepEqual(await viewOf(page, "power"), [start_s, start_s + Number(summary[16].makespan_s)]);
 });
 
+test("a run without charts over time has its figures, and says why it has no more", async (t) => {
+  const [file, runs] = study("wide", { sweep: { "topology.clusters[0].powerSource.pue": { from: 1, to: 40 } } });
+  const page = await open(t, file);
+  await page.getByRole("button", { name: "Show Scenario 1 in detail" }).click();
+  assert.match(await page.innerText("#detail .notice"), /kept for 32 runs of this study, and this is not one/);
+  const shown = await page.textContent('#detail .card[data-figure="grid_energy_kwh"] data');
+  assertShows(shown, Number(runs[1].grid_energy_kwh), "energy");
+});
+
 test("names stay text, in the page and in its CSV, and warnings appear", async (t) => {
   const [file] = study("<b>x", {
     sweep: { [namePath]: [hostileName, "plain"], "topology.clusters[0].hosts[0].cpu.coreCount": [16] },
