@@ -10,24 +10,18 @@
 namespace rackcast::cli {
 namespace {
 
-// Those that would undo what `submit` asks for.
-void refuse_own_sbatch_option(const std::string& word) {
-  const std::string name = word.substr(0, word.starts_with("--") ? word.find('=') : 2);
-  if (name == "--array" || name == "-a" || name == "--wait" || name == "-W" || name == "--wrap") {
-    throw UsageError(
-        fmt("{} cannot be passed on to sbatch: submit has its own --shards and --wait, and its own scripts", name));
-  }
-}
-
 SubmitOptions submit_options_of(const Arguments& arguments) {
   const std::span<const std::string> passed_on = arguments.all("SBATCH_OPTION");
-  for (const std::string& word : passed_on) refuse_own_sbatch_option(word);
+  for (const std::string& word : passed_on) {
+    if (const auto fault = fault_of_sbatch_option(word)) throw UsageError(*fault);
+  }
   if (!passed_on.empty() && !passed_on[0].starts_with('-')) {
     throw UsageError(fmt("{} is not an option of sbatch; submit takes one experiment", in_quotes(passed_on[0])));
   }
   return {.program = std::filesystem::read_symlink("/proc/self/exe"),
           .source = experiment_source_of(arguments),
           .shards = static_cast<std::size_t>(*arguments.integer("--shards", 1, most_shards)),
+          .most_running_shards = arguments.integer("--throttle", 1, most_shards),
           .is_summary_only = arguments.has("--summary-only"),
           .is_dry_run = arguments.has("--dry-run"),
           .sbatch_options = {passed_on.begin(), passed_on.end()}};
@@ -41,23 +35,23 @@ int run_submit(const Arguments& arguments, Console& console) {
   const SlurmSubmission submission = prepare_submission(experiment, options, pool, sinks);
   if (submission.shards.empty()) {
     console.print("Every run has finished, so there is nothing to submit\n");
-    if (!options.is_dry_run) console.print(results_text(gather_study(submission.folder, sinks), true));
+    if (!options.is_dry_run) console.print(results_text(gather_study(experiment.results_folder(), sinks), true));
     return 0;
   }
   if (options.is_dry_run) {
     console.print(describe_jobs(submission));
     return 0;
   }
-  const std::string array_id = submit_array(submission, sinks);
+  const AcceptedJob array = submit_array(submission, sinks);
   const std::string submitted =
-      fmt("Submitted job {}: {} in {} {} of {}\n", array_id, count_of(submission.missing_runs, "run"),
+      fmt("Submitted job {}: {} in {} {} of {}\n", array.id, count_of(submission.missing_runs, "run"),
           submission.shards.size() == 1 ? "shard" : "shards", as_ranges(submission.shards), options.shards);
   console.print(submitted);
   if (arguments.has("--wait")) {
-    console.print(results_text(await_gathering(submission, array_id, sinks), true));
+    console.print(results_text(await_gathering(submission, array, sinks), true));
   } else {
-    console.print(fmt("Submitted job {}: it gathers the results in {}\n", submit_gathering(submission, array_id, sinks),
-                      submission.folder.string()));
+    console.print(fmt("Submitted job {}: it gathers the results in {}\n", submit_gathering(submission, array, sinks).id,
+                      experiment.results_folder().string()));
   }
   return 0;
 }
@@ -71,6 +65,7 @@ Command submit_command() {
               {"--shards", "N", "The number of parts, each one element of the array", true},
               output_option,
               summary_only_option,
+              {"--throttle", "N", "The most elements that may run at once"},
               {"--wait", "", "Wait for the jobs, and print the summary"},
               {"--dry-run", "", "Print the scripts; submit and write nothing"},
               {"SBATCH_OPTION", "", "After --: options for sbatch, such as --partition=batch", false, true},

@@ -40,7 +40,17 @@ class ChildPipe {
   std::array<int, 2> ends_{-1, -1};
 };
 
-pid_t start_child(std::vector<std::string>& words, ChildPipe& output, ChildPipe& errors) {
+std::vector<char*> environment_without(std::span<const std::string_view> names) {
+  std::vector<char*> kept;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!std::ranges::contains(names, split(*entry, '=').front())) kept.push_back(*entry);
+  }
+  kept.push_back(nullptr);
+  return kept;
+}
+
+pid_t start_child(std::vector<std::string>& words, std::vector<char*> environment, ChildPipe& output,
+                  ChildPipe& errors) {
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   posix_spawn_file_actions_t actions;
@@ -49,7 +59,7 @@ pid_t start_child(std::vector<std::string>& words, ChildPipe& output, ChildPipe&
   posix_spawn_file_actions_adddup2(&actions, errors.writing_end(), STDERR_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   pid_t child = 0;
-  const int failure = posix_spawnp(&child, words[0].c_str(), &actions, nullptr, arguments.data(), environ);
+  const int failure = posix_spawnp(&child, words[0].c_str(), &actions, nullptr, arguments.data(), environment.data());
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) {
     throw InputError(fmt("{} cannot be started: {}", words[0],
@@ -70,11 +80,12 @@ void read_from_child(pollfd& pipe, std::string& text) {
 
 }  // namespace
 
-ChildOutcome run_child(std::vector<std::string> words, const std::stop_token& stop) {
+ChildOutcome run_child(std::vector<std::string> words, std::span<const std::string_view> hidden_variables,
+                       const std::stop_token& stop) {
   constexpr int patience_ms = 200;
   ChildPipe output;
   ChildPipe errors;
-  const pid_t child = start_child(words, output, errors);
+  const pid_t child = start_child(words, environment_without(hidden_variables), output, errors);
   ChildOutcome outcome;
   std::array pipes{pollfd{output.reading_end(), POLLIN, 0}, pollfd{errors.reading_end(), POLLIN, 0}};
   while ((pipes[0].fd >= 0 || pipes[1].fd >= 0) && !stop.stop_requested()) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <span>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace rackcast {
@@ -13,7 +15,8 @@ struct ChildOutcome {
 };
 
 // Runs a program from the PATH, without a shell or any input, and waits for its end. A stop ends it.
-// Refuses one that cannot be started.
-[[nodiscard]] ChildOutcome run_child(std::vector<std::string> words, const std::stop_token& stop);
+// It gets the environment, less `hidden_variables`. Refuses one that cannot be started.
+[[nodiscard]] ChildOutcome run_child(std::vector<std::string> words, std::span<const std::string_view> hidden_variables,
+                                     const std::stop_token& stop);
 
 }  // namespace rackcast

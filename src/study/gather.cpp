@@ -4,6 +4,10 @@
 
 #include "base/text.hpp"
 #include "io/safe_file.hpp"
+#include "results/report/page.hpp"
+#include "study/report.hpp"
+#include "study/results_claim.hpp"
+#include "study/run_labels.hpp"
 
 namespace rackcast {
 namespace {
@@ -11,26 +15,52 @@ namespace {
 StudyOutline outline_to_gather(const ResultsLayout& layout) {
   std::optional<StudyOutline> outline = read_outline(layout);
   if (outline) return std::move(*outline);
-  std::error_code error;
-  throw InputError(
-      Place{layout.folder.string()},
-      exists(layout.outline(), error)
-          ? "journal/study.json is damaged or of another version of rackcast; run or submit the study again"
-          : "no study has been begun here; the results of one are in OUTPUTFOLDER/NAME");
+  if (std::error_code is_absent; !exists(layout.outline(), is_absent)) {
+    refuse_results_folder(layout.folder, "no study has been begun here");
+  }
+  throw InputError(Place{layout.folder.string()},
+                   "journal/study.json is damaged or of another version of rackcast; run or submit the study again");
 }
 
-std::vector<std::size_t> missing_runs_of(const FinishedStudy& study) {
+struct MissingRuns {
+  std::vector<std::size_t> numbers;
+  std::string damage;  // A line about the first table for whose sake a finished run counts, if any.
+};
+
+MissingRuns missing_runs_of(const FinishedStudy& study) {
   const StudyOutline& outline = study.outline;
-  std::vector<std::size_t> missing;
+  MissingRuns missing;
   for (std::size_t run = 0; run < outline.grid.size(); ++run) {
     const auto known = study.records.find(run);
-    if (known == study.records.end() ||
-        (outline.terms.writes_tables &&
-         !known->second.has_tables_in(outline.grid.folder_of(run, study.layout.folder)))) {
-      missing.push_back(run);
+    if (known == study.records.end() || (outline.terms.writes_tables && !known->second.tables)) {
+      missing.numbers.push_back(run);
+    } else if (outline.terms.writes_tables) {
+      const auto table = known->second.damaged_table_in(outline.grid.folder_of(run, study.layout.folder));
+      if (table) missing.numbers.push_back(run);
+      if (table && missing.damage.empty()) missing.damage = fmt("\n{}: is not as its run left it", table->string());
     }
   }
   return missing;
+}
+
+[[noreturn]] void refuse_damaged_file(const std::filesystem::path& file) {
+  throw InputError(Place{file.string()}, fmt("is missing or damaged; {}", how_to_mend_results));
+}
+
+// Its process has gathered it already, unless that was cut off.
+StudyResults results_of_one_process(const FinishedStudy& study, const MissingRuns& missing) {
+  const ResultsLayout& layout = study.layout;
+  if (std::error_code is_absent; !missing.numbers.empty() || !exists(layout.summary_csv(), is_absent)) {
+    throw InputError(
+        Place{layout.folder.string()},
+        "this study was not run in shards and is not finished; rackcast run --resume finishes it" + missing.damage);
+  }
+  StudyResults results = read_study_results(layout.folder);
+  if (const auto file = damaged_study_file(results)) refuse_damaged_file(*file);
+  if (study.writes_report && !is_whole_page(layout.report())) {
+    write_study_report(results, study.outline.grid, study.records);
+  }
+  return results;
 }
 
 // Leaves the labels alone in the table.
@@ -44,40 +74,37 @@ std::vector<std::int64_t> take_shards(SummaryTable& labels, const ResultsLayout&
   return std::move(shards.integers);
 }
 
+[[noreturn]] void refuse_missing_runs(const FinishedStudy& study, const MissingRuns& missing,
+                                      std::span<const std::int64_t> shard_of_run) {
+  std::set<std::size_t> shards;
+  for (const std::size_t run : missing.numbers) shards.insert(static_cast<std::size_t>(shard_of_run[run]));
+  const std::size_t count = study.outline.terms.shards;
+  throw InputError(
+      Place{study.layout.folder.string()},
+      fmt("{} of {} {} missing, in {} {} of {}; submit again, or use rackcast run --shard {}/{} --resume{}",
+          with_thousands(std::ssize(missing.numbers)), count_of(shard_of_run.size(), "run"),
+          missing.numbers.size() == 1 ? "is" : "are", shards.size() == 1 ? "shard" : "shards",
+          as_ranges(std::vector(shards.begin(), shards.end())), count, *shards.begin(), count, missing.damage));
+}
+
 }  // namespace
 
 StudyResults gather_study(const std::filesystem::path& folder, const Sinks& sinks, bool writes_report) {
   FinishedStudy study{.layout = {folder}, .writes_report = writes_report};
+  const ResultsLayout& layout = study.layout;
   // Also before the claim, which would make a mistyped folder.
-  if (std::error_code error; !exists(study.layout.lock(), error)) static_cast<void>(outline_to_gather(study.layout));
-  const ResultsClaim claim(study.layout, sinks);
-  study.outline = outline_to_gather(study.layout);
-  const std::size_t runs = study.outline.grid.size();
-  const std::size_t shard_count = study.outline.terms.shards;
-  for (std::size_t shard = 0; shard < std::min(study.outline.terms.journals(), runs); ++shard) {
-    throw_if_stopped(sinks.stop);
-    add_journal_records(study.records, study.layout, study.outline, shard);
-  }
-  const std::vector<std::size_t> missing = missing_runs_of(study);
-  if (shard_count == 0) {
-    if (std::error_code error; missing.empty() && exists(study.layout.summary_csv(), error))
-      return read_study_results(folder);
-    throw InputError(Place{folder.string()},
-                     "this study was not run in shards and is not finished; rackcast run --resume finishes it");
-  }
-  study.labels = read_summary_parquet(study.layout.run_labels());
-  const std::vector<std::int64_t> shard_of_run = take_shards(study.labels, study.layout, runs);
-  if (!missing.empty()) {
-    std::set<std::size_t> shards;
-    for (const std::size_t run : missing) shards.insert(static_cast<std::size_t>(shard_of_run[run]));
-    throw InputError(
-        Place{folder.string()},
-        fmt("{} of {} {} missing, in {} {} of {}; submit again, or use rackcast run --shard {}/{} --resume",
-            with_thousands(std::ssize(missing)), count_of(runs, "run"), missing.size() == 1 ? "is" : "are",
-            shards.size() == 1 ? "shard" : "shards", as_ranges(std::vector(shards.begin(), shards.end())), shard_count,
-            *shards.begin(), shard_count));
-  }
-  study.write_tracker = [draft = study.layout.tracker_draft()](const std::filesystem::path& file) {
+  if (std::error_code error; !exists(layout.lock(), error)) static_cast<void>(outline_to_gather(layout));
+  const ResultsClaim claim(layout, sinks);
+  study.outline = outline_to_gather(layout);
+  study.records = read_journals(layout, study.outline, sinks.stop);
+  const MissingRuns missing = missing_runs_of(study);
+  if (study.outline.terms.shards == 0) return results_of_one_process(study, missing);
+  if (!is_whole_parquet(layout.run_labels())) refuse_damaged_file(layout.run_labels());
+  if (!is_whole_tracker(layout.tracker_draft())) refuse_damaged_file(layout.tracker_draft());
+  study.labels = read_summary_parquet(layout.run_labels());
+  const std::vector<std::int64_t> shard_of_run = take_shards(study.labels, layout, study.outline.grid.size());
+  if (!missing.numbers.empty()) refuse_missing_runs(study, missing, shard_of_run);
+  study.write_tracker = [draft = layout.tracker_draft()](const std::filesystem::path& file) {
     copy_file_safely(draft, file);
   };
   return write_study_files(std::move(study), sinks);

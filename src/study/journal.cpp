@@ -1,9 +1,11 @@
 #include "study/journal.hpp"
 
+#include <algorithm>
 #include <fstream>
 
 #include "base/text.hpp"
 #include "io/json.hpp"
+#include "io/safe_file.hpp"
 
 namespace rackcast {
 namespace {
@@ -15,24 +17,44 @@ std::string checksum_of(std::string_view text) { return fingerprint_of(text).tex
 void read_figure(RunSummary::Count& figure, const Json& value) { figure = value.integer(); }
 void read_figure(RunSummary::Amount& figure, const Json& value) { figure = value.number(); }
 
-std::optional<RunRecord> record_in(std::string_view line) {
+Json member_or_null(const Json& object, std::string_view key) {
+  return object.find(key) != nullptr ? *object.find(key) : Json();
+}
+
+// The column of each figure in a journal's lines. Empty unless this is a heading, and every name in it is known.
+std::vector<const SummaryColumn*> columns_in(std::string heading) {
+  Json json;
+  Warnings none;
+  Problems().attempt([&] { json = parse_json(std::move(heading), "", none); });
+  if (member_or_null(json, "format").integer() != journal_format) return {};
+  const Json names = member_or_null(json, "figures");
+  std::vector<const SummaryColumn*> columns;
+  for (const Json& name : names.items()) {
+    const auto known = std::ranges::find(summary_columns(), name.text(), &SummaryColumn::name);
+    if (known == summary_columns().end()) return {};
+    columns.push_back(&*known);
+  }
+  return columns;
+}
+
+std::optional<RunRecord> record_in(std::string_view line, std::span<const SummaryColumn* const> columns) {
   if (line.size() <= checksum_digits) return std::nullopt;
   const std::string_view text = line.substr(checksum_digits + 1);
   if (!line.starts_with(checksum_of(text))) return std::nullopt;
   Warnings none;
   const std::size_t tab = text.find('\t');
   const Json json = parse_json(std::string(text.substr(0, tab)), "", none);
-  const auto member = [&](std::string_view key) { return json.find(key) != nullptr ? *json.find(key) : Json(); };
+  const auto member = [&](std::string_view key) { return member_or_null(json, key); };
   const Json figures = member("figures");
   const Json tables = member("tables");
   const Json findings = member("findings");
-  if (figures.items().size() != summary_columns().size()) return std::nullopt;
+  if (figures.items().size() != columns.size()) return std::nullopt;
   RunRecord record{.scenario = member("scenario").integer().value_or(-1),
                    .seed = member("seed").integer().value_or(0),
                    .inputs = Fingerprint::from_text(member("inputs").text()).value_or(Fingerprint{})};
-  for (std::size_t index = 0; index < summary_columns().size(); ++index) {
+  for (std::size_t index = 0; index < columns.size(); ++index) {
     std::visit([&](auto figure) { read_figure(record.summary.*figure, figures.items()[index]); },
-               summary_columns()[index].member);
+               columns[index]->member);
   }
   record.summary.tasks_unplaceable = member("unplaceable").integer().value_or(0);
   if (tables.items().size() == all_tables.size()) {
@@ -47,16 +69,34 @@ std::optional<RunRecord> record_in(std::string_view line) {
   return record;
 }
 
+std::filesystem::path table_file_in(const std::filesystem::path& folder, Table table) {
+  return folder / fmt("{}.parquet", table_name(table));
+}
+
 }  // namespace
+
+bool is_whole_parquet(const std::filesystem::path& file) { return file_ends_with(file, "PAR1"); }
 
 TableSizes table_sizes_in(const std::filesystem::path& folder) {
   TableSizes sizes{};
   for (const Table table : all_tables) {
     std::error_code error;
-    const std::uintmax_t size = std::filesystem::file_size(folder / fmt("{}.parquet", table_name(table)), error);
+    const std::uintmax_t size = std::filesystem::file_size(table_file_in(folder, table), error);
     sizes[index_of(table)] = error ? 0 : static_cast<std::int64_t>(size);
   }
   return sizes;
+}
+
+std::optional<std::filesystem::path> RunRecord::damaged_table_in(const std::filesystem::path& folder) const {
+  if (!tables) return std::nullopt;
+  const TableSizes sizes = table_sizes_in(folder);
+  for (const Table table : all_tables) {
+    const std::int64_t size = sizes[index_of(table)];
+    if (size != (*tables)[index_of(table)] || (size > 0 && !is_whole_parquet(table_file_in(folder, table)))) {
+      return table_file_in(folder, table);
+    }
+  }
+  return std::nullopt;
 }
 
 std::string journal_heading() {
@@ -95,9 +135,10 @@ void read_journal(const std::filesystem::path& file, const std::function<void(Ru
   // Taking it for empty would lose its runs.
   if (!source && std::filesystem::exists(file, error)) throw InputError(Place{file.string()}, "cannot be read");
   std::string line;
-  if (!std::getline(source, line) || line != journal_heading()) return;
-  while (std::getline(source, line)) {
-    if (std::optional<RunRecord> record = record_in(line)) on_record(std::move(*record));
+  std::getline(source, line);
+  const std::vector<const SummaryColumn*> columns = columns_in(line);
+  while (!columns.empty() && std::getline(source, line)) {
+    if (std::optional<RunRecord> record = record_in(line, columns)) on_record(std::move(*record));
   }
 }
 

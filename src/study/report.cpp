@@ -2,11 +2,37 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "results/report/digest.hpp"
 #include "results/report/page.hpp"
 #include "results/report/study_page.hpp"
+#include "study/results_claim.hpp"
 
 namespace rackcast {
+namespace {
+
+// The page needs none of these files, but would make the results look whole.
+void warn_of_damaged_results(const StudyResults& results, const RunGrid& grid, const RunRecords& records,
+                             Warnings& warnings) {
+  if (const auto file = damaged_study_file(results)) {
+    warnings.add(Place{file->string()}, fmt("is cut short; {}", how_to_mend_results));
+  }
+  if (records.size() < grid.size()) {
+    warnings.add(Place{ResultsLayout{results.folder}.journal_folder().string()},
+                 fmt("lacks {}, so charts may be missing; {}", count_of(grid.size() - records.size(), "run"),
+                     how_to_mend_results));
+  }
+  for (const auto& [run, record] : records) {
+    const std::filesystem::path folder = grid.folder_of(run, results.folder);
+    const auto table = record.damaged_table_in(folder);
+    // One that is gone was more likely removed to make room.
+    if (std::error_code is_absent; !table || !exists(*table, is_absent)) continue;
+    warnings.add(Place{table->string()}, fmt("is not as its run left it; {}", how_to_mend_results));
+    return;
+  }
+}
+
+}  // namespace
 
 bool gets_digest(const RunGrid& grid, std::size_t run) {
   if (grid.size() <= most_digests) return true;
@@ -36,20 +62,24 @@ std::filesystem::path rewrite_study_report(const std::filesystem::path& folder, 
                                            const Sinks& sinks) {
   const ResultsLayout layout{folder};
   if (std::error_code error; !exists(layout.summary_parquet(), error)) {
-    throw InputError(Place{folder.string()},
-                     "there is no summary.parquet here; the results of a finished study are in OUTPUTFOLDER/NAME");
+    refuse_results_folder(folder, "there is no summary.parquet here, so no study has finished");
   }
   const ResultsClaim claim(layout, sinks);
   const StudyResults results = read_study_results(folder);
   const std::optional<StudyOutline> outline = read_outline(layout);
   const bool has_journals = outline && outline->grid.size() == results.summary.rows();
-  RunRecords records;
-  for (std::size_t shard = 0; has_journals && shard < std::min(outline->terms.journals(), outline->grid.size());
-       ++shard) {
-    throw_if_stopped(sinks.stop);
-    add_journal_records(records, layout, *outline, shard);
+  const RunGrid grid = has_journals ? outline->grid : RunGrid{};
+  const RunRecords records = has_journals ? read_journals(layout, *outline, sinks.stop) : RunRecords{};
+  if (std::error_code is_absent; !has_journals && exists(layout.outline(), is_absent)) {
+    sinks.warnings.add(Place{layout.outline().string()},
+                       fmt("does not describe this summary, so charts are missing; {}", how_to_mend_results));
   }
-  write_study_report(results, has_journals ? outline->grid : RunGrid{}, records, baseline);
+  warn_of_damaged_results(results, grid, records, sinks.warnings);
+  try {
+    write_study_report(results, grid, records, baseline);
+  } catch (const InputError& error) {
+    throw InputError(Place{layout.summary_parquet().string()}, error.what());
+  }
   return layout.report();
 }
 

@@ -1,7 +1,8 @@
 #include "study/results_folder.hpp"
 
 #include <algorithm>
-#include <thread>
+#include <tuple>
+#include <utility>
 
 #include "base/text.hpp"
 #include "base/version.hpp"
@@ -10,19 +11,57 @@
 namespace rackcast {
 namespace {
 
-// One process at a time decides whether it may join, and sets the folder up.
-constexpr std::size_t turn_lock = 0;
-// Shards share it; every other writer holds it alone.
-constexpr std::size_t folder_lock = 1;
-constexpr std::size_t first_shard_lock = 2;
-
 constexpr std::string_view journal_ending = ".runs";
 
-std::vector<std::filesystem::path> journals_in(const ResultsLayout& layout) {
+// Others in the folder are the user's.
+bool is_journal_name(std::string_view name) {
+  const std::vector<std::string_view> parts = split(name, '-');
+  return name.ends_with(journal_ending) && parts.size() == 4 && parts[0].size() == 16 && parts[2] == "of";
+}
+
+std::vector<std::string> folder_names_in(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder.empty() ? "." : folder, ignored)) {
+    if (entry.is_directory(ignored)) names.push_back(entry.path().filename().string());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+// With the nearest spelling of each folder on the way that is not there.
+std::filesystem::path respelled_folder(const std::filesystem::path& written) {
+  std::filesystem::path meant;
+  for (const std::filesystem::path& part : written) {
+    std::error_code ignored;
+    const auto names = exists(meant / part, ignored) ? std::vector<std::string>() : folder_names_in(meant);
+    const std::vector<std::string_view> choices(names.begin(), names.end());
+    meant /= nearest_spelling(part.native(), choices).value_or(part.native());
+  }
+  return meant;
+}
+
+std::optional<std::filesystem::path> results_near(const std::filesystem::path& written) {
+  const std::filesystem::path meant = respelled_folder(written);
+  std::vector<std::filesystem::path> candidates{meant};
+  for (const std::string& name : folder_names_in(meant)) candidates.push_back(meant / name);
+  for (const std::filesystem::path& folder : candidates) {
+    if (std::error_code ignored; folder != written && exists(ResultsLayout{folder}.outline(), ignored)) return folder;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::filesystem::path ResultsLayout::journal(const StudyTerms& terms, std::size_t shard) const {
+  return journal_folder() / fmt("{:016x}-{}-of-{}{}", terms.inputs.high, shard, terms.journals(), journal_ending);
+}
+
+std::vector<std::filesystem::path> ResultsLayout::journals() const {
   std::vector<std::filesystem::path> files;
   std::error_code missing;
-  for (const auto& entry : std::filesystem::directory_iterator(layout.journal_folder(), missing)) {
-    if (entry.path().extension() == journal_ending) files.push_back(entry.path());
+  for (const auto& entry : std::filesystem::directory_iterator(journal_folder(), missing)) {
+    if (is_journal_name(entry.path().filename().string())) files.push_back(entry.path());
   }
   std::ranges::sort(files);
   return files;
@@ -39,75 +78,6 @@ void write_outline(const ResultsLayout& layout, const Study& study) {
   write_file(layout.outline(), writer.end_list().end_object().text() + "\n");
 }
 
-void write_run_labels(const ResultsLayout& layout, const Study& study) {
-  SummaryTable table = label_runs(study.experiment);
-  Column shards{.name = "shard", .kind = CellKind::number, .integers = std::vector<std::int64_t>(study.grid.size())};
-  for (std::size_t shard = 0; shard < study.terms.shards; ++shard) {
-    for (const PlannedRun& planned : study.runs_of_shard(shard)) {
-      shards.integers[planned.run] = static_cast<std::int64_t>(shard);
-    }
-  }
-  table.columns.push_back(std::move(shards));
-  write_summary_parquet(table, layout.run_labels());
-}
-
-// The new journals are complete before an old one goes, so a kill loses no run. Records of other inputs must go
-// before any table is replaced: they would vouch for it if those inputs came back.
-void carry_over_runs(const ResultsLayout& layout, const Study& study) {
-  const std::vector<std::filesystem::path> old_journals = journals_in(layout);
-  if (old_journals.empty()) return;
-  const RunRecords finished = find_finished_runs(study);
-  std::set<std::filesystem::path> written;
-  for (std::size_t shard = 0; shard < study.terms.journals(); ++shard) {
-    std::string lines;
-    for (const PlannedRun& planned : study.runs_of_shard(shard)) {
-      if (const auto known = finished.find(planned.run); known != finished.end()) {
-        lines.append(journal_line(known->second)).append("\n");
-      }
-    }
-    if (lines.empty()) continue;
-    write_file(layout.journal(study.terms, shard), fmt("{}\n{}", journal_heading(), lines));
-    written.insert(layout.journal(study.terms, shard));
-  }
-  for (const std::filesystem::path& journal : old_journals) {
-    if (!written.contains(journal)) remove_file(journal);
-  }
-}
-
-// The outline goes first and comes last, so a folder that has one is wholly set up.
-void set_up_folder(const ResultsLayout& layout, const Study& study, const std::optional<StudyOutline>& earlier) {
-  const bool has_other_inputs = !earlier || earlier->terms.inputs != study.terms.inputs;
-  if (has_other_inputs) {
-    for (const auto& file : {layout.summary_csv(), layout.summary_parquet(), layout.report(), layout.warnings()}) {
-      remove_file(file);
-    }
-  }
-  remove_file(layout.outline());
-  std::error_code error;
-  if (has_other_inputs && exists(layout.tracker(), error)) write_tracker(study.experiment, layout.tracker());
-  carry_over_runs(layout, study);
-  if (study.terms.shards > 0) {
-    write_run_labels(layout, study);
-    write_tracker(study.experiment, layout.tracker_draft());
-  } else {
-    remove_file(layout.run_labels());
-    remove_file(layout.tracker_draft());
-  }
-  write_outline(layout, study);
-}
-
-std::filesystem::path lock_in_new_folder(const ResultsLayout& layout) {
-  make_folders(layout.folder);
-  make_folders(layout.journal_folder());
-  return layout.lock();
-}
-
-}  // namespace
-
-std::filesystem::path ResultsLayout::journal(const StudyTerms& terms, std::size_t shard) const {
-  return journal_folder() / fmt("{:016x}-{}-of-{}{}", terms.inputs.high, shard, terms.journals(), journal_ending);
-}
-
 std::optional<StudyOutline> read_outline(const ResultsLayout& layout) {
   Json json;
   Warnings none;
@@ -116,8 +86,8 @@ std::optional<StudyOutline> read_outline(const ResultsLayout& layout) {
   const auto count = [&](std::string_view key) { return static_cast<std::size_t>(member(key).integer().value_or(-1)); };
   const auto inputs = Fingerprint::from_text(member("inputs").text());
   const auto initial_seed = member("initialSeed").integer();
-  if (member("format").integer() != journal_format || member("version").text() != version() || !inputs ||
-      !initial_seed || std::max({count("shards"), count("scenarios") - 1, count("runs") - 1}) > most_shards ||
+  if (member("format").integer() != journal_format || !inputs || !initial_seed ||
+      std::max({count("shards"), count("scenarios") - 1, count("runs") - 1}) > most_shards ||
       *initial_seed > INT64_MAX - static_cast<std::int64_t>(count("runs") - 1)) {
     return std::nullopt;
   }
@@ -130,7 +100,7 @@ std::optional<StudyOutline> read_outline(const ResultsLayout& layout) {
 
 RunRecords find_finished_runs(const Study& study) {
   std::map<std::tuple<Fingerprint, std::int64_t, std::int64_t>, RunRecord> recorded;
-  for (const std::filesystem::path& journal : journals_in({study.folder()})) {
+  for (const std::filesystem::path& journal : ResultsLayout{study.folder()}.journals()) {
     read_journal(journal, [&](RunRecord record) {
       const std::tuple key(record.inputs, record.seed, record.scenario);
       recorded[key] = std::move(record);
@@ -158,48 +128,21 @@ void add_journal_records(RunRecords& records, const ResultsLayout& layout, const
   });
 }
 
-ResultsClaim::ResultsClaim(const Study& study, std::optional<std::size_t> shard, const Sinks& sinks)
-    : layout_{study.folder()}, locks_(lock_in_new_folder(layout_)) {
-  using enum LockFile::Hold;
-  wait_for_turn(sinks);
-  const bool is_alone = locks_.try_hold(folder_lock, alone);
-  if (shard ? !locks_.try_hold(folder_lock, shared) : !is_alone) refuse("another process");
-  const std::optional<StudyOutline> outline = read_outline(layout_);
-  if (!outline || outline->terms != study.terms) {
-    if (!is_alone) refuse("a shard with other inputs, another number of shards or another choice of --summary-only");
-    set_up_folder(layout_, study, outline);
+RunRecords read_journals(const ResultsLayout& layout, const StudyOutline& outline, const std::stop_token& stop) {
+  RunRecords records;
+  for (std::size_t shard = 0; shard < std::min(outline.terms.journals(), outline.grid.size()); ++shard) {
+    throw_if_stopped(stop);
+    add_journal_records(records, layout, outline, shard);
   }
-  if (shard && !locks_.try_hold(first_shard_lock + *shard, alone)) refuse(fmt("another process for shard {}", *shard));
-  locks_.release(turn_lock);
+  return records;
 }
 
-ResultsClaim::ResultsClaim(const ResultsLayout& layout, const Sinks& sinks)
-    : layout_(layout), locks_(lock_in_new_folder(layout)) {
-  wait_for_turn(sinks);
-  if (!locks_.try_hold(folder_lock, LockFile::Hold::alone)) refuse("another process");
-  locks_.release(turn_lock);
-}
-
-void ResultsClaim::wait_for_turn(const Sinks& sinks) {
-  constexpr Millis long_wait = 10 * one_second;
-  Millis waited{0};
-  while (!locks_.try_hold(turn_lock, LockFile::Hold::alone)) {
-    throw_if_stopped(sinks.stop);
-    const Millis pause = std::min(one_ms + (waited / 4), one_second / 4);
-    std::this_thread::sleep_for(pause);
-    waited += pause;
-    if (waited > long_wait)
-      sinks.warnings.add(Place{layout_.folder.string()}, "waiting for another process to set it up");
-  }
-  if (!locks_.is_effective()) {
-    sinks.warnings.add(Place{layout_.folder.string()},
-                       "this file system has no locks, so nothing keeps another process from writing the same results");
-  }
-}
-
-void ResultsClaim::refuse(std::string_view who) const {
-  throw WriteError(fmt("{}: {} is writing these results; wait for its end, or choose another folder with --output",
-                       layout_.folder.string(), who));
+void refuse_results_folder(const std::filesystem::path& folder, std::string_view lack) {
+  const std::optional<std::filesystem::path> near = results_near(folder);
+  std::error_code ignored;
+  throw InputError(Place{folder.string()},
+                   fmt("{}; {}", is_regular_file(folder, ignored) ? "this is a file" : lack,
+                       near ? fmt("did you mean {}?", near->string()) : "a study's results are in OUTPUTFOLDER/NAME"));
 }
 
 }  // namespace rackcast

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "io/lock_file.hpp"
 #include "study/study.hpp"
 
 namespace rackcast {
@@ -24,6 +23,8 @@ struct ResultsLayout {
   [[nodiscard]] std::filesystem::path outline() const { return journal_folder() / "study.json"; }
   [[nodiscard]] std::filesystem::path warnings() const { return journal_folder() / "warnings.json"; }
   [[nodiscard]] std::filesystem::path journal(const StudyTerms& terms, std::size_t shard) const;
+  // Those that are there, of whatever terms, sorted.
+  [[nodiscard]] std::vector<std::filesystem::path> journals() const;
   // Only for a study in shards, so that `gather` needs no input. The labels have one more column, `shard`.
   [[nodiscard]] std::filesystem::path run_labels() const { return journal_folder() / "runs.parquet"; }
   [[nodiscard]] std::filesystem::path tracker_draft() const { return journal_folder() / "scenarios.json"; }
@@ -36,7 +37,8 @@ struct StudyOutline {
   std::vector<std::string> warnings;  // About its inputs.
 };
 
-// Empty if the folder has none that this version can read.
+void write_outline(const ResultsLayout& layout, const Study& study);
+// Empty if the folder has none in this format. Any version may have written it.
 [[nodiscard]] std::optional<StudyOutline> read_outline(const ResultsLayout& layout);
 
 // The runs of a study that any journal of its folder records, under whatever terms and scenario number.
@@ -46,22 +48,11 @@ struct StudyOutline {
 void add_journal_records(RunRecords& records, const ResultsLayout& layout, const StudyOutline& outline,
                          std::size_t shard);
 
-// The right to write in a results folder, for as long as it lives. Different shards of one study can have it
-// together; anything else is refused with a WriteError.
-class ResultsClaim {
- public:
-  // Sets the folder up for the study, unless it is already: removes the summary and report of other inputs, and
-  // keeps in the journals only the runs of this study. Without a shard, the claim is for the whole folder.
-  ResultsClaim(const Study& study, std::optional<std::size_t> shard, const Sinks& sinks);
-  // For the whole folder, as it is.
-  ResultsClaim(const ResultsLayout& layout, const Sinks& sinks);
+// Those of all its shards.
+[[nodiscard]] RunRecords read_journals(const ResultsLayout& layout, const StudyOutline& outline,
+                                       const std::stop_token& stop);
 
- private:
-  void wait_for_turn(const Sinks& sinks);
-  [[noreturn]] void refuse(std::string_view who) const;
-
-  ResultsLayout layout_;
-  LockFile locks_;
-};
+// For a folder that was given as RESULTS and is none. The message suggests one nearby that is.
+[[noreturn]] void refuse_results_folder(const std::filesystem::path& folder, std::string_view lack);
 
 }  // namespace rackcast

@@ -4,6 +4,8 @@
 
 #include "io/safe_file.hpp"
 #include "study/planned_runs.hpp"
+#include "study/results_claim.hpp"
+#include "study/run_labels.hpp"
 
 namespace rackcast {
 namespace {

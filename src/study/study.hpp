@@ -7,7 +7,6 @@
 
 #include "io/fingerprint.hpp"
 #include "load/experiment.hpp"
-#include "results/summary_table.hpp"
 #include "study/journal.hpp"
 #include "study/plan.hpp"
 
@@ -49,10 +48,5 @@ struct Study {
 
 // Its folder would be another one each time. `option` is what needs the name.
 void refuse_unnamed(const Experiment& experiment, std::string_view option);
-
-// The columns of the summary that say which run a row is; see `add_figures`.
-[[nodiscard]] SummaryTable label_runs(const Experiment& experiment);
-
-void write_tracker(const Experiment& experiment, const std::filesystem::path& file);
 
 }  // namespace rackcast

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <charconv>
+#include <fstream>
 
 #include "base/text.hpp"
 #include "io/safe_file.hpp"
 #include "study/report.hpp"
+#include "study/run_labels.hpp"
 
 namespace rackcast {
 namespace {
@@ -45,6 +47,14 @@ void write_warnings(const std::filesystem::path& file, std::span<const std::stri
   writer.begin_list();
   for (const std::string& warning : warnings) writer.value(warning);
   write_file(file, writer.end_list().text() + "\n");
+}
+
+// Under its header. A label may hold line ends, so there can be more.
+bool has_a_line_for_each_run(const std::filesystem::path& csv, std::size_t runs) {
+  std::ifstream source(csv, std::ios::binary);
+  std::size_t lines = 0;
+  for (std::string line; std::getline(source, line);) ++lines;
+  return lines > runs && file_ends_with(csv, "\n");
 }
 
 }  // namespace
@@ -100,13 +110,28 @@ StudyResults write_study_files(FinishedStudy study, const Sinks& sinks) {
 
 StudyResults read_study_results(const std::filesystem::path& folder) {
   const ResultsLayout layout{folder};
-  StudyResults results{folder, read_summary_parquet(layout.summary_parquet())};
-  if (std::error_code error; exists(layout.warnings(), error)) {
+  StudyResults results{folder};
+  try {
+    results.summary = read_summary_parquet(layout.summary_parquet());
     Warnings none;
-    const Json warnings = read_json(layout.warnings(), none);
+    std::error_code is_absent;
+    const Json warnings = exists(layout.warnings(), is_absent) ? read_json(layout.warnings(), none) : Json();
     for (const Json& warning : warnings.items()) results.warnings.emplace_back(warning.text());
+  } catch (const InputError& error) {
+    throw InputError(fmt("{}; {}", error.what(), how_to_mend_results));
   }
   return results;
+}
+
+std::optional<std::filesystem::path> damaged_study_file(const StudyResults& results) {
+  const ResultsLayout layout{results.folder};
+  std::error_code is_absent;
+  if (exists(layout.summary_csv(), is_absent) &&
+      !has_a_line_for_each_run(layout.summary_csv(), results.summary.rows())) {
+    return layout.summary_csv();
+  }
+  if (exists(layout.tracker(), is_absent) && !is_whole_tracker(layout.tracker())) return layout.tracker();
+  return std::nullopt;
 }
 
 }  // namespace rackcast

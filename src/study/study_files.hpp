@@ -3,10 +3,13 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "results/summary_table.hpp"
 #include "study/results_folder.hpp"
 
 namespace rackcast {
@@ -49,5 +52,11 @@ StudyResults write_study_files(FinishedStudy study, const Sinks& sinks);
 
 // What `write_study_files` has left in a folder.
 [[nodiscard]] StudyResults read_study_results(const std::filesystem::path& folder);
+
+// The first of summary.csv and trackr.json that is there and cut short, as a machine that crashed can leave it.
+[[nodiscard]] std::optional<std::filesystem::path> damaged_study_file(const StudyResults& results);
+
+// Ends a message about a file that a crash has damaged.
+inline constexpr std::string_view how_to_mend_results = "rackcast run --resume, or submit, writes it again";
 
 }  // namespace rackcast

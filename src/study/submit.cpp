@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "io/child_process.hpp"
 #include "io/safe_file.hpp"
 #include "study/gather.hpp"
+#include "study/results_claim.hpp"
 
 namespace rackcast {
 namespace {
@@ -17,8 +17,8 @@ std::string shell_word(std::string_view text) {
   for (const char letter : text) {
     word += letter;
     if (letter == '\'') word += "\\''";
-    // sbatch refuses a script in which a line feed follows.
-    if (letter == '\r') word += "''";
+    // sbatch refuses a script with a DOS line end, and obeys any line that starts with #PBS or #BSUB.
+    if (letter == '\r' || letter == '\n') word += "''";
   }
   return word + "'";
 }
@@ -79,29 +79,28 @@ std::vector<std::string> sbatch_words(const SlurmJob& job, std::vector<std::stri
   return words;
 }
 
-std::string after_any_end_of(std::string_view array_id) { return fmt("--dependency=afterany:{}", array_id); }
-
-// The last line is "ID" or "ID;CLUSTER". A site may print others before it.
-std::optional<std::string> job_id_in(std::string_view output) {
-  const std::string_view line = trim(output).substr(trim(output).rfind('\n') + 1);
-  const std::string_view id = line.substr(0, line.find(';'));
-  if (id.empty() || id.find_first_not_of("0123456789") != std::string_view::npos) return std::nullopt;
-  return std::string(id);
+// A job's number means something only on its own cluster.
+std::vector<std::string> after_any_end_of(const AcceptedJob& array) {
+  std::vector<std::string> options{"--dependency=afterany:" + array.id};
+  if (!array.cluster.empty()) options.push_back("--clusters=" + array.cluster);
+  return options;
 }
 
-std::string accepted_id(const ChildOutcome& outcome, std::string_view job, Warnings& warnings) {
-  const std::optional<std::string> id = job_id_in(outcome.output);
-  if (!id) {
-    const std::string answer = outcome.errors + outcome.output;
-    throw InputError(
-        fmt("Slurm did not accept {}\n{}", job, trim(answer).empty() ? "sbatch gave no reason" : trim(answer)));
-  }
-  if (!trim(outcome.errors).empty()) warnings.add(std::string(trim(outcome.errors)));
-  return *id;
+// As each shard would, beside any that has begun. If none ever begins, `gather` must not find an earlier study.
+void set_up_for_shards(const Study& study, const Sinks& sinks) {
+  const std::size_t number_of_no_shard = study.terms.shards;
+  const ResultsClaim claim(study, number_of_no_shard, sinks);
 }
 
-std::string gathering_in_words(const SlurmSubmission& submission, std::string_view array_id) {
-  return fmt("the job that gathers; when job {} has ended, use {}", array_id, gather_command_line(submission.folder));
+AcceptedJob start_gathering(const SlurmSubmission& submission, const AcceptedJob& array, bool waits,
+                            const Sinks& sinks) {
+  set_up_for_shards(submission.study, sinks);
+  std::vector<std::string> options = after_any_end_of(array);
+  if (waits) options.emplace_back("--wait");
+  return run_sbatch(sbatch_words(submission.gathering, std::move(options)),
+                    fmt("the job that gathers; when job {} has ended, use {}", array.id,
+                        gather_command_line(submission.study.folder())),
+                    sinks);
 }
 
 }  // namespace
@@ -113,21 +112,26 @@ std::string gather_command_line(const std::filesystem::path& folder) {
 SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOptions& options, ThreadPool& pool,
                                    const Sinks& sinks) {
   refuse_unnamed(experiment, "submit");
-  const Study study = plan_study(experiment, options.shards, !options.is_summary_only, pool, sinks);
+  SlurmSubmission submission{plan_study(experiment, options.shards, !options.is_summary_only, pool, sinks)};
+  const Study& study = submission.study;
   std::optional<ResultsClaim> claim;
-  if (!options.is_dry_run) claim.emplace(study, std::nullopt, sinks);
+  if (!options.is_dry_run) claim.emplace(ResultsLayout{study.folder()}, sinks);
   const RunRecords finished = find_finished_runs(study);
-  SlurmSubmission submission{.folder = study.folder()};
   for (std::size_t shard = 0; shard < options.shards; ++shard) {
     const std::size_t missing = study.missing_runs(shard, finished).size();
     submission.missing_runs += missing;
     if (missing > 0) submission.shards.push_back(shard);
   }
-  if (submission.shards.empty()) return submission;
+  if (submission.shards.empty()) {
+    claim.reset();
+    if (!options.is_dry_run) set_up_for_shards(study, sinks);
+    return submission;
+  }
   submission.array = slurm_job(experiment, options, "shard",
                                {"shard-%a-job-%A.log", "shard-$SLURM_ARRAY_TASK_ID-job-$SLURM_ARRAY_JOB_ID.log"},
                                shard_arguments(options));
   submission.array.options.push_back("--array=" + as_ranges(submission.shards));
+  if (options.most_running_shards) submission.array.options.back() += fmt("%{}", *options.most_running_shards);
   submission.gathering = slurm_job(experiment, options, "gather", {"gather-job-%j.log", "gather-job-$SLURM_JOB_ID.log"},
                                    "gather " + shell_word(path_argument(study.folder())));
   if (options.is_dry_run) return submission;
@@ -138,29 +142,26 @@ SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOpt
 
 std::string describe_jobs(const SlurmSubmission& submission) {
   return fmt("{}\n\n{}\n{}\n\n{}", shell_words(sbatch_words(submission.array)), submission.array.script,
-             shell_words(sbatch_words(submission.gathering, {after_any_end_of("ARRAY_ID")})),
+             shell_words(sbatch_words(submission.gathering, after_any_end_of({"ARRAY_ID"}))),
              submission.gathering.script);
 }
 
-std::string submit_array(const SlurmSubmission& submission, const Sinks& sinks) {
-  return accepted_id(run_child(sbatch_words(submission.array), sinks.stop), "the job array", sinks.warnings);
+AcceptedJob submit_array(const SlurmSubmission& submission, const Sinks& sinks) {
+  return run_sbatch(sbatch_words(submission.array), "the job array", sinks);
 }
 
-std::string submit_gathering(const SlurmSubmission& submission, std::string_view array_id, const Sinks& sinks) {
-  return accepted_id(run_child(sbatch_words(submission.gathering, {after_any_end_of(array_id)}), sinks.stop),
-                     gathering_in_words(submission, array_id), sinks.warnings);
+AcceptedJob submit_gathering(const SlurmSubmission& submission, const AcceptedJob& array, const Sinks& sinks) {
+  return start_gathering(submission, array, false, sinks);
 }
 
-StudyResults await_gathering(const SlurmSubmission& submission, std::string_view array_id, const Sinks& sinks) {
-  const ChildOutcome outcome =
-      run_child(sbatch_words(submission.gathering, {after_any_end_of(array_id), "--wait"}), sinks.stop);
-  static_cast<void>(accepted_id(outcome, gathering_in_words(submission, array_id), sinks.warnings));
+StudyResults await_gathering(const SlurmSubmission& submission, const AcceptedJob& array, const Sinks& sinks) {
+  const ResultsLayout layout{submission.study.folder()};
+  const bool has_gathered = start_gathering(submission, array, true, sinks).has_succeeded;
   // Gathering here tells what is missing, or does the work of a job that was cancelled.
-  std::error_code error;
-  if (!outcome.has_succeeded || !exists(ResultsLayout{submission.folder}.summary_csv(), error)) {
-    return gather_study(submission.folder, sinks);
+  if (std::error_code is_absent; !has_gathered || !exists(layout.summary_csv(), is_absent)) {
+    return gather_study(layout.folder, sinks);
   }
-  StudyResults results = read_study_results(submission.folder);
+  StudyResults results = read_study_results(layout.folder);
   for (const std::string& warning : results.warnings) sinks.warnings.add(warning);
   return results;
 }

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/sinks.hpp"
 #include "base/thread_pool.hpp"
 #include "load/experiment.hpp"
+#include "study/sbatch.hpp"
 #include "study/study_files.hpp"
 
 namespace rackcast {
@@ -15,6 +17,7 @@ struct SubmitOptions {
   std::filesystem::path program;  // rackcast, as the nodes find it.
   ExperimentSource source;
   std::size_t shards = 1;
+  std::optional<std::int64_t> most_running_shards;
   bool is_summary_only = false;
   bool is_dry_run = false;                  // Nothing is written.
   std::vector<std::string> sbatch_options;  // For both jobs.
@@ -28,14 +31,14 @@ struct SlurmJob {
 
 // What is still to be done of a study, as jobs for Slurm.
 struct SlurmSubmission {
-  std::filesystem::path folder;
+  Study study;
   std::size_t missing_runs = 0;
   std::vector<std::size_t> shards;  // Those with missing runs. If there is none, no job is needed.
   SlurmJob array;
   SlurmJob gathering;  // It does not yet say which job it waits for.
 };
 
-// Sets the results folder up for the shards, and writes the scripts into it.
+// Writes the scripts into the results folder. Earlier results stay as they are until Slurm has accepted the array.
 [[nodiscard]] SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOptions& options,
                                                  ThreadPool& pool, const Sinks& sinks);
 
@@ -45,13 +48,12 @@ struct SlurmSubmission {
 // Both scripts, each after the command that would submit it.
 [[nodiscard]] std::string describe_jobs(const SlurmSubmission& submission);
 
-// Each returns the id of its job.
-[[nodiscard]] std::string submit_array(const SlurmSubmission& submission, const Sinks& sinks);
-[[nodiscard]] std::string submit_gathering(const SlurmSubmission& submission, std::string_view array_id,
+[[nodiscard]] AcceptedJob submit_array(const SlurmSubmission& submission, const Sinks& sinks);
+[[nodiscard]] AcceptedJob submit_gathering(const SlurmSubmission& submission, const AcceptedJob& array,
                                            const Sinks& sinks);
 
 // Submits the job that gathers, and waits for its end. Refuses as `gather_study` does.
-[[nodiscard]] StudyResults await_gathering(const SlurmSubmission& submission, std::string_view array_id,
+[[nodiscard]] StudyResults await_gathering(const SlurmSubmission& submission, const AcceptedJob& array,
                                            const Sinks& sinks);
 
 }  // namespace rackcast

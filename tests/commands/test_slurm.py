@@ -14,7 +14,7 @@ import unittest
 from pathlib import Path
 
 from harness import SANITIZERS, skip_file
-from studies import RESULTS, StudyTest
+from studies import CAPACITY, RESULTS, StudyTest
 
 PROGRAMS = ("mungekey", "munged", "slurmctld", "slurmd", "sbatch", "scancel", "scontrol", "sinfo", "squeue")
 HOST = socket.gethostname().split(".")[0]
@@ -134,10 +134,10 @@ class OnSlurm(StudyTest):
         return [log.read_text() for log in sorted((self.folder / results / "slurm").glob(pattern))]
 
     def test_waiting_gives_the_results_of_a_local_run(self):
-        self.folder /= "it's 100%a \r\n$here"
+        self.folder /= "it's 100%a \r\n$here\n#PBS -q nowhere\n"
         self.write_inputs()
         shutil.copy(self.folder.parent / "experiment.json", self.folder)
-        printed = self.submit("--wait", "--", "--time=5")
+        printed = self.submit("--wait", "--throttle", 2, "--", "--time=0-0:5", "--export=NONE", "--chdir=/")
         self.assert_files(self.reference())
         self.assertIn(self.run_study("-o", "local").stdout.split("\n\n")[1], printed)
         self.assertEqual(["2 runs simulated" in log for log in self.logs("shard-*.log")], [True] * 3)
@@ -148,6 +148,18 @@ class OnSlurm(StudyTest):
         wait_for_empty_queue()
         self.assertEqual(len(self.logs("shard-?-job-*.log", "back\\slash/study")), 3)
         self.assertIn("Results of 6 runs", self.logs("gather-*.log", "back\\slash/study")[0])
+
+    def test_an_option_without_its_value_loses_no_job(self):
+        jobs = re.findall(r"Submitted job (\d+)", self.submit("--throttle", 2, "--", "--hold", "--comment"))
+        self.addCleanup(wait_for_empty_queue)
+        self.addCleanup(slurm, "scancel", *jobs)
+        self.assertEqual(sorted(slurm("squeue", "-h", "-o", "%i").split()), sorted([f"{jobs[0]}_[0-2%2]", jobs[1]]))
+
+    def test_too_many_shards_and_a_mere_trial(self):
+        self.sweep({CAPACITY: {"from": 1, "to": 1002}})
+        self.assertIn("MaxArraySize", self.refusal("submit", "experiment.json", "--shards", 1002))
+        message = self.refusal("submit", "experiment.json", "--shards", 1001, "--", "--test-only")
+        self.assertRegex(message, "gave no number for the job array\n.*to start at")
 
     def test_after_a_cancelled_element_only_that_is_submitted_again(self):
         array, gather = re.findall(r"Submitted job (\d+)", self.submit("--", "--hold"))

@@ -273,6 +273,13 @@ class Shards(StudyTest):
         self.run_study("--shard", "1/2")
         self.assertIn("3 of 6 runs are missing, in shard 0 of 2", self.refusal("gather", RESULTS))
 
+    def test_a_wrong_folder_is_told_the_nearest_results(self):
+        self.run_study("--summary-only")
+        for command in ("gather", "report"):
+            for folder in ("output", "output/stduy", "outptu/study/", "outptu"):
+                self.assertRegex(self.refusal(command, folder), f"^error: {folder}: .*; did you mean {RESULTS}/?\\?\n")
+            self.assertIn("experiment.json: this is a file; a study's", self.refusal(command, "experiment.json"))
+
     def test_wrong_requests(self):
         for shard in ("2/2", "1", "-1/2", "0/0", "a/b", "0/2/3", "0/99999999999999999999"):
             self.assertIn("it must be I/N", self.run_study(f"--shard={shard}", status=2).stderr)

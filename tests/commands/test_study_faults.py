@@ -5,9 +5,17 @@ import json
 import os
 import resource
 import signal
+import subprocess
 import unittest
 
-from studies import CAPACITY, COUNT, RESULTS, StudyTest, topology
+from harness import PROGRAM
+from studies import CAPACITY, COUNT, HOUR_MS, RESULTS, START_MS, StudyTest, experiment, topology
+
+
+def obey_permissions():
+    drop_capability, override_permissions = 24, 1
+    if os.geteuid() == 0 and ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0) != 0:
+        raise OSError("root cannot give up its right to write anywhere")
 
 
 class FaultTest(StudyTest):
@@ -70,11 +78,6 @@ class Breaks(FaultTest):
         self.assert_resumes(0, 6, "--summary-only")
 
     def test_a_folder_that_cannot_be_written(self):
-        def obey_permissions():
-            drop_capability, override_permissions = 24, 1
-            if os.geteuid() == 0 and ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0) != 0:
-                raise OSError("root cannot give up its right to write anywhere")
-
         self.write("taken", "a file")
         self.assertIn("taken/study: cannot be written", self.refusal("run", "experiment.json", "-o", "taken"))
         closed = self.folder / RESULTS / "raw-output/4"
@@ -102,7 +105,141 @@ class Breaks(FaultTest):
         self.assert_resumes(0, 6)
 
 
+class Crashes(FaultTest):
+    """A machine that crashes can leave a file that has its name short, empty or full of zeros."""
+
+    def each_damage(self, name):
+        file = self.folder / RESULTS / name
+        whole = file.read_bytes()
+        for damaged in (b"", whole[: whole.rfind(b"\n", 0, -4) + 1], bytes(len(whole))):
+            file.write_bytes(damaged)
+            yield
+
+    def test_a_table(self):
+        self.sweep({COUNT: [2, 3]})
+        self.run_study()
+        name = "raw-output/1/seed=0/host.parquet"
+        for _ in self.each_damage(name):
+            self.assertIn(f"{name}: is not as its run left it", self.refusal("gather", RESULTS))
+            self.assertIn(f"{name}: is not as its run left it", self.rackcast("report", RESULTS).stderr)
+            self.assert_resumes(1, 1)
+
+    def test_a_file_about_the_whole_study(self):
+        self.sweep({COUNT: [2, 3]})
+        self.run_study("--summary-only")
+        expected = self.files()
+        statuses = {"summary.csv": 0, "trackr.json": 0, "summary.parquet": 1, "journal/warnings.json": 1}
+        for name, status_of_report in statuses.items():
+            for _ in self.each_damage(name):
+                self.assertRegex(self.refusal("gather", RESULTS), f"{name}:.*--resume")
+                self.assertRegex(self.rackcast("report", RESULTS, status=status_of_report).stderr, f"{name}:.*--resume")
+            self.assertIn("0 runs simulated", self.run_study("--summary-only", "--resume").stdout)
+            self.assert_files(expected)
+        for _ in self.each_damage("report.html"):
+            self.rackcast("gather", RESULTS)
+            self.assert_files(expected)
+        for name, message in {self.journal(): "journal: lacks 2 runs", "journal/study.json": "are missing"}.items():
+            (self.folder / RESULTS / name).write_bytes(b"")
+            self.assertIn(message, self.rackcast("report", RESULTS).stderr)
+
+    def test_a_file_that_shards_leave_for_gather(self):
+        self.sweep({COUNT: [2, 3]})
+        shard = ("--summary-only", "--shard", "0/1", "--resume")
+        self.run_study(*shard)
+        for name in ("journal/scenarios.json", "journal/runs.parquet"):
+            for _ in self.each_damage(name):
+                self.assertIn(f"{name}: is missing or damaged", self.refusal("gather", RESULTS))
+                self.assert_no_summary()
+                self.assertIn("0 runs simulated", self.run_study(*shard).stdout)
+        self.rackcast("gather", RESULTS)
+        self.assert_files(self.reference("--summary-only"))
+
+
+class FilesOfTheUser(FaultTest):
+    def test_an_unnamed_experiment_takes_no_folder_that_is_there(self):
+        unnamed = experiment()
+        del unnamed["name"]
+        self.write("experiment.json", unnamed)
+        earlier = [self.write(f"earlier/{half}", "results") for half in range(2)]
+        (self.folder / "output").mkdir()
+        for number in range(0x10000):
+            os.link(earlier[number % 2], f"{self.folder}/output/unnamed-simulation-{number:04x}")
+        self.assertRegex(self.run_study().stdout, "are in output/unnamed-simulation-[0-9a-f]{5}\n")
+
+    def test_a_pipe_or_folder_is_not_replaced_by_a_file(self):
+        self.run_study("--summary-only")
+        page = self.folder / RESULTS / "report.html"
+        page.unlink()
+        os.mkfifo(page)
+        self.assertIn("report.html: cannot be written: it is not a regular file", self.refusal("report", RESULTS))
+        self.assertTrue(page.is_fifo())
+        page.unlink()
+        page.mkdir()
+        self.assertIn("report.html: cannot be written: it is a folder", self.refusal("report", RESULTS))
+
+    def test_init_spares_a_file_with_the_name_of_a_draft(self):
+        mine = self.write("example/topology.json.tmp", "mine")
+        self.assertIn("topology.json.tmp already exists", self.refusal("init", "example"))
+        self.assertEqual(mine.read_text(), "mine")
+
+    def test_size_writes_no_file_and_fails_if_its_answer_is_lost(self):
+        before = sorted(self.folder.rglob("*"))
+        size = ["size", "experiment.json", "--vary", COUNT, "--min=2", "--max=3", "--until=hosts>=3", "--json"]
+        self.assertEqual(json.loads(self.rackcast(*size).stdout)["value"], 3)
+        self.assertEqual(sorted(self.folder.rglob("*")), before)
+        with open("/dev/full", "w") as full:
+            done = subprocess.run([PROGRAM, *size], cwd=self.folder, stdout=full, stderr=subprocess.PIPE, text=True)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("standard output cannot be written", done.stderr)
+
+
 class ChangedInputs(FaultTest):
+    def edit_unseen(self, name, old, new):
+        """Leaves the file's size and time as they were."""
+        file = self.folder / name
+        before, text = file.stat(), file.read_text()
+        self.assertTrue(old in text and len(old) == len(new))
+        file.write_text(text.replace(old, new, 1))
+        os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def test_every_kind_of_input_counts_by_its_content(self):
+        site = topology()["clusters"][0]
+        self.write("hardware/host.json", site["hosts"][0])
+        site["hosts"] = [{"importFrom": "host.json"}]
+        site["powerSource"]["priceTracePath"] = "price.csv"
+        self.write("hardware/topology.json", {"clusters": [site]})
+        self.write("price.csv", f"timestamp,price_per_kwh\n{START_MS},0.25\n")
+        self.write("outages.csv", f"failure_interval,failure_duration,failure_intensity\n{2 * HOUR_MS},60000,1\n")
+        self.write("policy.json", {"type": "prefab", "policyName": "Mem", "name": "first"})
+        keys = {
+            "topologies": [{"pathToFile": "hardware/topology.json"}],
+            "allocationPolicies": [{"importFrom": "policy.json"}],
+            "failureModels": [{"type": "trace-based", "pathToFile": "outages.csv"}],
+        }
+        self.write("experiment.json", experiment(**keys))
+        self.run_study()
+        for edit in (
+            ("experiment.json", "7200", "7300"),
+            ("hardware/topology.json", "500", "600"),
+            ("hardware/host.json", "300", "400"),
+            ("policy.json", '"Mem",\n "name": "first"', '"MemInv",\n "name": "fi"'),
+            ("jobs/tasks.csv", "1024", "2048"),
+            ("jobs/fragments.csv", "0000,", "0001,"),
+            ("price.csv", "0.25", "0.35"),
+            ("outages.csv", "60000,", "90000,"),
+        ):
+            with self.subTest(edit[0]):
+                self.edit_unseen(*edit)
+                self.assert_resumes(1, 0)
+        self.assert_resumes(0, 1)
+
+    def test_gather_forgets_a_warning_that_was_mended(self):
+        self.sweep({COUNT: [2]}, rnus=2)
+        self.assertIn("rnus", self.run_study("--shard", "0/1").stderr)
+        self.sweep({COUNT: [2]})
+        self.assertIn("0 runs simulated", self.run_study("--shard", "0/1", "--resume").stdout)
+        self.assertEqual(self.rackcast("gather", RESULTS).stderr, "")
+
     def test_only_the_runs_that_read_a_changed_file_are_made_again(self):
         self.run_study()
         trace = self.folder / "carbon/b.csv"
@@ -131,6 +268,8 @@ class ChangedInputs(FaultTest):
         for hours in (6, 7):
             write_outage(1, hours)
             self.assert_resumes(1, 1)
+        (self.folder / "outages.parquet/part-1.parquet").unlink()
+        self.assert_resumes(1, 1)
 
     def test_a_study_can_grow(self):
         self.sweep({COUNT: [2, 3]})
@@ -166,6 +305,7 @@ class ChangedInputs(FaultTest):
     def test_a_smaller_study_deletes_only_tables_that_it_no_longer_exports(self):
         self.run_study()
         own = [f"{RESULTS}/{folder}notes.txt" for folder in ("", "journal/", "raw-output/", "raw-output/0/seed=0/")]
+        own.append(f"{RESULTS}/journal/my.runs")
         for name in own:
             self.write(name, "mine")
         self.sweep({CAPACITY: [1, 2]}, exportModels=[{"filesToExport": ["service"]}])
@@ -177,7 +317,7 @@ class ChangedInputs(FaultTest):
         files = self.files()
         self.assertEqual([name for name in files if "/1/" in name], ["raw-output/1/seed=0/service.parquet"])
         self.assertEqual(len([name for name in files if "/5/" in name]), 6)
-        self.assertEqual([(self.folder / name).read_text() for name in own], ["mine"] * 4)
+        self.assertEqual([(self.folder / name).read_text() for name in own], ["mine"] * 5)
         self.assertEqual(self.table(f"{RESULTS}/summary.parquet")["scenario"], [0, 1])
         self.assertEqual(len(json.loads(files["trackr.json"])), 2)
 

@@ -18,11 +18,13 @@ with calls.open("a") as log:
 options = dict(word.partition("=")[::2] for word in sys.argv[1:-1])
 if options.get("--refuse") in ("all", options["--job-name"]):
     sys.exit("sbatch: error: invalid partition specified")
-print(f"Welcome to the cluster\\n{len(calls.read_text().splitlines())};test", flush=True)
+assert not {"SBATCH_ARRAY_INX", "SBATCH_WAIT"} & set(os.environ)
+cluster = ";" + options["--clusters"].split(",")[-1] if "--clusters" in options else ""
+print(f"Welcome to the cluster\\n{len(calls.read_text().splitlines())}{cluster}", flush=True)
 failed = False
-for part in options.get("--array", "0").split(","):
+for part in options.get("--array", "0").partition("%")[0].split(","):
     for index in range(int(part.split("-")[0]), int(part.split("-")[-1]) + 1):
-        if str(index) != options.get("--lose"):
+        if options.get("--lose") not in (str(index), options["--job-name"]):
             job = {**os.environ, "SLURM_ARRAY_TASK_ID": str(index)}
             failed |= subprocess.run(["/bin/sh", sys.argv[-1]], cwd="/", env=job, capture_output=True).returncode != 0
 sys.exit(failed and "--wait" in options)
@@ -36,7 +38,8 @@ class Submit(StudyTest):
         self.bin = self.folder / "bin"
 
     def submit(self, *options, status=0, file="experiment.json"):
-        return self.rackcast("submit", file, *options, status=status, env={**os.environ, "PATH": str(self.bin)})
+        variables = {**os.environ, "PATH": str(self.bin), "SBATCH_ARRAY_INX": "5", "SBATCH_WAIT": "1"}
+        return self.rackcast("submit", file, *options, status=status, env=variables)
 
     def calls(self):
         log = self.bin / "calls"
@@ -60,6 +63,24 @@ class Submit(StudyTest):
         self.assertEqual(len(self.calls()), 4)
         self.assert_files(self.reference())
 
+    def test_only_the_array_is_throttled_and_gathering_follows_it_to_its_cluster(self):
+        self.submit("--shards", 2, "--summary-only", "--throttle", 1, "--", "--clusters=east,west")
+        array, gather = self.calls()
+        self.assertEqual(array[-2], "--array=0-1%1")
+        self.assertEqual(
+            gather[2:-1], ["--clusters=east,west", "--parsable", "--dependency=afterany:1", "--clusters=west"]
+        )
+
+    def test_earlier_results_stay_until_slurm_accepts_and_then_never_pass_for_the_new(self):
+        self.run_study("--summary-only")
+        earlier = self.files()
+        self.write_jobs(seed=2)
+        self.submit("--shards", 2, "--", "--refuse=all", status=1)
+        self.assert_files(earlier)
+        done = self.submit("--shards", 2, "--wait", "--", "--lose=rackcast-shard", status=1)
+        self.assertIn("6 of 6 runs are missing", done.stderr)
+        self.assert_no_summary()
+
     def test_names_stay_text(self):
         odd = 'it\'s "$HOME" `x`; *\r\n#SBATCH %a \\ é'
         self.folder /= odd
@@ -77,8 +98,11 @@ class Submit(StudyTest):
         self.assertFalse((self.folder / "output").exists())
 
     def test_refusals_before_any_job(self):
-        for options in ([], ["--shards", 0], ["--shards", 2, "--", "--array=1"], ["--shards", 2, "other.json"]):
+        for options in ([], ["--shards", 0], ["--shards", 2, "--throttle", 0], ["--shards", 2, "other.json"]):
             self.submit(*options, status=2)
+        for word in ("--array=1", "--arr=1", "-a1", "--wait", "-HW", "--wrap=x", "--quiet", "-Q"):
+            self.assertIn(f"{word} cannot be passed on", self.submit("--shards", 2, "--", word, status=2).stderr)
+        self.submit("--shards", 2, "--dry-run", "--", "--wait-all-nodes=1", "--account=a", "-Ja", "-H", "--qos=Q")
         self.hold_study(0)
         self.assertIn("is writing these results", self.submit("--shards", 2, status=1).stderr)
         self.sweep({COUNT: [2]}, name="")

@@ -38,6 +38,8 @@ void write_page(JsonWriter data, const std::filesystem::path& file) {
   page.commit();
 }
 
+bool is_whole_page(const std::filesystem::path& file) { return file_ends_with(file, "</html>\n"); }
+
 std::string page_label(std::string_view text, std::size_t most_bytes) {
   if (text.size() <= most_bytes) return std::string(text);
   const auto start_of_character = [&](std::size_t at) {

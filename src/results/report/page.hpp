@@ -21,6 +21,9 @@ extern const std::string_view page_after_data;
 // Closes that object, and writes the page.
 void write_page(JsonWriter data, const std::filesystem::path& file);
 
+// As far as its last bytes show.
+[[nodiscard]] bool is_whole_page(const std::filesystem::path& file);
+
 // A user's text, without its middle if it is longer than a page has room for.
 [[nodiscard]] std::string page_label(std::string_view text, std::size_t most_bytes = 200);
 

@@ -1,0 +1,89 @@
+#include "study/run_labels.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "io/safe_file.hpp"
+#include "study/plan.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr std::string_view tracker_ending = "\n]\n";
+
+void add_label_cell(Column& column, const SweptValue& value) {
+  const std::size_t row = column.is_present.size();
+  column.is_present.push_back(std::holds_alternative<std::monostate>(value) ? 0 : 1);
+  const auto add = [&](CellKind kind, auto& values, const auto& cell) {
+    column.kind = kind;
+    values.resize(row);
+    values.emplace_back(cell);
+  };
+  if (const auto* flag = std::get_if<bool>(&value)) add(CellKind::flag, column.integers, *flag ? 1 : 0);
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) add(CellKind::number, column.integers, *whole);
+  if (const auto* real = std::get_if<double>(&value)) add(CellKind::number, column.reals, *real);
+  if (const auto* text = std::get_if<std::string>(&value)) add(CellKind::text, column.texts, *text);
+}
+
+// Gives the last nulls their places, now that the kind is known.
+void finish_label_column(Column& column) {
+  const std::size_t rows = column.is_present.size();
+  if (!column.integers.empty()) {
+    column.integers.resize(rows);
+  } else if (!column.reals.empty()) {
+    column.reals.resize(rows);
+  } else {
+    column.kind = CellKind::text;
+    column.texts.resize(rows);
+  }
+  if (!std::ranges::contains(column.is_present, 0)) column.is_present = {};
+}
+
+}  // namespace
+
+SummaryTable label_runs(const Experiment& experiment) {
+  const RunGrid grid = run_grid_of(experiment);
+  std::vector<std::string> names{"scenario", "seed",          "topology",        "workload",
+                                 "policy",   "failure_model", "checkpoint_model"};
+  std::ranges::copy(experiment.swept_paths(), std::back_inserter(names));
+  names.emplace_back("memory_unit");
+  SummaryTable table;
+  for (std::string& name : names) table.columns.push_back({.name = std::move(name)});
+  for (std::size_t scenario = 0; scenario < grid.scenarios; ++scenario) {
+    const ScenarioLabels labels = experiment.labels(scenario);
+    std::vector<SweptValue> cells{static_cast<std::int64_t>(scenario),
+                                  grid.initial_seed,
+                                  labels.topology,
+                                  labels.workload,
+                                  labels.policy,
+                                  labels.failure_model,
+                                  labels.checkpoint_model};
+    std::ranges::copy(labels.swept, std::back_inserter(cells));
+    const MemoryUnit unit = experiment.unsampled_scenario(scenario, 0).scenario.workload.memory_unit;
+    cells.emplace_back(std::string(unit == MemoryUnit::kb ? "kB" : "MiB"));
+    for (std::size_t seed = 0; seed < grid.seeds; ++seed) {
+      cells[1] = grid.seed_of(seed);
+      for (std::size_t column = 0; column < cells.size(); ++column) {
+        add_label_cell(table.columns[column], cells[column]);
+      }
+    }
+  }
+  for (Column& column : table.columns) finish_label_column(column);
+  return table;
+}
+
+void write_tracker(const Experiment& experiment, const std::filesystem::path& file) {
+  constexpr std::size_t block_bytes = std::size_t{1} << 18U;
+  SafeFile target(file);
+  std::string text = "[";
+  for (std::size_t scenario = 0; scenario < experiment.scenario_count(); ++scenario) {
+    if (text.size() >= block_bytes) target.write(std::exchange(text, {}));
+    text.append(scenario == 0 ? "\n" : ",\n").append(experiment.tracker_entry(scenario));
+  }
+  target.write(text.append(tracker_ending));
+  target.commit();
+}
+
+bool is_whole_tracker(const std::filesystem::path& file) { return file_ends_with(file, tracker_ending); }
+
+}  // namespace rackcast
