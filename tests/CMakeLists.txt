@@ -17,6 +17,13 @@ if(NOT RACKCAST_SANITIZERS)
 endif()
 add_test(NAME unit COMMAND rackcast_tests --gtest_brief=1)
 
+# Preloaded into the program, so it must stay out of the one above.
+get_target_property(sources rackcast_tests SOURCES)
+list(FILTER sources EXCLUDE REGEX "/file_faults\\.cpp$")
+set_target_properties(rackcast_tests PROPERTIES SOURCES "${sources}")
+add_library(file_faults MODULE commands/file_faults.cpp)
+add_dependencies(rackcast_tests file_faults)
+
 # Each Python file drives the built program as a user would.
 find_program(PYTHON python3 REQUIRED)
 file(GLOB scripts CONFIGURE_DEPENDS commands/test_*.py)
