@@ -49,7 +49,7 @@ std::vector<char*> environment_without(std::span<const std::string_view> names) 
   return kept;
 }
 
-pid_t start_child(std::vector<std::string>& words, std::vector<char*> environment, ChildPipe& output,
+pid_t start_child(std::vector<std::string>& words, const std::vector<char*>& environment, ChildPipe& output,
                   ChildPipe& errors) {
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });

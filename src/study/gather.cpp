@@ -24,7 +24,7 @@ StudyOutline outline_to_gather(const ResultsLayout& layout) {
 
 struct MissingRuns {
   std::vector<std::size_t> numbers;
-  std::string damage;  // A line about the first table for whose sake a finished run counts, if any.
+  std::string damage;  // A line about the first damaged table, if there is one.
 };
 
 MissingRuns missing_runs_of(const FinishedStudy& study) {

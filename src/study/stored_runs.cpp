@@ -1,7 +1,5 @@
 #include "study/stored_runs.hpp"
 
-#include <algorithm>
-
 #include "io/parquet_reader.hpp"
 #include "study/results_folder.hpp"
 
@@ -14,11 +12,7 @@ std::vector<std::pair<std::int64_t, std::int64_t>> runs_without_tables(const std
   std::vector<std::pair<std::int64_t, std::int64_t>> runs;
   const std::optional<StudyOutline> outline = read_outline(layout);
   if (std::error_code error; !outline || !exists(folder / "raw-output", error)) return runs;
-  RunRecords records;
-  for (std::size_t shard = 0; shard < std::min(outline->terms.journals(), outline->grid.size()); ++shard) {
-    add_journal_records(records, layout, *outline, shard);
-  }
-  for (const auto& [run, record] : records) {
+  for (const auto& [run, record] : read_journals(layout, *outline, {})) {
     if (!record.tables) runs.emplace_back(record.scenario, record.seed);
   }
   return runs;
