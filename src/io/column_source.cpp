@@ -9,6 +9,35 @@
 namespace rackcast {
 namespace {
 
+constexpr std::size_t most_column_values = 200'000'000;
+constexpr std::size_t most_column_text_bytes = std::size_t{1} << 30U;
+
+std::size_t text_bytes_in(const ColumnView& batch) {
+  std::size_t bytes = 0;
+  if (const auto* texts = std::get_if<std::span<const std::string_view>>(&batch.values)) {
+    for (const std::string_view text : *texts) bytes += text.size();
+  }
+  return bytes;
+}
+
+constexpr std::size_t whole_column_batch_rows = 8192;
+
+// Reads a column of text without keeping it.
+void measure_text(const ColumnSource& source, std::string_view name) {
+  const std::vector<std::size_t>& offsets = source.piece_offsets();
+  std::size_t bytes = 0;
+  for (std::size_t piece = 0; piece + 1 < offsets.size(); ++piece) {
+    const auto cursor = source.open(piece, name);
+    if (!cursor || cursor->kind() != CellKind::text) continue;
+    for (std::size_t left = offsets[piece + 1] - offsets[piece]; left > 0;) {
+      const std::size_t rows = cursor->is_list() ? left : std::min(left, whole_column_batch_rows);
+      bytes += text_bytes_in(cursor->next(rows));
+      refuse_large_column(source.file(), name, 0, bytes);
+      left -= rows;
+    }
+  }
+}
+
 class MemoryCursor : public ColumnCursor {
  public:
   explicit MemoryCursor(const Column& column) : column_(column) {}
@@ -113,6 +142,15 @@ void Column::clear() {
   list_offsets.clear();
 }
 
+void refuse_large_column(const std::string& file, std::string_view name, std::size_t values, std::size_t text_bytes) {
+  if (values > most_column_values) {
+    throw InputError({file}, fmt("the column {} has more than {}", name, count_of(most_column_values, "value")));
+  }
+  if (text_bytes > most_column_text_bytes) {
+    throw InputError({file}, fmt("the column {} has more than {} GiB of text", name, most_column_text_bytes >> 30U));
+  }
+}
+
 bool ColumnSource::has(std::string_view name) const { return std::ranges::contains(column_names(), name); }
 
 void ColumnSource::require(std::string_view name) const {
@@ -122,16 +160,37 @@ void ColumnSource::require(std::string_view name) const {
   for (const std::string& other : column_names()) {
     if (shown.size() <= most_names) shown.push_back(shown.size() < most_names ? in_quotes(other) : "...");
   }
-  throw InputError({file()}, fmt("the column {} is missing; the file has {}", name,
-                                 shown.empty() ? "no columns" : join(shown, ", ")));
+  std::vector<std::string_view> names(names_.begin(), names_.end());
+  // gpu_usage is no slip for cpu_usage.
+  std::erase_if(names,
+                [&](std::string_view other) { return !equal_ignoring_case(other.substr(0, 1), name.substr(0, 1)); });
+  const auto nearest = nearest_spelling(name, names);
+  throw InputError({file()}, fmt("the column {} is missing; the file has {}{}", name,
+                                 shown.empty() ? "no columns" : join(shown, ", "),
+                                 nearest ? fmt("; did you mean {} for {}?", name, in_quotes(*nearest)) : ""));
 }
 
 Column ColumnSource::read(std::string_view name) const {
-  constexpr std::size_t batch_rows = 8192;
   // A damaged file may claim any number of rows.
   constexpr std::size_t most_reserved = std::size_t{1} << 24U;
+  if (rows() > most_column_values) {
+    throw InputError({file()}, fmt("the table has {}; only one of fragments may have more than {}",
+                                   count_of(rows(), "row"), with_thousands(most_column_values)));
+  }
   const std::vector<std::size_t>& offsets = piece_offsets();
   Column column{.name = std::string(name)};
+  // Strings take several times their length, so a column that grows large is measured before more is spent on it.
+  constexpr std::size_t large_text_bytes = most_column_text_bytes / 4;
+  std::size_t text_bytes = 0;
+  bool is_measured = false;
+  const auto append = [&](const ColumnView& batch) {
+    text_bytes += text_bytes_in(batch);
+    if (!is_measured && text_bytes + column.texts.size() * sizeof(std::string) > large_text_bytes) {
+      measure_text(*this, name);
+      is_measured = true;
+    }
+    column.append(batch);
+  };
   for (std::size_t piece = 0; piece + 1 < offsets.size(); ++piece) {
     const std::size_t count = offsets[piece + 1] - offsets[piece];
     const auto cursor = open(piece, name);
@@ -147,13 +206,12 @@ Column ColumnSource::read(std::string_view name) const {
     if (cursor->is_list()) {
       const auto before = static_cast<std::uint32_t>(column.size());
       const ColumnView lists = cursor->next(count);
-      column.append(lists);
-      if (column.size() > UINT32_MAX) throw InputError({file()}, fmt("the lists of {} are too long", name));
+      append(lists);
       for (const std::uint32_t end : lists.list_offsets.subspan(1)) column.list_offsets.push_back(before + end);
       continue;
     }
-    for (std::size_t done = 0; done < count; done += batch_rows) {
-      column.append(cursor->next(std::min(batch_rows, count - done)));
+    for (std::size_t done = 0; done < count; done += whole_column_batch_rows) {
+      append(cursor->next(std::min(whole_column_batch_rows, count - done)));
       if (!column.integers.empty()) column.integers.reserve(std::min(rows(), most_reserved));
       if (!column.reals.empty()) column.reals.reserve(std::min(rows(), most_reserved));
     }
@@ -162,9 +220,9 @@ Column ColumnSource::read(std::string_view name) const {
 }
 
 MemoryTable::MemoryTable(std::string file, std::vector<Column> columns, std::vector<std::size_t> row_lines)
-    : file_(std::move(file)), columns_(std::move(columns)), row_lines_(std::move(row_lines)) {
-  for (const Column& column : columns_) names_.push_back(column.name);
-  if (!row_lines_.empty()) offsets_.push_back(row_lines_.size());
+    : ColumnSource(std::move(file)), columns_(std::move(columns)), row_lines_(std::move(row_lines)) {
+  for (const Column& column : columns_) add_name(column.name);
+  if (!row_lines_.empty()) add_piece(row_lines_.size());
 }
 
 std::unique_ptr<ColumnCursor> MemoryTable::open(std::size_t /*piece*/, std::string_view name) const {
@@ -173,7 +231,7 @@ std::unique_ptr<ColumnCursor> MemoryTable::open(std::size_t /*piece*/, std::stri
 }
 
 std::string MemoryTable::describe(std::size_t row, std::string_view message) const {
-  return Place{file_, row_lines_[row]}.describe(message);
+  return Place{file(), row_lines_[row]}.describe(message);
 }
 
 }  // namespace rackcast

@@ -39,6 +39,9 @@ struct Column {
   void clear();
 };
 
+// A small packed file can stand for any amount of data. This bounds a column that is held in memory whole.
+void refuse_large_column(const std::string& file, std::string_view name, std::size_t values, std::size_t text_bytes);
+
 // Reads one column of one piece from its first row on.
 class ColumnCursor {
  public:
@@ -53,10 +56,10 @@ class ColumnCursor {
 class ColumnSource {
  public:
   virtual ~ColumnSource() = default;
-  [[nodiscard]] virtual const std::string& file() const = 0;
-  [[nodiscard]] virtual const std::vector<std::string>& column_names() const = 0;
+  [[nodiscard]] const std::string& file() const { return file_; }
+  [[nodiscard]] const std::vector<std::string>& column_names() const { return names_; }
   // Where each piece begins, and the last ends. No piece is empty.
-  [[nodiscard]] virtual const std::vector<std::size_t>& piece_offsets() const = 0;
+  [[nodiscard]] const std::vector<std::size_t>& piece_offsets() const { return offsets_; }
   // Null if the piece lacks the column.
   [[nodiscard]] virtual std::unique_ptr<ColumnCursor> open(std::size_t piece, std::string_view name) const = 0;
   // The message, after the file and the place of the row.
@@ -68,6 +71,16 @@ class ColumnSource {
   void require(std::string_view name) const;
   // A whole column. One that is not there is null throughout.
   [[nodiscard]] Column read(std::string_view name) const;
+
+ protected:
+  explicit ColumnSource(std::string file) : file_(std::move(file)) {}
+  void add_name(std::string name) { names_.push_back(std::move(name)); }
+  void add_piece(std::size_t count) { offsets_.push_back(rows() + count); }
+
+ private:
+  std::string file_;
+  std::vector<std::string> names_;
+  std::vector<std::size_t> offsets_{0};
 };
 
 // Columns in memory, with the place that each row came from.
@@ -75,18 +88,12 @@ class MemoryTable : public ColumnSource {
  public:
   MemoryTable(std::string file, std::vector<Column> columns, std::vector<std::size_t> row_lines);
 
-  [[nodiscard]] const std::string& file() const override { return file_; }
-  [[nodiscard]] const std::vector<std::string>& column_names() const override { return names_; }
-  [[nodiscard]] const std::vector<std::size_t>& piece_offsets() const override { return offsets_; }
   [[nodiscard]] std::unique_ptr<ColumnCursor> open(std::size_t piece, std::string_view name) const override;
   [[nodiscard]] std::string describe(std::size_t row, std::string_view message) const override;
 
  private:
-  std::string file_;
   std::vector<Column> columns_;
   std::vector<std::size_t> row_lines_;
-  std::vector<std::string> names_;
-  std::vector<std::size_t> offsets_{0};
 };
 
 }  // namespace rackcast

@@ -41,6 +41,9 @@ class CsvRecords {
 // Removes the first line from `text` and returns it, without its LF, CRLF or CR.
 std::string_view take_line(std::string_view& text);
 
+// Lines with text, such as titles, that may stand above the header of a table.
+inline constexpr std::size_t most_lines_above_header = 199;
+
 // Split into fields, a line without end would take many times its size.
 inline constexpr std::size_t longest_line_bytes = std::size_t{16} << 20U;
 void refuse_long_lines(std::string_view text, const std::string& file);

@@ -1,143 +1,34 @@
 #include "io/parquet_cursor.hpp"
 
-#include <arrow/util/float16.h>
+#include <arrow/memory_pool.h>
 #include <parquet/column_reader.h>
+#include <parquet/exception.h>
 #include <parquet/schema.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cstring>
 #include <deque>
-#include <limits>
 
 #include "base/text.hpp"
-#include "base/time.hpp"
-#include "base/units.hpp"
 
 namespace rackcast {
 namespace {
 
-// How stored values become numbers.
-enum class Reading { as_stored, without_sign, scaled_time, decimal, half_float, interval };
+constexpr std::int64_t most_page_bytes = std::int64_t{1} << 30U;
+constexpr std::size_t longest_text_bytes = std::size_t{1} << 16U;
 
-struct Meaning {
-  CellKind kind = CellKind::other;
-  Reading reading = Reading::as_stored;
-  TimeScale time_scale;
-  int decimal_places = 0;
+// The library's cap counts all that the pool below it holds, so that one must serve this column alone.
+struct PageMemory {
+  arrow::ProxyMemoryPool counted{arrow::system_memory_pool()};
+  arrow::CappedMemoryPool capped{&counted, most_page_bytes};
 };
-
-TimeScale scale_of_unit(parquet::LogicalType::TimeUnit::unit unit) {
-  using Unit = parquet::LogicalType::TimeUnit;
-  return {.divisor = unit == Unit::NANOS ? 1'000'000 : unit == Unit::MICROS ? 1000 : 1};
-}
-
-Meaning meaning_of(const parquet::ColumnDescriptor& descriptor, const StoredColumn& column) {
-  const parquet::LogicalType& logical = *descriptor.logical_type();
-  const parquet::Type::type physical = descriptor.physical_type();
-  if (logical.is_null()) return {CellKind::nothing};
-  if (logical.is_decimal()) return {CellKind::number, Reading::decimal, {}, descriptor.type_scale()};
-  if (logical.is_float16()) return {CellKind::number, Reading::half_float};
-  if (logical.is_interval()) return {CellKind::duration, Reading::interval};
-  if (logical.is_date()) return {CellKind::time, Reading::scaled_time, {.multiplier = one_day.count()}};
-  if (logical.is_timestamp()) {
-    const auto unit = static_cast<const parquet::TimestampLogicalType&>(logical).time_unit();
-    return {CellKind::time, Reading::scaled_time, scale_of_unit(unit)};
-  }
-  if (logical.is_time()) {  // As fastparquet stores a timedelta.
-    const auto unit = static_cast<const parquet::TimeLogicalType&>(logical).time_unit();
-    return {CellKind::duration, Reading::scaled_time, scale_of_unit(unit)};
-  }
-  if (column.is_timedelta && physical == parquet::Type::INT64) {
-    return {CellKind::duration, Reading::scaled_time, column.timedelta_scale};
-  }
-  if (logical.is_int() && !static_cast<const parquet::IntLogicalType&>(logical).is_signed()) {
-    return {CellKind::number, Reading::without_sign};
-  }
-  switch (physical) {
-    case parquet::Type::BOOLEAN:
-      return {CellKind::flag};
-    case parquet::Type::INT96:
-      return {CellKind::time};
-    case parquet::Type::BYTE_ARRAY:
-      return {CellKind::text};
-    case parquet::Type::FIXED_LEN_BYTE_ARRAY:
-      return {logical.is_UUID() ? CellKind::text : CellKind::other};
-    default:
-      return {CellKind::number};
-  }
-}
-
-std::int64_t in_whole_ms(std::int64_t stored, TimeScale scale) {
-  if (scale.divisor > 1) return stored / scale.divisor - (stored % scale.divisor < 0 ? 1 : 0);
-  return static_cast<std::int64_t>(std::clamp<Int128>(Int128{stored} * scale.multiplier, INT64_MIN, INT64_MAX));
-}
-
-std::int64_t in_whole_ms(const parquet::Int96& stored) {
-  constexpr std::int64_t julian_day_of_1970 = 2'440'588;
-  std::int64_t nanoseconds = 0;
-  std::memcpy(&nanoseconds, stored.value.data(), sizeof nanoseconds);
-  return (stored.value[2] - julian_day_of_1970) * one_day.count() + in_whole_ms(nanoseconds, {.divisor = 1'000'000});
-}
-
-// Through its digits, so that the result is the double nearest to the decimal.
-double decimal_value(Int128 unscaled, int places) {
-  std::string digits;
-  for (Int128 rest = unscaled; digits.empty() || rest != 0; rest /= 10) {
-    digits.push_back(static_cast<char>('0' + std::abs(static_cast<int>(rest % 10))));
-  }
-  if (unscaled < 0) digits.push_back('-');
-  std::ranges::reverse(digits);
-  digits += "e" + std::to_string(-places);
-  double value = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  return value;
-}
-
-double decimal_value(std::string_view big_endian, int places) {
-  constexpr Int128 most_before_shift = Int128{1} << 119U;
-  Int128 unscaled = !big_endian.empty() && static_cast<std::int8_t>(big_endian.front()) < 0 ? -1 : 0;
-  for (const char byte : big_endian) {
-    if (unscaled >= most_before_shift || unscaled < -most_before_shift) {
-      // More than 38 digits: those beyond a double's precision may go.
-      long double wide = static_cast<std::int8_t>(big_endian.front());
-      for (const char next : big_endian.substr(1)) wide = wide * 256 + static_cast<std::uint8_t>(next);
-      return static_cast<double>(wide / std::pow(10.0L, places));
-    }
-    unscaled = unscaled * 256 + static_cast<std::uint8_t>(byte);
-  }
-  return decimal_value(unscaled, places);
-}
-
-// Months, days and milliseconds. A month has no fixed length.
-double interval_ms(std::string_view bytes) {
-  std::array<std::uint32_t, 3> parts{};
-  bytes.copy(reinterpret_cast<char*>(parts.data()), sizeof parts);
-  return parts[0] != 0 ? std::numeric_limits<double>::infinity() : parts[1] * in_ms(one_day) + parts[2];
-}
-
-double half_float_value(std::string_view bytes) {
-  std::uint16_t bits = 0;
-  bytes.copy(reinterpret_cast<char*>(&bits), sizeof bits);
-  return arrow::util::Float16::FromBits(bits).ToDouble();
-}
-
-std::string uuid_text(std::string_view bytes) {
-  std::string text;
-  for (std::size_t index = 0; index < bytes.size(); ++index) {
-    if (index == 4 || index == 6 || index == 8 || index == 10) text += '-';
-    text += fmt("{:02x}", static_cast<unsigned>(static_cast<std::uint8_t>(bytes[index])));
-  }
-  return text;
-}
 
 template <class Physical>
 class ParquetCursor : public ColumnCursor {
  public:
   ParquetCursor(std::shared_ptr<parquet::ColumnReader> reader, StoredColumn column)
-      : reader_(std::static_pointer_cast<parquet::TypedColumnReader<Physical>>(std::move(reader))),
-        column_(std::move(column)),
-        meaning_(meaning_of(*reader_->descr(), column_)),
+      : column_(std::move(column)),
+        reader_(std::static_pointer_cast<parquet::TypedColumnReader<Physical>>(std::move(reader))),
+        meaning_(meaning_of(*reader_->descr(), column_.timedelta_scale)),
         level_of_value_(reader_->descr()->max_definition_level()) {}
 
   [[nodiscard]] CellKind kind() const override { return meaning_.kind; }
@@ -146,7 +37,14 @@ class ParquetCursor : public ColumnCursor {
   ColumnView next(std::size_t rows) override {
     try {
       kept_bytes_.clear();
+      kept_size_ = 0;
       return is_list() ? next_lists(rows) : next_values(rows);
+    } catch (const InputError&) {
+      throw;
+    } catch (const parquet::ParquetStatusException& cause) {
+      if (!cause.status().IsOutOfMemory()) throw damaged_parquet(column_.file, cause);
+      throw InputError({column_.file}, fmt("a page of the column {} unpacks to more than {} GiB, or is damaged",
+                                           column_.name, most_page_bytes >> 30U));
     } catch (const std::exception& cause) {
       throw damaged_parquet(column_.file, cause);
     }
@@ -203,6 +101,16 @@ class ParquetCursor : public ColumnCursor {
         if constexpr (std::is_same_v<Stored, parquet::ByteArray>) return value.len;
         return static_cast<std::size_t>(reader_->descr()->type_length());
       };
+      const std::size_t size_before = kept_size_;
+      for (const Stored& value : stored) {
+        if (length(value) > longest_text_bytes) {
+          throw InputError({column_.file}, fmt("a value of the column {} is longer than {} KiB", column_.name,
+                                               longest_text_bytes >> 10U));
+        }
+        kept_size_ += length(value);
+      }
+      refuse_large_column(column_.file, column_.name, 0, kept_size_);
+      kept.reserve(kept_size_ - size_before);
       for (const Stored& value : stored) kept.append(reinterpret_cast<const char*>(value.ptr), length(value));
       const char* begin = kept.data();
       for (const Stored& value : stored) {
@@ -243,7 +151,7 @@ class ParquetCursor : public ColumnCursor {
       }
       values = now.values;
     }
-    if (list_offsets_.size() != rows || elements != values || elements > UINT32_MAX) {
+    if (list_offsets_.size() != rows || elements != values) {
       throw std::runtime_error(fmt("the lists of {} do not match the rows", column_.name));
     }
     list_offsets_.push_back(static_cast<std::uint32_t>(elements));
@@ -271,13 +179,13 @@ class ParquetCursor : public ColumnCursor {
   }
 
   ColumnValues converted_integers(std::span<const Held> held) {
-    switch (meaning_.reading) {
-      case Reading::scaled_time:
+    switch (meaning_.stored_as) {
+      case StoredAs::scaled_time:
         return convert(integers_, held, [&](Held value) { return in_whole_ms(value, meaning_.time_scale); });
-      case Reading::decimal:
+      case StoredAs::decimal:
         if (meaning_.decimal_places == 0) return held;
         return convert(reals_, held, [&](Held value) { return decimal_value(value, meaning_.decimal_places); });
-      case Reading::without_sign:
+      case StoredAs::without_sign:
         if (std::ranges::none_of(held, [](Held value) { return value < 0; })) return held;
         return convert(reals_, held,
                        [](Held value) { return static_cast<double>(static_cast<std::make_unsigned_t<Held>>(value)); });
@@ -287,12 +195,12 @@ class ParquetCursor : public ColumnCursor {
   }
 
   ColumnValues converted_bytes(std::span<const Held> held) {
-    switch (meaning_.reading) {
-      case Reading::decimal:
+    switch (meaning_.stored_as) {
+      case StoredAs::decimal:
         return convert(reals_, held, [&](Held bytes) { return decimal_value(bytes, meaning_.decimal_places); });
-      case Reading::half_float:
+      case StoredAs::half_float:
         return convert(reals_, held, half_float_value);
-      case Reading::interval:
+      case StoredAs::interval:
         return convert(reals_, held, interval_ms);
       default:
         if constexpr (std::is_same_v<Stored, parquet::FLBA>) {
@@ -302,12 +210,13 @@ class ParquetCursor : public ColumnCursor {
     }
   }
 
+  StoredColumn column_;  // Its memory outlives the reader.
   std::shared_ptr<parquet::TypedColumnReader<Physical>> reader_;
-  StoredColumn column_;
-  Meaning meaning_;
+  ColumnMeaning meaning_;
   std::int16_t level_of_value_;
   std::vector<Held> held_;
   std::deque<std::string> kept_bytes_;
+  std::size_t kept_size_ = 0;
   std::vector<std::int16_t> definitions_;
   std::vector<std::int16_t> repetitions_;
   std::vector<std::uint8_t> is_present_;
@@ -317,6 +226,11 @@ class ParquetCursor : public ColumnCursor {
 };
 
 }  // namespace
+
+std::shared_ptr<arrow::MemoryPool> make_page_memory() {
+  const auto memory = std::make_shared<PageMemory>();
+  return {memory, &memory->capped};
+}
 
 std::unique_ptr<ColumnCursor> make_parquet_cursor(std::shared_ptr<parquet::ColumnReader> reader, StoredColumn column) {
   const auto make = [&]<class Physical>() -> std::unique_ptr<ColumnCursor> {

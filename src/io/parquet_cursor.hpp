@@ -1,11 +1,15 @@
 #pragma once
 
-#include <cstdint>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <string>
 
-#include "io/column_source.hpp"
+#include "io/parquet_types.hpp"
+
+namespace arrow {
+class MemoryPool;
+}
 
 namespace parquet {
 class ColumnReader;
@@ -13,20 +17,17 @@ class ColumnReader;
 
 namespace rackcast {
 
-// The length of one stored step of time: `multiplier` / `divisor` milliseconds.
-struct TimeScale {
-  std::int64_t multiplier = 1;
-  std::int64_t divisor = 1;
-};
-
 // What the Parquet reader knows of a column besides its Parquet type.
 struct StoredColumn {
   std::string file;
   std::string name;
   std::size_t levels = 0;  // Its values, nulls and empty lists.
-  bool is_timedelta = false;
-  TimeScale timedelta_scale;
+  std::optional<TimeScale> timedelta_scale;
+  std::shared_ptr<arrow::MemoryPool> page_memory;  // The one that its reader was opened with.
 };
+
+// Memory for the unpacked pages of one column chunk. It has a limit, since a page may claim any size.
+[[nodiscard]] std::shared_ptr<arrow::MemoryPool> make_page_memory();
 
 // Decodes a column chunk that is flat or a list.
 [[nodiscard]] std::unique_ptr<ColumnCursor> make_parquet_cursor(std::shared_ptr<parquet::ColumnReader> reader,

@@ -19,6 +19,7 @@
 #include <cerrno>
 #include <cstring>
 #include <map>
+#include <set>
 #include <system_error>
 
 #include "base/text.hpp"
@@ -31,7 +32,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t deepest_schema = 100;
-constexpr std::size_t most_table_rows = std::size_t{1} << 40U;
+constexpr std::size_t most_table_rows = 2'000'000'000;
 
 template <class Value>
 Value value_or_throw(arrow::Result<Value> result) {
@@ -47,8 +48,8 @@ class NestedCursor : public ColumnCursor {
   ColumnView next(std::size_t /*rows*/) override { return {}; }
 };
 
-parquet::ReaderProperties reader_properties() {
-  parquet::ReaderProperties properties(arrow::system_memory_pool());
+parquet::ReaderProperties reader_properties(arrow::MemoryPool* pool) {
+  parquet::ReaderProperties properties(pool);
   properties.set_page_checksum_verification(true);
   return properties;
 }
@@ -64,6 +65,9 @@ void refuse_unless_readable(const fs::path& path) {
   if (access(path.c_str(), R_OK) != 0) {
     const std::string cause = std::generic_category().message(errno);
     throw InputError({path.string()}, fmt("the file cannot be read: {}", cause));
+  }
+  if (fs::is_directory(path, error)) {
+    throw InputError({path.string()}, "this is a folder; the part files of a table must lie side by side");
   }
   if (!fs::is_regular_file(path, error)) throw InputError({path.string()}, "this is not a Parquet file");
 }
@@ -126,19 +130,30 @@ struct ParquetReader::Part {
   std::map<std::string, TimeScale, std::less<>> timedeltas;
 };
 
-ParquetReader::ParquetReader(const fs::path& path) : file_(path.string()) {
+ParquetReader::ParquetReader(const fs::path& path) : ColumnSource(path.string()) {
   std::error_code error;
-  if (!fs::is_directory(path, error)) {
-    add_part(path);
-    return;
-  }
-  for (const fs::path& part : part_files(path)) add_part(part);
-  if (parts_.empty()) throw InputError({file_}, "the folder has no Parquet files");
+  for (const fs::path& part : fs::is_directory(path, error) ? part_files(path) : std::vector{path}) add_part(part);
+  if (parts_.empty()) throw InputError({file()}, "the folder has no Parquet files");
+  name_columns();
 }
 
-ParquetReader::ParquetReader(const std::string& name, std::string_view bytes) : file_(name) { add_part(name, bytes); }
+ParquetReader::ParquetReader(const std::string& name, std::string_view bytes) : ColumnSource(name) {
+  add_part(name, bytes);
+  name_columns();
+}
 
 ParquetReader::~ParquetReader() = default;
+
+void ParquetReader::name_columns() {
+  std::set<std::string_view> named;
+  for (const auto& part : parts_) {
+    const parquet::SchemaDescriptor& schema = *part->metadata->schema();
+    for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
+      const std::string& name = schema.GetColumnRoot(leaf)->name();
+      if (named.insert(name).second) add_name(name);
+    }
+  }
+}
 
 void ParquetReader::add_part(const fs::path& path, std::optional<std::string_view> bytes) {
   if (!bytes) refuse_unless_readable(path);
@@ -146,20 +161,21 @@ void ParquetReader::add_part(const fs::path& path, std::optional<std::string_vie
   try {
     const auto stream = open_for_reading(part.file, bytes);
     check_frame(*stream, part.file);
-    part.metadata = parquet::ParquetFileReader::Open(stream, reader_properties())->metadata();
+    part.metadata =
+        parquet::ParquetFileReader::Open(stream, reader_properties(arrow::system_memory_pool()))->metadata();
     const parquet::SchemaDescriptor& schema = *part.metadata->schema();
     for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
-      const std::string& name = schema.GetColumnRoot(leaf)->name();
-      part.leaves[name].push_back(leaf);
-      if (!has(name)) names_.push_back(name);
+      part.leaves[schema.GetColumnRoot(leaf)->name()].push_back(leaf);
     }
     part.timedeltas = timedelta_scales(*part.metadata);
     for (int group = 0; group < part.metadata->num_row_groups(); ++group) {
       const auto count = static_cast<std::size_t>(part.metadata->RowGroup(group)->num_rows());
-      if (count > most_table_rows - rows()) throw std::runtime_error("its number of rows is impossible");
+      if (count > most_table_rows - rows()) {
+        throw InputError({file()}, fmt("the table has more than {}", count_of(most_table_rows, "row")));
+      }
       if (count == 0) continue;
       pieces_.push_back({&part, group});
-      offsets_.push_back(rows() + count);
+      add_piece(count);
     }
     if (std::cmp_not_equal(rows() - part.first_row, part.metadata->num_rows())) {
       throw std::runtime_error("its row groups do not add up to its rows");
@@ -171,7 +187,27 @@ void ParquetReader::add_part(const fs::path& path, std::optional<std::string_vie
   }
 }
 
+// By the footers, so that no memory is spent on them.
+void ParquetReader::refuse_long_lists(std::string_view name) const {
+  std::size_t values = 0;
+  for (const auto& [part, row_group] : pieces_) {
+    const auto found = part->leaves.find(name);
+    if (found == part->leaves.end()) continue;
+    const int leaf = found->second.front();
+    if (part->metadata->schema()->Column(leaf)->max_repetition_level() == 0) continue;
+    try {
+      const std::int64_t stated = part->metadata->RowGroup(row_group)->ColumnChunk(leaf)->num_values();
+      if (stated < 0) throw std::runtime_error("its number of values is impossible");
+      values += static_cast<std::size_t>(stated);
+    } catch (const std::exception& cause) {
+      throw damaged_parquet(part->file, cause);
+    }
+    refuse_large_column(file(), name, values, 0);
+  }
+}
+
 std::unique_ptr<ColumnCursor> ParquetReader::open(std::size_t piece, std::string_view name) const {
+  if (piece == 0) refuse_long_lists(name);
   const Part& part = *pieces_[piece].part;
   const auto found = part.leaves.find(name);
   if (found == part.leaves.end()) return nullptr;
@@ -181,29 +217,29 @@ std::unique_ptr<ColumnCursor> ParquetReader::open(std::size_t piece, std::string
     throw InputError({part.file}, fmt("two columns are called {}", name));
   }
   if (found->second.size() > 1 || !is_flat_or_list(schema, leaf)) return std::make_unique<NestedCursor>();
-  StoredColumn column{.file = part.file, .name = std::string(name)};
+  StoredColumn column{.file = part.file, .name = std::string(name), .page_memory = make_page_memory()};
   if (const auto timedelta = part.timedeltas.find(name); timedelta != part.timedeltas.end()) {
-    column.is_timedelta = true;
     column.timedelta_scale = timedelta->second;
   }
   try {
     // The chunk is read at once, so a folder of many parts needs few open files.
-    const auto reader =
-        parquet::ParquetFileReader::Open(open_for_reading(part.file, part.bytes), reader_properties(), part.metadata);
+    const auto reader = parquet::ParquetFileReader::Open(open_for_reading(part.file, part.bytes),
+                                                         reader_properties(column.page_memory.get()), part.metadata);
     const auto group = reader->RowGroup(pieces_[piece].row_group);
     const std::int64_t values = group->metadata()->ColumnChunk(leaf)->num_values();
     if (schema.Column(leaf)->max_repetition_level() == 0 && values != group->metadata()->num_rows()) {
       throw std::runtime_error(fmt("the column {} does not match the rows", name));
     }
     column.levels = static_cast<std::size_t>(values);
-    return make_parquet_cursor(group->Column(leaf), std::move(column));
+    return make_parquet_cursor(group->Column(leaf), column);
   } catch (const std::exception& cause) {
     throw damaged_parquet(part.file, cause);
   }
 }
 
 std::string ParquetReader::describe(std::size_t row, std::string_view message) const {
-  const auto piece = static_cast<std::size_t>(std::ranges::upper_bound(offsets_, row) - offsets_.begin()) - 1;
+  const std::vector<std::size_t>& offsets = piece_offsets();
+  const auto piece = static_cast<std::size_t>(std::ranges::upper_bound(offsets, row) - offsets.begin()) - 1;
   const Part& part = *pieces_[piece].part;
   return fmt("{}: row {}: {}", part.file, row - part.first_row + 1, message);
 }

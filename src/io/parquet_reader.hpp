@@ -24,9 +24,6 @@ class ParquetReader : public ColumnSource {
   ParquetReader(const ParquetReader&) = delete;
   ParquetReader& operator=(const ParquetReader&) = delete;
 
-  [[nodiscard]] const std::string& file() const override { return file_; }
-  [[nodiscard]] const std::vector<std::string>& column_names() const override { return names_; }
-  [[nodiscard]] const std::vector<std::size_t>& piece_offsets() const override { return offsets_; }
   [[nodiscard]] std::unique_ptr<ColumnCursor> open(std::size_t piece, std::string_view name) const override;
   [[nodiscard]] std::string describe(std::size_t row, std::string_view message) const override;
 
@@ -37,13 +34,12 @@ class ParquetReader : public ColumnSource {
     int row_group;
   };
 
+  void name_columns();
+  void refuse_long_lists(std::string_view name) const;
   void add_part(const std::filesystem::path& path, std::optional<std::string_view> bytes = {});
 
-  std::string file_;
-  std::vector<std::string> names_;
   std::vector<std::unique_ptr<Part>> parts_;
   std::vector<Piece> pieces_;
-  std::vector<std::size_t> offsets_{0};
 };
 
 // The files of a folder in name order, without those whose name starts with "_" or ".".

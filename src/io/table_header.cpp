@@ -65,17 +65,24 @@ std::vector<std::string_view> absent_columns(const TableHeader& header, std::spa
   return names;
 }
 
+bool is_empty_row(std::string_view line) { return line.find_first_not_of(",; \t") == std::string_view::npos; }
+
+bool has_unsearched_lines(std::string_view text) {
+  std::size_t lines = 0;
+  while (!text.empty() && lines <= most_lines_above_header + 1) lines += is_empty_row(take_line(text)) ? 0 : 1;
+  return lines > most_lines_above_header + 1;
+}
+
 // The first line that has every required column, or else the one with the most known columns.
 TableHeader likeliest_header(std::string_view text, std::span<const TableColumn> columns, const KnownHeadings& known) {
-  constexpr std::size_t most_lines_above = 200;
   constexpr std::size_t longest_header = std::size_t{1} << 20U;
   std::string_view separators = ",;\t";
   TableHeader best;
   std::size_t best_known = 0;
   std::string_view rest = text;
-  for (std::size_t number = 1, tried = 0; !rest.empty() && tried < most_lines_above; ++number) {
+  for (std::size_t number = 1, tried = 0; !rest.empty() && tried <= most_lines_above_header; ++number) {
     std::string_view line = take_line(rest).substr(0, longest_header);
-    if (line.find_first_not_of(",; \t") == std::string_view::npos) continue;
+    if (is_empty_row(line)) continue;
     if (++tried == 1 && line.size() >= 5 && equal_ignoring_case(line.substr(0, 4), "sep=")) {
       separators = line.substr(4, 1);
       continue;
@@ -114,7 +121,8 @@ std::optional<std::string_view> within_two_edits(std::string_view heading, std::
   return std::nullopt;
 }
 
-void refuse_missing_columns(const TableHeader& header, std::span<const TableColumn> columns, const Place& place) {
+void refuse_missing_columns(const TableHeader& header, std::span<const TableColumn> columns, std::string_view text,
+                            const Place& place) {
   const std::vector<std::string_view> missing = absent_columns(header, columns, true);
   if (missing.empty()) return;
   constexpr std::size_t most_shown = 12;
@@ -124,6 +132,10 @@ void refuse_missing_columns(const TableHeader& header, std::span<const TableColu
     if (shown.size() < most_shown) shown.push_back(in_quotes(heading));
     const auto nearest = nearest_spelling(heading, missing);
     if (nearest && hint.empty()) hint = fmt("; did you mean {} for {}?", *nearest, in_quotes(heading));
+  }
+  const bool knows_none = absent_columns(header, columns, false).size() == columns.size();
+  if (hint.empty() && knows_none && has_unsearched_lines(text)) {
+    hint = fmt("; at most {} lines of text may stand above a header", most_lines_above_header);
   }
   throw InputError(
       place, fmt("the header lacks the column{} {}; it has {}{}{}", missing.size() == 1 ? "" : "s", join(missing, ", "),
@@ -141,7 +153,7 @@ TableHeader find_table_header(std::string_view text, const std::string& file, st
   TableHeader header = likeliest_header(text, columns, known);
   if (header.line == 0) throw InputError(Place{file}, "is empty; a table starts with a line that names its columns");
   const Place place{file, header.line};
-  refuse_missing_columns(header, columns, place);
+  refuse_missing_columns(header, columns, text, place);
   const std::vector<std::string_view> absent = absent_columns(header, columns, false);
   for (std::size_t field = 0; field < header.headings.size(); ++field) {
     const std::string& heading = header.headings[field];

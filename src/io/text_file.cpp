@@ -1,15 +1,9 @@
 #include "io/text_file.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdio>
-#include <memory>
 #include <string_view>
-#include <system_error>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "io/file_blocks.hpp"
 
 namespace rackcast {
 namespace {
@@ -67,10 +61,6 @@ std::string from_windows_1252(std::string_view bytes) {
   return text;
 }
 
-struct FileCloser {
-  void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-};
-
 }  // namespace
 
 void append_utf8(std::string& text, char32_t character) {
@@ -84,28 +74,7 @@ void append_utf8(std::string& text, char32_t character) {
 }
 
 std::string read_bytes(const std::filesystem::path& path, std::size_t most_bytes) {
-  const Place place{path.string()};
-  const auto unreadable = [&] {
-    return InputError(place, fmt("cannot be read: {}", std::generic_category().message(errno)));
-  };
-  const auto too_large = [&] { return InputError(place, fmt("is larger than {} MiB", most_bytes >> 20U)); };
-  const std::unique_ptr<std::FILE, FileCloser> file(std::fopen(path.c_str(), "rbe"));
-  if (!file) throw unreadable();
-  std::string bytes;
-  std::error_code has_no_size;
-  const std::uintmax_t size = std::filesystem::file_size(path, has_no_size);
-  // A pipe may never end, and its size shows only once the memory is spent.
-  if (has_no_size) most_bytes = std::min(most_bytes, largest_text_file_bytes);
-  if (!has_no_size && size > most_bytes) throw too_large();
-  if (!has_no_size) bytes.reserve(size);
-  std::array<char, 65'536> block;
-  for (std::size_t count = block.size(); count == block.size();) {
-    count = std::fread(block.data(), 1, block.size(), file.get());
-    if (std::ferror(file.get()) != 0) throw unreadable();
-    if (bytes.size() + count > most_bytes) throw too_large();
-    bytes.append(block.data(), count);
-  }
-  return bytes;
+  return FileBlocks(path).rest(most_bytes);
 }
 
 std::string decode_text(std::string bytes) {

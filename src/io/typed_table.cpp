@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
+#include "base/date_text.hpp"
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "io/csv_records.hpp"
 #include "io/table_header.hpp"
@@ -27,6 +28,17 @@ bool may_start_with_day_or_month(std::string_view cell) {
   return cell.size() >= 8 && (marks.contains(cell[1]) || marks.contains(cell[2]));
 }
 
+// As where files were joined, each with its header and perhaps a byte order mark.
+bool repeats_header(std::span<const std::string_view> fields, const TableHeader& header) {
+  constexpr std::string_view mark = "\uFEFF";
+  const std::span<const std::string> headings = header.headings;
+  if (headings.empty() || fields.size() < headings.size()) return false;
+  return std::ranges::equal(fields.first(headings.size()), headings,
+                            [&](std::string_view field, std::string_view heading) {
+                              return field.substr(field.starts_with(mark) ? mark.size() : 0) == heading;
+                            });
+}
+
 void refuse_extra_fields(std::span<const std::string_view> fields, const Place& place, const TableHeader& header,
                          bool may_be_padded) {
   for (std::size_t field = header.headings.size(); field < fields.size(); ++field) {
@@ -42,11 +54,11 @@ void refuse_extra_fields(std::span<const std::string_view> fields, const Place& 
 }  // namespace
 
 TypedTable::TypedTable(const std::filesystem::path& file, std::span<const TableColumn> columns, Warnings& warnings,
-                       UnknownColumns unknown)
-    : TypedTable(read_text(file), file.string(), columns, warnings, unknown) {}
+                       UnknownColumns unknown, const std::stop_token& stop)
+    : TypedTable(read_text(file), file.string(), columns, warnings, unknown, stop) {}
 
 TypedTable::TypedTable(std::string text, std::string file, std::span<const TableColumn> columns, Warnings& warnings,
-                       UnknownColumns unknown)
+                       UnknownColumns unknown, const std::stop_token& stop)
     : text_(std::move(text)), file_(std::move(file)) {
   if (text_.size() > UINT32_MAX) throw InputError(Place{file_}, "is too large for a text table");
   refuse_long_lines(text_, file_);
@@ -63,6 +75,7 @@ TypedTable::TypedTable(std::string text, std::string file, std::span<const Table
   bool is_padded = true;
   CsvRecords records(std::span<char>(text_).subspan(header.end), separator_, header.line + 1);
   while (records.next()) {
+    throw_if_stopped(stop);
     const std::span<const std::string_view> fields = records.fields();
     if (!records.fault().empty()) {
       const std::size_t field = fields.size() - 1;
@@ -70,14 +83,14 @@ TypedTable::TypedTable(std::string text, std::string file, std::span<const Table
       throw InputError(Place{file_, records.line()}, fmt("in the column {}, {}", name, records.fault()));
     }
     const auto first = std::ranges::find_if(fields, [](std::string_view field) { return !field.empty(); });
-    if (first == fields.end()) continue;
+    if (first == fields.end() || repeats_header(fields, header)) continue;
     if (is_totals_label(*first)) labels.push_back({rows(), static_cast<std::size_t>(first - fields.begin()), *first});
     // Among rows that fit the header, one that is longer has a separator too many, even if its last field is empty.
     is_padded = is_padded && fields.size() > header.headings.size();
     if (fields.size() > header.headings.size()) refuse_extra_fields(fields, {file_, records.line()}, header, is_padded);
     add_row(fields, records.line());
   }
-  for (std::size_t column = 0; column < columns_.size(); ++column) learn_notation(column);
+  for (std::size_t column = 0; column < columns_.size(); ++column) learn_notation(column, stop);
   refuse_totals_rows(labels);
 }
 
@@ -119,9 +132,10 @@ void TypedTable::add_row(std::span<const std::string_view> fields, std::size_t l
   lines_.push_back(line);
 }
 
-void TypedTable::learn_notation(std::size_t column) {
+void TypedTable::learn_notation(std::size_t column, const std::stop_token& stop) {
   Column& learnt = columns_[column];
   for (std::size_t row = 0; row < learnt.cells.size(); ++row) {
+    throw_if_stopped(stop);
     const std::string_view cell = text(row, column);
     if (cell.contains('.') || cell.contains(',')) {
       const bool with_point = parse_typed_number(cell, DecimalMark::point).has_value();
@@ -186,9 +200,7 @@ std::optional<double> TypedTable::number(std::size_t row, std::size_t column) co
 std::optional<std::int64_t> TypedTable::integer(std::size_t row, std::size_t column) const {
   const std::string_view cell = text(row, column);
   if (cell.empty()) return std::nullopt;
-  std::int64_t whole = 0;
-  const auto [stop, error] = std::from_chars(std::to_address(cell.begin()), std::to_address(cell.end()), whole);
-  if (error == std::errc{} && stop == std::to_address(cell.end())) return whole;
+  if (const auto whole = whole_text_as<std::int64_t>(cell)) return whole;
   const std::optional<double> found = number_within(row, column, cell);
   if (!found || *found != std::floor(*found)) refuse(row, column, "it must be a whole number");
   // Beyond this a double has lost digits.
@@ -202,7 +214,7 @@ std::optional<Millis> TypedTable::time(std::size_t row, std::size_t column, std:
   if (const auto found = parse_typed_time(cell)) return found;
   if (const auto count = unit ? number_within(row, column, cell) : std::nullopt) {
     const double ms = std::round(*count * in_ms(*unit));
-    if (ms < in_ms(*start_of_day(1, 1, 1)) || ms >= in_ms(*start_of_day(9999, 12, 31) + one_day)) {
+    if (ms < in_ms(first_time) || ms > in_ms(last_time)) {
       refuse(row, column, "it must lie in the years 1 to 9999");
     }
     return Millis{static_cast<std::int64_t>(ms)};

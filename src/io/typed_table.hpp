@@ -34,10 +34,10 @@ enum class UnknownColumns {
 class TypedTable {
  public:
   TypedTable(const std::filesystem::path& file, std::span<const TableColumn> columns, Warnings& warnings,
-             UnknownColumns unknown = UnknownColumns::warn);
+             UnknownColumns unknown = UnknownColumns::warn, const std::stop_token& stop = {});
   // From UTF-8 text; `file` only names it in messages.
   TypedTable(std::string text, std::string file, std::span<const TableColumn> columns, Warnings& warnings,
-             UnknownColumns unknown = UnknownColumns::warn);
+             UnknownColumns unknown = UnknownColumns::warn, const std::stop_token& stop = {});
 
   [[nodiscard]] std::size_t rows() const { return lines_.size(); }
   [[nodiscard]] bool has(std::size_t column) const { return columns_[column].is_present; }
@@ -89,7 +89,7 @@ class TypedTable {
 
   void add_row(std::span<const std::string_view> fields, std::size_t line);
   void refuse_totals_rows(std::span<const TotalsLabel> labels) const;
-  void learn_notation(std::size_t column);
+  void learn_notation(std::size_t column, const std::stop_token& stop);
   [[nodiscard]] bool is_decimal_mark(char mark) const;
 
   std::string text_;

@@ -178,7 +178,7 @@ class Experiment::Contents {
     check_experiment_name(fields(), findings);
     read_swept_values(paths, respeller, files, traces, findings);
     findings.report_unknown_keys();
-    space.emplace(settings, std::move(paths), traces);
+    space.emplace(settings, std::move(paths), traces, findings);
     labels.emplace(*space, traces, source.content ? source.content->place().file : source.file.string());
     workloads = check_scenarios(*space, *labels, traces, source.may_lack_workload, findings, stop);
   }

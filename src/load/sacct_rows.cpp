@@ -15,6 +15,11 @@ bool is_sacct_word(std::string_view text, std::initializer_list<std::string_view
   return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(text, word); });
 }
 
+bool names_jobs(std::span<const std::string_view> fields) {
+  return std::ranges::any_of(fields,
+                             [](std::string_view field) { return is_sacct_word(field, {"JobID", "JobIDRaw"}); });
+}
+
 // Digits, with or without a decimal point.
 std::optional<double> sacct_decimal(std::string_view text) {
   double number = 0;
@@ -59,13 +64,21 @@ SacctRows::SacctRows(std::string_view text, std::string file, std::string comman
   if (!split_next_line()) throw InputError(Place{file_}, fmt("is empty; make it with: {}", command_));
   headings_ = fields_;
   header_line_ = line_;
+  // A prompt, the command or a warning may have been saved along with the output.
+  for (std::size_t above = 1; !names_jobs(headings_) && above <= most_lines_above_header && split_next_line();
+       ++above) {
+    if (!names_jobs(fields_)) continue;
+    headings_ = fields_;
+    header_line_ = line_;
+  }
 }
 
 bool SacctRows::split_next_line() {
   while (!rest_.empty()) {
     std::string_view line = trim(take_line(rest_));
     ++line_;
-    if (line.empty()) continue;
+    if (line.find_first_not_of('|') == std::string_view::npos) continue;
+    row_ = line;
     fields_.clear();
     for (std::size_t bar = line.find('|'); bar != std::string_view::npos; bar = line.find('|')) {
       fields_.push_back(trim(line.substr(0, bar)));
@@ -88,8 +101,14 @@ SacctRows::Column SacctRows::column(std::initializer_list<std::string_view> name
 
 SacctRows::Column SacctRows::required_column(std::initializer_list<std::string_view> names) const {
   if (const Column found = column(names)) return found;
-  throw InputError(Place{file_, header_line_}, fmt("the header lacks the column {}; make the file with: {}",
-                                                   join(std::span(names.begin(), names.end()), " or "), command_));
+  const bool has_other_form = headings_.size() == 1 || headings_.front().starts_with('"');
+  const std::string form =
+      has_other_form
+          ? fmt("; it starts with {}, but fields must stand between bars, without quotes", in_quotes(headings_.front()))
+          : "";
+  throw InputError(Place{file_, header_line_},
+                   fmt("the header lacks the column {}{}; make the file with: {}",
+                       join(std::span(names.begin(), names.end()), " or "), form, command_));
 }
 
 bool SacctRows::next() {
@@ -146,15 +165,20 @@ std::optional<double> SacctRows::energy_j(Column column) const {
 }
 
 std::optional<double> SacctRows::resource(Column column, std::string_view name) const {
-  for (const std::string_view entry : split(text(column), ',')) {
-    if (!entry.starts_with(name) || !entry.substr(name.size()).starts_with('=')) continue;
-    const std::string_view written = entry.substr(name.size() + 1);
+  std::optional<double> found;
+  for (std::string_view rest = text(column); !rest.empty();) {
+    const std::string_view entry = rest.substr(0, rest.find(','));
+    rest.remove_prefix(std::min(entry.size() + 1, rest.size()));
+    const std::size_t equals = entry.find('=');
+    if (equals == std::string_view::npos) refuse(column, "it must be a list such as cpu=64,mem=62.50G,node=8");
+    if (found || !equal_ignoring_case(trim(entry.substr(0, equals)), name)) continue;
+    const std::string_view written = entry.substr(equals + 1);
     const std::optional<double> amount = parse_slurm_amount(written, 1024);
     if (!amount) refuse(column, fmt("its {} must be a number, with or without K, M, G or T", name));
     // Slurm counts memory in MiB unless it gives a prefix.
-    return name == "mem" && written.back() <= '9' ? *amount * 0x1p20 : *amount;
+    found = name == "mem" && written.back() <= '9' ? *amount * 0x1p20 : *amount;
   }
-  return std::nullopt;
+  return found;
 }
 
 void SacctRows::refuse(Column column, std::string_view cause) const {

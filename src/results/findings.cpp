@@ -2,16 +2,11 @@
 
 #include <algorithm>
 
+#include "base/date_text.hpp"
 #include "base/text.hpp"
 
 namespace rackcast {
 namespace {
-
-std::string date_of(Millis time_since_1970) {
-  const std::chrono::year_month_day date{std::chrono::floor<std::chrono::days>(std::chrono::sys_time(time_since_1970))};
-  return fmt("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-             static_cast<unsigned>(date.day()));
-}
 
 bool loses_gpu_demand(const Schedule& schedule, const Topology& topology, TaskId id) {
   if (!schedule.task(id).profile.uses_gpu()) return false;
@@ -37,15 +32,15 @@ void check_trace_covers_run(std::vector<Finding>& findings, const SharedSeries& 
     findings.push_back({fmt("partly outside {}", series->file),
                         fmt("{}: {}% of the run ({} to {}) lies outside this {} trace ({} to {}), where its "
                             "nearest value holds",
-                            series->file, 100 * outside / end, date_of(time_zero), date_of(time_zero + end), what,
-                            date_of(times.front()), date_of(times.back()))});
+                            series->file, 100 * outside / end, iso_date(time_zero), iso_date(time_zero + end), what,
+                            iso_date(times.front()), iso_date(times.back()))});
     return;
   }
   findings.push_back({fmt("outside {}", series->file),
                       fmt("{}: the run ({} to {}) lies wholly outside this {} trace ({} to {}), so its {} value holds "
                           "throughout; the workload's submissionTime moves the run",
-                          series->file, date_of(time_zero), date_of(time_zero + end), what, date_of(times.front()),
-                          date_of(times.back()), is_after ? "last" : "first")});
+                          series->file, iso_date(time_zero), iso_date(time_zero + end), what, iso_date(times.front()),
+                          iso_date(times.back()), is_after ? "last" : "first")});
 }
 
 }  // namespace

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <map>
 
+#include "base/date_text.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
-#include "load/settings/quantity.hpp"
 
 namespace rackcast {
 namespace {

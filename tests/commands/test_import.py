@@ -120,6 +120,16 @@ class Formats(ImportTest):
         tasks, _ = self.convert("swf", self.write("log.swf", "; UnixStartTime: -1\n" + swf_job(1, submit=5)), *SPEED)
         self.assertEqual(tasks["submission_time"], [5000])
 
+    def test_an_swf_job_that_has_only_parts_is_warned_of(self):
+        parts = swf_job(1, status=2) + swf_job(1, status=3) + swf_job(2, status=2) + swf_job(2, status=4)
+        tasks, _ = self.convert("swf", self.write("log.swf", swf_job(1) + parts), *SPEED)
+        self.assertEqual(tasks["id"], [1])
+        self.assertRegex(self.warnings, "log.swf:4: job 2 is logged only in parts.*1 job in all")
+
+    def test_an_swf_header_may_group_its_digits(self):
+        log = "; MaxNodes: 256\n; MaxProcs: 1,024\n" + swf_job(1, allocated=8)
+        self.assertEqual(self.convert("swf", self.write("log.swf", log), *SPEED)[0]["node_count"], [2])
+
     def test_a_refusal_leaves_an_earlier_import_alone(self):
         before = self.convert("swf", self.write("good.swf", swf_job(1)), *SPEED)
         self.refusal("import", "swf", self.write("bad.swf", swf_job(2) + "x\n"), *SPEED, "-o", "out")
@@ -158,11 +168,32 @@ class Formats(ImportTest):
         self.assertEqual(self.convert("sacct", "jobs.txt", *SPEED)[1]["gpu_usage"], [0] * 5)
         self.assertRegex(self.warnings, "2 tasks.*--gpu-usage")
 
+    def test_sacct_dumps_that_overlap_give_each_job_once(self):
+        requeued = {"JobID": "2", "Start": "2025-01-01T00:02:00"}
+        log = "$ sacct | tee jobs.txt\n" + sacct_log({}, {"JobID": "2"}) + "|||\n" + sacct_log({"JobID": "2"}, requeued)
+        tasks, _ = self.convert("sacct", self.write("jobs.txt", log), *SPEED)
+        self.assertEqual(tasks["name"], ["1", "2", "2"])
+        self.assertEqual(self.account["repeats an earlier row"], 1)
+
+    def test_sacct_columns_have_raw_twins(self):
+        limits = ("1-00:00:00", "UNLIMITED", "Partition_Limit")
+        log = sacct_log(*({"Elapsed": "00:30:00", "Timelimit": limit} for limit in limits))
+        usual = self.convert("sacct", self.write("jobs.txt", log), *SPEED)
+        self.assert_columns(usual[0], duration=[1_800_000] * 3, time_limit=[86_400_000, None, None])
+        log = re.sub("JobID|Elapsed|Timelimit", r"\g<0>Raw", log).replace("NNodes", "AllocNodes")
+        log = log.replace("|00:30:00", "|1800").replace("|1-00:00:00", "|1440")
+        self.assertEqual(self.convert("sacct", self.write("jobs.txt", log), *SPEED), usual)
+
+    def test_sacct_with_another_separator(self):
+        log = self.write("jobs.txt", sacct_log({}).replace("|", ";"))
+        self.assert_refused('starts with "JobID;Partition.*between bars', "sacct", log, *SPEED)
+
     def test_sacct_refusals(self):
         for change, pattern in [
             ({"Partition": "a|b"}, "jobs.txt:3: .*TZ=UTC sacct"),
             ({"NNodes": "0"}, 'jobs.txt:3: NNodes is "0"'),
             ({"ReqMem": "n"}, 'jobs.txt:3: ReqMem is "n"'),
+            ({"AllocTRES": "mem=62,50G"}, 'jobs.txt:3: AllocTRES is "mem=62,50G"'),
             ({"Start": "45658.5"}, 'jobs.txt:3: Start is "45658.5"'),
             ({"Submit": "Unknown"}, "jobs.txt:3: Submit"),
             ({"Elapsed": "", "End": "2024-01-01T00:00:00"}, "jobs.txt:3: End .* before Start"),

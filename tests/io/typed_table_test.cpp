@@ -133,6 +133,15 @@ TEST(TypedTable, ReadsWholeNumbersWithoutLosingDigits) {
   EXPECT_THAT(refusal_of([&] { static_cast<void>(table.integer(4, 1)); }), HasSubstr("too large"));
 }
 
+TEST(TypedTable, StopsWhenAsked) {
+  Warnings warnings;
+  std::stop_source source;
+  source.request_stop();
+  EXPECT_THROW(TypedTable("host_name,power_w\na,1\n", "m.csv", meter_columns, warnings, UnknownColumns::warn,
+                          source.get_token()),
+               Stopped);
+}
+
 TEST(TypedNumber, IsFiniteAndWellGrouped) {
   EXPECT_EQ(parse_typed_number("\u22121 234 567.5"), -1234567.5);
   EXPECT_EQ(parse_typed_number("1,5E-1", DecimalMark::comma), 0.15);

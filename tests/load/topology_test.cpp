@@ -1,5 +1,6 @@
 #include <random>
 
+#include "base/date_text.hpp"
 #include "load/experiment_fixture.hpp"
 #include "load/settings/quantity.hpp"
 #include "load/settings/unique_names.hpp"
@@ -41,7 +42,7 @@ TEST(Quantity, DatesAreUtcUnlessTheyHaveAZone) {
   EXPECT_EQ(parse_iso_instant("2024-02-29 01:30+01:30"), leap_day);
   EXPECT_EQ(parse_iso_instant("2024-02-28T23:00:00.0129-01:00"), leap_day + Millis{12});
   EXPECT_EQ(iso_instant(Millis{-1}), "1969-12-31T23:59:59.999");
-  EXPECT_EQ(parse_iso_instant(iso_instant(earliest_iso_instant)), earliest_iso_instant);
+  EXPECT_EQ(parse_iso_instant(iso_instant(first_time)), first_time);
   for (const char* text : {"2023-02-29", "01/03/2024", "2024-1-1", "2024-01-01T24:00", "2024-01-01T12", "0000-12-31",
                            "2024-01-01T00:00:00.", "2024-01-01T00:00 CET"}) {
     EXPECT_EQ(parse_iso_instant(text), std::nullopt) << text;

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <unordered_set>
 
 #include "base/text.hpp"
 #include "io/gzip_text.hpp"
@@ -34,11 +35,16 @@ class SacctJobReader {
     // A spreadsheet's day numbers would pass for seconds since 1970.
     if (*start > Millis{0} && *start < 2 * one_day)
       rows_.refuse(start_, "it must be a time such as 2025-03-12T17:35:17");
-    const Millis duration = rows_.duration(elapsed_).value_or(*end - *start);
+    const Millis duration = length_in(elapsed_, elapsed_seconds_, one_second).value_or(*end - *start);
     if (duration < Millis{0})
       rows_.refuse(end_, "it is before Start; run sacct with TZ=UTC, and add the column Elapsed");
     if (duration == Millis{0}) {
       ++account.skipped["no run time"];
+      return;
+    }
+    // A job that runs over the end of a month is in the dumps of both months.
+    if (!seen_rows_.insert(rows_.whole_row()).second) {
+      ++account.skipped["repeats an earlier row"];
       return;
     }
     workload_.add(job_in_row(*start, duration), rows_.place());
@@ -61,11 +67,20 @@ class SacctJobReader {
                   .partition = std::string(rows_.text(partition_))};
     const std::optional<double> allocated_bytes = rows_.resource(resources_, "mem");
     job.memory_mib = allocated_bytes ? *allocated_bytes / bytes_per_mib / nodes : requested_mib(job);
-    if (const auto limit = rows_.duration(limit_); limit > Millis{0}) job.time_limit_ms = in_ms(*limit);
+    if (const auto limit = length_in(limit_, limit_minutes_, 60 * one_second); limit > Millis{0})
+      job.time_limit_ms = in_ms(*limit);
     if (const auto used = rows_.duration(cpu_time_); used > Millis{0})
       job.load = in_ms(*used) / (cpus * in_ms(duration));
     if (start >= submission) job.recorded_wait_ms = in_ms(start - submission);
     return job;
+  }
+
+  // Slurm has a "Raw" twin of some columns, with a plain count of `unit`. That of a limit may be a word too.
+  [[nodiscard]] std::optional<Millis> length_in(SacctRows::Column column, SacctRows::Column raw, Millis unit) const {
+    if (column || !raw) return rows_.duration(column);
+    const std::string_view text = rows_.text(raw);
+    if (text.empty() || text.front() > '9') return rows_.duration(raw);
+    return rows_.count(raw).value() * unit;
   }
 
   [[nodiscard]] double positive_count(SacctRows::Column column) const {
@@ -103,15 +118,18 @@ class SacctJobReader {
 
   SacctRows& rows_;
   ImportedWorkload& workload_;
-  SacctRows::Column id_ = rows_.required_column({"JobID"});
+  std::unordered_set<std::string_view> seen_rows_;
+  SacctRows::Column id_ = rows_.required_column({"JobID", "JobIDRaw"});
   SacctRows::Column submit_ = rows_.required_column({"Submit"});
   SacctRows::Column start_ = rows_.required_column({"Start"});
   SacctRows::Column end_ = rows_.required_column({"End"});
-  SacctRows::Column nodes_ = rows_.required_column({"NNodes"});
+  SacctRows::Column nodes_ = rows_.required_column({"NNodes", "AllocNodes"});
   SacctRows::Column cpus_ = rows_.required_column({"NCPUS", "AllocCPUS"});
   SacctRows::Column eligible_ = rows_.column({"Eligible"});
   SacctRows::Column elapsed_ = rows_.column({"Elapsed"});
+  SacctRows::Column elapsed_seconds_ = rows_.column({"ElapsedRaw"});
   SacctRows::Column limit_ = rows_.column({"Timelimit"});
+  SacctRows::Column limit_minutes_ = rows_.column({"TimelimitRaw"});
   SacctRows::Column cpu_time_ = rows_.column({"TotalCPU"});
   SacctRows::Column resources_ = rows_.column({"AllocTRES"});
   SacctRows::Column memory_ = rows_.column({"ReqMem"});

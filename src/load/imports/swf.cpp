@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <unordered_map>
 
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "io/csv_records.hpp"
 #include "io/gzip_text.hpp"
+#include "io/typed_number.hpp"
 #include "load/imports/imported_workload.hpp"
 
 namespace rackcast {
@@ -39,12 +40,6 @@ std::string_view take_word(std::string_view& line) {
   return {first, end};
 }
 
-std::optional<double> swf_number(std::string_view word) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
-  return error == std::errc{} && end == word.end() && std::isfinite(number) ? std::optional(number) : std::nullopt;
-}
-
 class SwfReader {
  public:
   SwfReader(const std::filesystem::path& file, ImportedWorkload& workload)
@@ -61,7 +56,19 @@ class SwfReader {
     }
   }
 
+  // A log whose header says "Preemption: Yes" has only the parts of a job that was interrupted.
+  void warn_of_lost_jobs(Warnings& warnings) {
+    std::erase_if(lines_of_parts_, [&](const auto& part) { return lines_by_id_.contains(part.first); });
+    if (lines_of_parts_.empty()) return;
+    const auto& [id, line] = *std::ranges::min_element(lines_of_parts_, {}, &LinesById::value_type::second);
+    warnings.add({place_.file, line},
+                 fmt("job {} is logged only in parts (status 2 to 4), and so is left out ({} in all)", id,
+                     count_of(lines_of_parts_.size(), "job")));
+  }
+
  private:
+  using LinesById = std::unordered_map<std::int32_t, std::size_t>;
+
   // Fields are numbered from 1, as in the format's description.
   [[nodiscard]] double field(std::size_t number) const { return values_[number - 1]; }
 
@@ -83,7 +90,7 @@ class SwfReader {
     const std::string_view key = trim(line.substr(0, colon));
     line.remove_prefix(colon + 1);
     const std::string_view word = take_word(line);
-    const std::optional<double> value = swf_number(word);
+    const std::optional<double> value = parse_typed_number(word);
     if (equal_ignoring_case(key, "MaxNodes")) most_nodes_ = value.value_or(0);
     if (equal_ignoring_case(key, "MaxProcs")) most_processors_ = value.value_or(0);
     if (equal_ignoring_case(key, "UnixStartTime")) {
@@ -100,7 +107,7 @@ class SwfReader {
       if (words_[index].empty()) {
         throw InputError(place_, fmt("field {} ({}) is missing; a job has 18 numbers", index + 1, swf_fields[index]));
       }
-      const std::optional<double> value = swf_number(words_[index]);
+      const std::optional<double> value = whole_text_as_finite(words_[index]);
       if (!value)
         refuse(index + 1, "a job has 18 numbers between blanks, with -1 for unknown, and a comment starts with ;");
       values_[index] = *value;
@@ -116,8 +123,10 @@ class SwfReader {
     return is_whole ? most_processors_ / most_nodes_ : 1;
   }
 
+  [[nodiscard]] bool is_part() const { return field(11) == 2 || field(11) == 3 || field(11) == 4; }
+
   [[nodiscard]] const char* reason_to_skip(double processors) const {
-    if (field(11) == 2 || field(11) == 3 || field(11) == 4) return "part of a job";
+    if (is_part()) return "part of a job";
     if (std::round(field(4) * 1000) <= 0) return "no run time";
     if (processors <= 0) return "no processors";
     return field(2) < 0 ? "no submit time" : nullptr;
@@ -127,6 +136,7 @@ class SwfReader {
     const double processors = field(8) > 0 ? whole_field(8) : whole_field(5);
     if (const char* reason = reason_to_skip(processors)) {
       ++workload_.account().skipped[reason];
+      if (is_part()) lines_of_parts_.try_emplace(static_cast<std::int32_t>(whole_field(1)), place_.line);
       return;
     }
     JobRecord job{.id = static_cast<std::int32_t>(whole_field(1)),
@@ -151,7 +161,8 @@ class SwfReader {
   double most_processors_ = 0;
   std::array<std::string_view, swf_fields.size()> words_;
   std::array<double, swf_fields.size()> values_{};
-  std::unordered_map<std::int32_t, std::size_t> lines_by_id_;
+  LinesById lines_by_id_;
+  LinesById lines_of_parts_;
 };
 
 }  // namespace
@@ -164,6 +175,7 @@ void read_swf(const std::filesystem::path& file, ImportedWorkload& workload, con
     throw_if_stopped(sinks.stop);
     reader.read_line(trim(take_line(rest)));
   }
+  reader.warn_of_lost_jobs(sinks.warnings);
 }
 
 }  // namespace rackcast

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "load/settings/prefabs.hpp"
-#include "load/settings/quantity.hpp"
 #include "load/settings/schema.hpp"
 #include "model/export.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 
 constexpr Bounds any_duration{0, longest_setting_ms};
 constexpr Bounds some_duration{1, longest_setting_ms};
-constexpr Bounds any_instant{in_ms(earliest_iso_instant), in_ms(latest_iso_instant)};
+constexpr Bounds any_instant{in_ms(first_time), in_ms(last_time)};
 
 Json entry_of_type(const char* type) { return Json::of_object({{"type", Json::of_text(type)}}); }
 

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "base/text.hpp"
+#include "io/nearest_file.hpp"
 
 namespace rackcast {
 namespace {
@@ -56,8 +57,12 @@ FoundPath first_found(const std::vector<fs::path>& folders, std::string_view wri
   }
   // A path is shown whole, since its end tells most.
   const std::string shown = Json::of_text(std::string(written.substr(0, 4096))).dump();
-  if (fs::path(written).is_absolute()) return {written, fmt("is {}, which does not exist", shown)};
-  return {written, fmt("is {}, which is not in {}", shown, join(searched, " or in "))};
+  std::string hint;
+  for (const fs::path& folder : distinct_folders(folders)) {
+    if (hint.empty()) hint = nearest_file_hint(path_under(folder, written));
+  }
+  if (fs::path(written).is_absolute()) return {written, fmt("is {}, which does not exist{}", shown, hint)};
+  return {written, fmt("is {}, which is not in {}{}", shown, join(searched, " or in "), hint)};
 }
 
 std::vector<std::string> matches_under(const fs::path& folder, const std::string& pattern) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <span>
 
+#include "base/date_text.hpp"
 #include "base/text.hpp"
 
 namespace rackcast {
@@ -194,16 +195,7 @@ std::optional<Millis> parse_iso_instant(std::string_view text) {
   if (!take_letter(text, "Zz") && take_letter(text, "+-")) ahead = take_hours_and_minutes(text);
   if (!date.ok() || !time || !ahead || !text.empty()) return std::nullopt;
   const Millis instant = Millis(std::chrono::sys_days(date).time_since_epoch()) + *time - sign * *ahead;
-  return instant >= earliest_iso_instant && instant <= latest_iso_instant ? std::optional(instant) : std::nullopt;
-}
-
-std::string iso_instant(Millis since_1970) {
-  const auto days = std::chrono::floor<std::chrono::days>(since_1970);
-  const std::chrono::year_month_day date{std::chrono::sys_days(days)};
-  const std::int64_t ms = (since_1970 - days).count();
-  return fmt("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}{}", static_cast<int>(date.year()),
-             static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), ms / 3'600'000, ms / 60'000 % 60,
-             ms / 1000 % 60, ms % 1000 != 0 ? fmt(".{:03}", ms % 1000) : "");
+  return instant >= first_time && instant <= last_time ? std::optional(instant) : std::nullopt;
 }
 
 }  // namespace rackcast

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "base/time.hpp"
@@ -16,11 +15,5 @@ enum class Quantity { frequency, power, size, rate, energy, time };
 
 // YYYY-MM-DD, then optionally T or a blank, HH:MM[:SS[.fff]], and Z or ±HH:MM. The result counts from 1970.
 [[nodiscard]] std::optional<Millis> parse_iso_instant(std::string_view text);
-// In UTC, without a zone: 2024-03-01T12:00:00, and milliseconds if there are any.
-[[nodiscard]] std::string iso_instant(Millis since_1970);
-
-// The years 1 to 9999.
-inline constexpr Millis earliest_iso_instant{-62'135'596'800'000};
-inline constexpr Millis latest_iso_instant{253'402'300'799'999};
 
 }  // namespace rackcast

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "load/settings/quantity.hpp"
@@ -98,6 +99,10 @@ Json respell_number(const Json& written, const Key& key, const KeyPath& path, bo
         written, path,
         fmt(R"(is {0:.15g}, which on a datacenter is joules; write "{0:.15g} kWh" or "{0:.15g} J" to be clear)",
             *bare));
+  }
+  if (key.kind == ValueKind::size && trim(written.text()).ends_with('b') && findings.is_first("bits", written)) {
+    findings.warn(written, path,
+                  fmt("is {}, which is {:.6g} MiB, since b is a bit; a byte is B", written.describe(), *value));
   }
   if (key.kind != ValueKind::integer) return Json::of_real(*value + 0.0);
   const std::optional<std::int64_t> whole = written.integer();

@@ -47,32 +47,51 @@ std::vector<ListEntry> distinct_entries(const Json& experiment, std::size_t list
 const Key& part_key(ScenarioPart part) { return scenario_shape().keys[index_of(part)]; }
 std::string_view list_name(ScenarioPart part) { return scenario_list_names[index_of(part)]; }
 
-ScenarioSpace::ScenarioSpace(const Json& experiment, std::vector<SweptPath> paths, const TraceCatalog& traces)
+ScenarioSpace::ScenarioSpace(const Json& experiment, std::vector<SweptPath> paths, const TraceCatalog& traces,
+                             Findings& findings)
     : paths_(std::move(paths)) {
   for (std::size_t list = 0; list < scenario_list_names.size(); ++list) {
     lists_.push_back(distinct_entries(experiment, list, traces));
   }
-  add_axes(Fields(experiment, experiment_shape())["runs"].number().value_or(1), experiment);
+  add_axes(experiment, findings);
   for (const ScenarioPart part : all_scenario_parts) add_part(part);
 }
 
-void ScenarioSpace::add_axes(double runs, const Json& experiment) {
+void ScenarioSpace::add_axes(const Json& experiment, Findings& findings) {
   for (const std::vector<ListEntry>& list : lists_) axes_.push_back({list.size()});
   for (const SweptPath& path : paths_) {
     axes_.resize(std::max(axes_.size(), lists_.size() + path.axis + 1));
-    axes_[lists_.size() + path.axis].size = path.settings.size();
+    axes_[lists_.size() + path.axis].size = path.settings.size() + path.unread;
   }
-  double scenarios = 1;
-  for (const Axis& axis : axes_) scenarios *= static_cast<double>(axis.size);
-  if (scenarios * runs > most_runs) {
-    throw InputError(Place{experiment.place().file},
-                     fmt("the lists and the sweep make {:.0f} scenarios, and runs is {:.0f}; an experiment may have "
-                         "1,000,000 runs in all",
-                         scenarios, runs));
+  const double runs = Fields(experiment, experiment_shape())["runs"].number().value_or(1);
+  if (const double scenarios = product_of_axes(); scenarios * runs > most_runs) {
+    findings.attempt([&] {
+      throw InputError(Place{experiment.place().file},
+                       fmt("the lists and the sweep make {:.0f} scenarios, and runs is {:.0f}; an experiment may have "
+                           "1,000,000 runs in all",
+                           scenarios, runs));
+    });
+    keep_few_scenarios();
   }
   for (std::size_t axis = axes_.size(); axis-- > 0;) {
     axes_[axis].stride = size_;
     size_ *= axes_[axis].size;
+  }
+}
+
+double ScenarioSpace::product_of_axes() const {
+  double product = 1;
+  for (const Axis& axis : axes_) product *= static_cast<double>(axis.size);
+  return product;
+}
+
+void ScenarioSpace::keep_few_scenarios() {
+  constexpr double few = 1000;
+  for (const SweptPath& path : paths_) axes_[lists_.size() + path.axis].size = path.settings.size();
+  while (product_of_axes() > few) {
+    // Swept values go before the entries of lists, which are more likely to differ in their faults.
+    Axis& longest = *std::ranges::max_element(axes_.rbegin(), axes_.rend(), {}, &Axis::size);
+    longest.size /= 2;
   }
 }
 
@@ -128,6 +147,10 @@ std::size_t ScenarioSpace::first_scenario_of(ScenarioPart part, std::size_t vari
 
 std::size_t ScenarioSpace::entry_in(std::size_t scenario, ScenarioPart part) const {
   return digit(scenario, index_of(part));
+}
+
+std::string ScenarioSpace::entry_name(std::size_t scenario, ScenarioPart part) const {
+  return fmt("{}[{}]", list_name(part), entries(part)[entry_in(scenario, part)].position);
 }
 
 std::size_t ScenarioSpace::value_in(std::size_t scenario, const SweptPath& path) const {

@@ -30,8 +30,9 @@ struct ListEntry {
 // All combinations of an experiment's lists and swept values. Nothing in it grows with their number.
 class ScenarioSpace {
  public:
-  // From the settings of the whole experiment. Drops repeats, and refuses too many scenarios.
-  ScenarioSpace(const Json& experiment, std::vector<SweptPath> paths, const TraceCatalog& traces);
+  // From the settings of the whole experiment. Drops repeats. Of too many runs it keeps a few, for the checks that
+  // follow their refusal.
+  ScenarioSpace(const Json& experiment, std::vector<SweptPath> paths, const TraceCatalog& traces, Findings& findings);
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::span<const SweptPath> paths() const { return paths_; }
@@ -45,6 +46,8 @@ class ScenarioSpace {
   [[nodiscard]] std::size_t first_scenario_of(ScenarioPart part, std::size_t variant) const;
 
   [[nodiscard]] std::size_t entry_in(std::size_t scenario, ScenarioPart part) const;
+  // "workloads[2]", for messages.
+  [[nodiscard]] std::string entry_name(std::size_t scenario, ScenarioPart part) const;
   [[nodiscard]] std::size_t value_in(std::size_t scenario, const SweptPath& path) const;
   // Null if the scenario has none. `outcomes`, if given, has one for each path.
   [[nodiscard]] Json settings_in(std::size_t scenario, ScenarioPart part, std::span<PatchOutcome> outcomes = {}) const;
@@ -64,7 +67,9 @@ class ScenarioSpace {
     bool null_may_be_made = false;   // No entry is an object, so a swept key makes one.
   };
 
-  void add_axes(double runs, const Json& experiment);
+  void add_axes(const Json& experiment, Findings& findings);
+  void keep_few_scenarios();
+  [[nodiscard]] double product_of_axes() const;
   void add_part(ScenarioPart part);
   [[nodiscard]] std::size_t digit(std::size_t scenario, std::size_t axis) const;
 

@@ -10,6 +10,9 @@
 namespace rackcast {
 namespace {
 
+// Of each path of a sweep that is too large. They are enough to show what else is wrong with it.
+constexpr std::size_t values_always_read = 100;
+
 std::string sweep_entry_name(std::string_view path) {
   return fmt("sweep[{}]", Json::of_text(std::string(path.substr(0, 300))).dump());
 }
@@ -64,13 +67,20 @@ class SweepReader {
     const Key& key = names_topology_file(path) ? *path.steps.front().key : *path.steps.back().key;
     std::unordered_set<std::string> seen;
     for (std::size_t index = 0; index < listed.size(); ++index) {
+      if (index >= values_always_read && combinations_ * static_cast<double>(path.written.size()) > most_runs) {
+        path.unread = listed.size() - index;
+        break;
+      }
       Json setting = setting_of(path, listed[index], path.definition.is_list() ? entry.item(index) : entry);
       const bool has_effect = key.kind != ValueKind::ignored;
       if (!seen.insert(has_effect ? settings_identity(setting, key, traces_) : listed[index].dump()).second) continue;
       path.written.push_back(unquoted_for(key, listed[index]).at(listed[index].origin()));
       path.settings.push_back(std::move(setting));
     }
+    combinations_ *= static_cast<double>(std::max<std::size_t>(path.written.size(), 1));
   }
+
+  [[nodiscard]] bool is_too_large() const { return combinations_ > most_runs; }
 
   void read_following(SweptPath& path, const SweptPath& leader) {
     static const Shape shape{{key_of("of", ValueKind::text), key_of("times", ValueKind::number)}};
@@ -83,6 +93,7 @@ class SweepReader {
       return path.refuse(findings_, fmt("multiplies {}, which is no number", leader.text));
     }
     path.axis = leader.axis;
+    path.unread = leader.unread;
     for (std::size_t index = 0; index < leader.written.size(); ++index) {
       const Json& followed = leader.settings[index];
       Json written = leader.written[index];
@@ -173,6 +184,7 @@ class SweepReader {
   const InputFiles& files_;
   const TraceCatalog& traces_;
   Findings& findings_;
+  double combinations_ = 1;
 };
 
 // The path that `follower` names under `of`, or null.
@@ -248,6 +260,12 @@ void read_swept_values(std::vector<SweptPath>& paths, Respeller& respeller, cons
     if (path.definition.find("of") != nullptr) continue;
     reader.read_own(path);
     if (!path.written.empty()) path.axis = axes++;
+  }
+  for (SweptPath& path : paths) {
+    if (!reader.is_too_large() || path.written.size() <= values_always_read) continue;
+    path.unread += path.written.size() - values_always_read;
+    path.written.resize(values_always_read);
+    path.settings.resize(values_always_read);
   }
   read_followers(paths, reader, findings);
   std::erase_if(paths, [](const SweptPath& path) { return path.written.empty(); });

@@ -21,6 +21,7 @@ struct SweptPath {
   std::size_t axis = 0;
   std::vector<Json> written;
   std::vector<Json> settings;  // One for each of `written`.
+  std::size_t unread = 0;      // Values that were left out, since the sweep is too large anyway.
 
   void refuse(Findings& findings, std::string_view complaint) const;
   void warn(Findings& findings, std::string_view complaint) const;

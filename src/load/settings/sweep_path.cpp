@@ -1,8 +1,8 @@
 #include "load/settings/sweep_path.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 
 namespace rackcast {
@@ -10,13 +10,12 @@ namespace {
 
 std::size_t parse_entry_index(std::string_view brackets) {
   if (brackets == "[*]") return SweepStep::every_entry;
-  std::uint32_t index = 0;
-  const char* end = brackets.data() + brackets.size() - 1;
-  if (brackets.size() < 3 || *end != ']' || brackets.size() > 11 ||
-      std::from_chars(brackets.data() + 1, end, index).ptr != end) {
+  const auto index =
+      brackets.ends_with(']') ? whole_text_as<std::uint32_t>(brackets.substr(1, brackets.size() - 2)) : std::nullopt;
+  if (!index) {
     throw InputError(fmt("has {} where it needs a position from [0] upwards, or [*]", in_quotes(brackets)));
   }
-  return index;
+  return *index;
 }
 
 SweepStep parse_sweep_step(std::string_view word, const Shape& shape) {

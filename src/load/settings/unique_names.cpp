@@ -1,7 +1,8 @@
 #include "load/settings/unique_names.hpp"
 
-#include <charconv>
 #include <optional>
+
+#include "base/number_text.hpp"
 
 namespace rackcast {
 namespace {
@@ -11,10 +12,7 @@ std::optional<std::uint64_t> copy_suffix_of(std::string_view name) {
   const std::size_t dash = name.rfind('-');
   if (dash == std::string_view::npos) return std::nullopt;
   const std::string_view digits = name.substr(dash + 1);
-  std::uint64_t suffix = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), suffix);
-  const bool is_plain = error == std::errc{} && stop == digits.data() + digits.size();
-  return is_plain && (digits.size() == 1 || digits.front() != '0') ? std::optional(suffix) : std::nullopt;
+  return digits.size() > 1 && digits.front() == '0' ? std::nullopt : whole_text_as<std::uint64_t>(digits);
 }
 
 }  // namespace

@@ -61,28 +61,48 @@ std::string as_utf8(std::string text) {
   return decode_text(std::move(text));
 }
 
+bool ColumnRefusals::add(std::string line) {
+  constexpr std::size_t most_lines = 5;
+  if (lines_.size() == most_lines) {
+    lines_.back() += " (and more in this column)";
+    return false;
+  }
+  lines_.push_back(std::move(line));
+  return true;
+}
+
+void ColumnRefusals::throw_if_any() const {
+  if (!lines_.empty()) throw InputError(join(lines_, "\n"));
+}
+
 void CellChecker::refuse(const Column& column, std::size_t index, std::string_view demand) const {
+  throw InputError(refusal(column, index, demand));
+}
+
+std::string CellChecker::refusal(const Column& column, std::size_t index, std::string_view demand) const {
   const auto& offsets = column.list_offsets;
   const std::size_t row =
       offsets.empty() ? index
                       : static_cast<std::size_t>(std::ranges::upper_bound(offsets, index) - offsets.begin()) - 1;
   const std::string subject = task_of_ ? fmt("{} of task {}", column.name, task_of_(row)) : column.name;
-  throw InputError(source_.describe(
-      first_row_ + row,
-      fmt("{} {} {}; it must be {}", subject, offsets.empty() ? "is" : "has", shown_cell(column, index), demand)));
+  return source_.describe(first_row_ + row, fmt("{} {} {}; it must be {}", subject, offsets.empty() ? "is" : "has",
+                                                shown_cell(column, index), demand));
 }
 
 void CellChecker::check(const Column& column, const CellRule& rule, bool is_optional) const {
   const bool is_of_kind = column.kind == CellKind::number || column.kind == rule.also_takes;
   const std::size_t size = column.size();
+  ColumnRefusals refusals;
   for (std::size_t index = 0; index < size; ++index) {
     if (is_of_kind && !column.is_null(index)) {
       const double value = column.number(index);
       const bool is_in_range = value >= rule.least && value <= rule.most;
       if (is_in_range && (!rule.must_be_whole || column.reals.empty() || value == std::floor(value))) continue;
     }
-    if (!is_optional || !is_missing(column, index)) refuse(column, index, rule.demand);
+    if (is_optional && is_missing(column, index)) continue;
+    if (!refusals.add(refusal(column, index, rule.demand)) || !is_of_kind) break;
   }
+  refusals.throw_if_any();
 }
 
 void CellChecker::make_integers(Column& column, const CellRule& rule, std::optional<std::int64_t> fallback) const {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/time.hpp"
+#include "base/date_text.hpp"
 #include "io/column_source.hpp"
 
 namespace rackcast {
@@ -25,8 +25,6 @@ struct CellRule {
 };
 
 inline constexpr Millis longest_duration = 365'250 * one_day;
-inline constexpr Millis first_time{-62'135'596'800'000};
-inline constexpr Millis last_time{253'402'300'799'999};
 // Far above any real value, and so low that no sum or product overflows.
 inline constexpr double largest_amount = 1e15;
 // 16 TiB. A larger amount of memory is taken for kB.
@@ -50,6 +48,17 @@ void make_lists(Column& column);
 
 // Parquet does not check that a string is UTF-8, and the readers of results do.
 [[nodiscard]] std::string as_utf8(std::string text);
+
+// The refusals of one column's cells. Only the first few are listed, since often all rows have the same fault.
+class ColumnRefusals {
+ public:
+  // False once enough has been said.
+  bool add(std::string line);
+  void throw_if_any() const;
+
+ private:
+  std::vector<std::string> lines_;
+};
 
 // Checks the cells of some rows of a table. A null or a NaN becomes the fallback, and without one is refused.
 class CellChecker {
@@ -79,6 +88,7 @@ class CellChecker {
   [[noreturn]] void refuse(const Column& column, std::size_t index, std::string_view demand) const;
 
  private:
+  [[nodiscard]] std::string refusal(const Column& column, std::size_t index, std::string_view demand) const;
   void check(const Column& column, const CellRule& rule, bool is_optional) const;
 
   const ColumnSource& source_;

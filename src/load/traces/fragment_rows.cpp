@@ -126,16 +126,13 @@ class StripeDecoder {
       const std::size_t rows = std::min(fragment_batch_rows, end - row_);
       ids_ = has_words_ ? next_words(ids, rows) : next_numbers(ids, rows);
       const CellChecker checker(source_, row_, [this](std::size_t index) { return shown_id(index); });
-      durations_ = durations.next<std::int64_t>(rows);
-      bool is_plain = !durations_.empty() && are_plain_durations(durations_);
-      if (!is_plain) {
-        Column& column = durations.copy();
-        checker.make_integers(column, duration_rule);
-        durations_ = column.integers;
-        is_plain = are_plain_durations(durations_);
-      }
-      cpu_mhz_ = next_amounts(cpu, rows, checker, std::nullopt);
-      gpu_mhz_ = gpu.is_given() ? next_amounts(gpu, rows, checker, 0.0) : std::span<const double>{};
+      bool is_plain = false;
+      Problems problems;
+      problems.attempt([&] { is_plain = next_durations(durations, rows, checker); });
+      problems.attempt([&] { cpu_mhz_ = next_amounts(cpu, rows, checker, std::nullopt); });
+      gpu_mhz_ = {};
+      if (gpu.is_given()) problems.attempt([&] { gpu_mhz_ = next_amounts(gpu, rows, checker, 0.0); });
+      problems.throw_if_any();
       if (!gpu_mhz_.empty() && (gpu_mhz_[0] > 0 || !is_constant(gpu_mhz_))) stripe_.uses_gpu = true;
       if (row_ == stripe_.first_row && joins_equal_ && is_constant(cpu_mhz_)) {
         avoid_huge_page(arrays_.fragments.data() + row_, (end - row_) * sizeof(Fragment));
@@ -167,6 +164,16 @@ class StripeDecoder {
       id_buffer_[row] = row > 0 && words[row] == words[row - 1] ? id_buffer_[row - 1] : index_of_word(words[row]);
     }
     return id_buffer_;
+  }
+
+  // Whether they are all plain.
+  bool next_durations(BatchColumn& durations, std::size_t rows, const CellChecker& checker) {
+    durations_ = durations.next<std::int64_t>(rows);
+    if (!durations_.empty() && are_plain_durations(durations_)) return true;
+    Column& column = durations.copy();
+    checker.make_integers(column, duration_rule);
+    durations_ = column.integers;
+    return are_plain_durations(durations_);
   }
 
   static std::span<const double> next_amounts(BatchColumn& amounts, std::size_t rows, const CellChecker& checker,

@@ -52,11 +52,4 @@ class MadeOnce {
   std::map<Key, Entry> entries_;
 };
 
-using FileStamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
-
-inline FileStamp stamp_of(const std::filesystem::path& file) {
-  std::error_code ignored;
-  return {std::filesystem::last_write_time(file, ignored), std::filesystem::file_size(file, ignored)};
-}
-
 }  // namespace rackcast

@@ -81,7 +81,6 @@ std::vector<std::uint32_t> rows_by_time(const std::vector<std::int64_t>& times) 
 }  // namespace
 
 TaskIds::TaskIds(const ColumnSource& source) {
-  if (source.rows() > INT32_MAX) throw InputError({source.file()}, "the file has too many tasks");
   const CellChecker checker(source);
   Column column = checker.read_flat("id");
   checker.make_ids(column);
@@ -149,13 +148,10 @@ std::optional<std::uint32_t> TaskIds::row_of(std::string_view id) const {
 TaskRows read_task_rows(const ColumnSource& source) {
   const char* submission = submission_column(source);
   Problems problems;
-  for (const std::string_view name : {"id", submission, "cpu_count", "cpu_capacity", "mem_capacity"}) {
-    problems.attempt([&] { source.require(name); });
-  }
-  problems.throw_if_any();
-
-  TaskRows tasks{.ids = TaskIds(source)};
-  const CellChecker checker(source, 0, [&](std::size_t row) { return tasks.ids.shown(row); });
+  TaskRows tasks;
+  const bool has_ids = problems.attempt([&] { tasks.ids = TaskIds(source); });
+  const CellChecker::TaskNamer shown_id = [&](std::size_t row) { return tasks.ids.shown(row); };
+  const CellChecker checker(source, 0, has_ids ? shown_id : nullptr);
   const auto attempt = [&](auto& target, const auto& read) { problems.attempt([&] { target = read(); }); };
   const auto integers = [&](std::vector<std::int64_t>& target, std::string_view name, const CellRule& rule,
                             std::optional<std::int64_t> fallback = {}) {
@@ -182,7 +178,7 @@ TaskRows read_task_rows(const ColumnSource& source) {
   attempt(tasks.names, [&] { return checker.texts("name"); });
   attempt(tasks.partitions, [&] { return checker.texts("partition"); });
   attempt(tasks.deferrable, [&] { return read_deferrable(source, checker); });
-  problems.attempt([&] { read_dependencies(tasks, source, checker); });
+  if (has_ids) problems.attempt([&] { read_dependencies(tasks, source, checker); });
   problems.throw_if_any();
 
   tasks.by_submission = rows_by_time(tasks.submission);

@@ -9,56 +9,10 @@
 #include "io/typed_number.hpp"
 #include "io/typed_table.hpp"
 #include "load/imports/electricity_maps.hpp"
+#include "load/traces/cells.hpp"
 
 namespace rackcast {
 namespace {
-
-enum class Typed { id, id_list, number, time, flag, text, unused };
-
-struct TextColumn {
-  TableColumn heading;
-  Typed type;
-};
-
-std::vector<TextColumn> text_columns(TraceTable table) {
-  switch (table) {
-    case TraceTable::tasks:
-      return {{{"id", true}, Typed::id},
-              {{"submission_time", true, {"submissionTime", "start_time"}}, Typed::time},
-              {{"cpu_count", true}, Typed::number},
-              {{"cpu_capacity", true}, Typed::number},
-              {{"mem_capacity", true}, Typed::number},
-              {{"name"}, Typed::text},
-              {{"duration"}, Typed::number},
-              {{"gpu_count"}, Typed::number},
-              {{"gpu_capacity"}, Typed::number},
-              {{"parents"}, Typed::id_list},
-              {{"children"}, Typed::id_list},
-              {{"deferrable"}, Typed::flag},
-              {{"nature"}, Typed::text},
-              {{"deadline"}, Typed::time},
-              {{"node_count"}, Typed::number},
-              {{"time_limit"}, Typed::number},
-              {{"partition"}, Typed::text},
-              {{"recorded_wait"}, Typed::number},
-              {{"gpu_mem_capacity"}, Typed::unused},
-              {{"stop_time"}, Typed::unused}};
-    case TraceTable::fragments:
-      return {{{"id", true}, Typed::id},      {{"duration", true}, Typed::number}, {{"cpu_usage", true}, Typed::number},
-              {{"gpu_usage"}, Typed::number}, {{"timestamp"}, Typed::unused},      {{"cpu_count"}, Typed::unused},
-              {{"gpu_count"}, Typed::unused}};
-    case TraceTable::carbon:
-      return {{{"timestamp", true}, Typed::time}, {{"carbon_intensity", true}, Typed::number}};
-    case TraceTable::price:
-      return {
-          {{"timestamp", true}, Typed::time}, {{"price_per_kwh"}, Typed::number}, {{"price_per_mwh"}, Typed::number}};
-    case TraceTable::failures:
-      return {{{"failure_interval", true}, Typed::number},
-              {{"failure_duration", true}, Typed::number},
-              {{"failure_intensity", true}, Typed::number}};
-  }
-  std::unreachable();
-}
 
 bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(cell, word); });
@@ -73,54 +27,87 @@ bool is_small_and_whole(std::optional<double> number) {
 
 class CellTyper {
  public:
-  CellTyper(const TypedTable& table, Warnings& warnings) : table_(table), warnings_(warnings) {}
+  CellTyper(const TypedTable& table, Problems& problems, Warnings& warnings)
+      : table_(table), problems_(problems), warnings_(warnings) {}
 
-  Column read(std::size_t index, const TextColumn& known) {
+  Column read(std::size_t index, const TraceColumn& known) {
     Column column{.name = std::string(known.heading.name), .kind = CellKind::text};
-    if (known.type == Typed::id) {
-      has_numbered_ids_ = std::ranges::all_of(std::views::iota(std::size_t{0}, table_.rows()), [&](std::size_t row) {
-        if (table_.text(row, index).empty()) table_.refuse(row, index, "each row needs the id of its task");
-        // "007" stays as it is written, since the other file of the workload may have ids that are no numbers.
-        const std::string_view id = table_.text(row, index);
-        if (id.size() > 1 && id[0] == '0' && id[1] != '.' && id[1] != ',') return false;
-        return is_small_and_whole(table_.number_within(row, index, id));
-      });
+    if (known.type == TraceCell::id) {
+      problems_.attempt([&] { has_numbered_ids_ = are_numbered(index); });
+      id_column_ = index;
     }
-    if (known.type == Typed::id_list) {
+    if (known.type == TraceCell::id_list) {
       column.list_offsets.push_back(0);
       for (std::size_t row = 0; row < table_.rows(); ++row) add_ids(column, table_.text(row, index));
-    } else if (known.type == Typed::text || (known.type == Typed::id && !has_numbered_ids_)) {
+    } else if (known.type == TraceCell::text) {
       for (std::size_t row = 0; row < table_.rows(); ++row) column.texts.emplace_back(table_.text(row, index));
+    } else if (known.type == TraceCell::id && !has_numbered_ids_) {
+      fill(
+          column.texts, [&](std::size_t row) { return std::string(required_text(row, index)); },
+          [&](std::size_t row) { return fmt("on line {}", table_.place(row).line); });
     } else {
       column.kind = CellKind::number;
-      column.reals.reserve(table_.rows());
-      for (std::size_t row = 0; row < table_.rows(); ++row) column.reals.push_back(number_in(row, index, known));
+      // Every rule allows a 1, but ids must differ.
+      fill(
+          column.reals, [&](std::size_t row) { return number_in(row, index, known); },
+          [&](std::size_t row) { return known.type == TraceCell::id ? INT32_MAX - static_cast<double>(row) : 1; });
     }
-    if (known.type == Typed::time && known.heading.is_required) warn_of_other_unit(column, index);
+    if (known.type == TraceCell::time && known.heading.is_required) warn_of_other_unit(column, index);
     return column;
   }
 
  private:
-  [[nodiscard]] double number_in(std::size_t row, std::size_t index, const TextColumn& known) const {
-    const std::string_view cell = table_.text(row, index);
-    if (!known.heading.is_required && is_no_value(cell)) return std::nan("");
-    if (known.type == Typed::time && !cell.empty() && !table_.holds_number(row, index)) {
-      return in_ms(*table_.time(row, index));
+  template <class Value, class Read, class StandIn>
+  void fill(std::vector<Value>& values, const Read& read_cell, const StandIn& stand_in) {
+    ColumnRefusals refusals;
+    values.reserve(table_.rows());
+    for (bool goes_on = true; goes_on && values.size() < table_.rows();) {
+      const std::size_t row = values.size();
+      try {
+        values.push_back(read_cell(row));
+      } catch (const InputError& error) {
+        const std::string_view id = id_column_ ? table_.text(row, *id_column_) : "";
+        goes_on = refusals.add(id.empty() ? error.what() : fmt("{} (task {})", error.what(), in_quotes(id)));
+        values.push_back(stand_in(row));
+      }
     }
-    if (known.type == Typed::flag && !table_.holds_number(row, index)) {
+    while (values.size() < table_.rows()) values.push_back(stand_in(values.size()));
+    problems_.attempt([&] { refusals.throw_if_any(); });
+  }
+
+  [[nodiscard]] bool are_numbered(std::size_t index) const {
+    return std::ranges::all_of(std::views::iota(std::size_t{0}, table_.rows()), [&](std::size_t row) {
+      const std::string_view id = table_.text(row, index);
+      // "007" stays as it is written, since the other file of the workload may have ids that are no numbers.
+      if (id.size() > 1 && id[0] == '0' && id[1] != '.' && id[1] != ',') return false;
+      return id.empty() || is_small_and_whole(table_.number_within(row, index, id));
+    });
+  }
+
+  [[nodiscard]] std::string_view required_text(std::size_t row, std::size_t index) const {
+    const std::string_view cell = table_.text(row, index);
+    if (cell.empty()) table_.refuse(row, index, "this column needs a value in each row");
+    return cell;
+  }
+
+  [[nodiscard]] double number_in(std::size_t row, std::size_t index, const TraceColumn& known) const {
+    // A table needs only one of the price columns, but that in every row.
+    const bool needs_value = known.heading.is_required || known.type == TraceCell::price;
+    const std::string_view cell = needs_value ? required_text(row, index) : table_.text(row, index);
+    if (!needs_value && is_no_value(cell)) return std::nan("");
+    if (known.type == TraceCell::time && !table_.holds_number(row, index)) return in_ms(*table_.time(row, index));
+    if (known.type == TraceCell::flag && !table_.holds_number(row, index)) {
       if (is_one_of(cell, {"true", "yes"})) return 1;
       if (is_one_of(cell, {"false", "no"})) return 0;
       table_.refuse(row, index, "it must be true or false");
     }
-    if (cell.empty()) table_.refuse(row, index, "this column needs a value in each row");
     return *table_.number(row, index);
   }
 
-  // Times that count from the start of a trace begin near 0. These begin where dates in another unit would.
   void warn_of_other_unit(const Column& times, std::size_t index) const {
     if (times.reals.empty() || !table_.holds_number(0, index)) return;
     const auto [first, last] = std::ranges::minmax(times.reals);
-    const bool are_seconds = first > 6e8 && last < 4e9;
+    const bool are_seconds = look_like_seconds(first, last);
     const bool are_days = first > 33'000 && last < 73'000;
     if (!are_seconds && !are_days) return;
     warnings_.add(table_.place(0),
@@ -147,7 +134,9 @@ class CellTyper {
   }
 
   const TypedTable& table_;
+  Problems& problems_;
   Warnings& warnings_;
+  std::optional<std::size_t> id_column_;
   bool has_numbered_ids_ = false;
 };
 
@@ -167,23 +156,21 @@ MemoryTable carbon_of_electricity_maps(std::string text, const std::string& file
 
 }  // namespace
 
-MemoryTable read_text_trace(const std::filesystem::path& file, TraceTable table, Warnings& warnings) {
+MemoryTable read_text_trace(const std::filesystem::path& file, TraceTable table, Problems& problems,
+                            Warnings& warnings) {
   std::string text = read_text_or_gzip(file);
   if (table == TraceTable::carbon && is_electricity_maps(text)) {
     return carbon_of_electricity_maps(std::move(text), file.string(), warnings);
   }
-  const std::vector<TextColumn> known = text_columns(table);
+  const std::vector<TraceColumn> known = trace_columns(table);
   std::vector<TableColumn> headings(known.size());
-  std::ranges::transform(known, headings.begin(), &TextColumn::heading);
+  std::ranges::transform(known, headings.begin(), &TraceColumn::heading);
   const TypedTable cells(std::move(text), file.string(), headings, warnings);
-  CellTyper typer(cells, warnings);
+  CellTyper typer(cells, problems, warnings);
   std::vector<Column> columns;
-  Problems problems;
   for (std::size_t index = 0; index < known.size(); ++index) {
-    if (!cells.has(index) || known[index].type == Typed::unused) continue;
-    problems.attempt([&] { columns.push_back(typer.read(index, known[index])); });
+    if (cells.has(index) && known[index].type != TraceCell::unused) columns.push_back(typer.read(index, known[index]));
   }
-  problems.throw_if_any();
   std::vector<std::size_t> lines(cells.rows());
   for (std::size_t row = 0; row < lines.size(); ++row) lines[row] = cells.place(row).line;
   return {file.string(), std::move(columns), std::move(lines)};

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "io/gzip_text.hpp"
+#include "io/nearest_file.hpp"
 #include "io/parquet_reader.hpp"
 #include "load/traces/text_traces.hpp"
 
@@ -49,17 +50,19 @@ WorkloadFiles find_workload_files(const std::filesystem::path& folder) {
   }
   for (const auto [tasks, fragments] : pairs) {
     if (exists(tasks) || exists(fragments)) {
-      throw InputError({(folder / (exists(tasks) ? fragments : tasks)).string()},
-                       fmt("the file is missing; a workload needs both {} and {}", tasks, fragments));
+      const std::filesystem::path missing = folder / (exists(tasks) ? fragments : tasks);
+      throw InputError({missing.string()}, fmt("the file is missing; a workload needs both {} and {}{}", tasks,
+                                               fragments, nearest_file_hint(missing)));
     }
   }
   const auto status = std::filesystem::status(folder, error);
   const std::string problem = is_directory(status)              ? "the folder holds no workload"
                               : std::filesystem::exists(status) ? "this is a file"
                                                                 : "the folder cannot be read: " + error.message();
+  const std::string hint = nearest_file_hint(folder / "tasks.parquet");
   throw InputError({folder.string()}, fmt("{}; a workload is a folder with tasks.parquet and fragments.parquet, or "
-                                          "tasks.csv and fragments.csv",
-                                          problem));
+                                          "tasks.csv and fragments.csv{}",
+                                          problem, hint.empty() ? nearest_file_hint(folder / "tasks.csv") : hint));
 }
 
 bool is_text_table(const std::filesystem::path& file) {
@@ -67,9 +70,12 @@ bool is_text_table(const std::filesystem::path& file) {
   return extension == ".csv" || extension == ".tsv" || extension == ".txt";
 }
 
-std::unique_ptr<ColumnSource> open_trace(const std::filesystem::path& file, TraceTable table, Warnings& warnings) {
-  if (!is_text_table(file)) return std::make_unique<ParquetReader>(file);
-  return std::make_unique<MemoryTable>(read_text_trace(file, table, warnings));
+std::unique_ptr<ColumnSource> open_trace(const std::filesystem::path& file, TraceTable table, Problems& problems,
+                                         Warnings& warnings) {
+  if (is_text_table(file)) return std::make_unique<MemoryTable>(read_text_trace(file, table, problems, warnings));
+  auto source = std::make_unique<ParquetReader>(file);
+  warn_of_misspelt_columns(*source, table, warnings);
+  return source;
 }
 
 MemoryTable inline_task_table(const std::vector<InlineTask>& tasks) {

@@ -7,10 +7,9 @@
 #include "base/sinks.hpp"
 #include "io/column_source.hpp"
 #include "load/traces.hpp"
+#include "load/traces/trace_columns.hpp"
 
 namespace rackcast {
-
-enum class TraceTable { tasks, fragments, carbon, price, failures };
 
 struct WorkloadFiles {
   std::filesystem::path tasks;
@@ -22,9 +21,10 @@ struct WorkloadFiles {
 
 [[nodiscard]] bool is_text_table(const std::filesystem::path& file);
 
-// A Parquet file, a folder of part files or, by its extension, a text table.
+// A Parquet file, a folder of part files or, by its extension, a text table. If it adds to `problems`, the table serves
+// only to find more of them.
 [[nodiscard]] std::unique_ptr<ColumnSource> open_trace(const std::filesystem::path& file, TraceTable table,
-                                                       Warnings& warnings);
+                                                       Problems& problems, Warnings& warnings);
 
 // The two tables that would hold these tasks.
 [[nodiscard]] MemoryTable inline_task_table(const std::vector<InlineTask>& tasks);

@@ -3,6 +3,7 @@
 #include <ranges>
 #include <set>
 
+#include "base/text.hpp"
 #include "io/fingerprint.hpp"
 #include "io/parquet_reader.hpp"
 #include "load/traces.hpp"
@@ -12,6 +13,27 @@
 #include "load/traces/workload_trace.hpp"
 
 namespace rackcast {
+namespace {
+
+using FileStamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
+
+FileStamp stamp_of(const std::filesystem::path& file) {
+  std::error_code ignored;
+  return {std::filesystem::last_write_time(file, ignored), std::filesystem::file_size(file, ignored)};
+}
+
+// The reader of text has its own warning, with the line.
+void warn_of_seconds(const WorkloadTrace& trace, Warnings& warnings) {
+  const std::int64_t first = trace.rows.submission[trace.order.front()];
+  const std::int64_t last = trace.rows.submission[trace.order.back()];
+  if (!look_like_seconds(static_cast<double>(first), static_cast<double>(last))) return;
+  if (trace.rows.has_timestamps) return;
+  warnings.add({trace.task_file}, fmt("submission_time begins at {}, which is read as milliseconds since 1970; if it "
+                                      "counts seconds, multiply it by 1000 or store it as a timestamp",
+                                      first));
+}
+
+}  // namespace
 
 class TraceStore::Cache {
  public:
@@ -52,16 +74,15 @@ class TraceStore::Cache {
 
   SharedSeries series(const std::filesystem::path& file, TraceTable table) {
     return series_.get({identity(file), table}, [&] {
-      const auto source = open(file, file, table);
-      return std::make_shared<const Series>(table == TraceTable::carbon ? read_carbon_trace(*source)
-                                                                        : read_price_trace(*source));
+      return read_table<Series>(file, table, table == TraceTable::carbon ? read_carbon_trace : read_price_trace);
     });
   }
 
   std::shared_ptr<const std::vector<Outage>> failures(const std::filesystem::path& file) {
     return failures_.get(identity(file), [&] {
-      return std::make_shared<const std::vector<Outage>>(
-          read_failure_trace(*open(file, file, TraceTable::failures), warnings_));
+      return read_table<std::vector<Outage>>(file, TraceTable::failures, [&](const ColumnSource& source) {
+        return read_failure_trace(source, warnings_);
+      });
     });
   }
 
@@ -110,10 +131,10 @@ class TraceStore::Cache {
   }
 
   std::unique_ptr<ColumnSource> open(const std::filesystem::path& trace, const std::filesystem::path& file,
-                                     TraceTable table) {
+                                     TraceTable table, Problems& problems) {
     if (supplied_.contains(trace.native())) return open_supplied(trace, file, table);
     const FileStamp before = stamp_of(file);
-    auto source = open_trace(file, table, warnings_);
+    auto source = open_trace(file, table, problems, warnings_);
     std::error_code error;
     const auto read = std::filesystem::is_directory(file, error) ? part_files(file) : std::vector{file};
     const std::string owner = identity(trace);
@@ -131,7 +152,18 @@ class TraceStore::Cache {
       throw InputError({trace.string()}, is_workload ? "a workload is a pair of tables: (tasks, fragments)"
                                                      : "this trace is one table, not a pair");
     }
-    return std::make_unique<ParquetReader>(file.string(), tables[table == TraceTable::fragments ? 1 : 0]);
+    auto source = std::make_unique<ParquetReader>(file.string(), tables[table == TraceTable::fragments ? 1 : 0]);
+    warn_of_misspelt_columns(*source, table, warnings_);
+    return source;
+  }
+
+  template <class Trace, class Read>
+  std::shared_ptr<const Trace> read_table(const std::filesystem::path& file, TraceTable table, const Read& read) {
+    std::shared_ptr<const Trace> trace;
+    Problems problems;
+    problems.attempt([&] { trace = std::make_shared<const Trace>(read(*open(file, file, table, problems))); });
+    problems.throw_if_any();
+    return trace;
   }
 
   WorkloadTrace read_folder(const std::filesystem::path& folder, bool joins_equal) {
@@ -141,11 +173,20 @@ class TraceStore::Cache {
     std::unique_ptr<ColumnSource> tasks;
     std::unique_ptr<ColumnSource> fragments;
     Problems problems;
-    problems.attempt([&] { tasks = open(folder, files.tasks, TraceTable::tasks); });
-    problems.attempt([&] { fragments = open(folder, files.fragments, TraceTable::fragments); });
+    problems.attempt([&] { tasks = open(folder, files.tasks, TraceTable::tasks, problems); });
+    problems.attempt([&] { fragments = open(folder, files.fragments, TraceTable::fragments, problems); });
+    // Warnings about the values that stand in for refused cells would mislead.
+    Warnings unheard;
+    Warnings& warnings = problems.empty() ? warnings_ : unheard;
+    WorkloadTrace trace;
+    if (tasks && fragments) {
+      problems.attempt([&] { trace = read_workload_trace(*tasks, *fragments, joins_equal, pool_, warnings); });
+    } else if (tasks) {
+      problems.attempt([&] { trace.rows = read_task_rows(*tasks); });
+    }
     problems.throw_if_any();
-    WorkloadTrace trace = read_workload_trace(*tasks, *fragments, joins_equal, pool_, warnings_);
     trace.is_always_mib = is_supplied || is_text_table(files.tasks);
+    if (!is_text_table(files.tasks)) warn_of_seconds(trace, warnings_);
     return trace;
   }
 

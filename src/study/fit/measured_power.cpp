@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "io/typed_table.hpp"
 
@@ -65,10 +66,8 @@ void sort_meter_rows(std::vector<MeterRow>& rows, const TypedTable& table) {
 }
 
 std::string utc_minute_of(Millis time_since_1970) {
-  const std::chrono::year_month_day date{std::chrono::floor<std::chrono::days>(std::chrono::sys_time(time_since_1970))};
-  const auto minutes = (time_since_1970 - round_down(time_since_1970, one_day)) / std::chrono::minutes(1);
-  return fmt("{:04}-{:02}-{:02} {:02}:{:02} UTC", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-             static_cast<unsigned>(date.day()), minutes / 60, minutes % 60);
+  const CivilTime time = civil_time(time_since_1970);
+  return fmt("{} {:02}:{:02} UTC", iso_date(time_since_1970), time.hour, time.minute);
 }
 
 }  // namespace

@@ -1,0 +1,74 @@
+#include "load/settings/sweep_checks.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+
+namespace rackcast {
+namespace {
+
+// Why no host reads the key of a swept path; empty if one may.
+std::string reason_for_no_effect(const SweptPath& path, bool has_gpus, std::uint32_t power_curves) {
+  for (const SweepStep& step : path.steps) {
+    const std::string_view name = step.key->name;
+    if (!has_gpus && (name == "gpuPowerModel" || name == "gpuDistributionPolicy")) return "no host has a GPU";
+  }
+  if (path.steps.back().owner != &power_model_shape()) return "";
+  const auto uses = [&](PowerCurve curve) { return (power_curves >> index_of(curve) & 1U) != 0; };
+  const std::string_view name = path.steps.back().key->name;
+  if (name == "idlePower" || name == "maxPower") {
+    return power_curves == 1U << index_of(PowerCurve::constant) ? "the modelType constant reads only power" : "";
+  }
+  constexpr auto readers =
+      std::to_array<std::pair<std::string_view, PowerCurve>>({{"power", PowerCurve::constant},
+                                                              {"calibrationFactor", PowerCurve::mse},
+                                                              {"exponent", PowerCurve::power_law},
+                                                              {"asymUtil", PowerCurve::asymptotic},
+                                                              {"dvfs", PowerCurve::asymptotic}});
+  for (const auto& [key, curve] : readers) {
+    if (key != name || uses(curve)) continue;
+    return fmt("only the modelType {} reads {}", power_model_shape().key("modelType").choice_names()[index_of(curve)],
+               name);
+  }
+  return "";
+}
+
+}  // namespace
+
+void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOutcome> outcomes,
+                       const Variants<TopologyVariant>& topologies, Findings& findings) {
+  // A part that is refused may hide where a path would have led.
+  const bool is_all_sound = findings.refusal_count() == 0;
+  bool has_datacenters = false;
+  bool has_gpus = false;
+  std::uint32_t power_curves = 0;
+  for (const auto& topology : topologies) {
+    if (!topology) continue;
+    has_datacenters |= topology->facts.has_datacenters;
+    has_gpus |= topology->facts.has_gpus;
+    power_curves |= topology->facts.power_curves;
+  }
+  for (std::size_t index = 0; index < outcomes.size(); ++index) {
+    const PatchOutcome& outcome = outcomes[index];
+    const SweptPath& path = paths[index];
+    const std::string reason = fmt("the type {} has no such key", outcome.other_type);
+    if (has_datacenters && path.steps.back().key->kind == ValueKind::energy &&
+        std::ranges::any_of(path.written, [](const Json& value) { return value.number().value_or(0) != 0; })) {
+      path.warn(findings, "has bare numbers, which are kWh here, though joules in a datacenter's own battery");
+    }
+    if (!outcome.missing_entry.empty()) {
+      path.refuse(findings, outcome.missing_entry);
+    } else if (!outcome.has_landed && is_all_sound) {
+      path.refuse(findings,
+                  fmt("changes no scenario: {}", outcome.other_type.empty() ? "it leads to nothing" : reason));
+    } else if (outcome.has_landed && !outcome.other_type.empty()) {
+      path.warn(findings, fmt("leaves some scenarios unchanged: {}", reason));
+    } else if (const std::string why = reason_for_no_effect(path, has_gpus, power_curves);
+               is_all_sound && !why.empty()) {
+      path.warn(findings, fmt("has no effect: {}", why));
+    }
+  }
+}
+
+}  // namespace rackcast

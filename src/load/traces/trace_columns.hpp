@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/sinks.hpp"
+#include "io/column_source.hpp"
+#include "io/typed_table.hpp"
+
+namespace rackcast {
+
+enum class TraceTable { tasks, fragments, carbon, price, failures };
+
+enum class TraceCell { id, id_list, number, price, time, flag, text, unused };
+
+struct TraceColumn {
+  TableColumn heading;
+  TraceCell type;
+};
+
+// Every column that a table may have. A task's id comes first.
+[[nodiscard]] std::vector<TraceColumn> trace_columns(TraceTable table);
+
+// Unknown columns are ignored, so a misspelt optional one would silently leave its default in place.
+void warn_of_misspelt_columns(const ColumnSource& source, TraceTable table, Warnings& warnings);
+
+// Times that count from the start of a trace begin near 0. These begin where dates in seconds since 1970 would.
+[[nodiscard]] constexpr bool look_like_seconds(double first_ms, double last_ms) {
+  return first_ms > 6e8 && last_ms < 4e9;
+}
+
+}  // namespace rackcast
