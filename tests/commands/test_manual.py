@@ -199,7 +199,10 @@ class Reader(CommandTest):
     def check_prose(self, page):
         for code in page.inline_code():
             self.check_words(page.name, code)
-            if re.fullmatch(r"(src|tests|tools|bench|web|docs|examples|\.ci)/[\w./-]*", code) and "NAME" not in code:
+            if (
+                re.fullmatch(r"(src|tests|tools|bench|web|docs|examples|packaging|\.ci)/[\w./-]*", code)
+                and "NAME" not in code
+            ):
                 self.assertTrue((ROOT / code).exists(), f"{page.name}: there is no {code}")
         for link in page.links():
             if not link.startswith("https://"):

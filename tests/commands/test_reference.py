@@ -36,8 +36,9 @@ class Commands(unittest.TestCase):
         self.synopses = {synopsis.split()[1]: synopsis for synopsis in re.split(r"\n(?=\S)", usage)}
 
     def test_each_synopsis_has_all_options(self):
-        shown = {command: options_in(synopsis) for command, synopsis in self.synopses.items()}
-        self.assertEqual(shown, {name: options_of(name) - {"-h", "--help"} for name in commands_of_the_program()})
+        self.assertEqual(set(self.synopses), set(commands_of_the_program()))
+        for command, synopsis in self.synopses.items():
+            self.assertEqual(options_in(synopsis), options_of(command) - {"-h", "--help"}, command)
 
     def test_each_option_is_explained_here_or_on_the_page_of_its_command(self):
         leads_to = dict(re.findall(r"^\| \[`(\w+)`\]\(([\w.-]+)", self.reference.prose, re.MULTILINE))
@@ -118,9 +119,8 @@ class Pages(unittest.TestCase):
         self.assertEqual(lost, ["README.md"])
 
     def test_the_recipes_of_contributing_name_what_their_files_have(self):
-        steps = re.findall(
-            r"\| [^|`]*`((?:src|tests|web)/[\w./]+)` \| ([^|]*) \|$", page_at("CONTRIBUTING.md").prose, re.M
-        )
+        recipes = "".join(re.findall(r"\n## Adding .*?(?=\n## )", page_at("CONTRIBUTING.md").prose, re.DOTALL))
+        steps = re.findall(r"\| [^|`]*`((?:src|tests|web)/[\w./]+)` \| ([^|]*) \|$", recipes, re.M)
         self.assertGreater(len(steps), 20)
         for place, step in steps:
             files = (ROOT / place).glob("*.?pp") if (ROOT / place).is_dir() else [ROOT / place]
