@@ -74,7 +74,8 @@ int run_fit(const Arguments& arguments, Console& console) {
 Command fit_command() {
   return {"fit", "Compare simulated power with a meter's readings, and fit the power model",
           with_experiment_options({
-              {"--measured", "POWER.csv", "timestamp (ms from time zero, or a date and time) and power_draw (W)", true},
+              {"--measured", "POWER.csv",
+               "The readings: timestamp (ms from time zero, or a date and time) and power_draw (W)", true},
               {"--fit-days", "D", "Fit on the first D days and test on the rest; by default on 60% of the readings"},
               {"--write", "TOPOLOGY.json", "Write the topology with the best model"},
               json_option,

@@ -61,7 +61,12 @@ Arguments arguments_of(const CLI::App& parser, const Command& command) {
   for (const Option& option : command.options) {
     const std::string name(option.name());
     const CLI::Option* parsed = parser.get_option(name);
-    if (parsed->count() > 0) values[name] = parsed->results();
+    if (parsed->count() == 0) continue;
+    // As from a shell variable that is not set.
+    if (option.value_kind() == OptionValue::file && std::ranges::contains(parsed->results(), "")) {
+      throw UsageError(fmt("{} is empty; it must be a path", name));
+    }
+    values[name] = parsed->results();
   }
   return Arguments(std::move(values));
 }
@@ -71,13 +76,12 @@ Arguments arguments_of(const CLI::App& parser, const Command& command) {
 std::variant<Invocation, std::string> parse_command_line(std::vector<std::string> words,
                                                          std::span<const Command> commands) {
   if (!words.empty() && words.front() == "help") {
-    words.erase(words.begin());
+    std::erase(words, "help");
     words.emplace_back("--help");
   }
   respell_opendc_forms(words, commands);
   refuse_unknown_command(words.empty() ? std::string_view() : words.front(), commands);
-  if (const Command* command = command_in(words, commands))
-    refuse_unknown_options(std::span(words).subspan(1), *command);
+  if (const Command* command = command_in(words, commands)) refuse_wrong_options(std::span(words).subspan(1), *command);
   CLI::App parser("What a workload costs in time, energy and carbon on a given cluster.", "rackcast");
   parser.set_version_flag("--version", fmt("rackcast {}", version()));
   parser.footer(

@@ -44,16 +44,23 @@ void refuse_unknown_command(std::string_view word, std::span<const Command> comm
   throw UsageError(fmt("{} is not a command; the commands are {}", in_quotes(word), join(names, ", ")));
 }
 
-void refuse_unknown_options(std::span<const std::string> words, const Command& command) {
+void refuse_wrong_options(std::span<const std::string> words, const Command& command) {
   if (std::ranges::contains(words, "--help") || std::ranges::contains(words, "-h")) return;
   const std::vector<std::string_view> names = long_names_of(command);
+  std::vector<const Option*> given;
   for (std::size_t index = 0; index < words.size() && words[index] != "--"; ++index) {
     const std::string_view word = words[index];
     const std::string_view name = word.substr(0, word.find('='));
     if (!name.starts_with('-')) continue;
     if (const Option* option = option_spelt(name, command)) {
-      // The value may itself begin with a dash.
-      if (option->value_kind() != OptionValue::none && name == word) ++index;
+      if (option->value_kind() == OptionValue::none) continue;
+      if (!option->repeats && std::ranges::contains(given, option)) {
+        throw UsageError(fmt("{} is given twice; it takes one value", option->name()));
+      }
+      given.push_back(option);
+      // The value is passed over, since it may itself begin with a dash.
+      if (name == word && ++index == words.size())
+        throw UsageError(fmt("{0} lacks its value: {0} {1}", name, option->value_name));
       continue;
     }
     const std::string long_name = with_two_dashes(name);

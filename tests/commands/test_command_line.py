@@ -10,7 +10,8 @@ from harness import PROGRAM, CommandTest
 
 class Help(CommandTest):
     def test_help_is_also_a_word(self):
-        self.assertEqual(self.rackcast("help").stdout, self.rackcast("--help").stdout)
+        for words in (["help"], ["help", "help"]):
+            self.assertEqual(self.rackcast(*words).stdout, self.rackcast("--help").stdout)
         self.assertIn("--resume", self.rackcast("help", "run").stdout)
 
     def test_it_lists_choices_and_marks_what_repeats(self):
@@ -45,6 +46,8 @@ class TypingErrors(CommandTest):
             ("run e.json -output=here", "did you mean --output?"),
             ("run e.json --hlep", "did you mean --help?"),
             ("run --colour", '"--colour" is not an option of run (see'),
+            ("run e.json -p", "-p lacks its value: -p N"),
+            ("run e.json -o a --output=b", "--output is given twice"),
             ("run e.json --summary-only=false", "summary-only"),
             ("submit e.json --shards 2 --dryrun", "did you mean --dry-run?"),
             ("metrics h.csv --chunk-size 1 --chunk-unit mnoth", "did you mean month?"),
@@ -54,6 +57,7 @@ class TypingErrors(CommandTest):
             with self.subTest(line):
                 self.assertIn(message, self.rackcast(*line.split(), status=2).stderr)
         self.assertIn("--output is empty", self.rackcast("run", "e.json", "-o", "", status=2).stderr)
+        self.assertIn("EXPERIMENT is empty", self.rackcast("run", "", status=2).stderr)
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_a_value_is_not_taken_for_an_option(self):
