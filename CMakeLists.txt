@@ -19,6 +19,11 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Debug")
 set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "The flags that are tested and measured")
 
+# An interpreter without a sanitizer's runtime cannot load a module that needs it.
+if(RACKCAST_SANITIZERS)
+  set(RACKCAST_PYTHON OFF)
+endif()
+
 include(packaging/requirements.cmake)
 
 # Without contraction, every machine computes the same bits.
@@ -90,7 +95,6 @@ if(RACKCAST_TESTS)
   add_subdirectory(tests)
 endif()
 
-# An interpreter without a sanitizer's runtime cannot load a module that needs it.
-if(RACKCAST_PYTHON AND NOT RACKCAST_SANITIZERS)
+if(RACKCAST_PYTHON)
   add_subdirectory(src/python)
 endif()

@@ -62,7 +62,8 @@ lint: environment
 format: environment
 	@$(IN_ENV) tools/lint --fix $(FILES)
 
-bench: all
+bench: environment
+	@$(IN_ENV) tools/build release $(JOBS) rackcast rackcast_python
 	@$(IN_ENV) python bench/run.py build/rackcast $(if $(OPENDC2),--opendc2 "$(OPENDC2)") $(foreach name,$(ONLY),"$(name)")
 
 clean:

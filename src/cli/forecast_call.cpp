@@ -70,7 +70,7 @@ std::vector<Option> forecast_call_options() {
       {"--json", "", "Print JSON instead of a table"},
       {"--report", "FILE", "Also write an HTML page with charts"},
       {"-o,--output", "DIR", "Write each variant's median run as DIR/VARIANT/history.csv"},
-      {"-p,--parallelism", "N", "Threads; no result depends on it"}};
+      parallelism_option};
   for (const Option& shared : shared_metrics_options()) options.push_back(shared);
   return options;
 }

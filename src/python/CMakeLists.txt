@@ -1,10 +1,3 @@
-find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
-if(NOT nanobind_ROOT)
-  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-                  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
-endif()
-find_package(nanobind CONFIG REQUIRED)
-
 # The target leaves a package that can be imported from the build's folder `python`.
 set(package ${PROJECT_BINARY_DIR}/python/rackcast)
 nanobind_add_module(rackcast_python NB_DOMAIN rackcast NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK)
