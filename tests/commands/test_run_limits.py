@@ -23,11 +23,12 @@ class RunLimitTest(CommandTest):
         }
         self.rackcast("validate", self.write("e.json", experiment | keys))
         message = self.refusal("run", "e.json", "--no-progress")
-        self.assertFalse(list(self.folder.glob("output/**/*.parquet")))
+        self.assertFalse(list(self.folder.glob("output/*/summary.*")))
         return message
 
-    def outages(self, interval_ms, length_ms, share):
-        self.write("f.csv", f"failure_interval,failure_duration,failure_intensity\n{interval_ms},{length_ms},{share}\n")
+    def outages(self, *rows):
+        """Each row has the ms before an outage, its ms, and its share of the hosts."""
+        self.write("f.csv", "\n".join(["failure_interval,failure_duration,failure_intensity", *rows]))
         return {"failureModels": [{"type": "trace-based", "pathToFile": "f.csv"}], "maxNumFailures": [10**9]}
 
 
@@ -44,13 +45,13 @@ class QuickLimits(RunLimitTest):
 @unittest.skipIf(SANITIZERS, "reaches limits that are far above real use")
 class SlowLimits(RunLimitTest):
     def test_outages_that_let_no_task_start(self):
-        self.assertIn("1,000,000 outages in a row", self.refused_run(DAY_MS, **self.outages(1, 999, 1)))
+        self.assertIn("1,000,000 outages in a row", self.refused_run(DAY_MS, **self.outages("0,550,1", "1,449,1")))
 
     def test_outages(self):
-        self.assertIn("more than 100,000,000 outages", self.refused_run(DAY_MS * 9, **self.outages(1, 1, 0)))
+        self.assertIn("more than 100,000,000 outages", self.refused_run(DAY_MS * 9, **self.outages("1,1,0")))
 
     def test_interruptions(self):
-        message = self.refused_run(DAY_MS, tasks=8, **self.outages(10_000, 10_000, 1))
+        message = self.refused_run(DAY_MS, tasks=8, **self.outages("10000,10000,1"))
         self.assertIn("interrupted more than 20,000,000 times", message)
 
     def test_the_checkpoints_of_all_tasks(self):
