@@ -3,6 +3,7 @@
 import shutil
 import unittest
 from decimal import Decimal
+from uuid import UUID
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -144,6 +145,22 @@ class TraceForms(CommandTest):
         ]
         self.assert_like_tidy(forms)
 
+    def test_a_time_of_day_is_a_duration(self):
+        ms = FRAGMENTS["duration"].cast(pa.int32()).cast(pa.time32("ms"))
+        kinds = (pa.time32("ms"), pa.time64("us"), pa.time64("ns"))
+        self.assert_like_tidy([{"fragments": changed(FRAGMENTS, duration=ms.cast(kind))} for kind in kinds])
+
+    def test_the_older_types_of_format_version_1(self):
+        tasks = changed(TASKS, id=pa.uint16(), submission_time=pa.timestamp("us"), mem_capacity=pa.uint32())
+        self.assert_like_tidy([{"tasks": tasks, "version": "1.0", "store_schema": False}])
+
+    def test_an_id_that_is_a_uuid_names_its_task(self):
+        def uuids(table):
+            return pa.array([UUID(int=2**127 + number).bytes for number in table["id"].to_pylist()], pa.uuid())
+
+        self.store(changed(TASKS, id=uuids(TASKS), parents=None), changed(FRAGMENTS, id=uuids(FRAGMENTS)))
+        self.assertEqual(set(self.result()[0]["task_name"]), {str(UUID(int=2**127 + number)) for number in (1, 2, 3)})
+
     def test_nulls_lists_and_parts(self):
         nothing = pa.nulls(3)
         holes = {
@@ -178,6 +195,7 @@ class TraceForms(CommandTest):
                 "cpu_count is missing.*\n.*mem_capacity is missing",
             ),
             ({"tasks": changed(TASKS, id=pa.array([1, 2, 2**64 - 1], pa.uint64()))}, "row 3: id is 1844674407"),
+            ({"tasks": changed(TASKS, cpu_count=pa.array([1, 2**31, 1], pa.uint32()))}, "task 1 is 2147483648"),
             ({"tasks": changed(TASKS, id=["a", None, "c"])}, "row 2: id is empty"),
             ({"tasks": changed(TASKS, cpu_count=[[1], [1], [1]])}, "cpu_count holds lists"),
             ({"tasks": changed(TASKS, cpu_count=[{"a": 1}] * 3)}, "cpu_count holds neither"),
