@@ -119,12 +119,14 @@ class Breaks(ClimateFaultTest):
         self.assertIn("SYPD", done.stdout)
         self.assert_untouched()
 
-    def test_a_second_writer_waits_for_the_first(self):
+    def test_a_second_writer_waits_for_the_first_and_can_be_stopped(self):
         with (self.folder / "out/.forecast.lock").open("w") as lock:
             fcntl.lockf(lock, fcntl.LOCK_EX)
-            patient = self.start(forecast(33, 2))
-            patient.stdout.readline()
-            self.assertRaises(subprocess.TimeoutExpired, patient.wait, 0.2)
+            stopped, patient = self.start(forecast(22, 1)), self.start(forecast(33, 2))
+            for process in stopped, patient:
+                process.stdout.readline()
+            stopped.send_signal(signal.SIGINT)
+            self.assertEqual(stopped.wait(), 130)
             self.assert_untouched()
         self.assertEqual(patient.wait(), 0)
         self.assertEqual(self.finishes(), whole(33, 2))

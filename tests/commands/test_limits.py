@@ -1,4 +1,4 @@
-"""Each reader refuses input beyond its limit. Nesting, aliases and placeholders are tested with their formats."""
+"""Each reader refuses input beyond its limit. Nesting is tested with each format, and Autosubmit's files apart."""
 
 import gzip
 import resource
@@ -8,10 +8,6 @@ from harness import SANITIZERS, CommandTest
 
 MIB = 2**20
 IMPORT = ("-o", "out", "--core-speed", "1000")
-CHAIN = """DEFAULT: {EXPID: a000, HPCARCH: local}
-EXPERIMENT: {DATELIST: 20000101, MEMBERS: m, CHUNKSIZEUNIT: hour, CHUNKSIZE: 1, NUMCHUNKS: 100001, CALENDAR: standard}
-JOBS: {SIM: {RUNNING: chunk, DEPENDENCIES: SIM-1}}
-"""
 
 
 class Limits(CommandTest):
@@ -25,8 +21,9 @@ class Limits(CommandTest):
         self.assertIn("larger than 1024 MiB", self.refusal("validate", self.empty_file("e.json", 1024 * MIB + 1)))
         log = self.empty_file("log.swf", 4096 * MIB + 1)
         self.assertIn("larger than 4096 MiB", self.refusal("import", "swf", log, *IMPORT))
-        self.empty_file("x/conf/main.yml", 4 * MIB + 1)
-        self.assertIn("larger than 4 MiB", self.refusal("workflow", "x"))
+        self.assertIn("larger than 4096 MiB", self.refusal("metrics", log))
+        self.empty_file("h/tmp/a000_SIM_TOTAL_STATS", 1024 * MIB + 1)
+        self.assertIn("larger than 1024 MiB", self.refusal("metrics", "h"))
 
     def test_imports_that_multiply(self):
         self.write("0.json", {})
@@ -46,6 +43,7 @@ class LargeInputs(CommandTest):
             ("import", "sacct", "log.txt", *IMPORT),
             ("import", "electricitymaps", "log.txt", "-o", "c.parquet"),
             ("metrics", "h"),
+            ("metrics", "log.txt"),
         ]:
             with self.subTest(command):
                 self.assertIn(":3: the line is longer than 16 MiB", self.refusal(*command))
@@ -58,10 +56,6 @@ class LargeInputs(CommandTest):
     def test_the_values_of_a_json_file(self):
         self.write("e.json", b"[" + b"0," * 50_000_000 + b"0]")
         self.assertIn("more than 50,000,000 values", self.refusal("validate", "e.json"))
-
-    def test_the_jobs_of_all_runs_of_a_forecast(self):
-        self.write("x/conf/main.yml", CHAIN)
-        self.assertIn("give fewer --runs", self.refusal("forecast", "x", "--time=*=1m", "--wait=0", "--runs=100000"))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import unittest
 from collections import namedtuple
 from contextlib import closing
 
-from harness import PROGRAM, ROOT, SANITIZERS, CommandTest
+from harness import PROGRAM, ROOT, SANITIZERS, CommandTest, obey_permissions
 
 MONTHLY = ["--chunk-size", "1", "--chunk-unit", "month"]
 FIVE = ["SYPD", "ASYPD", "RSYPD", "CHSY", "JPSY"]
@@ -137,6 +137,7 @@ class Formats(MetricsTest):
     def test_the_header_tells_a_table_from_sacct_output(self):
         for text in ["Pilot | March\n" + as_csv(TWO_CHUNKS), "sep=|\n" + as_csv(TWO_CHUNKS).replace(",", "|")]:
             self.assert_figures(self.of_csv(text), TWO_CHUNKS_FIGURES)
+        self.assert_figures(self.of_csv("$ sacct -P -o JobID,JobName\n" + as_sacct(TWO_CHUNKS)), TWO_CHUNKS_FIGURES)
         for separator in ",", "   ":
             self.write("h.txt", as_sacct(TWO_CHUNKS).replace("|", separator))
             self.assertIn("h.txt:1: this is sacct output without bars", self.refusal("metrics", "h.txt"))
@@ -434,6 +435,14 @@ class BadInput(MetricsTest):
             writer.execute("DELETE FROM job_data")
             self.assertIn("changes pending in h.db-wal", self.refusal("metrics", "link.db"))
 
+    def test_a_database_may_lie_in_a_folder_that_cannot_be_written(self):
+        for mode in "DELETE", "WAL":
+            path = self.write_database(f"{mode}/h.db", TWO_CHUNKS, f"PRAGMA journal_mode = {mode}")
+            path.chmod(0o444)
+            path.parent.chmod(0o555)
+            self.addCleanup(path.parent.chmod, 0o755)
+            self.assert_figures(self.metrics(path, preexec_fn=obey_permissions), TWO_CHUNKS_FIGURES)
+
     def test_a_journal_is_honoured_unless_it_must_be_played_back(self):
         path = self.write_database(
             "h.db", TWO_CHUNKS, "PRAGMA journal_mode = PERSIST", "UPDATE job_data SET job_id = id"
@@ -490,7 +499,6 @@ class BadInput(MetricsTest):
                     copy.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
                 copy.execute("ALTER TABLE job_data RENAME energy TO joules")
                 copy.execute("ALTER TABLE job_data ADD energy AS (joules)")
-            (self.folder / name).chmod(0o444)
             self.assert_figures(self.metrics(name), TWO_CHUNKS_FIGURES)
             self.assert_figures(self.metrics(name, "--run", 10), TWO_CHUNKS_FIGURES)
         self.write("cut.db", (self.folder / "text").read_bytes()[:-512])

@@ -1,6 +1,5 @@
 """Kills, full disks, changed inputs and rival processes lose no finished run, and leave no wrong summary."""
 
-import ctypes
 import json
 import os
 import resource
@@ -8,14 +7,8 @@ import signal
 import subprocess
 import unittest
 
-from harness import PROGRAM
+from harness import PROGRAM, obey_permissions
 from studies import CAPACITY, COUNT, HOUR_MS, RESULTS, START_MS, StudyTest, experiment, topology
-
-
-def obey_permissions():
-    drop_capability, override_permissions = 24, 1
-    if os.geteuid() == 0 and ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0) != 0:
-        raise OSError("root cannot give up its right to write anywhere")
 
 
 class FaultTest(StudyTest):

@@ -66,9 +66,7 @@ class Forecaster {
   }
 
   Forecast make() {
-    std::vector<std::vector<Override>> combinations = combinations_of(request_.varied);
-    if (!request_.varied.empty()) note_unvaried_chunks(combinations.front());
-    for (std::vector<Override>& overrides : combinations) add_variant(std::move(overrides));
+    for (std::vector<Override>& overrides : combinations_of(request_.varied)) add_variant(std::move(overrides));
     warn_of_idle_options(request_, names_, sinks_.warnings);
     Forecast forecast;
     for (const Variant& variant : variants_) {
@@ -133,6 +131,8 @@ class Forecaster {
     const Configuration configuration =
         read_configuration(request_.configuration, sinks_.warnings, overrides, sinks_.stop);
     SubmissionPlan plan = plan_submission(configuration, request_.metrics, sinks_);
+    // Only now, so that files beyond a limit are refused at their first reading.
+    if (variants_.empty() && !overrides.empty()) note_unvaried_chunks(overrides);
     sources_.note_chunk_lengths(plan.workflow);
     Timings timings = sources_.timings_for(plan, configuration);
     const std::size_t runs = runs_for(timings);

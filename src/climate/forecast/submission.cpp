@@ -9,6 +9,8 @@ namespace rackcast {
 namespace {
 
 constexpr std::size_t most_slots_in_a_run = 3 * most_workflow_jobs;
+// A task of a machine takes many times the memory of a slot.
+constexpr std::size_t most_repeats_on_a_machine = 1'000'000;
 constexpr std::int64_t longest_forecast_years = 10'000;
 
 }  // namespace
@@ -144,6 +146,10 @@ void Submission::submit(std::span<const JobIndex> jobs, bool is_chain, Millis no
   }
   const std::uint32_t section = plan_.workflow.jobs[jobs.front()].section;
   const bool waits_for_machine = plan_.sections[section].queues && !timings_.sections[section].waits;
+  if (waits_for_machine && submitted_slots_ > states_.size() + most_repeats_on_a_machine) {
+    throw InputError(fmt("a run on a machine would submit more than {} again; check WALLCLOCK and RETRIALS",
+                         count_of(most_repeats_on_a_machine, "job")));
+  }
   const std::uint32_t index = vacant_batch_job();
   BatchJob& batch_job = batch_jobs_[index];
   batch_job = {.slots = std::move(batch_job.slots),

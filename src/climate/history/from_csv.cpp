@@ -53,7 +53,7 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings, c
                                                    {"ncpus"},
                                                    {"energy"},
                                                    {"wrapper"}});
-  const TypedTable table(std::move(text), history.source, columns, warnings, UnknownColumns::refuse_misspelt);
+  const TypedTable table(std::move(text), history.source, columns, warnings, UnknownColumns::refuse_misspelt, stop);
   JobNameReader names(history.configuration);
   NameTable wrappers;
   UnknownStatuses statuses;

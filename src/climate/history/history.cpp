@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "climate/history/formats.hpp"
 #include "climate/workflow/known_keys.hpp"
@@ -135,12 +136,10 @@ History read_history(const fs::path& path, const HistoryOptions& options, Warnin
 }
 
 std::int64_t date_digits(std::chrono::sys_seconds date) {
-  const auto day = std::chrono::floor<std::chrono::days>(date);
-  const std::chrono::year_month_day civil(day);
-  const std::int64_t minutes = std::chrono::floor<std::chrono::minutes>(date - day).count();
-  const std::int64_t day_digits =
-      (int{civil.year()} * std::int64_t{100} + unsigned{civil.month()}) * 100 + unsigned{civil.day()};
-  return day_digits * 10'000 + minutes / 60 * 100 + minutes % 60;
+  const CivilTime civil = civil_time(date.time_since_epoch());
+  std::int64_t digits = civil.year;
+  for (const int pair : {civil.month, civil.day, civil.hour, civil.minute}) digits = digits * 100 + pair;
+  return digits;
 }
 
 }  // namespace rackcast

@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "climate/workflow/words.hpp"
 
@@ -108,11 +109,8 @@ std::optional<chrono::sys_seconds> parse_start_date(std::string_view digits) {
 }
 
 std::string format_start_date(chrono::sys_seconds date, std::size_t digits) {
-  const auto midnight = chrono::floor<chrono::days>(date);
-  const chrono::year_month_day day(midnight);
-  const std::int64_t minutes = chrono::floor<chrono::minutes>(date - midnight).count();
-  return fmt("{:04}{:02}{:02}{:02}{:02}", static_cast<int>(day.year()), static_cast<unsigned>(day.month()),
-             static_cast<unsigned>(day.day()), minutes / 60, minutes % 60)
+  const CivilTime civil = civil_time(date.time_since_epoch());
+  return fmt("{:04}{:02}{:02}{:02}{:02}", civil.year, civil.month, civil.day, civil.hour, civil.minute)
       .substr(0, digits);
 }
 
