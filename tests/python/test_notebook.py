@@ -38,11 +38,7 @@ class Notebook(PackageTest):
         outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
         shown = [output.get("data", {}) for output in outputs]
         self.assertEqual(sum("image/png" in data for data in shown), 3)
-        self.assertTrue(
-            any(
-                "wait_p95_s" in data.get("text/html", "") or "makespan_s" in data.get("text/html", "") for data in shown
-            )
-        )
+        self.assertEqual(sum("<th>scenario</th>" in data.get("text/html", "") for data in shown), 1)
         self.assertEqual([output.text for output in outputs if "Warning" in output.get("text", "")], [])
 
 
