@@ -79,7 +79,8 @@ TypedTable::TypedTable(std::string text, std::string file, std::span<const Table
     const std::span<const std::string_view> fields = records.fields();
     if (!records.fault().empty()) {
       const std::size_t field = fields.size() - 1;
-      const std::string name = field < header.headings.size() ? header.headings[field] : std::to_string(field + 1);
+      std::string name = field < header.headings.size() ? in_quotes(header.headings[field]) : std::to_string(field + 1);
+      if (std::ranges::contains(header.fields, field)) name = header.headings[field];
       throw InputError(Place{file_, records.line()}, fmt("in the column {}, {}", name, records.fault()));
     }
     const auto first = std::ranges::find_if(fields, [](std::string_view field) { return !field.empty(); });

@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 
+#include "base/date_text.hpp"
 #include "base/text.hpp"
 
 namespace rackcast {
@@ -171,7 +172,9 @@ std::optional<Millis> parse_typed_time(std::string_view text, DateOrder order) {
   const std::optional<Millis> time = scan_time_of_day(scanner);
   const std::optional<Millis> zone = scan_zone(scanner);
   if (!time || !zone || !scanner.at_end()) return std::nullopt;
-  return *day + *time - *zone;
+  // A zone, 24:00 or rounding can lead out of the calendar.
+  const Millis instant = *day + *time - *zone;
+  return instant >= first_time && instant <= last_time ? std::optional(instant) : std::nullopt;
 }
 
 }  // namespace rackcast

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "io/csv_records.hpp"
 #include "io/typed_time.hpp"
@@ -127,9 +128,8 @@ std::optional<Millis> SacctRows::time(Column column) const {
   const std::string_view field = text(column);
   if (const auto date = parse_typed_time(field)) return date;
   if (is_sacct_word(field, {"", "Unknown", "None"})) return std::nullopt;
-  constexpr double year_10000_s = 253'402'300'800;
   const std::optional<double> seconds = sacct_decimal(field);
-  if (!seconds || *seconds >= year_10000_s) {
+  if (!seconds || std::round(*seconds * 1000) > in_ms(last_time)) {
     refuse(column, "it must be a time such as 2025-03-12T17:35:17, or seconds since 1970; unset SLURM_TIME_FORMAT");
   }
   return Millis{std::llround(*seconds * 1000)};

@@ -103,7 +103,9 @@ bool take_letter(std::string_view& text, std::string_view any_of) {
 std::optional<Wide> take_wide_number(std::string_view& text) {
   if (!text.starts_with("+-")) take_letter(text, "+");
   Wide number = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  // Given a long double that starts as "inf" or "nan" do, libstdc++ reads on past the end of the text.
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789.eE+-"));
+  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number);
   if (error != std::errc{} || !std::isfinite(number)) return std::nullopt;
   text.remove_prefix(static_cast<std::size_t>(stop - text.data()));
   return number;
