@@ -83,6 +83,8 @@ include(web/embed.cmake)
 
 add_executable(rackcast)
 rackcast_add_sources(rackcast ${PROJECT_SOURCE_DIR}/src src/cli/*.cpp)
+# Inlined into its callers, our `delete` looks to the compiler like a wrong call of `free`.
+set_source_files_properties(src/cli/large_allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 rackcast_precompile(rackcast)
 target_link_libraries(rackcast PRIVATE rackcast_core CLI11::CLI11)
 include(packaging/install_rules.cmake)

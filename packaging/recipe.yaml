@@ -12,7 +12,8 @@ source:
 build:
   number: 0
   script: >-
-    CMAKE_BUILD_PARALLEL_LEVEL="$CPU_COUNT" "$PYTHON" -m pip install . -v --no-deps --no-build-isolation --no-index
+    CMAKE_GENERATOR=Ninja CMAKE_BUILD_PARALLEL_LEVEL="$CPU_COUNT"
+    "$PYTHON" -m pip install . -v --no-deps --no-build-isolation --no-index
     -C cmake.define.RACKCAST_UPLOT="$SRC_DIR/uplot" -C build-dir=build
 
 requirements:
