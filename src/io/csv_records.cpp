@@ -84,8 +84,15 @@ bool CsvRecords::next() {
 }
 
 std::string_view take_line(std::string_view& text) {
-  const auto end = std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; });
-  const std::string_view line(text.begin(), end);
+  // The library searches fast for one character. The steps keep it from crossing a whole text that has only CRs.
+  constexpr std::size_t step = 512;
+  std::size_t length = 0;
+  for (std::size_t found = step; found == step; length += found) {
+    std::string_view part = text.substr(length, step);
+    part = part.substr(0, part.find('\n'));
+    found = std::min(part.find('\r'), part.size());
+  }
+  const std::string_view line = text.substr(0, length);
   text.remove_prefix(line.size());
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
   return line;

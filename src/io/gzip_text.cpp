@@ -26,11 +26,12 @@ constexpr std::size_t largest_unpacked_bytes = largest_text_file_bytes;
       place, fmt("is larger than 1 GiB when unpacked{}; unpack it first, as a plain file may have 4 GiB", other_cause));
 }
 
-// Unpacking a gibibyte takes seconds, unless it was packed very tightly. So a large file is judged by what it states.
+// Unpacking a gibibyte takes seconds, so a large file is judged by what it states. A small one that states too much is
+// more likely cut short, which only unpacking shows.
 void check_stated_size(const FileBlocks& file) {
-  constexpr std::size_t quickly_unpacked_bytes = largest_unpacked_bytes / 64;
+  constexpr std::size_t largest_small_file_bytes = largest_unpacked_bytes / 64;
   if (file.size() > largest_unpacked_bytes) refuse_large_gzip(file.place());
-  if (file.size() <= quickly_unpacked_bytes) return;
+  if (file.size() <= largest_small_file_bytes) return;
   // The last four bytes give the size of the last member, less any multiple of 4 GiB.
   std::uint32_t stated = 0;
   file.last_bytes(sizeof stated).copy(reinterpret_cast<char*>(&stated), sizeof stated);

@@ -1,6 +1,8 @@
 #include "io/text_file.hpp"
 
 #include <array>
+#include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "io/file_blocks.hpp"
@@ -12,8 +14,19 @@ constexpr char32_t replacement_character = 0xFFFD;
 
 unsigned byte_at(std::string_view bytes, std::size_t index) { return static_cast<unsigned char>(bytes[index]); }
 
+bool starts_with_eight_ascii(std::string_view bytes) {
+  std::uint64_t word = 0;
+  if (bytes.size() < sizeof word) return false;
+  std::memcpy(&word, bytes.data(), sizeof word);
+  return (word & 0x8080'8080'8080'8080U) == 0;
+}
+
 bool is_utf8(std::string_view bytes) {
   for (std::size_t index = 0; index < bytes.size();) {
+    if (starts_with_eight_ascii(bytes.substr(index))) {
+      index += 8;
+      continue;
+    }
     const unsigned lead = byte_at(bytes, index++);
     if (lead < 0x80) continue;
     if (lead < 0xC2 || lead > 0xF4) return false;

@@ -52,7 +52,7 @@ class TimeScanner {
   }
 
   bool word(std::string_view expected) {
-    if (!equal_ignoring_case(rest_.substr(0, expected.size()), expected)) return false;
+    if (at_end() || !equal_ignoring_case(rest_.substr(0, expected.size()), expected)) return false;
     rest_.remove_prefix(expected.size());
     return true;
   }

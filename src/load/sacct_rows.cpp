@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/date_text.hpp"
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "io/csv_records.hpp"
 #include "io/typed_time.hpp"
@@ -23,6 +24,7 @@ bool names_jobs(std::span<const std::string_view> fields) {
 
 // Digits, with or without a decimal point.
 std::optional<double> sacct_decimal(std::string_view text) {
+  if (const auto whole = whole_text_as<std::uint32_t>(text)) return *whole;
   double number = 0;
   const char* end = std::to_address(text.end());
   const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number, std::chars_format::fixed);
@@ -37,11 +39,13 @@ std::optional<double> sacct_duration_s(std::string_view text) {
     days = sacct_decimal(text.substr(0, dash));
     text.remove_prefix(dash + 1);
   }
-  const std::vector<std::string_view> parts = split(text, ':');
-  if (!days || !(parts.size() == 3 || (parts.size() == 2 && dash == std::string_view::npos))) return std::nullopt;
+  const auto colons = std::ranges::count(text, ':');
+  if (!days || !(colons == 2 || (colons == 1 && dash == std::string_view::npos))) return std::nullopt;
   double seconds = 0;
-  for (std::size_t index = 0; index < parts.size(); ++index) {
-    const std::optional<double> part = sacct_decimal(parts[index]);
+  for (std::ptrdiff_t index = 0; index <= colons; ++index) {
+    const std::string_view digits = text.substr(0, text.find(':'));
+    text.remove_prefix(std::min(digits.size() + 1, text.size()));
+    const std::optional<double> part = sacct_decimal(digits);
     if (!part || (index > 0 && *part >= 60)) return std::nullopt;
     seconds = seconds * 60 + *part;
   }

@@ -174,6 +174,17 @@ class Formats(ImportTest):
         tasks, _ = self.convert("sacct", self.write("jobs.txt", log), *SPEED)
         self.assertEqual(tasks["name"], ["1", "2", "2"])
         self.assertEqual(self.account["repeats an earlier row"], 1)
+        names = [str(job * job % 211) for job in range(400)]
+        log = sacct_log(*({"JobID": name} for name in names))
+        tasks, _ = self.convert("sacct", self.write("jobs.txt", log), *SPEED)
+        self.assertEqual(tasks["name"], list(dict.fromkeys(names)))
+
+    def test_lines_of_any_length_with_any_end_and_encoding(self):
+        names = ["n" * length + "é" for length in (*range(9), *range(395, 420), *range(905, 930))]
+        log = sacct_log(*({"JobID": name} for name in names))
+        for end, encoding in [("\n", "utf-8"), ("\r", "cp1252"), ("\r\n", "utf-8")]:
+            saved = self.write("jobs.txt", log.replace("\n", end).encode(encoding))
+            self.assertEqual(self.convert("sacct", saved, *SPEED)[0]["name"], names)
 
     def test_sacct_columns_have_raw_twins(self):
         limits = ("1-00:00:00", "UNLIMITED", "Partition_Limit")

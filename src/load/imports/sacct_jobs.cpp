@@ -1,5 +1,7 @@
 #include <cmath>
-#include <unordered_set>
+#include <functional>
+#include <utility>
+#include <vector>
 
 #include "base/text.hpp"
 #include "io/gzip_text.hpp"
@@ -14,6 +16,43 @@ constexpr const char* sacct_import_command =
     "JobID,Partition,Submit,Eligible,Start,End,Elapsed,State,NNodes,NCPUS,ReqMem,AllocTRES,Timelimit,TotalCPU";
 
 constexpr double bytes_per_mib = 0x1p20;
+
+// A set of rows. It is one array, since the nodes of std::unordered_set would miss the cache several times a row.
+class SeenRows {
+ public:
+  // False if it is there already.
+  bool add(std::string_view row) {
+    if (2 * size_ >= slots_.size()) {
+      for (const Slot& old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+        if (!old.row.empty()) slot_of(old) = old;
+      }
+    }
+    const Slot wanted{std::hash<std::string_view>{}(row), row};
+    Slot& slot = slot_of(wanted);
+    if (!slot.row.empty()) return false;
+    slot = wanted;
+    ++size_;
+    return true;
+  }
+
+ private:
+  struct Slot {
+    std::size_t hash = 0;
+    std::string_view row;
+    bool operator==(const Slot&) const = default;
+  };
+
+  // The slot that has it, or else the free one where it belongs.
+  Slot& slot_of(const Slot& wanted) {
+    for (std::size_t position = wanted.hash;; ++position) {
+      Slot& slot = slots_[position & (slots_.size() - 1)];
+      if (slot.row.empty() || slot == wanted) return slot;
+    }
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(16);  // Always a power of two.
+  std::size_t size_ = 0;
+};
 
 class SacctJobReader {
  public:
@@ -43,7 +82,7 @@ class SacctJobReader {
       return;
     }
     // A job that runs over the end of a month is in the dumps of both months.
-    if (!seen_rows_.insert(rows_.whole_row()).second) {
+    if (!seen_rows_.add(rows_.whole_row())) {
       ++account.skipped["repeats an earlier row"];
       return;
     }
@@ -92,6 +131,7 @@ class SacctJobReader {
   // The counts by type repeat the plain one, but a site may record only those.
   [[nodiscard]] double gpus() const {
     if (const auto all = rows_.resource(resources_, "gres/gpu")) return *all;
+    if (!rows_.text(resources_).contains("gres/gpu:")) return 0;
     double sum = 0;
     for (const std::string_view entry : split(rows_.text(resources_), ',')) {
       if (entry.starts_with("gres/gpu:"))
@@ -118,7 +158,7 @@ class SacctJobReader {
 
   SacctRows& rows_;
   ImportedWorkload& workload_;
-  std::unordered_set<std::string_view> seen_rows_;
+  SeenRows seen_rows_;
   SacctRows::Column id_ = rows_.required_column({"JobID", "JobIDRaw"});
   SacctRows::Column submit_ = rows_.required_column({"Submit"});
   SacctRows::Column start_ = rows_.required_column({"Start"});

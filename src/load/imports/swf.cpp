@@ -107,6 +107,11 @@ class SwfReader {
       if (words_[index].empty()) {
         throw InputError(place_, fmt("field {} ({}) is missing; a job has 18 numbers", index + 1, swf_fields[index]));
       }
+      // Most fields are small and whole, which is quicker to read.
+      if (const auto whole = whole_text_as<std::int32_t>(words_[index])) {
+        values_[index] = *whole;
+        continue;
+      }
       const std::optional<double> value = whole_text_as_finite(words_[index]);
       if (!value)
         refuse(index + 1, "a job has 18 numbers between blanks, with -1 for unknown, and a comment starts with ;");
