@@ -1,5 +1,6 @@
 #include "io/parquet_reader.hpp"
 
+#include <arrow/extension_type.h>
 #include <arrow/io/file.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/dictionary.h>
@@ -92,25 +93,38 @@ void check_frame(arrow::io::RandomAccessFile& stream, const std::string& file) {
   }
 }
 
-// A timedelta is stored as a plain integer; only Arrow's own schema has its unit.
-std::map<std::string, TimeScale, std::less<>> timedelta_scales(const parquet::FileMetaData& metadata) {
-  std::map<std::string, TimeScale, std::less<>> scales;
+// These are stored as plain integers; only Arrow's own schema tells what they are.
+struct HiddenTypes {
+  std::map<std::string, TimeScale, std::less<>> timedeltas;
+  std::set<std::string, std::less<>> periods;
+};
+
+// An extension that Arrow knows, as it does in a process with pandas, has moved from the metadata to the type.
+bool is_period(const arrow::Field& field) {
+  const auto* known = dynamic_cast<const arrow::ExtensionType*>(field.type().get());
+  if (known != nullptr) return known->extension_name() == "pandas.period";
+  return field.metadata() && field.metadata()->Get("ARROW:extension:name").ValueOr("") == "pandas.period";
+}
+
+HiddenTypes hidden_types_in(const parquet::FileMetaData& metadata) {
+  HiddenTypes types;
   const auto& pairs = metadata.key_value_metadata();
   const int index = pairs ? pairs->FindKey("ARROW:schema") : -1;
-  if (index < 0) return scales;
+  if (index < 0) return types;
   arrow::io::BufferReader stream(
       arrow::Buffer::FromString(value_or_throw(arrow::util::base64_decode(pairs->value(index)))));
   arrow::ipc::DictionaryMemo dictionaries;
   const auto schema = value_or_throw(arrow::ipc::ReadSchema(&stream, &dictionaries));
   for (const auto& field : schema->fields()) {
+    if (is_period(*field)) types.periods.insert(field->name());
     const arrow::DataType* type = field->type().get();
     if (type->id() == arrow::Type::DICTIONARY)
       type = static_cast<const arrow::DictionaryType*>(type)->value_type().get();
     if (type->id() != arrow::Type::DURATION) continue;
     constexpr std::array<TimeScale, 4> by_unit{{{1000, 1}, {1, 1}, {1, 1000}, {1, 1'000'000}}};
-    scales[field->name()] = by_unit.at(static_cast<const arrow::DurationType*>(type)->unit());
+    types.timedeltas[field->name()] = by_unit.at(static_cast<const arrow::DurationType*>(type)->unit());
   }
-  return scales;
+  return types;
 }
 
 // Whether a top-level field is a single value or a plain list, in any of the forms that lists have had.
@@ -127,7 +141,7 @@ struct ParquetReader::Part {
   std::optional<std::string_view> bytes;  // If it is in memory.
   std::shared_ptr<parquet::FileMetaData> metadata;
   std::map<std::string, std::vector<int>, std::less<>> leaves;  // Under each top-level name.
-  std::map<std::string, TimeScale, std::less<>> timedeltas;
+  HiddenTypes hidden;
 };
 
 ParquetReader::ParquetReader(const fs::path& path) : ColumnSource(path.string()) {
@@ -167,7 +181,7 @@ void ParquetReader::add_part(const fs::path& path, std::optional<std::string_vie
     for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
       part.leaves[schema.GetColumnRoot(leaf)->name()].push_back(leaf);
     }
-    part.timedeltas = timedelta_scales(*part.metadata);
+    part.hidden = hidden_types_in(*part.metadata);
     for (int group = 0; group < part.metadata->num_row_groups(); ++group) {
       const auto count = static_cast<std::size_t>(part.metadata->RowGroup(group)->num_rows());
       if (count > most_table_rows - rows()) {
@@ -217,8 +231,11 @@ std::unique_ptr<ColumnCursor> ParquetReader::open(std::size_t piece, std::string
     throw InputError({part.file}, fmt("two columns are called {}", name));
   }
   if (found->second.size() > 1 || !is_flat_or_list(schema, leaf)) return std::make_unique<NestedCursor>();
+  if (part.hidden.periods.contains(name)) {
+    throw InputError({part.file}, fmt("the column {} holds pandas periods; convert it with .dt.to_timestamp()", name));
+  }
   StoredColumn column{.file = part.file, .name = std::string(name), .page_memory = make_page_memory()};
-  if (const auto timedelta = part.timedeltas.find(name); timedelta != part.timedeltas.end()) {
+  if (const auto timedelta = part.hidden.timedeltas.find(name); timedelta != part.hidden.timedeltas.end()) {
     column.timedelta_scale = timedelta->second;
   }
   try {

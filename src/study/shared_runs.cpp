@@ -105,6 +105,12 @@ class ReplayGroup {
     if (run.folder) write_own_tables(run, sites);
   }
 
+  // Those of the first, which has some before its grid can refuse it.
+  void remove_tables() const {
+    if (!first_.folder) return;
+    for (const Table table : all_tables) remove_file(target_of(first_).file(table));
+  }
+
  private:
   [[nodiscard]] TableTarget target_of(const Run& run) const {
     return {run.scenario, run.folder.value_or(""), pool_, sinks_.stop};
@@ -163,11 +169,16 @@ void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool
     const bool wants_digest = std::ranges::any_of(members, [&](std::size_t run) { return runs[run].wants_digest; });
     on_behalf_of(members[0], [&] { group.replay_for(std::move(traces), wants_digest); });
     std::call_once(has_common, summarise);
-    pool.for_each(members.size(), [&](std::size_t member) {
-      RunResult result = common;
-      on_behalf_of(members[member], [&] { group.finish(runs[members[member]], result); });
-      on_finished(members[member], std::move(result));
-    });
+    try {
+      pool.for_each(members.size(), [&](std::size_t member) {
+        RunResult result = common;
+        on_behalf_of(members[member], [&] { group.finish(runs[members[member]], result); });
+        on_finished(members[member], std::move(result));
+      });
+    } catch (const RunRefusal& refusal) {
+      if (refusal.run == members[0]) group.remove_tables();
+      throw;
+    }
   });
 }
 

@@ -24,6 +24,7 @@ class RunLimitTest(CommandTest):
         self.rackcast("validate", self.write("e.json", experiment | keys))
         message = self.refusal("run", "e.json", "--no-progress")
         self.assertFalse(list(self.folder.glob("output/*/summary.*")))
+        self.assertFalse(list(self.folder.glob("output/**/*.parquet")))
         return message
 
     def outages(self, *rows):

@@ -5,6 +5,7 @@ import unittest
 from decimal import Decimal
 from uuid import UUID
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from harness import CommandTest
@@ -196,6 +197,10 @@ class TraceForms(CommandTest):
             ),
             ({"tasks": changed(TASKS, id=pa.array([1, 2, 2**64 - 1], pa.uint64()))}, "row 3: id is 1844674407"),
             ({"tasks": changed(TASKS, cpu_count=pa.array([1, 2**31, 1], pa.uint32()))}, "task 1 is 2147483648"),
+            (
+                {"tasks": changed(TASKS, submission_time=pa.array(pd.period_range("2024-01-01", periods=3, freq="h")))},
+                "submission_time holds pandas periods",
+            ),
             ({"tasks": changed(TASKS, id=["a", None, "c"])}, "row 2: id is empty"),
             ({"tasks": changed(TASKS, cpu_count=[[1], [1], [1]])}, "cpu_count holds lists"),
             ({"tasks": changed(TASKS, cpu_count=[{"a": 1}] * 3)}, "cpu_count holds neither"),
