@@ -60,6 +60,7 @@ add_dependencies(rackcast stand_in)
 list(TRANSFORM unused_libraries PREPEND "-l:")
 target_link_options(rackcast PRIVATE LINKER:--push-state,--no-as-needed ${unused_libraries} LINKER:--pop-state)
 # The linker and the loader must look here before the environment's folder, which the environment's flags name.
+# The first is relative, since the linker does not escape spaces in its list of dependencies.
 string(PREPEND CMAKE_EXE_LINKER_FLAGS
-       "-L'${stand_in_folder}' -Wl,-rpath,'$ORIGIN/stand-ins:$ORIGIN/../lib/rackcast/stand-ins' ")
+       "-Lstand-ins -Wl,-rpath,'$ORIGIN/stand-ins:$ORIGIN/../lib/rackcast/stand-ins' ")
 install(DIRECTORY ${stand_in_folder} DESTINATION lib/rackcast COMPONENT program)

@@ -1,6 +1,7 @@
 #include "engine/crew.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/earliest.hpp"
 #include "base/error.hpp"
@@ -125,11 +126,16 @@ Crew::Progress Crew::play(Millis next_change, Millis last, Millis now, std::int6
       cpu_demands_mhz_[place] = member.runner.demand().cpu_mhz;
       speeds_[place] = -1;
       member.turns = -progress.changes;
-      if (++member.checkpoint_steps > 0) ++progress.checkpoint_steps;
+      ++member.uncounted_checkpoint_steps;
     });
     progress.next_change = time == now ? never : set_speeds(time);
   }
-  for (CrewMember* member : members_) member->turns += progress.changes;
+  for (CrewMember* member : members_) {
+    member->turns += progress.changes;
+    if (member->uncounted_checkpoint_steps > 0 && member->runner.was_slowed()) {
+      progress.checkpoint_steps += std::exchange(member->uncounted_checkpoint_steps, 0);
+    }
+  }
   return progress;
 }
 

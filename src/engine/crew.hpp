@@ -17,8 +17,8 @@ struct CrewMember {
   bool has_several_hosts = false;
   std::uint32_t place = 0;  // In the crew that it was last added to.
   std::uint64_t gathered = 0;
-  std::int64_t turns = 0;             // The changes of its crew since its own last one.
-  std::int64_t checkpoint_steps = 0;  // Its changes less its fragments: a checkpoint adds two.
+  std::int64_t turns = 0;                       // The changes of its crew since its own last one.
+  std::int64_t uncounted_checkpoint_steps = 0;  // Its changes less its fragments: a checkpoint adds two.
 };
 
 // The hosts that share tasks with each other (mostly one), with those tasks. It needs nothing from any other host.
@@ -42,7 +42,7 @@ class Crew {
   struct Progress {
     Millis next_change;
     std::int64_t changes = 0;
-    std::int64_t checkpoint_steps = 0;
+    std::int64_t checkpoint_steps = 0;  // Of those that have been slowed, and so are recorded.
   };
   // Plays the changes up to and including `last`, but no more than `most_changes`. Only at `now` may members finish,
   // and then it leaves the speeds to be set.

@@ -32,7 +32,7 @@ class SuppliedPace final : public Pace {
                         schedule_.checkpoints ? schedule_.checkpoint_demands[index_of(attempt.task)] : Demand{}, now);
     CrewMember& member = members_.emplace(id, CrewMember{.runner = runner, .id = id}).first->second;
     member.has_several_hosts = schedule_.task(attempt.task).node_count > 1;
-    member.checkpoint_steps = -std::ssize(schedule_.task(attempt.task).profile.fragments);
+    member.uncounted_checkpoint_steps = -std::ssize(schedule_.task(attempt.task).profile.fragments);
     for (const HostId host : schedule_.hosts_of(attempt)) catch_up(host, now);
     for (const HostId host : schedule_.hosts_of(attempt)) {
       std::vector<CrewMember*>& users = hosts_[index_of(host)].users;
@@ -47,7 +47,6 @@ class SuppliedPace final : public Pace {
     for (const HostId host : schedule_.hosts_of(attempt)) catch_up(host, now);
     for (const HostId host : schedule_.hosts_of(attempt)) std::erase(hosts_[index_of(host)].users, &member);
     Runner::Result result = std::move(member.runner).stop(now);
-    if (!result.was_slowed) checkpoint_steps_ -= std::max<std::int64_t>(member.checkpoint_steps, 0);
     members_.erase(id);
     crew_gathering_ = outdated;
 
@@ -218,7 +217,7 @@ class SuppliedPace final : public Pace {
   std::vector<AttemptId> completed_;
 
   std::uint64_t gatherings_ = 0;
-  std::atomic<std::int64_t> checkpoint_steps_ = 0;  // Of the attempts that run, and of those that were slowed.
+  std::atomic<std::int64_t> checkpoint_steps_ = 0;  // Of the attempts that were slowed.
   Crew crew_;
   std::uint64_t crew_gathering_ = outdated;
 };

@@ -35,6 +35,7 @@ class Playback {
   }
 
   [[nodiscard]] bool uses_gpu() const { return plan_.profile.uses_gpu(); }
+  [[nodiscard]] bool is_checkpointing() const { return is_checkpointing_; }
   [[nodiscard]] Demand demand() const {
     return is_checkpointing_ ? plan_.checkpoint_demand : plan_.profile.demand(fragment_);
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/units.hpp"
+#include "hosts/playback.hpp"
 #include "model/prefetch.hpp"
 
 namespace rackcast {
@@ -46,12 +47,20 @@ Millis Runner::earliest_finish(Millis now) const {
   return later_by(now + later_fragments, millis_or_never(std::floor(left_ms)));
 }
 
+// Most attempts are never slowed. Until one is, what it did follows from its profile.
+void Runner::begin_recording(Millis now) {
+  result_.was_slowed = true;
+  Playback playback({profile_, result_.from, started_, checkpoints_, checkpoint_demand_}, started_);
+  for (Millis time = playback.next_change(); time <= now; time = playback.next_change()) {
+    result_.recording.add(time - started_, playback.demand(), uses_gpu());
+    playback.advance(time);
+    if (playback.is_checkpointing()) result_.recording.checkpoint_starts.push_back(time);
+  }
+}
+
 void Runner::record(Millis now) {
-  Recording& recording = result_.recording;
-  const Millis end = now - started_;
-  if (end == recording.profile().length()) return;
-  recording.fragments.push_back({end, demand_.cpu_mhz});
-  if (uses_gpu()) recording.gpu_mhz.push_back(demand_.gpu_mhz);
+  if (!result_.was_slowed || now - started_ == result_.recording.profile().length()) return;
+  result_.recording.add(now - started_, demand_, uses_gpu());
 }
 
 void Runner::advance(Millis now) {
@@ -80,7 +89,7 @@ void Runner::begin_checkpoint(Millis now) {
     return;
   }
   record(now);
-  result_.recording.checkpoint_starts.push_back(now);
+  if (result_.was_slowed) result_.recording.checkpoint_starts.push_back(now);
   result_.checkpoint_ms += checkpoints_->duration.count();
   is_checkpointing_ = true;
   interrupted_left_ms_ = left_ms;

@@ -22,6 +22,10 @@ struct Recording {
   std::vector<double> gpu_mhz;      // Empty unless the task uses a GPU.
   std::vector<Millis> checkpoint_starts;
 
+  void add(Millis end, const Demand& demand, bool uses_gpu) {
+    fragments.push_back({end, demand.cpu_mhz});
+    if (uses_gpu) gpu_mhz.push_back(demand.gpu_mhz);
+  }
   [[nodiscard]] Profile profile() const { return {fragments, gpu_mhz.empty() ? nullptr : gpu_mhz.data()}; }
 };
 
@@ -33,6 +37,7 @@ class Runner {
 
   [[nodiscard]] const Demand& demand() const { return demand_; }
   [[nodiscard]] bool uses_gpu() const { return profile_.uses_gpu(); }
+  [[nodiscard]] bool was_slowed() const { return result_.was_slowed; }
   [[nodiscard]] bool is_finished() const { return fragment_ == profile_.fragments.size(); }
   [[nodiscard]] Millis next_change() const { return earliest(piece_end_, checkpoint_at_); }
   // It cannot finish sooner, whatever its supply.
@@ -63,7 +68,7 @@ class Runner {
     left_ms_ = left_at(now);
     settled_ = now;
     speed_ = speed;
-    result_.was_slowed |= speed != 1;
+    if (!result_.was_slowed && speed != 1) begin_recording(now);
     piece_end_ = never;
     const double needed_ms = speed > 0 ? (left_ms_ - negligible_ms) / speed : in_ms(never);
     if (!(needed_ms < in_ms(never))) return;
@@ -74,6 +79,7 @@ class Runner {
 
   void begin_piece(double left_ms, Demand demand, Millis now);
   void begin_checkpoint(Millis now);
+  void begin_recording(Millis now);
   void record(Millis now);
   [[nodiscard]] double left_at(Millis now) const { return left_ms_ - (std::max(speed_, 0.0) * in_ms(now - settled_)); }
   [[nodiscard]] double length_of(std::size_t fragment) const;

@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::size_t most_bands = 48;
 constexpr std::uint32_t most_hosts_per_block = 128;
+constexpr std::size_t most_rows_held_twice = 300'000;
 
 // Neighbouring hosts of one site and band, which one thread plays. Blocks depend on the topology alone.
 struct Block {
@@ -83,6 +84,10 @@ class Replayer {
     while (windows.next(window_)) {
       write_beside([&] { play_window(); });
       std::swap(seen_, to_write_);
+      if (to_write_.host_rows.size() > most_rows_held_twice) {
+        write_beside([] {});
+        std::swap(seen_, to_write_);
+      }
       sinks_.progress(in_ms(window_.cuts.back()) / in_ms(schedule_.end + one_ms));
     }
     is_played_ = true;
@@ -138,8 +143,9 @@ class Replayer {
     pool_.for_each(3, [&](std::size_t item) {
       if (item == 0) write_task_rows();
       if (item == 1) step();
-      if (item == 2 && request_.host_rows) request_.host_rows(to_write_.host_rows);
+      if (item == 2 && request_.host_rows && !to_write_.samples.empty()) request_.host_rows(to_write_.host_rows);
     });
+    to_write_.samples.clear();
   }
 
   void write_task_rows() {

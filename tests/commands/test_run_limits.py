@@ -57,7 +57,7 @@ class SlowLimits(RunLimitTest):
 
     def test_the_checkpoints_of_all_tasks(self):
         model = {"checkpointInterval": 1, "checkpointDuration": 1}
-        message = self.refused_run(9_000_000, tasks=8, scaling="Perfect", checkpointModels=[model])
+        message = self.refused_run(9_000_000, tasks=8, demand=1100, scaling="Perfect", checkpointModels=[model])
         self.assertIn("more than 50,000,000 checkpoints", message)
 
     def test_the_turns_of_a_fragment(self):
