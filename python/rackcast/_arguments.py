@@ -14,6 +14,11 @@ Arguments = dict[str, list[bytes]]
 
 
 def path_word(path: object, name: str) -> bytes:
+    """With the user's home for `~`, as a shell would give it."""
+    return os.path.expanduser(text_word(path, name))
+
+
+def text_word(path: object, name: str) -> bytes:
     if not isinstance(path, str | bytes | os.PathLike):
         raise Error(f"{name} is {kind_of(path)}; it must be a path")
     try:
@@ -27,12 +32,15 @@ def path_word(path: object, name: str) -> bytes:
 
 def word_of(value: object, name: str) -> bytes:
     if isinstance(value, str | bytes | os.PathLike):
-        return path_word(value, name)
+        return text_word(value, name)
     if isinstance(value, timedelta):
         return f"{value // timedelta(milliseconds=1)}ms".encode()
     if isinstance(value, Mapping) or is_sequence(value):
         raise Error(f"{name} is {kind_of(value)}; it must be one number or text")
-    return json.dumps(plain_scalar(value, name)).encode()
+    scalar = plain_scalar(value, name)
+    # A row of a frame has floats for its integers, if another column has any.
+    is_whole = isinstance(scalar, float) and scalar.is_integer() and abs(scalar) < 2**53
+    return (f"{scalar:.0f}" if is_whole else json.dumps(scalar)).encode()
 
 
 def one_of_several(value: object, name: str) -> bytes:
@@ -62,7 +70,7 @@ def assignments_of(given: object, name: str) -> list[bytes]:
             text = b",".join(one_of_several(each, where) for each in values)
         else:
             raise Error(f"{where} is empty; it needs a value")
-        words.append(path_word(key, where) + b"=" + text)
+        words.append(text_word(key, where) + b"=" + text)
     return words
 
 
@@ -77,8 +85,10 @@ def arguments_of(command: str, known: Iterable[tuple[str, bool, bool]], options:
         name, is_flag, repeats = by_keyword[keyword]
         if is_flag:
             arguments |= flag_of(name, value, keyword)
+        elif value is not None and repeats:
+            arguments[name] = assignments_of(value, keyword)
         elif value is not None:
-            arguments[name] = assignments_of(value, keyword) if repeats else [word_of(value, keyword)]
+            arguments[name] = [os.path.expanduser(word_of(value, keyword))]
     return arguments
 
 

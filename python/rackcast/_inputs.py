@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from rackcast._errors import Error, kind_of
-from rackcast._plain import Place, PlainCopier, is_sequence, plain_text
-from rackcast._tables import is_table, parquet_bytes
+from rackcast._plain import Place, PlainCopier, is_instance, is_sequence, plain_text
+from rackcast._tables import ColumnFaults, is_table, parquet_bytes
 
 TOPOLOGY_KEYS = {"topologies", "topology"}
 WORKLOAD_KEYS = {"workloads", "workload"}
@@ -17,6 +17,10 @@ TRACE_KEYS = {"pathToFile", "source", "carbonTracePath", "carbonTracePaths", "ca
 
 def is_pair(value: object) -> bool:
     return isinstance(value, tuple | list) and len(value) == 2 and all(map(is_table, value))
+
+
+def takes_one_trace(place: Place) -> bool:
+    return place.key in TRACE_KEYS and place.outer_key not in TOPOLOGY_KEYS and place.path != "carbonTracePaths"
 
 
 def name_of_function(function: object) -> str:
@@ -31,6 +35,7 @@ class Inputs(PlainCopier):
     def __init__(self, experiment: Mapping[str, Any] | None, sweep: Mapping[str, Any] | None) -> None:
         self.topologies: dict[str, Any] = {}
         self.traces: dict[str, list[bytes]] = {}
+        self.column_faults: ColumnFaults = {}
         self.policies: dict[str, Callable[..., Any]] = {}
         # By the ids of objects, which it keeps alive. What is given twice is one input, as a path would be.
         self._names: dict[tuple[int, ...], tuple[str, object]] = {}
@@ -46,12 +51,16 @@ class Inputs(PlainCopier):
             return self._topology(value, place)
         if place.key in TRACE_KEYS and place.outer_key in WORKLOAD_KEYS and is_pair(value):
             return self._trace(value, place)
+        if place.path == "workloads" and is_pair(value):
+            raise Error(f"{place} is one pair of tables; it must be a list of workloads: [(tasks, fragments)]")
         if place.key in WORKLOAD_KEYS and is_pair(value):
             return {"type": "ComputeWorkload", "pathToFile": self._trace(value, place)}
         if is_table(value):
             if place.key not in TRACE_KEYS or place.outer_key in TOPOLOGY_KEYS:
                 raise Error(f"{place} is a table, which may stand only in place of the path of a trace")
             return self._trace([value], place)
+        if is_instance(value, "pandas", "Series") and takes_one_trace(place):
+            raise Error(f"{place} is a Series; a trace is a frame with the columns of its file, as from to_frame()")
         if callable(value):
             raise Error(f'{place} is a function, which may stand only in {{"type": "batch", "policy": function}}')
         return super().copy(value, place)
@@ -86,7 +95,9 @@ class Inputs(PlainCopier):
         name = self._name(tables, f"<{place.path.removesuffix('.pathToFile')}>")
         if name not in self.traces:
             parts = ["/tasks", "/fragments"] if len(tables) == 2 else [""]
-            self.traces[name] = [parquet_bytes(table, name + part) for table, part in zip(tables, parts, strict=True)]
+            self.traces[name] = [
+                parquet_bytes(table, name + part, self.column_faults) for table, part in zip(tables, parts, strict=True)
+            ]
         return name
 
     def _policy(self, function: object, place: Place) -> str:

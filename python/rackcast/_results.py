@@ -64,8 +64,7 @@ class Results:
         self._scratch = scratch
         self._summary_file = self._folder / "summary.parquet"
         if not os.path.isfile(self._summary_file):
-            hint = "the results of a finished study are in OUTPUTFOLDER/NAME"
-            raise Error(f"{folder}: there is no summary.parquet here; {hint}")
+            _core.refuse_results_folder(bytes(folder), "there is no summary.parquet here, so no study has finished")
         stamp = stamp_of(self._summary_file)
         others = _core.runs_without_tables(bytes(self._folder))
         self._summary_bytes = self._summary_file.read_bytes()

@@ -9,9 +9,11 @@ from rackcast import _core
 from rackcast._arguments import flag_of, path_word, word_of
 from rackcast._calls import Call
 from rackcast._errors import Error, kind_of
+from rackcast._forms import warn_of_changed_units
 from rackcast._inputs import Inputs
 from rackcast._results import Results
 from rackcast._scratch import ScratchFolder
+from rackcast._tables import with_causes
 
 
 def run(
@@ -41,6 +43,7 @@ def run(
     arguments |= flag_of("--summary-only", summary_only, "summary_only")
     arguments |= flag_of("--resume", resume, "resume") | flag_of("--strict", strict, "strict")
     inputs = Inputs(content, sweep)
+    warn_of_changed_units(inputs.content, inputs.sweep)
     call = Call()
 
     def simulate() -> Results:
@@ -48,8 +51,10 @@ def run(
         try:
             folder = Path(os.fsdecode(_core.run(call, arguments, inputs, bytes(scratch.path))))
             return Results(folder, scratch if folder.is_relative_to(scratch.path) else None)
-        except BaseException:
+        except BaseException as error:
             scratch.remove()
+            if isinstance(error, Error):
+                error.args = (with_causes(str(error), inputs.column_faults),)
             raise
 
     return call.complete(simulate)

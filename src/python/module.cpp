@@ -16,6 +16,7 @@
 #include "python/json_values.hpp"
 #include "python/messages.hpp"
 #include "python/policy_objects.hpp"
+#include "study/results_folder.hpp"
 #include "study/run.hpp"
 #include "study/stored_runs.hpp"
 
@@ -77,13 +78,18 @@ void add_inputs(ExperimentSource& source, nb::handle inputs, nb::handle call, st
 nb::bytes run_study(nb::handle call, const nb::dict& given, nb::handle inputs, const nb::bytes& spare_folder) {
   const cli::Arguments arguments = arguments_of(given);
   ExperimentSource source = cli::experiment_source_of(arguments);
-  source.spare_output_folder = view_of(spare_folder);
+  const std::string_view spare = view_of(spare_folder);
+  source.spare_output_folder = spare;
   std::deque<GeneratorPolicy> policies;
   add_inputs(source, inputs, call, policies);
   const Sinks sinks = nb::cast<Channel&>(call.attr("channel")).sinks();
   return bytes_of(without_gil([&] {
     ThreadPool pool(cli::threads_of(arguments));
     const Experiment experiment(source, pool, sinks);
+    if (arguments.has("--resume") && experiment.results_folder().string().starts_with(spare)) {
+      throw InputError(Place{source.file.string()},
+                       "resume needs output or outputFolder; without them, each call has a new temporary folder");
+    }
     run_experiment(experiment,
                    {.is_summary_only = arguments.has("--summary-only"), .resumes = arguments.has("--resume")}, pool,
                    sinks);
@@ -152,6 +158,9 @@ void bind_module(nb::module_& module) {
   module.def("forecast_options", [] { return describe_options(cli::forecast_call_options()); });
   module.def("runs_without_tables", [](const nb::bytes& folder) {
     return without_gil([path = view_of(folder)] { return runs_without_tables(path); });
+  });
+  module.def("refuse_results_folder", [](const nb::bytes& folder, const std::string& lack) {
+    without_gil([&lack, path = view_of(folder)] { refuse_results_folder(path, lack); });
   });
   module.def("check_parquet",
              [](const nb::bytes& file) { without_gil([path = view_of(file)] { const ParquetReader checked(path); }); });

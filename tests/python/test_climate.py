@@ -1,9 +1,11 @@
 """`metrics` and `forecast`, against their commands."""
 
 import json
+import os
 import unittest
 from datetime import timedelta
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from support import PackageTest, rackcast
@@ -69,6 +71,15 @@ class Climate(PackageTest):
             figures = rackcast.metrics("jobs.csv", chunk_size=1, chunk_unit="day", processors=8, tasks=4)
         self.assertEqual(figures, expected)
         self.assertIs(figures["error"], True)
+
+    def test_a_tilde_is_the_home_and_a_whole_float_is_an_integer(self):
+        self.enterContext(mock.patch.dict(os.environ, HOME=str(self.folder)))
+        expected = self.printed("metrics jobs.csv --chunk-size 1 --chunk-unit year")
+        figures = rackcast.metrics("~/jobs.csv", chunk_size=1.0, chunk_unit="year", report="~/page.html")
+        self.assertEqual(figures["SYPD"], expected["SYPD"])
+        self.assertTrue(Path("page.html").is_file())
+        with self.refused("--chunk-size is .1.5."):
+            rackcast.metrics("jobs.csv", chunk_size=1.5, chunk_unit="year")
 
     def test_refusals(self):
         with self.assertRaises(rackcast.Error) as caught:

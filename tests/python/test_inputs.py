@@ -73,6 +73,21 @@ class LikeTheirFiles(PackageTest):
         with self.refused(r"^<topologies\[0\]>: clusters\[0\].hosts\[0\].cpu.coreCount is -4; it must be at least 1"):
             rackcast.run(experiment(clusters=[cluster(10, cores=np.int16(-4))]))
 
+    def test_a_bare_topology_makes_a_bare_interval_milliseconds_with_a_warning(self):
+        def first_sample_ms(topology, interval):
+            models = [{"exportInterval": interval}]
+            results = rackcast.run(experiment(topologies=[topology], exportModels=models))
+            return results.table("service").timestamp.drop_duplicates().diff().iloc[1]
+
+        topology = {"clusters": [cluster(10)]}
+        self.assertEqual(first_sample_ms({"pathToFile": topology}, 30), 30_000)
+        self.assertEqual(first_sample_ms(topology, "30 s"), 30_000)
+        with self.assertWarnsRegex(rackcast.InputWarning, r'exportModels\[0\].*"3000 s" or "3000 ms"') as warned:
+            self.assertEqual(first_sample_ms(topology, 3000), 3000)
+        self.assertEqual(warned.filename, __file__)
+        with self.assertWarnsRegex(rackcast.InputWarning, r'sweep\["exportModel"\]\[0\].exportInterval is 3000'):
+            rackcast.run(experiment(topologies=[topology]), sweep={"exportModel": [{"exportInterval": 3000}]})
+
     def test_memory_is_mib_where_a_file_would_have_kb(self):
         results = rackcast.run(experiment(trace=workload(submission_time=range(6), mem_capacity=1000)))
         self.assertEqual(list(results.summary.memory_unit), ["MiB"])
@@ -144,21 +159,56 @@ class OddValues(PackageTest):
 
         deep_type = nested(30, lambda inner: pa.list_(inner or pa.int8()))
         for odd, pattern in [
-            (with_cell(cycle), "'parents' is nested more than 20 levels"),
-            (with_cell(nested(100_000, lambda inner: {"a": inner})), "'parents' is nested more than 20 levels"),
-            (with_cell(10**30), "'parents' has no type"),
-            (with_cell(object()), "'parents' has no type"),
-            (with_cell("\ud800"), "'parents' has no type"),
-            (tasks.assign(cpu_count=[1, "two", 3, 4, 5, 6]), "'cpu_count' has no type"),
-            (tasks.assign(cpu_count=1j), "'cpu_count' has no type"),
+            (with_cell(cycle), "parents .* nested more than 20 levels"),
+            (with_cell(nested(100_000, lambda inner: {"a": inner})), "parents .* nested more than 20 levels"),
+            (with_cell(10**30), "parents has no type"),
+            (with_cell(object()), "parents has no type"),
+            (with_cell("\ud800"), "parents has no type"),
+            (tasks.assign(cpu_count=[1, "two", 3, 4, 5, 6]), "cpu_count has no type.*'two'"),
+            (tasks.assign(cpu_count=1j), "cpu_count has no type"),
             (pd.concat([tasks, tasks.cpu_count], axis=1), "two columns are called cpu_count"),
-            (pa.table({"id": pa.nulls(6, deep_type)}), "nested more than 20 levels"),
-            (pa.table({"id": pa.nulls(6, pa.month_day_nano_interval())}), "no Parquet file could hold"),
+            (pa.table(tasks).append_column("name", pa.nulls(6, deep_type)), "name .* nested more than 20 levels"),
+            (pa.table(tasks).append_column("name", pa.nulls(6, pa.month_day_nano_interval())), "name has no type"),
             (pd.DataFrame(), "the column id is missing"),
             (pd.DataFrame(np.eye(6)), "the column id is missing"),
         ]:
             with self.subTest(pattern), self.refused(rf"^<workloads\[0\]>/tasks: .*{pattern}"):
                 rackcast.run(experiment(trace=(odd, fragments)))
+
+    def test_an_unknown_column_may_hold_anything(self):
+        tasks, fragments = workload()
+        odd = {"size": pd.cut(tasks.node_count, 2), "file": Path("a"), "note": [1, "a"] * 3, "more": [{}] * 6}
+        spans = pa.nulls(6, pa.month_day_nano_interval())
+        for trace in [
+            (tasks.assign(**odd), fragments.assign(**odd)),
+            (pa.table(tasks).append_column("span", spans), pa.record_batch(fragments).append_column("span", spans)),
+        ]:
+            self.assertEqual(starts_s(rackcast.run(experiment(trace=trace))), [0, 100, 253, 3, 4, 353])
+
+    def test_a_column_that_is_read_may_not(self):
+        tasks, fragments = workload()
+        optional = "name duration gpu_count gpu_capacity parents children deferrable nature deadline partition"
+        uses = [
+            (tasks, [*optional.split(), "recorded_wait"], lambda odd: experiment(trace=(odd, fragments))),
+            (fragments, ["gpu_usage"], lambda odd: experiment(trace=(tasks, odd))),
+            (CARBON.reset_index(), [], lambda odd: experiment(carbonTracePaths=[odd])),
+            (PRICES, [], lambda odd: experiment(clusters=[cluster(10, source={"priceTracePath": odd})])),
+        ]
+        for frame, others, using in uses:
+            for column in [*frame.columns, *others]:
+                with self.subTest(column), self.refused(f"the column {column} has no type"):
+                    rackcast.run(using(frame.assign(**{column: pd.cut(range(len(frame)), 2)})))
+
+    def test_a_near_miss_is_told_what_to_write(self):
+        with self.refused(r"workloads is one pair of tables; .* \[\(tasks, fragments\)\]"):
+            rackcast.run(experiment(workloads=workload()))
+        series = CARBON.carbon_intensity
+        with self.refused(r"carbonTracePath is a Series; .*to_frame"):
+            rackcast.run(experiment(clusters=[cluster(10, source={"carbonTracePath": series})]))
+        with self.refused(r"carbonTracePaths\[0\] is a Series"):
+            rackcast.run(experiment(carbonTracePaths=[series]))
+        paths = pd.Series([str(self.write("carbon.parquet", CARBON))])
+        self.assertGreater(rackcast.run(experiment(carbonTracePaths=paths)).summary.carbon_operational_kg[0], 0)
 
     def test_a_table_is_no_topology_and_no_workload(self):
         with self.refused(r"topologies\[0\].pathToFile is a table"):

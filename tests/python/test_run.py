@@ -5,10 +5,12 @@ import copy
 import gc
 import inspect
 import json
+import os
 import pickle
 import re
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -60,7 +62,7 @@ class AgainstTheCommand(PackageTest):
         results = rackcast.load("out/example")
         self.assertEqual(results.arrow("summary").to_pydict(), self.table("out/example/summary.parquet"))
         self.assertEqual(results.arrow("job", 4).to_pydict(), self.table("out/example/raw-output/4/seed=0/job.parquet"))
-        with self.refused("^out: there is no summary.parquet here"):
+        with self.refused("^out: there is no summary.parquet here.*did you mean out/example"):
             rackcast.load("out")
         self.write("out/example/summary.parquet", "text")
         with self.refused("summary.parquet: this is not a Parquet file"):
@@ -81,6 +83,17 @@ class Options(PackageTest):
         again = rackcast.run(experiment(), output="out", sweep={COUNT: [10, 20]}, resume=True)
         self.assertEqual(starts_s(first), starts_s(again))
         self.assertEqual(list(again.summary.hosts), [10, 20])
+
+    def test_resume_needs_a_folder_that_lasts(self):
+        with self.refused("resume needs output or outputFolder"):
+            rackcast.run(experiment(), resume=True)
+        self.assertEqual(len(rackcast.run(experiment(outputFolder="out"), resume=True).summary), 1)
+
+    def test_a_tilde_is_the_home(self):
+        home = self.folder / "home"
+        self.enterContext(mock.patch.dict(os.environ, HOME=str(home)))
+        self.assertEqual(rackcast.run(experiment(), output="~/out").folder, home / "out/study")
+        self.assertEqual(rackcast.load(Path("~/out/study")).folder, home / "out/study")
 
     def test_wrong_options_are_refused(self):
         for options, pattern in [
