@@ -83,7 +83,7 @@ std::vector<std::string> call_forecast(const Arguments& arguments, const Sinks& 
   if (report) refuse_report_over_other_file(*report);
   const Forecast forecast = make_forecast(request, pool, sinks);
   show(forecast);
-  if (const auto folder = arguments.text("--output")) write_median_histories(forecast, *folder, sinks.stop);
+  if (const auto folder = arguments.text("--output")) write_median_histories(forecast, request, *folder, sinks);
   if (report) write_forecast_page(forecast, request, sinks.warnings, *report, sinks.stop);
   return forecast.errors;
 }

@@ -2,7 +2,9 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "cli/typing_errors.hpp"
@@ -56,6 +58,14 @@ void declare(CLI::App& parser, const Option& option) {
   if (option.repeats) declared->take_all();
 }
 
+// Scripts go by the exit status, so each option keeps the one that it has always had.
+[[noreturn]] void refuse_empty_path(std::string_view name) {
+  constexpr auto as_usage = std::to_array<std::string_view>({"--conf", "--history", "--machine", "--output"});
+  const std::string message = fmt("{} is empty; it must be a path", name);
+  if (std::ranges::contains(as_usage, name)) throw UsageError(message);
+  throw InputError(message);
+}
+
 Arguments arguments_of(const CLI::App& parser, const Command& command) {
   Arguments::Values values;
   for (const Option& option : command.options) {
@@ -64,7 +74,7 @@ Arguments arguments_of(const CLI::App& parser, const Command& command) {
     if (parsed->count() == 0) continue;
     // As from a shell variable that is not set.
     if (option.value_kind() == OptionValue::file && std::ranges::contains(parsed->results(), "")) {
-      throw UsageError(fmt("{} is empty; it must be a path", name));
+      refuse_empty_path(name);
     }
     values[name] = parsed->results();
   }

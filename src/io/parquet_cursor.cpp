@@ -14,7 +14,6 @@ namespace rackcast {
 namespace {
 
 constexpr std::int64_t most_page_bytes = std::int64_t{1} << 30U;
-constexpr std::size_t longest_text_bytes = std::size_t{1} << 16U;
 
 // The library's cap counts all that the pool below it holds, so that one must serve this column alone.
 struct PageMemory {
@@ -102,13 +101,7 @@ class ParquetCursor : public ColumnCursor {
         return static_cast<std::size_t>(reader_->descr()->type_length());
       };
       const std::size_t size_before = kept_size_;
-      for (const Stored& value : stored) {
-        if (length(value) > longest_text_bytes) {
-          throw InputError({column_.file}, fmt("a value of the column {} is longer than {} KiB", column_.name,
-                                               longest_text_bytes >> 10U));
-        }
-        kept_size_ += length(value);
-      }
+      for (const Stored& value : stored) kept_size_ += length(value);
       refuse_large_column(column_.file, column_.name, 0, kept_size_);
       kept.reserve(kept_size_ - size_before);
       for (const Stored& value : stored) kept.append(reinterpret_cast<const char*>(value.ptr), length(value));

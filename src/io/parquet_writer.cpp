@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -229,6 +230,17 @@ ColumnView slice_of(ColumnView column, std::size_t first, std::size_t rows) {
   return column;
 }
 
+// Arrow has an exception of its own for a lack of memory.
+template <class Action>
+void with_standard_bad_alloc(const Action& action) {
+  try {
+    action();
+  } catch (const parquet::ParquetStatusException& cause) {
+    if (cause.status().IsOutOfMemory()) throw std::bad_alloc();
+    throw;
+  }
+}
+
 }  // namespace
 
 class ParquetWriter::File {
@@ -286,8 +298,9 @@ class ParquetWriter::File {
   std::size_t group_rows_ = 0;
 };
 
-ParquetWriter::ParquetWriter(const std::filesystem::path& path, std::vector<Field> fields, Compression compression)
-    : file_(std::make_unique<File>(path, std::move(fields), compression)) {}
+ParquetWriter::ParquetWriter(const std::filesystem::path& path, std::vector<Field> fields, Compression compression) {
+  with_standard_bad_alloc([&] { file_ = std::make_unique<File>(path, std::move(fields), compression); });
+}
 
 ParquetWriter::~ParquetWriter() = default;
 
@@ -295,15 +308,19 @@ void ParquetWriter::append(std::span<const ColumnView> columns, std::size_t rows
   const auto slice = [&](std::size_t column, std::size_t first, std::size_t count) {
     return slice_of(columns[column], first, count);
   };
-  file_->append(slice, rows, pool);
+  append(Slicer(slice), rows, pool);
 }
 
 void ParquetWriter::append(const Slicer& slice, std::size_t rows, ThreadPool* pool) {
-  file_->append(slice, rows, pool);
+  with_standard_bad_alloc([&] { file_->append(slice, rows, pool); });
 }
 
-void ParquetWriter::complete() { file_->complete(); }
+void ParquetWriter::complete() {
+  with_standard_bad_alloc([&] { file_->complete(); });
+}
 
-void ParquetWriter::finish() { file_->finish(); }
+void ParquetWriter::finish() {
+  with_standard_bad_alloc([&] { file_->finish(); });
+}
 
 }  // namespace rackcast

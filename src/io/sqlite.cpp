@@ -161,10 +161,12 @@ void SqliteDatabase::refuse_if_changed() const {
   throw InputError(Place{file_}, "was changed while it was read; try again");
 }
 
+bool SqliteDatabase::has_view(std::string_view name) const {
+  return select("1", "sqlite_master", fmt("WHERE type = 'view' AND name = '{}' COLLATE NOCASE", name)).next();
+}
+
 std::vector<std::string> SqliteDatabase::columns_of(std::string_view table) const {
-  if (select("1", "sqlite_master", fmt("WHERE type = 'view' AND name = '{}' COLLATE NOCASE", table)).next()) {
-    throw InputError(Place{file_}, fmt("{} is a view, and only tables are read", table));
-  }
+  if (has_view(table)) return {};
   std::vector<std::string> names;
   // Unlike table_info, this lists generated columns too.
   for (SqliteRows rows = select("name", fmt("pragma_table_xinfo('{}')", table)); rows.next();) {

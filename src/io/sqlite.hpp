@@ -71,7 +71,8 @@ class SqliteDatabase {
   SqliteDatabase& operator=(const SqliteDatabase&) = delete;
 
   [[nodiscard]] const std::string& file() const { return file_; }
-  // In lower case. Empty if there is no such table. A view is refused.
+  [[nodiscard]] bool has_view(std::string_view name) const;
+  // In lower case. Empty if there is no such table. A view is none.
   [[nodiscard]] std::vector<std::string> columns_of(std::string_view table) const;
   // SELECT `columns` FROM `table` `rest`.
   [[nodiscard]] SqliteRows select(std::string_view columns, std::string_view table, std::string_view rest = "") const;

@@ -264,6 +264,9 @@ YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warni
     throw InputError(Place{file_name}, fmt("is larger than {} MiB", largest_yaml_bytes >> 20U));
   }
   std::string plain = with_plain_spacing(text, file_name);
+  // A Ctrl-D with nothing after it cuts nothing off.
+  const std::size_t last = plain.find_last_not_of(" \t\n\x04");
+  plain.resize(std::min(plain.find('\x04', last == std::string::npos ? 0 : last), plain.size()));
   check_yaml_letters(plain, file_name);
   blank_out_idle_tabs(plain);
   // The parser notices a quote that is never closed only if the text does not end with a line break.

@@ -83,7 +83,6 @@ bool SacctRows::split_next_line() {
     std::string_view line = trim(take_line(rest_));
     ++line_;
     if (line.find_first_not_of('|') == std::string_view::npos) continue;
-    row_ = line;
     fields_.clear();
     for (std::size_t bar = line.find('|'); bar != std::string_view::npos; bar = line.find('|')) {
       fields_.push_back(trim(line.substr(0, bar)));
@@ -169,11 +168,14 @@ std::optional<double> SacctRows::energy_j(Column column) const {
 }
 
 std::optional<double> SacctRows::resource(Column column, std::string_view name) const {
+  if (is_sacct_word(text(column), {"None", "N/A"})) return std::nullopt;
   std::optional<double> found;
   for (std::string_view rest = text(column); !rest.empty();) {
     const std::string_view entry = rest.substr(0, rest.find(','));
     rest.remove_prefix(std::min(entry.size() + 1, rest.size()));
     const std::size_t equals = entry.find('=');
+    // sacct ends a field that it has cut short with a plus.
+    if (equals == std::string_view::npos && rest.empty() && entry.ends_with('+')) break;
     if (equals == std::string_view::npos) refuse(column, "it must be a list such as cpu=64,mem=62.50G,node=8");
     if (found || !equal_ignoring_case(trim(entry.substr(0, equals)), name)) continue;
     const std::string_view written = entry.substr(equals + 1);

@@ -30,7 +30,6 @@ class SacctRows {
   // Moves to the next row, past blank lines and repeated headers. False at the end.
   bool next();
   [[nodiscard]] Place place() const { return {file_, line_}; }
-  [[nodiscard]] std::string_view whole_row() const { return row_; }
 
   [[nodiscard]] std::string_view text(Column column) const { return column ? fields_[*column] : std::string_view{}; }
   // A date, in UTC unless it has an offset, or seconds since 1970. Empty for an empty field, `Unknown` and `None`.
@@ -51,7 +50,6 @@ class SacctRows {
   bool split_next_line();
 
   std::string_view rest_;
-  std::string_view row_;
   std::string file_;
   std::string command_;
   std::size_t line_ = 0;

@@ -53,8 +53,17 @@ void write_warnings(const std::filesystem::path& file, std::span<const std::stri
 bool has_a_line_for_each_run(const std::filesystem::path& csv, std::size_t runs) {
   std::ifstream source(csv, std::ios::binary);
   std::size_t lines = 0;
-  for (std::string line; std::getline(source, line);) ++lines;
-  return lines > runs && file_ends_with(csv, "\n");
+  std::string header;
+  std::string last;
+  for (std::string line; std::getline(source, line);) {
+    if (trim(line).empty()) continue;
+    if (lines++ == 0) header = line;
+    last.swap(line);
+  }
+  if (lines <= runs) return false;
+  // An editor may drop the last line end, but no cell.
+  return file_ends_with(csv, "\n") ||
+         (!last.contains('\0') && std::ranges::count(last, ',') >= std::ranges::count(header, ','));
 }
 
 }  // namespace

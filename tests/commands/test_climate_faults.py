@@ -70,8 +70,22 @@ class EarlierFiles(ClimateFaultTest):
         self.assertEqual(mine.read_text(), "mine")
 
     def test_the_history_that_is_read_is_not_removed(self):
-        self.assertIn("would replace it", self.refusal(*forecast(22, 1), "--history=out/3/history.csv"))
+        self.assertIn("would replace it", self.refusal(*forecast(22, 4), "--history=out/3/history.csv"))
         self.assert_untouched()
+        self.rackcast(*forecast(22, 1), "--history=out/3/history.csv", "--runs=1")
+        self.assertEqual(sorted(self.finishes()), [0, 3])
+
+    def test_a_copy_and_a_changed_file_stay(self):
+        text = (self.folder / "out/0/history.csv").read_text()
+        for variant in 2, 7:
+            self.write(f"out/{variant}/history.csv", text)
+        self.assertRegex(self.rackcast(*forecast(22, 1)).stderr, "out/2/history.csv: is not of this forecast.*2 files")
+        self.assertEqual(self.finishes(), {0: ["22"], 2: ["11"], 7: ["11"]})
+
+    def test_without_a_record_files_are_only_replaced(self):
+        (self.folder / "out/.forecast.record").unlink()
+        self.assertIn("out/2/history.csv: is not of this forecast", self.rackcast(*forecast(22, 2)).stderr)
+        self.assertEqual(self.finishes(), whole(11, 4) | whole(22, 2))
 
 
 class Breaks(ClimateFaultTest):

@@ -57,7 +57,7 @@ class TypingErrors(CommandTest):
             with self.subTest(line):
                 self.assertIn(message, self.rackcast(*line.split(), status=2).stderr)
         self.assertIn("--output is empty", self.rackcast("run", "e.json", "-o", "", status=2).stderr)
-        self.assertIn("EXPERIMENT is empty", self.rackcast("run", "", status=2).stderr)
+        self.assertIn("EXPERIMENT is empty", self.rackcast("run", "", status=1).stderr)
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_a_value_is_not_taken_for_an_option(self):

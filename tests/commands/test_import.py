@@ -126,6 +126,10 @@ class Formats(ImportTest):
         self.assertEqual(tasks["id"], [1])
         self.assertRegex(self.warnings, "log.swf:4: job 2 is logged only in parts.*1 job in all")
 
+    def test_an_swf_part_may_have_any_number(self):
+        tasks, _ = self.convert("swf", self.write("log.swf", swf_job(1) + swf_job(1.5, status=3)), *SPEED)
+        self.assertEqual(tasks["id"], [1])
+
     def test_an_swf_header_may_group_its_digits(self):
         log = "; MaxNodes: 256\n; MaxProcs: 1,024\n" + swf_job(1, allocated=8)
         self.assertEqual(self.convert("swf", self.write("log.swf", log), *SPEED)[0]["node_count"], [2])
@@ -140,7 +144,13 @@ class Formats(ImportTest):
         log = sacct_log(
             {"AllocTRES": "cpu=7,mem=1.50G,gres/gpu:a=3,gres/gpu=3", "ReqMem": "9G", "TotalCPU": "03:30:00"},
             {"JobID": "1.batch"},
-            {"Eligible": "2025-01-01T01:00:30+0100", "Timelimit": "59:00", "ReqMem": "100c", "Partition": ""},
+            {
+                "JobID": "5",
+                "Eligible": "2025-01-01T01:00:30+0100",
+                "Timelimit": "59:00",
+                "ReqMem": "100c",
+                "Partition": "",
+            },
             {"JobID": "2_4", "ReqMem": "1Gn", "AllocTRES": "gres/gpu:a=1,gres/gpu:b=1"},
             {"JobID": "3+0", "ReqMem": "2049K", "NNodes": "1K", "NCPUS": "2K"},
             {"JobID": "4", "ReqMem": "2147483698Mn"},
@@ -152,7 +162,7 @@ class Formats(ImportTest):
         self.assert_columns(
             tasks,
             id=[1, 2, 3, 4, 5],
-            name=["1", "1", "2_4", "3+0", "4"],
+            name=["1", "5", "2_4", "3+0", "4"],
             submission_time=[1_735_689_600_000 + late for late in (0, 30_000, 0, 0, 0)],
             duration=[3_600_000, 3_540_000, 3_600_000, 3_600_000, 3_600_000],
             node_count=[2, 2, 2, 1024, 2],
@@ -179,6 +189,20 @@ class Formats(ImportTest):
         tasks, _ = self.convert("sacct", self.write("jobs.txt", log), *SPEED)
         self.assertEqual(tasks["name"], list(dict.fromkeys(names)))
 
+    def test_a_job_is_known_by_its_id_times_and_cluster(self):
+        rows = ["a|CANCELLED", "a|CANCELLED by 5", "b|CANCELLED"]
+        log = "JobID|Submit|Start|End|NNodes|NCPUS|Cluster|State\n"
+        log += "".join(f"1|1700000000|1700000000|1700000060|1|4|{row}\n" for row in rows)
+        self.assertEqual(self.convert("sacct", self.write("jobs.txt", log), *SPEED)[0]["name"], ["1", "1"])
+        self.assertEqual(self.account["repeats an earlier row"], 1)
+
+    def test_sacct_resources_may_be_absent_or_cut_short(self):
+        lists = enumerate(["None", "N/A", "cpu=4,mem=8G,nod+"])
+        log = sacct_log(*({"JobID": str(job), "AllocTRES": text, "ReqMem": "1Gn"} for job, text in lists))
+        tasks, _ = self.convert("sacct", self.write("jobs.txt", log), *SPEED)
+        self.assertEqual(tasks["mem_capacity"], [1024, 1024, 4096])
+        self.assertIn("jobs.txt:4: AllocTRES is cut short", self.warnings)
+
     def test_lines_of_any_length_with_any_end_and_encoding(self):
         names = ["n" * length + "é" for length in (*range(9), *range(395, 420), *range(905, 930))]
         log = sacct_log(*({"JobID": name} for name in names))
@@ -188,11 +212,15 @@ class Formats(ImportTest):
 
     def test_sacct_columns_have_raw_twins(self):
         limits = ("1-00:00:00", "UNLIMITED", "Partition_Limit")
-        log = sacct_log(*({"Elapsed": "00:30:00", "Timelimit": limit} for limit in limits))
+        log = sacct_log(
+            *({"JobID": str(job), "Elapsed": "00:30:00", "Timelimit": limit} for job, limit in enumerate(limits))
+        )
         usual = self.convert("sacct", self.write("jobs.txt", log), *SPEED)
         self.assert_columns(usual[0], duration=[1_800_000] * 3, time_limit=[86_400_000, None, None])
         log = re.sub("JobID|Elapsed|Timelimit", r"\g<0>Raw", log).replace("NNodes", "AllocNodes")
         log = log.replace("|00:30:00", "|1800").replace("|1-00:00:00", "|1440")
+        self.assertEqual(self.convert("sacct", self.write("jobs.txt", log), *SPEED), usual)
+        log = log.replace("UNLIMITED", "4294967295").replace("Partition_Limit", "4294967294")
         self.assertEqual(self.convert("sacct", self.write("jobs.txt", log), *SPEED), usual)
 
     def test_sacct_with_another_separator(self):
@@ -210,7 +238,7 @@ class Formats(ImportTest):
             ({"Elapsed": "", "End": "2024-01-01T00:00:00"}, "jobs.txt:3: End .* before Start"),
         ]:
             with self.subTest(change):
-                self.assert_refused(pattern, "sacct", self.write("jobs.txt", sacct_log({}, change)), *SPEED)
+                self.assert_refused(pattern, "sacct", self.write("jobs.txt", sacct_log({"JobID": "0"}, change)), *SPEED)
 
     def test_wfformat(self):
         tasks = [{"id": "a", "children": ["c"]}, {"id": "b"}, {"id": "c", "parents": ["b", "a"]}]

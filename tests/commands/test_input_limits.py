@@ -126,7 +126,9 @@ class Traces(LimitTest):
         self.assert_limit("32 bits", lambda id_: {"task": {"id": id_}, "fragment": {"id": id_}}, 2**31 - 1, 2**31)
         for name in ("cpu_count", "gpu_count", "node_count"):
             self.assert_limit(f"{name} .* to 2,147,483,647", task(name), 2**31 - 1, 2**31)
-        self.assert_limit("name is longer than 64 KiB", lambda size: {"task": {"name": "n" * size}}, 2**16, 2**16 + 1)
+
+    def test_a_string_has_no_limit_of_its_own(self):
+        self.rackcast(*self.inputs(task={"name": "n" * 70_000}))
 
     def test_the_lines_above_a_header(self):
         def titled(lines):

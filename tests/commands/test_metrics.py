@@ -142,6 +142,15 @@ class Formats(MetricsTest):
             self.write("h.txt", as_sacct(TWO_CHUNKS).replace("|", separator))
             self.assertIn("h.txt:1: this is sacct output without bars", self.refusal("metrics", "h.txt"))
 
+    def test_a_title_may_quote_a_sacct_command(self):
+        title = "# made by: sacct -P -o JobID,JobName | awk\n"
+        self.assert_figures(self.of_csv(title + as_csv(TWO_CHUNKS)), TWO_CHUNKS_FIGURES)
+
+    def test_an_empty_configuration_is_warned_of(self):
+        empty = ["--conf", self.write("e.yml", "# nothing\n")]
+        self.assert_figures(self.of_csv(as_csv(TWO_CHUNKS), *empty), TWO_CHUNKS_FIGURES)
+        self.assertIn("e.yml: holds no configuration", self.rackcast("metrics", "history.csv", *MONTHLY, *empty).stderr)
+
     def test_a_spreadsheets_csv(self):
         text = "Runs\r\nName;Submit;Start;Finish;Energy\r\nSIM;13.03.2025 10:00;13.03.2025 10:01;13.03.2025 11:01;1,5M"
         found = self.of_csv(text.encode("utf-16"))
@@ -527,7 +536,11 @@ class BadInput(MetricsTest):
     def test_a_view_is_not_taken_for_a_missing_table(self):
         statements = ["ALTER TABLE experiment_run RENAME TO runs", "CREATE VIEW experiment_run AS SELECT * FROM runs"]
         path = self.write_database("h.db", TWO_CHUNKS, *statements)
-        self.assertIn("experiment_run is a view", self.refusal("metrics", path, *MONTHLY))
+        self.assertIn("experiment_run is a view", self.rackcast("metrics", path, *MONTHLY).stderr)
+        statements = ["ALTER TABLE job_data RENAME TO jobs", "CREATE VIEW job_data AS SELECT * FROM jobs"]
+        self.assertIn(
+            "job_data is a view", self.refusal("metrics", self.write_database("j.db", TWO_CHUNKS, *statements))
+        )
 
     def test_a_wrong_cell_of_a_csv_is_named(self):
         for row, message in [

@@ -117,6 +117,20 @@ class Crashes(FaultTest):
             self.assertIn(f"{name}: is not as its run left it", self.rackcast("report", RESULTS).stderr)
             self.assert_resumes(1, 1)
 
+    def test_a_file_that_was_laid_out_anew_is_whole(self):
+        self.sweep({COUNT: [2, 3]})
+        self.run_study("--summary-only")
+        tracker, summary = (self.folder / RESULTS / name for name in ("trackr.json", "summary.csv"))
+        entries = json.loads(tracker.read_text())
+        entries[0]["name"] = 'a "]'
+        summary.write_text(summary.read_text().rstrip())
+        for text in json.dumps(entries, indent=2), json.dumps(entries) + " \n\n":
+            tracker.write_text(text)
+            for command in "gather", "report":
+                self.assertNotIn("damaged", self.rackcast(command, RESULTS).stderr)
+        tracker.write_text("[[1]")
+        self.assertIn("trackr.json: is missing or damaged", self.refusal("gather", RESULTS))
+
     def test_a_file_about_the_whole_study(self):
         self.sweep({COUNT: [2, 3]})
         self.run_study("--summary-only")

@@ -232,6 +232,20 @@ class Files(WorkflowTest):
         self.write("x/conf/jobs_x.conf", "[A]\nWALLCLOCK 02:00\n")
         self.assertIn('jobs_x.conf:2: "WALLCLOCK 02:00" is neither', self.refusal("workflow", "x"))
 
+    def test_an_indented_line_without_equals_is_warned_of_unless_it_continues_a_list(self):
+        keys = "\n".join(f"{key} = {value}" for key, value in EXPERIMENT.items())
+        self.write("x/conf/expdef_x.conf", f"[DEFAULT]\nEXPID = x\n[experiment]\n{keys}\n")
+        for above, line in [("FILE = a.sh", "dependencies A"), ("FILE =", "NODES 2"), ("DEPENDENCIES = A", "NODES 2")]:
+            self.write("x/conf/jobs_x.conf", f"[A]\n[B]\n{above}\n  {line}\n")
+            self.assertRegex(self.rackcast("workflow", "x").stderr, f'jobs_x.conf:3: "{line}" is read as part of')
+        self.write("x/conf/jobs_x.conf", "[A]\n[B]\n[C]\nDEPENDENCIES = A\n  B\nFILE = a,\n  b\nQUEUE =\n  main\n")
+        self.assertEqual((self.parents()["C"], self.warnings), ("A B", ""))
+
+    def test_curly_quotes_and_a_final_ctrl_d_are_dropped(self):
+        self.write("x/conf/main.yml", HEAD + "JOBS: {A: {}, B: {}, C: {DEPENDENCIES: “A B”}}\n# end\x04 \n")
+        self.assertEqual(self.parents()["C"], "A B")
+        self.assertRegex(self.warnings, "main.yml:3:.*are curly")
+
     def test_autosubmit_3_files(self):
         keys = "\n".join(f"{key} = {value}" for key, value in EXPERIMENT.items())
         self.write("x/conf/expdef_x.conf", f"[DEFAULT]\nEXPID = x\n; note\n[experiment]\n{keys}\n")
@@ -252,7 +266,6 @@ class Files(WorkflowTest):
             ("JOBS:\n  A:\n\x04  B:\n", "main.yml:5: .*Ctrl-D"),
             ("JOBS:\n  A:\n    RUNNING:chunk\n    FILE: a\n", '"RUNNING:chunk" needs a colon and a blank'),
             ("JOBS:\n  A:\n    FILE: a: b\n", 'main.yml:5:12: this is not valid YAML.* in "FILE: a: b"'),
-            ("JOBS: {A: {RUNNING: “chunk”}}", "its quotes are curly"),
             ("JOBS: {A: {RERUN_ONLY: yes}}", "must be one of false, true"),
             ("JOBS: &j {A: *j}\n", "inside its own anchor"),
             ("", "JOBS is missing"),

@@ -235,6 +235,11 @@ class Runs(PackageTest):
             results = rackcast.run(experiment(allocationPolicies=policies, clusters=[cluster(10, cores=4)]))
         self.assertEqual(starts_s(results), [0, 1, 2, 3, 4, 5])
 
+    def test_a_sweep_of_backfill_under_it_is_warned_of(self):
+        own = experiment(allocationPolicies=[{"type": "batch", "policy": shortest_first}])
+        with self.assertWarnsRegex(rackcast.InputWarning, "has no effect: a policy of your own"):
+            rackcast.run(own, sweep={"allocationPolicy.backfill": ["none", "easy"]})
+
     def test_in_a_file_the_key_is_unknown(self):
         self.rackcast("init", ".")
         self.write(

@@ -67,8 +67,8 @@ struct Forecast {
 // Refuses, before any work is done, a folder in which the forecast would replace its own history or a user's file.
 void refuse_output_over_history(const ForecastRequest& request, const std::filesystem::path& folder);
 // Writes FOLDER/VARIANT/history.csv for each variant that has a median run, counting from 0, in place of those of
-// an earlier forecast. The folder never holds some of each.
-void write_median_histories(const Forecast& forecast, const std::filesystem::path& folder,
-                            const std::stop_token& stop = {});
+// the last forecast there, which the folder has a record of. It never holds some of each. Any other file stays.
+void write_median_histories(const Forecast& forecast, const ForecastRequest& request,
+                            const std::filesystem::path& folder, const Sinks& sinks);
 
 }  // namespace rackcast

@@ -11,16 +11,18 @@
 #include "base/text.hpp"
 #include "climate/forecast/forecast.hpp"
 #include "io/csv_writer.hpp"
+#include "io/fingerprint.hpp"
 #include "io/first_bytes.hpp"
 #include "io/lock_file.hpp"
 #include "io/safe_file.hpp"
+#include "io/text_file.hpp"
 
 namespace rackcast {
 namespace {
 
 namespace fs = std::filesystem;
 
-// It also tells a forecast's file from a user's.
+// A file that starts otherwise is never replaced.
 constexpr std::string_view median_history_header =
     "name,section,chunk,splits,status,submit,start,finish,ncpus,energy,wrapper\n";
 
@@ -69,54 +71,84 @@ void refuse_files_of_others(const fs::path& folder, std::size_t variants) {
   }
 }
 
+// The record of a folder has a line for each file of the last forecast there.
+fs::path forecast_record_file(const fs::path& folder) { return folder / ".forecast.record"; }
+
+std::string forecast_record_line(std::size_t variant, const fs::path& file) {
+  return fmt("{} {}", variant, fingerprint_of_file(file).text());
+}
+
+bool is_history_of(const ForecastRequest& request, const fs::path& file) {
+  std::error_code absent;
+  return request.history && fs::equivalent(*request.history, file, absent);
+}
+
 // The drafts of the variants that are being written are in use. Any other is from a forecast that was killed.
-void remove_earlier_histories(const Forecast& forecast, const fs::path& folder) {
+// Returns the files that look like a forecast's and stay.
+std::vector<fs::path> remove_earlier_histories(const Forecast& forecast, const ForecastRequest& request,
+                                               const fs::path& folder) {
+  std::error_code absent;
+  const fs::path record_file = forecast_record_file(folder);
+  const std::string record = fs::is_regular_file(record_file, absent) ? read_bytes(record_file) : "";
+  const std::vector<std::string_view> recorded = split(record, '\n');
+  std::vector<fs::path> leftovers;
   for (std::size_t index = 0; index < most_forecast_variants; ++index) {
     const bool is_in_use = index < forecast.variants.size() && forecast.variants[index].median_history;
     const fs::path file = median_history_file(folder, index);
     const bool has_history = is_median_history(file);
+    const bool is_outdated = has_history && !is_history_of(request, file) &&
+                             (is_in_use || std::ranges::contains(recorded, forecast_record_line(index, file)));
     const bool has_stale_draft = !is_in_use && is_median_history(draft_of(file));
-    if (has_history) remove_file(file);
+    if (is_outdated) remove_file(file);
+    if (has_history && !is_outdated) leftovers.push_back(file);
     if (has_stale_draft) remove_file(draft_of(file));
     std::error_code is_not_empty;
-    if ((has_history || has_stale_draft) && !fs::is_symlink(file.parent_path(), is_not_empty)) {
+    if ((is_outdated || has_stale_draft) && !fs::is_symlink(file.parent_path(), is_not_empty)) {
       fs::remove(file.parent_path(), is_not_empty);
     }
   }
+  return leftovers;
 }
 
 }  // namespace
 
 void refuse_output_over_history(const ForecastRequest& request, const fs::path& folder) {
   const std::size_t variants = combinations_of(request.varied).size();
-  for (std::size_t index = 0; request.history && index < most_forecast_variants; ++index) {
-    const fs::path file = median_history_file(folder, index);
-    std::error_code absent;
-    if (!fs::equivalent(*request.history, file, absent) || (index >= variants && !is_median_history(file))) continue;
+  for (std::size_t index = 0; request.history && index < std::min<std::size_t>(variants, most_forecast_variants);
+       ++index) {
+    if (!is_history_of(request, median_history_file(folder, index))) continue;
     throw InputError(Place{request.history->string()},
                      fmt("is the history, and -o {} would replace it; give another folder", folder.string()));
   }
   refuse_files_of_others(folder, variants);
 }
 
-void write_median_histories(const Forecast& forecast, const fs::path& folder, const std::stop_token& stop) {
+void write_median_histories(const Forecast& forecast, const ForecastRequest& request, const fs::path& folder,
+                            const Sinks& sinks) {
   make_folders(folder);
   LockFile lock(folder / ".forecast.lock");
   while (!lock.try_hold(0, LockFile::Hold::alone)) {
-    throw_if_stopped(stop);
+    throw_if_stopped(sinks.stop);
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   refuse_files_of_others(folder, forecast.variants.size());
   std::deque<SafeFile> drafts;
+  SafeFile record(forecast_record_file(folder));
   for (std::size_t index = 0; index < forecast.variants.size(); ++index) {
     if (!forecast.variants[index].median_history) continue;
     const fs::path file = median_history_file(folder, index);
     make_folders(file.parent_path());
-    write_history_csv(*forecast.variants[index].median_history, drafts.emplace_back(file), stop);
+    write_history_csv(*forecast.variants[index].median_history, drafts.emplace_back(file), sinks.stop);
+    record.write(forecast_record_line(index, draft_of(file)) + "\n");
   }
+  record.complete();
   // The first variant goes first and comes last, so a folder that has it has them all.
-  remove_earlier_histories(forecast, folder);
+  const std::vector<fs::path> leftovers = remove_earlier_histories(forecast, request, folder);
+  record.commit();
   for (SafeFile& draft : drafts | std::views::reverse) draft.commit();
+  if (leftovers.empty()) return;
+  sinks.warnings.add(Place{leftovers.front().string()}, fmt("is not of this forecast, and is left as it is ({} in all)",
+                                                            count_of(leftovers.size(), "file")));
 }
 
 }  // namespace rackcast

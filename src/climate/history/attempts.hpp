@@ -13,9 +13,6 @@ namespace rackcast {
 
 // What the readers of histories share.
 
-// Milliseconds since 1970 are beyond this from 1978 on.
-inline constexpr double start_of_year_10000_s = 253'402'300'800;
-
 // Adds an attempt with all that its name tells.
 JobAttempt& add_named_attempt(History& history, JobNameReader& reader, std::string_view name);
 

@@ -17,7 +17,7 @@ struct CsvField {
 std::optional<double> csv_time_s(const TypedTable& table, std::size_t row, std::size_t column) {
   if (!table.holds_number(row, column)) return table.time(row, column).transform(in_seconds);
   const double seconds = *table.number(row, column);
-  if (seconds >= start_of_year_10000_s) table.refuse(row, column, "it is too large for a time in seconds");
+  if (seconds > in_seconds(last_time)) table.refuse(row, column, "it is too large for a time in seconds");
   if (seconds < in_seconds(first_time)) table.refuse(row, column, "it must lie in the years 1 to 9999");
   return seconds;
 }

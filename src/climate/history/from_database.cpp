@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
@@ -130,7 +131,7 @@ class JobDataReader {
 
   [[nodiscard]] std::optional<double> time_s(JobField field) const {
     const double seconds = number(field).value_or(0);
-    if (seconds >= start_of_year_10000_s) refuse(field, "it is too large for seconds since 1970");
+    if (seconds > in_seconds(last_time)) refuse(field, "it is too large for seconds since 1970");
     return seconds > 0 ? std::optional(seconds) : std::nullopt;
   }
 
@@ -233,6 +234,8 @@ void refuse_unknown_run(const SqliteDatabase& database, std::int64_t run) {
 }  // namespace
 
 void read_database_attempts(History& history, const SqliteDatabase& database, std::optional<std::int64_t> run) {
+  if (database.has_view("job_data"))
+    throw InputError(Place{database.file()}, "job_data is a view, and only tables are read");
   const std::vector<std::string> columns = database.columns_of("job_data");
   if (columns.empty()) {
     throw InputError(Place{database.file()},

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <set>
 #include <vector>
@@ -102,16 +103,16 @@ std::string experiment_among(const std::vector<BatchJob>& jobs, const History& h
 
 // Titles may stand above the header of either kind of table, and may hold a bar.
 bool is_sacct_output(std::string_view text, const std::string& file) {
-  constexpr std::size_t most_lines = 200;
   constexpr std::size_t longest_header = 4096;
+  const auto is_id_heading = [](std::string_view field) { return trim(field) == "jobid" || trim(field) == "jobidraw"; };
   std::size_t header_without_bars = 0;
   std::string_view rest = text;
-  for (std::size_t number = 1; number <= most_lines && !rest.empty(); ++number) {
+  for (std::size_t number = 1; number <= most_lines_above_header + 1 && !rest.empty(); ++number) {
     const std::string line = to_lower(take_line(rest).substr(0, longest_header));
     const bool names_slurm_columns = line.contains("jobid") && line.contains("jobname");
-    if (names_slurm_columns && line.contains('|')) return true;
+    if (names_slurm_columns && std::ranges::any_of(split(line, '|'), is_id_heading)) return true;
     if (line.contains("submit") && line.contains("finish")) return false;
-    if (names_slurm_columns) header_without_bars = number;
+    if (names_slurm_columns && !line.contains('|')) header_without_bars = number;
   }
   if (header_without_bars > 0) {
     throw InputError(

@@ -60,6 +60,9 @@ void read_database_history(History& history, const fs::path& file, const std::op
                            const HistoryOptions& options, const Sinks& sinks) {
   refuse_options_of_other_formats(history, options, HistoryFormat::database);
   const SqliteDatabase database(file, sinks.stop);
+  if (database.has_view("experiment_run")) {
+    sinks.warnings.add(Place{database.file()}, "experiment_run is a view, and is passed over: only tables are read");
+  }
   if (!history.configuration && options.run)
     history.configuration = configuration_in(database, options.run, sinks.stop);
   if (folder) take_configuration_of_folder(history, *folder, sinks);

@@ -1,6 +1,7 @@
 #include "climate/workflow/configuration.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.hpp"
 #include "climate/workflow/configuration_files.hpp"
@@ -11,6 +12,33 @@ namespace {
 
 YamlNode empty_configuration(const std::string& name) {
   return {YamlNode::Kind::map, {std::make_shared<const std::string>(name)}};
+}
+
+// A word processor turns quotes into these, which would become part of a name. Only the first is warned of.
+void drop_curly_quotes(YamlNode& node, Warnings& warnings, bool& has_warned) {
+  for (YamlNode& item : node.items()) drop_curly_quotes(item, warnings, has_warned);
+  const auto quote_bytes = [](std::string_view text) -> std::size_t {
+    constexpr auto quotes = std::to_array<std::string_view>({"\u2018", "\u2019", "\u201C", "\u201D", "\u201E"});
+    const std::string_view start = text.substr(0, quotes.front().size());
+    return std::ranges::contains(quotes, start) ? start.size() : 0;
+  };
+  if (quote_bytes(node.text()) == 0) return;
+  if (!has_warned) {
+    warnings.add(node.place(), fmt("the quotes of {} are curly, and are dropped", in_quotes(node.text())));
+  }
+  has_warned = true;
+  std::string bare;
+  for (std::string_view rest = node.text(); !rest.empty();) {
+    const std::size_t dropped = quote_bytes(rest);
+    if (dropped == 0) bare += rest.front();
+    rest.remove_prefix(std::max<std::size_t>(dropped, 1));
+  }
+  node = YamlNode(std::move(bare), node.origin());
+}
+
+void drop_curly_quotes(YamlNode& file, Warnings& warnings) {
+  bool has_warned = false;
+  drop_curly_quotes(file, warnings, has_warned);
 }
 
 void add_layer(YamlNode& merged, YamlNode upper, Substitution& substitution) {
@@ -38,6 +66,7 @@ YamlNode override_file(const Override& given, Warnings& warnings) {
   const bool is_yaml = (given.value.starts_with('[') && given.value.ends_with(']')) || given.value.starts_with('{') ||
                        given.value == "~" || given.value == "null";
   *node = is_yaml ? parse_yaml(given.value, name, warnings) : YamlNode(given.value, file.origin());
+  drop_curly_quotes(file, warnings);
   return file;
 }
 
@@ -86,6 +115,9 @@ Configuration read_configuration(const std::filesystem::path& path, Warnings& wa
                                  std::span<const Override> overrides, const std::stop_token& stop) {
   Substitution substitution(stop);
   ConfigurationFiles files = read_configuration_files(path, substitution, warnings);
+  for (std::vector<YamlNode>* layer : {&files.minimal, &files.pre, &files.main, &files.post}) {
+    for (YamlNode& file : *layer) drop_curly_quotes(file, warnings);
+  }
   YamlNode upper = merged_layer(std::move(files.pre), path.string(), substitution);
   add_layer(upper, merged_layer(std::move(files.main), path.string(), substitution), substitution);
   for (YamlNode& file : files.post) add_layer(upper, std::move(file), substitution);
@@ -116,6 +148,7 @@ Configuration stored_configuration(const std::string& json, const std::string& o
   Warnings unheard;
   YamlNode root = parse_yaml(without_surrogates(json), origin, unheard, stop);
   if (!root.is(YamlNode::Kind::map)) throw InputError(Place{origin}, "is not a JSON object");
+  drop_curly_quotes(root, unheard);
   const YamlNode* autosubmit3 = root.find("EXP");
   if (autosubmit3 != nullptr && autosubmit3->find("EXPERIMENT") != nullptr && root.find("EXPERIMENT") == nullptr) {
     const YamlNode experiment = *autosubmit3->find("EXPERIMENT");

@@ -1,11 +1,13 @@
 #include "climate/workflow/configuration_files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <set>
 
 #include "base/text.hpp"
 #include "climate/workflow/configuration.hpp"
+#include "climate/workflow/known_keys.hpp"
 #include "climate/workflow/merging.hpp"
 #include "climate/workflow/words.hpp"
 #include "io/text_file.hpp"
@@ -82,6 +84,44 @@ YamlNode with_defaults_written_out(YamlNode sections, Substitution& budget) {
   return others;
 }
 
+bool starts_with_known_key(std::string_view line) {
+  static const std::set<std::string_view> known = [] {
+    std::set<std::string_view> keys;
+    for (const std::string_view map : known_maps()) {
+      for (const std::string_view key : known_keys_of(map)) keys.insert(key);
+    }
+    return keys;
+  }();
+  const std::size_t blank = line.find_first_of(" \t");
+  return blank != std::string_view::npos && known.contains(line.substr(0, blank));
+}
+
+// An indented `PROCESSORS 1024` continues the value above it, and so is lost.
+std::optional<std::string_view> line_that_lacks_equals(std::string_view key, std::string_view value) {
+  constexpr auto lists = std::to_array<std::string_view>(
+      {"DATELIST", "MEMBERS", "DEPENDENCIES", "JOBS_IN_WRAPPER", "RUN_ONLY_MEMBERS", "TWO_STEP_START"});
+  bool may_go_on = true;
+  for (const std::string_view line : split(value, '\n')) {
+    if (!may_go_on || starts_with_known_key(line)) return line;
+    may_go_on =
+        std::ranges::contains(lists, key) || line.ends_with(',') || (value.starts_with('[') && !line.ends_with(']'));
+  }
+  return std::nullopt;
+}
+
+void warn_of_lost_ini_keys(const YamlNode& sections, Warnings& warnings) {
+  for (const YamlNode& section : sections.items()) {
+    for (const std::string& key : section.keys()) {
+      const YamlNode& value = *section.find(key);
+      const std::optional<std::string_view> line = line_that_lacks_equals(key, value.text());
+      if (!line) continue;
+      warnings.add(
+          value.place(),
+          fmt("{} is read as part of the value of {}; a key of its own needs an =", in_quotes(*line), in_quotes(key)));
+    }
+  }
+}
+
 class ConfigurationFinder {
  public:
   ConfigurationFinder(fs::path root, Substitution& substitution, Warnings& warnings)
@@ -107,6 +147,7 @@ class ConfigurationFinder {
     for (const fs::path& path : paths) {
       YamlNode sections = parse_ini(text_of(path), path.string(), warnings_);
       substitution_.spend_memory(sections.size_bytes(), sections);
+      warn_of_lost_ini_keys(sections, warnings_);
       YamlNode& file = files.main.emplace_back(YamlNode::Kind::map, sections.origin());
       const std::string name = path.filename().string();
       const std::string kind = name.substr(0, name.find('_'));
@@ -233,7 +274,7 @@ ConfigurationFiles read_configuration_files(const fs::path& path, Substitution& 
     ConfigurationFiles files =
         ConfigurationFinder(folder_above(path / ".."), substitution, warnings).read_yaml_files({path});
     if (files.minimal.empty() && files.main.empty()) {
-      throw InputError(Place{path.string()}, "holds no configuration: it is empty, or has AS_MISC: true");
+      warnings.add(Place{path.string()}, "holds no configuration: it is empty, or has AS_MISC: true");
     }
     return files;
   }

@@ -17,12 +17,6 @@ std::optional<double> yaml_number(std::string_view text) {
   return whole_text_as_finite(text);
 }
 
-// A word processor turns quotes into these, which would become part of a name.
-bool starts_with_curly_quote(std::string_view text) {
-  constexpr auto quotes = std::to_array<std::string_view>({"\u2018", "\u2019", "\u201C", "\u201D", "\u201E"});
-  return std::ranges::any_of(quotes, [&](std::string_view quote) { return text.starts_with(quote); });
-}
-
 std::optional<std::int64_t> whole_number_within(std::string_view text, std::int64_t least, std::int64_t most) {
   constexpr double largest_exact = 9e15;
   const std::optional<double> number = yaml_number(text);
@@ -68,7 +62,6 @@ std::optional<std::string> Setting::text() const {
   }
   const std::string_view trimmed = trim(node_->text());
   if (trimmed.empty()) return std::nullopt;
-  if (starts_with_curly_quote(trimmed)) refuse("its quotes are curly; write straight ones");
   return std::string(trimmed);
 }
 

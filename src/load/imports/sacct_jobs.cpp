@@ -1,4 +1,6 @@
+#include <array>
 #include <cmath>
+#include <deque>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -17,46 +19,49 @@ constexpr const char* sacct_import_command =
 
 constexpr double bytes_per_mib = 0x1p20;
 
-// A set of rows. It is one array, since the nodes of std::unordered_set would miss the cache several times a row.
-class SeenRows {
+// The JobID, Submit, Start and Cluster of a row. Its other fields may differ from dump to dump.
+using SacctRunKey = std::array<std::string_view, 4>;
+
+// A set. Its slots are one array, since the nodes of std::unordered_set would miss the cache several times a row.
+class SeenSacctRuns {
  public:
   // False if it is there already.
-  bool add(std::string_view row) {
-    if (2 * size_ >= slots_.size()) {
+  bool add(const SacctRunKey& key) {
+    if (2 * keys_.size() >= slots_.size()) {
       for (const Slot& old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
-        if (!old.row.empty()) slot_of(old) = old;
+        if (old.key != nullptr) slot_of(old.hash, *old.key) = old;
       }
     }
-    const Slot wanted{std::hash<std::string_view>{}(row), row};
-    Slot& slot = slot_of(wanted);
-    if (!slot.row.empty()) return false;
-    slot = wanted;
-    ++size_;
+    std::size_t hash = 0;
+    for (const std::string_view field : key) hash = hash * 31 + std::hash<std::string_view>{}(field);
+    Slot& slot = slot_of(hash, key);
+    if (slot.key != nullptr) return false;
+    slot = {hash, &keys_.emplace_back(key)};
     return true;
   }
 
  private:
   struct Slot {
     std::size_t hash = 0;
-    std::string_view row;
-    bool operator==(const Slot&) const = default;
+    const SacctRunKey* key = nullptr;
   };
 
   // The slot that has it, or else the free one where it belongs.
-  Slot& slot_of(const Slot& wanted) {
-    for (std::size_t position = wanted.hash;; ++position) {
+  Slot& slot_of(std::size_t hash, const SacctRunKey& key) {
+    for (std::size_t position = hash;; ++position) {
       Slot& slot = slots_[position & (slots_.size() - 1)];
-      if (slot.row.empty() || slot == wanted) return slot;
+      if (slot.key == nullptr || (slot.hash == hash && *slot.key == key)) return slot;
     }
   }
 
   std::vector<Slot> slots_ = std::vector<Slot>(16);  // Always a power of two.
-  std::size_t size_ = 0;
+  std::deque<SacctRunKey> keys_;
 };
 
 class SacctJobReader {
  public:
-  SacctJobReader(SacctRows& rows, ImportedWorkload& workload) : rows_(rows), workload_(workload) {}
+  SacctJobReader(SacctRows& rows, ImportedWorkload& workload, Warnings& warnings)
+      : rows_(rows), workload_(workload), warnings_(warnings) {}
 
   void read_row() {
     ImportAccount& account = workload_.account();
@@ -82,14 +87,33 @@ class SacctJobReader {
       return;
     }
     // A job that runs over the end of a month is in the dumps of both months.
-    if (!seen_rows_.add(rows_.whole_row())) {
+    if (repeats_earlier_row()) {
       ++account.skipped["repeats an earlier row"];
       return;
+    }
+    if (rows_.text(resources_).ends_with('+') && !std::exchange(has_cut_resources_, true)) {
+      warnings_.add(rows_.place(),
+                    fmt("AllocTRES is cut short at {}, so memory or GPUs may be missing; give sacct no width for it",
+                        in_quotes(rows_.text(resources_))));
     }
     workload_.add(job_in_row(*start, duration), rows_.place());
   }
 
  private:
+  bool repeats_earlier_row() {
+    const std::string_view id = rows_.text(id_);
+    // An id that was blanked or cut short may stand for several jobs.
+    if (id.empty() || id.ends_with('+')) return false;
+    return !seen_runs_.add({id, rows_.text(submit_), rows_.text(start_), rows_.text(cluster_)});
+  }
+
+  [[nodiscard]] std::optional<Millis> time_limit() const {
+    // Slurm's INFINITE and NO_VAL.
+    const std::string_view minutes = rows_.text(limit_minutes_);
+    if (!limit_ && (minutes == "4294967295" || minutes == "4294967294")) return std::nullopt;
+    return length_in(limit_, limit_minutes_, 60 * one_second);
+  }
+
   [[nodiscard]] JobRecord job_in_row(Millis start, Millis duration) const {
     const std::optional<Millis> eligible = rows_.time(eligible_);
     const std::optional<Millis> submitted = rows_.time(submit_);
@@ -106,8 +130,7 @@ class SacctJobReader {
                   .partition = std::string(rows_.text(partition_))};
     const std::optional<double> allocated_bytes = rows_.resource(resources_, "mem");
     job.memory_mib = allocated_bytes ? *allocated_bytes / bytes_per_mib / nodes : requested_mib(job);
-    if (const auto limit = length_in(limit_, limit_minutes_, 60 * one_second); limit > Millis{0})
-      job.time_limit_ms = in_ms(*limit);
+    if (const auto limit = time_limit(); limit > Millis{0}) job.time_limit_ms = in_ms(*limit);
     if (const auto used = rows_.duration(cpu_time_); used > Millis{0})
       job.load = in_ms(*used) / (cpus * in_ms(duration));
     if (start >= submission) job.recorded_wait_ms = in_ms(start - submission);
@@ -158,7 +181,9 @@ class SacctJobReader {
 
   SacctRows& rows_;
   ImportedWorkload& workload_;
-  SeenRows seen_rows_;
+  Warnings& warnings_;
+  SeenSacctRuns seen_runs_;
+  bool has_cut_resources_ = false;
   SacctRows::Column id_ = rows_.required_column({"JobID", "JobIDRaw"});
   SacctRows::Column submit_ = rows_.required_column({"Submit"});
   SacctRows::Column start_ = rows_.required_column({"Start"});
@@ -174,6 +199,7 @@ class SacctJobReader {
   SacctRows::Column resources_ = rows_.column({"AllocTRES"});
   SacctRows::Column memory_ = rows_.column({"ReqMem"});
   SacctRows::Column partition_ = rows_.column({"Partition"});
+  SacctRows::Column cluster_ = rows_.column({"Cluster"});
 };
 
 }  // namespace
@@ -181,7 +207,7 @@ class SacctJobReader {
 void read_sacct_jobs(const std::filesystem::path& file, ImportedWorkload& workload, const Sinks& sinks) {
   const std::string text = read_text_or_gzip(file);
   SacctRows rows(text, file.string(), sacct_import_command);
-  SacctJobReader reader(rows, workload);
+  SacctJobReader reader(rows, workload, sinks.warnings);
   while (rows.next()) {
     throw_if_stopped(sinks.stop);
     reader.read_row();

@@ -77,10 +77,12 @@ class SwfReader {
         place_, fmt("field {} ({}) is {}; {}", number, swf_fields[number - 1], in_quotes(words_[number - 1]), cause));
   }
 
+  [[nodiscard]] bool is_whole_field(std::size_t number) const {
+    return field(number) == std::floor(field(number)) && std::abs(field(number)) <= INT32_MAX;
+  }
+
   [[nodiscard]] double whole_field(std::size_t number) const {
-    if (field(number) != std::floor(field(number)) || std::abs(field(number)) > INT32_MAX) {
-      refuse(number, "it must be a whole number of 32 bits");
-    }
+    if (!is_whole_field(number)) refuse(number, "it must be a whole number of 32 bits");
     return field(number);
   }
 
@@ -141,7 +143,7 @@ class SwfReader {
     const double processors = field(8) > 0 ? whole_field(8) : whole_field(5);
     if (const char* reason = reason_to_skip(processors)) {
       ++workload_.account().skipped[reason];
-      if (is_part()) lines_of_parts_.try_emplace(static_cast<std::int32_t>(whole_field(1)), place_.line);
+      if (is_part() && is_whole_field(1)) lines_of_parts_.try_emplace(static_cast<std::int32_t>(field(1)), place_.line);
       return;
     }
     JobRecord job{.id = static_cast<std::int32_t>(whole_field(1)),

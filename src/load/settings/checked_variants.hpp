@@ -32,6 +32,8 @@ struct WorkloadVariant {
 struct PolicyVariant {
   std::optional<Signal> shifts_by;
   bool is_conservative = false;
+  bool is_batch = false;
+  bool is_supplied = false;  // A user's own policy takes the place of `backfill`.
 };
 
 struct ExportVariant {

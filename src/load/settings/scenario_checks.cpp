@@ -50,7 +50,7 @@ class ScenarioChecker {
         .exports = check_variants(export_model, false, &ScenarioChecker::check_export_model)};
     check_variants(failure_model, false, &ScenarioChecker::check_failure_model);
     check_variants(checkpoint_model, false, &ScenarioChecker::check_checkpoint_model);
-    check_swept_paths(space_.paths(), outcomes_, variants.topologies, findings_);
+    check_swept_paths(space_.paths(), outcomes_, variants, findings_);
     check_combinations(space_, variants, labels_, traces_, findings_, stop_);
     return std::move(checked_);
   }
@@ -135,7 +135,8 @@ class ScenarioChecker {
     const auto* batch = std::get_if<BatchPolicy>(&policy);
     const TimeShift* shift = time_shift_of(policy);
     return PolicyVariant{shift != nullptr ? std::optional(shift->signal) : std::nullopt,
-                         batch != nullptr && batch->backfill == Backfill::conservative};
+                         batch != nullptr && batch->backfill == Backfill::conservative, batch != nullptr,
+                         batch != nullptr && fields.has("policy")};
   }
 
   std::optional<ExportVariant> check_export_model(const Json& settings, const KeyPath& path, std::size_t /*scenario*/) {

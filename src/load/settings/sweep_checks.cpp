@@ -34,16 +34,27 @@ std::string reason_for_no_effect(const SweptPath& path, bool has_gpus, std::uint
   return "";
 }
 
+void warn_of_replaced_backfill(const SweptPath& path, const Variants<PolicyVariant>& policies, Findings& findings) {
+  bool is_replaced = false;
+  bool is_read = false;
+  for (const auto& policy : policies) {
+    if (policy && policy->is_batch) (policy->is_supplied ? is_replaced : is_read) = true;
+  }
+  if (!is_replaced) return;
+  path.warn(findings, fmt("{}: a policy of your own takes the place of backfill",
+                          is_read ? "leaves some scenarios unchanged" : "has no effect"));
+}
+
 }  // namespace
 
 void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOutcome> outcomes,
-                       const Variants<TopologyVariant>& topologies, Findings& findings) {
+                       const CheckedVariants& variants, Findings& findings) {
   // A part that is refused may hide where a path would have led.
   const bool is_all_sound = findings.refusal_count() == 0;
   bool has_datacenters = false;
   bool has_gpus = false;
   std::uint32_t power_curves = 0;
-  for (const auto& topology : topologies) {
+  for (const auto& topology : variants.topologies) {
     if (!topology) continue;
     has_datacenters |= topology->facts.has_datacenters;
     has_gpus |= topology->facts.has_gpus;
@@ -56,6 +67,9 @@ void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOu
     if (has_datacenters && path.steps.back().key->kind == ValueKind::energy &&
         std::ranges::any_of(path.written, [](const Json& value) { return value.number().value_or(0) != 0; })) {
       path.warn(findings, "has bare numbers, which are kWh here, though joules in a datacenter's own battery");
+    }
+    if (is_all_sound && outcome.has_landed && path.steps.back().key->name == "backfill") {
+      warn_of_replaced_backfill(path, variants.policies, findings);
     }
     if (!outcome.missing_entry.empty()) {
       path.refuse(findings, outcome.missing_entry);

@@ -9,6 +9,6 @@ namespace rackcast {
 
 // Refuses a path that leads nowhere, and warns of one that has no effect. There is an outcome for each path.
 void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOutcome> outcomes,
-                       const Variants<TopologyVariant>& topologies, Findings& findings);
+                       const CheckedVariants& variants, Findings& findings);
 
 }  // namespace rackcast
