@@ -236,7 +236,8 @@ void with_standard_bad_alloc(const Action& action) {
   try {
     action();
   } catch (const parquet::ParquetStatusException& cause) {
-    if (cause.status().IsOutOfMemory()) throw std::bad_alloc();
+    // That of zstd comes as an error of input and output.
+    if (cause.status().IsOutOfMemory() || cause.status().message().contains("Allocation error")) throw std::bad_alloc();
     throw;
   }
 }
