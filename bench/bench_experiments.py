@@ -4,9 +4,10 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-from measure import SHARED, Bench, Command, Measurement, measure
+from measure import SHARED, Bench, Measurement, measure, measure_in_turns
 
 # OpenDC2's wall time divided by rackcast's.
 SPEED_GOALS = {
@@ -21,6 +22,7 @@ SPEED_GOALS = {
 }
 MEMORY_SHARE_GOAL = 0.25
 NAMES = [*SPEED_GOALS, "tasks-10k", "bitbrains-contended", "study-1056", "hyperscale"]
+OURS, THEIRS = "rackcast", "OpenDC2"
 TEN_TIMES = {"surf-10x": "surf-week-totals", "tasks-100k": "tasks-10k"}
 
 
@@ -40,28 +42,38 @@ class Experiments:
 
         return self.bench.inputs("experiments-large" if large else "experiments", make) / name
 
-    def measured(self, name: str, who: str, command: Command, runs: int, warmup: int) -> Measurement:
-        if (name, who) not in self.results:
-            folder = self.folder(name)
-
-            def clear() -> None:
-                shutil.rmtree(folder / "output", ignore_errors=True)
-
-            self.results[name, who] = measure(command, folder, runs=runs, warmup=warmup, prepare=clear)
-            clear()
-            self.bench.show(name, self.results[name, who], who)
-        return self.results[name, who]
-
-    def ours(self, name: str) -> Measurement:
+    def turn(self, name: str, who: str, runs: int) -> Measurement:
+        folder = self.folder(name)
         arguments = ["--experiment-path", "experiment.json"]
         if name == "study-1056":
             arguments = ["run", "experiment.json", "--summary-only"]
-        runs = 3 if name in ("study-1056", "hyperscale") else 9
-        return self.measured(name, "rackcast", [self.bench.program, *arguments], runs, warmup=1)
+        program = self.bench.program if who == OURS else self.bench.opendc2
+        assert program
+        clear = partial(shutil.rmtree, folder / "output", ignore_errors=True)
+        result = measure([program, *arguments], folder, runs=runs, warmup=int(who == OURS), prepare=clear)
+        clear()
+        return result
+
+    def keep(self, name: str, who: str, result: Measurement) -> None:
+        self.results[name, who] = result
+        self.bench.show(name, result, who)
+
+    def result(self, name: str, who: str = OURS) -> Measurement:
+        if (name, who) in self.results:
+            return self.results[name, who]
+        if self.bench.opendc2 and name in SPEED_GOALS:
+            turns = (partial(self.turn, name, OURS, 5), partial(self.turn, name, THEIRS, 1))
+            for whose, result in zip((OURS, THEIRS), measure_in_turns(3, *turns), strict=True):
+                self.keep(name, whose, result)
+        else:
+            self.keep(name, OURS, self.turn(name, OURS, 3 if name == "hyperscale" else 9))
+        return self.results[name, who]
+
+    def ours(self, name: str) -> Measurement:
+        return self.result(name, OURS)
 
     def theirs(self, name: str) -> Measurement:
-        assert self.bench.opendc2
-        return self.measured(name, "OpenDC2", [self.bench.opendc2, "--experiment-path", "experiment.json"], 3, warmup=0)
+        return self.result(name, THEIRS)
 
 
 def judge_beside_opendc2(experiments: Experiments, name: str) -> None:
@@ -83,8 +95,9 @@ def judge_alone(experiments: Experiments, name: str) -> None:
         bench.at_most(name, f"time against {TEN_TIMES[name]}", ours.wall_s / small.wall_s, 10, "x")
         bench.at_most(name, f"memory against {TEN_TIMES[name]}", ours.peak_mb / small.peak_mb, 10, "x")
     if name == "bitbrains-contended":
-        twin = experiments.ours("bitbrains-contended-nodelay")
-        bench.at_most(name, "time against its NoDelay twin", ours.wall_s / twin.wall_s, 2, "x")
+        turns = (partial(experiments.turn, each, OURS, 1) for each in (name, f"{name}-nodelay"))
+        perfect, twin = measure_in_turns(15, *turns)
+        bench.at_most(name, "time against its NoDelay twin, in turns", perfect.wall_s / twin.wall_s, 2, "x")
     if name == "hyperscale":
         bench.at_most(name, "peak memory", ours.peak_mb, 3000, " MB")
 

@@ -52,13 +52,22 @@ def measure(
         if prepare:
             prepare()
         results.append(run_once(command, folder))
-    kept = results[warmup:]
+    return median_of(results[warmup:])
+
+
+def median_of(results: Sequence[Measurement]) -> Measurement:
     return Measurement(
-        wall_s=statistics.median(result.wall_s for result in kept),
-        cpu_s=statistics.median(result.cpu_s for result in kept),
-        peak_mb=statistics.median(result.peak_mb for result in kept),
-        runs=runs,
+        wall_s=statistics.median(result.wall_s for result in results),
+        cpu_s=statistics.median(result.cpu_s for result in results),
+        peak_mb=statistics.median(result.peak_mb for result in results),
+        runs=sum(result.runs for result in results),
     )
+
+
+def measure_in_turns(rounds: int, *turns: Callable[[], Measurement]) -> list[Measurement]:
+    """For a ratio: a machine's speed drifts from minute to minute, and this lets the drift reach all alike."""
+    results = [[turn() for turn in turns] for _ in range(rounds)]
+    return [median_of(of_one) for of_one in zip(*results, strict=True)]
 
 
 def figure(value: float) -> str:
