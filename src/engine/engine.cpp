@@ -1,11 +1,13 @@
 #include "engine/engine.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/agenda.hpp"
 #include "base/earliest.hpp"
 #include "base/huge_pages.hpp"
 #include "base/text.hpp"
+#include "base/warm_memory.hpp"
 #include "engine/host_life.hpp"
 #include "engine/pace.hpp"
 #include "engine/task_life.hpp"
@@ -30,6 +32,7 @@ class Engine final : public Dispatcher, public Submitter {
       : input_(input),
         sinks_(sinks),
         source_(source),
+        pool_(pool),
         schedule_{.trace = input.tasks, .checkpoints = input.checkpoints},
         fleet_(input),
         policy_(own ? make_scheduler(std::get<BatchPolicy>(input.policy), input, fleet_, *this, own)
@@ -50,18 +53,14 @@ class Engine final : public Dispatcher, public Submitter {
   }
 
   Schedule run() && {
-    for (std::uint64_t instants = 1;; ++instants) {
-      run_instant();
-      if (source_ != nullptr ? source_->is_done() : tasks_.all_finished()) break;
-      pace_->settle(now_);
-      now_ = next_instant();
-      throw_if_stopped(sinks_.stop);
-      if (instants % 4096 == 0) report_progress();
+    if (pool_ == nullptr) {
+      run_instants();
+    } else {
+      // What a task takes at the least here, and about what each thread then needs for its rows.
+      const std::size_t tasks = schedule_.records.size();
+      const std::array rooms{room_of(schedule_.attempts, tasks), room_of(schedule_.service_changes, 2 * tasks)};
+      warm_memory_during([this] { run_instants(); }, rooms, 200 * tasks, *pool_);
     }
-    for (std::size_t id = 0; id < schedule_.attempts.size() && source_ != nullptr; ++id) {
-      if (schedule_.attempts[id].ended == never) leave_hosts(id_at<AttemptId>(id), Outcome::cut_off);
-    }
-    schedule_.end = now_;
     return std::move(schedule_);
   }
 
@@ -106,6 +105,21 @@ class Engine final : public Dispatcher, public Submitter {
   }
 
  private:
+  void run_instants() {
+    for (std::uint64_t instants = 1;; ++instants) {
+      run_instant();
+      if (source_ != nullptr ? source_->is_done() : tasks_.all_finished()) break;
+      pace_->settle(now_);
+      now_ = next_instant();
+      throw_if_stopped(sinks_.stop);
+      if (instants % 4096 == 0) report_progress();
+    }
+    for (std::size_t id = 0; id < schedule_.attempts.size() && source_ != nullptr; ++id) {
+      if (schedule_.attempts[id].ended == never) leave_hosts(id_at<AttemptId>(id), Outcome::cut_off);
+    }
+    schedule_.end = now_;
+  }
+
   // The steps of one millisecond, in the order that the model fixes.
   void run_instant() {
     hosts_.finish_boots(now_);
@@ -258,6 +272,7 @@ class Engine final : public Dispatcher, public Submitter {
   const ScheduleInput& input_;
   const Sinks& sinks_;
   TaskSource* source_;
+  ThreadPool* pool_;
   Millis now_{0};
   Schedule schedule_;
   Fleet fleet_;

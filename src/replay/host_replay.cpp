@@ -253,7 +253,10 @@ void HostReplay::report(std::size_t user, Millis now, bool still_runs, std::vect
 
 void HostReplay::report_tasks(Millis now, std::vector<TaskUsage>& usages) {
   usages.insert(usages.end(), departed_.begin(), departed_.end());
+  // Room for many is better used by the next host.
+  constexpr std::size_t most_kept = 64;
   departed_.clear();
+  if (departed_.capacity() > most_kept) departed_.shrink_to_fit();
   for (std::size_t user = 0; user < users_.size(); ++user) report(user, now, true, usages);
 }
 
