@@ -140,10 +140,8 @@ class SuppliedPace final : public Pace {
       const Crew::Progress progress = crew.play(next_change, last, now, changes_between_checks);
       next_change = progress.next_change;
       changes += progress.changes;
-      if (progress.checkpoint_steps > 0 &&
-          (checkpoint_steps_ += progress.checkpoint_steps) > 2 * most_recorded_checkpoints) {
-        refuse_checkpoints();
-      }
+      if (progress.checkpoint_steps > 0) checkpoint_steps_ += progress.checkpoint_steps;
+      if (checkpoint_steps_ > 2 * most_recorded_checkpoints) refuse_checkpoints();
       for (const CrewMember* member : crew.members()) {
         if (member->turns > most_turns_of_a_fragment) refuse_endless_turns(*member);
       }

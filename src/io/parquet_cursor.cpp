@@ -42,8 +42,9 @@ class ParquetCursor : public ColumnCursor {
       throw;
     } catch (const parquet::ParquetStatusException& cause) {
       if (!cause.status().IsOutOfMemory()) throw damaged_parquet(column_.file, cause);
-      throw InputError({column_.file}, fmt("a page of the column {} unpacks to more than {} GiB, or is damaged",
-                                           column_.name, most_page_bytes >> 30U));
+      throw InputError({column_.file},
+                       fmt("a page of the column {} unpacks to more than {} GiB or the free memory, or is damaged",
+                           column_.name, most_page_bytes >> 30U));
     } catch (const std::exception& cause) {
       throw damaged_parquet(column_.file, cause);
     }

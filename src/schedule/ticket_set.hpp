@@ -34,7 +34,8 @@ class TicketSet {
   void erase(Ticket ticket) {
     if (ticket == first_) first_ = after(ticket);
     for (std::vector<std::uint64_t>& words : levels_) {
-      if ((words[ticket / 64] &= ~bit(ticket)) != 0) return;
+      words[ticket / 64] &= ~bit(ticket);
+      if (words[ticket / 64] != 0) return;
       ticket /= 64;
     }
   }

@@ -19,14 +19,14 @@ struct ImportFormat {
   bool takes_gpu_usage = false;
 };
 
-constexpr std::array<ImportFormat, 6> import_formats{{
+constexpr auto import_formats = std::to_array<ImportFormat>({
     {.name = "swf", .read_workload = read_swf, .needs_core_speed = true, .takes_cores_per_node = true},
     {.name = "sacct", .read_workload = read_sacct_jobs, .needs_core_speed = true, .takes_gpu_usage = true},
     {.name = "wfformat", .read_workload = read_wfformat, .needs_core_speed = true},
     {.name = "wta", .read_workload = read_wta, .needs_core_speed = true},
     {.name = "bitbrains", .read_workload = read_bitbrains},
     {.name = "electricitymaps", .read_workload = nullptr},
-}};
+});
 
 const ImportFormat* find_import_format(std::string_view name) {
   const auto found = std::ranges::find(import_formats, to_lower(name), &ImportFormat::name);

@@ -117,40 +117,37 @@ void check_tables(std::string_view bytes) {
 
 FuzzTarget tables_target() {
   using namespace std::string_view_literals;
-  return {"tables",
-          check_tables,
-          300,
-          {"name,power_w,count,time\na,1.5,3,2025-03-12 17:35\n\"b, \"\"c\"\"\",\"1,234.5\",3.0,1700000000\n",
-           "sep=;\r\nMeter 4\r\n\r\n;Watts;Time;\r\n0;1.234,5;13.04.2025;\r\n1;2,500;03.04.2025;\r\n",
-           "# power_w\tcount\n1e3\t1 000\n", "name,power_w\na,1\nb,2\nTotal,3\n",
-           "name;Power W\ncaf\xE9;\xA0"
-           "7\r",
-           "\xFF\xFEw\0a\0t\0t\0s\0\n\0"
-           "7\0"sv,
-           "timestamp,carbon_intensity\n2025-03-12T01:00Z,12.5\n1700000000000,0\n",
-           "Datetime (UTC),Zone Id,Carbon Intensity gCO₂eq/kWh (LCA)\n2025-03-12 00:00:00,NL,300\n2025-03-12 "
-           "01:00:00,NL,\n",
-           "id,submission_time,duration,cpu_count,cpu_capacity,mem_capacity,parents\n1,0,1000,2,1e3,64,\n2,2025-03-12,"
-           "2000,1,5,1,1\n",
-           "name,submit,start,finish,status,ncpus,energy\na_1_SIM,10,20,30,COMPLETED,4,40.5K\na_1_SIM,,,,failed,,\n",
-           "name;submit;start;finish;section;chunk;splits;wrapper\nx;2025-03-12;1/13/2025;12 Mar 2025;sim;2;3;w\n"},
-          {"name",        "power_w",
-           "watts",       "count",
-           "time",        "submit",
-           "start",       "finish",
-           "energy",      ",children",
-           ",deadline",   ",deferrable",
-           ",node_count", "NaN",
-           "sep=",        "# ",
-           "\"\"",        "\r\n",
-           "Total",       "sum",
-           "Unnamed: 0",  "1,234",
-           "1.234",       "e308",
-           "-1e11",       "9007199254740993",
-           "03/04/2025",  "9999-12-31 24:00",
-           "0001-01-01",  "\xEF\xBB\xBF",
-           "\xFE\xFF",    "\u00A0",
-           "\U0001F600"}};
+  return {
+      "tables",
+      check_tables,
+      300,
+      {"name,power_w,count,time\na,1.5,3,2025-03-12 17:35\n\"b, \"\"c\"\"\",\"1,234.5\",3.0,1700000000\n",
+       "sep=;\r\nMeter 4\r\n\r\n;Watts;Time;\r\n0;1.234,5;13.04.2025;\r\n1;2,500;03.04.2025;\r\n",
+       "# power_w\tcount\n1e3\t1 000\n", "name,power_w\na,1\nb,2\nTotal,3\n", "name;Power W\ncaf\xE9;\2407\r",
+       "\xFF\xFEw\0a\0t\0t\0s\0\n\0007\0"sv, "timestamp,carbon_intensity\n2025-03-12T01:00Z,12.5\n1700000000000,0\n",
+       "Datetime (UTC),Zone Id,Carbon Intensity gCO₂eq/kWh (LCA)\n2025-03-12 00:00:00,NL,300\n2025-03-12 "
+       "01:00:00,NL,\n",
+       "id,submission_time,duration,cpu_count,cpu_capacity,mem_capacity,parents\n1,0,1000,2,1e3,64,\n2,2025-03-12,"
+       "2000,1,5,1,1\n",
+       "name,submit,start,finish,status,ncpus,energy\na_1_SIM,10,20,30,COMPLETED,4,40.5K\na_1_SIM,,,,failed,,\n",
+       "name;submit;start;finish;section;chunk;splits;wrapper\nx;2025-03-12;1/13/2025;12 Mar 2025;sim;2;3;w\n"},
+      {"name",        "power_w",
+       "watts",       "count",
+       "time",        "submit",
+       "start",       "finish",
+       "energy",      ",children",
+       ",deadline",   ",deferrable",
+       ",node_count", "NaN",
+       "sep=",        "# ",
+       "\"\"",        "\r\n",
+       "Total",       "sum",
+       "Unnamed: 0",  "1,234",
+       "1.234",       "e308",
+       "-1e11",       "9007199254740993",
+       "03/04/2025",  "9999-12-31 24:00",
+       "0001-01-01",  "\xEF\xBB\xBF",
+       "\xFE\xFF",    "\u00A0",
+       "\U0001F600"}};
 }
 
 }  // namespace rackcast::testing

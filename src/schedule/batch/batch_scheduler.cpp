@@ -12,11 +12,17 @@ class BatchScheduler final : public Policy {
       : scaling_(input.scaling), state_(input, fleet, dispatcher, policy.exclusive) {
     if (own) {
       discipline_ = own(state_);
-    } else if (policy.backfill == Backfill::conservative) {
-      rules_.emplace(input, policy.exclusive);
-      discipline_ = make_conservative(state_);
-    } else {
-      discipline_ = make_first_come(state_, policy.backfill == Backfill::easy);
+      return;
+    }
+    switch (policy.backfill) {
+      case Backfill::none:
+      case Backfill::easy:
+        discipline_ = make_first_come(state_, policy.backfill == Backfill::easy);
+        break;
+      case Backfill::conservative:
+        rules_.emplace(input, policy.exclusive);
+        discipline_ = make_conservative(state_);
+        break;
     }
   }
 
