@@ -35,7 +35,7 @@ void check_total_stats(std::string_view bytes) { check_saved_forms(bytes, checke
 FuzzTarget total_stats_target() {
   return {"total_stats",
           check_total_stats,
-          200,
+          600,  // Lines are searched in steps of 512 bytes.
           {"20250312173517 20250312180000 20250313010203 COMPLETED\n",
            "20240229000000 20240229000001 20240229000002 FAILED\r\n\r\n20240301000000\t19700101020000",
            "submit start end\n20250312173517 20250312180000 20250312180001 20250312190000 completed"},
