@@ -11,11 +11,11 @@ if not CHECK.exists():
 
 cases = sorted(case.parent for case in CHECK.parent.glob("cases/*/case.json"))
 if SANITIZERS:
-    # A week of a real cluster takes minutes in an unoptimised, instrumented build.
+    # A week of a real cluster, or centuries of outages, take minutes in an unoptimised, instrumented build.
     cases = [
         case
         for case in cases
-        if not case.name.startswith("real-")
+        if not case.name.startswith(("real-", "failure-prefabs"))
         and not any(b"data/workloads" in file.read_bytes() for file in case.glob("*.json"))
     ]
 sys.exit(subprocess.run([sys.executable, CHECK, PROGRAM, *(case.name for case in cases)]).returncode)
