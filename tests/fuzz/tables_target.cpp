@@ -125,8 +125,10 @@ FuzzTarget tables_target() {
        "sep=;\r\nMeter 4\r\n\r\n;Watts;Time;\r\n0;1.234,5;13.04.2025;\r\n1;2,500;03.04.2025;\r\n",
        "# power_w\tcount\n1e3\t1 000\n", "name,power_w\na,1\nb,2\nTotal,3\n", "name;Power W\ncaf\xE9;\2407\r",
        "\xFF\xFEw\0a\0t\0t\0s\0\n\0007\0"sv, "timestamp,carbon_intensity\n2025-03-12T01:00Z,12.5\n1700000000000,0\n",
+       // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one text on two lines.
        "Datetime (UTC),Zone Id,Carbon Intensity gCO₂eq/kWh (LCA)\n2025-03-12 00:00:00,NL,300\n2025-03-12 "
        "01:00:00,NL,\n",
+       // NOLINTNEXTLINE(bugprone-suspicious-missing-comma)
        "id,submission_time,duration,cpu_count,cpu_capacity,mem_capacity,parents\n1,0,1000,2,1e3,64,\n2,2025-03-12,"
        "2000,1,5,1,1\n",
        "name,submit,start,finish,status,ncpus,energy\na_1_SIM,10,20,30,COMPLETED,4,40.5K\na_1_SIM,,,,failed,,\n",
