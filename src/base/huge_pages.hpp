@@ -4,11 +4,10 @@
 
 #include <cstddef>
 #include <memory>
-#include <vector>
 
 namespace rackcast {
 
-// For a large vector, between reserving and filling it. BigArray does this by itself.
+// Only for memory that has not been touched yet does this make a difference.
 inline void prefer_huge_pages(void* memory, std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
   if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
@@ -16,10 +15,11 @@ inline void prefer_huge_pages(void* memory, std::size_t bytes) {
   }
 }
 
-template <class Value>
-void reserve_in_huge_pages(std::vector<Value>& values, std::size_t size) {
+// For a large vector or string. BigArray does this by itself.
+template <class Container>
+void reserve_in_huge_pages(Container& values, std::size_t size) {
   values.reserve(size);
-  prefer_huge_pages(values.data(), values.capacity() * sizeof(Value));
+  prefer_huge_pages(values.data(), values.capacity() * sizeof(typename Container::value_type));
 }
 
 // For a place in a BigArray of which little will be used: the huge page around it would be cleared whole.

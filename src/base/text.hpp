@@ -41,4 +41,8 @@ template <class... Arguments>
 [[nodiscard]] std::optional<std::string_view> nearest_spelling(std::string_view written,
                                                                std::span<const std::string_view> choices);
 
+// The end of a message: "; did you mean X?", or nothing if there is no X.
+[[nodiscard]] std::string did_you_mean(std::optional<std::string_view> meant);
+[[nodiscard]] std::string did_you_mean(std::string_view written, std::span<const std::string_view> choices);
+
 }  // namespace rackcast

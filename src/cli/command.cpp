@@ -52,9 +52,8 @@ std::optional<std::size_t> Arguments::choice(std::string_view name, std::span<co
   if (!written) return std::nullopt;
   const auto found = std::ranges::find(choices, to_lower(*written));
   if (found != choices.end()) return static_cast<std::size_t>(found - choices.begin());
-  const auto meant = name_meant_by(*written, choices);
   throw UsageError(fmt("{} is {}; it must be {}{}", name, in_quotes(*written), one_of(choices),
-                       meant ? fmt("; did you mean {}?", *meant) : ""));
+                       did_you_mean(name_meant_by(*written, choices))));
 }
 
 std::string one_of(std::span<const std::string_view> choices) {

@@ -56,10 +56,11 @@ class Engine final : public Dispatcher, public Submitter {
     if (pool_ == nullptr) {
       run_instants();
     } else {
-      // What a task takes at the least here, and about what each thread then needs for its rows.
+      constexpr std::size_t row_bytes_per_task = 200;  // About what each thread needs next, for its tables.
       const std::size_t tasks = schedule_.records.size();
+      // Every task takes at least this much.
       const std::array rooms{room_of(schedule_.attempts, tasks), room_of(schedule_.service_changes, 2 * tasks)};
-      warm_memory_during([this] { run_instants(); }, rooms, 200 * tasks, *pool_);
+      warm_memory_during([this] { run_instants(); }, rooms, row_bytes_per_task * tasks, *pool_);
     }
     return std::move(schedule_);
   }

@@ -53,8 +53,7 @@ std::string FileBlocks::rest(std::size_t most_bytes) {
   };
   refuse_beyond_limit(size_.value_or(0));
   std::string bytes;
-  bytes.reserve(size_.value_or(0));
-  prefer_huge_pages(bytes.data(), bytes.capacity());
+  reserve_in_huge_pages(bytes, size_.value_or(0));
   for (; !block().empty(); next()) {
     refuse_beyond_limit(bytes.size() + block().size());
     append_block(bytes, block(), most_bytes);
@@ -65,8 +64,7 @@ std::string FileBlocks::rest(std::size_t most_bytes) {
 void append_block(std::string& bytes, std::string_view block, std::size_t most_bytes) {
   // Growing by doubling would hold two copies. Pages that are reserved but not used cost nothing.
   if (bytes.size() + block.size() > std::max(bytes.capacity(), most_bytes / 16)) {
-    bytes.reserve(most_bytes);
-    prefer_huge_pages(bytes.data(), bytes.capacity());
+    reserve_in_huge_pages(bytes, most_bytes);
   }
   bytes += block;
 }

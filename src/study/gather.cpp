@@ -53,7 +53,7 @@ StudyResults results_of_one_process(const FinishedStudy& study, const MissingRun
   if (std::error_code is_absent; !missing.numbers.empty() || !exists(layout.summary_csv(), is_absent)) {
     throw InputError(
         Place{layout.folder.string()},
-        "this study was not run in shards and is not finished; rackcast run --resume finishes it" + missing.damage);
+        "this study was not run in shards and is not finished; rackcast run EXPERIMENT --resume finishes it" + missing.damage);
   }
   StudyResults results = read_study_results(layout.folder);
   if (const auto file = damaged_study_file(results)) refuse_damaged_file(*file);
@@ -81,7 +81,7 @@ std::vector<std::int64_t> take_shards(SummaryTable& labels, const ResultsLayout&
   const std::size_t count = study.outline.terms.shards;
   throw InputError(
       Place{study.layout.folder.string()},
-      fmt("{} of {} {} missing, in {} {} of {}; submit again, or use rackcast run --shard {}/{} --resume{}",
+      fmt("{} of {} {} missing, in {} {} of {}; submit again, or use rackcast run EXPERIMENT --shard {}/{} --resume{}",
           with_thousands(std::ssize(missing.numbers)), count_of(shard_of_run.size(), "run"),
           missing.numbers.size() == 1 ? "is" : "are", shards.size() == 1 ? "shard" : "shards",
           as_ranges(std::vector(shards.begin(), shards.end())), count, *shards.begin(), count, missing.damage));

@@ -57,6 +57,6 @@ StudyResults write_study_files(FinishedStudy study, const Sinks& sinks);
 [[nodiscard]] std::optional<std::filesystem::path> damaged_study_file(const StudyResults& results);
 
 // Ends a message about a file that a crash has damaged.
-inline constexpr std::string_view how_to_mend_results = "rackcast run --resume, or submit, writes it again";
+inline constexpr std::string_view how_to_mend_results = "rackcast run EXPERIMENT --resume, or submit, writes it again";
 
 }  // namespace rackcast

@@ -334,16 +334,16 @@ class BadInput(ForecastTest):
     def test_an_option_without_the_expected_effect_gets_a_warning(self):
         self.configure({"SIM": chunk(SPLITS="%RUN.PARTS%")}, RUN={"PARTS": 1})
         for option, warning in [
-            ("--time=SIMM=1h", "Did you mean SIM"),
-            ("--set=EXPERIMENT.NUMCHUNK=3", "Did you mean NUMCHUNKS"),
+            ("--time=SIMM=1h", "did you mean SIM"),
+            ("--set=EXPERIMENT.NUMCHUNK=3", "did you mean NUMCHUNKS"),
             ("--set=PLATFORMS.HCP.TOTALJOBS=3", "no job runs on HCP"),
             ("--set=JOBS.SIM.PROCESSORS=8", "do not follow PROCESSORS"),
             ("--set=JOBS.SIM.CHUNKSIZE=3", "not read that key there, but under EXPERIMENT"),
-            ("--set=WRAPPERS.MAX_WRAPED=3", "Did you mean MAX_WRAPPED?"),
-            ("--set=JOBS.SIMM.WALLCLOCK=03:00", "adds the section SIMM, which the files lack. Did you mean SIM?"),
-            ("--set=JOBS.SIM.PLATFORM=hcp", "PLATFORMS does not describe. Did you mean HPC?"),
+            ("--set=WRAPPERS.MAX_WRAPED=3", "did you mean MAX_WRAPPED?"),
+            ("--set=JOBS.SIMM.WALLCLOCK=03:00", "adds the section SIMM, which the files lack; did you mean SIM?"),
+            ("--set=JOBS.SIM.PLATFORM=hcp", "PLATFORMS does not describe; did you mean HPC?"),
             ("--set=JOBS.SIM.WALLCLOCK=48:01", "PLATFORMS.HPC.MAX_WALLCLOCK is 48:00"),
-            ("--set=WRAPPERS.W={TYPE: vertical, JOBS_IN_WRAPPER: SMI}", "no section. Did you mean SIM?"),
+            ("--set=WRAPPERS.W={TYPE: vertical, JOBS_IN_WRAPPER: SMI}", "no section; did you mean SIM?"),
             ("--set=RUN.PARTS=2", "replaced %RUN.PARTS% already"),
         ]:
             self.variants("--time=*=1h", "--wait=0", option)

@@ -561,7 +561,7 @@ class BadInput(MetricsTest):
 
     def test_an_unknown_state_of_sacct_gets_a_warning(self):
         self.write("h.txt", as_sacct([attempt(1, "SIM", 0, 0, 9, status="COMPLETE")]))
-        self.assertRegex(self.rackcast("metrics", "h.txt").stderr, r"h.txt:2: the status .* Did you mean COMPLETED\?")
+        self.assertRegex(self.rackcast("metrics", "h.txt").stderr, r"h.txt:2: the status .*; did you mean COMPLETED\?")
 
     def test_jobs_that_share_a_name_get_a_warning_and_retries_do_not(self):
         table, log = "name,chunk,submit,start,finish\n", "JobID|JobName|State|Submit|Start|End\n"
@@ -581,7 +581,7 @@ class BadInput(MetricsTest):
     def test_a_slip_in_the_configuration_gets_a_warning(self):
         self.write("h.csv", as_csv(TWO_CHUNKS))
         for text, warning in [
-            (configuration(experiment="CHUNK_SIZE: 3"), "Did you mean CHUNKSIZE?"),
+            (configuration(experiment="CHUNK_SIZE: 3"), "did you mean CHUNKSIZE?"),
             (configuration("PLATFORM: cluster"), 'SIM runs on "CLUSTER", which PLATFORMS does not describe'),
             (configuration(platform="PUE: 1,2"), '"2" is read as a key'),
         ]:

@@ -32,7 +32,7 @@ class Breaks(FaultTest):
     def test_a_kill_loses_only_the_unfinished_runs(self):
         self.kill_in(4)
         self.assert_no_summary()
-        self.assertIn("rackcast run --resume finishes it", self.refusal("gather", RESULTS))
+        self.assertIn("rackcast run EXPERIMENT --resume finishes it", self.refusal("gather", RESULTS))
         self.assert_resumes(2, 4)
 
     def test_ctrl_c(self):

@@ -84,8 +84,8 @@ class Jobs(WorkflowTest):
     def test_a_key_that_is_nearly_a_known_one_gets_a_warning(self):
         self.graph_of({"SIM": {"RUNING": "chunk", "FILE": "a.sh", "SPLITS": 1, "SPLIT": 1}}, CHUNK_SIZE=3)
         first, second = self.warnings.splitlines()
-        self.assertRegex(first, r"main.yml:\d+:\d+: EXPERIMENT.CHUNK_SIZE .* Did you mean CHUNKSIZE\?")
-        self.assertRegex(second, r"JOBS.SIM.RUNING .* Did you mean RUNNING\?")
+        self.assertRegex(first, r"main.yml:\d+:\d+: EXPERIMENT.CHUNK_SIZE .*; did you mean CHUNKSIZE\?")
+        self.assertRegex(second, r"JOBS.SIM.RUNING .*; did you mean RUNNING\?")
 
     def test_the_overview_counts_jobs_and_edges(self):
         self.configure({"INI": {}, "SIM": chunk("INI SIM-1")})
@@ -131,7 +131,7 @@ class Edges(WorkflowTest):
 
     def test_a_missing_section_is_dropped_with_the_nearest_name(self):
         self.assertEqual(self.graph_of({"POST": {}, "B": {"DEPENDENCIES": "PSOT"}}), {"POST": "", "B": ""})
-        self.assertIn("no section PSOT. Did you mean POST?", self.warnings)
+        self.assertIn("no section PSOT; did you mean POST?", self.warnings)
 
     def test_what_is_not_supported_is_refused_by_name(self):
         for dependencies, message in [
@@ -139,8 +139,8 @@ class Edges(WorkflowTest):
             (["A"], "not a list"),
             ("B+1 B-1", "cycle.*x_20000101_m_1_B, x_20000101_m_2_B"),
             ({"A": {"STATUS": "QUEUING"}}, "STATUS is .QUEUING"),
-            ({"A": {"STATUS": "COMPLETE"}}, "Did you mean COMPLETED"),
-            ({"A": {"CHUNK_TO": 1}}, "Did you mean CHUNKS_TO"),
+            ({"A": {"STATUS": "COMPLETE"}}, "did you mean COMPLETED"),
+            ({"A": {"CHUNK_TO": 1}}, "did you mean CHUNKS_TO"),
             ({"A": {"SPLITS_TO": "1,2*"}}, r"SPLITS_TO is .1,2\*"),
             ({"A": {"CHUNKS_TO": "none", "MEMBERS_TO": "all"}}, "cannot stand beside MEMBERS_TO"),
             ({"A": {"MEMBERS_TO": "[a:b]"}}, "ranges of dates or members"),
@@ -205,10 +205,10 @@ class Files(WorkflowTest):
     def test_yaml_that_is_valid_but_not_what_was_meant_gets_a_warning(self):
         for text, warning in [
             ("JOBS: {A: {}, B: {}, C: {DEPENDENCIES: A, B}}", 'main.yml:3:43: "B" is read as a key, since a comma'),
-            ("JOBS: {A: {RUNNING:chunk}}", "has no effect. Did you mean RUNNING, a colon and a blank?"),
-            ("JOBS: {A: {}}\nWRAPPER: {W: {}}", "WRAPPER has no effect. Did you mean WRAPPERS?"),
+            ("JOBS: {A: {RUNNING:chunk}}", "has no effect; did you mean RUNNING, a colon and a blank?"),
+            ("JOBS: {A: {}}\nWRAPPER: {W: {}}", "WRAPPER has no effect; did you mean WRAPPERS?"),
             ("JOBS: {A: {}}\njobs: {B: {}}", 'main.yml:4:1: the key "jobs" is repeated'),
-            ("JOBS: {A: {}, B: {DEPENDENCIES: {A: {MEMBERS_TO: mm}}}}", "not in MEMBERS. Did you mean m?"),
+            ("JOBS: {A: {}, B: {DEPENDENCIES: {A: {MEMBERS_TO: mm}}}}", "not in MEMBERS; did you mean m?"),
         ]:
             with self.subTest(text):
                 self.write("x/conf/main.yml", HEAD + text)
@@ -256,7 +256,7 @@ class Files(WorkflowTest):
 
     def test_a_wrong_file_is_refused_with_its_place(self):
         for text, message in [
-            ("JOBS:\n  A:\n    RUNNING: chunks\n", r"main.yml:5:14: JOBS.A.RUNNING is .chunks.*Did you mean chunk\?"),
+            ("JOBS:\n  A:\n    RUNNING: chunks\n", r"main.yml:5:14: JOBS.A.RUNNING is .chunks.*did you mean chunk\?"),
             ("JOBS:\n  A: {SPLITS: 1.5}\n", "main.yml:4:.*whole number"),
             ("JOBS:\n  A: {SPLITS: '%NO.SUCH%'}\n", "placeholder .%NO.SUCH%"),
             ("JOBS:\n  A: [1\nB: 2\n", r"main.yml:\d.*not valid YAML"),

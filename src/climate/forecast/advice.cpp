@@ -29,17 +29,17 @@ void check_varied_key(const VariedKey& varied, const NamesInUse& names, Warnings
   const bool is_default_of_wrappers = path[0] == "WRAPPERS" && path.size() == 2 && nearest_spelling(path[1], keys);
   const std::size_t key_at = holds_named_maps(path[0]) && !is_default_of_wrappers ? 2 : 1;
   if (!std::ranges::contains(maps, path[0])) {
-    warn(spelling_hint(path[0], maps));
+    warn(did_you_mean(path[0], maps));
   } else if (key_at < path.size() && !std::ranges::contains(keys, path[key_at])) {
     const auto home = std::ranges::find_if(
         maps, [&](std::string_view map) { return std::ranges::contains(known_keys_of(map), path[key_at]); });
-    warn(home == maps.end() ? spelling_hint(path[key_at], keys) : fmt(" there, but under {}", *home));
+    warn(home == maps.end() ? did_you_mean(path[key_at], keys) : fmt(" there, but under {}", *home));
   } else if (path[0] == "PLATFORMS" && path.size() > 1 && !names.platforms.contains(std::string(path[1]))) {
-    warn(fmt(", since no job runs on {}{}", path[1], spelling_hint_among(path[1], names.platforms)));
+    warn(fmt(", since no job runs on {}{}", path[1], did_you_mean_among(path[1], names.platforms)));
   } else if (path[0] == "JOBS" && path.size() > 1 && names.sections.contains(std::string(path[1])) &&
              !names.sections_of_files.empty() && !names.sections_of_files.contains(std::string(path[1]))) {
     warnings.add(fmt("--set adds the section {}, which the files lack{}", path[1],
-                     spelling_hint_among(path[1], names.sections_of_files)));
+                     did_you_mean_among(path[1], names.sections_of_files)));
   }
 }
 
@@ -70,7 +70,7 @@ void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& name
   for (const auto& [section, time] : request.run_times) {
     if (section == every_section || names.sections.contains(section)) continue;
     warnings.add(fmt("--time names {}, which is no section{}", in_quotes(section),
-                     spelling_hint_among(section, names.sections)));
+                     did_you_mean_among(section, names.sections)));
   }
 }
 

@@ -146,7 +146,7 @@ class SubmissionPlanner {
   // For the first few slips only, since each is compared with every section.
   std::string hint_for(std::string_view section) {
     constexpr std::size_t most_hints = 10;
-    return ++hints_ > most_hints ? "" : spelling_hint_among(section, std::views::keys(section_named_));
+    return ++hints_ > most_hints ? "" : did_you_mean_among(section, std::views::keys(section_named_));
   }
 
   std::vector<std::size_t> wrapped_sections(const Setting& listed) {

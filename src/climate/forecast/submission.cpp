@@ -26,8 +26,7 @@ Submission::Submission(const SubmissionPlan& plan, const Timings& timings, Draws
       last_pack_(plan.wrappers.size(), never),
       loads_(plan.platform_count) {
   // With room for some retrials.
-  run_.attempts.reserve(states_.size() + states_.size() / 4);
-  prefer_huge_pages(run_.attempts.data(), run_.attempts.capacity() * sizeof(PlayedAttempt));
+  reserve_in_huge_pages(run_.attempts, states_.size() + states_.size() / 4);
   packers_.reserve(plan.wrappers.size());
   for (const WrapperPlan& wrapper : plan.wrappers) {
     throw_if_stopped(stop);

@@ -73,7 +73,7 @@ void UnknownStatuses::note(std::string_view status, const Place& place) {
 void UnknownStatuses::warn(Warnings& warnings) const {
   if (count_ == 0) return;
   warnings.add(first_place_, fmt("the status {} is unknown ({} with such a status); only COMPLETED jobs count{}",
-                                 in_quotes(first_), count_of(count_, "row"), spelling_hint(first_, known_statuses)));
+                                 in_quotes(first_), count_of(count_, "row"), did_you_mean(first_, known_statuses)));
 }
 
 }  // namespace rackcast

@@ -65,7 +65,7 @@ bool needs_only_start(const Setting& status) {
   if (name.ends_with('?')) name = trim(std::string_view(name).substr(0, name.size() - 1));
   constexpr auto statuses = std::to_array<std::string_view>({"COMPLETED", "FAILED", "RUNNING"});
   if (!std::ranges::contains(statuses, name)) {
-    status.refuse("it must be COMPLETED, FAILED or RUNNING" + spelling_hint(name, statuses));
+    status.refuse("it must be COMPLETED, FAILED or RUNNING" + did_you_mean(name, statuses));
   }
   return name == "RUNNING";
 }
@@ -100,7 +100,7 @@ class DependencyReader {
   std::string hint_for(std::string_view name, const Names& names) {
     constexpr std::size_t most_comparisons = 100'000;
     comparisons_ += names.size();
-    return comparisons_ > most_comparisons ? "" : spelling_hint_among(name, names);
+    return comparisons_ > most_comparisons ? "" : did_you_mean_among(name, names);
   }
 
   // Dates and members become their positions.
@@ -202,7 +202,7 @@ class DependencyReader {
       const auto position = std::ranges::find(dependency_keys, entry.key()) - dependency_keys.begin();
       if (position == std::ssize(dependency_keys)) {
         entry.refuse("rackcast does not support this key in a dependency" +
-                     spelling_hint(entry.key(), dependency_keys));
+                     did_you_mean(entry.key(), dependency_keys));
       }
       if (!entry.is_set()) continue;
       const auto axis = static_cast<Axis>(position % 4);

@@ -57,7 +57,7 @@ void warn_of_slips_in(const Setting& map, std::span<const std::string_view> know
     const auto meant = std::ranges::find_if(
         known, [&](std::string_view key) { return is_slip_for(written, key) && !map[key].exists(); });
     if (meant == known.end()) continue;
-    warnings.add(entry.place(), fmt("{} has no effect. Did you mean {}{}?", entry.path(), *meant,
+    warnings.add(entry.place(), fmt("{} has no effect; did you mean {}{}?", entry.path(), *meant,
                                     written == entry.key() ? "" : ", a colon and a blank"));
   }
 }
@@ -102,7 +102,7 @@ void warn_of_undescribed_platform(const Configuration& configuration, std::strin
   constexpr std::size_t most_compared = 1000;
   warnings.add(configuration.section(section).place(),
                fmt("{} runs on {}, which PLATFORMS does not describe{}", to_upper(section), in_quotes(name),
-                   spelling_hint_among(name, described.first(std::min(described.size(), most_compared)))));
+                   did_you_mean_among(name, described.first(std::min(described.size(), most_compared)))));
 }
 
 }  // namespace rackcast

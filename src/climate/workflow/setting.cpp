@@ -91,7 +91,7 @@ std::optional<std::size_t> Setting::choice(std::span<const std::string_view> cho
   for (std::size_t position = 0; position < choices.size(); ++position) {
     if (equal_ignoring_case(*value, choices[position])) return position;
   }
-  refuse(fmt("it must be one of {}{}", join(choices, ", "), spelling_hint(*value, choices)));
+  refuse(fmt("it must be one of {}{}", join(choices, ", "), did_you_mean(*value, choices)));
 }
 
 std::vector<Setting> Setting::entries() const {

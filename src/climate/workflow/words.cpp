@@ -33,11 +33,6 @@ bool is_plain_word(std::string_view text, std::string_view others) {
   });
 }
 
-std::string spelling_hint(std::string_view written, std::span<const std::string_view> choices) {
-  const std::optional<std::string_view> nearest = nearest_spelling(written, choices);
-  return nearest ? fmt(". Did you mean {}?", *nearest) : "";
-}
-
 std::string first_names(std::vector<std::string> names, std::size_t most) {
   if (names.size() > most) {
     names.resize(most);

@@ -2,10 +2,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/text.hpp"
 
 namespace rackcast {
 
@@ -21,13 +22,10 @@ inline constexpr std::string_view blank_separators = " \t\n";
 // Whether `text` is made of letters, digits and the `others`, and not empty.
 [[nodiscard]] bool is_plain_word(std::string_view text, std::string_view others);
 
-// ". Did you mean X?", or nothing if no choice is close.
-[[nodiscard]] std::string spelling_hint(std::string_view written, std::span<const std::string_view> choices);
-
-// The same among a set or a list of strings, or a view of some.
+// `did_you_mean` among a set or a list of strings, or a view of some.
 template <class Names>
-[[nodiscard]] std::string spelling_hint_among(std::string_view written, const Names& names) {
-  return spelling_hint(written, std::vector<std::string_view>(names.begin(), names.end()));
+[[nodiscard]] std::string did_you_mean_among(std::string_view written, const Names& names) {
+  return did_you_mean(written, std::vector<std::string_view>(names.begin(), names.end()));
 }
 
 // "A, B, ...", with at most `most` names.

@@ -24,11 +24,6 @@ const Json& refused_value() {
   return marker;
 }
 
-std::string did_you_mean(std::string_view written, std::span<const std::string_view> choices) {
-  const auto nearest = nearest_spelling(written, choices);
-  return nearest ? fmt("; did you mean {}?", *nearest) : "";
-}
-
 const Json& Findings::refuse(const Json& where, const KeyPath& path, std::string_view complaint) {
   add_refusal(where.place().describe(sentence_about(path, complaint)));
   return refused_value();

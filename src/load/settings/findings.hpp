@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <map>
 #include <set>
-#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -28,9 +27,6 @@ struct KeyPath {
 // Stands in for a value that was refused, so that nothing more is said about it.
 [[nodiscard]] const Json& refused_value();
 [[nodiscard]] inline bool is_refused(const Json& value) { return value.identity() == refused_value().identity(); }
-
-// "; did you mean X?", or nothing if no choice is close.
-[[nodiscard]] std::string did_you_mean(std::string_view written, std::span<const std::string_view> choices);
 
 // What is wrong, or only odd, in an experiment and its files.
 class Findings {

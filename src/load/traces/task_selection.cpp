@@ -114,8 +114,7 @@ Workload select_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const T
   set->storage = trace;
   std::vector<std::uint32_t> task_of_row(trace->rows.ids.size(), left_out);
   for (std::uint32_t task = 0; task < chosen.size(); ++task) task_of_row[chosen[task]] = task;
-  set->tasks.reserve(chosen.size());
-  prefer_huge_pages(set->tasks.data(), chosen.size() * sizeof(Task));
+  reserve_in_huge_pages(set->tasks, chosen.size());
   set->tasks.resize(chosen.size());
   // In row order: jumping about in one array is cheaper than in a dozen columns.
   for (std::size_t row = 0; row < task_of_row.size(); ++row) {
