@@ -4,6 +4,8 @@ import bz2
 import lzma
 import unittest
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from harness import CommandTest
 
 HOST = {"cpu": {"coreCount": 4, "coreSpeed": 1000}, "memory": {"memorySize": 1000}}
@@ -72,6 +74,25 @@ class Messages(CommandTest):
         for cell in ("-1", "x"):
             self.write("w/fragments.csv", FRAGMENTS + f"1,9,{cell}\n" * 9)
             self.assert_problems(*(f"csv:{line}: cpu_usage" for line in range(2, 6)), "csv:6: .*more in this column")
+
+    def test_bad_fragments_are_listed_however_far_apart_they_lie(self):
+        rows = 600_000
+        columns = {name: values * rows for name, values in FRAGMENT_COLUMNS.items()}
+        columns["id"][300_000] = None
+        columns["duration"][rows - 1] = -7
+        for row in (0, 5000, 300_001, 400_000, 500_000, 550_000):
+            columns["cpu_usage"][row] = -1
+        self.parquet()
+        pq.write_table(pa.table(columns), self.folder / "w/fragments.parquet", row_group_size=100_000)
+        self.assert_problems(
+            "row 300001: id is empty",
+            "row 600000: duration of task 1 is -7",
+            "row 1: cpu_usage of task 1 is -1",
+            "row 5001: cpu_usage of task 1 is -1",
+            "row 300002: cpu_usage is -1",
+            "row 400001: cpu_usage of task 1 is -1",
+            "row 500001: cpu_usage of task 1 is -1.*more in this column",
+        )
 
     def test_a_missing_price_is_shown_as_it_was_written(self):
         self.write("p.csv", "timestamp,price_per_kwh\n0,\n1,n/a\n")

@@ -10,6 +10,9 @@
 namespace rackcast {
 namespace {
 
+constexpr std::size_t most_refused_cells = 5;
+constexpr std::string_view more_refused_cells = " (and more in this column)";
+
 bool is_missing(const Column& column, std::size_t index) {
   return column.is_null(index) || (!column.reals.empty() && std::isnan(column.reals[index]));
 }
@@ -62,17 +65,26 @@ std::string as_utf8(std::string text) {
 }
 
 bool ColumnRefusals::add(std::string line) {
-  constexpr std::size_t most_lines = 5;
-  if (lines_.size() == most_lines) {
-    lines_.back() += " (and more in this column)";
-    return false;
+  if (lines_.size() < most_refused_cells) {
+    lines_.push_back(std::move(line));
+  } else if (!is_full()) {
+    lines_.back() += more_refused_cells;
   }
-  lines_.push_back(std::move(line));
-  return true;
+  return !is_full();
 }
 
+void ColumnRefusals::add_all(std::string_view lines) {
+  for (const std::string_view line : split(lines, '\n')) {
+    if (!line.empty()) add(std::string(line));
+  }
+}
+
+bool ColumnRefusals::is_full() const { return !lines_.empty() && lines_.back().ends_with(more_refused_cells); }
+
+std::string ColumnRefusals::text() const { return join(lines_, "\n"); }
+
 void ColumnRefusals::throw_if_any() const {
-  if (!lines_.empty()) throw InputError(join(lines_, "\n"));
+  if (!lines_.empty()) throw InputError(text());
 }
 
 void CellChecker::refuse(const Column& column, std::size_t index, std::string_view demand) const {

@@ -54,6 +54,10 @@ class ColumnRefusals {
  public:
   // False once enough has been said.
   bool add(std::string line);
+  // Those of later rows, as another ColumnRefusals has put them.
+  void add_all(std::string_view lines);
+  [[nodiscard]] bool is_full() const;
+  [[nodiscard]] std::string text() const;
   void throw_if_any() const;
 
  private:

@@ -5,10 +5,10 @@
 #include <cstring>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 
 #include "base/huge_pages.hpp"
 #include "base/text.hpp"
-#include "load/traces/cells.hpp"
 
 namespace rackcast {
 namespace {
@@ -125,14 +125,10 @@ class StripeDecoder {
     for (row_ = source_.piece_offsets()[piece]; row_ < end; row_ += fragment_batch_rows) {
       const std::size_t rows = std::min(fragment_batch_rows, end - row_);
       ids_ = has_words_ ? next_words(ids, rows) : next_numbers(ids, rows);
-      const CellChecker checker(source_, row_, [this](std::size_t index) { return shown_id(index); });
-      bool is_plain = false;
-      Problems problems;
-      problems.attempt([&] { is_plain = next_durations(durations, rows, checker); });
-      problems.attempt([&] { cpu_mhz_ = next_amounts(cpu, rows, checker, std::nullopt); });
-      gpu_mhz_ = {};
-      if (gpu.is_given()) problems.attempt([&] { gpu_mhz_ = next_amounts(gpu, rows, checker, 0.0); });
-      problems.throw_if_any();
+      const bool is_plain = next_durations(durations, rows);
+      cpu_mhz_ = next_amounts(cpu, rows, Field::cpu, std::nullopt);
+      gpu_mhz_ = gpu.is_given() ? next_amounts(gpu, rows, Field::gpu, 0.0) : std::span<const double>{};
+      if (is_refused_) continue;  // Only to list the other bad cells.
       if (!gpu_mhz_.empty() && (gpu_mhz_[0] > 0 || !is_constant(gpu_mhz_))) stripe_.uses_gpu = true;
       if (row_ == stripe_.first_row && joins_equal_ && is_constant(cpu_mhz_)) {
         avoid_huge_page(arrays_.fragments.data() + row_, (end - row_) * sizeof(Fragment));
@@ -142,17 +138,41 @@ class StripeDecoder {
   }
 
  private:
+  enum class Field : std::uint8_t { id, duration, cpu, gpu };
+
+  // Runs a check of the batch's cells, and keeps its refusal.
+  template <class Check>
+  bool passes(Field field, const Check& check) {
+    ColumnRefusals& refusals = stripe_.refused_cells[std::to_underlying(field)];
+    if (refusals.is_full()) return false;
+    CellChecker::TaskNamer task_of;
+    if (field != Field::id && !ids_.empty()) task_of = [this](std::size_t index) { return shown_id(index); };
+    try {
+      check(CellChecker(source_, row_, std::move(task_of)));
+      return true;
+    } catch (const InputError& error) {
+      refusals.add_all(error.what());
+      is_refused_ = true;
+      return false;
+    }
+  }
+
+  bool are_ids(Column& column) {
+    return passes(Field::id, [&](const CellChecker& checker) { checker.make_ids(column); });
+  }
+
+  // These two give nothing if an id is refused.
   std::span<const std::int32_t> next_numbers(BatchColumn& ids, std::size_t rows) {
     if (const auto plain = ids.next<std::int32_t>(rows); !plain.empty()) return plain;
     Column& column = ids.copy();
-    CellChecker(source_, row_).make_ids(column);
+    if (!are_ids(column)) return {};
     id_buffer_.assign(column.integers.begin(), column.integers.end());
     return id_buffer_;
   }
 
   std::span<const std::int32_t> next_words(BatchColumn& ids, std::size_t rows) {
     const auto words = ids.next<std::string_view>(rows);
-    if (words.empty()) CellChecker(source_, row_).make_ids(ids.copy());
+    if (words.empty() && !are_ids(ids.copy())) return {};
     id_buffer_.resize(rows);
     const auto index_of_word = [this](std::string_view word) {
       const auto [entry, is_new] = word_indexes_.try_emplace(std::string(word), stripe_.words.size());
@@ -167,20 +187,22 @@ class StripeDecoder {
   }
 
   // Whether they are all plain.
-  bool next_durations(BatchColumn& durations, std::size_t rows, const CellChecker& checker) {
+  bool next_durations(BatchColumn& durations, std::size_t rows) {
     durations_ = durations.next<std::int64_t>(rows);
     if (!durations_.empty() && are_plain_durations(durations_)) return true;
     Column& column = durations.copy();
-    checker.make_integers(column, duration_rule);
+    if (!passes(Field::duration, [&](const CellChecker& checker) { checker.make_integers(column, duration_rule); })) {
+      return false;
+    }
     durations_ = column.integers;
     return are_plain_durations(durations_);
   }
 
-  static std::span<const double> next_amounts(BatchColumn& amounts, std::size_t rows, const CellChecker& checker,
-                                              std::optional<double> fallback) {
+  std::span<const double> next_amounts(BatchColumn& amounts, std::size_t rows, Field field,
+                                       std::optional<double> fallback) {
     if (const auto plain = amounts.next<double>(rows); !plain.empty() && are_plain_amounts(plain)) return plain;
     Column& column = amounts.copy();
-    checker.make_reals(column, amount_rule, fallback);
+    passes(field, [&](const CellChecker& checker) { checker.make_reals(column, amount_rule, fallback); });
     return column.reals;
   }
 
@@ -259,6 +281,7 @@ class StripeDecoder {
   FragmentArrays& arrays_;
   bool joins_equal_;
   std::unordered_map<std::string, std::int32_t> word_indexes_;
+  bool is_refused_ = false;
 
   // The batch.
   std::size_t row_ = 0;
@@ -301,8 +324,25 @@ void FragmentRows::decode(std::size_t stripe) {
   // A copy, since neighbours in the vector share a cache line.
   FragmentStripe own = stripes_[stripe];
   StripeDecoder decoder(source_, own, arrays_, joins_equal_);
-  for (std::size_t piece = own.first_piece; piece < own.end_piece; ++piece) decoder.decode_piece(piece);
+  try {
+    for (std::size_t piece = own.first_piece; piece < own.end_piece; ++piece) decoder.decode_piece(piece);
+  } catch (const InputError& error) {
+    own.failure = error.what();
+  }
   stripes_[stripe] = std::move(own);
+}
+
+void FragmentRows::throw_if_refused() const {
+  Problems problems;
+  for (std::size_t field = 0; field < fragment_fields; ++field) {
+    ColumnRefusals refusals;
+    for (const FragmentStripe& stripe : stripes_) refusals.add_all(stripe.refused_cells[field].text());
+    problems.attempt([&] { refusals.throw_if_any(); });
+  }
+  const auto failed =
+      std::ranges::find_if(stripes_, [](const FragmentStripe& stripe) { return !stripe.failure.empty(); });
+  if (failed != stripes_.end()) problems.add(failed->failure);
+  problems.throw_if_any();
 }
 
 std::string too_long_a_task(std::string_view task) {

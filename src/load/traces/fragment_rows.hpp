@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "base/big_array.hpp"
 #include "io/column_source.hpp"
+#include "load/traces/cells.hpp"
 #include "model/workload.hpp"
 
 namespace rackcast {
@@ -24,6 +26,8 @@ struct FragmentRun {
   std::uint32_t has_word : 1;
 };
 
+inline constexpr std::size_t fragment_fields = 4;  // id, duration, cpu_usage and gpu_usage.
+
 // Some pieces of a fragment table that one thread decodes. Its runs lie back to back in the arrays, from the
 // position of its first row on.
 struct FragmentStripe {
@@ -33,6 +37,8 @@ struct FragmentStripe {
   std::vector<FragmentRun> runs;
   std::vector<std::string> words;  // Ids that are strings.
   bool uses_gpu = false;
+  std::array<ColumnRefusals, fragment_fields> refused_cells;
+  std::string failure;  // The refusal that ended its decoding early.
 };
 
 // A fragment table, checked and decoded without knowing the tasks.
@@ -42,6 +48,8 @@ class FragmentRows {
 
   // Different stripes may be decoded side by side.
   void decode(std::size_t stripe);
+  // After all have been decoded, and before they are used.
+  void throw_if_refused() const;
 
   [[nodiscard]] const std::vector<FragmentStripe>& stripes() const { return stripes_; }
   [[nodiscard]] FragmentArrays take_arrays() { return std::move(arrays_); }

@@ -192,19 +192,16 @@ WorkloadTrace read_workload_trace(const ColumnSource& tasks, const ColumnSource&
   WorkloadTrace trace{.task_file = tasks.file()};
   Problems problems;
   std::optional<FragmentRows> fragment_rows;
-  try {
-    problems.attempt([&] { fragment_rows.emplace(fragments, joins_equal); });
-    // One flat job: its items never wait, so a thread that waits for this trace cannot hold one up.
-    pool.for_each(1 + (fragment_rows ? fragment_rows->stripes().size() : 0), [&](std::size_t item) {
-      if (item == 0) {
-        problems.attempt([&] { trace.rows = read_task_rows(tasks); });
-      } else {
-        fragment_rows->decode(item - 1);
-      }
-    });
-  } catch (const InputError& error) {
-    problems.add(error.what());
-  }
+  problems.attempt([&] { fragment_rows.emplace(fragments, joins_equal); });
+  // One flat job: its items never wait, so a thread that waits for this trace cannot hold one up.
+  pool.for_each(1 + (fragment_rows ? fragment_rows->stripes().size() : 0), [&](std::size_t item) {
+    if (item == 0) {
+      problems.attempt([&] { trace.rows = read_task_rows(tasks); });
+    } else {
+      fragment_rows->decode(item - 1);
+    }
+  });
+  if (fragment_rows) problems.attempt([&] { fragment_rows->throw_if_refused(); });
   problems.throw_if_any();
   trace.in_place = fragment_rows->take_arrays();
   const auto has_fragments =
