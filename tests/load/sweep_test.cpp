@@ -121,6 +121,21 @@ TEST_F(Sweep, ABaselineStaysAsItIs) {
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("leaves some scenarios unchanged: the type prefab has no such key")));
 }
 
+TEST_F(Sweep, EntriesThatItMakesEqualAreWarnedOf) {
+  const std::string policies = "'allocationPolicies': [{'type': 'filter'}, {'type': 'filter', 'subsetSize': 2}], ";
+  load(policies + sweep("'allocationPolicy.filters': [[], [{'type': 'Compute'}]]"));
+  EXPECT_THAT(warnings(), ::testing::IsEmpty());
+  load(policies + sweep("'allocationPolicy.subsetSize': [3, 4]"));
+  EXPECT_THAT(warnings(),
+              ElementsAre(HasSubstr("allocationPolicies[1] repeats the scenarios of allocationPolicies[0]")));
+  EXPECT_EQ(experiment->scenario_count(), 4);
+}
+
+TEST_F(Sweep, AWholePartThatReplacesSeveralEntriesIsWarnedOf) {
+  load("'checkpointModels': [null, {}], " + sweep("'checkpointModel': [{'checkpointDuration': 9}]"));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("checkpointModels[1] repeats the scenarios of checkpointModels[0]")));
+}
+
 TEST_F(Sweep, AnObjectWhoseTypeIsSweptHoldsTheKeysOfAll) {
   source.is_strict = true;
   write_topology("'cpuDistributionPolicy': {'type': 'FIXED_SHARE', 'shareRatio': 0.5, 'updateIntervalLength': 7}");

@@ -51,6 +51,7 @@ class ScenarioChecker {
     check_variants(failure_model, false, &ScenarioChecker::check_failure_model);
     check_variants(checkpoint_model, false, &ScenarioChecker::check_checkpoint_model);
     check_swept_paths(space_.paths(), outcomes_, variants, findings_);
+    if (findings_.refusal_count() == 0) warn_of_merged_entries(space_, traces_, findings_);
     check_combinations(space_, variants, labels_, traces_, findings_, stop_);
     return std::move(checked_);
   }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 #include "base/text.hpp"
+#include "load/settings/settings.hpp"
 
 namespace rackcast {
 namespace {
@@ -45,7 +47,30 @@ void warn_of_replaced_backfill(const SweptPath& path, const Variants<PolicyVaria
                           is_read ? "leaves some scenarios unchanged" : "has no effect"));
 }
 
+// By the first values of the sweep: the others overwrite the same keys.
+void warn_of_merged_entries_of(ScenarioPart part, const ScenarioSpace& space, const TraceCatalog& traces,
+                               Findings& findings) {
+  std::unordered_map<std::string, std::size_t> first_scenario_like;
+  for (std::size_t entry = 0; entry < space.entries(part).size(); ++entry) {
+    const std::size_t scenario = space.first_scenario_with(part, entry);
+    const std::string identity = settings_identity(space.settings_in(scenario, part), part_key(part), traces);
+    const auto [first, is_new] = first_scenario_like.try_emplace(identity, scenario);
+    if (is_new) continue;
+    findings.warn(space.entries(part)[entry].settings, {.key = space.entry_name(scenario, part)},
+                  fmt("repeats the scenarios of {}, since the sweep overwrites all that they differ in",
+                      space.entry_name(first->second, part)));
+    return;
+  }
+}
+
 }  // namespace
+
+void warn_of_merged_entries(const ScenarioSpace& space, const TraceCatalog& traces, Findings& findings) {
+  for (const ScenarioPart part : all_scenario_parts) {
+    if (space.is_swept(part) && space.entries(part).size() > 1)
+      warn_of_merged_entries_of(part, space, traces, findings);
+  }
+}
 
 void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOutcome> outcomes,
                        const CheckedVariants& variants, Findings& findings) {
