@@ -3,14 +3,16 @@ add_library(rackcast_parsers OBJECT)
 set(parsers
   io/csv_records io/csv_writer io/ini_parser io/json io/table_header io/text_file io/typed_number io/typed_table io/typed_time
   io/yaml_node
-  load/sacct_rows load/imports/imported_workload load/imports/sacct_jobs load/imports/swf
+  load/sacct_rows load/imports/imported_workload load/imports/sacct_jobs load/imports/swf load/imports/wfformat
   load/settings/quantity load/settings/scalars load/settings/sweep_path
   load/imports/electricity_maps load/traces/text_traces
   study/size
   climate/forecast/request
   climate/history/from_csv climate/history/from_sacct climate/history/from_total_stats climate/history/job_name
   climate/history/attempts climate/history/name_table
-  climate/workflow/calendar climate/workflow/merging climate/workflow/placeholders climate/workflow/words)
+  climate/workflow/calendar climate/workflow/merging climate/workflow/placeholders climate/workflow/words
+  climate/workflow/dependencies climate/workflow/layout climate/workflow/parents climate/workflow/setting
+  climate/workflow/workflow)
 foreach(parser IN LISTS parsers)
   set(source ${PROJECT_SOURCE_DIR}/src/${parser}.cpp)
   if(NOT EXISTS ${source})
