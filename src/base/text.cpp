@@ -130,7 +130,9 @@ std::optional<std::string_view> nearest_spelling(std::string_view written, std::
   return nearest;
 }
 
-std::string did_you_mean(std::optional<std::string_view> meant) { return meant ? fmt("; did you mean {}?", *meant) : ""; }
+std::string did_you_mean(std::optional<std::string_view> meant) {
+  return meant ? fmt("; did you mean {}?", *meant) : "";
+}
 
 std::string did_you_mean(std::string_view written, std::span<const std::string_view> choices) {
   return did_you_mean(nearest_spelling(written, choices));

@@ -165,8 +165,8 @@ TableHeader find_table_header(std::string_view text, const std::string& file, st
     if (unknown == UnknownColumns::ignore || is_index_heading(heading)) continue;
     const auto meant = unknown == UnknownColumns::refuse_misspelt ? within_two_edits(heading, absent) : std::nullopt;
     if (meant) throw InputError(place, fmt("the column {} is unknown; did you mean {}?", in_quotes(heading), *meant));
-    warnings.add(place, fmt("the column {} is unknown and is ignored{}", in_quotes(heading),
-                            did_you_mean(heading, absent)));
+    warnings.add(place,
+                 fmt("the column {} is unknown and is ignored{}", in_quotes(heading), did_you_mean(heading, absent)));
   }
   return header;
 }

@@ -53,7 +53,8 @@ StudyResults results_of_one_process(const FinishedStudy& study, const MissingRun
   if (std::error_code is_absent; !missing.numbers.empty() || !exists(layout.summary_csv(), is_absent)) {
     throw InputError(
         Place{layout.folder.string()},
-        "this study was not run in shards and is not finished; rackcast run EXPERIMENT --resume finishes it" + missing.damage);
+        "this study was not run in shards and is not finished; rackcast run EXPERIMENT --resume finishes it" +
+            missing.damage);
   }
   StudyResults results = read_study_results(layout.folder);
   if (const auto file = damaged_study_file(results)) refuse_damaged_file(*file);

@@ -69,8 +69,8 @@ void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& name
   if (!request.metrics.resources.nodes.empty()) warn_of_size("--nodes", warnings);
   for (const auto& [section, time] : request.run_times) {
     if (section == every_section || names.sections.contains(section)) continue;
-    warnings.add(fmt("--time names {}, which is no section{}", in_quotes(section),
-                     did_you_mean_among(section, names.sections)));
+    warnings.add(
+        fmt("--time names {}, which is no section{}", in_quotes(section), did_you_mean_among(section, names.sections)));
   }
 }
 

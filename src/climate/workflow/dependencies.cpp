@@ -201,8 +201,7 @@ class DependencyReader {
     for (const Setting& entry : setting.entries()) {
       const auto position = std::ranges::find(dependency_keys, entry.key()) - dependency_keys.begin();
       if (position == std::ssize(dependency_keys)) {
-        entry.refuse("rackcast does not support this key in a dependency" +
-                     did_you_mean(entry.key(), dependency_keys));
+        entry.refuse("rackcast does not support this key in a dependency" + did_you_mean(entry.key(), dependency_keys));
       }
       if (!entry.is_set()) continue;
       const auto axis = static_cast<Axis>(position % 4);
