@@ -52,7 +52,7 @@ sanitize: environment
 	@$(IN_ENV) tools/build thread $(JOBS) all
 	@$(IN_ENV) ctest --preset thread -j $(JOBS)
 
-fuzz: all
+fuzz: environment
 	@$(IN_ENV) tools/build fuzz $(JOBS) rackcast_fuzz
 	@$(IN_ENV) tools/fuzz --jobs $(JOBS) $(if $(FUZZ_SECONDS),--seconds $(FUZZ_SECONDS)) $(ONLY)
 
