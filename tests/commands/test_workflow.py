@@ -129,6 +129,14 @@ class Edges(WorkflowTest):
         graph = self.graph_of({"A": chunk(), "B": chunk({"A": {"MEMBERS_FROM": {"Q": by_chunk}}})}, MEMBERS="p q")
         self.assertEqual([graph[f"{job}_B"] for job in ["p_2", "q_1", "q_2"]], ["p_2_A", "q_1_A", "p_2_A q_2_A"])
 
+    def test_two_jobs_with_one_name_are_refused(self):
+        member = {"RUNNING": "member"}
+        self.assertCountEqual(self.graph_of({"SIM": chunk(), "3_SIM": member}), ["1_SIM", "2_SIM", "3_SIM"])
+        self.configure({"SIM": chunk(), "2_SIM": member})
+        self.assertRegex(self.refusal("workflow", "x"), r"main.yml:.*JOBS.2_SIM and the section SIM .*_m_2_SIM")
+        refusal = self.refusal_of({"B_C": member, "C": member}, MEMBERS="A A_B")
+        self.assertRegex(refusal, "JOBS.C and the section B_C .*x_20000101_A_B_C")
+
     def test_a_missing_section_is_dropped_with_the_nearest_name(self):
         self.assertEqual(self.graph_of({"POST": {}, "B": {"DEPENDENCIES": "PSOT"}}), {"POST": "", "B": ""})
         self.assertIn("no section PSOT; did you mean POST?", self.warnings)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.hpp"
 #include "climate/workflow/workflow.hpp"
 #include "io/csv_writer.hpp"
 
@@ -14,11 +13,7 @@ void write_edge_list(const Workflow& workflow, const std::function<void(std::str
   std::vector<std::string> names;
   names.reserve(order.size());
   for (const JobIndex job : order) names.push_back(workflow.job_name(job));
-  const auto name_of_job = [&](JobIndex job) -> const std::string& { return names[job]; };
-  std::ranges::stable_sort(order, {}, name_of_job);
-  if (const auto repeat = std::ranges::adjacent_find(order, {}, name_of_job); repeat != order.end()) {
-    throw InputError(fmt("two jobs would both be called {}; rename a section or a member", in_quotes(names[*repeat])));
-  }
+  std::ranges::stable_sort(order, {}, [&](JobIndex job) -> const std::string& { return names[job]; });
   for (std::string& name : names) name = CsvWriter().cell(name).text();
 
   std::string piece = "parent,child\n";

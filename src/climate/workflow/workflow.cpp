@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "climate/workflow/known_keys.hpp"
+#include "climate/workflow/name_clashes.hpp"
 #include "climate/workflow/parents.hpp"
 
 namespace rackcast {
@@ -121,6 +122,7 @@ Workflow expand_workflow(const Configuration& configuration, Warnings& warnings,
     may_remove.push_back(is_wanted && !dependencies[may_remove.size()].empty());
   }
   if (!workflow.parents.links.empty()) remove_edgeless(workflow, may_remove);
+  refuse_name_clash(workflow, configuration);
   workflow.children = workflow.parents.reversed(workflow.all_jobs());
   throw_if_stopped(stop);
   workflow.depths = job_depths(workflow, configuration);

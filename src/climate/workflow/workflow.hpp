@@ -59,7 +59,7 @@ struct JobLinks {
   [[nodiscard]] JobLinks reversed(std::span<const JobIndex> order) const;
 };
 
-// The graph of an Autosubmit experiment. It has no cycle.
+// The graph of an Autosubmit experiment. It has no cycle, and no two jobs with one name.
 struct Workflow {
   std::string expid;
   std::vector<std::string> dates;  // As in job names.
