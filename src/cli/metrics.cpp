@@ -83,7 +83,8 @@ std::string metrics_for_people(const Metrics& metrics) {
   std::vector<TextRow> notes;
   for (const MetricsNote& note : metrics.notes) {
     // The first table gives these reasons in place.
-    const bool is_told = note.code.starts_with("no_") && !(note.code == "no_energy" && metrics.figures.energy_j);
+    const bool is_told =
+        note.code.starts_with("no_") && !(note.code == "no_energy" && metrics.figures.recorded_energy_j);
     if (!is_told) notes.push_back({"Note: " + note.sentence});
   }
   return experiment_figures_table(metrics) + (notes.empty() ? "" : "\n" + text_table(notes)) +

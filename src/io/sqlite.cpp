@@ -1,6 +1,8 @@
 #include "io/sqlite.hpp"
 
+#include <fcntl.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -54,6 +56,15 @@ void refuse_partial_page(const std::filesystem::path& path, std::string_view hea
   const std::uintmax_t page_bytes = byte_at(16) << 8U | byte_at(17) << 16U;
   if (size_or_zero(path) % std::max(page_bytes, smallest_page) == 0) return;
   throw InputError(Place{file}, fmt("is damaged: it is cut short inside a page, at byte {}", size_or_zero(path)));
+}
+
+// Lustre mounted without `flock`, and NFS without its lock daemon, answer every question about a lock with an error.
+bool has_file_locks(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct flock question{.l_type = F_RDLCK, .l_whence = SEEK_SET};
+  const bool is_answered = descriptor < 0 || fcntl(descriptor, F_GETLK, &question) == 0;
+  if (descriptor >= 0) close(descriptor);
+  return is_answered;
 }
 
 std::string sqlite_uri(const std::filesystem::path& path, bool is_immutable) {
@@ -111,8 +122,9 @@ SqliteDatabase::SqliteDatabase(const std::filesystem::path& path, std::stop_toke
   real_path_ = std::filesystem::canonical(path);
   written_at_ = time_of_writing(real_path_);
   // In write-ahead mode even a reader creates two files, unless it takes the database to be immutable. It then takes
-  // no lock and looks at no journal.
-  const bool is_immutable = header.size() == header_bytes && (header[18] == 2 || header[19] == 2);
+  // no lock and looks at no journal, which also serves on a file system without locks.
+  const bool is_write_ahead = header.size() == header_bytes && (header[18] == 2 || header[19] == 2);
+  const bool is_immutable = is_write_ahead || !has_file_locks(real_path_);
   refuse_pending_changes(real_path_.string() + "-wal", file_);
   if (is_immutable) refuse_pending_changes(real_path_.string() + "-journal", file_);
   open(is_immutable);

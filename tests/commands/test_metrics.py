@@ -182,10 +182,11 @@ class Formats(MetricsTest):
         (self.folder / "copy").symlink_to("x000")
         done = self.rackcast("metrics", "copy", "--json")
         self.assertEqual((json.loads(done.stdout)["total_sim_queue_time"], done.stderr), (90 + 5, ""))
-        self.write(stats.format(3), f"{times(0, 1)} 2023-11-14T23:00 COMPLETE")
+        self.write(stats.format(3), f"{times(0, 1)} COMPLETE")
+        self.assertIn('3_SIM_TOTAL_STATS:1: the status "COMPLETE" is neither', self.refusal("metrics", "x000"))
+        self.write(stats.format(3), f"{times(0, 1)} 2023-11-14T23:00 COMPLETED")
         warnings = self.rackcast("metrics", "x000").stderr
         self.assertIn('3_SIM_TOTAL_STATS:1: "2023-11-14T23:00" is not of the form YYYYMMDDhhmmss', warnings)
-        self.assertIn('3_SIM_TOTAL_STATS:1: the status "COMPLETE" is unknown', warnings)
         (self.folder / "x000/job_data_x000.db").symlink_to("moved.db")
         self.assertIn("job_data_x000.db: is passed over", self.rackcast("metrics", "x000").stderr)
         self.write(stats.format(3), "")
@@ -421,13 +422,12 @@ class Rules(MetricsTest):
 
     def test_the_table_for_people_has_units_and_reasons(self):
         done = self.rackcast(
-            "metrics", self.write("h.csv", as_csv(TWO_CHUNKS)), *MONTHLY, "--post", "PSOT", "--cf", 357
+            "metrics", self.write("h.csv", as_csv(TWO_CHUNKS)), *MONTHLY, "--post", "PSOT", "--cf", 357_000
         )
         self.assertRegex(done.stdout, r"SYPD +1\.895 +years/day")
         self.assertRegex(done.stdout, r"ASYPD +- .*no PSOT job counts \(did you mean --post POST\?\)")
         self.assertRegex(done.stdout, r"Footprint +- .*PUE is unknown")
         self.assertRegex(done.stdout, r"x000_20000101_fc0_1_POST +50 +200 +36 ")
-        self.assertIn("per kWh", done.stderr)
 
 
 class BadInput(MetricsTest):
@@ -553,31 +553,6 @@ class BadInput(MetricsTest):
             self.write("h.csv", f"name,submit,start,finish,status,energy\n{row}\n")
             self.assertIn(message, self.refusal("metrics", "h.csv", *MONTHLY))
 
-    def test_an_unknown_status_gets_one_warning(self):
-        statuses = ["completed", "CANCELLED by 7", "COMPLETE", "done", "TIMEOUT"]
-        self.write("h.csv", as_csv([attempt(n + 1, "SIM", 0, 0, 9, status=one) for n, one in enumerate(statuses)]))
-        warning = self.rackcast("metrics", "h.csv", *MONTHLY).stderr
-        self.assertRegex(warning, r'^warning: h.csv:4: the status "COMPLETE" is unknown \(2 rows.*\n$')
-
-    def test_an_unknown_state_of_sacct_gets_a_warning(self):
-        self.write("h.txt", as_sacct([attempt(1, "SIM", 0, 0, 9, status="COMPLETE")]))
-        self.assertRegex(self.rackcast("metrics", "h.txt").stderr, r"h.txt:2: the status .*; did you mean COMPLETED\?")
-
-    def test_jobs_that_share_a_name_get_a_warning_and_retries_do_not(self):
-        table, log = "name,chunk,submit,start,finish\n", "JobID|JobName|State|Submit|Start|End\n"
-        for text, is_lost in [
-            (table + "x_SIM,1,0,0,9\nx_SIM,2,10,10,19", True),
-            (table + "SIM,,0,0,9\nSIM,,10,10,19", True),
-            (table + "x_SIM,,0,0,9\nx_SIM,,1,5,19", True),
-            (table + "x_SIM,,0,0,9\nx_SIM,,10,10,19", False),
-            (table + "SIM,,0,0,9\nSIM,,0,0,9", False),
-            (log + "7_1|x_SIM|COMPLETED|1|2|9\n7_2|x_SIM|COMPLETED|1|2|9", True),
-            (log + "7|x_SIM|COMPLETED|1|2|9\n7|x_SIM|COMPLETED|1|2|9", False),
-        ]:
-            with self.subTest(text):
-                warnings = self.rackcast("metrics", self.write("h.txt", text), *MONTHLY).stderr
-                self.assertRegex(warnings, r"only the last of a name counts \(1 job left" if is_lost else "^$")
-
     def test_a_slip_in_the_configuration_gets_a_warning(self):
         self.write("h.csv", as_csv(TWO_CHUNKS))
         for text, warning in [
@@ -593,10 +568,7 @@ class BadInput(MetricsTest):
             return self.rackcast("metrics", "h.csv", *MONTHLY, *options).stderr
 
         self.assertEqual(warnings("m_1_SIM,0,5,9", "--pue=1"), "")
-        self.assertIn("PUE is 0.2", warnings("m_1_SIM,0,5,9", "--pue=0.2"))
-        self.assertIn('"x_20000101_m_1_SIM" has no submit time', warnings("m_1_SIM,,5,9"))
-        self.assertIn("queued for 54 years", warnings(f"m_1_SIM,0,{EPOCH},{EPOCH + 9}"))
-        self.assertIn("ran for 54 years", warnings(f"m_1_SIM,0,0,{EPOCH}"))
+        self.assertIn('"x_20000101_m_1_SIM" has no submit time', warnings("m_1_SIM,,5,9\nx_2_SIM,9,9,12"))
         self.assertIn("look like a spreadsheet's days", warnings("m_1_SIM,45728.41,45728.42,45728.46"))
         self.assertIn("look like YYYYMMDDhhmm", warnings("m_1_SIM,202503121000,202503121005,202503121105"))
         self.assertIn('"x_20000101_m_1_POST" ends before it starts', warnings("m_1_POST,0,9,5"))

@@ -167,7 +167,7 @@ NodeRequest Machine::request_of(const Configuration& configuration, const std::s
 }
 
 MachineUse Machine::use_by(const SubmissionPlan& plan, const Configuration& configuration) const {
-  MachineUse use{.pue = sim_platform(configuration, request_.metrics, sinks_.warnings).pue};
+  MachineUse use{.pue = sim_platform(configuration, request_.metrics).pue};
   Problems problems;
   for (const WorkflowSection& section : plan.workflow.sections) {
     const bool queues = plan.sections[use.requests.size()].queues && section.first_job < section.end_job;

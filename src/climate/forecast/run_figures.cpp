@@ -26,7 +26,7 @@ RunAssessor::RunAssessor(const SubmissionPlan& plan, const Configuration& config
                      in_quotes(options.sim_section)));
     return;
   }
-  const PlatformInfo platform = sim_platform(configuration, options, warnings);
+  const PlatformInfo platform = sim_platform(configuration, options);
   given_ = {.carbon_g_per_mwh = platform.carbon_g_per_mwh, .pue = platform.pue};
   const Parallelization& size = plan.sections[*sim_].size;
   if (size.cores) given_.cores = static_cast<double>(*size.cores);
@@ -40,13 +40,15 @@ RunFigures RunAssessor::figures_of_run(const SubmissionPlan& plan, const PlayedR
   Millis first_start = never;
   std::optional<Millis> last_finish;
   double billed_core_s = 0;
+  bool are_sizes_known = true;
   double carbon_g = 0;
   for (std::size_t index = 0; index < run.attempts.size(); ++index) {
     const PlayedAttempt& attempt = run.attempts[index];
     const std::uint32_t section = plan.workflow.jobs[attempt.job].section;
     const Millis run_time = attempt.finish - attempt.start;
     if (const SectionPlan& planned = plan.sections[section]; planned.queues) {
-      billed_core_s += static_cast<double>(planned.size.cores.value_or(planned.size.processors)) * in_seconds(run_time);
+      are_sizes_known = are_sizes_known && planned.size.cores;
+      billed_core_s += static_cast<double>(planned.size.cores.value_or(0)) * in_seconds(run_time);
     }
     if (attempt.end != AttemptEnd::completed) continue;
     if (section == sim_ && run_time > Millis{0}) {
@@ -65,11 +67,16 @@ RunFigures RunAssessor::figures_of_run(const SubmissionPlan& plan, const PlayedR
   if (last_finish) circumstances.span_s = in_seconds(*last_finish - first_start);
   Figures figures = figures_of(sums, circumstances);
   if (!run.carbon_g.empty() && figures.energy_j && plan.sections[*sim_].queues) figures.footprint_g = carbon_g;
-  return {figures.sypd,         figures.asypd,
-          figures.rsypd,        figures.chsy,
-          figures.jpsy,         figures.core_hours,
-          figures.energy_j,     figures.footprint_g,
-          billed_core_s / 3600, in_ms(run.attempts.back().finish) / in_ms(one_day)};
+  return {figures.sypd,
+          figures.asypd,
+          figures.rsypd,
+          figures.chsy,
+          figures.jpsy,
+          figures.core_hours,
+          figures.energy_j,
+          figures.footprint_g,
+          are_sizes_known ? Figure(billed_core_s / 3600) : std::nullopt,
+          in_ms(run.attempts.back().finish) / in_ms(one_day)};
 }
 
 History history_of_run(const SubmissionPlan& plan, const PlayedRun& run, const std::stop_token& stop) {

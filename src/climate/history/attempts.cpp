@@ -12,18 +12,42 @@ namespace {
 
 // Those of Autosubmit, of Slurm and of a simulated run.
 constexpr auto known_statuses = std::to_array<std::string_view>(
-    {"COMPLETED", "FAILED",        "WAITING",   "DELAYED",   "READY",     "PREPARED", "SUBMITTED",
-     "HELD",      "QUEUING",       "RUNNING",   "SKIPPED",   "SUSPENDED", "UNKNOWN",  "PENDING",
-     "CANCELLED", "TIMEOUT",       "PREEMPTED", "REQUEUED",  "RESIZING",  "REVOKED",  "NODE_FAIL",
-     "BOOT_FAIL", "OUT_OF_MEMORY", "DEADLINE",  "TERMINATED"});
+    {"COMPLETED",    "FAILED",        "WAITING",   "DELAYED",      "READY",       "PREPARED",      "SUBMITTED",
+     "HELD",         "QUEUING",       "RUNNING",   "SKIPPED",      "SUSPENDED",   "UNKNOWN",       "PENDING",
+     "CANCELLED",    "TIMEOUT",       "PREEMPTED", "REQUEUED",     "RESIZING",    "REVOKED",       "NODE_FAIL",
+     "BOOT_FAIL",    "OUT_OF_MEMORY", "DEADLINE",  "COMPLETING",   "CONFIGURING", "LAUNCH_FAILED", "REQUEUE_FED",
+     "REQUEUE_HOLD", "RESV_DEL_HOLD", "SIGNALING", "SPECIAL_EXIT", "STAGE_OUT",   "STOPPED",       "TERMINATED"});
 
-// The tasks of a job array share a name, and so do the rows of a table that calls every chunk SIM.
-bool seems_another_job(const JobAttempt& earlier, const JobAttempt& last, std::string_view name, bool has_same_id) {
+// A table may call every row SIM and tell the rows apart by its columns for the section and the chunk. Each such job
+// gets a name of its own, since all later steps know a job by its name.
+void rename_jobs_that_differ(History& history) {
+  std::vector<const JobAttempt*> first_of_name(history.names.size());
+  std::vector<bool> is_shared(history.names.size());
+  for (const JobAttempt& attempt : history.attempts) {
+    const JobAttempt*& first = first_of_name[attempt.name];
+    if (first == nullptr) first = &attempt;
+    if (first->section != attempt.section || first->chunk != attempt.chunk) is_shared[attempt.name] = true;
+  }
+  for (JobAttempt& attempt : history.attempts) {
+    if (!is_shared[attempt.name]) continue;
+    attempt.name = history.names.add(
+        fmt("{} ({} of chunk {})", history.names[attempt.name], history.sections[attempt.section], attempt.chunk));
+  }
+}
+
+// A retry that ran in the allocation of the failed attempt has no submit time, and goes by its start.
+std::optional<double> submission_order_s(const JobAttempt& attempt) {
+  return attempt.submit_s ? attempt.submit_s : attempt.start_s;
+}
+
+// Whether an earlier completed attempt might be a job of its own, and not one that was run again.
+bool may_be_another_job(const JobAttempt& earlier, const JobAttempt& last, std::string_view name, bool has_same_id) {
   if (!earlier.is_completed || !earlier.start_s) return false;
-  if (earlier.chunk != last.chunk || earlier.section != last.section) return true;
-  const bool is_copy = has_same_id && earlier.start_s == last.start_s;
+  // Equal starts are one row given twice or, under two ids, the parts of a heterogeneous job.
+  if (earlier.start_s == last.start_s) return !has_same_id;
+  if (earlier.chunk > 0) return false;
   const bool overlaps = last.start_s && earlier.start_s < last.finish_s && last.start_s < earlier.finish_s;
-  return !is_copy && (overlaps || (earlier.submit_s && earlier.submit_s == last.submit_s) || !name.contains('_'));
+  return overlaps || (earlier.submit_s && earlier.submit_s == last.submit_s) || !name.contains('_');
 }
 
 }  // namespace
@@ -38,42 +62,30 @@ JobAttempt& add_named_attempt(History& history, JobNameReader& reader, std::stri
                                                   .split = parts.split});
 }
 
-void mark_last_submitted(History& history, Warnings& warnings, std::span<const std::string_view> ids) {
+void mark_last_submitted(History& history, std::span<const std::string_view> ids) {
+  rename_jobs_that_differ(history);
   std::vector<JobAttempt>& attempts = history.attempts;
   std::vector<std::optional<std::size_t>> last_of_name(history.names.size());
   for (std::size_t row = 0; row < attempts.size(); ++row) {
     std::optional<std::size_t>& last = last_of_name[attempts[row].name];
-    if (!last || attempts[row].submit_s >= attempts[*last].submit_s) last = row;
+    if (!last || submission_order_s(attempts[row]) >= submission_order_s(attempts[*last])) last = row;
   }
-  std::size_t lost = 0;
-  std::string_view first_lost;
   for (std::size_t row = 0; row < attempts.size(); ++row) {
-    const std::size_t last = *last_of_name[attempts[row].name];
-    attempts[row].is_last = row == last;
-    if (row == last) continue;
-    const std::string_view name = history.names[attempts[row].name];
+    JobAttempt& attempt = attempts[row];
+    const std::size_t last = *last_of_name[attempt.name];
     const bool has_same_id = ids.empty() || ids[row] == ids[last];
-    if (seems_another_job(attempts[row], attempts[last], name, has_same_id) && ++lost == 1) first_lost = name;
+    attempt.has_unclear_name =
+        row != last && may_be_another_job(attempt, attempts[last], history.names[attempt.name], has_same_id);
+    attempt.is_last = row == last || attempt.has_unclear_name;
   }
-  if (lost == 0) return;
-  warnings.add(Place{history.source},
-               fmt("several completed jobs are called {}, and only the last of a name counts ({} left out); give each "
-                   "its own name{}",
-                   in_quotes(first_lost), count_of(lost, "job"),
-                   ids.empty() ? "" : ", or print JobID, which joins the parts of a heterogeneous job"));
 }
 
-void UnknownStatuses::note(std::string_view status, const Place& place) {
+bool means_completed(std::string_view status, const std::function<Place()>& place) {
+  if (equal_ignoring_case(status, "COMPLETED")) return true;
   const std::string upper = to_upper(status);
-  if (upper.starts_with("CANCELLED BY") || std::ranges::contains(known_statuses, upper) || ++count_ > 1) return;
-  first_ = status;
-  first_place_ = place;
-}
-
-void UnknownStatuses::warn(Warnings& warnings) const {
-  if (count_ == 0) return;
-  warnings.add(first_place_, fmt("the status {} is unknown ({} with such a status); only COMPLETED jobs count{}",
-                                 in_quotes(first_), count_of(count_, "row"), did_you_mean(first_, known_statuses)));
+  if (upper.starts_with("CANCELLED BY") || std::ranges::contains(known_statuses, upper)) return false;
+  throw InputError(place(), fmt("the status {} is neither Autosubmit's nor Slurm's, and only COMPLETED jobs count{}",
+                                in_quotes(status), did_you_mean(status, known_statuses)));
 }
 
 }  // namespace rackcast

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstddef>
+#include <functional>
 #include <span>
-#include <string>
 #include <string_view>
 
-#include "base/sinks.hpp"
+#include "base/error.hpp"
 #include "climate/history/history.hpp"
 #include "climate/history/job_name.hpp"
 
@@ -16,21 +15,12 @@ namespace rackcast {
 // Adds an attempt with all that its name tells.
 JobAttempt& add_named_attempt(History& history, JobNameReader& reader, std::string_view name);
 
-// Marks the attempt of each name that was submitted last. An unknown time is the earliest, and the later row wins a
-// tie. Warns of a completed attempt that this leaves out though it seems a job of its own. `ids` are the scheduler's,
-// one for each attempt, if the record has them.
-void mark_last_submitted(History& history, Warnings& warnings, std::span<const std::string_view> ids = {});
+// Marks the attempt of each name that was submitted last; the later row wins a tie. An earlier attempt that may be a
+// job of its own is marked too, with `has_unclear_name`. `ids` are the scheduler's, one for each attempt, if the
+// record has them.
+void mark_last_submitted(History& history, std::span<const std::string_view> ids = {});
 
-// Any status but COMPLETED leaves a job out, so a slip of the hand would change the figures unseen.
-class UnknownStatuses {
- public:
-  void note(std::string_view status, const Place& place);
-  void warn(Warnings& warnings) const;
-
- private:
-  std::size_t count_ = 0;
-  std::string first_;
-  Place first_place_;
-};
+// Any status but COMPLETED leaves a job out, so a misspelt one would change the figures unseen, and is refused.
+[[nodiscard]] bool means_completed(std::string_view status, const std::function<Place()>& place);
 
 }  // namespace rackcast

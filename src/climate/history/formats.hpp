@@ -33,7 +33,8 @@ void read_database_attempts(History& history, const SqliteDatabase& database, st
                                                             std::optional<std::int64_t> run,
                                                             const std::stop_token& stop);
 
-// Warns of a path that may be there and cannot be reached, since the figures would come from another source unseen.
-[[nodiscard]] bool is_reachable(const std::filesystem::path& path, Warnings& warnings);
+// False if nothing has that path. Refuses a path that may be there and cannot be reached, such as a link to nothing,
+// since the figures would be computed without it.
+[[nodiscard]] bool is_present(const std::filesystem::path& path);
 
 }  // namespace rackcast

@@ -57,7 +57,6 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings, c
   const TypedTable table(std::move(text), history.source, columns, warnings, UnknownColumns::refuse_misspelt, stop);
   JobNameReader names(history.configuration);
   NameTable wrappers;
-  UnknownStatuses statuses;
   history.attempts.reserve(table.rows());
   for (std::size_t row = 0; row < table.rows(); ++row) {
     throw_if_stopped(stop);
@@ -76,11 +75,9 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings, c
     attempt.energy_j = csv_energy_j(table, row);
     attempt.wrapper = wrappers.add(table.text(row, CsvField::wrapper));
     const std::string_view status = table.text(row, CsvField::status);
-    attempt.is_completed = status.empty() || equal_ignoring_case(status, "COMPLETED");
-    if (!attempt.is_completed) statuses.note(status, table.place(row));
+    attempt.is_completed = status.empty() || means_completed(status, [&] { return table.place(row); });
   }
-  statuses.warn(warnings);
-  mark_last_submitted(history, warnings);
+  mark_last_submitted(history);
 }
 
 }  // namespace rackcast

@@ -14,7 +14,7 @@ namespace rackcast {
 namespace {
 
 constexpr const char* sacct_history_command =
-    "sacct -P -S DATE -o JobID,JobName,State,Submit,Start,End,NCPUS,ConsumedEnergyRaw";
+    "sacct -P -S DATE -o JobID,JobName,State,Submit,Start,End,Elapsed,NCPUS,ConsumedEnergyRaw";
 
 struct BatchJob {
   std::string_view id;
@@ -24,9 +24,11 @@ struct BatchJob {
   std::optional<Millis> submit;
   std::optional<Millis> start;
   std::optional<Millis> finish;
+  std::optional<double> elapsed_s;
   std::int64_t cpus = 0;
   double energy_j = 0;
 
+  [[nodiscard]] bool is_array_task() const { return id.contains('_'); }
   [[nodiscard]] bool is_wrapper() const { return name.contains("_ASThread_"); }
 };
 
@@ -55,6 +57,8 @@ std::vector<BatchJob> read_batch_jobs(std::string_view text, const std::string& 
   const auto submit = rows.required_column({"Submit"});
   const auto start = rows.required_column({"Start"});
   const auto finish = rows.required_column({"End"});
+  const auto elapsed = rows.column({"Elapsed"});
+  const auto elapsed_raw = rows.column({"ElapsedRaw"});
   const auto cpus = rows.column({"NCPUS", "AllocCPUS"});
   const auto energy = rows.column({"ConsumedEnergyRaw", "ConsumedEnergy"});
   std::vector<BatchJob> jobs;
@@ -66,8 +70,10 @@ std::vector<BatchJob> read_batch_jobs(std::string_view text, const std::string& 
     const std::size_t position = heterogeneous.position_of(rows.text(id), jobs.size());
     if (position == jobs.size()) {
       const std::string_view state_word = rows.text(state).substr(0, rows.text(state).find(' '));
-      jobs.push_back({rows.text(id), rows.text(name), state_word, rows.place().line, rows.time(submit),
-                      rows.time(start), rows.time(finish)});
+      jobs.push_back(
+          {rows.text(id), rows.text(name), state_word, rows.place().line, rows.time(submit), rows.time(start),
+           rows.time(finish),
+           elapsed ? rows.duration(elapsed).transform(in_seconds) : std::optional<double>(rows.count(elapsed_raw))});
     }
     jobs[position].cpus += rows.count(cpus).value_or(0);
     jobs[position].energy_j += rows.energy_j(energy).value_or(0);
@@ -104,6 +110,11 @@ std::string experiment_among(const std::vector<BatchJob>& jobs, const History& h
 // Titles may stand above the header of either kind of table, and may hold a bar.
 bool is_sacct_output(std::string_view text, const std::string& file) {
   constexpr std::size_t longest_header = 4096;
+  if (trim(text).starts_with('{')) {
+    throw InputError(
+        Place{file},
+        fmt("holds JSON, as sacct --json prints it, which is not read; make the file with: {}", sacct_history_command));
+  }
   const auto is_id_heading = [](std::string_view field) { return trim(field) == "jobid" || trim(field) == "jobidraw"; };
   std::size_t header_without_bars = 0;
   std::string_view rest = text;
@@ -129,7 +140,6 @@ void read_sacct_attempts(History& history, std::string_view text, const HistoryO
   JobNameReader names(history.configuration);
   const std::string expid = experiment_among(jobs, history, options, names, stop);
   const std::string prefix = expid.empty() ? "" : expid + "_";
-  UnknownStatuses statuses;
   std::vector<std::string_view> ids;
   for (const BatchJob& job : jobs) {
     throw_if_stopped(stop);
@@ -140,19 +150,20 @@ void read_sacct_attempts(History& history, std::string_view text, const HistoryO
     }
     JobAttempt& attempt = add_named_attempt(history, names, job.name);
     ids.push_back(job.id);
-    attempt.is_completed = equal_ignoring_case(job.state, "COMPLETED");
-    if (!attempt.is_completed) statuses.note(job.state, {history.source, job.line});
+    // The tasks of a job array share a name, but each is a job of its own.
+    if (job.is_array_task()) attempt.name = history.names.add(fmt("{} ({})", job.name, job.id));
+    attempt.is_completed = means_completed(job.state, [&] { return Place{history.source, job.line}; });
     attempt.submit_s = job.submit.transform(in_seconds);
     attempt.start_s = job.start.transform(in_seconds);
     attempt.finish_s = job.finish.transform(in_seconds);
+    attempt.elapsed_s = job.elapsed_s;
     attempt.cpus = job.cpus;
     attempt.energy_j = job.energy_j;
   }
   if (!jobs.empty() && history.attempts.empty() && history.hidden_wrappers == 0) {
     warnings.add(Place{history.source}, fmt("no job's name starts with {}; see --expid", in_quotes(prefix)));
   }
-  statuses.warn(warnings);
-  mark_last_submitted(history, warnings, ids);
+  mark_last_submitted(history, ids);
 }
 
 }  // namespace rackcast

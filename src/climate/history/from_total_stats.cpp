@@ -62,7 +62,6 @@ class TotalStatsReader {
       warnings.add(fmt("{} is not of the form YYYYMMDDhhmmss, and is taken for an unknown time ({} in all)",
                        first_odd_word_, count_of(odd_words_, "such word")));
     }
-    statuses_.warn(warnings);
   }
 
  private:
@@ -86,8 +85,7 @@ class TotalStatsReader {
 
   void read_line(JobAttempt& attempt, std::vector<std::string_view> words) {
     if (to_lower(words.back()).find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) {
-      attempt.is_completed = equal_ignoring_case(words.back(), "COMPLETED");
-      if (!attempt.is_completed && !is_stand_in(words.back())) statuses_.note(words.back(), place_);
+      attempt.is_completed = !is_stand_in(words.back()) && means_completed(words.back(), [&] { return place_; });
       words.pop_back();
     }
     if (!words.empty()) attempt.submit_s = time_s(words[0]);
@@ -99,7 +97,6 @@ class TotalStatsReader {
   const std::stop_token& stop_;
   JobNameReader names_;
   Place place_;
-  UnknownStatuses statuses_;
   std::size_t empty_files_ = 0;
   std::string first_empty_file_;
   std::size_t odd_words_ = 0;
@@ -131,7 +128,7 @@ bool read_total_stats_attempts(History& history, const std::filesystem::path& fo
   const std::string first_job = files.front().filename().string();
   for (const std::string_view id : {expid, std::string_view(first_job).substr(0, first_job.find('_'))}) {
     const std::filesystem::path packages = folder / "pkl" / fmt("job_packages_{}.db", id);
-    if (!is_reachable(packages, warnings)) continue;
+    if (!is_present(packages)) continue;
     read_packages(history, SqliteDatabase(packages, stop));
     break;
   }

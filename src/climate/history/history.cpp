@@ -33,13 +33,33 @@ fs::path named_folder(const fs::path& folder) {
   return normal.has_filename() ? normal : normal.parent_path();
 }
 
+// Empty for a path that can be reached, and for one that is certainly absent.
+std::string why_unreachable(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (fs::exists(status)) return "";
+  if (status.type() != fs::file_type::not_found) return fmt("it cannot be reached: {}", error.message());
+  return fs::is_symlink(path, error) ? "it is a link to nothing" : "";
+}
+
+// Without a database the TOTAL_STATS files give the same times, so one that cannot be reached is passed over.
+bool holds_database(const fs::path& path, Warnings& warnings) {
+  if (const std::string cause = why_unreachable(path); !cause.empty()) {
+    warnings.add(Place{path.string()}, fmt("is passed over, since {}", cause));
+    return false;
+  }
+  // Autosubmit leaves files of 0 bytes behind, which hold no history.
+  std::error_code error;
+  return fs::exists(path, error) && fs::file_size(path, error) != 0;
+}
+
 std::optional<fs::path> database_of_experiment(const fs::path& folder, Warnings& warnings) {
   // The folder may be a link into Autosubmit's root, or a link from it.
   for (const fs::path& named : {named_folder(folder), fs::canonical(folder)}) {
     const std::string name = fmt("job_data_{}.db", named.filename().string());
     const fs::path root = named.parent_path();
     for (const fs::path& path : {folder / name, root / "metadata/data" / name, root / "as_metadata/data" / name}) {
-      if (is_reachable(path, warnings)) return path;
+      if (holds_database(path, warnings)) return path;
     }
   }
   return std::nullopt;
@@ -51,7 +71,7 @@ void take_configuration(History& history, const fs::path& path, const Sinks& sin
 }
 
 void take_configuration_of_folder(History& history, const fs::path& folder, const Sinks& sinks) {
-  if (!history.configuration && is_reachable(folder / "conf", sinks.warnings) && holds_configuration(folder / "conf")) {
+  if (!history.configuration && is_present(folder / "conf") && holds_configuration(folder / "conf")) {
     take_configuration(history, folder, sinks);
   }
 }
@@ -103,16 +123,11 @@ void read_text_history(History& history, std::string text, const HistoryOptions&
 
 }  // namespace
 
-bool is_reachable(const fs::path& path, Warnings& warnings) {
-  std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (fs::exists(status)) return true;
-  if (status.type() != fs::file_type::not_found) {
-    warnings.add(Place{path.string()}, fmt("is passed over, since it cannot be reached: {}", error.message()));
-  } else if (fs::is_symlink(path, error)) {
-    warnings.add(Place{path.string()}, "is passed over, since it is a link to nothing");
+bool is_present(const fs::path& path) {
+  if (const std::string cause = why_unreachable(path); !cause.empty()) {
+    throw InputError(Place{path.string()}, fmt("is needed for the figures, but {}", cause));
   }
-  return false;
+  return fs::exists(path);
 }
 
 History read_history(const fs::path& path, const HistoryOptions& options, Warnings& warnings,

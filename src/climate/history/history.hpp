@@ -29,11 +29,13 @@ struct JobAttempt {
   std::optional<double> submit_s;
   std::optional<double> start_s;
   std::optional<double> finish_s;
+  std::optional<double> elapsed_s;  // Slurm's own run time, which no suspension or change of the clocks affects.
   std::int64_t cpus = 0;
   double energy_j = 0;
   std::optional<std::int64_t> run;
   bool is_completed = false;
   bool is_last = false;
+  bool has_unclear_name = false;    // A later attempt has its name, yet it does not look like a retry.
   bool holds_whole_energy = false;  // `energy_j` is that of the whole batch job.
 };
 

@@ -106,6 +106,21 @@ class YearsOfJobs {
   std::map<ChunkKey, std::int64_t> highest_split_;
 };
 
+// r, if the record has both ends of the attempt. It may be negative.
+std::optional<double> run_time_s(const JobAttempt& attempt) {
+  if (!attempt.start_s || !attempt.finish_s) return std::nullopt;
+  return attempt.elapsed_s.value_or(seconds_between(*attempt.start_s, *attempt.finish_s));
+}
+
+// Counting both jobs, or only the later one, would give other simulated years.
+[[noreturn]] void refuse_unclear_name(const History& history, const JobAttempt& attempt) {
+  throw InputError(Place{history.source},
+                   fmt("several completed jobs are called {}, and may be different chunks or one chunk that ran again; "
+                       "give each chunk its own name or, in a table, its number in a column chunk. In sacct output, "
+                       "print JobID, which tells the tasks of an array and the parts of a heterogeneous job",
+                       in_quotes(history.names[attempt.name])));
+}
+
 // Sorting views is several times faster than moving whole jobs.
 void sort_jobs_by_name(std::vector<CountedJob>& jobs, const NameTable& names, const std::stop_token& stop) {
   using Entry = std::pair<std::string_view, std::size_t>;
@@ -136,8 +151,9 @@ CountedJobs count_jobs(const History& history, const MetricsOptions& options, co
     if (is_in_workflow && attempt.section == transfer) counted.workflow_has_transfer = true;
     if (!attempt.is_completed) continue;
     const bool is_sim = attempt.section == sim;
-    const bool has_run_time = attempt.start_s && attempt.finish_s &&
-                              (is_sim ? *attempt.finish_s > *attempt.start_s : *attempt.finish_s >= *attempt.start_s);
+    if (is_sim && is_in_workflow && attempt.has_unclear_name) refuse_unclear_name(history, attempt);
+    const std::optional<double> run_s = run_time_s(attempt);
+    const bool has_run_time = is_sim ? run_s > 0 : run_s >= 0;
     if (!is_in_workflow || !has_run_time) {
       const LeftOutReason reason = is_in_workflow ? LeftOutReason::no_run_time : LeftOutReason::not_in_workflow;
       if (is_sim) counted.left_out.push_back({attempt.name, reason});
@@ -149,6 +165,7 @@ CountedJobs count_jobs(const History& history, const MetricsOptions& options, co
                             .chunk = attempt.chunk,
                             .start_s = *attempt.start_s,
                             .finish_s = *attempt.finish_s,
+                            .running_s = *run_s,
                             .queue_s = std::max(0.0, wait_s),
                             .years = is_sim || attempt.chunk > 0 ? years.of(attempt) : 0,
                             .energy_j = attempt.energy_j,

@@ -24,6 +24,7 @@ struct CountedJob {
   std::int64_t chunk = 0;  // 0 if it has none.
   double start_s = 0;
   double finish_s = 0;
+  double running_s = 0;   // r
   double queue_s = 0;     // q
   double years = 0;       // y; 0 if it has no chunk and is no SIM job, or if no chunk length is known.
   double energy_j = 0;    // 0 if unknown.
@@ -35,7 +36,7 @@ struct CountedJob {
   bool followed_in_wrapper = false;  // It started after another job of its wrapper had ended.
   bool is_outlier = false;           // Among the SIM jobs.
 
-  [[nodiscard]] double run_s() const { return seconds_between(start_s, finish_s); }  // r
+  [[nodiscard]] double run_s() const { return running_s; }
 };
 
 enum class LeftOutReason { not_in_workflow, no_run_time, outlier };

@@ -45,16 +45,16 @@ void warn_of_timeless_jobs(const History& history, const MetricsOptions& options
 
 void warn_of_absurd_times(const History& history, std::span<const CountedJob> jobs, Warnings& warnings) {
   warn_of_dates_as_numbers(history, jobs, warnings);
-  const double year_s = in_seconds(one_year);
-  const auto longer_s = [](const CountedJob& job) { return std::max(job.queue_s, job.run_s()); };
-  const auto is_absurd = [&](const CountedJob& job) { return longer_s(job) > 10 * year_s; };
-  const auto first = std::ranges::find_if(jobs, is_absurd);
-  if (first == jobs.end()) return;
-  warnings.add(Place{history.source},
-               fmt("the job {} {} for {} years ({} in all); leave an unknown time empty, since 0 is a time too",
-                   in_quotes(history.names[first->name]), first->queue_s > first->run_s() ? "queued" : "ran",
-                   std::llround(longer_s(*first) / year_s),
-                   count_of(static_cast<std::size_t>(std::ranges::count_if(jobs, is_absurd)), "such job")));
+  // A real record has no job that waited or ran from the first day of 1970 into this century.
+  const auto leaps = [](double from_s, double to_s) { return std::abs(from_s) < in_seconds(one_day) && to_s > 1e9; };
+  for (const CountedJob& job : jobs) {
+    const bool has_run_leap = leaps(job.start_s, job.finish_s);
+    if (!has_run_leap && !leaps(job.start_s - job.queue_s, job.start_s)) continue;
+    throw InputError(Place{history.source},
+                     fmt("the job {} {} for {} years; leave an unknown time empty, since 0 is a time too",
+                         in_quotes(history.names[job.name]), has_run_leap ? "ran" : "queued",
+                         std::llround((has_run_leap ? job.run_s() : job.queue_s) / in_seconds(one_year))));
+  }
 }
 
 void warn_of_assumptions(const History& history, std::span<const CountedJob> jobs, const MetricsOptions& options,
@@ -65,9 +65,11 @@ void warn_of_assumptions(const History& history, std::span<const CountedJob> job
   const auto lacks_submit = [&](const CountedJob& job) {
     return !job.has_submit_time && (job.is_sim || job.section == post);
   };
-  if (const auto first = std::ranges::find_if(jobs, lacks_submit); first != jobs.end()) {
-    warnings.add(place, fmt("the job {} has no submit time ({} in all); its queue time is taken as 0, so ASYPD may be "
-                            "too high",
+  const auto first = std::ranges::find_if(jobs, lacks_submit);
+  // Without any submit time, the figures that need one are unknown.
+  if (first != jobs.end() && std::ranges::any_of(jobs, &CountedJob::has_submit_time)) {
+    warnings.add(place, fmt("the job {} has no submit time ({} in all); it is taken to have started at once, as a "
+                            "retry in the same allocation does",
                             in_quotes(history.names[first->name]),
                             count_of(static_cast<std::size_t>(std::ranges::count_if(jobs, lacks_submit)), "such job")));
   }

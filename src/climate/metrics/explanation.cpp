@@ -48,10 +48,11 @@ void add_notes_on_figures(const Metrics& metrics, std::vector<MetricsNote>& note
   }
   if (without_energy > 0) {
     const std::string jobs = count_of(metrics.sums.jobs, metrics.sim_section + " job");
-    notes.push_back({"no_energy", fmt("No energy is recorded for {} of {}; the energy figures leave such jobs out.",
-                                      with_thousands(static_cast<long long>(without_energy)), jobs)});
+    notes.push_back(
+        {"no_energy", fmt("No energy is recorded for {} of {}; JPSY and the recorded energy leave such jobs out.",
+                          with_thousands(static_cast<long long>(without_energy)), jobs)});
   }
-  if (metrics.figures.energy_j && (!metrics.platform.carbon_g_per_mwh || !metrics.platform.pue)) {
+  if (metrics.figures.recorded_energy_j && (!metrics.platform.carbon_g_per_mwh || !metrics.platform.pue)) {
     notes.push_back({"no_carbon", fmt("The footprint is unknown: {}.", why_no_factors(metrics))});
   }
   if (runs.size() > 1) {
@@ -95,10 +96,13 @@ std::vector<ExplainedFigure> explain_figures(const Metrics& metrics) {
   const std::string no_cores = metrics.error.empty() ? unless_no_sim("the cores are unknown (see --processors)")
                                                      : "the size of a node is unknown (see --processors-per-node)";
   const std::string no_energy = unless_no_sim(fmt("no {} job has a recorded energy", sim));
+  const std::string no_total = figures.recorded_energy_j ? fmt("some {} jobs have no recorded energy", sim) : no_energy;
+  const bool has_queue_times = metrics.circumstances.has_queue_times || metrics.sums.jobs == 0;
+  const std::string no_queue = unless_no_sim(fmt("no {} job has a submit time", sim));
   std::vector<ExplainedFigure> explained{
       {"SYPD", "SYPD", figures.sypd, "years/day", fmt("simulated years per day that {} runs", sim), no_sim},
       {"ASYPD", "ASYPD", figures.asypd, "years/day", fmt("with queueing and one mean {} job", metrics.post_section),
-       unless_no_sim(no_post)},
+       has_queue_times ? unless_no_sim(no_post) : no_queue},
       {"RSYPD", "RSYPD", figures.rsypd, "years/day",
        fmt("from the first {} start to the last {} end", sim, metrics.end_section),
        unless_no_sim(why_no_rsypd(metrics))},
@@ -107,16 +111,19 @@ std::vector<ExplainedFigure> explain_figures(const Metrics& metrics) {
       {"SY", "Simulated", metrics.sums.years, "years", fmt("by {}", count_of(metrics.sums.jobs, sim + " job"))},
       {"Parallelization", "Parallelization", metrics.circumstances.cores, "cores", fmt("of one {} job", sim), no_cores},
       {"ASYPD_without_post", "ASYPD without POST", figures.asypd_without_post, "years/day", "with queueing only",
-       no_sim},
+       no_queue},
       {"CHSY_allocated", "CHSY allocated", figures.chsy_allocated, "core h/year",
        "with the CPUs that the scheduler handed out", unless_no_sim(fmt("no {} job has recorded CPUs", sim))},
       {"Total_core_hours", "Core hours", figures.core_hours, "core h", fmt("of the {} jobs", sim),
        unless_no_sim(no_cores)},
-      {"Total_energy", "Energy", figures.energy_j, "J", fmt("of the {} jobs that have it recorded", sim), no_energy},
-      {"Total_footprint", "Footprint", figures.footprint_g, "g CO2", "that energy times CF and PUE",
-       figures.energy_j ? why_no_factors(metrics) : no_energy},
+      {"Total_energy", "Energy", figures.energy_j, "J", fmt("of all {} jobs", sim), no_total},
+      {"Recorded_energy", "Recorded energy", figures.recorded_energy_j, "J",
+       fmt("of the {} jobs that have a reading", sim), no_energy},
+      {"Total_footprint", "Footprint", figures.footprint_g, "g CO2", "the energy of all times CF and PUE",
+       figures.energy_j ? why_no_factors(metrics) : no_total},
       {"total_sim_run_time", "Run time", metrics.sums.run_s, "s", fmt("of the {} jobs", sim)},
-      {"total_sim_queue_time", "Queue time", metrics.sums.queue_s, "s", fmt("of the {} jobs", sim)},
+      {"total_sim_queue_time", "Queue time", has_queue_times ? Figure(metrics.sums.queue_s) : std::nullopt, "s",
+       fmt("of the {} jobs", sim), no_queue},
       {"post_jobs_total_time_average", "POST time", metrics.circumstances.post_s, "s",
        fmt("mean queue and run time of the {} jobs", metrics.post_section), no_post}};
   for (ExplainedFigure& figure : explained) {

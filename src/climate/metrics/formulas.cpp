@@ -41,6 +41,7 @@ void SimSums::add(double job_years, double job_queue_s, double job_run_s, double
   queue_s += job_queue_s;
   run_s += job_run_s;
   if (job_energy_j > 0) {
+    ++jobs_with_energy;
     energy_j += job_energy_j;
     years_with_energy += job_years;
   }
@@ -56,15 +57,18 @@ Figures figures_of(const SimSums& sums, const Circumstances& given) {
   const auto years_per_day = [&](double seconds) { return quotient(seconds_per_day * sums.years, seconds); };
 
   figures.sypd = years_per_day(sums.run_s);
-  figures.asypd_without_post = years_per_day(sums.queue_s + sums.run_s);
-  if (given.post_s) figures.asypd = years_per_day(sums.queue_s + sums.run_s + *given.post_s);
+  if (given.has_queue_times) {
+    figures.asypd_without_post = years_per_day(sums.queue_s + sums.run_s);
+    if (given.post_s) figures.asypd = years_per_day(sums.queue_s + sums.run_s + *given.post_s);
+  }
   if (given.span_s) figures.rsypd = years_per_day(*given.span_s);
 
   if (given.cores) figures.core_hours = *given.cores * sums.run_s / seconds_per_hour;
   if (given.cores) figures.chsy = quotient(*figures.core_hours, sums.years);
   figures.chsy_allocated = quotient(sums.cpu_s / seconds_per_hour, sums.years_with_cpus);
 
-  if (sums.energy_j > 0) figures.energy_j = sums.energy_j;
+  if (sums.jobs_with_energy > 0) figures.recorded_energy_j = sums.energy_j;
+  if (sums.jobs_with_energy == sums.jobs) figures.energy_j = sums.energy_j;
   figures.jpsy = quotient(sums.energy_j, sums.years_with_energy);
   if (figures.energy_j && given.carbon_g_per_mwh && given.pue) {
     figures.footprint_g = quotient(sums.energy_j * *given.carbon_g_per_mwh * *given.pue, joules_per_mwh);

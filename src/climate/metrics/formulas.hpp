@@ -18,6 +18,7 @@ struct SimSums {
   double run_s = 0;    // Σr
   double queue_s = 0;  // Σq
   // Over the jobs whose energy is known.
+  std::size_t jobs_with_energy = 0;
   double energy_j = 0;
   double years_with_energy = 0;
   // Over the jobs whose CPUs are recorded.
@@ -35,6 +36,7 @@ struct Circumstances {
   Figure span_s;            // t_f - t_s, from the first SIM start to the last TRANSFER or CLEAN finish.
   Figure carbon_g_per_mwh;  // CF
   Figure pue;
+  bool has_queue_times = true;  // False if the record has the submit time of no SIM job.
 };
 
 struct Figures {
@@ -46,7 +48,8 @@ struct Figures {
   Figure chsy_allocated;
   Figure jpsy;
   Figure core_hours;
-  Figure energy_j;
+  Figure energy_j;           // Unknown unless every job has a reading.
+  Figure recorded_energy_j;  // Of the jobs that have one.
   Figure footprint_g;
 };
 

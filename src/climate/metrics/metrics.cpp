@@ -98,7 +98,7 @@ Metrics compute_metrics(History history, const MetricsOptions& options, Warnings
   warn_of_absurd_times(history, counted.jobs, warnings);
   warn_of_assumptions(history, counted.jobs, options, warnings);
   if (history.configuration) warn_of_undescribed_platform(*history.configuration, options.sim_section, warnings);
-  Metrics metrics{.platform = sim_platform(history.configuration, options, warnings),
+  Metrics metrics{.platform = sim_platform(history.configuration, options),
                   .sim_section = to_upper(options.sim_section),
                   .post_section = to_upper(options.post_section),
                   .end_section = counted.workflow_has_transfer ? "TRANSFER" : "CLEAN",
@@ -120,7 +120,9 @@ Metrics compute_metrics(History history, const MetricsOptions& options, Warnings
   metrics.circumstances = {.post_s = mean_post_time_s(metrics),
                            .span_s = span_of_experiment_s(metrics),
                            .carbon_g_per_mwh = metrics.platform.carbon_g_per_mwh,
-                           .pue = metrics.platform.pue};
+                           .pue = metrics.platform.pue,
+                           .has_queue_times = std::ranges::any_of(
+                               metrics.jobs, [](const CountedJob& job) { return job.is_sim && job.has_submit_time; })};
   find_parallelization(metrics, history.configuration, options.resources);
   metrics.figures = figures_of(metrics.sums, metrics.circumstances);
   metrics.notes = notes_on(metrics, history.hidden_wrappers);

@@ -21,6 +21,14 @@ std::optional<std::int64_t> cores_of_component(std::int64_t processors, std::int
   return processors;
 }
 
+constexpr std::string_view cf_rule =
+    "it must be grams of CO2 per MWh, 0 or at least 2,000; multiply a figure per kWh by 1,000";
+constexpr std::string_view pue_rule =
+    "it must be at least 1, since a facility uses at least the energy of its computers";
+
+// No grid emits as little as 2 g per kWh, and none as much as 2,000, so a number below 2,000 is in the wrong unit.
+bool is_implausible_cf(std::optional<double> g_per_mwh) { return g_per_mwh && *g_per_mwh != 0 && *g_per_mwh < 2000; }
+
 struct ComponentCounts {
   std::vector<std::int64_t> values;
   std::string name;  // The option or the key.
@@ -78,26 +86,19 @@ Parallelization estimate_parallelization(const std::optional<Configuration>& con
   return estimate;
 }
 
-PlatformInfo sim_platform(const std::optional<Configuration>& configuration, const MetricsOptions& options,
-                          Warnings& warnings) {
+PlatformInfo sim_platform(const std::optional<Configuration>& configuration, const MetricsOptions& options) {
   PlatformInfo platform{.carbon_g_per_mwh = options.carbon_g_per_mwh, .pue = options.pue};
   if (configuration) {
     platform.name = configuration->platform_name(options.sim_section);
     const Setting keys = configuration->platform_of(options.sim_section);
     if (!platform.carbon_g_per_mwh) platform.carbon_g_per_mwh = keys["CF"].number();
     if (!platform.pue) platform.pue = keys["PUE"].number();
-    if (platform.carbon_g_per_mwh.value_or(0) < 0) keys["CF"].refuse("it must not be negative");
-    if (platform.pue.value_or(1) <= 0) keys["PUE"].refuse("it must be above 0");
+    if (!options.carbon_g_per_mwh && is_implausible_cf(platform.carbon_g_per_mwh)) keys["CF"].refuse(cf_rule);
+    if (!options.pue && platform.pue.value_or(1) < 1) keys["PUE"].refuse(pue_rule);
   }
-  constexpr double least_likely_g_per_mwh = 2000;
-  if (platform.carbon_g_per_mwh && *platform.carbon_g_per_mwh < least_likely_g_per_mwh) {
-    warnings.add(fmt("CF is {} g of CO2 per MWh, which is very low; if that figure is per kWh, multiply it by 1,000",
-                     *platform.carbon_g_per_mwh));
-  }
-  if (platform.pue && *platform.pue < 1) {
-    warnings.add(
-        fmt("PUE is {}, but a facility uses at least the energy of its computers, which is a PUE of 1", *platform.pue));
-  }
+  if (is_implausible_cf(options.carbon_g_per_mwh))
+    throw InputError(fmt("--cf is {}; {}", *options.carbon_g_per_mwh, cf_rule));
+  if (options.pue.value_or(1) < 1) throw InputError(fmt("--pue is {}; {}", *options.pue, pue_rule));
   return platform;
 }
 

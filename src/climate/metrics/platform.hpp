@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "base/sinks.hpp"
 #include "climate/metrics/options.hpp"
 #include "climate/workflow/configuration.hpp"
 
@@ -28,8 +27,8 @@ struct PlatformInfo {
   std::optional<double> pue;
 };
 
-// The platform of the SIM section. Warns of a factor that is unlikely to be right.
+// The platform of the SIM section. Refuses a factor that cannot be right.
 [[nodiscard]] PlatformInfo sim_platform(const std::optional<Configuration>& configuration,
-                                        const MetricsOptions& options, Warnings& warnings);
+                                        const MetricsOptions& options);
 
 }  // namespace rackcast
