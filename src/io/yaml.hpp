@@ -29,6 +29,7 @@ class YamlNode {
     std::shared_ptr<const std::string> file;
     std::uint32_t line = 0;
     std::uint32_t column = 0;
+    bool is_unquoted = false;  // A YAML scalar without quotes or a tag, which other readers may take for a number.
   };
 
   YamlNode() = default;

@@ -31,9 +31,9 @@ class YamlBuilder final : public YAML::EventHandler {
     if (!first_cut_value_ && ends_a_value_cut_by_a_comma(mark)) first_cut_value_ = open_.back().key;
     add_scalar(mark, anchor, "");
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    add_scalar(mark, anchor, value == "~" || value == "null" ? "" : value);
+    add_scalar(mark, anchor, value == "~" || value == "null" ? "" : value, tag == "?");
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     last_mark_ = mark;
@@ -65,10 +65,10 @@ class YamlBuilder final : public YAML::EventHandler {
                                               in_quotes(first_repeat_.text()), count_of(repeats_, "repeat")));
     }
     if (first_cut_value_) {
-      warnings.add(first_cut_value_->place(),
-                   fmt("{} is read as a key, since a comma in braces ends the value before it; put quotes around a "
-                       "value that holds a comma",
-                       in_quotes(first_cut_value_->text())));
+      throw InputError(first_cut_value_->place(),
+                       fmt("{} is read as a key, since a comma in braces ends the value before it; put quotes around a "
+                           "value that holds a comma",
+                           in_quotes(first_cut_value_->text())));
     }
     return std::move(root_);
   }
@@ -110,12 +110,14 @@ class YamlBuilder final : public YAML::EventHandler {
     }
   }
 
-  void add_scalar(const YAML::Mark& mark, YAML::anchor_t anchor, std::string text) {
+  void add_scalar(const YAML::Mark& mark, YAML::anchor_t anchor, std::string text, bool is_unquoted = false) {
     last_mark_ = mark;
     spend(sizeof(YamlNode) + text.size());
     // The parser puts an empty value where the next key is.
     const bool follows_key = text.empty() && !open_.empty() && open_.back().key;
-    add(YamlNode(std::move(text), follows_key ? open_.back().key->origin() : origin_of(mark)), anchor);
+    YamlNode::Origin origin = follows_key ? open_.back().key->origin() : origin_of(mark);
+    origin.is_unquoted = is_unquoted;
+    add(YamlNode(std::move(text), std::move(origin)), anchor);
   }
 
   void open(YamlNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {

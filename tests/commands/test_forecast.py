@@ -317,7 +317,7 @@ class BadInput(ForecastTest):
             "CONFIG.DELAY_RETRY_TIME=+11",
             "CONFIG.TOTALJOBS=0",
             "JOBS.SIM.WALLCLOCK=2h",
-            "JOBS.POST.PROCESSORS=%CURRENT_SIZE%",
+            "JOBS.SIM.PROCESSORS=%CURRENT_SIZE%",
         ]:
             key, value = option.split("=")
             self.assertIn(f'{key} is "{value}"', self.refusal("forecast", "x", *CLIMATE_TIMES, "--set", option))
@@ -335,16 +335,9 @@ class BadInput(ForecastTest):
         self.configure({"SIM": chunk(SPLITS="%RUN.PARTS%")}, RUN={"PARTS": 1})
         for option, warning in [
             ("--time=SIMM=1h", "did you mean SIM"),
-            ("--set=EXPERIMENT.NUMCHUNK=3", "did you mean NUMCHUNKS"),
-            ("--set=PLATFORMS.HCP.TOTALJOBS=3", "no job runs on HCP"),
             ("--set=JOBS.SIM.PROCESSORS=8", "do not follow PROCESSORS"),
-            ("--set=JOBS.SIM.CHUNKSIZE=3", "not read that key there, but under EXPERIMENT"),
-            ("--set=WRAPPERS.MAX_WRAPED=3", "did you mean MAX_WRAPPED?"),
-            ("--set=JOBS.SIMM.WALLCLOCK=03:00", "adds the section SIMM, which the files lack; did you mean SIM?"),
-            ("--set=JOBS.SIM.PLATFORM=hcp", "PLATFORMS does not describe; did you mean HPC?"),
             ("--set=JOBS.SIM.WALLCLOCK=48:01", "PLATFORMS.HPC.MAX_WALLCLOCK is 48:00"),
             ("--set=WRAPPERS.W={TYPE: vertical, JOBS_IN_WRAPPER: SMI}", "no section; did you mean SIM?"),
-            ("--set=RUN.PARTS=2", "replaced %RUN.PARTS% already"),
         ]:
             self.variants("--time=*=1h", "--wait=0", option)
             self.assertIn(warning, self.warnings)

@@ -3,12 +3,11 @@
 import json
 import shutil
 import sqlite3
-import subprocess
 import unittest
 from contextlib import closing
 from itertools import pairwise
 
-from harness import PROGRAM, SANITIZERS, SHARED, CommandTest, skip_file
+from harness import SANITIZERS, SHARED, CommandTest, skip_file
 
 DATA = SHARED / "data/autosubmit"
 OPTIONS = {"a3tb": ["--processors-per-node=48", "--post=CMORATM"], "t0ni": ["--processors-per-node=48"]}
@@ -66,18 +65,15 @@ class RealRuns(CommandTest):
         self.assertEqual((min(of_the_last), max(of_the_last)), (1, 39))
         self.assertEqual((min(of_the_next), max(of_the_next)), (6, 65))
 
-    def test_a_real_configuration_forecasts_unless_a_count_is_left_to_submission_time(self):
+    def test_every_production_configuration_forecasts_as_it_is(self):
         configurations = sorted(DATA.glob("workflows/real-*/"))
-        self.assertTrue(configurations)
+        self.assertEqual(sum(not path.name.endswith("-large") for path in configurations), 17)
         for configuration in configurations:
             with self.subTest(configuration.name):
-                options = ["forecast", configuration, "--time=*=60s", "--wait=1m", "--processors-per-node=48", "--json"]
-                first = subprocess.run([PROGRAM, *options], capture_output=True, text=True)
-                for line in first.stderr.splitlines():
-                    if line.startswith("error"):
-                        self.assertRegex(line, r'PROCESSORS is "%CURRENT_\w+%"')
-                        options.append(f"--set={line.split('--set ')[1].split('=')[0]}=4")
-                self.assertEqual(json.loads(self.rackcast(*options).stdout)["variants"][0]["completed"], 1)
+                # The files of EC-Earth3 do not give the size of a node.
+                node = ["--processors-per-node=48"] if "ecearth3" in configuration.name else []
+                done = self.rackcast("forecast", configuration, "--time=*=60s", "--wait=1m", "--json", *node)
+                self.assertEqual(json.loads(done.stdout)["variants"][0]["completed"], 1)
 
 
 if __name__ == "__main__":

@@ -75,7 +75,7 @@ class Jobs(WorkflowTest):
             "does not divide the 31 days",
             self.refusal_of({"A": chunk(SPLITS="auto", SPLITSIZE=2)}, SPLITPOLICY="strict"),
         )
-        self.assertIn("noleap", self.refusal_of({"A": chunk(SPLITS="auto")}, CALENDAR="noleap"))
+        self.assertIn("360_day", self.refusal_of({"A": chunk(SPLITS="auto")}, CALENDAR="360_day"))
 
     def test_dates_gain_hours_when_one_needs_them(self):
         names = self.graph_of({"A": {"RUNNING": "date"}}, DATELIST="2001 2001010112")
@@ -143,7 +143,7 @@ class Edges(WorkflowTest):
 
     def test_what_is_not_supported_is_refused_by_name(self):
         for dependencies, message in [
-            ("A?", r"A\?.*X, X-n or X\+n"),
+            ("A*2", r"A\*2.*X, X-n or X\+n"),
             (["A"], "not a list"),
             ("B+1 B-1", "cycle.*x_20000101_m_1_B, x_20000101_m_2_B"),
             ({"A": {"STATUS": "QUEUING"}}, "STATUS is .QUEUING"),
@@ -212,7 +212,6 @@ class Files(WorkflowTest):
 
     def test_yaml_that_is_valid_but_not_what_was_meant_gets_a_warning(self):
         for text, warning in [
-            ("JOBS: {A: {}, B: {}, C: {DEPENDENCIES: A, B}}", 'main.yml:3:43: "B" is read as a key, since a comma'),
             ("JOBS: {A: {RUNNING:chunk}}", "has no effect; did you mean RUNNING, a colon and a blank?"),
             ("JOBS: {A: {}}\nWRAPPER: {W: {}}", "WRAPPER has no effect; did you mean WRAPPERS?"),
             ("JOBS: {A: {}}\njobs: {B: {}}", 'main.yml:4:1: the key "jobs" is repeated'),
@@ -235,17 +234,19 @@ class Files(WorkflowTest):
         self.assertEqual((list(self.parents()), self.warnings), (["p_A", "q_A", "B"], ""))
         self.write("x/conf/jobs_x_old.conf", "[C]\n")
         self.write("x/conf/platforms_x.conf", "")
-        self.parents()
-        self.assertRegex(self.warnings, r"jobs_x_old.conf: is merged over another.*\n.*platforms_x.conf: is empty")
+        self.assertEqual(list(self.parents()), ["p_A", "q_A", "B"])
+        self.assertIn("platforms_x.conf: is empty", self.warnings)
+        (self.folder / "x/conf/jobs_x.conf").rename(self.folder / "x/conf/jobs_new.conf")
+        self.assertIn('none of the 2 here is called "jobs_x.conf"', self.refusal("workflow", "x"))
         self.write("x/conf/jobs_x.conf", "[A]\nWALLCLOCK 02:00\n")
         self.assertIn('jobs_x.conf:2: "WALLCLOCK 02:00" is neither', self.refusal("workflow", "x"))
 
-    def test_an_indented_line_without_equals_is_warned_of_unless_it_continues_a_list(self):
+    def test_an_indented_line_without_equals_is_refused_unless_it_continues_a_list(self):
         keys = "\n".join(f"{key} = {value}" for key, value in EXPERIMENT.items())
         self.write("x/conf/expdef_x.conf", f"[DEFAULT]\nEXPID = x\n[experiment]\n{keys}\n")
         for above, line in [("FILE = a.sh", "dependencies A"), ("FILE =", "NODES 2"), ("DEPENDENCIES = A", "NODES 2")]:
             self.write("x/conf/jobs_x.conf", f"[A]\n[B]\n{above}\n  {line}\n")
-            self.assertRegex(self.rackcast("workflow", "x").stderr, f'jobs_x.conf:3: "{line}" is read as part of')
+            self.assertRegex(self.refusal("workflow", "x"), f'jobs_x.conf:3: "{line}" is read as part of')
         self.write("x/conf/jobs_x.conf", "[A]\n[B]\n[C]\nDEPENDENCIES = A\n  B\nFILE = a,\n  b\nQUEUE =\n  main\n")
         self.assertEqual((self.parents()["C"], self.warnings), ("A B", ""))
 
@@ -274,7 +275,8 @@ class Files(WorkflowTest):
             ("JOBS:\n  A:\n\x04  B:\n", "main.yml:5: .*Ctrl-D"),
             ("JOBS:\n  A:\n    RUNNING:chunk\n    FILE: a\n", '"RUNNING:chunk" needs a colon and a blank'),
             ("JOBS:\n  A:\n    FILE: a: b\n", 'main.yml:5:12: this is not valid YAML.* in "FILE: a: b"'),
-            ("JOBS: {A: {RERUN_ONLY: yes}}", "must be one of false, true"),
+            ("JOBS: {A: {}, B: {}, C: {DEPENDENCIES: A, B}}", 'main.yml:3:43: "B" is read as a key, since a comma'),
+            ("JOBS: {A: {DELETE_WHEN_EDGELESS: yes}}", "must be one of false, true"),
             ("JOBS: &j {A: *j}\n", "inside its own anchor"),
             ("", "JOBS is missing"),
         ]:

@@ -20,26 +20,9 @@ void check_varied_key(const VariedKey& varied, const NamesInUse& names, Warnings
   const std::string upper = to_upper(varied.key);
   const std::vector<std::string_view> path = split(upper, '.');
   if (path.back() == "PROCESSORS" || path.back() == "NODES") warn_of_size("--set " + varied.key, warnings);
-  const auto warn = [&](std::string_view hint) {
-    warnings.add(fmt("--set {} has no effect, unless a placeholder stands for it: a forecast does not read that key{}",
-                     varied.key, hint));
-  };
-  const std::vector<std::string_view> maps = known_maps();
-  const std::vector<std::string_view> keys = known_keys_of(path[0]);
-  const bool is_default_of_wrappers = path[0] == "WRAPPERS" && path.size() == 2 && nearest_spelling(path[1], keys);
-  const std::size_t key_at = holds_named_maps(path[0]) && !is_default_of_wrappers ? 2 : 1;
-  if (!std::ranges::contains(maps, path[0])) {
-    warn(did_you_mean(path[0], maps));
-  } else if (key_at < path.size() && !std::ranges::contains(keys, path[key_at])) {
-    const auto home = std::ranges::find_if(
-        maps, [&](std::string_view map) { return std::ranges::contains(known_keys_of(map), path[key_at]); });
-    warn(home == maps.end() ? did_you_mean(path[key_at], keys) : fmt(" there, but under {}", *home));
-  } else if (path[0] == "PLATFORMS" && path.size() > 1 && !names.platforms.contains(std::string(path[1]))) {
-    warn(fmt(", since no job runs on {}{}", path[1], did_you_mean_among(path[1], names.platforms)));
-  } else if (path[0] == "JOBS" && path.size() > 1 && names.sections.contains(std::string(path[1])) &&
-             !names.sections_of_files.empty() && !names.sections_of_files.contains(std::string(path[1]))) {
-    warnings.add(fmt("--set adds the section {}, which the files lack{}", path[1],
-                     did_you_mean_among(path[1], names.sections_of_files)));
+  if (path[0] == "PLATFORMS" && path.size() > 1 && !names.platforms.contains(std::string(path[1]))) {
+    throw InputError(fmt("--set {} would have no effect, since no job runs on {}{}", varied.key, in_quotes(path[1]),
+                         did_you_mean_among(path[1], names.platforms)));
   }
 }
 

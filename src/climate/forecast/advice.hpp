@@ -12,11 +12,11 @@ namespace rackcast {
 // The names that some variant has, in upper case.
 struct NamesInUse {
   std::set<std::string> sections;
-  std::set<std::string> platforms;          // Of those sections.
-  std::set<std::string> sections_of_files;  // Without --set; empty if the files alone make no workflow.
+  std::set<std::string> platforms;  // Of those sections.
 };
 
-// Warns of each option that cannot have the effect that its user probably expects.
+// Warns of each option that cannot have the effect that its user probably expects. A --set for a platform on which
+// no job runs is refused.
 void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& names, Warnings& warnings);
 
 // Names the sections whose jobs occupy more cores than the billed core-hours count.

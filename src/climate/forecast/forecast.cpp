@@ -93,7 +93,6 @@ class Forecaster {
     mended_by_overrides.attempt([&] {
       const Workflow workflow = expanded({});
       sources_.note_chunk_lengths(workflow);
-      for (const WorkflowSection& section : workflow.sections) names_.sections_of_files.insert(section.name);
       is_whole = std::ranges::all_of(
           workflow.sections, [](const WorkflowSection& section) { return section.first_job < section.end_job; });
     });
@@ -129,7 +128,9 @@ class Forecaster {
   void add_variant(std::vector<Override> overrides) {
     throw_if_stopped(sinks_.stop);
     const Configuration configuration =
-        read_configuration(request_.configuration, sinks_.warnings, overrides, sinks_.stop);
+        read_configuration(request_.configuration, sinks_.warnings, overrides, sinks_.stop)
+            .as_submitted(request_.metrics.sim_section, request_.metrics.resources.processors_per_node,
+                          sinks_.warnings);
     SubmissionPlan plan = plan_submission(configuration, request_.metrics, sinks_);
     // Only now, so that files beyond a limit are refused at their first reading.
     if (variants_.empty() && !overrides.empty()) note_unvaried_chunks(overrides);

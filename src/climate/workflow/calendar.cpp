@@ -81,6 +81,29 @@ std::optional<chrono::sys_days> months_after(chrono::year_month_day date, std::i
   return date.ok() ? chrono::sys_days(date) : chrono::sys_days(date.year() / date.month() / chrono::last);
 }
 
+// Without leap years, a month has the days that it has in any common year.
+std::int64_t days_without_leap_years(chrono::year_month_day start, std::int64_t months) {
+  const chrono::year_month first = chrono::year(2001) / start.month();
+  const chrono::year_month last = first + chrono::months(months % 12);
+  const auto day_in = [&](chrono::year_month month) {
+    return chrono::sys_days(month /
+                            std::min({start.day(), (first / chrono::last).day(), (month / chrono::last).day()}));
+  };
+  return months / 12 * 365 + (day_in(last) - day_in(first)).count();
+}
+
+// Autosubmit demands NUMCHUNKS and CHUNKSIZE of every experiment, so one without chunks writes 0.
+std::optional<std::int64_t> read_chunk_count(const Configuration& configuration, std::string_view key) {
+  const Setting setting = configuration["EXPERIMENT"][key];
+  if (setting.written() != "0") return setting.integer(1, 1'000'000'000);
+  for (const Setting& section : configuration["JOBS"].entries()) {
+    if (equal_ignoring_case(section["RUNNING"].text().value_or(""), "chunk")) {
+      setting.refuse(fmt("it must be at least 1, since {} runs per chunk", section.path()));
+    }
+  }
+  return 0;
+}
+
 }  // namespace
 
 std::optional<ChunkUnit> chunk_unit_named(std::string_view name) {
@@ -117,7 +140,9 @@ std::string format_start_date(chrono::sys_seconds date, std::size_t digits) {
 std::optional<ChunkLength> read_chunk_length(const Configuration& configuration) {
   const std::optional<ChunkUnit> unit = read_chunk_unit(configuration["EXPERIMENT"]["CHUNKSIZEUNIT"]);
   if (!unit) return std::nullopt;
-  return ChunkLength{configuration["EXPERIMENT"]["CHUNKSIZE"].integer(1).value_or(1), *unit};
+  const std::int64_t size = read_chunk_count(configuration, "CHUNKSIZE").value_or(1);
+  if (size == 0) return std::nullopt;
+  return ChunkLength{size, *unit};
 }
 
 std::vector<chrono::sys_seconds> read_start_dates(const Configuration& configuration) {
@@ -136,6 +161,10 @@ std::vector<chrono::sys_seconds> read_start_dates(const Configuration& configura
 std::vector<std::string> read_members(const Configuration& configuration) {
   const Setting setting = configuration["EXPERIMENT"]["MEMBERS"];
   std::vector<std::string> members = experiment_list(setting);
+  // Autosubmit's YAML reader takes `MEMBERS: 01` for a number, so its jobs have the member 1.
+  if (setting.is_unquoted() && digits_as_integer(setting.written())) {
+    return {std::string(without_leading_zeros(setting.written()))};
+  }
   std::set<std::string_view> seen;
   for (const std::string& member : members) {
     if (!seen.insert(member).second) setting.refuse(fmt("{} is repeated", in_quotes(member)));
@@ -148,11 +177,11 @@ std::int64_t read_first_chunk(const Configuration& configuration) {
 }
 
 std::optional<std::int64_t> read_last_chunk(const Configuration& configuration) {
-  return configuration["EXPERIMENT"]["NUMCHUNKS"].integer(1);
+  return read_chunk_count(configuration, "NUMCHUNKS");
 }
 
 std::optional<std::int64_t> units_in_chunk(chrono::sys_seconds start_date, ChunkLength length, std::int64_t chunk,
-                                           ChunkUnit unit) {
+                                           ChunkUnit unit, Calendar calendar) {
   if (unit == length.unit) return length.size;
   if (length.unit == ChunkUnit::day) return length.size * 24;
   const std::int64_t months = length.size * (length.unit == ChunkUnit::year ? 12 : 1);
@@ -160,7 +189,9 @@ std::optional<std::int64_t> units_in_chunk(chrono::sys_seconds start_date, Chunk
   if (months > INT32_MAX) return std::nullopt;
   const auto start = months_after(chrono::floor<chrono::days>(start_date), (chunk - 1) * months);
   if (!start || !months_after(chrono::floor<chrono::days>(start_date), chunk * months)) return std::nullopt;
-  return (*months_after(*start, months) - *start).count() * (unit == ChunkUnit::hour ? 24 : 1);
+  const std::int64_t days = calendar == Calendar::noleap ? days_without_leap_years(*start, months)
+                                                         : (*months_after(*start, months) - *start).count();
+  return days * (unit == ChunkUnit::hour ? 24 : 1);
 }
 
 }  // namespace rackcast

@@ -15,6 +15,9 @@ namespace rackcast {
 enum class ChunkUnit : std::uint8_t { hour, day, month, year };
 inline constexpr std::array<std::string_view, 4> chunk_unit_names{"hour", "day", "month", "year"};
 
+enum class Calendar : std::uint8_t { standard, noleap };
+inline constexpr std::array<std::string_view, 2> calendar_names{"standard", "noleap"};
+
 // In any case.
 [[nodiscard]] std::optional<ChunkUnit> chunk_unit_named(std::string_view name);
 [[nodiscard]] std::string_view name_of(ChunkUnit unit);
@@ -30,16 +33,17 @@ struct ChunkLength {
 // The first 8, 10 or 12 digits of `YYYYMMDDhhmm`.
 [[nodiscard]] std::string format_start_date(std::chrono::sys_seconds date, std::size_t digits);
 
-// Each reads keys of EXPERIMENT, and gives nothing if they are absent.
+// Each reads keys of EXPERIMENT, and gives nothing if they are absent. Where no section runs per chunk,
+// NUMCHUNKS and CHUNKSIZE may be 0; a chunk then has no length.
 [[nodiscard]] std::optional<ChunkLength> read_chunk_length(const Configuration& configuration);
 [[nodiscard]] std::vector<std::chrono::sys_seconds> read_start_dates(const Configuration& configuration);
 [[nodiscard]] std::vector<std::string> read_members(const Configuration& configuration);
 [[nodiscard]] std::int64_t read_first_chunk(const Configuration& configuration);  // 1 if absent.
 [[nodiscard]] std::optional<std::int64_t> read_last_chunk(const Configuration& configuration);
 
-// How many of `unit`, which is no longer than the chunk's own, chunk number `chunk` holds in the Gregorian calendar.
+// How many of `unit`, which is no longer than the chunk's own, chunk number `chunk` holds.
 // Nothing if it lies more than 22,000 years after the start date.
 [[nodiscard]] std::optional<std::int64_t> units_in_chunk(std::chrono::sys_seconds start_date, ChunkLength length,
-                                                         std::int64_t chunk, ChunkUnit unit);
+                                                         std::int64_t chunk, ChunkUnit unit, Calendar calendar);
 
 }  // namespace rackcast

@@ -5,7 +5,9 @@
 
 #include "base/text.hpp"
 #include "climate/workflow/configuration_files.hpp"
+#include "climate/workflow/job_placeholders.hpp"
 #include "climate/workflow/merging.hpp"
+#include "climate/workflow/overrides.hpp"
 
 namespace rackcast {
 namespace {
@@ -54,22 +56,6 @@ YamlNode merged_layer(std::vector<YamlNode> files, const std::string& name, Subs
   return merged;
 }
 
-YamlNode override_file(const Override& given, Warnings& warnings) {
-  const std::string name = "--set " + given.key;
-  YamlNode file = empty_configuration(name);
-  const std::vector<std::string_view> keys = split(given.key, '.');
-  if (keys.size() > deepest_yaml_nesting || std::ranges::contains(keys, std::string_view())) {
-    throw InputError(fmt("--set {} does not name a key, as EXPERIMENT.NUMCHUNKS does", in_quotes(given.key)));
-  }
-  YamlNode* node = &file;
-  for (const std::string_view key : keys) node = &node->entry(trim(key));
-  const bool is_yaml = (given.value.starts_with('[') && given.value.ends_with(']')) || given.value.starts_with('{') ||
-                       given.value == "~" || given.value == "null";
-  *node = is_yaml ? parse_yaml(given.value, name, warnings) : YamlNode(given.value, file.origin());
-  drop_curly_quotes(file, warnings);
-  return file;
-}
-
 Configuration finished(YamlNode merged, Substitution& substitution, Warnings& warnings) {
   substitution.apply(merged, Substitution::Stage::after_the_last_merge);
   spell_out_dependencies(merged, substitution);
@@ -77,7 +63,7 @@ Configuration finished(YamlNode merged, Substitution& substitution, Warnings& wa
   // Some placeholders name a section that FOR has made.
   substitution.apply(merged, Substitution::Stage::after_the_last_merge);
   spell_out_dependencies(merged, substitution);
-  return Configuration(std::move(merged));
+  return {std::move(merged), substitution};
 }
 
 // JSON is YAML, but for the pairs of \u escapes with which it spells the rarest characters.
@@ -90,6 +76,29 @@ std::string without_surrogates(std::string json) {
 }
 
 }  // namespace
+
+Configuration::Configuration(YamlNode root, Substitution& substitution) {
+  if (holds_job_placeholder(root)) {
+    with_job_placeholders_ = std::make_shared<const YamlNode>(root);
+    replace_job_placeholders(root, YamlNode(), substitution);
+    spell_out_dependencies(root, substitution);
+  }
+  root_ = std::make_shared<const YamlNode>(std::move(root));
+}
+
+Configuration Configuration::as_submitted(std::string_view sim_section, std::span<const std::int64_t> node_size,
+                                          Warnings& warnings) const {
+  if (!with_job_placeholders_) return *this;
+  YamlNode root = *with_job_placeholders_;
+  Substitution substitution;
+  const YamlNode given(node_size.size() == 1 ? std::to_string(node_size.front()) : "", root.origin());
+  replace_job_placeholders(root, given, substitution);
+  spell_out_dependencies(root, substitution);
+  unset_unfilled_requests(root, sim_section, warnings);
+  Configuration submitted = *this;
+  submitted.root_ = std::make_shared<const YamlNode>(std::move(root));
+  return submitted;
+}
 
 std::string Configuration::platform_name(std::string_view section_name) const {
   return to_upper(section(section_name)["PLATFORM"].or_else((*this)["DEFAULT"]["HPCARCH"]).text().value_or(""));
@@ -113,7 +122,9 @@ Setting Configuration::counted_resource(std::string_view section_name, std::stri
 
 Configuration read_configuration(const std::filesystem::path& path, Warnings& warnings,
                                  std::span<const Override> overrides, const std::stop_token& stop) {
-  Substitution substitution(stop);
+  YamlNode overriding = file_of_overrides(overrides, warnings);
+  drop_curly_quotes(overriding, warnings);
+  Substitution substitution(stop, overriding);
   ConfigurationFiles files = read_configuration_files(path, substitution, warnings);
   for (std::vector<YamlNode>* layer : {&files.minimal, &files.pre, &files.main, &files.post}) {
     for (YamlNode& file : *layer) drop_curly_quotes(file, warnings);
@@ -121,18 +132,7 @@ Configuration read_configuration(const std::filesystem::path& path, Warnings& wa
   YamlNode upper = merged_layer(std::move(files.pre), path.string(), substitution);
   add_layer(upper, merged_layer(std::move(files.main), path.string(), substitution), substitution);
   for (YamlNode& file : files.post) add_layer(upper, std::move(file), substitution);
-
-  YamlNode overriding = empty_configuration("--set");
-  for (const Override& given : overrides) {
-    if (substitution.has_used(to_upper(given.key))) {
-      warnings.add(
-          fmt("--set {0} does not reach the places where the files have replaced %{0}% already; set the keys "
-              "that hold it, or write %^{0}% there",
-              given.key));
-    }
-    merge_over(overriding, override_file(given, warnings));
-  }
-  add_layer(upper, std::move(overriding), substitution);
+  add_layer(upper, overriding, substitution);
 
   // The lowest layer joins last, so its placeholders see the values of all others.
   YamlNode merged = empty_configuration(path.string());
@@ -141,7 +141,9 @@ Configuration read_configuration(const std::filesystem::path& path, Warnings& wa
     merge_over(merged, std::move(file));
   }
   add_layer(merged, std::move(upper), substitution);
-  return finished(std::move(merged), substitution, warnings);
+  Configuration configuration = finished(std::move(merged), substitution, warnings);
+  check_overrides(overriding, configuration, substitution);
+  return configuration;
 }
 
 Configuration stored_configuration(const std::string& json, const std::string& origin, const std::stop_token& stop) {

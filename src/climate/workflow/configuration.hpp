@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -8,6 +9,7 @@
 #include <string_view>
 
 #include "base/sinks.hpp"
+#include "climate/workflow/placeholders.hpp"
 #include "climate/workflow/setting.hpp"
 
 namespace rackcast {
@@ -21,7 +23,13 @@ struct Override {
 // An Autosubmit configuration: its files merged, placeholders replaced and FOR written out. Cheap to copy.
 class Configuration {
  public:
-  explicit Configuration(YamlNode root) : root_(std::make_shared<const YamlNode>(std::move(root))) {}
+  // Replaces each `%CURRENT_X%` in `root` for which the files have a value.
+  Configuration(YamlNode root, Substitution& substitution);
+
+  // The same configuration with the requests that its jobs make when they are submitted. `node_size`, if it is one
+  // count, is the value of `%CURRENT_PROCESSORS_PER_NODE%`. A request whose `%CURRENT_X%` has no value is not set.
+  [[nodiscard]] Configuration as_submitted(std::string_view sim_section, std::span<const std::int64_t> node_size,
+                                           Warnings& warnings) const;
 
   [[nodiscard]] Setting top() const { return Setting(*root_); }
   // A key at the top: `configuration["EXPERIMENT"]["NUMCHUNKS"]`.
@@ -38,9 +46,11 @@ class Configuration {
 
  private:
   std::shared_ptr<const YamlNode> root_;
+  std::shared_ptr<const YamlNode> with_job_placeholders_;  // Null if there are none.
 };
 
-// `path` is an experiment folder, its `conf` folder or one YAML file. The overrides act as a last POST file.
+// `path` is an experiment folder, its `conf` folder or one YAML file. The overrides act as a last POST file, whose
+// values all placeholders see. One that would have no effect is refused.
 [[nodiscard]] Configuration read_configuration(const std::filesystem::path& path, Warnings& warnings,
                                                std::span<const Override> overrides = {},
                                                const std::stop_token& stop = {});

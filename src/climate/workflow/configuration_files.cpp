@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <map>
 #include <set>
 
 #include "base/text.hpp"
@@ -93,7 +94,7 @@ bool starts_with_known_key(std::string_view line) {
     return keys;
   }();
   const std::size_t blank = line.find_first_of(" \t");
-  return blank != std::string_view::npos && known.contains(line.substr(0, blank));
+  return blank != std::string_view::npos && known.contains(to_upper(line.substr(0, blank)));
 }
 
 // An indented `PROCESSORS 1024` continues the value above it, and so is lost.
@@ -109,17 +110,47 @@ std::optional<std::string_view> line_that_lacks_equals(std::string_view key, std
   return std::nullopt;
 }
 
-void warn_of_lost_ini_keys(const YamlNode& sections, Warnings& warnings) {
+// A line that starts with a key that we read has two readings, and is refused.
+void check_continued_ini_lines(const YamlNode& sections, Warnings& warnings) {
   for (const YamlNode& section : sections.items()) {
     for (const std::string& key : section.keys()) {
       const YamlNode& value = *section.find(key);
       const std::optional<std::string_view> line = line_that_lacks_equals(key, value.text());
       if (!line) continue;
-      warnings.add(
-          value.place(),
-          fmt("{} is read as part of the value of {}; a key of its own needs an =", in_quotes(*line), in_quotes(key)));
+      const std::string message =
+          fmt("{} is read as part of the value of {}; a key of its own needs an =", in_quotes(*line), in_quotes(key));
+      if (starts_with_known_key(*line)) throw InputError(value.place(), message);
+      warnings.add(value.place(), message);
     }
   }
+}
+
+// "jobs" for `jobs_a000.conf`.
+std::string kind_of_autosubmit3_file(const fs::path& path) {
+  const std::string name = path.filename().string();
+  return name.substr(0, name.find('_'));
+}
+
+// Autosubmit 3 reads one file of each kind, that which has the experiment's id in its name. Others are spare copies.
+std::vector<fs::path> without_spare_copies(const std::vector<fs::path>& paths, const fs::path& root) {
+  std::map<std::string, std::vector<fs::path>> of_kind;
+  for (const fs::path& path : paths) of_kind[kind_of_autosubmit3_file(path)].push_back(path);
+  const auto definitions = of_kind.find("expdef");
+  const std::string ending = definitions != of_kind.end() && definitions->second.size() == 1
+                                 ? definitions->second.front().filename().string().substr(definitions->first.size())
+                                 : fmt("_{}.conf", (root / "").parent_path().filename().string());
+  std::vector<fs::path> chosen;
+  for (const auto& [kind, files] : of_kind) {
+    const fs::path own = files.size() == 1 ? files.front() : files.front().parent_path() / (kind + ending);
+    if (!std::ranges::contains(files, own)) {
+      throw InputError(
+          Place{files.back().string()},
+          fmt("Autosubmit reads only one {}_*.conf, and none of the {} here is called {}; remove the others", kind,
+              files.size(), in_quotes(own.filename().string())));
+    }
+    chosen.push_back(own);
+  }
+  return chosen;
 }
 
 class ConfigurationFinder {
@@ -135,6 +166,7 @@ class ConfigurationFinder {
         if (auto file = read_yaml_once(path)) (wants_minimal ? files.minimal : files.main).push_back(std::move(*file));
       }
     }
+    if (const YamlNode* expid = value_at(known_, "DEFAULT.EXPID")) own_expid_ = *expid;
     const YamlNode includes = includes_of(known_);
     include_all(includes.find("PRE"), files.pre);
     include_all(includes.find("POST"), files.post);
@@ -143,19 +175,13 @@ class ConfigurationFinder {
 
   ConfigurationFiles read_autosubmit3_files(const std::vector<fs::path>& paths) {
     ConfigurationFiles files;
-    std::set<std::string> kinds;
-    for (const fs::path& path : paths) {
+    for (const fs::path& path : without_spare_copies(paths, root_)) {
       YamlNode sections = parse_ini(text_of(path), path.string(), warnings_);
       substitution_.spend_memory(sections.size_bytes(), sections);
-      warn_of_lost_ini_keys(sections, warnings_);
+      check_continued_ini_lines(sections, warnings_);
       YamlNode& file = files.main.emplace_back(YamlNode::Kind::map, sections.origin());
-      const std::string name = path.filename().string();
-      const std::string kind = name.substr(0, name.find('_'));
+      const std::string kind = kind_of_autosubmit3_file(path);
       if (sections.keys().empty()) warnings_.add(sections.place(), "is empty");
-      if (!kinds.insert(kind).second) {
-        warnings_.add(sections.place(),
-                      fmt("is merged over another {}_*.conf, though Autosubmit reads only one", kind));
-      }
       if (kind == "jobs" || kind == "platforms") {
         file.entry(kind) = with_defaults_written_out(std::move(sections), substitution_);
         continue;
@@ -196,6 +222,9 @@ class ConfigurationFinder {
     if (equal_ignoring_case(is_misc.written(), "true")) return std::nullopt;
     substitution_.spend_memory(2 * file.size_bytes(), file);
     includes_of(file);
+    // A project's file often keeps the id of the experiment for which it was first written.
+    YamlNode* defaults = file.find("DEFAULT");
+    if (own_expid_ && defaults != nullptr && defaults->find("EXPID") != nullptr) defaults->entry("EXPID") = *own_expid_;
     merge_over(known_, file);
     return file;
   }
@@ -253,7 +282,8 @@ class ConfigurationFinder {
   fs::path root_;
   Substitution& substitution_;
   Warnings& warnings_;
-  YamlNode known_;  // All files read so far, as written: what the placeholders of paths refer to.
+  YamlNode known_;                     // All files read so far, as written: what the placeholders of paths refer to.
+  std::optional<YamlNode> own_expid_;  // As the files of `conf` give it, once those are read.
   std::set<fs::path> seen_;
   std::size_t paths_ = 0;
   std::size_t text_bytes_ = 0;

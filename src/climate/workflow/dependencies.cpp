@@ -76,6 +76,8 @@ class DependencyReader {
 
   std::optional<Dependency> read(const Setting& setting) {
     std::string_view name = setting.key();
+    // A weak dependency, `POST?`, differs from others only once the parent has failed for good.
+    if (name.ends_with('?')) name.remove_suffix(1);
     std::int64_t offset = 0;
     const std::size_t sign = name.find_last_of("+-");
     if (!layout_.section_named.contains(name) && sign != std::string_view::npos) {
@@ -85,8 +87,10 @@ class DependencyReader {
       }
     }
     const auto parent = layout_.section_named.find(name);
-    if (parent != layout_.section_named.end())
+    if (parent != layout_.section_named.end()) {
+      if (layout_.sections[parent->second].is_for_reruns_only) return std::nullopt;
       return Dependency{setting, parent->second, offset, filter_of(setting, {})};
+    }
     if (!is_plain_word(name, "_-.") || layout_.section_named.contains(name.substr(0, name.find('-')))) {
       refuse_key(setting, "a dependency must have the form X, X-n or X+n, where X is a section");
     }
@@ -112,6 +116,8 @@ class DependencyReader {
       refuse_key(selection.setting, fmt("{} is not a date of the form YYYYMMDD", in_quotes(word)));
     }
     if (positions_[axis].empty()) index_names(axis);
+    // Where `MEMBERS: 01` names the member 1, so does `MEMBERS_TO: 01`.
+    if (axis == member_axis && !positions_[axis].contains(word)) word = without_leading_zeros(word);
     const auto [first, end] = positions_[axis].equal_range(word);
     if (first == end) {
       warnings_.add(selection.setting.place(),

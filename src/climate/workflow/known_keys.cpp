@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/text.hpp"
+#include "climate/workflow/overrides.hpp"
 #include "climate/workflow/words.hpp"
 
 namespace rackcast {
@@ -48,8 +49,8 @@ void warn_of_slips_in(const Setting& map, std::span<const std::string_view> know
   for (const Setting& entry : map.entries()) {
     if (keys_left == 0) return;
     --keys_left;
-    // A key without a line is from the command line, which has a check of its own.
-    if (std::ranges::contains(known, entry.key()) || entry.place().line == 0) continue;
+    // The command line has a check of its own.
+    if (std::ranges::contains(known, entry.key()) || is_from_override(entry)) continue;
     // At the top, only a map can be meant for one of the known maps.
     if (map.path().empty() && !entry.is_map()) continue;
     // In braces, `RUNNING:chunk` is one key.
@@ -80,6 +81,12 @@ std::vector<std::string_view> known_keys_of(std::string_view map) {
   return keys;
 }
 
+std::vector<std::string_view> request_keys() {
+  std::vector<std::string_view> keys = words_of(keys_of_resources);
+  std::ranges::copy(words_of(keys_of_submission), std::back_inserter(keys));
+  return keys;
+}
+
 void warn_of_misspelt_keys(const Configuration& configuration, Warnings& warnings) {
   std::size_t keys_left = 10'000;
   warn_of_slips_in(configuration.top(), known_maps(), keys_left, warnings);
@@ -100,9 +107,11 @@ void warn_of_undescribed_platform(const Configuration& configuration, std::strin
   const std::span<const std::string> described = configuration["PLATFORMS"].keys();
   if (described.empty()) return;
   constexpr std::size_t most_compared = 1000;
+  const std::string hint = did_you_mean_among(name, described.first(std::min(described.size(), most_compared)));
+  const Setting naming = configuration.section(section)["PLATFORM"].or_else(configuration["DEFAULT"]["HPCARCH"]);
+  if (is_from_override(naming)) naming.refuse("PLATFORMS does not describe it" + hint);
   warnings.add(configuration.section(section).place(),
-               fmt("{} runs on {}, which PLATFORMS does not describe{}", to_upper(section), in_quotes(name),
-                   did_you_mean_among(name, described.first(std::min(described.size(), most_compared)))));
+               fmt("{} runs on {}, which PLATFORMS does not describe{}", to_upper(section), in_quotes(name), hint));
 }
 
 }  // namespace rackcast

@@ -14,11 +14,14 @@ namespace rackcast {
 [[nodiscard]] bool holds_named_maps(std::string_view map);
 // The keys that are read in a top-level map, or in each of its named maps.
 [[nodiscard]] std::vector<std::string_view> known_keys_of(std::string_view map);
+// The keys with which a section asks for resources and limits, as opposed to those that shape the graph.
+[[nodiscard]] std::vector<std::string_view> request_keys();
 
 // Other keys are a project's own, so only one that is nearly a known and absent key gets a warning.
 void warn_of_misspelt_keys(const Configuration& configuration, Warnings& warnings);
 
 // A platform need not be described, so a slip in its name would lose its node size and limits unseen.
+// A name that --set gives is refused.
 void warn_of_undescribed_platform(const Configuration& configuration, std::string_view section, Warnings& warnings);
 
 }  // namespace rackcast

@@ -1,6 +1,8 @@
 #include "climate/workflow/layout.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <string_view>
 
 #include "base/text.hpp"
 #include "climate/workflow/words.hpp"
@@ -18,7 +20,7 @@ void refuse_partial_run(const Setting& setting) {
 
 void check_whole_run(const Configuration& configuration) {
   const Setting rerun = configuration["RERUN"].is_map() ? configuration["RERUN"]["RERUN"] : configuration["RERUN"];
-  if (rerun.flag().value_or(false)) refuse_partial_run(rerun);
+  if (rerun.is_true()) refuse_partial_run(rerun);
   for (const std::string_view key : {"RUN_ONLY_MEMBERS", "TWO_STEP_START"}) {
     const Setting setting = configuration["EXPERIMENT"][key];
     if (!trim(setting.written()).empty() && setting.written() != "[]") refuse_partial_run(setting);
@@ -30,7 +32,9 @@ void check_section_keys(const Setting& section, Warnings& warnings) {
     throw InputError(section.place(), fmt("the name of the section {} must be up to {} letters, digits, _, - and .",
                                           in_quotes(section.key()), longest_name_part));
   }
-  if (section["RERUN_ONLY"].flag().value_or(false)) refuse_partial_run(section["RERUN_ONLY"]);
+  if (const Setting only = section["RERUN_ONLY"]; only.is_true()) {
+    warnings.add(only.place(), fmt("{} is left out, since it has RERUN_ONLY and this is no rerun", section.path()));
+  }
   for (const std::string_view key : {"SELECT_CHUNKS", "SELECT_MEMBERS", "EXCLUDED_CHUNKS", "EXCLUDED_MEMBERS"}) {
     if (const Setting old = section[key]; old.is_set()) {
       warnings.add(old.place(), fmt("{} is ignored, as it is by Autosubmit 4", old.path()));
@@ -75,15 +79,16 @@ JobLayout read_experiment_axes(const Configuration& configuration) {
     configuration["DEFAULT"]["EXPID"].refuse(
         fmt("it must be one word of up to {} letters and digits", longest_name_part));
   }
-  layout.workflow.chunk_length = *read_chunk_length(configuration);
+  layout.workflow.chunk_length =
+      read_chunk_length(configuration).value_or(ChunkLength{0, *read_chunk_unit(experiment["CHUNKSIZEUNIT"])});
   layout.start_dates = read_start_dates(configuration);
   if (layout.start_dates.empty()) experiment["DATELIST"].refuse(needed_by_workflow);
   layout.workflow.dates = date_names(layout, experiment["DATELIST"]);
   layout.workflow.members = read_members(configuration);
   if (layout.workflow.members.empty()) experiment["MEMBERS"].refuse(needed_by_workflow);
   layout.first_chunk = static_cast<std::int32_t>(read_first_chunk(configuration));
-  layout.last_chunk = static_cast<std::int32_t>(*experiment["NUMCHUNKS"].integer(1, 1'000'000'000));
-  if (layout.first_chunk > layout.last_chunk) {
+  layout.last_chunk = static_cast<std::int32_t>(*read_last_chunk(configuration));
+  if (layout.last_chunk > 0 && layout.first_chunk > layout.last_chunk) {
     experiment["CHUNKINI"].refuse(fmt("chunks run from it to NUMCHUNKS, which is {}", layout.last_chunk));
   }
   return layout;
@@ -115,6 +120,11 @@ SectionLayout section_axes(const JobLayout& layout, const Setting& section, Runn
   const std::int64_t delay = section["DELAY"].integer(INT32_MIN).value_or(0);
   const bool is_chunk = running == Running::chunk;
   SectionLayout axes;
+  if (section["RERUN_ONLY"].is_true()) {
+    axes.is_for_reruns_only = true;
+    axes.coordinates[chunk_axis].clear();
+    return axes;
+  }
   if (is_chunk) {
     axes.coordinates[chunk_axis] = kept_positions(layout.first_chunk, layout.last_chunk, frequency, delay, section);
     if (axes.coordinates[chunk_axis].empty()) return axes;
@@ -130,17 +140,40 @@ SectionLayout section_axes(const JobLayout& layout, const Setting& section, Runn
   return axes;
 }
 
+// Autosubmit 4.2 saves `SPLITS: auto` as `{19900101: [31, 28, 31]}`. This gives, for each start date, the counts from
+// the first chunk on.
+std::vector<std::vector<std::int64_t>> saved_split_counts(const Setting& splits, const JobLayout& layout) {
+  const std::int64_t chunks = layout.last_chunk - layout.first_chunk + 1;
+  std::vector<std::vector<std::int64_t>> of_dates;
+  for (const std::string& date : layout.workflow.dates) {
+    const Setting listed = splits[date].or_else(splits[date.substr(0, 8)]);
+    std::vector<std::int64_t>& counts = of_dates.emplace_back(listed.counts());
+    // A list starts either at CHUNKINI or at chunk 1, and its length tells which.
+    if (std::ssize(counts) == chunks) continue;
+    if (std::ssize(counts) < layout.last_chunk) {
+      listed.refuse(fmt("it needs a count for each of the {}; for other dates or chunks, make {} auto",
+                        count_of(static_cast<std::size_t>(chunks), "chunk"), splits.path()));
+    }
+    counts.erase(counts.begin(), counts.begin() + layout.first_chunk - 1);
+  }
+  return of_dates;
+}
+
 // How many splits the jobs of one section have; 0 for none.
 class SplitCounter {
  public:
   SplitCounter(const Setting& section, const Setting& experiment, const JobLayout& layout, const SectionLayout& axes)
       : layout_(layout), splits_(section["SPLITS"]) {
-    if (!equal_ignoring_case(splits_.text().value_or(""), "auto")) {
+    if (!splits_.is_map() && !equal_ignoring_case(splits_.text().value_or(""), "auto")) {
       fixed_ = std::max<std::int64_t>(0, splits_.integer(INT32_MIN).value_or(0));
       return;
     }
     if (!axes.has(chunk_axis) || section["SYNCHRONIZE"].is_set()) {
       splits_.refuse("that needs RUNNING: chunk and no SYNCHRONIZE");
+    }
+    if (splits_.is_map()) {
+      saved_ = saved_split_counts(splits_, layout);
+      return;
     }
     const ChunkUnit chunk_unit = layout.workflow.chunk_length.unit;
     const Setting unit = experiment["SPLITSIZEUNIT"].or_else(section["SPLITSIZEUNIT"]);
@@ -151,15 +184,16 @@ class SplitCounter {
     constexpr std::array<std::string_view, 2> policies{"flexible", "strict"};
     is_strict_ = section["SPLITPOLICY"].or_else(experiment["SPLITPOLICY"]).choice(policies) == 1;
     const bool counts_days = chunk_unit >= ChunkUnit::month && unit_ <= ChunkUnit::day;
-    if (counts_days && !equal_ignoring_case(experiment["CALENDAR"].text().value_or("standard"), "standard")) {
-      experiment["CALENDAR"].refuse(fmt("{} counts the days of a chunk, which needs the standard one", splits_.path()));
-    }
+    if (counts_days) calendar_ = static_cast<Calendar>(experiment["CALENDAR"].choice(calendar_names).value_or(0));
   }
 
   [[nodiscard]] std::int64_t count(std::int32_t date, std::int32_t chunk) const {
     if (fixed_) return *fixed_;
+    if (!saved_.empty()) {
+      return saved_[static_cast<std::size_t>(date - 1)][static_cast<std::size_t>(chunk - layout_.first_chunk)];
+    }
     const auto units = units_in_chunk(layout_.start_dates[static_cast<std::size_t>(date - 1)],
-                                      layout_.workflow.chunk_length, chunk, unit_);
+                                      layout_.workflow.chunk_length, chunk, unit_, calendar_);
     if (!units) splits_.refuse(fmt("chunk {} lies too far ahead to count its days", chunk));
     const auto chunk_holds = [&] { return count_of(static_cast<std::size_t>(*units), name_of(unit_)); };
     if (size_ > *units) {
@@ -176,6 +210,8 @@ class SplitCounter {
   const JobLayout& layout_;
   Setting splits_;
   std::optional<std::int64_t> fixed_;
+  std::vector<std::vector<std::int64_t>> saved_;
+  Calendar calendar_ = Calendar::standard;
   ChunkUnit unit_ = ChunkUnit::hour;
   std::int64_t size_ = 1;
   bool is_strict_ = false;

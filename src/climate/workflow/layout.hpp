@@ -18,6 +18,7 @@ struct SectionLayout {
   // The dates, members and chunks that have a job, rising. Just 0 for a coordinate that the jobs lack.
   std::array<std::vector<std::int32_t>, 3> coordinates{{{0}, {0}, {0}}};
   std::vector<JobIndex> first_job_of_cell;  // With the end of the last.
+  bool is_for_reruns_only = false;          // Then it has no jobs, and no other section depends on it.
 
   [[nodiscard]] bool has(Axis axis) const { return coordinates[axis].empty() || coordinates[axis].front() != 0; }
   [[nodiscard]] std::size_t cell(std::size_t date, std::size_t member, std::size_t chunk) const {

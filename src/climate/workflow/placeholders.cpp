@@ -1,12 +1,13 @@
 #include "climate/workflow/placeholders.hpp"
 
+#include <cstdlib>
+
 #include "base/text.hpp"
 #include "climate/workflow/words.hpp"
 
 namespace rackcast {
 namespace {
 
-constexpr int most_substitutions = 25;
 constexpr std::size_t longest_value_bytes = std::size_t{1} << 20U;
 constexpr std::size_t largest_configuration_bytes = std::size_t{256} << 20U;
 // A step is a few nanoseconds of work.
@@ -17,15 +18,6 @@ constexpr std::size_t steps_per_lookup = 50;
 std::string_view path_in(std::string_view placeholder) {
   const std::size_t opening = placeholder.starts_with("%^") ? 2 : 1;
   return placeholder.substr(opening, placeholder.size() - opening - 1);
-}
-
-const YamlNode* value_at(const YamlNode& root, std::string_view path) {
-  const YamlNode* node = &root;
-  for (const std::string_view key : split(path, '.')) {
-    node = node->find(key);
-    if (node == nullptr) return nullptr;
-  }
-  return node->is(YamlNode::Kind::text) || node->is(YamlNode::Kind::list) ? node : nullptr;
 }
 
 // Removes from `rest` all up to the end of `part`, which lies in it, and returns what came before `part`.
@@ -51,16 +43,49 @@ std::optional<std::string_view> first_placeholder(std::string_view text) {
   return std::nullopt;
 }
 
+const YamlNode* value_at(const YamlNode& root, std::string_view path) {
+  const YamlNode* node = &root;
+  for (const std::string_view key : split(path, '.')) {
+    node = node->find(key);
+    if (node == nullptr) return nullptr;
+  }
+  return node->is(YamlNode::Kind::text) || node->is(YamlNode::Kind::list) ? node : nullptr;
+}
+
+const YamlNode* platform_called(const YamlNode& root, const YamlNode* name) {
+  const YamlNode* platforms = root.find("PLATFORMS");
+  return platforms == nullptr || name == nullptr ? nullptr : platforms->find(trim(name->text()));
+}
+
+const YamlNode* Substitution::source_of(std::string_view path, const YamlNode& root, Stage stage) {
+  const auto configured = [&](std::string_view key) {
+    const YamlNode* given = overriding_.keys().empty() ? nullptr : value_at(overriding_, key);
+    return given != nullptr ? given : value_at(root, key);
+  };
+  const std::string name = to_upper(path);
+  if (const char* variable = name.starts_with("AS_ENV_") ? std::getenv(name.c_str()) : nullptr) {
+    return &environment_.try_emplace(name, std::string(variable), YamlNode::Origin{}).first->second;
+  }
+  if (const YamlNode* value = configured(path)) return value;
+  // Any later file may still change the default platform, so `%HPCX%` waits for the last.
+  if (stage == Stage::after_a_merge || !name.starts_with("HPC")) return nullptr;
+  const YamlNode* platform = configured("DEFAULT.HPCARCH");
+  if (platform == nullptr || name == "HPCARCH") return platform;
+  return configured(fmt("PLATFORMS.{}.{}", trim(platform->text()), name.substr(3)));
+}
+
 void Substitution::apply(YamlNode& root, Stage stage) {
+  const Lookup lookup = [&](std::string_view path) { return source_of(path, root, stage); };
   for (int round = 0; round < most_substitutions; ++round) {
-    if (!replace_below(root, root, stage)) return;
+    if (!replace_below(root, lookup, stage)) return;
   }
 }
 
 std::string Substitution::resolved(const YamlNode& value, const YamlNode& root) {
+  const Lookup lookup = [&](std::string_view path) { return source_of(path, root, Stage::after_the_last_merge); };
   YamlNode copy = value;
   for (int round = 0; round < most_substitutions; ++round) {
-    if (!replace_in(copy, root, Stage::after_the_last_merge)) break;
+    if (!replace_in(copy, lookup, Stage::after_the_last_merge)) break;
   }
   return copy.text();
 }
@@ -84,24 +109,25 @@ void Substitution::spend_steps(std::size_t steps, const YamlNode& cause) {
   }
 }
 
-bool Substitution::replace_below(YamlNode& node, const YamlNode& root, Stage stage) {
+bool Substitution::replace_below(YamlNode& node, const Lookup& lookup, Stage stage) {
   spend_steps(steps_per_value + node.text().size() / 16, node);
-  bool has_changed = node.text().contains('%') && replace_in(node, root, stage);
-  for (YamlNode& item : node.items()) has_changed = replace_below(item, root, stage) || has_changed;
+  bool has_changed = node.text().contains('%') && replace_in(node, lookup, stage);
+  for (YamlNode& item : node.items()) has_changed = replace_below(item, lookup, stage) || has_changed;
   return has_changed;
 }
 
-bool Substitution::refers_to_itself(const YamlNode& value, const YamlNode& root) {
+bool Substitution::refers_to_itself(const YamlNode& value, const Lookup& lookup) {
   std::string_view rest = value.text();
   while (const auto placeholder = first_placeholder(rest)) {
     spend_steps(steps_per_lookup + skip_past(rest, *placeholder).size() + 4 * placeholder->size(), value);
-    if (value_at(root, path_in(*placeholder)) == &value) return true;
+    if (lookup(path_in(*placeholder)) == &value) return true;
   }
   spend_steps(rest.size(), value);
   return false;
 }
 
-bool Substitution::replace_in(YamlNode& value, const YamlNode& root, Stage stage) {
+bool Substitution::replace_in(YamlNode& value, const Lookup& lookup, Stage stage) {
+  YamlNode::Origin origin = value.origin();
   std::string result;
   std::string_view rest = value.text();
   spend_steps(4 * rest.size(), value);
@@ -109,8 +135,8 @@ bool Substitution::replace_in(YamlNode& value, const YamlNode& root, Stage stage
     spend_steps(steps_per_lookup, value);
     result += skip_past(rest, *placeholder);
     const bool must_wait = placeholder->starts_with("%^") && stage == Stage::after_a_merge;
-    const YamlNode* source = must_wait ? nullptr : value_at(root, path_in(*placeholder));
-    if (source == nullptr || refers_to_itself(*source, root)) {
+    const YamlNode* source = must_wait ? nullptr : lookup(path_in(*placeholder));
+    if (source == nullptr || refers_to_itself(*source, lookup)) {
       result += *placeholder;
       continue;
     }
@@ -123,11 +149,12 @@ bool Substitution::replace_in(YamlNode& value, const YamlNode& root, Stage stage
                                           in_quotes(*placeholder), longest_value_bytes >> 20U));
     }
     result += replacement;
-    used_paths_.insert(to_upper(path_in(*placeholder)));
+    used_.insert(spot_of(*source));
+    origin.is_unquoted = source->origin().is_unquoted && *placeholder == value.text();
   }
   result += rest;
   if (result == value.text()) return false;
-  value = YamlNode(std::move(result), value.origin());
+  value = YamlNode(std::move(result), std::move(origin));
   return true;
 }
 

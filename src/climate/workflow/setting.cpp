@@ -52,12 +52,11 @@ std::optional<std::string> Setting::text() const {
   if (!is_set()) return std::nullopt;
   if (!is_text()) refuse("it must be a single value");
   if (const auto placeholder = first_placeholder(node_->text())) {
-    if (to_upper(*placeholder).starts_with("%CURRENT_")) {
-      refuse(
-          fmt("Autosubmit replaces {} only when it submits a job, so give the value itself (in a forecast: --set "
-              "{}=VALUE)",
-              in_quotes(*placeholder), path_));
+    const std::string upper = to_upper(*placeholder);
+    if (upper.starts_with("%CURRENT_")) {
+      refuse(fmt("neither a job's section nor its platform gives {} a value here", in_quotes(*placeholder)));
     }
+    if (upper.starts_with("%AS_ENV_")) refuse(fmt("the environment has no variable for {}", in_quotes(*placeholder)));
     refuse(fmt("the placeholder {} has no value, or refers to itself", in_quotes(*placeholder)));
   }
   const std::string_view trimmed = trim(node_->text());
@@ -84,6 +83,8 @@ std::optional<bool> Setting::flag() const {
   constexpr std::array<std::string_view, 2> spellings{"false", "true"};
   return choice(spellings).transform([](std::size_t position) { return position == 1; });
 }
+
+bool Setting::is_true() const { return equal_ignoring_case(text().value_or(""), "true"); }
 
 std::optional<std::size_t> Setting::choice(std::span<const std::string_view> choices) const {
   const std::optional<std::string> value = text();

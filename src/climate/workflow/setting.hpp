@@ -29,6 +29,7 @@ class Setting {
   [[nodiscard]] bool is_text() const { return exists() && node_->is(YamlNode::Kind::text); }
   [[nodiscard]] bool is_list() const { return exists() && node_->is(YamlNode::Kind::list); }
   [[nodiscard]] bool is_map() const { return exists() && node_->is(YamlNode::Kind::map); }
+  [[nodiscard]] bool is_unquoted() const { return is_text() && node_->origin().is_unquoted; }
 
   [[nodiscard]] const std::string& key() const { return key_; }    // "RUNNING"
   [[nodiscard]] const std::string& path() const { return path_; }  // "JOBS.SIM.RUNNING"
@@ -45,6 +46,8 @@ class Setting {
   [[nodiscard]] std::optional<std::int64_t> integer(std::int64_t least, std::int64_t most = INT32_MAX) const;
   [[nodiscard]] std::optional<double> number() const;  // Finite.
   [[nodiscard]] std::optional<bool> flag() const;
+  // For the keys where Autosubmit takes every word but `true` for false.
+  [[nodiscard]] bool is_true() const;
   // The position of the value among `choices`, in any case.
   [[nodiscard]] std::optional<std::size_t> choice(std::span<const std::string_view> choices) const;
   // The values of a map, in the order written.

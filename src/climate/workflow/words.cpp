@@ -26,6 +26,10 @@ std::optional<std::int64_t> digits_as_integer(std::string_view text) {
   return number;
 }
 
+std::string_view without_leading_zeros(std::string_view text) {
+  return digits_as_integer(text) ? text.substr(std::min(text.find_first_not_of('0'), text.size() - 1)) : text;
+}
+
 bool is_plain_word(std::string_view text, std::string_view others) {
   return !text.empty() && std::ranges::all_of(text, [&](char letter) {
     return (letter >= '0' && letter <= '9') || (letter >= 'A' && letter <= 'Z') || (letter >= 'a' && letter <= 'z') ||

@@ -19,6 +19,9 @@ inline constexpr std::string_view blank_separators = " \t\n";
 // Digits alone: no sign, no blanks, and at most 18.
 [[nodiscard]] std::optional<std::int64_t> digits_as_integer(std::string_view text);
 
+// `7` for `007`. Text that is not digits alone stays as it is.
+[[nodiscard]] std::string_view without_leading_zeros(std::string_view text);
+
 // Whether `text` is made of letters, digits and the `others`, and not empty.
 [[nodiscard]] bool is_plain_word(std::string_view text, std::string_view others);
 
