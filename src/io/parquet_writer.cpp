@@ -118,14 +118,16 @@ std::shared_ptr<parquet::schema::GroupNode> schema_of(std::span<const Field> fie
 std::shared_ptr<parquet::WriterProperties> writer_properties(Compression compression) {
   parquet::WriterProperties::Builder builder;
   builder.disable_dictionary()->disable_statistics()->enable_statistics("timestamp")->disable_write_page_index();
-  // Arrow's own allocator takes tens of megabytes more, and version 2 pages save a copy of every value.
-  builder.memory_pool(arrow::system_memory_pool())->data_page_version(parquet::ParquetDataPageVersion::V2);
+  // Arrow's own allocator takes tens of megabytes more.
+  builder.memory_pool(arrow::system_memory_pool());
+  // Version 2 pages would save a copy of every value, but fastparquet misreads their integers without statistics.
+  builder.data_page_version(parquet::ParquetDataPageVersion::V1);
   builder.set_size_statistics_level(parquet::SizeStatisticsLevel::None);
   builder.write_batch_size(rows_per_step)->max_rows_per_page(rows_per_page);
   if (compression == Compression::zstd) {
     builder.compression(parquet::Compression::ZSTD)->compression_level(1);
   } else {
-    builder.compression(parquet::Compression::LZ4);
+    builder.compression(parquet::Compression::SNAPPY);
   }
   return builder.build();
 }

@@ -12,7 +12,8 @@
 
 namespace rackcast {
 
-enum class Compression { zstd, lz4 };
+// Snappy is as fast as LZ4, which Spark before 3.5 and some readers in R do not know. Zstd makes smaller files.
+enum class Compression { zstd, snappy };
 
 // Writes a Parquet file batch by batch. The file appears at `finish`; its bytes depend on the batches alone.
 class ParquetWriter {

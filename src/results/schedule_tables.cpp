@@ -84,7 +84,7 @@ void write_job_table(const TableTarget& target, const Schedule& schedule, const 
   columns.define("energy_j", [&](Row row) { return tasks.energy_j[row.index]; });
   if (scenario.exports.task_footprint) append_footprint(columns, *scenario.topology, tasks);
 
-  RowWriter<JobRow> writer(target.file(Table::job), std::move(columns), Compression::lz4, target.pool);
+  RowWriter<JobRow> writer(target.file(Table::job), std::move(columns), Compression::snappy, target.pool);
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {
     const auto id = id_at<TaskId>(index);
     writer.add({&schedule.task(id), &schedule.record(id), schedule.starts_of(id),

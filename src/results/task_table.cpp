@@ -59,7 +59,7 @@ StreamedTable<TaskRow> open_task_table(const TableTarget& target) {
   columns.define("checkpoint_delay", [](Row row) { return row.history.checkpoint_delay_ms; });
 
   const auto writer = std::make_shared<TableWriter<TaskRow>>(target.file(Table::task), std::move(columns),
-                                                             Compression::lz4, target.pool);
+                                                             Compression::snappy, target.pool);
   return {[writer](std::span<const TaskRow> rows) { writer->append(rows); }, [writer] { writer->finish(); }};
 }
 
