@@ -40,13 +40,10 @@ class ParquetCursor : public ColumnCursor {
       return is_list() ? next_lists(rows) : next_values(rows);
     } catch (const InputError&) {
       throw;
-    } catch (const parquet::ParquetStatusException& cause) {
-      if (!cause.status().IsOutOfMemory()) throw damaged_parquet(column_.file, cause);
-      throw InputError({column_.file},
-                       fmt("a page of the column {} unpacks to more than {} GiB or the free memory, or is damaged",
-                           column_.name, most_page_bytes >> 30U));
     } catch (const std::exception& cause) {
-      throw damaged_parquet(column_.file, cause);
+      if (!std::string_view(cause.what()).contains("cap exceeded")) throw parquet_failure(column_.file, cause);
+      throw InputError({column_.file}, fmt("a page of the column {} unpacks to more than {} GiB, or is damaged",
+                                           column_.name, most_page_bytes >> 30U));
     }
   }
 
@@ -252,11 +249,20 @@ std::unique_ptr<ColumnCursor> make_parquet_cursor(std::shared_ptr<parquet::Colum
   }
 }
 
-InputError damaged_parquet(const std::string& file, const std::exception& cause) {
+InputError parquet_failure(const std::string& file, const std::exception& cause) {
+  // The library wraps the failures of Thrift and of the codecs in exceptions of its own, so only their text is left.
+  const auto says = [&](std::string_view words) { return std::string_view(cause.what()).contains(words); };
+  if (says("bad_alloc") || says("Out of memory") || says("enough memory") || says("insufficient memory")) {
+    return {Place{file}, "there is not enough memory to read it"};
+  }
   constexpr std::size_t most_bytes = 120;
   // The library's text may quote the damaged bytes.
   std::string reason(trim(split(cause.what(), '\n').front()).substr(0, most_bytes));
   std::ranges::replace_if(reason, [](char byte) { return byte < ' ' || byte > '~'; }, '?');
+  if (says("[errno ")) return {Place{file}, fmt("the file cannot be read ({})", reason)};
+  if (says("NotImplemented") || says("Not yet implemented")) {
+    return {Place{file}, fmt("the file uses a part of Parquet that rackcast cannot read ({})", reason)};
+  }
   return {Place{file}, fmt("the Parquet file is damaged ({})", reason)};
 }
 

@@ -33,6 +33,8 @@ struct StoredColumn {
 [[nodiscard]] std::unique_ptr<ColumnCursor> make_parquet_cursor(std::shared_ptr<parquet::ColumnReader> reader,
                                                                 StoredColumn column);
 
-[[nodiscard]] InputError damaged_parquet(const std::string& file, const std::exception& cause);
+// The refusal for an exception that came while a file was read. It calls the file damaged only if neither the machine
+// nor the library is at fault, since users delete a damaged file.
+[[nodiscard]] InputError parquet_failure(const std::string& file, const std::exception& cause);
 
 }  // namespace rackcast

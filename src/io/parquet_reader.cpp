@@ -1,14 +1,8 @@
 #include "io/parquet_reader.hpp"
 
-#include <arrow/extension_type.h>
 #include <arrow/io/file.h>
 #include <arrow/io/memory.h>
-#include <arrow/ipc/dictionary.h>
-#include <arrow/ipc/reader.h>
 #include <arrow/memory_pool.h>
-#include <arrow/type.h>
-#include <arrow/util/base64.h>
-#include <arrow/util/key_value_metadata.h>
 #include <parquet/column_reader.h>
 #include <parquet/exception.h>
 #include <parquet/file_reader.h>
@@ -24,8 +18,10 @@
 #include <system_error>
 
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "io/parquet_cursor.hpp"
 #include "io/parquet_depth.hpp"
+#include "io/parquet_notes.hpp"
 
 namespace rackcast {
 namespace {
@@ -37,7 +33,7 @@ constexpr std::size_t most_table_rows = 2'000'000'000;
 
 template <class Value>
 Value value_or_throw(arrow::Result<Value> result) {
-  if (!result.ok()) throw std::runtime_error(result.status().message());
+  if (!result.ok()) throw parquet::ParquetStatusException(result.status());
   return std::move(result).ValueUnsafe();
 }
 
@@ -68,7 +64,9 @@ void refuse_unless_readable(const fs::path& path) {
     throw InputError({path.string()}, fmt("the file cannot be read: {}", cause));
   }
   if (fs::is_directory(path, error)) {
-    throw InputError({path.string()}, "this is a folder; the part files of a table must lie side by side");
+    throw InputError(
+        {path.string()},
+        "this is a folder; the part files of a table must lie side by side, or in folders named KEY=VALUE");
   }
   if (!fs::is_regular_file(path, error)) throw InputError({path.string()}, "this is not a Parquet file");
 }
@@ -93,40 +91,6 @@ void check_frame(arrow::io::RandomAccessFile& stream, const std::string& file) {
   }
 }
 
-// These are stored as plain integers; only Arrow's own schema tells what they are.
-struct HiddenTypes {
-  std::map<std::string, TimeScale, std::less<>> timedeltas;
-  std::set<std::string, std::less<>> periods;
-};
-
-// An extension that Arrow knows, as it does in a process with pandas, has moved from the metadata to the type.
-bool is_period(const arrow::Field& field) {
-  const auto* known = dynamic_cast<const arrow::ExtensionType*>(field.type().get());
-  if (known != nullptr) return known->extension_name() == "pandas.period";
-  return field.metadata() && field.metadata()->Get("ARROW:extension:name").ValueOr("") == "pandas.period";
-}
-
-HiddenTypes hidden_types_in(const parquet::FileMetaData& metadata) {
-  HiddenTypes types;
-  const auto& pairs = metadata.key_value_metadata();
-  const int index = pairs ? pairs->FindKey("ARROW:schema") : -1;
-  if (index < 0) return types;
-  arrow::io::BufferReader stream(
-      arrow::Buffer::FromString(value_or_throw(arrow::util::base64_decode(pairs->value(index)))));
-  arrow::ipc::DictionaryMemo dictionaries;
-  const auto schema = value_or_throw(arrow::ipc::ReadSchema(&stream, &dictionaries));
-  for (const auto& field : schema->fields()) {
-    if (is_period(*field)) types.periods.insert(field->name());
-    const arrow::DataType* type = field->type().get();
-    if (type->id() == arrow::Type::DICTIONARY)
-      type = static_cast<const arrow::DictionaryType*>(type)->value_type().get();
-    if (type->id() != arrow::Type::DURATION) continue;
-    constexpr std::array<TimeScale, 4> by_unit{{{1000, 1}, {1, 1}, {1, 1000}, {1, 1'000'000}}};
-    types.timedeltas[field->name()] = by_unit.at(static_cast<const arrow::DurationType*>(type)->unit());
-  }
-  return types;
-}
-
 // Whether a top-level field is a single value or a plain list, in any of the forms that lists have had.
 bool is_flat_or_list(const parquet::SchemaDescriptor& schema, int leaf) {
   const parquet::schema::Node& root = *schema.GetColumnRoot(leaf);
@@ -137,17 +101,24 @@ bool is_flat_or_list(const parquet::SchemaDescriptor& schema, int leaf) {
 
 struct ParquetReader::Part {
   std::string file;
+  std::size_t number = 0;
   std::size_t first_row = 0;
   std::optional<std::string_view> bytes;  // If it is in memory.
   std::shared_ptr<parquet::FileMetaData> metadata;
   std::map<std::string, std::vector<int>, std::less<>> leaves;  // Under each top-level name.
-  HiddenTypes hidden;
+  WriterNotes notes;
 };
 
 ParquetReader::ParquetReader(const fs::path& path) : ColumnSource(path.string()) {
   std::error_code error;
-  for (const fs::path& part : fs::is_directory(path, error) ? part_files(path) : std::vector{path}) add_part(part);
-  if (parts_.empty()) throw InputError({file()}, "the folder has no Parquet files");
+  if (fs::is_directory(path, error)) {
+    const std::vector<fs::path> parts = part_files(path);
+    if (parts.empty()) throw InputError({file()}, "the folder has no Parquet files");
+    for (const fs::path& part : parts) add_part(part);
+    folder_columns_ = folder_columns(path, parts);
+  } else {
+    add_part(path);
+  }
   name_columns();
 }
 
@@ -160,18 +131,21 @@ ParquetReader::~ParquetReader() = default;
 
 void ParquetReader::name_columns() {
   std::set<std::string_view> named;
+  const auto add_once = [&](const std::string& name) {
+    if (named.insert(name).second) add_name(name);
+  };
   for (const auto& part : parts_) {
     const parquet::SchemaDescriptor& schema = *part->metadata->schema();
-    for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
-      const std::string& name = schema.GetColumnRoot(leaf)->name();
-      if (named.insert(name).second) add_name(name);
-    }
+    for (int leaf = 0; leaf < schema.num_columns(); ++leaf) add_once(schema.GetColumnRoot(leaf)->name());
+    for (const auto& entry : part->notes.index_ranges) add_once(entry.first);
+    for (const auto& entry : part->notes.lost_indexes) add_once(entry);
   }
+  for (const auto& entry : folder_columns_) add_once(entry.first);
 }
 
 void ParquetReader::add_part(const fs::path& path, std::optional<std::string_view> bytes) {
   if (!bytes) refuse_unless_readable(path);
-  Part& part = *parts_.emplace_back(std::make_unique<Part>(path.string(), rows(), bytes));
+  Part& part = *parts_.emplace_back(std::make_unique<Part>(path.string(), parts_.size(), rows(), bytes));
   try {
     const auto stream = open_for_reading(part.file, bytes);
     check_frame(*stream, part.file);
@@ -181,7 +155,7 @@ void ParquetReader::add_part(const fs::path& path, std::optional<std::string_vie
     for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
       part.leaves[schema.GetColumnRoot(leaf)->name()].push_back(leaf);
     }
-    part.hidden = hidden_types_in(*part.metadata);
+    part.notes = writer_notes_in(*part.metadata);
     for (int group = 0; group < part.metadata->num_row_groups(); ++group) {
       const auto count = static_cast<std::size_t>(part.metadata->RowGroup(group)->num_rows());
       if (count > most_table_rows - rows()) {
@@ -197,7 +171,7 @@ void ParquetReader::add_part(const fs::path& path, std::optional<std::string_vie
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& cause) {
-    throw damaged_parquet(part.file, cause);
+    throw parquet_failure(part.file, cause);
   }
 }
 
@@ -214,28 +188,51 @@ void ParquetReader::refuse_long_lists(std::string_view name) const {
       if (stated < 0) throw std::runtime_error("its number of values is impossible");
       values += static_cast<std::size_t>(stated);
     } catch (const std::exception& cause) {
-      throw damaged_parquet(part->file, cause);
+      throw parquet_failure(part->file, cause);
     }
     refuse_large_column(file(), name, values, 0);
   }
+}
+
+// A column that the part's file does not store may come from the name of its folder, or from pandas' index.
+std::unique_ptr<ColumnCursor> ParquetReader::open_unstored(std::size_t piece, std::string_view name) const {
+  const Part& part = *pieces_[piece].part;
+  if (const auto column = folder_columns_.find(name); column != folder_columns_.end()) {
+    if (part.notes.pandas_timedeltas.contains(name)) {
+      throw InputError({part.file}, fmt("the column {} holds timedeltas, which lose their unit in the name of a "
+                                        "folder; partition the table by another column",
+                                        name));
+    }
+    return make_constant_cursor(column->second, part.number);
+  }
+  if (part.notes.lost_indexes.contains(name)) {
+    throw InputError({part.file}, fmt("the column {} is an index that pandas kept only as a range, which does not "
+                                      "match the rows of this file; call reset_index() before saving the table",
+                                      name));
+  }
+  const auto index = part.notes.index_ranges.find(name);
+  if (index == part.notes.index_ranges.end()) return nullptr;
+  const auto [first, step] = index->second;
+  const Int128 rows_before = piece_offsets()[piece] - part.first_row;
+  return make_range_cursor(static_cast<std::int64_t>(first + rows_before * step), step);
 }
 
 std::unique_ptr<ColumnCursor> ParquetReader::open(std::size_t piece, std::string_view name) const {
   if (piece == 0) refuse_long_lists(name);
   const Part& part = *pieces_[piece].part;
   const auto found = part.leaves.find(name);
-  if (found == part.leaves.end()) return nullptr;
+  if (found == part.leaves.end()) return open_unstored(piece, name);
   const parquet::SchemaDescriptor& schema = *part.metadata->schema();
   const int leaf = found->second.front();
   if (schema.GetColumnRoot(leaf) != schema.GetColumnRoot(found->second.back())) {
     throw InputError({part.file}, fmt("two columns are called {}", name));
   }
   if (found->second.size() > 1 || !is_flat_or_list(schema, leaf)) return std::make_unique<NestedCursor>();
-  if (part.hidden.periods.contains(name)) {
-    throw InputError({part.file}, fmt("the column {} holds pandas periods; convert it with .dt.to_timestamp()", name));
+  if (const auto reason = part.notes.unreadable.find(name); reason != part.notes.unreadable.end()) {
+    throw InputError({part.file}, fmt("the column {} {}", name, reason->second));
   }
   StoredColumn column{.file = part.file, .name = std::string(name), .page_memory = make_page_memory()};
-  if (const auto timedelta = part.hidden.timedeltas.find(name); timedelta != part.hidden.timedeltas.end()) {
+  if (const auto timedelta = part.notes.durations.find(name); timedelta != part.notes.durations.end()) {
     column.timedelta_scale = timedelta->second;
   }
   try {
@@ -250,7 +247,7 @@ std::unique_ptr<ColumnCursor> ParquetReader::open(std::size_t piece, std::string
     column.levels = static_cast<std::size_t>(values);
     return make_parquet_cursor(group->Column(leaf), column);
   } catch (const std::exception& cause) {
-    throw damaged_parquet(part.file, cause);
+    throw parquet_failure(part.file, cause);
   }
 }
 
@@ -259,19 +256,6 @@ std::string ParquetReader::describe(std::size_t row, std::string_view message) c
   const auto piece = static_cast<std::size_t>(std::ranges::upper_bound(offsets, row) - offsets.begin()) - 1;
   const Part& part = *pieces_[piece].part;
   return fmt("{}: row {}: {}", part.file, row - part.first_row + 1, message);
-}
-
-std::vector<fs::path> part_files(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    const std::string name = entry->path().filename().string();
-    if (!name.starts_with('_') && !name.starts_with('.')) files.push_back(entry->path());
-  }
-  if (error) throw InputError({folder.string()}, fmt("the folder cannot be read: {}", error.message()));
-  std::ranges::sort(files);
-  return files;
 }
 
 }  // namespace rackcast

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/column_source.hpp"
+#include "io/parquet_parts.hpp"
 
 namespace rackcast {
 
@@ -36,13 +37,12 @@ class ParquetReader : public ColumnSource {
 
   void name_columns();
   void refuse_long_lists(std::string_view name) const;
+  [[nodiscard]] std::unique_ptr<ColumnCursor> open_unstored(std::size_t piece, std::string_view name) const;
   void add_part(const std::filesystem::path& path, std::optional<std::string_view> bytes = {});
 
   std::vector<std::unique_ptr<Part>> parts_;
   std::vector<Piece> pieces_;
+  FolderColumns folder_columns_;  // With a row for each part.
 };
-
-// The files of a folder in name order, without those whose name starts with "_" or ".".
-[[nodiscard]] std::vector<std::filesystem::path> part_files(const std::filesystem::path& folder);
 
 }  // namespace rackcast

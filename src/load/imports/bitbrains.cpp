@@ -58,7 +58,9 @@ void read_machine(const std::filesystem::path& file, ImportedWorkload& workload,
 
 void read_bitbrains(const std::filesystem::path& folder, ImportedWorkload& workload, const Sinks& sinks) {
   std::error_code error;
-  const auto files = std::filesystem::is_directory(folder, error) ? part_files(folder) : std::vector{folder};
+  auto files = std::filesystem::is_directory(folder, error) ? part_files(folder) : std::vector{folder};
+  // The machines are numbered in the plain order of their names, in which 10.csv comes before 2.csv.
+  std::ranges::sort(files);
   for (std::size_t index = 0; index < files.size(); ++index) {
     throw_if_stopped(sinks.stop);
     // The folder may also be the output of this import, run before.

@@ -71,7 +71,8 @@ class BatchColumn {
   BatchColumn(const ColumnSource& source, std::size_t piece, std::string_view name)
       : cursor_(source.open(piece, name)), copy_{.name = std::string(name)} {
     if (cursor_ && (cursor_->kind() == CellKind::other || cursor_->is_list())) {
-      throw InputError({source.file()}, fmt("the column {} is nested; it must have one value a row", name));
+      throw InputError({source.file()},
+                       fmt("the column {} is nested, or of an unknown type; it must have one plain value a row", name));
     }
     if (cursor_ && cursor_->kind() == CellKind::nothing) cursor_.reset();
   }
