@@ -106,11 +106,6 @@ class ExperimentCommands(CommandTest):
         experiment = self.experiment(workloads=[{"type": "ComputeWorkload", "pathToFile": "w"}])
         return self.rackcast("validate", experiment)
 
-    def test_a_limit_or_deadline_that_no_task_can_meet_is_warned_of(self):
-        tasks = "1,2024-06-03,1,1,1,,-1\n2,2024-06-03,1,1,1,0,2024-06-02\n3,2024-06-03,1,1,1,9,3600000\n"
-        done = self.csv_workload(",time_limit,deadline", tasks, "1,9,1\n2,9,1\n3,9,1\n")
-        self.assertRegex(done.stderr, "time_limit is 0 for 1 task, first 2.*\n.*in 1970.* for 1 task, first 3")
-
     def test_an_id_keeps_its_zeros_when_only_the_tasks_have_words(self):
         done = self.csv_workload("", "007,0,1,1,1\nb,0,1,1,1\n", "007,9,1\n")
         self.assertIn("Workload w: 1 task", done.stdout)

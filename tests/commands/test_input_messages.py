@@ -28,6 +28,7 @@ class Messages(CommandTest):
         self.write("t.json", {"clusters": [{"hosts": [host], "powerSource": source}]})
 
     def parquet(self, fragments=FRAGMENT_COLUMNS, **tasks):
+        (self.folder / "w/tasks.csv").unlink(missing_ok=True)
         self.write("w/tasks.parquet", TASK_COLUMNS | tasks)
         self.write("w/fragments.parquet", fragments)
 
@@ -106,9 +107,11 @@ class Messages(CommandTest):
         self.assertEqual(done.stderr, "")
         self.assertIn("2 tasks", done.stdout)
 
-    def test_a_misspelt_optional_column_of_a_parquet_file_is_warned_of(self):
-        self.parquet(FRAGMENT_COLUMNS | {"gpu_usge": [1]}, nodeCount=[2], Name=["a"])
-        self.assertRegex(self.warnings(), '"Name".*mean name.\n.*"nodeCount".*mean node_count.\n.*mean gpu_usage.\n$')
+    def test_a_misspelt_optional_column_of_a_parquet_file_is_refused_unless_it_changes_no_figure(self):
+        self.parquet(FRAGMENT_COLUMNS | {"gpu_usge": [1]}, nodeCount=[2])
+        self.assertRegex(self.refusal("validate", "e.json"), '"nodeCount".*to node_count.*\n.*"gpu_usge".*to gpu_usage')
+        self.parquet(Name=["a"])
+        self.assertRegex(self.warnings(), '"Name".*mean name.\n$')
         self.parquet(FRAGMENT_COLUMNS | {"cpu_count": [1]}, game=[1], deadline=[-1], Deadline=[1])
         self.assertEqual(self.warnings(), "")
 

@@ -141,11 +141,6 @@ void ImportedWorkload::finish(const Place& input, Warnings& warnings) {
                             "--gpu-usage",
                             count_of(static_cast<std::size_t>(with_gpus), "task")));
   }
-  if (std::ranges::max(memories_mib_) > largest_likely_mib) {
-    warnings.add(input,
-                 "a task needs more than 16 TiB of memory; set the workload's memoryUnit to \"MiB\", or "
-                 "mem_capacity will be read as kB");
-  }
 }
 
 void ImportedWorkload::write(const std::filesystem::path& folder) const {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace rackcast {
@@ -50,6 +52,39 @@ std::optional<DependencyCycle> tidy_dependencies(std::vector<RowDependency>& dep
   return DependencyCycle{cycle.front(),
                          fmt("parents and children form a cycle, so these tasks could never start: {}{}{}", path,
                              cycle.size() > most_shown ? "... -> " : "", shown_task(cycle.front()))};
+}
+
+void bridge_skipped_rows(std::vector<RowDependency>& dependencies, std::span<const std::uint8_t> is_kept,
+                         const std::string& file) {
+  // A skipped task between many parents and many children stands for every pair of them.
+  constexpr std::size_t most_bridging_steps = 50'000'000;
+  if (dependencies.empty()) return;
+  std::vector<RowDependency> bridged;
+  std::vector<std::uint32_t> reached_from(is_kept.size(), UINT32_MAX);
+  std::vector<std::uint32_t> to_visit;
+  std::size_t steps = 0;
+  for (std::uint32_t parent = 0; parent < is_kept.size(); ++parent) {
+    if (is_kept[parent] != 0) to_visit.push_back(parent);
+    while (!to_visit.empty()) {
+      const std::uint32_t row = to_visit.back();
+      to_visit.pop_back();
+      for (const RowDependency& edge : std::ranges::equal_range(dependencies, row, {}, &RowDependency::parent_row)) {
+        if (row != parent && ++steps > most_bridging_steps) {
+          throw InputError({file}, fmt("its tasks without fragments stand for more than {} links between other "
+                                       "tasks; give each of them a fragment of 0 ms",
+                                       with_thousands(most_bridging_steps)));
+        }
+        if (std::exchange(reached_from[edge.child_row], parent) == parent) continue;
+        if (is_kept[edge.child_row] != 0) {
+          bridged.push_back({parent, edge.child_row});
+        } else {
+          to_visit.push_back(edge.child_row);
+        }
+      }
+    }
+  }
+  std::ranges::sort(bridged);
+  dependencies = std::move(bridged);
 }
 
 }  // namespace rackcast

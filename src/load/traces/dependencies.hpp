@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,5 +25,10 @@ struct DependencyCycle {
 [[nodiscard]] std::optional<DependencyCycle> tidy_dependencies(
     std::vector<RowDependency>& dependencies, std::size_t rows,
     const std::function<std::string(std::size_t)>& shown_task);
+
+// Keeps the order that skipped tasks stood for: of A -> B -> C without B, C still waits for A. The dependencies must
+// be tidy, and stay so. `is_kept` has an entry for each row, and `file` is for a refusal.
+void bridge_skipped_rows(std::vector<RowDependency>& dependencies, std::span<const std::uint8_t> is_kept,
+                         const std::string& file);
 
 }  // namespace rackcast

@@ -84,7 +84,10 @@ TaskIds::TaskIds(const ColumnSource& source) {
   const CellChecker checker(source);
   Column column = checker.read_flat("id");
   checker.make_ids(column);
-  were_strings_ = column.kind == CellKind::text;
+  const auto is_digits = [](std::string_view text) {
+    return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+  };
+  are_strings_of_digits_ = column.kind == CellKind::text && std::ranges::all_of(column.texts, is_digits);
   numbers_ = std::move(column.integers);
   for (const std::string& text : column.texts) {
     const auto number = whole_text_as<std::int32_t>(text);
@@ -181,6 +184,8 @@ TaskRows read_task_rows(const ColumnSource& source) {
   if (has_ids) problems.attempt([&] { read_dependencies(tasks, source, checker); });
   problems.throw_if_any();
 
+  tasks.has_own_columns = std::ranges::any_of(std::array{"node_count", "time_limit", "partition", "recorded_wait"},
+                                              [&](const char* name) { return source.has(name); });
   tasks.by_submission = rows_by_time(tasks.submission);
   const std::vector<std::string>& words = tasks.ids.words();
   if (!words.empty()) tasks.names.resize(words.size());

@@ -21,7 +21,8 @@ class TaskIds {
   explicit TaskIds(const ColumnSource& source);
 
   [[nodiscard]] std::size_t size() const { return numbers_.size(); }
-  [[nodiscard]] bool were_strings() const { return were_strings_; }
+  // As the published traces have them.
+  [[nodiscard]] bool are_strings_of_digits() const { return are_strings_of_digits_; }
   [[nodiscard]] std::int32_t number(std::size_t row) const { return static_cast<std::int32_t>(numbers_[row]); }
   // Empty unless the tasks are numbered by row.
   [[nodiscard]] const std::vector<std::string>& words() const { return words_; }
@@ -41,7 +42,7 @@ class TaskIds {
   void index_numbers(const ColumnSource& source);
   void index_words(const ColumnSource& source);
 
-  bool were_strings_ = false;
+  bool are_strings_of_digits_ = false;
   std::vector<std::int64_t> numbers_;
   std::vector<std::uint32_t> slots_;  // A hash table of the numbers: 1 + the row, or 0.
   std::vector<std::string> words_;
@@ -53,7 +54,8 @@ inline constexpr std::int64_t not_given = INT64_MIN;
 // A checked task table in file order. Times are milliseconds since 1970. An optional column may be empty.
 struct TaskRows {
   TaskIds ids;
-  bool has_timestamps = false;  // As opposed to plain numbers for the submissions.
+  bool has_timestamps = false;   // As opposed to plain numbers for the submissions.
+  bool has_own_columns = false;  // Such as node_count, which no trace for OpenDC has.
   std::vector<std::int64_t> submission;
   std::vector<std::int64_t> cpu_count;
   std::vector<double> cpu_capacity_mhz;

@@ -71,6 +71,7 @@ std::vector<TraceColumn> trace_columns(TraceTable table) {
 void warn_of_misspelt_columns(const ColumnSource& source, TraceTable table, Warnings& warnings) {
   const std::vector<TraceColumn> known = trace_columns(table);
   const auto known_letters = [](const TraceColumn& column) { return letters_of(column.heading.name); };
+  Problems problems;
   for (const auto& [heading, type] : known) {
     if (heading.is_required || type == TraceCell::unused || source.has(heading.name)) continue;
     for (const std::string& written : source.column_names()) {
@@ -78,10 +79,17 @@ void warn_of_misspelt_columns(const ColumnSource& source, TraceTable table, Warn
       // cpu_count is no slip for gpu_count.
       const auto same = std::ranges::find(known, letters_of(written), known_letters);
       if (same != known.end() && same->heading.name != heading.name) continue;
-      warnings.add({source.file()},
-                   fmt("the column {} is unknown and is ignored; did you mean {}?", in_quotes(written), heading.name));
+      const Place place{source.file()};
+      if (heading.name == "name") {
+        warnings.add(place, fmt("the column {} is unknown and is ignored; did you mean name?", in_quotes(written)));
+      } else {
+        problems.add(
+            place.describe(fmt("the column {} is unknown; rename it to {}, or drop it if it means something else",
+                               in_quotes(written), heading.name)));
+      }
     }
   }
+  problems.throw_if_any();
 }
 
 }  // namespace rackcast

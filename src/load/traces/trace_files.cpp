@@ -46,7 +46,13 @@ WorkloadFiles find_workload_files(const std::filesystem::path& folder) {
   std::error_code error;
   const auto exists = [&](const char* name) { return std::filesystem::exists(folder / name, error); };
   for (const auto [tasks, fragments] : pairs) {
-    if (exists(tasks) && exists(fragments)) return {folder / tasks, folder / fragments};
+    if (!exists(tasks) || !exists(fragments)) continue;
+    if (!is_text_table(tasks) && exists("tasks.csv") && exists("fragments.csv")) {
+      throw InputError({folder.string()}, fmt("the folder holds two workloads, one in {} and {} and one in tasks.csv "
+                                              "and fragments.csv; move away the pair that is not meant",
+                                              tasks, fragments));
+    }
+    return {folder / tasks, folder / fragments};
   }
   for (const auto [tasks, fragments] : pairs) {
     if (exists(tasks) || exists(fragments)) {

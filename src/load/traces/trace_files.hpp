@@ -16,7 +16,7 @@ struct WorkloadFiles {
   std::filesystem::path fragments;
 };
 
-// The first complete pair of files in a workload's folder.
+// The first complete pair of files in a workload's folder. Refuses a CSV pair beside a Parquet pair.
 [[nodiscard]] WorkloadFiles find_workload_files(const std::filesystem::path& folder);
 
 [[nodiscard]] bool is_text_table(const std::filesystem::path& file);

@@ -137,6 +137,7 @@ void order_tasks(WorkloadTrace& trace, const std::vector<std::uint8_t>& has_frag
     const auto first = static_cast<std::size_t>(std::ranges::find(has_fragments, 0) - has_fragments.begin());
     warnings.add({trace.task_file}, fmt("skipped {} without fragments, first {}",
                                         count_of(rows - trace.order.size(), "task"), trace.rows.ids.shown(first)));
+    bridge_skipped_rows(trace.rows.dependencies, has_fragments, trace.task_file);
   }
 }
 
@@ -159,30 +160,32 @@ void warn_of_other_durations(const WorkloadTrace& trace, const std::vector<std::
                    trace.profiles[first].length().count()));
 }
 
-// Schedulers write 0 for no limit, and users write a deadline as a length of time.
-void warn_of_hopeless_tasks(const WorkloadTrace& trace, Warnings& warnings) {
-  const TaskRows& rows = trace.rows;
-  const auto warn = [&](const std::vector<std::int64_t>& column, const auto& is_hopeless, std::string_view fault,
-                        std::string_view advice) {
+// Schedulers write a limit of 0 for no limit, and users write a deadline as a length of time. Taken as written, the
+// first would terminate the task as it starts, and the second would make it decades late.
+void refuse_hopeless_tasks(const TaskRows& rows, const ColumnSource& source) {
+  Problems problems;
+  const auto refuse = [&](const std::vector<std::int64_t>& column, const auto& is_hopeless, std::string_view fault,
+                          std::string_view advice) {
     std::size_t count = 0;
     std::size_t first = 0;
     for (std::size_t row = 0; row < column.size(); ++row) {
       if (column[row] != not_given && is_hopeless(row) && count++ == 0) first = row;
     }
     if (count == 0) return;
-    warnings.add({trace.task_file},
-                 fmt("{} for {}, first {}; {}", fault, count_of(count, "task"), rows.ids.shown(first), advice));
+    problems.add(source.describe(
+        first, fmt("{} for {}, first {}; {}", fault, count_of(count, "task"), rows.ids.shown(first), advice)));
   };
-  warn(
+  refuse(
       rows.time_limit, [&](std::size_t row) { return rows.time_limit[row] == 0; }, "time_limit is 0",
-      "such a task is terminated as it starts, so leave the cell empty for no limit");
-  warn(
+      "it must be at least 1 ms, or empty for no limit");
+  refuse(
       rows.deadline,
       [&](std::size_t row) {
         return rows.deadline[row] < one_year.count() && rows.submission[row] > 10 * one_year.count();
       },
       "deadline lies in 1970, years before the submission,",
-      "a deadline is a date, not a length of time, and -1 is none");
+      "a deadline is a date, not a length of time or a count of seconds, and -1 is none");
+  problems.throw_if_any();
 }
 
 }  // namespace
@@ -201,6 +204,7 @@ WorkloadTrace read_workload_trace(const ColumnSource& tasks, const ColumnSource&
       fragment_rows->decode(item - 1);
     }
   });
+  problems.attempt([&] { refuse_hopeless_tasks(trace.rows, tasks); });
   if (fragment_rows) problems.attempt([&] { fragment_rows->throw_if_refused(); });
   problems.throw_if_any();
   trace.in_place = fragment_rows->take_arrays();
@@ -208,7 +212,6 @@ WorkloadTrace read_workload_trace(const ColumnSource& tasks, const ColumnSource&
       ProfileBuilder(trace, fragment_rows->stripes(), fragments.file(), joins_equal).build(warnings);
   order_tasks(trace, has_fragments, fragments.file(), warnings);
   warn_of_other_durations(trace, has_fragments, warnings);
-  warn_of_hopeless_tasks(trace, warnings);
   return trace;
 }
 
@@ -216,7 +219,8 @@ MemoryUnit infer_memory_unit(const WorkloadTrace& trace, Warnings& warnings) {
   constexpr std::int64_t least_usual_kb = 100'000;
   if (trace.is_always_mib) return MemoryUnit::mib;
   const TaskRows& rows = trace.rows;
-  if (rows.has_timestamps && !rows.ids.were_strings()) {
+  if (rows.has_timestamps && rows.has_own_columns) return MemoryUnit::mib;
+  if (rows.has_timestamps && !rows.ids.are_strings_of_digits()) {
     const std::int64_t largest = std::ranges::max(rows.memory);
     if (largest <= largest_likely_mib) return MemoryUnit::mib;
     warnings.add({trace.task_file}, fmt("mem_capacity is read as kB, since {} MiB would be more than 16 TiB; set the "
