@@ -120,6 +120,7 @@ class Graphs(SiteTest):
         jobs = {"SIM": {"RUNNING": "member", "PROCESSORS": 3}, "B": {"DEPENDENCIES": "SIM"}}
         self.configure(jobs, {"NUMCHUNKS": 0, "CHUNKSIZE": 0})
         self.assertEqual((self.edges(), self.billed()), ({",SIM", "SIM,B"}, [3 + 1]))
+        self.assertEqual(self.medians("SYPD") + self.medians("CHSY"), [None, None])
         for key in ["NUMCHUNKS", "CHUNKSIZE"]:
             self.configure({"A": chunk()}, {key: 0})
             self.assertRegex(self.refusal("workflow", "x"), f"{key} .* JOBS.A runs per chunk")
@@ -143,6 +144,13 @@ class Graphs(SiteTest):
         self.assertEqual(self.splits(), [2, 3, 4, 5, 6, 7])
         for option in ["NUMCHUNKS=4", "DATELIST=1992", "CHUNKSIZE=2"]:
             self.assertRegex(self.forecast_refusal(f"--set=EXPERIMENT.{option}"), "JOBS.SIM.SPLITS.auto")
+
+    def test_the_metrics_of_an_unfinished_chunk_follow_its_saved_splits_and_the_given_node(self):
+        sim = chunk(SPLITS={"20000101": [2, 4]}, PROCESSORS="%CURRENT_PROCESSORS_PER_NODE%")
+        self.configure({"SIM": sim}, {"NUMCHUNKS": 2, "CHUNKSIZEUNIT": "year"})
+        self.write("h.csv", "name,submit,start,finish\nx_20000101_m_2_1_SIM,1700000000,1700000000,1700003600\n")
+        found = json.loads(self.rackcast("metrics", "h.csv", "--conf=x", "--processors-per-node=10", "--json").stdout)
+        self.assertEqual((found["SYPD"], found["CHSY"]), (24 / 4, 10 * 4))
 
     def test_a_member_of_unquoted_digits_is_a_number(self):
         self.configure({"A": {"RUNNING": "member"}})

@@ -74,12 +74,28 @@ class YearsOfJobs {
     return configured_;
   }
 
-  // 0 where SPLITS is absent or `auto`.
+  // 0 where SPLITS is absent, `auto` or a map of saved counts.
   [[nodiscard]] std::int64_t configured_splits(NameTable::Id section) const {
     if (!history_.configuration) return 0;
-    const std::string text = history_.configuration->section(history_.sections[section])["SPLITS"].text().value_or("");
-    const double splits = whole_text_as_finite(text).value_or(0);
+    const Setting setting = history_.configuration->section(history_.sections[section])["SPLITS"];
+    const double splits = setting.is_map() ? 0 : whole_text_as_finite(setting.text().value_or("")).value_or(0);
     return splits >= 1 && splits <= INT32_MAX && splits == std::floor(splits) ? static_cast<std::int64_t>(splits) : 0;
+  }
+
+  // 0 unless SPLITS lists a count for the attempt's date and chunk.
+  std::int64_t saved_splits(const JobAttempt& attempt) {
+    if (!history_.configuration) return 0;
+    const Configuration& configuration = *history_.configuration;
+    const auto [found, is_new] = saved_splits_.try_emplace({attempt.section, attempt.date});
+    if (is_new) {
+      const Setting setting = configuration.section(history_.sections[attempt.section])["SPLITS"];
+      const auto date = parse_start_date(fmt("{:012}", attempt.date));
+      if (setting.is_map() && date) found->second = read_saved_splits(configuration, setting, *date);
+    }
+    if (found->second.empty()) return 0;
+    const std::int64_t position = attempt.chunk - read_first_chunk(configuration);
+    return position >= 0 && position < std::ssize(found->second) ? found->second[static_cast<std::size_t>(position)]
+                                                                 : 0;
   }
 
   std::int64_t splits_of(const JobAttempt& attempt) {
@@ -88,6 +104,7 @@ class YearsOfJobs {
     std::optional<std::int64_t>& configured = splits_of_section_[attempt.section];
     if (!configured) configured = configured_splits(attempt.section);
     if (*configured > 0) return *configured;
+    if (const std::int64_t saved = saved_splits(attempt); saved > 0) return saved;
     if (highest_split_.empty()) {
       for (const JobAttempt& other : history_.attempts) {
         if (other.split == 0) continue;
@@ -103,6 +120,7 @@ class YearsOfJobs {
   std::optional<ChunkLength> configured_;
   bool has_read_length_ = false;
   std::vector<std::optional<std::int64_t>> splits_of_section_;
+  std::map<std::pair<NameTable::Id, std::int64_t>, std::vector<std::int64_t>> saved_splits_;  // By section and date.
   std::map<ChunkKey, std::int64_t> highest_split_;
 };
 

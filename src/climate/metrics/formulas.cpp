@@ -54,7 +54,10 @@ void SimSums::add(double job_years, double job_queue_s, double job_run_s, double
 Figures figures_of(const SimSums& sums, const Circumstances& given) {
   Figures figures;
   if (sums.jobs == 0) return figures;
-  const auto years_per_day = [&](double seconds) { return quotient(seconds_per_day * sums.years, seconds); };
+  // A workflow without chunks does not say how much time it simulates.
+  const auto years_per_day = [&](double seconds) {
+    return sums.years > 0 ? quotient(seconds_per_day * sums.years, seconds) : std::nullopt;
+  };
 
   figures.sypd = years_per_day(sums.run_s);
   if (given.has_queue_times) {

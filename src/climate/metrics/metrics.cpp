@@ -75,7 +75,12 @@ void find_parallelization(Metrics& metrics, const std::optional<Configuration>& 
     metrics.circumstances.cores = last_recorded_cpus(metrics);
     return;
   }
-  const Parallelization estimate = estimate_parallelization(configuration, metrics.sim_section, given);
+  // The metrics need the size of the model alone, so what other sections leave open is of no interest.
+  Warnings unheard;
+  const std::optional<Configuration> submitted = configuration.transform([&](const Configuration& written) {
+    return written.as_submitted(metrics.sim_section, given.processors_per_node, unheard);
+  });
+  const Parallelization estimate = estimate_parallelization(submitted, metrics.sim_section, given);
   if (estimate.cores) metrics.circumstances.cores = static_cast<double>(*estimate.cores);
   metrics.error = estimate.error;
 }

@@ -140,29 +140,11 @@ SectionLayout section_axes(const JobLayout& layout, const Setting& section, Runn
   return axes;
 }
 
-// Autosubmit 4.2 saves `SPLITS: auto` as `{19900101: [31, 28, 31]}`. This gives, for each start date, the counts from
-// the first chunk on.
-std::vector<std::vector<std::int64_t>> saved_split_counts(const Setting& splits, const JobLayout& layout) {
-  const std::int64_t chunks = layout.last_chunk - layout.first_chunk + 1;
-  std::vector<std::vector<std::int64_t>> of_dates;
-  for (const std::string& date : layout.workflow.dates) {
-    const Setting listed = splits[date].or_else(splits[date.substr(0, 8)]);
-    std::vector<std::int64_t>& counts = of_dates.emplace_back(listed.counts());
-    // A list starts either at CHUNKINI or at chunk 1, and its length tells which.
-    if (std::ssize(counts) == chunks) continue;
-    if (std::ssize(counts) < layout.last_chunk) {
-      listed.refuse(fmt("it needs a count for each of the {}; for other dates or chunks, make {} auto",
-                        count_of(static_cast<std::size_t>(chunks), "chunk"), splits.path()));
-    }
-    counts.erase(counts.begin(), counts.begin() + layout.first_chunk - 1);
-  }
-  return of_dates;
-}
-
 // How many splits the jobs of one section have; 0 for none.
 class SplitCounter {
  public:
-  SplitCounter(const Setting& section, const Setting& experiment, const JobLayout& layout, const SectionLayout& axes)
+  SplitCounter(const Setting& section, const Configuration& configuration, const JobLayout& layout,
+               const SectionLayout& axes)
       : layout_(layout), splits_(section["SPLITS"]) {
     if (!splits_.is_map() && !equal_ignoring_case(splits_.text().value_or(""), "auto")) {
       fixed_ = std::max<std::int64_t>(0, splits_.integer(INT32_MIN).value_or(0));
@@ -172,9 +154,10 @@ class SplitCounter {
       splits_.refuse("that needs RUNNING: chunk and no SYNCHRONIZE");
     }
     if (splits_.is_map()) {
-      saved_ = saved_split_counts(splits_, layout);
+      for (const auto date : layout.start_dates) saved_.push_back(read_saved_splits(configuration, splits_, date));
       return;
     }
+    const Setting experiment = configuration["EXPERIMENT"];
     const ChunkUnit chunk_unit = layout.workflow.chunk_length.unit;
     const Setting unit = experiment["SPLITSIZEUNIT"].or_else(section["SPLITSIZEUNIT"]);
     unit_ = read_chunk_unit(unit).value_or(static_cast<ChunkUnit>(std::max(0, static_cast<int>(chunk_unit) - 1)));
@@ -217,13 +200,13 @@ class SplitCounter {
   bool is_strict_ = false;
 };
 
-void add_section(JobLayout& layout, const Setting& section, const Setting& experiment) {
+void add_section(JobLayout& layout, const Setting& section, const Configuration& configuration) {
   std::vector<WorkflowJob>& jobs = layout.workflow.jobs;
   const auto running = static_cast<Running>(section["RUNNING"].choice(running_names).value_or(0));
   const auto index = static_cast<std::uint32_t>(layout.sections.size());
   const auto first_job = static_cast<JobIndex>(jobs.size());
   SectionLayout axes = section_axes(layout, section, running);
-  const SplitCounter counter(section, experiment, layout, axes);
+  const SplitCounter counter(section, configuration, layout, axes);
   for (const std::int32_t date : axes.coordinates[date_axis]) {
     for (const std::int32_t member : axes.coordinates[member_axis]) {
       for (const std::int32_t chunk : axes.coordinates[chunk_axis]) {
@@ -254,7 +237,7 @@ JobLayout lay_out_jobs(const Configuration& configuration, Warnings& warnings, c
   for (const Setting& section : configuration["JOBS"].entries()) {
     throw_if_stopped(stop);
     check_section_keys(section, warnings);
-    add_section(layout, section, configuration["EXPERIMENT"]);
+    add_section(layout, section, configuration);
   }
   if (layout.workflow.jobs.empty()) configuration["JOBS"].refuse("no section has a job");
   return layout;
