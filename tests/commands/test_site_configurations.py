@@ -152,6 +152,11 @@ class Graphs(SiteTest):
         found = json.loads(self.rackcast("metrics", "h.csv", "--conf=x", "--processors-per-node=10", "--json").stdout)
         self.assertEqual((found["SYPD"], found["CHSY"]), (24 / 4, 10 * 4))
 
+    def test_a_growing_wallclock_has_a_graph_but_no_forecast(self):
+        self.configure({"A": chunk(WCHUNKINC="00:00"), "SIM": chunk(WCHUNKINC="00:10")})
+        self.assertEqual(self.jobs(), {"1_A", "1_SIM"})
+        self.assertIn('JOBS.SIM.WCHUNKINC is "00:10"', self.forecast_refusal())
+
     def test_a_member_of_unquoted_digits_is_a_number(self):
         self.configure({"A": {"RUNNING": "member"}})
         for text, members in [("007", "7"), ("000", "0"), ("'007'", "007"), ("00 01", "00 01"), ("'%FIRST%'", "2")]:

@@ -7,6 +7,7 @@
 #include "climate/forecast/advice.hpp"
 #include "climate/forecast/machine.hpp"
 #include "climate/forecast/run_figures.hpp"
+#include "climate/workflow/known_keys.hpp"
 
 namespace rackcast {
 namespace {
@@ -131,6 +132,7 @@ class Forecaster {
         read_configuration(request_.configuration, sinks_.warnings, overrides, sinks_.stop)
             .as_submitted(request_.metrics.sim_section, request_.metrics.resources.processors_per_node,
                           sinks_.warnings);
+    refuse_unmodelled_keys(configuration);
     SubmissionPlan plan = plan_submission(configuration, request_.metrics, sinks_);
     // Only now, so that files beyond a limit are refused at their first reading.
     if (variants_.empty() && !overrides.empty()) note_unvaried_chunks(overrides);

@@ -87,6 +87,16 @@ std::vector<std::string_view> request_keys() {
   return keys;
 }
 
+void refuse_unmodelled_keys(const Configuration& configuration) {
+  for (const Setting& section : configuration["JOBS"].entries()) {
+    const Setting growth = section["WCHUNKINC"];
+    if (growth.text().value_or("").find_first_not_of("0:") != std::string::npos) {
+      growth.refuse(
+          "a forecast does not support a WALLCLOCK that grows with each chunk; give the longest as WALLCLOCK");
+    }
+  }
+}
+
 void warn_of_misspelt_keys(const Configuration& configuration, Warnings& warnings) {
   std::size_t keys_left = 10'000;
   warn_of_slips_in(configuration.top(), known_maps(), keys_left, warnings);

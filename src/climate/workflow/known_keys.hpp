@@ -17,6 +17,9 @@ namespace rackcast {
 // The keys with which a section asks for resources and limits, as opposed to those that shape the graph.
 [[nodiscard]] std::vector<std::string_view> request_keys();
 
+// Refuses the keys that leave the graph as it is, but would change a forecast in a way that it does not model.
+void refuse_unmodelled_keys(const Configuration& configuration);
+
 // Other keys are a project's own, so only one that is nearly a known and absent key gets a warning.
 void warn_of_misspelt_keys(const Configuration& configuration, Warnings& warnings);
 
