@@ -59,7 +59,7 @@ def write_log(file: Path, jobs: Iterable[Job]) -> None:
 
 def import_log(bench: Bench, log: Path, folder: Path, nodes: int) -> None:
     command: list[str | Path] = [bench.program, "import", "swf", log, "-o", folder / "jobs", "--core-speed", "1000"]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run([*command, "--processors", "requested"], check=True, capture_output=True)
     host = {
         "count": nodes,
         "cpu": {"coreCount": 1, "coreSpeed": 1000},

@@ -1,5 +1,7 @@
 #include "study/import.hpp"
 
+#include <array>
+
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -7,6 +9,9 @@
 
 namespace rackcast::cli {
 namespace {
+
+// In the order of SwfProcessors.
+constexpr std::array<std::string_view, 2> swf_processor_names{"allocated", "requested"};
 
 std::string account_text(const ImportResult& result) {
   std::vector<TextRow> rows;
@@ -22,12 +27,16 @@ std::string account_text(const ImportResult& result) {
 
 int run_import(const Arguments& arguments, Console& console) {
   const auto inputs = arguments.all("INPUT");
+  const auto processors = arguments.choice("--processors", swf_processor_names).transform([](std::size_t index) {
+    return static_cast<SwfProcessors>(index);
+  });
   const ImportRequest request{.format = *arguments.text("FORMAT"),
                               .inputs = {inputs.begin(), inputs.end()},
                               .output = *arguments.text("--output"),
                               .options = {.core_speed_mhz = arguments.positive_number("--core-speed"),
                                           .cores_per_node = arguments.integer("--cores-per-node", 1, INT32_MAX),
-                                          .gpu_usage_mhz = arguments.positive_number("--gpu-usage")},
+                                          .gpu_usage_mhz = arguments.positive_number("--gpu-usage"),
+                                          .processors = processors},
                               .takes_direct_intensity = arguments.has("--direct")};
   if (const auto fault = fault_of_request(request)) throw UsageError(*fault);
   const ImportResult result = import_trace(request, console.sinks());
@@ -45,7 +54,9 @@ Command import_command() {
                        true, true},
                       {"-o,--output", "PATH", "The workload's folder, or the carbon trace's .parquet file", true},
                       {"--core-speed", "MHZ", "The speed of one core; swf, sacct, wfformat and wta need it"},
-                      {"--cores-per-node", "N", "swf: the processors of a node, if not those of the header"},
+                      {"--cores-per-node", "N", "swf, wta: the cores of a node; a larger job takes several nodes"},
+                      {"--processors", "WHICH", "swf: the processors that a job holds, by default the allocated ones",
+                       false, false, swf_processor_names},
                       {"--gpu-usage", "MHZ", "sacct: the demand on each GPU of a job"},
                       {"--direct", "", "electricitymaps: take the direct intensity, not the life-cycle one"}},
           .run = run_import};

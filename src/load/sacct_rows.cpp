@@ -22,6 +22,12 @@ bool names_jobs(std::span<const std::string_view> fields) {
                              [](std::string_view field) { return is_sacct_word(field, {"JobID", "JobIDRaw"}); });
 }
 
+// A job's row has an id and times, which begin with digits. No heading does, and a title has few bars if any.
+bool is_row_of_a_job(std::span<const std::string_view> fields) {
+  const auto begins_with_digit = [](std::string_view field) { return field.find_first_of("0123456789") == 0; };
+  return fields.size() >= 4 && std::ranges::count_if(fields, begins_with_digit) >= 2;
+}
+
 // Digits, with or without a decimal point.
 std::optional<double> sacct_decimal(std::string_view text) {
   if (const auto whole = whole_text_as<std::uint32_t>(text)) return *whole;
@@ -70,11 +76,19 @@ SacctRows::SacctRows(std::string_view text, std::string file, std::string comman
   headings_ = fields_;
   header_line_ = line_;
   // A prompt, the command or a warning may have been saved along with the output.
-  for (std::size_t above = 1; !names_jobs(headings_) && above <= most_lines_above_header && split_next_line();
-       ++above) {
-    if (!names_jobs(fields_)) continue;
-    headings_ = fields_;
-    header_line_ = line_;
+  for (std::size_t above = 0; !names_jobs(fields_); ++above) {
+    if (is_row_of_a_job(fields_)) {
+      if (fields_.size() == headings_.size() && !is_row_of_a_job(headings_)) return;  // The header lacks JobID.
+      throw InputError(place(), fmt("the header line is missing above this row, as after sacct --noheader, so the "
+                                    "columns are unknown; make the file with: {}",
+                                    command_));
+    }
+    if (above == most_lines_above_header || !split_next_line()) return;
+    // A header without JobID is still the line that a refusal should speak of.
+    if (fields_.size() > headings_.size() || names_jobs(fields_)) {
+      headings_ = fields_;
+      header_line_ = line_;
+    }
   }
 }
 

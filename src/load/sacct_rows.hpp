@@ -29,6 +29,7 @@ class SacctRows {
 
   // Moves to the next row, past blank lines and repeated headers. False at the end.
   bool next();
+  [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] Place place() const { return {file_, line_}; }
 
   [[nodiscard]] std::string_view text(Column column) const { return column ? fields_[*column] : std::string_view{}; }

@@ -17,13 +17,18 @@ struct ImportFormat {
   bool needs_core_speed = false;
   bool takes_cores_per_node = false;
   bool takes_gpu_usage = false;
+  bool takes_processors = false;
 };
 
 constexpr auto import_formats = std::to_array<ImportFormat>({
-    {.name = "swf", .read_workload = read_swf, .needs_core_speed = true, .takes_cores_per_node = true},
+    {.name = "swf",
+     .read_workload = read_swf,
+     .needs_core_speed = true,
+     .takes_cores_per_node = true,
+     .takes_processors = true},
     {.name = "sacct", .read_workload = read_sacct_jobs, .needs_core_speed = true, .takes_gpu_usage = true},
     {.name = "wfformat", .read_workload = read_wfformat, .needs_core_speed = true},
-    {.name = "wta", .read_workload = read_wta, .needs_core_speed = true},
+    {.name = "wta", .read_workload = read_wta, .needs_core_speed = true, .takes_cores_per_node = true},
     {.name = "bitbrains", .read_workload = read_bitbrains},
     {.name = "electricitymaps", .read_workload = nullptr},
 });
@@ -38,6 +43,22 @@ std::string unknown_import_format(std::string_view written) {
   const auto nearest = nearest_spelling(written, names);
   return fmt("{} is not a format; {}the formats are {}", in_quotes(written),
              nearest ? fmt("did you mean {}? All ", *nearest) : "", join(names, ", "));
+}
+
+// A speed in another unit would put every task at full load or at none, and the energy would still look plausible.
+std::optional<std::string> fault_of_speeds(const ImportOptions& options) {
+  constexpr double least_mhz = 10;
+  constexpr double most_core_mhz = 100'000;
+  for (const auto& [option, mhz] :
+       {std::pair("--core-speed", options.core_speed_mhz), std::pair("--gpu-usage", options.gpu_usage_mhz)}) {
+    if (mhz && *mhz < least_mhz) {
+      return fmt("{0} is {1}, but its unit is MHz; for {1} GHz, give {2:g}", option, *mhz, *mhz * 1000);
+    }
+  }
+  if (options.core_speed_mhz > most_core_mhz) {
+    return fmt("--core-speed is {}, but it is the speed of one core in MHz, such as 2400", *options.core_speed_mhz);
+  }
+  return std::nullopt;
 }
 
 ImportAccount import_carbon(const ImportRequest& request, const Sinks& sinks) {
@@ -73,14 +94,16 @@ std::optional<std::string> fault_of_request(const ImportRequest& request) {
   if (format->needs_core_speed && !options.core_speed_mhz) {
     return fmt("{} does not record the speed of the cores; give it with --core-speed MHZ", format->name);
   }
-  const std::array<std::pair<const char*, bool>, 4> is_out_of_place{
+  const std::array<std::pair<const char*, bool>, 5> is_out_of_place{
       {{"--core-speed", options.core_speed_mhz && !format->needs_core_speed},
        {"--cores-per-node", options.cores_per_node && !format->takes_cores_per_node},
        {"--gpu-usage", options.gpu_usage_mhz && !format->takes_gpu_usage},
+       {"--processors", options.processors && !format->takes_processors},
        {"--direct", request.takes_direct_intensity && is_workload}}};
   for (const auto& [option, is_wrong] : is_out_of_place) {
     if (is_wrong) return fmt("{} does not apply to {}", option, format->name);
   }
+  if (auto fault = fault_of_speeds(options)) return fault;
   if (request.output.empty()) return "--output is empty";
   std::error_code error;
   const auto is_output = [&](const auto& input) { return std::filesystem::equivalent(input, request.output, error); };

@@ -66,7 +66,17 @@ class SmallLog(BatchTest):
 @unittest.skipIf(SANITIZERS, "too slow under a sanitizer")
 class RealLogs(BatchTest):
     def import_kth(self):
-        self.rackcast("import", "swf", SHARED / "data/imports/swf/kth-sp2.swf", "-o", "kth", "--core-speed", 1000)
+        self.rackcast(
+            "import",
+            "swf",
+            SHARED / "data/imports/swf/kth-sp2.swf",
+            "-o",
+            "kth",
+            "--core-speed",
+            1000,
+            "--processors",
+            "requested",
+        )
 
     def assert_kth_waits(self, scenario, column):
         with (SHARED / "data/imports/swf/kth-sp2-waits.csv").open() as file:

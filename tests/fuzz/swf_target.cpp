@@ -12,8 +12,10 @@ bool is_line_of_task(const std::string& line, const Task& task) {
   const std::vector<std::string_view> words = words_of(line);
   if (line.starts_with(';') || words.size() != 18) return false;
   const auto field = [&](std::size_t number) { return number_by_libc(words[number - 1]).value(); };
+  // A job that is logged only in parts is the sum of several lines.
+  if (field(1) == task.id && field(11) >= 2 && field(11) <= 4) return true;
   const double limit_ms = field(9) > 0 ? std::max(field(9) * 1000, 1.0) : HUGE_VAL;
-  const double processors = field(8) > 0 ? field(8) : field(5);
+  const double processors = field(5) > 0 ? field(5) : field(8);
   const double cores = static_cast<double>(task.node_count) * task.cpu_count;
   return field(1) == task.id && std::round(std::min(field(4) * 1000, limit_ms)) == in_ms(task.duration) &&
          cores >= processors && cores < processors + task.node_count;

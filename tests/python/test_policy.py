@@ -79,7 +79,17 @@ class Figures(PackageTest):
 
     @needs_shared
     def test_shortest_first_on_the_kth_log(self):
-        self.rackcast("import", "swf", SHARED / "data/imports/swf/kth-sp2.swf", "-o", "kth", "--core-speed", 1000)
+        self.rackcast(
+            "import",
+            "swf",
+            SHARED / "data/imports/swf/kth-sp2.swf",
+            "-o",
+            "kth",
+            "--core-speed",
+            1000,
+            "--processors",
+            "requested",
+        )
         hosts = [cluster(100, memory={"memorySize": "64 GiB"})]
         content = experiment(shortest_first, hosts, "kth", exportModels=[{"filesToExport": ["job"]}])
         jobs = rackcast.run(content).table("job")

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "io/gzip_text.hpp"
-#include "io/parquet_reader.hpp"
 #include "io/typed_table.hpp"
 #include "load/imports/imported_workload.hpp"
 #include "load/traces/cells.hpp"
@@ -11,7 +11,28 @@ namespace {
 
 enum BitbrainsColumn : std::size_t { vm_time, vm_cores, vm_capacity, vm_usage, vm_memory };
 
-void read_machine(const std::filesystem::path& file, ImportedWorkload& workload, Warnings& warnings) {
+// The files in a folder and its subfolders, in name order. The archive unpacks into a subfolder for each month.
+std::vector<std::filesystem::path> machine_files(const std::filesystem::path& folder) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink, error);
+       !error && entry != fs::recursive_directory_iterator(); entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    // A Parquet file is the output of this import, run before.
+    if (name.starts_with('.') || name.starts_with('_') || name.ends_with(".parquet")) {
+      entry.disable_recursion_pending();
+    } else if (std::error_code ignored; !entry->is_directory(ignored)) {
+      files.push_back(entry->path());
+    }
+  }
+  if (error) throw InputError({folder.string()}, fmt("the folder cannot be read: {}", error.message()));
+  std::ranges::sort(files);
+  return files;
+}
+
+void read_machine(const std::filesystem::path& file, const std::filesystem::path& name, ImportedWorkload& workload,
+                  Warnings& warnings) {
   constexpr Millis last_sample_length = 300 * one_second;
   const std::vector<TableColumn> columns{{"Timestamp [ms]", true, {"Timestamp"}},
                                          {"CPU cores", true},
@@ -29,7 +50,7 @@ void read_machine(const std::filesystem::path& file, ImportedWorkload& workload,
     if (!time) table.refuse(row, vm_time, "it must be seconds since 1970, despite the name");
     return *time;
   };
-  JobRecord job{.name = as_utf8(without_gz(file).stem().string()), .submission_ms = in_ms(time_in(0))};
+  JobRecord job{.name = as_utf8(without_gz(name).replace_extension().string()), .submission_ms = in_ms(time_in(0))};
   double capacity_mhz = 0;
   std::vector<std::int64_t> durations_ms;
   std::vector<double> usages_mhz;
@@ -58,14 +79,12 @@ void read_machine(const std::filesystem::path& file, ImportedWorkload& workload,
 
 void read_bitbrains(const std::filesystem::path& folder, ImportedWorkload& workload, const Sinks& sinks) {
   std::error_code error;
-  auto files = std::filesystem::is_directory(folder, error) ? part_files(folder) : std::vector{folder};
-  // The machines are numbered in the plain order of their names, in which 10.csv comes before 2.csv.
-  std::ranges::sort(files);
+  const bool is_folder = std::filesystem::is_directory(folder, error);
+  const auto files = is_folder ? machine_files(folder) : std::vector{folder};
   for (std::size_t index = 0; index < files.size(); ++index) {
     throw_if_stopped(sinks.stop);
-    // The folder may also be the output of this import, run before.
-    if (files.size() == 1 || files[index].extension() != ".parquet")
-      read_machine(files[index], workload, sinks.warnings);
+    const std::filesystem::path& file = files[index];
+    read_machine(file, is_folder ? file.lexically_relative(folder) : file.filename(), workload, sinks.warnings);
     sinks.progress(static_cast<double>(index + 1) / static_cast<double>(files.size()));
   }
 }

@@ -71,6 +71,12 @@ std::string ImportAccount::in_brief() const {
   return text;
 }
 
+void JobRecord::spread_over_nodes(double cores, double cores_per_node) {
+  job_cores = cores;
+  node_count = std::max(std::ceil(cores / cores_per_node), 1.0);
+  cpu_count = std::ceil(cores / node_count);
+}
+
 void ImportedWorkload::add_task(const JobRecord& job, const Place& place, double cpu_capacity_mhz) {
   const auto checked = [&](std::string_view column, double value, const CellRule& rule) {
     if (value >= rule.least && value <= rule.most) return value;
@@ -113,9 +119,11 @@ void ImportedWorkload::add(const JobRecord& job, const Place& place) {
     durations_ms_.back() = time_limits_ms_.back();
     ++account_.cut;
   }
-  if (!job.load) ++tasks_without_load_;
-  add_fragment(durations_ms_.back(), cpu_capacities_mhz_.back() * std::min(job.load.value_or(1), 1.0),
-               gpu_capacities_mhz_.back());
+  if (!job.busy_cores) ++tasks_without_load_;
+  const double cpu_mhz = job.busy_cores.value_or(job.job_cores) * options_.core_speed_mhz.value() / job.node_count;
+  const double gpu_mhz = job.job_gpus * options_.gpu_usage_mhz.value_or(0) / job.node_count;
+  add_fragment(durations_ms_.back(), std::min(cpu_mhz, cpu_capacities_mhz_.back()),
+               std::min(gpu_mhz, gpu_capacities_mhz_.back()));
 }
 
 void ImportedWorkload::add(const JobRecord& job, const Place& place, double cpu_capacity_mhz,

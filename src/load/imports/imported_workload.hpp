@@ -15,13 +15,20 @@
 
 namespace rackcast {
 
+// Which of its two counts of processors an SWF job holds, where the log has both.
+enum class SwfProcessors : std::uint8_t { allocated, requested };
+
 struct ImportOptions {
   std::optional<double> core_speed_mhz;
   std::optional<std::int64_t> cores_per_node;
   std::optional<double> gpu_usage_mhz;
+  std::optional<SwfProcessors> processors;
 };
 
-// A job as a log has it. Its numbers are not rounded or checked yet. Cores, memory and GPUs are for each node.
+// A job as a log has it. Its numbers are not rounded or checked yet.
+//
+// A task reserves the same whole cores and GPUs on each of its nodes, which may be more than the job had: 5 cores on
+// 4 nodes become 2 on each. The demand follows the figures for the whole job, so that rounding invents no work.
 struct JobRecord {
   std::optional<std::int32_t> id;  // Numbered if the format has none that fits.
   std::string name;
@@ -30,11 +37,20 @@ struct JobRecord {
   std::optional<double> time_limit_ms;
   std::optional<double> recorded_wait_ms;
   double node_count = 1;
+  std::string partition;
+
+  // For each node.
   double cpu_count = 1;
   double memory_mib = 0;
   double gpu_count = 0;
-  std::optional<double> load;
-  std::string partition;
+
+  // For the whole job.
+  double job_cores = 1;
+  double job_gpus = 0;
+  std::optional<double> busy_cores;  // The recorded CPU time over the duration. Without it, all `job_cores` are busy.
+
+  // Takes the fewest nodes that hold `cores`, and an equal share of each.
+  void spread_over_nodes(double cores, double cores_per_node);
 };
 
 // Gathers the tasks of an import, column by column, under the rules that all formats share.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <deque>
@@ -8,6 +9,8 @@
 #include "base/text.hpp"
 #include "io/gzip_text.hpp"
 #include "load/imports/imported_workload.hpp"
+#include "load/imports/sacct_allocations.hpp"
+#include "load/imports/sacct_resources.hpp"
 #include "load/sacct_rows.hpp"
 
 namespace rackcast {
@@ -16,8 +19,6 @@ namespace {
 constexpr const char* sacct_import_command =
     "TZ=UTC sacct --allusers --parsable2 --starttime 2025-01-01 --endtime 2025-02-01 --format "
     "JobID,Partition,Submit,Eligible,Start,End,Elapsed,State,NNodes,NCPUS,ReqMem,AllocTRES,Timelimit,TotalCPU";
-
-constexpr double bytes_per_mib = 0x1p20;
 
 // The JobID, Submit, Start and Cluster of a row. Its other fields may differ from dump to dump.
 using SacctRunKey = std::array<std::string_view, 4>;
@@ -60,20 +61,21 @@ class SeenSacctRuns {
 
 class SacctJobReader {
  public:
-  SacctJobReader(SacctRows& rows, ImportedWorkload& workload, Warnings& warnings)
-      : rows_(rows), workload_(workload), warnings_(warnings) {}
+  SacctJobReader(SacctRows& rows, ImportAccount& account) : rows_(rows), account_(account) {}
+
+  [[nodiscard]] SacctLog take_log() { return std::move(log_); }
 
   void read_row() {
-    ImportAccount& account = workload_.account();
-    ++account.records;
+    ++account_.records;
     if (rows_.text(id_).contains('.')) {
-      ++account.skipped["job step"];
+      ++account_.skipped["job step"];
+      read_step();
       return;
     }
     const std::optional<Millis> start = rows_.time(start_);
     const std::optional<Millis> end = rows_.time(end_);
     if (!start || !end) {
-      ++account.skipped["not started or not finished"];
+      ++account_.skipped["not started or not finished"];
       return;
     }
     // A spreadsheet's day numbers would pass for seconds since 1970.
@@ -83,23 +85,48 @@ class SacctJobReader {
     if (duration < Millis{0})
       rows_.refuse(end_, "it is before Start; run sacct with TZ=UTC, and add the column Elapsed");
     if (duration == Millis{0}) {
-      ++account.skipped["no run time"];
+      ++account_.skipped["no run time"];
       return;
     }
     // A job that runs over the end of a month is in the dumps of both months.
     if (repeats_earlier_row()) {
-      ++account.skipped["repeats an earlier row"];
+      ++account_.skipped["repeats an earlier row"];
       return;
     }
-    if (rows_.text(resources_).ends_with('+') && !std::exchange(has_cut_resources_, true)) {
-      warnings_.add(rows_.place(),
-                    fmt("AllocTRES is cut short at {}, so memory or GPUs may be missing; give sacct no width for it",
-                        in_quotes(rows_.text(resources_))));
+    if (stands_for_several_jobs(rows_.text(id_))) {
+      rows_.refuse(id_,
+                   "sacct gathers only those tasks of an array that never ran, so the run time may be that of one "
+                   "task or of each; give each task that ran a row of its own");
     }
-    workload_.add(job_in_row(*start, duration), rows_.place());
+    log_.allocations.push_back(allocation_in_row(*start, *end, duration));
   }
 
  private:
+  // As `123_[5-9]` and `123_[5,7%2]` do. `123_[5]` and `123_[5%2]` are one task.
+  static bool stands_for_several_jobs(std::string_view id) {
+    const std::size_t bracket = id.find("_[");
+    return bracket != std::string_view::npos && id.find_first_of("-,", bracket) != std::string_view::npos;
+  }
+
+  // The use of a step is already in its job's row. The steps only tell which nodes Slurm has measured.
+  void read_step() {
+    const std::string_view id = rows_.text(id_);
+    const std::size_t dot = id.find('.');
+    const bool is_batch = id.substr(dot + 1).starts_with("ba");  // A narrow column cuts it to `.ba+`.
+    const double used_ms = cpu_time_ms();
+    if (!is_batch && used_ms == 0) return;
+    const std::optional<Millis> start = rows_.time(start_);
+    if (!start || repeats_earlier_row()) return;
+    log_.steps.push_back({id.substr(0, dot), rows_.text(cluster_), *start, used_ms, is_batch});
+  }
+
+  // 0 if the log does not record it.
+  [[nodiscard]] double cpu_time_ms() const {
+    const auto time_in = [&](SacctRows::Column column) { return in_ms(rows_.duration(column).value_or(Millis{0})); };
+    if (cpu_time_ || !user_time_ || !system_time_) return time_in(cpu_time_);
+    return time_in(user_time_) + time_in(system_time_);
+  }
+
   bool repeats_earlier_row() {
     const std::string_view id = rows_.text(id_);
     // An id that was blanked or cut short may stand for several jobs.
@@ -114,27 +141,31 @@ class SacctJobReader {
     return length_in(limit_, limit_minutes_, 60 * one_second);
   }
 
-  [[nodiscard]] JobRecord job_in_row(Millis start, Millis duration) const {
+  [[nodiscard]] SacctAllocation allocation_in_row(Millis start, Millis end, Millis duration) const {
     const std::optional<Millis> eligible = rows_.time(eligible_);
     const std::optional<Millis> submitted = rows_.time(submit_);
     if (!eligible && !submitted) rows_.refuse(submit_, "a job that ran must have a time of submission");
-    const Millis submission = eligible ? *eligible : *submitted;
     const double nodes = positive_count(nodes_);
     const double cpus = positive_count(cpus_);
-    JobRecord job{.name = std::string(rows_.text(id_)),
-                  .submission_ms = in_ms(submission),
-                  .duration_ms = in_ms(duration),
-                  .node_count = nodes,
-                  .cpu_count = std::ceil(cpus / nodes),
-                  .gpu_count = gpus() / nodes,
-                  .partition = std::string(rows_.text(partition_))};
-    const std::optional<double> allocated_bytes = rows_.resource(resources_, "mem");
-    job.memory_mib = allocated_bytes ? *allocated_bytes / bytes_per_mib / nodes : requested_mib(job);
-    if (const auto limit = time_limit(); limit > Millis{0}) job.time_limit_ms = in_ms(*limit);
-    if (const auto used = rows_.duration(cpu_time_); used > Millis{0})
-      job.load = in_ms(*used) / (cpus * in_ms(duration));
-    if (start >= submission) job.recorded_wait_ms = in_ms(start - submission);
-    return job;
+    const double cpus_per_node = std::ceil(cpus / nodes);
+    const double gpus = resources_.gpus(nodes);
+    const std::optional<Millis> limit = time_limit();
+    return {.id = rows_.text(id_),
+            .cluster = rows_.text(cluster_),
+            .partition = rows_.text(partition_),
+            .line = rows_.line(),
+            .submission = eligible ? *eligible : *submitted,
+            .start = start,
+            .end = std::max(end, start + duration),
+            .duration = duration,
+            .time_limit = limit > Millis{0} ? limit : std::nullopt,
+            .nodes = nodes,
+            .cpus = cpus,
+            .gpus = gpus,
+            .cpus_per_node = cpus_per_node,
+            .gpus_per_node = gpus / nodes,
+            .mib_per_node = resources_.mib_per_node(nodes, cpus_per_node),
+            .cpu_time_ms = cpu_time_ms()};
   }
 
   // Slurm has a "Raw" twin of some columns, with a plain count of `unit`. That of a limit may be a word too.
@@ -151,39 +182,11 @@ class SacctJobReader {
     return static_cast<double>(count);
   }
 
-  // The counts by type repeat the plain one, but a site may record only those.
-  [[nodiscard]] double gpus() const {
-    if (const auto all = rows_.resource(resources_, "gres/gpu")) return *all;
-    if (!rows_.text(resources_).contains("gres/gpu:")) return 0;
-    double sum = 0;
-    for (const std::string_view entry : split(rows_.text(resources_), ',')) {
-      if (entry.starts_with("gres/gpu:"))
-        sum += rows_.resource(resources_, entry.substr(0, entry.find('='))).value_or(0);
-    }
-    return sum;
-  }
-
-  // For each node.
-  [[nodiscard]] double requested_mib(const JobRecord& job) const {
-    // Slurm marks memory per CPU with this bit, and some dumps show it.
-    constexpr double per_cpu_flag_mib = 0x1p31;
-    std::string_view text = rows_.text(memory_);
-    if (text.empty()) return 0;
-    const char scope = text.back();
-    if (scope == 'n' || scope == 'c' || scope == '?') text.remove_suffix(1);
-    const std::optional<double> amount = parse_slurm_amount(text, 1024);
-    if (!amount) rows_.refuse(memory_, "it must be an amount such as 4000M, 4Gn or 500Mc");
-    const double mib = text.back() > '9' ? *amount / bytes_per_mib : *amount;
-    if (mib >= per_cpu_flag_mib) return (mib - per_cpu_flag_mib) * job.cpu_count;
-    if (scope == 'c') return mib * job.cpu_count;
-    return scope == 'n' ? mib : mib / job.node_count;
-  }
-
   SacctRows& rows_;
-  ImportedWorkload& workload_;
-  Warnings& warnings_;
+  ImportAccount& account_;
+  SacctLog log_;
   SeenSacctRuns seen_runs_;
-  bool has_cut_resources_ = false;
+  SacctResources resources_{rows_};
   SacctRows::Column id_ = rows_.required_column({"JobID", "JobIDRaw"});
   SacctRows::Column submit_ = rows_.required_column({"Submit"});
   SacctRows::Column start_ = rows_.required_column({"Start"});
@@ -196,8 +199,8 @@ class SacctJobReader {
   SacctRows::Column limit_ = rows_.column({"Timelimit"});
   SacctRows::Column limit_minutes_ = rows_.column({"TimelimitRaw"});
   SacctRows::Column cpu_time_ = rows_.column({"TotalCPU"});
-  SacctRows::Column resources_ = rows_.column({"AllocTRES"});
-  SacctRows::Column memory_ = rows_.column({"ReqMem"});
+  SacctRows::Column user_time_ = rows_.column({"UserCPU"});
+  SacctRows::Column system_time_ = rows_.column({"SystemCPU"});
   SacctRows::Column partition_ = rows_.column({"Partition"});
   SacctRows::Column cluster_ = rows_.column({"Cluster"});
 };
@@ -207,11 +210,12 @@ class SacctJobReader {
 void read_sacct_jobs(const std::filesystem::path& file, ImportedWorkload& workload, const Sinks& sinks) {
   const std::string text = read_text_or_gzip(file);
   SacctRows rows(text, file.string(), sacct_import_command);
-  SacctJobReader reader(rows, workload, sinks.warnings);
+  SacctJobReader reader(rows, workload.account());
   while (rows.next()) {
     throw_if_stopped(sinks.stop);
     reader.read_row();
   }
+  add_sacct_jobs(reader.take_log(), file.string(), workload, sinks);
 }
 
 }  // namespace rackcast

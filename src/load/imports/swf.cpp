@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <unordered_map>
 
 #include "base/number_text.hpp"
@@ -40,6 +41,21 @@ std::string_view take_word(std::string_view& line) {
   return {first, end};
 }
 
+// Lengthens a job by a later part. It reserves what its largest part did, and does the work of all.
+void append_part(JobRecord& job, const JobRecord& part) {
+  const double duration_ms = job.duration_ms + part.duration_ms;
+  const auto mean = [&](double so_far, double in_part) {
+    return (so_far * job.duration_ms + in_part * part.duration_ms) / duration_ms;
+  };
+  job.busy_cores =
+      job.busy_cores && part.busy_cores ? std::optional(mean(*job.busy_cores, *part.busy_cores)) : std::nullopt;
+  job.job_cores = mean(job.job_cores, part.job_cores);
+  job.duration_ms = duration_ms;
+  job.node_count = std::max(job.node_count, part.node_count);
+  job.cpu_count = std::max(job.cpu_count, part.cpu_count);
+  job.memory_mib = std::max(job.memory_mib, part.memory_mib);
+}
+
 class SwfReader {
  public:
   SwfReader(const std::filesystem::path& file, ImportedWorkload& workload)
@@ -56,18 +72,25 @@ class SwfReader {
     }
   }
 
-  // A log whose header says "Preemption: Yes" has only the parts of a job that was interrupted.
-  void warn_of_lost_jobs(Warnings& warnings) {
-    std::erase_if(lines_of_parts_, [&](const auto& part) { return lines_by_id_.contains(part.first); });
-    if (lines_of_parts_.empty()) return;
-    const auto& [id, line] = *std::ranges::min_element(lines_of_parts_, {}, &LinesById::value_type::second);
-    warnings.add({place_.file, line},
-                 fmt("job {} is logged only in parts (status 2 to 4), and so is left out ({} in all)", id,
-                     count_of(lines_of_parts_.size(), "job")));
+  // A log whose header says "Preemption: Yes" has only the parts of a job that was interrupted. Such a job becomes
+  // one task that runs for as long as its parts did together.
+  void add_jobs_logged_in_parts() {
+    auto& skipped = workload_.account().skipped;
+    for (const auto& [id, parts] : parts_by_id_) {
+      if (lines_by_id_.contains(id) || !parts.has_submit_time) continue;
+      workload_.add(parts.job, {place_.file, parts.first_line});
+      if (--skipped[part_reason] == 0) skipped.erase(part_reason);
+    }
   }
 
  private:
-  using LinesById = std::unordered_map<std::int32_t, std::size_t>;
+  static constexpr const char* part_reason = "part of a job";
+
+  struct JoinedParts {
+    JobRecord job;
+    std::size_t first_line = 0;
+    bool has_submit_time = false;
+  };
 
   // Fields are numbered from 1, as in the format's description.
   [[nodiscard]] double field(std::size_t number) const { return values_[number - 1]; }
@@ -132,32 +155,54 @@ class SwfReader {
 
   [[nodiscard]] bool is_part() const { return field(11) == 2 || field(11) == 3 || field(11) == 4; }
 
-  [[nodiscard]] const char* reason_to_skip(double processors) const {
-    if (is_part()) return "part of a job";
+  // The run time was measured on the allocated processors, so they come first unless the user asks otherwise.
+  [[nodiscard]] double processors() const {
+    const bool takes_requested = workload_.options().processors == SwfProcessors::requested;
+    const std::size_t first = takes_requested ? 8 : 5;
+    const std::size_t second = takes_requested ? 5 : 8;
+    return whole_field(field(first) > 0 ? first : second);
+  }
+
+  [[nodiscard]] const char* reason_for_no_work() const {
     if (std::round(field(4) * 1000) <= 0) return "no run time";
-    if (processors <= 0) return "no processors";
+    return processors() <= 0 ? "no processors" : nullptr;
+  }
+
+  [[nodiscard]] const char* reason_to_skip() const {
+    if (is_part()) return part_reason;
+    if (const char* reason = reason_for_no_work()) return reason;
     return field(2) < 0 ? "no submit time" : nullptr;
   }
 
-  void add_job() {
-    const double processors = field(8) > 0 ? whole_field(8) : whole_field(5);
-    if (const char* reason = reason_to_skip(processors)) {
-      ++workload_.account().skipped[reason];
-      if (is_part() && is_whole_field(1)) lines_of_parts_.try_emplace(static_cast<std::int32_t>(field(1)), place_.line);
-      return;
-    }
+  [[nodiscard]] JobRecord job_in_line() const {
     JobRecord job{.id = static_cast<std::int32_t>(whole_field(1)),
                   .submission_ms = start_s_ * 1000 + field(2) * 1000,
-                  .duration_ms = field(4) * 1000,
-                  .node_count = std::ceil(processors / cores_per_node())};
-    if (const auto [earlier, is_new] = lines_by_id_.try_emplace(*job.id, place_.line); !is_new) {
-      refuse(1, fmt("line {} has the same job number", earlier->second));
-    }
-    job.cpu_count = std::ceil(processors / job.node_count);
+                  .duration_ms = field(4) * 1000};
+    job.spread_over_nodes(processors(), cores_per_node());
     job.memory_mib = job.cpu_count * (field(10) > 0 ? field(10) : std::max(field(7), 0.0)) / 1024;
     if (field(9) > 0) job.time_limit_ms = std::max(field(9) * 1000, 1.0);
     if (field(3) >= 0) job.recorded_wait_ms = field(3) * 1000;
-    if (field(6) > 0) job.load = field(6) / field(4);
+    if (field(6) > 0) job.busy_cores = job.job_cores * field(6) / field(4);
+    return job;
+  }
+
+  // The first part gives the submission, the wait and the limit. Later parts need not repeat them.
+  void join_part() {
+    const JobRecord part = job_in_line();
+    const auto [entry, is_first] = parts_by_id_.try_emplace(*part.id, JoinedParts{part, place_.line, field(2) >= 0});
+    if (!is_first) append_part(entry->second.job, part);
+  }
+
+  void add_job() {
+    if (const char* reason = reason_to_skip()) {
+      ++workload_.account().skipped[reason];
+      if (is_part() && is_whole_field(1) && reason_for_no_work() == nullptr) join_part();
+      return;
+    }
+    const JobRecord job = job_in_line();
+    if (const auto [earlier, is_new] = lines_by_id_.try_emplace(*job.id, place_.line); !is_new) {
+      refuse(1, fmt("line {} has the same job number", earlier->second));
+    }
     workload_.add(job, place_);
   }
 
@@ -168,8 +213,8 @@ class SwfReader {
   double most_processors_ = 0;
   std::array<std::string_view, swf_fields.size()> words_;
   std::array<double, swf_fields.size()> values_{};
-  LinesById lines_by_id_;
-  LinesById lines_of_parts_;
+  std::unordered_map<std::int32_t, std::size_t> lines_by_id_;
+  std::map<std::int32_t, JoinedParts> parts_by_id_;
 };
 
 }  // namespace
@@ -182,7 +227,7 @@ void read_swf(const std::filesystem::path& file, ImportedWorkload& workload, con
     throw_if_stopped(sinks.stop);
     reader.read_line(trim(take_line(rest)));
   }
-  reader.warn_of_lost_jobs(sinks.warnings);
+  reader.add_jobs_logged_in_parts();
 }
 
 }  // namespace rackcast

@@ -75,7 +75,8 @@ JobRecord job_of_execution(const Json& run) {
   JobRecord job{.duration_ms = std::max(seconds * 1000, 1.0),
                 .cpu_count = std::max(std::ceil(cores), 1.0),
                 .memory_mib = wf_optional_amount(run, "memoryInBytes").value_or(0) / 0x1p20};
-  if (percent) job.load = *percent / (100 * job.cpu_count);
+  if (cores > 0) job.job_cores = cores;
+  if (percent) job.busy_cores = *percent / 100;
   return job;
 }
 
@@ -101,7 +102,10 @@ void add_wf_dependencies(const Json& task, std::uint32_t position, const Entries
 void read_wfformat(const std::filesystem::path& file, ImportedWorkload& workload, const Sinks& sinks) {
   const Json root = parse_json(read_text_or_gzip(file), file.string(), sinks.warnings);
   const Json& version = wf_member(root, "schemaVersion");
-  if (version.number() != 1.5) refuse_wf_value(version, "schemaVersion", "only WfFormat 1.5 can be read");
+  // Version 1.6 adds only summary metrics. Versions before 1.5 have another layout.
+  if (version.number() != 1.5 && version.number() != 1.6) {
+    refuse_wf_value(version, "schemaVersion", "only WfFormat 1.5 and 1.6 can be read");
+  }
   const Json& workflow = wf_member(root, "workflow");
   const Json& execution = wf_member(workflow, "execution");
   const auto tasks = wf_list(wf_member(wf_member(workflow, "specification"), "tasks"), "specification.tasks");
