@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/utf8.hpp"
+
 namespace rackcast {
 namespace {
 
@@ -81,9 +83,9 @@ std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 80;
   std::size_t kept = std::min(text.size(), longest);
   // Cut between characters, not inside one.
-  while (kept > 0 && kept < text.size() && (static_cast<unsigned char>(text[kept]) & 0xC0U) == 0x80U) --kept;
+  while (kept > 0 && kept < text.size() && !starts_character(text[kept])) --kept;
   std::string result = "\"";
-  for (const char letter : text.substr(0, kept)) {
+  for (const char letter : as_utf8(text.substr(0, kept))) {
     const auto code = static_cast<unsigned char>(letter);
     if (code < 0x20U || code == 0x7FU) {
       result += fmt("\\x{:02x}", static_cast<unsigned>(code));

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "cli/text_table.hpp"
 
 namespace rackcast::cli {
@@ -19,7 +20,7 @@ using ShownColumns = std::vector<const Column*>;
 std::string shortened_label(const std::string& text) {
   if (text.size() <= widest_label) return text;
   std::size_t first = text.size() - widest_label + 3;
-  while ((static_cast<unsigned char>(text[first]) & 0xC0U) == 0x80U) ++first;
+  while (!starts_character(text[first])) ++first;
   return "..." + text.substr(first);
 }
 

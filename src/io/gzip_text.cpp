@@ -90,7 +90,8 @@ void refuse_other_formats(std::string_view start, const Place& place) {
 std::string read_text_or_gzip(const std::filesystem::path& path) {
   FileBlocks file(path);
   refuse_other_formats(file.block(), file.place());
-  return decode_text(file.block().starts_with("\x1F\x8B") ? unpack_gzip(file) : file.rest(largest_log_bytes));
+  const bool is_packed = file.block().starts_with("\x1F\x8B");
+  return without_byte_order_mark(is_packed ? unpack_gzip(file) : file.rest(largest_log_bytes), path.string());
 }
 
 std::filesystem::path without_gz(const std::filesystem::path& path) {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "io/json.hpp"
 #include "io/text_file.hpp"
 
@@ -32,7 +33,7 @@ class LineCounter {
       if (letter == '\n' || (letter == '\r' && !text_.substr(offset_).starts_with("\r\n"))) {
         ++origin_.line;
         origin_.column = 1;
-      } else if ((static_cast<unsigned char>(letter) & 0xC0U) != 0x80U) {
+      } else if (starts_character(letter)) {
         ++origin_.column;
       }
     }
@@ -230,6 +231,7 @@ class TreeBuilder {
 }  // namespace
 
 Json parse_json(std::string text, const std::string& file, Warnings& warnings) {
+  require_utf8(text, file);
   // The parser would skip a byte order mark unseen.
   if (text.starts_with("\xEF\xBB\xBF")) text.replace(0, 3, " ");
   blank_out_extras(text, file);
@@ -241,7 +243,7 @@ Json parse_json(std::string text, const std::string& file, Warnings& warnings) {
 }
 
 Json read_json(const std::filesystem::path& file, Warnings& warnings) {
-  return parse_json(read_text(file), file.string(), warnings);
+  return parse_json(without_byte_order_mark(read_bytes(file), file.string()), file.string(), warnings);
 }
 
 }  // namespace rackcast

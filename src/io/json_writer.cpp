@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "io/text_file.hpp"
+#include "base/utf8.hpp"
 
 namespace rackcast {
 
@@ -60,7 +60,8 @@ JsonWriter& JsonWriter::value(std::string_view text) {
     return *this;
   }
   std::string escaped = "\"";
-  for (const char letter : text) {
+  // A file's name may hold any bytes, but JSON must be UTF-8.
+  for (const char letter : as_utf8(text)) {
     if (letter == '"' || letter == '\\') escaped += '\\';
     if (static_cast<unsigned char>(letter) < 0x20U) {
       escaped += fmt("\\u{:04x}", static_cast<int>(letter));
@@ -68,8 +69,7 @@ JsonWriter& JsonWriter::value(std::string_view text) {
       escaped += letter;
     }
   }
-  // A file's name may hold any bytes, but JSON must be UTF-8.
-  return raw(decode_text(escaped + '"'));
+  return raw(escaped + '"');
 }
 
 }  // namespace rackcast

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "io/csv_records.hpp"
+#include "io/text_file.hpp"
 
 namespace rackcast {
 namespace {
@@ -121,6 +122,22 @@ std::optional<std::string_view> within_two_edits(std::string_view heading, std::
   return std::nullopt;
 }
 
+// The heading differs from a name only in what stands between its words or, if the name is long, in one letter. That
+// is too close for a column of the user's own, and to ignore it would leave a default in place of the user's values.
+std::optional<std::string_view> surely_meant(std::string_view heading, std::span<const std::string_view> names) {
+  const auto letters_of = [](std::string_view text) {
+    std::string letters = to_lower(text);
+    std::erase_if(letters, [](char letter) { return letter == '_' || letter == ' ' || letter == '-'; });
+    return letters;
+  };
+  constexpr std::size_t long_name = 7;
+  for (const std::string_view name : names) {
+    if (heading.size() > 2 * name.size()) continue;
+    if (edit_distance(letters_of(heading), letters_of(name)) <= (name.size() >= long_name ? 1U : 0U)) return name;
+  }
+  return std::nullopt;
+}
+
 void refuse_missing_columns(const TableHeader& header, std::span<const TableColumn> columns, std::string_view text,
                             const Place& place) {
   const std::vector<std::string_view> missing = absent_columns(header, columns, true);
@@ -133,6 +150,7 @@ void refuse_missing_columns(const TableHeader& header, std::span<const TableColu
     const auto nearest = nearest_spelling(heading, missing);
     if (nearest && hint.empty()) hint = fmt("; did you mean {} for {}?", *nearest, in_quotes(heading));
   }
+  if (!std::ranges::all_of(header.headings, is_utf8)) hint = fmt("; the line is not UTF-8, so {}", save_as_utf8);
   const bool knows_none = absent_columns(header, columns, false).size() == columns.size();
   if (hint.empty() && knows_none && has_unsearched_lines(text)) {
     hint = fmt("; at most {} lines of text may stand above a header", most_lines_above_header);
@@ -163,7 +181,8 @@ TableHeader find_table_header(std::string_view text, const std::string& file, st
                                   field + 1, columns[*column].name));
     }
     if (unknown == UnknownColumns::ignore || is_index_heading(heading)) continue;
-    const auto meant = unknown == UnknownColumns::refuse_misspelt ? within_two_edits(heading, absent) : std::nullopt;
+    const auto meant =
+        unknown == UnknownColumns::refuse_misspelt ? within_two_edits(heading, absent) : surely_meant(heading, absent);
     if (meant) throw InputError(place, fmt("the column {} is unknown; did you mean {}?", in_quotes(heading), *meant));
     warnings.add(place,
                  fmt("the column {} is unknown and is ignored{}", in_quotes(heading), did_you_mean(heading, absent)));

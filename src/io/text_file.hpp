@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace rackcast {
 
@@ -12,11 +13,23 @@ inline constexpr std::size_t largest_text_file_bytes = std::size_t{1} << 30U;
 [[nodiscard]] std::string read_bytes(const std::filesystem::path& path,
                                      std::size_t most_bytes = largest_text_file_bytes);
 
-// UTF-8 without a byte order mark, from UTF-8, UTF-16 or, if the bytes are neither, Windows-1252.
-[[nodiscard]] std::string decode_text(std::string bytes);
+// The advice that ends each refusal of another encoding.
+inline constexpr std::string_view save_as_utf8 = "save the file as UTF-8";
 
-[[nodiscard]] inline std::string read_text(const std::filesystem::path& path) { return decode_text(read_bytes(path)); }
+[[nodiscard]] bool is_utf8(std::string_view bytes);
 
-void append_utf8(std::string& text, char32_t character);
+// Refuses text that is not UTF-8, and names the first line that is not.
+void require_utf8(std::string_view bytes, const std::string& file);
+
+// Drops UTF-8's byte order mark, and refuses UTF-16 and UTF-32. The other bytes are not checked, since a column of a
+// table or a log that is never read may hold any. Their readers check the cells that they use.
+[[nodiscard]] std::string without_byte_order_mark(std::string bytes, const std::string& file);
+
+// The text of a file that must be UTF-8 throughout, without its byte order mark.
+[[nodiscard]] std::string utf8_text(std::string bytes, const std::string& file);
+
+[[nodiscard]] inline std::string read_text(const std::filesystem::path& path) {
+  return utf8_text(read_bytes(path), path.string());
+}
 
 }  // namespace rackcast

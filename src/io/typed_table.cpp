@@ -55,7 +55,8 @@ void refuse_extra_fields(std::span<const std::string_view> fields, const Place& 
 
 TypedTable::TypedTable(const std::filesystem::path& file, std::span<const TableColumn> columns, Warnings& warnings,
                        UnknownColumns unknown, const std::stop_token& stop)
-    : TypedTable(read_text(file), file.string(), columns, warnings, unknown, stop) {}
+    : TypedTable(without_byte_order_mark(read_bytes(file), file.string()), file.string(), columns, warnings, unknown,
+                 stop) {}
 
 TypedTable::TypedTable(std::string text, std::string file, std::span<const TableColumn> columns, Warnings& warnings,
                        UnknownColumns unknown, const std::stop_token& stop)
@@ -71,6 +72,7 @@ TypedTable::TypedTable(std::string text, std::string file, std::span<const Table
                         .is_required = columns[column].is_required,
                         .field = field.value_or(0)});
   }
+  const bool is_all_utf8 = is_utf8(text_);
   std::vector<TotalsLabel> labels;
   bool is_padded = true;
   CsvRecords records(std::span<char>(text_).subspan(header.end), separator_, header.line + 1);
@@ -91,11 +93,33 @@ TypedTable::TypedTable(std::string text, std::string file, std::span<const Table
     if (fields.size() > header.headings.size()) refuse_extra_fields(fields, {file_, records.line()}, header, is_padded);
     add_row(fields, records.line());
   }
+  if (!is_all_utf8) refuse_other_encodings();
   for (std::size_t column = 0; column < columns_.size(); ++column) learn_notation(column, stop);
   refuse_totals_rows(labels);
 }
 
-// A name may be "total" or "sum" too, so a row must also look like one of totals.
+void TypedTable::refuse_other_encodings() const {
+  for (std::size_t row = 0; row < rows(); ++row) {
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      if (!is_utf8(text(row, column))) refuse(row, column, fmt("it is not UTF-8, so {}", save_as_utf8));
+    }
+  }
+}
+
+// Whether the label is no name among names: its column is not read, or starts with a number or a date.
+bool TypedTable::stands_among_numbers(const TotalsLabel& label) const {
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    if (!has(column) || columns_[column].field != label.field) continue;
+    const std::string_view first = text(0, column);
+    return holds_number(0, column) || parse_typed_time(first, DateOrder::day_first) ||
+           parse_typed_time(first, DateOrder::month_first);
+  }
+  return true;
+}
+
+// A task or a job may be called "total" or "sum" too, and by chance need as many cores as all before it. So the label
+// alone decides nothing. The row is one of totals if it leaves a required cell empty, or if it holds nothing but the
+// sums of several rows and is not a task called "sum" among other named tasks.
 void TypedTable::refuse_totals_rows(std::span<const TotalsLabel> labels) const {
   std::vector<double> sums(columns_.size());
   std::size_t summed = 0;
@@ -104,14 +128,22 @@ void TypedTable::refuse_totals_rows(std::span<const TotalsLabel> labels) const {
     return parse_typed_number(text(row, column), has_comma ? DecimalMark::comma : DecimalMark::point).value_or(0);
   };
   for (const TotalsLabel& label : labels) {
-    bool is_totals = label.row + 1 == rows() && !equal_ignoring_case(label.text, "sum");
+    bool lacks_value = false;
+    bool has_sum = false;
+    bool has_other_value = false;
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       for (std::size_t row = summed; row < label.row; ++row) sums[column] += value_of(row, column);
-      const bool is_sum = std::abs(value_of(label.row, column) - sums[column]) < 1e-9 * std::abs(sums[column]);
-      is_totals |= (is_sum && label.row > 1) || (columns_[column].is_required && text(label.row, column).empty());
+      if (text(label.row, column).empty()) {
+        lacks_value |= columns_[column].is_required;
+      } else if (columns_[column].field != label.field) {
+        const bool is_sum = holds_number(label.row, column) &&
+                            std::abs(value_of(label.row, column) - sums[column]) <= 1e-9 * std::abs(sums[column]);
+        (is_sum ? has_sum : has_other_value) = true;
+      }
     }
     summed = label.row;
-    if (!is_totals) continue;
+    const bool is_name = equal_ignoring_case(label.text, "sum") && !stands_among_numbers(label);
+    if (!lacks_value && (!has_sum || has_other_value || label.row < 2 || is_name)) continue;
     throw InputError(place(label.row), fmt("column {} is {}; a totals row is not data, remove it", label.field + 1,
                                            in_quotes(label.text)));
   }
@@ -220,10 +252,10 @@ std::optional<Millis> TypedTable::time(std::size_t row, std::size_t column, std:
     }
     return Millis{static_cast<std::int64_t>(ms)};
   }
+  if (const auto found = parse_unambiguous_time(cell)) return found;
   const std::optional<Millis> day_first = parse_typed_time(cell, DateOrder::day_first);
   const std::optional<Millis> month_first = parse_typed_time(cell, DateOrder::month_first);
-  if (!day_first && !month_first) refuse(row, column, "it must be a time such as 2025-03-12 17:35:00");
-  if (!day_first || !month_first || day_first == month_first) return day_first ? day_first : month_first;
+  if (!day_first) refuse(row, column, "it must be a time such as 2025-03-12 17:35:00");
   const Column& learnt = columns_[column];
   if (learnt.shows_day_first != learnt.shows_month_first) return learnt.shows_day_first ? day_first : month_first;
   refuse(row, column,

@@ -23,7 +23,7 @@ struct TableColumn {
 };
 
 enum class UnknownColumns {
-  warn,
+  warn,             // Refuse only a sure slip for a known column that is absent, such as gpu_usge.
   refuse_misspelt,  // Refuse one within two edits of a known column that is absent, and warn of the others.
   ignore,
 };
@@ -35,7 +35,7 @@ class TypedTable {
  public:
   TypedTable(const std::filesystem::path& file, std::span<const TableColumn> columns, Warnings& warnings,
              UnknownColumns unknown = UnknownColumns::warn, const std::stop_token& stop = {});
-  // From UTF-8 text; `file` only names it in messages.
+  // From text whose known columns must be UTF-8; `file` only names it in messages.
   TypedTable(std::string text, std::string file, std::span<const TableColumn> columns, Warnings& warnings,
              UnknownColumns unknown = UnknownColumns::warn, const std::stop_token& stop = {});
 
@@ -88,6 +88,8 @@ class TypedTable {
   };
 
   void add_row(std::span<const std::string_view> fields, std::size_t line);
+  void refuse_other_encodings() const;
+  [[nodiscard]] bool stands_among_numbers(const TotalsLabel& label) const;
   void refuse_totals_rows(std::span<const TotalsLabel> labels) const;
   void learn_notation(std::size_t column, const std::stop_token& stop);
   [[nodiscard]] bool is_decimal_mark(char mark) const;

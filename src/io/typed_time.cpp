@@ -106,14 +106,11 @@ std::optional<Millis> scan_day(TimeScanner& scanner, DateOrder order) {
   return order == DateOrder::day_first ? start_of_day(year, second, first) : start_of_day(year, first, second);
 }
 
-// The digits after a decimal mark, rounded to milliseconds.
+// The digits after a decimal mark. Parts of a millisecond are dropped, as they are from every time of a trace.
 Millis scan_fraction(TimeScanner& scanner) {
-  int tenths_of_ms = 0;
-  for (int weight = 1000; scanner.digits_ahead() > 0 && weight > 0; weight /= 10) {
-    tenths_of_ms += weight * scanner.digits(1);
-  }
-  scanner.skip("0123456789");
-  return Millis{(tenths_of_ms + 5) / 10};
+  int ms = 0;
+  for (int weight = 100; scanner.digits_ahead() > 0; weight /= 10) ms += weight * scanner.digits(1);
+  return Millis{ms};
 }
 
 std::optional<Millis> scan_time_of_day(TimeScanner& scanner) {
@@ -150,7 +147,7 @@ std::optional<Millis> scan_zone(TimeScanner& scanner) {
   const bool is_joined = scanner.digits_ahead() == 4;
   const int hours = is_joined ? scanner.digits(2) : scanner.number(1, 2);
   const int minutes = is_joined || scanner.one_of(":") != 0 ? scanner.number(2, 2) : 0;
-  if (hours < 0 || hours > 18 || minutes < 0 || minutes > 59) return std::nullopt;
+  if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59) return std::nullopt;
   return (sign == '-' ? -1 : 1) * (hours * one_hour + minutes * typed_minute);
 }
 
@@ -167,14 +164,22 @@ std::optional<Millis> parse_typed_time(std::string_view text, DateOrder order) {
   TimeScanner scanner(text);
   const std::optional<Millis> day = scan_day(scanner, order);
   if (!day || scanner.at_end()) return day;
-  if (scanner.one_of("Tt ,") == 0) return std::nullopt;
+  // A zone may follow the day directly, as in "2025-03-12Z".
+  const bool has_time_of_day = scanner.one_of("Tt ,") != 0;
   scanner.skip(" ");
-  const std::optional<Millis> time = scan_time_of_day(scanner);
+  const std::optional<Millis> time = has_time_of_day ? scan_time_of_day(scanner) : Millis{0};
   const std::optional<Millis> zone = scan_zone(scanner);
   if (!time || !zone || !scanner.at_end()) return std::nullopt;
-  // A zone, 24:00 or rounding can lead out of the calendar.
+  // A zone or 24:00 can lead out of the calendar.
   const Millis instant = *day + *time - *zone;
   return instant >= first_time && instant <= last_time ? std::optional(instant) : std::nullopt;
+}
+
+std::optional<Millis> parse_unambiguous_time(std::string_view text) {
+  const std::optional<Millis> day_first = parse_typed_time(trim(text), DateOrder::day_first);
+  const std::optional<Millis> month_first = parse_typed_time(trim(text), DateOrder::month_first);
+  if (day_first && month_first && day_first != month_first) return std::nullopt;
+  return day_first ? day_first : month_first;
 }
 
 }  // namespace rackcast

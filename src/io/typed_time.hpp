@@ -15,6 +15,9 @@ enum class DateOrder { unstated, day_first, month_first };
 // UTC. Empty for anything else, and for a day that does not exist.
 [[nodiscard]] std::optional<Millis> parse_typed_time(std::string_view text, DateOrder order = DateOrder::unstated);
 
+// A date that stands alone, as in an experiment. "13.03.2025" is read, but "03.04.2025" has two readings and is not.
+[[nodiscard]] std::optional<Millis> parse_unambiguous_time(std::string_view text);
+
 // The start of a day of the years 1 to 9999; empty if there is no such day.
 [[nodiscard]] std::optional<Millis> start_of_day(int year, int month, int day);
 

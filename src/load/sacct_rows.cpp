@@ -8,6 +8,7 @@
 #include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "io/csv_records.hpp"
+#include "io/text_file.hpp"
 #include "io/typed_time.hpp"
 
 namespace rackcast {
@@ -70,7 +71,7 @@ std::optional<double> parse_slurm_amount(std::string_view text, double base) {
 }
 
 SacctRows::SacctRows(std::string_view text, std::string file, std::string command)
-    : rest_(text), file_(std::move(file)), command_(std::move(command)) {
+    : rest_(text), file_(std::move(file)), command_(std::move(command)), is_all_utf8_(is_utf8(text)) {
   refuse_long_lines(text, file_);
   if (!split_next_line()) throw InputError(Place{file_}, fmt("is empty; make it with: {}", command_));
   headings_ = fields_;
@@ -141,6 +142,12 @@ bool SacctRows::next() {
   return false;
 }
 
+std::string_view SacctRows::text(Column column) const {
+  if (!column) return {};
+  if (!is_all_utf8_ && !is_utf8(fields_[*column])) refuse(column, fmt("it is not UTF-8, so {}", save_as_utf8));
+  return fields_[*column];
+}
+
 std::optional<Millis> SacctRows::time(Column column) const {
   const std::string_view field = text(column);
   if (const auto date = parse_typed_time(field)) return date;
@@ -202,7 +209,7 @@ std::optional<double> SacctRows::resource(Column column, std::string_view name) 
 }
 
 void SacctRows::refuse(Column column, std::string_view cause) const {
-  const std::string_view field = text(column);
+  const std::string_view field = column ? fields_[*column] : std::string_view{};
   throw InputError(place(), fmt("{} is {}; {}", column ? headings_[*column] : "a column that is absent",
                                 field.empty() ? "empty" : in_quotes(field), cause));
 }

@@ -32,7 +32,8 @@ class SacctRows {
   [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] Place place() const { return {file_, line_}; }
 
-  [[nodiscard]] std::string_view text(Column column) const { return column ? fields_[*column] : std::string_view{}; }
+  // Refuses a field that is not UTF-8.
+  [[nodiscard]] std::string_view text(Column column) const;
   // A date, in UTC unless it has an offset, or seconds since 1970. Empty for an empty field, `Unknown` and `None`.
   [[nodiscard]] std::optional<Millis> time(Column column) const;
   // `[D-]HH:MM:SS` or `MM:SS[.mmm]`. Empty for an empty field, `UNLIMITED`, `Partition_Limit` and `INVALID`.
@@ -53,6 +54,7 @@ class SacctRows {
   std::string_view rest_;
   std::string file_;
   std::string command_;
+  bool is_all_utf8_;
   std::size_t line_ = 0;
   std::size_t header_line_ = 0;
   std::vector<std::string_view> headings_;

@@ -179,11 +179,12 @@ class KnownLoadTest(FitCase):
         self.assert_model(json.loads(done.stdout)["best"], {"modelType": "constant", "power": 200}, within=0.01)
         self.assertIn("does not vary", done.stderr)
 
+    def test_readings_in_seconds_are_refused(self):
+        for start_ms in (0, HOUR_MS):
+            self.meter((start_ms + time / 1000, watts) for time, watts in self.readings(LINEAR))
+            self.assertRegex(self.run_fit(status=1).stderr, "span only 172.8 s.*counts ms, not seconds")
+
     def test_doubtful_fits_are_told(self):
-        self.meter((time / 1000, watts) for time, watts in self.readings(LINEAR))
-        self.assertIn("counts ms, not seconds", self.run_fit().stderr)
-        self.meter((HOUR_MS + time / 1000, watts) for time, watts in self.readings(LINEAR))
-        self.assertIn("span only 172.8 s", self.run_fit().stderr)
         self.set_loads([[usage // 4 for usage in usages] for usages in self.usages_mhz])
         self.meter(self.readings(LINEAR))
         self.experiment(runs=2)

@@ -206,7 +206,7 @@ class Formats(ImportTest):
     def test_lines_of_any_length_with_any_end_and_encoding(self):
         names = ["n" * length + "é" for length in (*range(9), *range(395, 420), *range(905, 930))]
         log = sacct_log(*({"JobID": name} for name in names))
-        for end, encoding in [("\n", "utf-8"), ("\r", "cp1252"), ("\r\n", "utf-8")]:
+        for end, encoding in [("\n", "utf-8"), ("\r", "utf-8-sig"), ("\r\n", "utf-8")]:
             saved = self.write("jobs.txt", log.replace("\n", end).encode(encoding))
             self.assertEqual(self.convert("sacct", saved, *SPEED)[0]["name"], names)
 

@@ -194,7 +194,7 @@ class Files(WorkflowTest):
     def test_a_file_saved_on_another_system_gives_the_same_jobs(self):
         text = HEAD + "# Año\nJOBS:\n  A:\n    RUNNING: chunk\n"
         pasted = text.replace(" ", "\N{NO-BREAK SPACE}")
-        for saved in [pasted, text.replace("\n", "\r\n").encode("utf-16"), text.replace("\n", "\r").encode("cp1252")]:
+        for saved in [pasted, text.replace("\n", "\r\n").encode("utf-8-sig"), text.replace("\n", "\r")]:
             self.write("x/conf/main.yml", saved)
             self.write("x/conf/._main.yml", b"\0\5\26\7")
             self.assertCountEqual(self.parents(), ["1_A", "2_A"])

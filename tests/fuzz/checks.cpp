@@ -16,30 +16,11 @@ std::string with_line_feeds(std::string_view text) {
   return replaced_all(replaced_all(text, "\r\n", "\n"), "\r", "\n");
 }
 
-std::string saved_as_utf16(std::string_view utf8, bool is_big_endian) {
-  std::string bytes;
-  const auto add_unit = [&](unsigned unit) {
-    bytes += static_cast<char>(is_big_endian ? unit >> 8U : unit & 0xFFU);
-    bytes += static_cast<char>(is_big_endian ? unit & 0xFFU : unit >> 8U);
-  };
-  add_unit(0xFEFF);
-  for (std::size_t index = 0; index < utf8.size();) {
-    unsigned code = static_cast<unsigned char>(utf8[index++]);
-    const unsigned following = code < 0x80 ? 0 : code < 0xE0 ? 1 : code < 0xF0 ? 2 : 3;
-    if (following > 0) code &= 0x3FU >> following;
-    for (unsigned count = 0; count < following; ++count) {
-      code = code << 6U | (static_cast<unsigned char>(utf8.at(index++)) & 0x3FU);
-    }
-    if (code >= 0x10000) add_unit(0xD800 + ((code - 0x10000) >> 10U));
-    add_unit(code >= 0x10000 ? 0xDC00 + (code & 0x3FFU) : code);
-  }
-  return bytes;
-}
-
 void check_printable(std::string_view message, std::string_view file) {
   invariant(!message.empty() && message.starts_with(file), "a message starts with the file");
   invariant(std::ranges::none_of(message, [](unsigned char code) { return code < ' ' && code != '\n'; }),
             "a message holds no control character");
+  invariant(is_utf8(message), "a message is UTF-8");
 }
 
 const std::filesystem::path& fuzz_folder() {
@@ -107,8 +88,10 @@ std::string replaced_all(std::string_view text, std::string_view from, std::stri
   return result.append(text);
 }
 
+std::string unmarked(std::string_view bytes) { return std::string(bytes.substr(bytes.starts_with("\uFEFF") ? 3 : 0)); }
+
 std::vector<std::string> lines_with_text(const std::string& bytes) {
-  const std::string text = with_line_feeds(decode_text(bytes));
+  const std::string text = with_line_feeds(unmarked(bytes));
   std::vector<std::string> lines;
   for (const std::string_view line : split(text, '\n')) {
     if (!trim(line).empty()) lines.emplace_back(trim(line));
@@ -142,12 +125,11 @@ void check_saved_forms(std::string_view bytes, const std::function<std::string(c
   const std::string original(bytes);
   const std::string expected = read(original);
   // A packed file has no text to save.
-  if (bytes.starts_with("\x1F\x8B") || expected.contains("is not text, but")) return;
+  if (bytes.starts_with("\x1F\x8B") || expected.contains("is not text")) return;
   SplitMix64 draw = draws_for(bytes);
-  std::string text = decode_text(original);
+  std::string text = unmarked(original);
   if (may_change_line_ends) text = replaced_all(with_line_feeds(text), "\n", draw() % 2 == 0 ? "\r\n" : "\r");
-  const std::string saved = draw() % 2 == 0 ? "\xEF\xBB\xBF" + text : saved_as_utf16(text, draw() % 2 == 0);
-  invariant(decode_text(saved) == text, "decoding undoes encoding");
+  const std::string saved = "\uFEFF" + text;
   if (const std::string found = read(saved); found != expected) {
     invariant(false, fmt("the way in which a text is saved makes no difference:\n{}\n{}", expected, found));
   }

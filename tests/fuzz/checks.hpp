@@ -38,7 +38,10 @@ namespace rackcast::testing {
 // Runs `step`, which may refuse in that way.
 void allow_refusal(std::string_view file, const std::function<void()>& step);
 
-// `read` must give the same for the bytes and for their text saved with another encoding or other line ends.
+// The bytes without UTF-8's byte order mark.
+std::string unmarked(std::string_view bytes);
+
+// `read` must give the same for the bytes and for their text saved with a byte order mark or other line ends.
 void check_saved_forms(std::string_view bytes, const std::function<std::string(const std::string&)>& read,
                        bool may_change_line_ends = true);
 

@@ -3,10 +3,10 @@
 
 #include "base/date_text.hpp"
 #include "climate/workflow/calendar.hpp"
+#include "climate/workflow/placeholders.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
 #include "io/typed_time.hpp"
-#include "load/settings/quantity.hpp"
 
 namespace rackcast::testing {
 namespace {
@@ -14,8 +14,7 @@ namespace {
 void check_instant(Millis instant) {
   invariant(is_in_years_1_to_9999(instant), "a time lies in the years 1 to 9999");
   const std::string written = iso_instant(instant);
-  invariant(parse_iso_instant(written) == instant && parse_typed_time(written) == instant,
-            "a time survives being written");
+  invariant(parse_typed_time(written) == instant, "a time survives being written");
   std::string digits = written.substr(0, 19);
   std::erase_if(digits, [](char letter) { return letter < '0' || letter > '9'; });
   invariant(digits == digits_by_libc(round_down(instant, one_second) / one_second), "a time is written as its date");
@@ -29,11 +28,8 @@ void check_written_time(std::string_view text) {
     invariant(parse_typed_time(to_upper(text), order) == time, "letter case makes no difference to a date");
     if (time) check_instant(*time);
   }
-  if (const std::optional<Millis> iso = parse_iso_instant(text)) {
-    check_instant(*iso);
-    // Below a millisecond one reader rounds and the other cuts.
-    invariant(!plain || *plain == *iso || *plain == *iso + one_ms, "both readers of dates agree");
-  }
+  if (const std::optional<Millis> alone = parse_unambiguous_time(text)) check_instant(*alone);
+  invariant(!plain || parse_unambiguous_time(text) == plain, "an experiment takes every date that a table takes");
 }
 
 void check_start_dates(std::string_view text) {
@@ -49,7 +45,8 @@ void check_start_dates(std::string_view text) {
     if (std::min(after_dash.find_first_not_of("0123456789"), after_dash.size()) > 3) return;
   }
   allow_refusal("a.yml", [&] {
-    std::vector<std::chrono::sys_seconds> dates = read_start_dates(Configuration(std::move(root)));
+    Substitution substitution;
+    std::vector<std::chrono::sys_seconds> dates = read_start_dates(Configuration(std::move(root), substitution));
     std::ranges::sort(dates);
     invariant(std::ranges::adjacent_find(dates) == dates.end(), "no start date is repeated");
   });

@@ -36,7 +36,7 @@ TEST(FuzzFindings, ATypedTimeStaysInTheYears1To9999) {
   EXPECT_EQ(parse_typed_time("0001-01-01T01:00+01:00"), Millis{-62'135'596'800'000});
   EXPECT_EQ(parse_typed_time("9999-12-31 23:59:59.999"), Millis{253'402'300'799'999});
   for (const std::string_view text :
-       {"0001-01-01T00:59+01:00", "9999-12-31 24:00", "9999-12-31 23:00-01:00", "9999-12-31 23:59:59.9995"}) {
+       {"0001-01-01T00:59+01:00", "9999-12-31 24:00", "9999-12-31 23:00-01:00", "9999-12-31 23:59:59-00:01"}) {
     EXPECT_EQ(parse_typed_time(text), std::nullopt) << text;
   }
 }

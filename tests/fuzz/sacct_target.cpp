@@ -38,13 +38,13 @@ std::string checked_sacct_history(const std::string& bytes) {
   return result_or_refusal(sacct_file, [&] {
     Warnings warnings;
     History history{.source = sacct_file};
-    read_sacct_attempts(history, decode_text(bytes), {}, warnings);
+    read_sacct_attempts(history, without_byte_order_mark(bytes, sacct_file), {}, warnings);
     return checked_attempts(history);
   });
 }
 
 void check_sacct(std::string_view bytes) {
-  const std::string text = decode_text(std::string(bytes));
+  const std::string text = unmarked(bytes);
   allow_refusal(sacct_file, [&] { check_durations(text); });
   if (text.contains("JobName")) {
     check_saved_forms(bytes, checked_sacct_history);

@@ -34,7 +34,7 @@ std::string checked_table(const std::string& bytes) {
   static const auto columns = std::to_array<TableColumn>({{"name"}, {"power_w", true, {"watts"}}, {"count"}, {"time"}});
   return result_or_refusal(table_file, [&] {
     Warnings warnings;
-    const TypedTable table(decode_text(bytes), table_file, columns, warnings);
+    const TypedTable table(without_byte_order_mark(bytes, table_file), table_file, columns, warnings);
     std::string text = join(warnings.all(), "\n");
     for (std::size_t row = 0; row < table.rows(); ++row) {
       invariant(row == 0 || table.place(row).line > table.place(row - 1).line, "each row has a line of its own");
@@ -48,7 +48,7 @@ std::string checked_history_table(const std::string& bytes) {
   return result_or_refusal(table_file, [&] {
     Warnings warnings;
     History history{.source = table_file};
-    read_csv_attempts(history, decode_text(bytes), warnings);
+    read_csv_attempts(history, without_byte_order_mark(bytes, table_file), warnings);
     return checked_attempts(history);
   });
 }

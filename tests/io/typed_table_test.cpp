@@ -97,8 +97,11 @@ TEST(TypedTable, ReadsADateOnlyIfItsColumnShowsTheOrder) {
 
 TEST(TypedTable, RefusesWhatIsNoRowOfData) {
   const std::string header = "host_name,power_w\n";
-  EXPECT_THAT(meter_refusal(header + "a,1\nTotal:,1\n"), HasSubstr("m.csv:3: column 1 is \"Total:\"; a totals row"));
-  EXPECT_THAT(meter_refusal(header + "a,1\nb,2\nSum,3\n"), HasSubstr("m.csv:4: column 1 is \"Sum\"; a totals row"));
+  EXPECT_THAT(meter_refusal(header + "a,1\nTotal:,\n"), HasSubstr("m.csv:3: column 1 is \"Total:\"; a totals row"));
+  EXPECT_THAT(meter_refusal(header + "a,1\nb,2\nTotal,3\n"), HasSubstr("m.csv:4: column 1 is \"Total\"; a totals row"));
+  EXPECT_THAT(meter_refusal(header + "7,1\n8,2\nSum,3\n"), HasSubstr("m.csv:4: column 1 is \"Sum\"; a totals row"));
+  EXPECT_EQ(quiet_meter_rows(header + "a,1\nb,2\nsum,3\n"), "a=1 b=2 sum=3 ");
+  EXPECT_EQ(quiet_meter_rows(header + "a,1\nb,2\ntotal,4\n"), "a=1 b=2 total=4 ");
   EXPECT_EQ(quiet_meter_rows(header + "total,1\nb,2\nsum,7\n"), "total=1 b=2 sum=7 ");
   EXPECT_THAT(meter_refusal(header + "a,1,5\n"), HasSubstr("m.csv:2: the row has too many fields: column 3 is \"5\""));
   EXPECT_THAT(meter_refusal("host_name,power_w,time\na,1,\nb,1,5,\n"), HasSubstr("m.csv:3: the row has too many"));
@@ -157,7 +160,7 @@ TEST(TypedTime, ReadsEverySpellingOfOneInstant) {
   for (const char* text :
        {"2025-03-12T17:35:00", "2025-03-12 17:35", "2025-03-12t17:35:00.000Z", "2025/3/12 17:35 UTC",
         "2025-03-12T23:05:00+05:30", "2025-03-12 12:35:00 -0500", "2025-03-12T18:35+01", "12 Mar 2025 17:35",
-        "12-MARCH-2025 5:35 pm", "Mar. 12, 2025, 5:35:00 PM", "2025-Mar-12 17:35", "2025-03-12T17:34:59.9996"}) {
+        "12-MARCH-2025 5:35 pm", "Mar. 12, 2025, 5:35:00 PM", "2025-Mar-12 17:35", "2025-03-12T17:35:00.0009"}) {
     EXPECT_EQ(parse_typed_time(text), instant) << text;
   }
   EXPECT_EQ(parse_typed_time("1970-01-01 12:00 AM"), Millis{0});

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "base/date_text.hpp"
+#include "io/typed_time.hpp"
 #include "load/experiment_fixture.hpp"
 #include "load/settings/quantity.hpp"
 #include "load/settings/unique_names.hpp"
@@ -38,14 +39,17 @@ TEST(Quantity, UnitsGiveExactValues) {
 
 TEST(Quantity, DatesAreUtcUnlessTheyHaveAZone) {
   constexpr Millis leap_day{1'709'164'800'000};
-  EXPECT_EQ(parse_iso_instant("2024-02-29"), leap_day);
-  EXPECT_EQ(parse_iso_instant("2024-02-29 01:30+01:30"), leap_day);
-  EXPECT_EQ(parse_iso_instant("2024-02-28T23:00:00.0129-01:00"), leap_day + Millis{12});
+  EXPECT_EQ(parse_unambiguous_time("2024-02-29"), leap_day);
+  EXPECT_EQ(parse_unambiguous_time("2024-02-29 01:30+01:30"), leap_day);
+  EXPECT_EQ(parse_unambiguous_time("2024-02-28T23:00:00.0129-01:00"), leap_day + Millis{12});
+  for (const char* text : {"29.02.2024", "2/29/2024", "2024-02-28T24:00", " 2024-02-29Z", "2024-02-29 23:59+23:59"}) {
+    EXPECT_EQ(parse_unambiguous_time(text), leap_day) << text;
+  }
   EXPECT_EQ(iso_instant(Millis{-1}), "1969-12-31T23:59:59.999");
-  EXPECT_EQ(parse_iso_instant(iso_instant(first_time)), first_time);
-  for (const char* text : {"2023-02-29", "01/03/2024", "2024-1-1", "2024-01-01T24:00", "2024-01-01T12", "0000-12-31",
-                           "2024-01-01T00:00:00.", "2024-01-01T00:00 CET"}) {
-    EXPECT_EQ(parse_iso_instant(text), std::nullopt) << text;
+  EXPECT_EQ(parse_unambiguous_time(iso_instant(first_time)), first_time);
+  for (const char* text :
+       {"2023-02-29", "01/03/2024", "2024-01-01T12", "0000-12-31", "2024-01-01T00:00:00.", "2024-01-01T00:00 CET"}) {
+    EXPECT_EQ(parse_unambiguous_time(text), std::nullopt) << text;
   }
 }
 

@@ -378,11 +378,11 @@ TEST_F(Traces, ChecksInlineTasksLikeAFile) {
   EXPECT_THAT(refusal(request()), HasSubstr("e.json:9: children of task 6 has 44"));
 }
 
-TEST_F(Traces, SortsASeriesAndKeepsTheLastOfEqualTimes) {
-  const auto file = scratch.write("c.csv", "Timestamp;Carbon intensity\n2000;1,5\n1970-01-01 00:00:01;7\n2000;0\n");
+TEST_F(Traces, SortsASeriesAndCountsARepeatedRowOnce) {
+  const auto file = scratch.write("c.csv", "Timestamp;Carbon intensity\n2000;1,5\n1970-01-01 00:00:01;7\n2000;1,5\n");
   const SharedSeries carbon = store.carbon(file);
   EXPECT_THAT(carbon->times, ElementsAre(one_second, 2 * one_second));
-  EXPECT_THAT(carbon->values, ElementsAre(7, 0));
+  EXPECT_THAT(carbon->values, ElementsAre(7, 1.5));
   EXPECT_EQ(store.carbon(file), carbon);
   EXPECT_THAT(store.price(scratch.write("p.csv", "timestamp,price_per_mwh\n0,-250\n"))->values, ElementsAre(-0.25));
   const auto maps = scratch.write("m.csv",
@@ -399,12 +399,6 @@ TEST_F(Traces, SortsASeriesAndKeepsTheLastOfEqualTimes) {
   EXPECT_THAT(
       refusal_of([&] { std::ignore = store.price(scratch.write("b.csv", "timestamp,price_per_kwh,price_per_mwh\n")); }),
       HasSubstr("it has both"));
-}
-
-TEST_F(Traces, WarnsOfTimesThatLookLikeSecondsOrDays) {
-  std::ignore = store.carbon(scratch.write("s.csv", "timestamp,carbon_intensity\n1709251200,1\n"));
-  std::ignore = store.carbon(scratch.write("d.csv", "timestamp,carbon_intensity\n45352.5,1\n"));
-  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("counts seconds"), HasSubstr("counts a spreadsheet's days")));
 }
 
 TEST_F(Traces, CountsANegativeFailureIntervalAsZero) {

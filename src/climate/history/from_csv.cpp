@@ -1,9 +1,13 @@
+#include <algorithm>
 #include <array>
+#include <utility>
+#include <vector>
 
 #include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
+#include "io/bare_times.hpp"
 #include "io/typed_table.hpp"
 #include "load/sacct_rows.hpp"
 
@@ -20,6 +24,28 @@ std::optional<double> csv_time_s(const TypedTable& table, std::size_t row, std::
   if (seconds > in_seconds(last_time)) table.refuse(row, column, "it is too large for a time in seconds");
   if (seconds < in_seconds(first_time)) table.refuse(row, column, "it must lie in the years 1 to 9999");
   return seconds;
+}
+
+// Seconds may count from any origin, so only the look of all the times together shows that they are dates.
+void refuse_dates_as_numbers(const TypedTable& table) {
+  std::vector<double> numbers;
+  std::optional<std::pair<std::size_t, std::size_t>> first_cell;
+  double longest_job = 0;
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const std::size_t first_of_row = numbers.size();
+    for (const std::size_t column : {CsvField::submit, CsvField::start, CsvField::finish}) {
+      if (!table.holds_number(row, column)) continue;
+      if (!first_cell) first_cell = {row, column};
+      numbers.push_back(*table.number(row, column));
+      longest_job = std::max(longest_job, numbers.back() - numbers[first_of_row]);
+    }
+  }
+  // Seconds since midnight have the size of a spreadsheet's days. But some job takes a minute, and none takes 60 days.
+  const bool are_days = longest_job < 60 && look_like_spreadsheet_days(numbers);
+  if (!are_days && !look_like_joined_dates(numbers)) return;
+  table.refuse(first_cell->first, first_cell->second,
+               fmt("a number counts seconds, but this looks like {}; write dates such as 2025-03-12 17:35:00",
+                   are_days ? "a spreadsheet's count of days" : "a date without its marks"));
 }
 
 std::optional<std::int64_t> csv_count(const TypedTable& table, std::size_t row, std::size_t column) {
@@ -77,6 +103,7 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings, c
     const std::string_view status = table.text(row, CsvField::status);
     attempt.is_completed = status.empty() || means_completed(status, [&] { return table.place(row); });
   }
+  refuse_dates_as_numbers(table);
   mark_last_submitted(history);
 }
 

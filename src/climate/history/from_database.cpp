@@ -10,7 +10,6 @@
 #include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
 #include "io/csv_records.hpp"
-#include "io/text_file.hpp"
 #include "io/typed_time.hpp"
 #include "load/sacct_rows.hpp"
 
@@ -104,9 +103,9 @@ class JobDataReader {
   [[nodiscard]] SqliteCell cell(JobField field) const { return rows_[static_cast<int>(field)]; }
 
   [[noreturn]] void refuse(JobField field, std::string_view cause) const {
-    throw InputError(Place{file_}, fmt("in the row of job_data with id {}, {} is {}; {}", cell(JobField::id).text(),
-                                       job_field_names[static_cast<std::size_t>(field)],
-                                       in_quotes(decode_text(std::string(cell(field).text()))), cause));
+    throw InputError(Place{file_},
+                     fmt("in the row of job_data with id {}, {} is {}; {}", cell(JobField::id).text(),
+                         job_field_names[static_cast<std::size_t>(field)], in_quotes(cell(field).text()), cause));
   }
 
   // Empty for NULL and for empty text.

@@ -10,21 +10,6 @@
 namespace rackcast {
 namespace {
 
-// Any number is valid as seconds, so only the look of all the times together can tell.
-void warn_of_dates_as_numbers(const History& history, std::span<const CountedJob> jobs, Warnings& warnings) {
-  // 1982 to 2100, and no job runs for a week.
-  const auto is_in_days = [](const CountedJob& job) {
-    return job.start_s > 30'000 && job.start_s < 73'050 && job.run_s() < 7;
-  };
-  const auto has_fraction = [](const CountedJob& job) { return job.start_s != std::floor(job.start_s); };
-  const auto is_in_digits = [](const CountedJob& job) { return job.start_s > 1970e8 && job.start_s < 2100e8; };
-  const bool are_days = std::ranges::all_of(jobs, is_in_days) && std::ranges::any_of(jobs, has_fraction);
-  if (jobs.empty() || !(are_days || std::ranges::all_of(jobs, is_in_digits))) return;
-  warnings.add(Place{history.source},
-               fmt("times such as {} are read as seconds, but look like {}; write them as 2025-03-12 17:35:00",
-                   jobs.front().start_s, are_days ? "a spreadsheet's days" : "YYYYMMDDhhmm"));
-}
-
 void warn_of_timeless_jobs(const History& history, const MetricsOptions& options, Warnings& warnings) {
   const std::array sections{history.sections.find(to_upper(options.post_section)), history.sections.find("TRANSFER"),
                             history.sections.find("CLEAN")};
@@ -44,7 +29,6 @@ void warn_of_timeless_jobs(const History& history, const MetricsOptions& options
 }  // namespace
 
 void warn_of_absurd_times(const History& history, std::span<const CountedJob> jobs, Warnings& warnings) {
-  warn_of_dates_as_numbers(history, jobs, warnings);
   // A real record has no job that waited or ran from the first day of 1970 into this century.
   const auto leaps = [](double from_s, double to_s) { return std::abs(from_s) < in_seconds(one_day) && to_s > 1e9; };
   for (const CountedJob& job : jobs) {

@@ -209,7 +209,7 @@ class ConfigurationFinder {
       throw InputError(Place{path.string()}, fmt("the files of the configuration hold more than {} MiB",
                                                  most_configuration_text_bytes >> 20U));
     }
-    return decode_text(std::move(bytes));
+    return utf8_text(std::move(bytes), path.string());
   }
 
   std::optional<YamlNode> read_yaml_once(const fs::path& path) {

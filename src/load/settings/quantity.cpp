@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <chrono>
 #include <cmath>
 #include <span>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
+#include "io/typed_time.hpp"
 
 namespace rackcast {
 namespace {
@@ -145,36 +144,6 @@ std::optional<Wide> wide_quantity(std::string_view text, Quantity quantity) {
   return factor ? std::optional(*number * *factor) : std::nullopt;
 }
 
-// Exactly `count` digits, whose value is at most `most`.
-std::optional<int> take_digits(std::string_view& text, std::size_t count, int most) {
-  int value = 0;
-  for (std::size_t index = 0; index < count; ++index) {
-    if (index >= text.size() || text[index] < '0' || text[index] > '9') return std::nullopt;
-    value = value * 10 + (text[index] - '0');
-  }
-  text.remove_prefix(count);
-  return value <= most ? std::optional(value) : std::nullopt;
-}
-
-std::optional<Millis> take_hours_and_minutes(std::string_view& text) {
-  const std::optional<int> hours = take_digits(text, 2, 23);
-  const std::optional<int> minutes = take_letter(text, ":") ? take_digits(text, 2, 59) : std::nullopt;
-  if (!hours || !minutes) return std::nullopt;
-  return std::chrono::hours(*hours) + std::chrono::minutes(*minutes);
-}
-
-std::optional<Millis> take_time_of_day(std::string_view& text) {
-  std::optional<Millis> time = take_hours_and_minutes(text);
-  if (!time || !take_letter(text, ":")) return time;
-  const std::optional<int> seconds = take_digits(text, 2, 59);
-  if (!seconds) return std::nullopt;
-  *time += *seconds * one_second;
-  if (!take_letter(text, ".")) return time;
-  int weight = 100;
-  for (; const std::optional<int> digit = take_digits(text, 1, 9); weight /= 10) *time += Millis{*digit * weight};
-  return weight < 100 ? time : std::nullopt;
-}
-
 }  // namespace
 
 std::optional<double> parse_quantity(std::string_view text, Quantity quantity) {
@@ -184,20 +153,6 @@ std::optional<double> parse_quantity(std::string_view text, Quantity quantity) {
   return static_cast<double>(*value);
 }
 
-std::optional<Millis> parse_iso_instant(std::string_view text) {
-  text = trim(text);
-  const std::optional<int> year = take_digits(text, 4, 9999);
-  const std::optional<int> month = take_letter(text, "-") ? take_digits(text, 2, 12) : std::nullopt;
-  const std::optional<int> day = take_letter(text, "-") ? take_digits(text, 2, 31) : std::nullopt;
-  if (!year || !month || !day) return std::nullopt;
-  const std::chrono::year_month_day date = std::chrono::year(*year) / *month / *day;
-  const std::optional<Millis> time = take_letter(text, "Tt ") ? take_time_of_day(text) : Millis{0};
-  std::optional<Millis> ahead = Millis{0};
-  const int sign = text.starts_with('-') ? -1 : 1;
-  if (!take_letter(text, "Zz") && take_letter(text, "+-")) ahead = take_hours_and_minutes(text);
-  if (!date.ok() || !time || !ahead || !text.empty()) return std::nullopt;
-  const Millis instant = Millis(std::chrono::sys_days(date).time_since_epoch()) + *time - sign * *ahead;
-  return instant >= first_time && instant <= last_time ? std::optional(instant) : std::nullopt;
-}
+std::optional<Millis> parse_iso_instant(std::string_view text) { return parse_unambiguous_time(text); }
 
 }  // namespace rackcast

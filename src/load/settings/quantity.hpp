@@ -13,7 +13,7 @@ enum class Quantity { frequency, power, size, rate, energy, time };
 // A number followed by a unit, such as "3.2 GHz"; for a time also an ISO 8601 duration. Empty for anything else.
 [[nodiscard]] std::optional<double> parse_quantity(std::string_view text, Quantity quantity);
 
-// YYYY-MM-DD, then optionally T or a blank, HH:MM[:SS[.fff]], and Z or ±HH:MM. The result counts from 1970.
+// A date in any form that a table may hold. The result counts from 1970.
 [[nodiscard]] std::optional<Millis> parse_iso_instant(std::string_view text);
 
 }  // namespace rackcast

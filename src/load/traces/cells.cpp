@@ -59,11 +59,6 @@ void make_lists(Column& column) {
   column = std::move(lists);
 }
 
-std::string as_utf8(std::string text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return text;
-  return decode_text(std::move(text));
-}
-
 bool ColumnRefusals::add(std::string line) {
   if (lines_.size() < most_refused_cells) {
     lines_.push_back(std::move(line));
@@ -184,7 +179,10 @@ std::vector<std::string> CellChecker::texts(std::string_view name) const {
   if (!source_.has(name)) return {};
   Column column = read_flat(name);
   if (column.kind == CellKind::text) {
-    for (std::string& text : column.texts) text = as_utf8(std::move(text));
+    // Parquet does not check that a string is UTF-8, and the readers of results do.
+    for (std::size_t row = 0; row < column.texts.size(); ++row) {
+      if (!is_utf8(column.texts[row])) refuse(column, row, "UTF-8");
+    }
     return std::move(column.texts);
   }
   std::vector<std::string> texts(column.size());

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/date_text.hpp"
+#include "base/utf8.hpp"
 #include "io/column_source.hpp"
 
 namespace rackcast {
@@ -45,9 +46,6 @@ inline constexpr CellRule time_rule{CellKind::time, in_ms(first_time), in_ms(las
 // Drops the values that are not there. A column with one value a row, as pandas makes of short lists, becomes lists
 // of one value or none.
 void make_lists(Column& column);
-
-// Parquet does not check that a string is UTF-8, and the readers of results do.
-[[nodiscard]] std::string as_utf8(std::string text);
 
 // The refusals of one column's cells. Only the first few are listed, since often all rows have the same fault.
 class ColumnRefusals {

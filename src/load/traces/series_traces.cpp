@@ -1,9 +1,12 @@
 #include "load/traces/series_traces.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "base/date_text.hpp"
 #include "base/text.hpp"
+#include "io/bare_times.hpp"
 #include "load/traces/cells.hpp"
 
 namespace rackcast {
@@ -14,12 +17,45 @@ constexpr CellRule share_rule{CellKind::number, 0, 1, false, "a share of the hos
 constexpr CellRule interval_rule{CellKind::duration, -in_ms(longest_duration), in_ms(longest_duration), false,
                                  "a duration of at most 1,000 years, in milliseconds"};
 
+std::vector<std::int64_t> read_timestamps(const ColumnSource& source, const CellChecker& checker) {
+  Column column = checker.read_flat("timestamp");
+  const bool are_bare_numbers = column.kind == CellKind::number;
+  checker.make_integers(column, time_rule);
+  if (are_bare_numbers) {
+    const std::vector<double> numbers(column.integers.begin(), column.integers.end());
+    if (const auto likelier = likelier_than_milliseconds(numbers)) {
+      throw InputError(
+          source.describe(0, fmt("timestamp is {}; a number counts milliseconds since 1970, but this looks "
+                                 "like {}; store it as a timestamp",
+                                 column.integers.front(), *likelier)));
+    }
+  }
+  return std::move(column.integers);
+}
+
+// A spreadsheet saves the length of time 6:00 as 0.25, and a date as 44927.25. Either would pass for milliseconds.
+std::vector<std::int64_t> read_failure_lengths(const CellChecker& checker, std::string_view name,
+                                               const CellRule& rule) {
+  Column column = checker.read_flat(name);
+  const Column written = column;
+  checker.make_integers(column, rule);
+  const std::vector<double>& numbers = written.reals;
+  const auto fraction = std::ranges::find_if(numbers, [](double number) { return number != std::floor(number); });
+  constexpr double ms_in_a_second = 1000;
+  if (fraction != numbers.end() &&
+      (std::ranges::max(numbers) < ms_in_a_second || look_like_spreadsheet_days(numbers))) {
+    checker.refuse(written, static_cast<std::size_t>(fraction - numbers.begin()),
+                   "a length of time in milliseconds, but the column looks like hours or a spreadsheet's days");
+  }
+  return std::move(column.integers);
+}
+
 Series read_series(const ColumnSource& source, std::string_view name, const CellRule& rule) {
   const CellChecker checker(source);
   std::vector<std::int64_t> times;
   std::vector<double> values;
   Problems problems;
-  problems.attempt([&] { times = checker.integers("timestamp", time_rule); });
+  problems.attempt([&] { times = read_timestamps(source, checker); });
   problems.attempt([&] { values = checker.reals(name, rule); });
   problems.throw_if_any();
   if (times.empty()) throw InputError({source.file()}, "the trace has no rows");
@@ -30,9 +66,15 @@ Series read_series(const ColumnSource& source, std::string_view name, const Cell
   Series series{.file = source.file()};
   series.times.reserve(times.size());
   series.values.reserve(times.size());
-  for (std::size_t position = 0; position < order.size(); ++position) {
-    const std::size_t row = order[position];
-    if (position + 1 < order.size() && times[order[position + 1]] == times[row]) continue;
+  for (const std::size_t row : order) {
+    if (!series.times.empty() && series.times.back() == Millis{times[row]}) {
+      if (series.values.back() == values[row]) continue;
+      throw InputError(source.describe(
+          row,
+          fmt("{} is {}, but an earlier row has {} for the same time, {} UTC; keep the rows of one series, and give "
+              "local times their zone",
+              name, values[row], series.values.back(), iso_instant(Millis{times[row]}))));
+    }
     series.times.emplace_back(times[row]);
     series.values.push_back(values[row]);
   }
@@ -63,8 +105,8 @@ std::vector<Outage> read_failure_trace(const ColumnSource& source, Warnings& war
   std::vector<std::int64_t> lengths;
   std::vector<double> intensities;
   Problems problems;
-  problems.attempt([&] { waits = checker.integers("failure_interval", interval_rule); });
-  problems.attempt([&] { lengths = checker.integers("failure_duration", duration_rule); });
+  problems.attempt([&] { waits = read_failure_lengths(checker, "failure_interval", interval_rule); });
+  problems.attempt([&] { lengths = read_failure_lengths(checker, "failure_duration", duration_rule); });
   problems.attempt([&] { intensities = checker.reals("failure_intensity", share_rule); });
   problems.throw_if_any();
 

@@ -5,11 +5,12 @@
 #include <ranges>
 
 #include "base/text.hpp"
+#include "io/bare_times.hpp"
 #include "io/gzip_text.hpp"
 #include "io/typed_number.hpp"
 #include "io/typed_table.hpp"
-#include "load/imports/electricity_maps.hpp"
 #include "load/traces/cells.hpp"
+#include "load/traces/downloads.hpp"
 
 namespace rackcast {
 namespace {
@@ -27,8 +28,7 @@ bool is_small_and_whole(std::optional<double> number) {
 
 class CellTyper {
  public:
-  CellTyper(const TypedTable& table, Problems& problems, Warnings& warnings)
-      : table_(table), problems_(problems), warnings_(warnings) {}
+  CellTyper(const TypedTable& table, Problems& problems) : table_(table), problems_(problems) {}
 
   Column read(std::size_t index, const TraceColumn& known) {
     Column column{.name = std::string(known.heading.name), .kind = CellKind::text};
@@ -52,7 +52,11 @@ class CellTyper {
           column.reals, [&](std::size_t row) { return number_in(row, index, known); },
           [&](std::size_t row) { return known.type == TraceCell::id ? INT32_MAX - static_cast<double>(row) : 1; });
     }
-    if (known.type == TraceCell::time && known.heading.is_required) warn_of_other_unit(column, index);
+    if (known.type == TraceCell::time && known.heading.is_required) {
+      problems_.attempt([&] { refuse_other_unit(column, index); });
+      // The unit is settled here, where dates can still be told from numbers.
+      column.kind = CellKind::time;
+    }
     return column;
   }
 
@@ -104,16 +108,20 @@ class CellTyper {
     return *table_.number(row, index);
   }
 
-  void warn_of_other_unit(const Column& times, std::size_t index) const {
-    if (times.reals.empty() || !table_.holds_number(0, index)) return;
-    const auto [first, last] = std::ranges::minmax(times.reals);
-    const bool are_seconds = look_like_seconds(first, last);
-    const bool are_days = first > 33'000 && last < 73'000;
-    if (!are_seconds && !are_days) return;
-    warnings_.add(table_.place(0),
-                  fmt("{} is {}, which is read as milliseconds since 1970; if it counts {}, write "
-                      "dates such as 2025-03-12 17:35:00",
-                      table_.heading(index), table_.text(0, index), are_seconds ? "seconds" : "a spreadsheet's days"));
+  void refuse_other_unit(const Column& times, std::size_t index) const {
+    std::vector<double> bare;
+    std::size_t first_row = 0;
+    for (std::size_t row = 0; row < times.reals.size(); ++row) {
+      if (!table_.holds_number(row, index)) continue;
+      if (bare.empty()) first_row = row;
+      bare.push_back(times.reals[row]);
+    }
+    if (const auto likelier = likelier_than_milliseconds(bare)) {
+      table_.refuse(first_row, index,
+                    fmt("a number counts milliseconds since 1970, but this looks like {}; write dates such as "
+                        "2025-03-12 17:35:00",
+                        *likelier));
+    }
   }
 
   void add_ids(Column& column, std::string_view cell) const {
@@ -135,38 +143,23 @@ class CellTyper {
 
   const TypedTable& table_;
   Problems& problems_;
-  Warnings& warnings_;
   std::optional<std::size_t> id_column_;
   bool has_numbered_ids_ = false;
 };
-
-MemoryTable carbon_of_electricity_maps(std::string text, const std::string& file, Warnings& warnings) {
-  ElectricityMapsReader reader(Intensity::life_cycle);
-  reader.add(std::move(text), file);
-  ImportedCarbon carbon = reader.finish();
-  for (const auto& [reason, count] : carbon.account.skipped) {
-    warnings.add({file}, fmt("skipped {}: {}", count_of(count, "row"), reason));
-  }
-  const std::size_t rows = carbon.times_ms.size();
-  std::vector<Column> columns(2);
-  columns[0] = {.name = "timestamp", .kind = CellKind::time, .integers = std::move(carbon.times_ms)};
-  columns[1] = {.name = "carbon_intensity", .kind = CellKind::number, .reals = std::move(carbon.intensities)};
-  return {file, std::move(columns), std::vector<std::size_t>(rows)};
-}
 
 }  // namespace
 
 MemoryTable read_text_trace(const std::filesystem::path& file, TraceTable table, Problems& problems,
                             Warnings& warnings) {
   std::string text = read_text_or_gzip(file);
-  if (table == TraceTable::carbon && is_electricity_maps(text)) {
-    return carbon_of_electricity_maps(std::move(text), file.string(), warnings);
+  if (const DownloadReader read_download = reader_of_download(text, table)) {
+    return read_download(std::move(text), file.string(), warnings);
   }
   const std::vector<TraceColumn> known = trace_columns(table);
   std::vector<TableColumn> headings(known.size());
   std::ranges::transform(known, headings.begin(), &TraceColumn::heading);
   const TypedTable cells(std::move(text), file.string(), headings, warnings);
-  CellTyper typer(cells, problems, warnings);
+  CellTyper typer(cells, problems);
   std::vector<Column> columns;
   for (std::size_t index = 0; index < known.size(); ++index) {
     if (cells.has(index) && known[index].type != TraceCell::unused) columns.push_back(typer.read(index, known[index]));

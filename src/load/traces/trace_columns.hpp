@@ -24,9 +24,4 @@ struct TraceColumn {
 // Unknown columns are ignored, so a misspelt optional one would silently leave its default in place.
 void warn_of_misspelt_columns(const ColumnSource& source, TraceTable table, Warnings& warnings);
 
-// Times that count from the start of a trace begin near 0. These begin where dates in seconds since 1970 would.
-[[nodiscard]] constexpr bool look_like_seconds(double first_ms, double last_ms) {
-  return first_ms > 6e8 && last_ms < 4e9;
-}
-
 }  // namespace rackcast

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "io/bare_times.hpp"
 #include "io/fingerprint.hpp"
 #include "io/parquet_reader.hpp"
 #include "load/traces.hpp"
@@ -22,15 +23,21 @@ FileStamp stamp_of(const std::filesystem::path& file) {
   return {std::filesystem::last_write_time(file, ignored), std::filesystem::file_size(file, ignored)};
 }
 
-// The reader of text has its own warning, with the line.
-void warn_of_seconds(const WorkloadTrace& trace, Warnings& warnings) {
+// The reader of text has its own refusal, with the line.
+void check_unit_of_submissions(const WorkloadTrace& trace, Warnings& warnings) {
+  if (trace.rows.has_timestamps) return;
   const std::int64_t first = trace.rows.submission[trace.order.front()];
   const std::int64_t last = trace.rows.submission[trace.order.back()];
-  if (!look_like_seconds(static_cast<double>(first), static_cast<double>(last))) return;
-  if (trace.rows.has_timestamps) return;
-  warnings.add({trace.task_file}, fmt("submission_time begins at {}, which is read as milliseconds since 1970; if it "
-                                      "counts seconds, multiply it by 1000 or store it as a timestamp",
-                                      first));
+  const std::vector<double> submissions(trace.rows.submission.begin(), trace.rows.submission.end());
+  const std::optional<std::string_view> likelier = likelier_than_milliseconds(submissions);
+  if (!likelier) return;
+  const std::string doubt =
+      fmt("submission_time begins at {}, which is read as milliseconds since 1970 but looks like {}; store it as a "
+          "timestamp",
+          first, *likelier);
+  // Tasks that are all submitted together run the same in any unit, and one of OpenDC's published traces is like that.
+  if (first != last) throw InputError({trace.task_file}, doubt);
+  warnings.add({trace.task_file}, doubt);
 }
 
 }  // namespace
@@ -186,7 +193,7 @@ class TraceStore::Cache {
     }
     problems.throw_if_any();
     trace.is_always_mib = is_supplied || is_text_table(files.tasks);
-    if (!is_text_table(files.tasks)) warn_of_seconds(trace, warnings_);
+    if (!is_text_table(files.tasks)) check_unit_of_submissions(trace, warnings_);
     return trace;
   }
 

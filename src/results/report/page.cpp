@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "base/version.hpp"
 #include "io/safe_file.hpp"
 
@@ -43,7 +44,7 @@ bool is_whole_page(const std::filesystem::path& file) { return file_ends_with(fi
 std::string page_label(std::string_view text, std::size_t most_bytes) {
   if (text.size() <= most_bytes) return std::string(text);
   const auto start_of_character = [&](std::size_t at) {
-    for (int step = 0; step < 3 && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U; ++step) --at;
+    for (int step = 0; step < 3 && !starts_character(text[at]); ++step) --at;
     return at;
   };
   return fmt("{}...{}", text.substr(0, start_of_character(most_bytes / 2)),

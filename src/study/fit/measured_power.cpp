@@ -5,6 +5,7 @@
 
 #include "base/date_text.hpp"
 #include "base/text.hpp"
+#include "io/bare_times.hpp"
 #include "io/typed_table.hpp"
 
 namespace rackcast {
@@ -35,17 +36,14 @@ std::optional<double> meter_power_of(const TypedTable& table, std::size_t row) {
   return power_w;
 }
 
-// A spreadsheet may save a date as days since 1899. Read as ms, all would lie in one second of the run's first minute.
+// A spreadsheet may save a date as days since 1899. Read as ms, all would lie around the run's first minute.
 void refuse_serial_dates(std::span<const MeterRow> rows, const TypedTable& table) {
-  const auto is_serial = [&](const MeterRow& reading) {
-    constexpr Millis first_serial{25'569};  // 1970.
-    constexpr Millis last_serial{73'051};   // 2100.
-    return reading.time >= first_serial && reading.time <= last_serial &&
-           table.holds_number(reading.row, meter_time_column);
-  };
-  if (!std::ranges::all_of(rows, is_serial)) return;
-  const auto [earliest, latest] = std::ranges::minmax(rows, {}, &MeterRow::time);
-  if (latest.time - earliest.time >= one_second) return;
+  std::vector<double> numbers;
+  for (const MeterRow& reading : rows) {
+    if (!table.holds_number(reading.row, meter_time_column)) return;
+    numbers.push_back(table.number(reading.row, meter_time_column).value());
+  }
+  if (!look_like_spreadsheet_days(numbers)) return;
   table.refuse(rows[0].row, meter_time_column,
                "it looks like a spreadsheet's count of days; format the column as YYYY-MM-DD HH:MM:SS and save again");
 }
@@ -94,6 +92,7 @@ MeasuredPower read_measured_power(const std::filesystem::path& file, Millis time
   sort_meter_rows(rows, table);
   MeasuredPower measured{.file = file.string()};
   for (const MeterRow& row : rows) {
+    measured.has_dates |= !table.holds_number(row.row, meter_time_column);
     measured.times.push_back(row.time);
     measured.power_w.push_back(row.power_w);
   }
@@ -118,9 +117,10 @@ void keep_within_run(MeasuredPower& measured, Millis time_zero, Millis end, Warn
   times = {times.begin() + first, times.begin() + last};
   measured.power_w = {measured.power_w.begin() + first, measured.power_w.begin() + last};
   // Seconds since 1970, read as ms, fall on the 21st day of a long run.
-  if (times.back() - times.front() < end / 200) {
-    warnings.add(place, fmt("the readings span only {} s of {}; a number in timestamp counts ms, not seconds",
-                            in_seconds(times.back() - times.front()), run));
+  if (!measured.has_dates && times.size() > 1 && times.back() - times.front() < end / 200) {
+    throw InputError(place, fmt("the readings span only {} s of {}; a number in timestamp counts ms, not seconds. If "
+                                "they are that brief, write dates",
+                                in_seconds(times.back() - times.front()), run));
   }
 }
 

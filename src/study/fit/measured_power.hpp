@@ -14,6 +14,7 @@ struct MeasuredPower {
   std::string file;
   std::vector<Millis> times;    // From time zero. They ascend, and there is at least one.
   std::vector<double> power_w;  // Above 0.
+  bool has_dates = false;       // Otherwise the times are bare numbers, whose unit may be mistaken.
 };
 
 // `time_zero` is since 1970, and places the readings that have a date.
