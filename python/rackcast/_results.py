@@ -1,10 +1,11 @@
 """Reading a results folder."""
 
+import copy
 import functools
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from rackcast import _core
 from rackcast._arguments import path_word
@@ -71,9 +72,28 @@ class Results:
         self._tables = stamp_tables(self._folder)
         for run in others:
             self._tables.pop(run, None)
-        # A run with other inputs removes the summary before it replaces any table.
+        # A run with other inputs moves the summary away before it replaces any table.
         if stamp_of(self._summary_file) != stamp:
             raise Error(f"{folder}: another run is replacing these results")
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        if self._scratch is None:
+            return super().__reduce_ex__(protocol)
+        # The temporary folder ends with this object, as when a worker process returns it, so the files go along.
+        files = [file for file in self._folder.rglob("*") if file.is_file()]
+        contents = {str(file.relative_to(self._folder)): file.read_bytes() for file in files}
+        return unpack_results, (self._folder.name, contents)
+
+    def __copy__(self) -> "Results":
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Results":
+        """Unlike a pickle, a copy shares the files."""
+        twin = copy.copy(self)
+        twin.__dict__.update(copy.deepcopy(self.__dict__, memo))
+        return twin
 
     @property
     def folder(self) -> Path:
@@ -135,6 +155,16 @@ class Results:
     def _repr_html_(self) -> str | None:
         html: str | None = self.summary._repr_html_()
         return html
+
+
+def unpack_results(name: str, contents: dict[str, bytes]) -> Results:
+    """Gives pickled results a temporary folder of their own."""
+    scratch = ScratchFolder()
+    for relative_path, content in contents.items():
+        file = scratch.path / name / relative_path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    return Results(scratch.path / name, scratch)
 
 
 def load(folder: str | os.PathLike[str]) -> Results:

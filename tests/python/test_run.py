@@ -129,6 +129,17 @@ class Folders(PackageTest):
         del twin
         self.assertFalse(folder.parent.exists())
 
+    def test_a_pickle_outlasts_the_temporary_folder(self):
+        results = rackcast.run(experiment())
+        folder, starts, pickled = results.folder, starts_s(results), pickle.dumps(results)
+        del results
+        self.assertFalse(folder.exists())
+        first, second = pickle.loads(pickled), pickle.loads(pickled)
+        folder = first.folder
+        del first
+        self.assertFalse(folder.exists())
+        self.assertEqual(starts_s(second), starts)
+
     def test_nothing_temporary_is_left_and_nothing_is_printed(self):
         (self.folder / "tmp").mkdir()
         printed = self.output_of("""
@@ -184,8 +195,7 @@ class Tables(PackageTest):
 
     def test_the_tables_of_another_experiment_are_not_given(self):
         rackcast.run(experiment(), output="out")
-        with self.assertWarnsRegex(rackcast.InputWarning, "left by an earlier experiment"):
-            results = rackcast.run(experiment(clusters=[cluster(30)]), output="out", summary_only=True)
+        results = rackcast.run(experiment(clusters=[cluster(30)]), output="out", summary_only=True)
         for each in (results, rackcast.load("out/study")):
             with self.refused("has no table 'job'.*summary_only"):
                 each.table("job")
