@@ -3,13 +3,13 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <exception>
-#include <string_view>
 #include <system_error>
 
+#include "base/cpu_quota.hpp"
 #include "base/heap.hpp"
+#include "base/number_text.hpp"
 
 namespace rackcast {
 
@@ -27,12 +27,12 @@ std::size_t available_cores() {
   cpu_set_t mask;
   std::size_t cores = sched_getaffinity(0, sizeof mask, &mask) == 0 ? static_cast<std::size_t>(CPU_COUNT(&mask))
                                                                     : std::thread::hardware_concurrency();
-  if (const char* variable = std::getenv("SLURM_CPUS_PER_TASK")) {
-    const std::string_view digits = variable;
-    std::size_t allowed = 0;
-    std::from_chars(digits.begin(), digits.end(), allowed);
-    if (allowed > 0) cores = std::min(cores, allowed);
-  }
+  // Slurm sets the first variable only if the job asked for it, and need not bind a job to its CPUs.
+  const char* allocation = std::getenv("SLURM_CPUS_PER_TASK");
+  if (allocation == nullptr) allocation = std::getenv("SLURM_CPUS_ON_NODE");
+  const std::size_t allocated = allocation == nullptr ? 0 : whole_text_as<std::size_t>(allocation).value_or(0);
+  if (allocated > 0) cores = std::min(cores, allocated);
+  cores = std::min(cores, cores_of_cpu_quota().value_or(cores));
   return std::max<std::size_t>(cores, 1);
 }
 

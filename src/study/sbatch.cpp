@@ -23,8 +23,10 @@ constexpr std::array<OwnSbatchOption, 4> own_sbatch_options{{
     {"--quiet", "--qu", 'Q', "submit needs the number of the job"},
 }};
 
-// They stand for two of those options.
-constexpr std::array<std::string_view, 2> own_sbatch_variables{"SBATCH_ARRAY_INX", "SBATCH_WAIT"};
+// The first two stand for two of those options. The others describe the job inside which `submit` is called, such as a
+// notebook's. The new jobs would inherit them, and take them for their own allocation.
+constexpr std::array<std::string_view, 4> own_sbatch_variables{"SBATCH_ARRAY_INX", "SBATCH_WAIT", "SLURM_CPUS_PER_TASK",
+                                                               "SLURM_TRES_PER_TASK"};
 
 bool is_sbatch_option(std::string_view word, const OwnSbatchOption& option) {
   if (word.starts_with("--")) {
