@@ -11,7 +11,9 @@ import { studyContent } from "./study.js";
 /** @param {Page} page */
 function warningList({ warnings, warning_count }) {
   const more = warning_count - warnings.length;
-  const lines = more > 0 ? [...warnings, `And ${countOf(more, "more warning")}, which the command printed.`] : warnings;
+  const rest = warnings.length > 0 ? `And ${countOf(more, "more warning")}` : countOf(more, "warning");
+  const withheld = `${rest}, which the command printed. This page leaves out text that may quote private files.`;
+  const lines = more > 0 ? [...warnings, withheld] : warnings;
   return el(
     "details",
     { id: "warnings", open: warning_count <= 4 ? "" : null },

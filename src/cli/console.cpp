@@ -47,6 +47,8 @@ void Console::print(std::string_view text) {
   const std::scoped_lock lock(mutex_);
   erase_bar();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    // A reader that has gone wants no more text, but the files of the command are still to be written.
+    if (errno == EPIPE) return;
     throw WriteError(fmt("standard output cannot be written: {}", std::generic_category().message(errno)));
   }
 }

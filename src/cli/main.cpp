@@ -27,6 +27,19 @@ void occupy_closed_streams() {
   }
 }
 
+volatile std::sig_atomic_t has_lost_reader = 0;
+
+// With `rackcast run ... | head -1` the reader goes before the work is done. The signal that would end the program at
+// its next message is put off until all files are written.
+void put_off_broken_pipe() {
+  static_cast<void>(std::signal(SIGPIPE, [](int) { has_lost_reader = 1; }));
+}
+
+void raise_broken_pipe_if_put_off() {
+  static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
+  if (has_lost_reader != 0) static_cast<void>(std::raise(SIGPIPE));
+}
+
 int dispatch(std::vector<std::string> words, Console& console) {
   const std::vector<Command> commands = all_commands();
   const auto parsed = parse_command_line(std::move(words), commands);
@@ -66,5 +79,8 @@ int main(int argc, char** argv) {
   // A limit on file size is then a failed write with a message, not a silent death.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   rackcast::tune_heap_of_process();
-  return rackcast::cli::run_program({argv + 1, argv + argc});
+  rackcast::cli::put_off_broken_pipe();
+  const int status = rackcast::cli::run_program({argv + 1, argv + argc});
+  if (status == 0) rackcast::cli::raise_broken_pipe_if_put_off();
+  return status;
 }

@@ -34,6 +34,9 @@ int run_study(const Arguments& arguments, Console& console) {
   const Experiment experiment(experiment_source_of(arguments), pool, sinks);
   const RunOutcome outcome = run_experiment(experiment, options, pool, sinks);
   std::string text = workload_lines(experiment);
+  if (outcome.has_moved_results) {
+    text += fmt("The earlier results are in {}\n", ResultsLayout{experiment.results_folder()}.previous().string());
+  }
   if (options.shard) text += fmt("Shard {} of {}: ", options.shard->index, options.shard->count);
   if (options.shard || options.resumes) {
     text += fmt("{} simulated, {} finished earlier\n", count_of(outcome.simulated, "run"),

@@ -2,6 +2,7 @@
 #include "cli/console.hpp"
 #include "cli/experiment_options.hpp"
 #include "cli/workload_text.hpp"
+#include "study/overview.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 int run_validate(const Arguments& arguments, Console& console) {
   ThreadPool pool(available_cores());
   const Experiment experiment(experiment_source_of(arguments), pool, console.sinks(false));
+  warn_of_huge_output(experiment, console.warnings());
   const std::size_t scenarios = experiment.scenario_count();
   console.print(fmt("{}{} is valid: {}, {}\n", workload_lines(experiment), experiment.file().string(),
                     count_of(scenarios, "scenario"), count_of(scenarios * experiment.runs(), "run")));

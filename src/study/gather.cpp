@@ -48,7 +48,7 @@ MissingRuns missing_runs_of(const FinishedStudy& study) {
 }
 
 // Its process has gathered it already, unless that was cut off.
-StudyResults results_of_one_process(const FinishedStudy& study, const MissingRuns& missing) {
+StudyResults results_of_one_process(const FinishedStudy& study, const MissingRuns& missing, Warnings& warnings) {
   const ResultsLayout& layout = study.layout;
   if (std::error_code is_absent; !missing.numbers.empty() || !exists(layout.summary_csv(), is_absent)) {
     throw InputError(
@@ -59,7 +59,7 @@ StudyResults results_of_one_process(const FinishedStudy& study, const MissingRun
   StudyResults results = read_study_results(layout.folder);
   if (const auto file = damaged_study_file(results)) refuse_damaged_file(*file);
   if (study.writes_report && !is_whole_page(layout.report())) {
-    write_study_report(results, study.outline.grid, study.records);
+    write_study_report(results, study.outline.grid, study.records, warnings);
   }
   return results;
 }
@@ -99,7 +99,7 @@ StudyResults gather_study(const std::filesystem::path& folder, const Sinks& sink
   study.outline = outline_to_gather(layout);
   study.records = read_journals(layout, study.outline, sinks.stop);
   const MissingRuns missing = missing_runs_of(study);
-  if (study.outline.terms.shards == 0) return results_of_one_process(study, missing);
+  if (study.outline.terms.shards == 0) return results_of_one_process(study, missing, sinks.warnings);
   if (!is_whole_parquet(layout.run_labels())) refuse_damaged_file(layout.run_labels());
   if (!is_whole_tracker(layout.tracker_draft())) refuse_damaged_file(layout.tracker_draft());
   study.labels = read_summary_parquet(layout.run_labels());

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "io/gzip_text.hpp"
+#include "io/own_files.hpp"
 #include "load/imports/electricity_maps.hpp"
 #include "load/traces/trace_files.hpp"
 
@@ -68,7 +69,7 @@ ImportAccount import_carbon(const ImportRequest& request, const Sinks& sinks) {
     throw_if_stopped(sinks.stop);
   }
   const ImportedCarbon carbon = reader.finish();
-  carbon.write(request.output);
+  write_own_file(request.output, [&] { carbon.write(request.output); });
   return carbon.account;
 }
 
@@ -121,7 +122,9 @@ ImportResult import_trace(const ImportRequest& request, const Sinks& sinks) {
   format.read_workload(request.inputs.front(), workload, sinks);
   workload.finish({request.inputs.front().string()}, sinks.warnings);
   throw_if_stopped(sinks.stop);
-  workload.write(request.output);
+  OwnFiles(request.output).write({request.output / "tasks.parquet", request.output / "fragments.parquet"}, [&] {
+    workload.write(request.output);
+  });
   return {.account = workload.account()};
 }
 

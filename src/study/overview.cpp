@@ -125,9 +125,9 @@ double expected_row_bytes(const Scenario& scenario, Table table) {
 }
 
 // Of many scenarios, one is drawn from each of equal stretches and stands for it.
-std::vector<TableOverview> overview_of_tables(const Experiment& experiment) {
+std::vector<TableOverview> overview_of_tables(const Experiment& experiment, std::size_t most_measured) {
   const std::size_t scenarios = experiment.scenario_count();
-  const std::size_t stretches = std::min(scenarios, most_measured_scenarios);
+  const std::size_t stretches = std::min(scenarios, most_measured);
   std::map<Table, TableOverview> by_table;
   std::shared_ptr<const TaskSet> totalled;
   TaskTotals totals;
@@ -154,8 +154,25 @@ std::vector<TableOverview> overview_of_tables(const Experiment& experiment) {
 
 }  // namespace
 
+void warn_of_huge_output(const Experiment& experiment, Warnings& warnings) {
+  constexpr double terabyte = 1e12;
+  // Every run pays for this estimate, and only its order of magnitude matters.
+  constexpr std::size_t most_measured = 4;
+  double bytes = 0;
+  // A scenario that cannot be built is refused when its turn comes, with its number.
+  Problems().attempt([&] {
+    for (const TableOverview& table : overview_of_tables(experiment, most_measured)) bytes += table.bytes;
+  });
+  if (bytes < terabyte) return;
+  warnings.add(Place{experiment.file().string()},
+               fmt("the tables of all runs will take about {:.0f} TB before compression; --summary-only writes none, "
+                   "and a longer exportInterval or fewer filesToExport write less",
+                   bytes / terabyte));
+}
+
 Overview overview_of(const Experiment& experiment) {
-  Overview overview{.lists = overview_of_lists(experiment), .tables = overview_of_tables(experiment)};
+  Overview overview{.lists = overview_of_lists(experiment),
+                    .tables = overview_of_tables(experiment, most_measured_scenarios)};
   for (const std::size_t scenario : experiment.first_scenarios(ScenarioPart::topology)) {
     if (overview.topologies.size() == most_shown_topologies) break;
     TopologyOverview& topology = overview.topologies.emplace_back(

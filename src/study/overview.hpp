@@ -59,4 +59,7 @@ struct Overview {
 
 [[nodiscard]] Overview overview_of(const Experiment& experiment);
 
+// Warns if the tables of all runs would take a terabyte or more, which mostly means a forgotten --summary-only.
+void warn_of_huge_output(const Experiment& experiment, Warnings& warnings);
+
 }  // namespace rackcast

@@ -6,6 +6,8 @@
 #include "results/report/digest.hpp"
 #include "results/report/page.hpp"
 #include "results/report/study_page.hpp"
+#include "study/earlier_results.hpp"
+#include "study/public_summary.hpp"
 #include "study/results_claim.hpp"
 
 namespace rackcast {
@@ -40,11 +42,17 @@ bool gets_digest(const RunGrid& grid, std::size_t run) {
   return run % grid.seeds == 0 && (scenario * most_digests) % grid.scenarios < most_digests;
 }
 
-void write_study_report(const StudyResults& results, const RunGrid& grid, const RunRecords& records,
+void write_study_report(const StudyResults& results, const RunGrid& grid, const RunRecords& records, Warnings& warnings,
                         std::string_view baseline) {
+  // Findings are made of a run's figures and of the settings that it used, so they may be shown. Warnings about the
+  // input files are only counted.
+  FindingTally tally;
+  for (const auto& [run, record] : records) tally.add(run, record.findings);
+  const std::vector<std::string> findings = tally.warnings(grid);
+  const SummaryTable summary = public_summary_of(results.summary);
   StudyPage page{.title = page_title_of(results.folder),
-                 .summary = results.summary,
-                 .warnings = results.warnings,
+                 .summary = summary,
+                 .warnings = {.shown = findings, .count = std::max(results.warnings.size(), findings.size())},
                  .baseline = baseline};
   // Runs that were taken over from an earlier study can have a digest that this one would not give them.
   for (const bool is_chosen : {true, false}) {
@@ -55,7 +63,8 @@ void write_study_report(const StudyResults& results, const RunGrid& grid, const 
       }
     }
   }
-  write_study_page(page, ResultsLayout{results.folder}.report());
+  const ResultsLayout layout{results.folder};
+  write_study_file(layout, layout.report(), warnings, [&] { write_study_page(page, layout.report()); });
 }
 
 std::filesystem::path rewrite_study_report(const std::filesystem::path& folder, std::string_view baseline,
@@ -76,7 +85,7 @@ std::filesystem::path rewrite_study_report(const std::filesystem::path& folder, 
   }
   warn_of_damaged_results(results, grid, records, sinks.warnings);
   try {
-    write_study_report(results, grid, records, baseline);
+    write_study_report(results, grid, records, sinks.warnings, baseline);
   } catch (const InputError& error) {
     throw InputError(Place{layout.summary_parquet().string()}, error.what());
   }

@@ -14,7 +14,7 @@ inline constexpr std::size_t most_digests = 32;
 [[nodiscard]] bool gets_digest(const RunGrid& grid, std::size_t run);
 
 // Under a ResultsClaim. `baseline` is a scenario's number, or PATH=VALUE.
-void write_study_report(const StudyResults& results, const RunGrid& grid, const RunRecords& records,
+void write_study_report(const StudyResults& results, const RunGrid& grid, const RunRecords& records, Warnings& warnings,
                         std::string_view baseline = "0");
 
 // Writes the report of a finished study again, from its folder alone. Returns the file.

@@ -6,12 +6,14 @@
 
 #include "base/text.hpp"
 #include "io/safe_file.hpp"
+#include "study/earlier_results.hpp"
 #include "study/run_labels.hpp"
 
 namespace rackcast {
 namespace {
 
-// One process at a time decides whether it may join, and sets the folder up.
+// One process at a time decides whether it may join, and sets the folder up. Where locks do not reach other
+// machines, a TurnMarker sees to that.
 constexpr std::size_t turn_lock = 0;
 // Shards share it; every other writer holds it alone.
 constexpr std::size_t folder_lock = 1;
@@ -33,10 +35,9 @@ void write_files_for_gather(const ResultsLayout& layout, const Study& study) {
 
 // The new journals are complete before an old one goes, so a kill loses no run. Records of other inputs must go
 // before any table is replaced: they would vouch for it if those inputs came back.
-void carry_over_runs(const ResultsLayout& layout, const Study& study) {
+void carry_over_runs(const ResultsLayout& layout, const Study& study, const RunRecords& finished) {
   const std::vector<std::filesystem::path> old_journals = layout.journals();
   if (old_journals.empty()) return;
-  const RunRecords finished = find_finished_runs(study);
   std::set<std::filesystem::path> written;
   for (std::size_t shard = 0; shard < study.terms.journals(); ++shard) {
     std::string lines;
@@ -54,18 +55,15 @@ void carry_over_runs(const ResultsLayout& layout, const Study& study) {
   }
 }
 
-// The outline goes first and comes last, so a folder that has one is wholly set up.
-void set_up_folder(const ResultsLayout& layout, const Study& study, const std::optional<StudyOutline>& earlier) {
+// The outline goes first and comes last, so a folder that has one is wholly set up. Returns whether earlier results
+// were moved.
+bool set_up_folder(const ResultsLayout& layout, const Study& study, const std::optional<StudyOutline>& earlier) {
   const bool has_other_inputs = !earlier || earlier->terms.inputs != study.terms.inputs;
-  if (has_other_inputs) {
-    for (const auto& file : {layout.summary_csv(), layout.summary_parquet(), layout.report(), layout.warnings()}) {
-      remove_file(file);
-    }
-  }
+  const RunRecords finished = find_finished_runs(study);
   remove_file(layout.outline());
-  std::error_code error;
-  if (has_other_inputs && exists(layout.tracker(), error)) write_tracker(study.experiment, layout.tracker());
-  carry_over_runs(layout, study);
+  const bool has_moved = has_other_inputs && move_to_previous(layout, study.grid, finished, earlier.has_value());
+  if (has_other_inputs) remove_file(layout.warnings());
+  carry_over_runs(layout, study, finished);
   if (study.terms.shards > 0) {
     write_files_for_gather(layout, study);
   } else {
@@ -73,6 +71,7 @@ void set_up_folder(const ResultsLayout& layout, const Study& study, const std::o
     remove_file(layout.tracker_draft());
   }
   write_outline(layout, study);
+  return has_moved;
 }
 
 // For a folder that is set up for the same terms. No shard reads these files, so others may be at work.
@@ -96,13 +95,14 @@ std::filesystem::path lock_in_new_folder(const ResultsLayout& layout) {
 ResultsClaim::ResultsClaim(const Study& study, std::optional<std::size_t> shard, const Sinks& sinks)
     : layout_{study.folder()}, locks_(lock_in_new_folder(layout_)) {
   using enum LockFile::Hold;
-  wait_for_turn(sinks);
+  TurnMarker turn(layout_.turn());
+  wait_for_turn(turn, sinks);
   const bool is_alone = locks_.try_hold(folder_lock, alone);
   if (shard ? !locks_.try_hold(folder_lock, shared) : !is_alone) refuse("another process");
   const std::optional<StudyOutline> outline = read_outline(layout_);
   if (!outline || outline->terms != study.terms) {
     if (!is_alone) refuse("a shard with other inputs, another number of shards or another choice of --summary-only");
-    set_up_folder(layout_, study, outline);
+    has_moved_results_ = set_up_folder(layout_, study, outline);
   } else {
     refresh_folder(layout_, study, *outline);
   }
@@ -112,15 +112,16 @@ ResultsClaim::ResultsClaim(const Study& study, std::optional<std::size_t> shard,
 
 ResultsClaim::ResultsClaim(const ResultsLayout& layout, const Sinks& sinks)
     : layout_(layout), locks_(lock_in_new_folder(layout)) {
-  wait_for_turn(sinks);
+  TurnMarker turn(layout_.turn());
+  wait_for_turn(turn, sinks);
   if (!locks_.try_hold(folder_lock, LockFile::Hold::alone)) refuse("another process");
   locks_.release(turn_lock);
 }
 
-void ResultsClaim::wait_for_turn(const Sinks& sinks) {
+void ResultsClaim::wait_for_turn(TurnMarker& turn, const Sinks& sinks) {
   constexpr Millis long_wait = 10 * one_second;
   Millis waited{0};
-  while (!locks_.try_hold(turn_lock, LockFile::Hold::alone)) {
+  while (!locks_.try_hold(turn_lock, LockFile::Hold::alone) || !turn.try_take()) {
     throw_if_stopped(sinks.stop);
     const Millis pause = std::min(one_ms + (waited / 4), one_second / 4);
     std::this_thread::sleep_for(pause);

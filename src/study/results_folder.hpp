@@ -17,9 +17,14 @@ struct ResultsLayout {
   [[nodiscard]] std::filesystem::path summary_parquet() const { return folder / "summary.parquet"; }
   [[nodiscard]] std::filesystem::path report() const { return folder / "report.html"; }
   [[nodiscard]] std::filesystem::path tracker() const { return folder / "trackr.json"; }
+  // The results of the inputs before these, and the files that the user has changed. See earlier_results.hpp.
+  [[nodiscard]] std::filesystem::path previous() const { return folder / "previous"; }
+  [[nodiscard]] std::filesystem::path kept() const { return folder / "kept"; }
 
   [[nodiscard]] std::filesystem::path journal_folder() const { return folder / "journal"; }
   [[nodiscard]] std::filesystem::path lock() const { return journal_folder() / "lock"; }
+  [[nodiscard]] std::filesystem::path turn() const { return journal_folder() / "turn"; }
+  [[nodiscard]] std::filesystem::path own_files() const { return journal_folder() / "files"; }
   [[nodiscard]] std::filesystem::path outline() const { return journal_folder() / "study.json"; }
   [[nodiscard]] std::filesystem::path warnings() const { return journal_folder() / "warnings.json"; }
   [[nodiscard]] std::filesystem::path journal(const StudyTerms& terms, std::size_t shard) const;

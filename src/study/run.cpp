@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "io/safe_file.hpp"
+#include "study/overview.hpp"
 #include "study/planned_runs.hpp"
 #include "study/results_claim.hpp"
 #include "study/run_labels.hpp"
@@ -43,6 +44,7 @@ void simulate_and_record(const Study& study, std::span<const PlannedRun> runs, c
 RunOutcome run_experiment(const Experiment& experiment, const RunOptions& options, ThreadPool& pool,
                           const Sinks& sinks) {
   if (options.shard || options.resumes) refuse_unnamed(experiment, options.shard ? "--shard" : "--resume");
+  if (!options.is_summary_only) warn_of_huge_output(experiment, sinks.warnings);
   const Study study =
       plan_study(experiment, options.shard ? options.shard->count : 0, !options.is_summary_only, pool, sinks);
   const ResultsClaim claim(study, options.shard.transform([](Shard shard) { return shard.index; }), sinks);
@@ -55,7 +57,8 @@ RunOutcome run_experiment(const Experiment& experiment, const RunOptions& option
       options.resumes ? study.missing_runs(shard, finished.records) : std::vector(own.begin(), own.end());
   simulate_and_record(study, runs, finished.layout.journal(study.terms, shard), options.writes_report, finished.records,
                       pool, sinks);
-  RunOutcome outcome{.simulated = runs.size(), .skipped = own.size() - runs.size()};
+  RunOutcome outcome{
+      .simulated = runs.size(), .skipped = own.size() - runs.size(), .has_moved_results = claim.has_moved_results()};
   if (options.shard) return outcome;
   finished.labels = label_runs(experiment);
   finished.write_tracker = [&](const std::filesystem::path& file) { write_tracker(experiment, file); };

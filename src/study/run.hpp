@@ -21,6 +21,7 @@ struct RunOptions {
 struct RunOutcome {
   std::size_t simulated = 0;
   std::size_t skipped = 0;              // Runs that had finished earlier.
+  bool has_moved_results = false;       // Those of other inputs, to `previous`.
   std::optional<StudyResults> results;  // A shard leaves them to `gather_study`.
 };
 

@@ -1,37 +1,25 @@
 #include "study/study_files.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <fstream>
 
 #include "base/text.hpp"
 #include "io/safe_file.hpp"
+#include "study/earlier_results.hpp"
 #include "study/report.hpp"
 #include "study/run_labels.hpp"
 
 namespace rackcast {
 namespace {
 
-std::optional<std::int64_t> number_after(std::string_view prefix, const std::filesystem::path& folder) {
-  const std::string name = folder.filename().string();
-  if (!name.starts_with(prefix)) return std::nullopt;
-  std::int64_t number = 0;
-  std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
-  return name == fmt("{}{}", prefix, number) ? std::optional(number) : std::nullopt;
-}
-
+// Setting a folder up moves such tables away, but an earlier release may have set this one up.
 void warn_of_leftover_folders(const FinishedStudy& study, Warnings& warnings) {
   const std::filesystem::path tables = study.layout.folder / "raw-output";
   std::vector<std::pair<std::int64_t, std::int64_t>> leftovers;
-  std::error_code unreadable;
-  for (const auto& outer : std::filesystem::directory_iterator(tables, unreadable)) {
-    const std::optional<std::int64_t> scenario = number_after("", outer);
-    if (!scenario) continue;
-    for (const auto& inner : std::filesystem::directory_iterator(outer, unreadable)) {
-      const std::optional<std::int64_t> seed = number_after("seed=", inner);
-      if (!seed) continue;
-      const std::optional<std::size_t> run = study.outline.grid.run_of(*scenario, *seed);
-      if (!run || !study.records.at(*run).tables) leftovers.emplace_back(*scenario, *seed);
+  for (const RunFolder& folder : run_folders_in(study.layout.folder)) {
+    const std::optional<std::size_t> run = study.outline.grid.run_of(folder.scenario, folder.seed);
+    if ((!run || !study.records.at(*run).tables) && !folder.tables().empty()) {
+      leftovers.emplace_back(folder.scenario, folder.seed);
     }
   }
   if (leftovers.empty()) return;
@@ -110,10 +98,13 @@ StudyResults write_study_files(FinishedStudy study, const Sinks& sinks) {
   warn_of_leftover_folders(study, sinks.warnings);
 
   write_warnings(layout.warnings(), results.warnings);
-  study.write_tracker(layout.tracker());
-  write_summary_parquet(results.summary, layout.summary_parquet());
-  write_summary_csv(results.summary, layout.summary_csv());
-  if (study.writes_report) write_study_report(results, study.outline.grid, study.records);
+  remove_drafts(layout);
+  write_study_file(layout, layout.tracker(), sinks.warnings, [&] { study.write_tracker(layout.tracker()); });
+  write_study_file(layout, layout.summary_parquet(), sinks.warnings,
+                   [&] { write_summary_parquet(results.summary, layout.summary_parquet()); });
+  write_study_file(layout, layout.summary_csv(), sinks.warnings,
+                   [&] { write_summary_csv(results.summary, layout.summary_csv()); });
+  if (study.writes_report) write_study_report(results, study.outline.grid, study.records, sinks.warnings);
   return results;
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "io/safe_file.hpp"
 #include "study/gather.hpp"
+#include "study/overview.hpp"
 #include "study/results_claim.hpp"
 
 namespace rackcast {
@@ -112,6 +113,7 @@ std::string gather_command_line(const std::filesystem::path& folder) {
 SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOptions& options, ThreadPool& pool,
                                    const Sinks& sinks) {
   refuse_unnamed(experiment, "submit");
+  if (!options.is_summary_only) warn_of_huge_output(experiment, sinks.warnings);
   SlurmSubmission submission{plan_study(experiment, options.shards, !options.is_summary_only, pool, sinks)};
   const Study& study = submission.study;
   std::optional<ResultsClaim> claim;

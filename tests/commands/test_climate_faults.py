@@ -66,7 +66,7 @@ class EarlierFiles(ClimateFaultTest):
 
     def test_a_users_file_is_not_replaced(self):
         mine = self.write("out/1/history.csv", "mine")
-        self.assertIn("out/1/history.csv: was not written by a forecast", self.refusal(*forecast(22, 2)))
+        self.assertIn("out/1/history.csv: rackcast has no record of writing", self.refusal(*forecast(22, 2)))
         self.assertEqual(mine.read_text(), "mine")
 
     def test_the_history_that_is_read_is_not_removed(self):
@@ -82,10 +82,10 @@ class EarlierFiles(ClimateFaultTest):
         self.assertRegex(self.rackcast(*forecast(22, 1)).stderr, "out/2/history.csv: is not of this forecast.*2 files")
         self.assertEqual(self.finishes(), {0: ["22"], 2: ["11"], 7: ["11"]})
 
-    def test_without_a_record_files_are_only_replaced(self):
-        (self.folder / "out/.forecast.record").unlink()
-        self.assertIn("out/2/history.csv: is not of this forecast", self.rackcast(*forecast(22, 2)).stderr)
-        self.assertEqual(self.finishes(), whole(11, 4) | whole(22, 2))
+    def test_without_a_record_no_file_is_replaced(self):
+        (self.folder / "out/.rackcast-files").unlink()
+        self.assertIn("out/0/history.csv: rackcast has no record", self.refusal(*forecast(22, 2)))
+        self.assert_untouched()
 
 
 class Breaks(ClimateFaultTest):
@@ -158,7 +158,9 @@ class OtherOutput(ClimateFaultTest):
     FORECAST = ("forecast", "x.yml", "--time=SIM=1s")
 
     def test_a_report_that_cannot_be_finished_leaves_the_earlier_one(self):
-        earlier = self.write("r.html", "<html>earlier")
+        self.rackcast(*self.FORECAST, "--report=r.html")
+        earlier = self.folder / "r.html"
+        page = earlier.read_bytes()
         for command in self.METRICS, self.FORECAST:
             done = self.rackcast(*command, "--report=r.html", status=1, preexec_fn=room_for(1000))
             self.assertIn("r.html: cannot be written", done.stderr)
@@ -166,7 +168,7 @@ class OtherOutput(ClimateFaultTest):
             with open(f"{earlier}.tmp", "w") as draft_of_rival:
                 fcntl.flock(draft_of_rival, fcntl.LOCK_EX)
                 self.assertIn("another process is writing it", self.refusal(*command, "--report=r.html"))
-            self.assertEqual(earlier.read_text(), "<html>earlier")
+            self.assertEqual(earlier.read_bytes(), page)
 
     def test_standard_output_that_is_full_or_closed_is_a_failure(self):
         unread, closed = os.pipe()

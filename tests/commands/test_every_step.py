@@ -32,7 +32,7 @@ class EveryStep(StudyTest):
 
     def products(self):
         """What a user takes for finished."""
-        own = ("/journal/", "/slurm/")
+        own = ("/journal/", "/slurm/", "/previous", "/kept/", "/.rackcast-files")
         state = self.state()
         return {name: state[name] for name in state if not name.endswith(".tmp") and not any(o in name for o in own)}
 
@@ -128,7 +128,8 @@ class Studies(EveryStep):
         """Every file is whole, and a summary or report stands only beside the files of its own study."""
         found = self.products()
         self.assertEqual([name for name in found if found[name] not in (self.old[name], self.new[name])], [])
-        self.assertEqual([name for name in self.old if "raw-output" in name and name not in found], [])
+        anywhere = set(self.state().values())
+        self.assertEqual([name for name in self.old if "raw-output" in name and self.old[name] not in anywhere], [])
         if any(name.startswith((f"{RESULTS}/summary", f"{RESULTS}/report")) for name in found):
             self.assertTrue(found.items() <= self.old.items() or found.items() <= self.new.items())
 
@@ -222,7 +223,8 @@ class OtherCommands(EveryStep):
             else:
                 self.assertIn("tasks.parquet: the file is missing", self.refusal("validate", "experiment.json"))
             self.rackcast(*command)
-            self.assertEqual(self.state(), new)
+            self.assertEqual(self.state().keys() - new.keys(), {"output/trace/.rackcast-files"})
+            self.assert_one_of(new)
 
         self.sweep({COUNT: [2]}, workloads=[{"type": "ComputeWorkload", "pathToFile": "output/trace"}])
         command = self.workload_import(run_s=20)

@@ -138,7 +138,7 @@ class Formats(ImportTest):
         before = self.convert("swf", self.write("good.swf", swf_job(1)), *SPEED)
         self.refusal("import", "swf", self.write("bad.swf", swf_job(2) + "x\n"), *SPEED, "-o", "out")
         self.assertEqual((self.columns("out/tasks.parquet"), self.columns("out/fragments.parquet")), before)
-        self.assertEqual(len(list((self.folder / "out").iterdir())), 2)
+        self.assertEqual(len(list((self.folder / "out").glob("[!.]*"))), 2)
 
     def test_sacct(self):
         log = sacct_log(

@@ -172,7 +172,7 @@ class HistoryReportTest(ReportTest):
 
     def test_a_report_replaces_only_a_page(self):
         self.write_history([("x_20000101_m_1_SIM", 0, 10, 110)])
-        self.assertIn("no HTML page", self.metrics("--report", "jobs.csv", status=1).stderr)
+        self.assertIn("must not replace", self.metrics("--report", "jobs.csv", status=1).stderr)
         self.assertIn("file name", self.metrics("--report", "carbon", status=1).stderr)
         for _ in range(2):
             self.metrics("--report", "page.html")

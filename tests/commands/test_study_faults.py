@@ -290,7 +290,7 @@ class ChangedInputs(FaultTest):
         self.sweep({COUNT: [3, 2]})
         done = self.run_study("--resume", "--summary-only")
         self.assertIn("0 runs simulated", done.stdout)
-        self.assertIn("2 run folders are left by an earlier experiment", done.stderr)
+        self.assertFalse((self.folder / RESULTS / "raw-output").exists())
         self.assertEqual(self.table(f"{RESULTS}/summary.parquet")["hosts"], [3, 2])
         self.assert_resumes(2, 0)
 
@@ -309,21 +309,18 @@ class ChangedInputs(FaultTest):
         self.write_carbon("a", peak_hour=3)
         self.assert_resumes(3, 3)
 
-    def test_a_smaller_study_deletes_only_tables_that_it_no_longer_exports(self):
+    def test_a_smaller_study_moves_the_earlier_tables_and_no_other_file(self):
         self.run_study()
         own = [f"{RESULTS}/{folder}notes.txt" for folder in ("", "journal/", "raw-output/", "raw-output/0/seed=0/")]
         own.append(f"{RESULTS}/journal/my.runs")
         for name in own:
             self.write(name, "mine")
         self.sweep({CAPACITY: [1, 2]}, exportModels=[{"filesToExport": ["service"]}])
-        self.assertEqual(
-            self.run_study().stderr,
-            f"warning: {RESULTS}/raw-output: 4 run folders are left by an earlier experiment, and not in the summary; "
-            "the first is 2/seed=0\n",
-        )
+        self.assertEqual(self.run_study().stderr, "")
         files = self.files()
         self.assertEqual([name for name in files if "/1/" in name], ["raw-output/1/seed=0/service.parquet"])
-        self.assertEqual(len([name for name in files if "/5/" in name]), 6)
+        self.assertEqual([name for name in files if "/5/" in name], [])
+        self.assertEqual(len([name for name in self.files(f"{RESULTS}/previous") if "/5/" in name]), 6)
         self.assertEqual([(self.folder / name).read_text() for name in own], ["mine"] * 5)
         self.assertEqual(self.table(f"{RESULTS}/summary.parquet")["scenario"], [0, 1])
         self.assertEqual(len(json.loads(files["trackr.json"])), 2)

@@ -11,18 +11,16 @@
 #include "base/text.hpp"
 #include "climate/forecast/forecast.hpp"
 #include "io/csv_writer.hpp"
-#include "io/fingerprint.hpp"
 #include "io/first_bytes.hpp"
 #include "io/lock_file.hpp"
+#include "io/own_files.hpp"
 #include "io/safe_file.hpp"
-#include "io/text_file.hpp"
 
 namespace rackcast {
 namespace {
 
 namespace fs = std::filesystem;
 
-// A file that starts otherwise is never replaced.
 constexpr std::string_view median_history_header =
     "name,section,chunk,splits,status,submit,start,finish,ncpus,energy,wrapper\n";
 
@@ -62,22 +60,6 @@ bool is_median_history(const fs::path& file) {
   return start.empty() || start == median_history_header;
 }
 
-void refuse_files_of_others(const fs::path& folder, std::size_t variants) {
-  for (std::size_t index = 0; index < variants; ++index) {
-    const fs::path file = median_history_file(folder, index);
-    std::error_code absent;
-    if (!fs::exists(file, absent) || is_median_history(file)) continue;
-    throw InputError(Place{file.string()}, "was not written by a forecast, and is not replaced; give another folder");
-  }
-}
-
-// The record of a folder has a line for each file of the last forecast there.
-fs::path forecast_record_file(const fs::path& folder) { return folder / ".forecast.record"; }
-
-std::string forecast_record_line(std::size_t variant, const fs::path& file) {
-  return fmt("{} {}", variant, fingerprint_of_file(file).text());
-}
-
 bool is_history_of(const ForecastRequest& request, const fs::path& file) {
   std::error_code absent;
   return request.history && fs::equivalent(*request.history, file, absent);
@@ -87,17 +69,13 @@ bool is_history_of(const ForecastRequest& request, const fs::path& file) {
 // Returns the files that look like a forecast's and stay.
 std::vector<fs::path> remove_earlier_histories(const Forecast& forecast, const ForecastRequest& request,
                                                const fs::path& folder) {
-  std::error_code absent;
-  const fs::path record_file = forecast_record_file(folder);
-  const std::string record = fs::is_regular_file(record_file, absent) ? read_bytes(record_file) : "";
-  const std::vector<std::string_view> recorded = split(record, '\n');
+  const OwnFiles own(folder);
   std::vector<fs::path> leftovers;
   for (std::size_t index = 0; index < most_forecast_variants; ++index) {
     const bool is_in_use = index < forecast.variants.size() && forecast.variants[index].median_history;
     const fs::path file = median_history_file(folder, index);
     const bool has_history = is_median_history(file);
-    const bool is_outdated = has_history && !is_history_of(request, file) &&
-                             (is_in_use || std::ranges::contains(recorded, forecast_record_line(index, file)));
+    const bool is_outdated = has_history && !is_history_of(request, file) && !own.is_of_user(file);
     const bool has_stale_draft = !is_in_use && is_median_history(draft_of(file));
     if (is_outdated) remove_file(file);
     if (has_history && !is_outdated) leftovers.push_back(file);
@@ -120,7 +98,9 @@ void refuse_output_over_history(const ForecastRequest& request, const fs::path& 
     throw InputError(Place{request.history->string()},
                      fmt("is the history, and -o {} would replace it; give another folder", folder.string()));
   }
-  refuse_files_of_others(folder, variants);
+  for (std::size_t index = 0; index < std::min<std::size_t>(variants, most_forecast_variants); ++index) {
+    OwnFiles(folder).refuse_if_of_user(median_history_file(folder, index));
+  }
 }
 
 void write_median_histories(const Forecast& forecast, const ForecastRequest& request, const fs::path& folder,
@@ -131,21 +111,21 @@ void write_median_histories(const Forecast& forecast, const ForecastRequest& req
     throw_if_stopped(sinks.stop);
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
-  refuse_files_of_others(folder, forecast.variants.size());
   std::deque<SafeFile> drafts;
-  SafeFile record(forecast_record_file(folder));
+  std::vector<fs::path> files;
   for (std::size_t index = 0; index < forecast.variants.size(); ++index) {
     if (!forecast.variants[index].median_history) continue;
     const fs::path file = median_history_file(folder, index);
     make_folders(file.parent_path());
     write_history_csv(*forecast.variants[index].median_history, drafts.emplace_back(file), sinks.stop);
-    record.write(forecast_record_line(index, draft_of(file)) + "\n");
+    files.push_back(file);
   }
-  record.complete();
-  // The first variant goes first and comes last, so a folder that has it has them all.
-  const std::vector<fs::path> leftovers = remove_earlier_histories(forecast, request, folder);
-  record.commit();
-  for (SafeFile& draft : drafts | std::views::reverse) draft.commit();
+  std::vector<fs::path> leftovers;
+  OwnFiles(folder).write(files, [&] {
+    // The first variant goes first and comes last, so a folder that has it has them all.
+    leftovers = remove_earlier_histories(forecast, request, folder);
+    for (SafeFile& draft : drafts | std::views::reverse) draft.commit();
+  });
   if (leftovers.empty()) return;
   sinks.warnings.add(Place{leftovers.front().string()}, fmt("is not of this forecast, and is left as it is ({} in all)",
                                                             count_of(leftovers.size(), "file")));

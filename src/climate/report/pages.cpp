@@ -1,13 +1,11 @@
 #include "climate/report/pages.hpp"
 
 #include <algorithm>
-#include <array>
-#include <fstream>
 
 #include "base/text.hpp"
 #include "climate/metrics/explanation.hpp"
 #include "climate/report/job_charts.hpp"
-#include "io/safe_file.hpp"
+#include "io/own_files.hpp"
 #include "results/report/page.hpp"
 
 namespace rackcast {
@@ -24,8 +22,7 @@ std::string experiment_title_of(const std::filesystem::path& path) {
 }
 
 void write_in_its_folder(JsonWriter data, const std::filesystem::path& file) {
-  if (file.has_parent_path()) make_folders(file.parent_path());
-  write_page(std::move(data), file);
+  write_own_file(file, [&] { write_page(std::move(data), file); });
 }
 
 void put_variant(JsonWriter& json, const VariantForecast& variant) {
@@ -53,21 +50,17 @@ void refuse_report_over_other_file(const std::filesystem::path& file) {
     throw InputError(
         fmt("the report's file is {}; it must be a file name, such as report.html", in_quotes(file.string())));
   }
-  if (!exists(file, error)) return;
-  std::array<char, 64> start{};
-  if (is_regular_file(file, error)) {
-    std::ifstream(file, std::ios::binary).read(start.data(), start.size() - 1);
-    const std::string text = to_lower(trim(start.data()));
-    if (file_size(file, error) == 0 || text.starts_with("<!doctype html") || text.starts_with("<html")) return;
+  if (exists(file, error) && !is_regular_file(file, error)) {
+    throw InputError(Place{file.string()}, "is not a regular file, so the report does not replace it");
   }
-  throw InputError(Place{file.string()}, "exists and is no HTML page, so the report does not replace it");
+  OwnFiles(file.parent_path()).refuse_if_of_user(file);
 }
 
 void write_history_page(const Metrics& metrics, const std::filesystem::path& source, const Warnings& warnings,
                         const std::filesystem::path& file, const std::stop_token& stop) {
-  std::vector<std::string> told = warnings.all();
-  if (!metrics.error.empty()) told.insert(told.begin(), metrics.error);
-  JsonWriter json = begin_page("history", experiment_title_of(source), told);
+  std::vector<std::string> errors;
+  if (!metrics.error.empty()) errors.push_back(metrics.error);
+  JsonWriter json = begin_page("history", experiment_title_of(source), {errors, errors.size() + warnings.all().size()});
   json.key("platform").value(page_label(metrics.platform.name)).key("figures").begin_list();
   for (const ExplainedFigure& figure : explain_figures(metrics)) {
     json.begin_object().key("key").value(figure.key).key("label").value(figure.label).key("value").value(figure.value);
@@ -83,8 +76,7 @@ void write_history_page(const Metrics& metrics, const std::filesystem::path& sou
 
 void write_forecast_page(const Forecast& forecast, const ForecastRequest& request, const Warnings& warnings,
                          const std::filesystem::path& file, const std::stop_token& stop) {
-  std::vector<std::string> told = forecast.errors;
-  std::ranges::move(warnings.all(), std::back_inserter(told));
+  const PageWarnings told{forecast.errors, forecast.errors.size() + warnings.all().size()};
   JsonWriter json = begin_page("forecast", experiment_title_of(request.configuration), told);
   json.key("figures").begin_list();
   for (const ForecastFigure& figure : forecast_figures) {

@@ -8,10 +8,10 @@
 
 namespace rackcast {
 
-// Refuses, before any work is done, a file whose content is not an HTML page: it would be an input named by mistake.
+// Refuses, before any work is done, any file but a page that rackcast wrote and that is unchanged.
 void refuse_report_over_other_file(const std::filesystem::path& file);
 
-// `source` is the history's path. Each page has the warnings given so far.
+// `source` is the history's path. Each page has the number of the warnings given so far.
 void write_history_page(const Metrics& metrics, const std::filesystem::path& source, const Warnings& warnings,
                         const std::filesystem::path& file, const std::stop_token& stop = {});
 

@@ -19,12 +19,17 @@ constexpr std::size_t most_bytes_of_runs = 5'000'000;
 void put_setting(JsonWriter& json, const Column& column, std::span<const std::size_t> rows) {
   json.begin_object().key("name").value(column.name).key("is_number").value(column.kind == CellKind::number);
   std::unordered_map<std::string, std::size_t> codes_by_text;
+  std::unordered_map<std::string, std::size_t> uses_of_label;
   std::vector<std::size_t> codes;
   json.key("values").begin_list();
   for (const std::size_t row : rows) {
     const auto [known, is_new] = codes_by_text.try_emplace(setting_text(column, row), codes_by_text.size());
     codes.push_back(known->second);
-    if (is_new) json.value(column.is_null(row) ? std::nullopt : std::optional(page_label(known->first)));
+    if (!is_new) continue;
+    // Different values can have one label, such as files of one name in two folders.
+    std::string label = page_label(known->first);
+    if (const std::size_t uses = ++uses_of_label[label]; uses > 1) label += fmt(" #{}", uses);
+    json.value(column.is_null(row) ? std::nullopt : std::optional(label));
   }
   json.end_list().key("codes").begin_list();
   for (const std::size_t code : codes | std::views::take(codes_by_text.size() > 1 ? codes.size() : 1)) json.value(code);

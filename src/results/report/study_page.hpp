@@ -3,10 +3,10 @@
 #include <cstddef>
 #include <filesystem>
 #include <map>
-#include <span>
 #include <string>
 #include <string_view>
 
+#include "results/report/page.hpp"
 #include "results/summary_table.hpp"
 
 namespace rackcast {
@@ -14,7 +14,7 @@ namespace rackcast {
 struct StudyPage {
   std::string title;
   const SummaryTable& summary;
-  std::span<const std::string> warnings;
+  PageWarnings warnings;
   std::map<std::size_t, std::string_view> digests;  // By row; see `Digest::text_for`.
   std::string_view baseline = "0";                  // See `Baseline`.
 };

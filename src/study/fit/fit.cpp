@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "engine/engine.hpp"
+#include "io/own_files.hpp"
 #include "io/safe_file.hpp"
 #include "load/settings/build_model.hpp"
 #include "results/findings.hpp"
@@ -153,15 +154,6 @@ void write_judged_model(JsonWriter& writer, const JudgedModel& judged) {
 }
 
 // Such as a file that the experiment or its topology imports.
-bool holds_other_settings(const std::filesystem::path& file) {
-  Json settings;
-  Warnings none;
-  std::error_code is_absent;
-  if (is_regular_file(file, is_absent)) Problems().attempt([&] { settings = read_json(file, none); });
-  return !settings.members().empty() && settings.find("clusters") == nullptr &&
-         settings.find("datacenters") == nullptr && settings.find("importFrom") == nullptr;
-}
-
 }  // namespace
 
 Json JudgedModel::keys() const { return model ? settings_of(*model) : Json::of_object({{"modelType", Json()}}); }
@@ -211,11 +203,8 @@ void write_fitted_topology(const std::filesystem::path& file, const Experiment& 
       throw InputError({file.string()}, "this is an input of the fit, which the fitted topology must not replace");
     }
   }
-  if (holds_other_settings(file)) {
-    throw InputError({file.string()}, "this holds other settings than a topology, which the fit must not replace");
-  }
-  if (file.has_parent_path()) make_folders(file.parent_path());
-  write_file(file, experiment.topology_with_power_model(0, fit.models[fit.best].model.value()));
+  const std::string topology = experiment.topology_with_power_model(0, fit.models[fit.best].model.value());
+  write_own_file(file, [&] { write_file(file, topology); });
 }
 
 }  // namespace rackcast
