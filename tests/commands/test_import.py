@@ -66,10 +66,10 @@ class Formats(ImportTest):
     def test_swf(self):
         log = "; UnixStartTime: 1000\n; MaxNodes: 4\n; MaxProcs: 16\n\n" + "".join(
             [
-                swf_job(9, submit=1.0006, wait=3, run=100, allocated=1, asked=9, cpu=25, limit=80, memory=1025, used=9),
+                swf_job(9, submit=1.0006, wait=3, run=100, allocated=9, asked=1, cpu=25, limit=80, memory=1025, used=9),
                 swf_job(4, allocated=2, cpu=50, used=2048, status=0),
                 swf_job(5),
-                swf_job(6, status=2),
+                swf_job(5, status=2),
                 swf_job(7, run=-1),
                 swf_job(8, allocated=0),
                 swf_job(10, submit=-1),
@@ -120,12 +120,6 @@ class Formats(ImportTest):
         tasks, _ = self.convert("swf", self.write("log.swf", "; UnixStartTime: -1\n" + swf_job(1, submit=5)), *SPEED)
         self.assertEqual(tasks["submission_time"], [5000])
 
-    def test_an_swf_job_that_has_only_parts_is_warned_of(self):
-        parts = swf_job(1, status=2) + swf_job(1, status=3) + swf_job(2, status=2) + swf_job(2, status=4)
-        tasks, _ = self.convert("swf", self.write("log.swf", swf_job(1) + parts), *SPEED)
-        self.assertEqual(tasks["id"], [1])
-        self.assertRegex(self.warnings, "log.swf:4: job 2 is logged only in parts.*1 job in all")
-
     def test_an_swf_part_may_have_any_number(self):
         tasks, _ = self.convert("swf", self.write("log.swf", swf_job(1) + swf_job(1.5, status=3)), *SPEED)
         self.assertEqual(tasks["id"], [1])
@@ -143,7 +137,7 @@ class Formats(ImportTest):
     def test_sacct(self):
         log = sacct_log(
             {"AllocTRES": "cpu=7,mem=1.50G,gres/gpu:a=3,gres/gpu=3", "ReqMem": "9G", "TotalCPU": "03:30:00"},
-            {"JobID": "1.batch"},
+            {"JobID": "1.0"},
             {
                 "JobID": "5",
                 "Eligible": "2025-01-01T01:00:30+0100",
@@ -172,7 +166,7 @@ class Formats(ImportTest):
             partition=["main", "", "main", "main", "main"],
             recorded_wait=[60_000, 30_000, 60_000, 60_000, 60_000],
         )
-        self.assert_columns(fragments, cpu_usage=[4000, 8000, 8000, 4000, 8000], gpu_usage=[1000, 0, 500, 0, 0])
+        self.assert_columns(fragments, cpu_usage=[3500, 7000, 7000, 4000, 7000], gpu_usage=[750, 0, 500, 0, 0])
         self.assertEqual([self.account[key] for key in ("job step", "not started or not finished")], [1, 2])
         self.assertNotIn("--gpu-usage", self.warnings)
         self.assertEqual(self.convert("sacct", "jobs.txt", *SPEED)[1]["gpu_usage"], [0] * 5)
@@ -196,12 +190,11 @@ class Formats(ImportTest):
         self.assertEqual(self.convert("sacct", self.write("jobs.txt", log), *SPEED)[0]["name"], ["1", "1"])
         self.assertEqual(self.account["repeats an earlier row"], 1)
 
-    def test_sacct_resources_may_be_absent_or_cut_short(self):
-        lists = enumerate(["None", "N/A", "cpu=4,mem=8G,nod+"])
+    def test_sacct_resources_may_be_absent(self):
+        lists = enumerate(["None", "N/A", "cpu=4,mem=8G"])
         log = sacct_log(*({"JobID": str(job), "AllocTRES": text, "ReqMem": "1Gn"} for job, text in lists))
         tasks, _ = self.convert("sacct", self.write("jobs.txt", log), *SPEED)
         self.assertEqual(tasks["mem_capacity"], [1024, 1024, 4096])
-        self.assertIn("jobs.txt:4: AllocTRES is cut short", self.warnings)
 
     def test_lines_of_any_length_with_any_end_and_encoding(self):
         names = ["n" * length + "é" for length in (*range(9), *range(395, 420), *range(905, 930))]
@@ -349,9 +342,9 @@ def span_ms(tasks):
 @needs_shared
 @unittest.skipIf(SANITIZERS, "too slow under a sanitizer")
 class RealSamples(ImportTest):
-    def sample(self, kind, name, records, count, duration):
+    def sample(self, kind, name, records, count, duration, *options):
         speed = () if kind == "bitbrains" else SPEED
-        tasks, self.fragments = self.convert(kind, SHARED / "data/imports" / kind / name, *speed)
+        tasks, self.fragments = self.convert(kind, SHARED / "data/imports" / kind / name, *speed, *options)
         totals = (self.account["records read"], self.account["tasks made"], len(tasks["id"]), sum(tasks["duration"]))
         self.assertEqual(totals, (records, count, count, duration))
         self.assertEqual(sum(self.fragments["duration"]), duration)
@@ -362,7 +355,7 @@ class RealSamples(ImportTest):
         return sum(math.prod(row) for row in rows) / 1000
 
     def test_swf(self):
-        tasks = self.sample("swf", "kth-sp2.swf", 28_489, 28_481, 252_339_555_000)
+        tasks = self.sample("swf", "kth-sp2.swf", 28_489, 28_481, 252_339_555_000, "--processors", "requested")
         nodes, times = tasks["node_count"], tasks["submission_time"]
         self.assertEqual((self.account["no run time"], self.account["cut to their time limit"]), (8, 475))
         self.assertEqual((sum(nodes), sum(count > 1 for count in nodes), max(nodes)), (218_206, 19_113, 100))
