@@ -558,9 +558,10 @@ class BadInput(MetricsTest):
         for text, warning in [
             (configuration(experiment="CHUNK_SIZE: 3"), "did you mean CHUNKSIZE?"),
             (configuration("PLATFORM: cluster"), 'SIM runs on "CLUSTER", which PLATFORMS does not describe'),
-            (configuration(platform="PUE: 1,2"), '"2" is read as a key'),
         ]:
             self.assertIn(warning, self.rackcast("metrics", "h.csv", "--conf", self.write("c.yml", text)).stderr)
+        decimal_comma = self.write("c.yml", configuration(platform="PUE: 1,2"))
+        self.assertIn('"2" is read as a key', self.refusal("metrics", "h.csv", "--conf", decimal_comma))
 
     def test_a_figure_that_rests_on_a_doubtful_value_gets_a_warning(self):
         def warnings(row, *options):
