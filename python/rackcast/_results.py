@@ -45,6 +45,8 @@ def read_parquet(source: Any, file: Path, *, use_threads: bool) -> "pyarrow.Tabl
 
     try:
         return pyarrow.parquet.ParquetFile(source, pre_buffer=False).read(use_threads=use_threads)
+    except MemoryError:
+        raise
     except (pyarrow.ArrowException, OSError) as error:
         raise Error(f"{file}: the Parquet file is damaged: {error}") from None
 
