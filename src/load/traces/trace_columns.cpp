@@ -68,7 +68,7 @@ std::vector<TraceColumn> trace_columns(TraceTable table) {
   std::unreachable();
 }
 
-void warn_of_misspelt_columns(const ColumnSource& source, TraceTable table, Warnings& warnings) {
+void check_column_spelling(const ColumnSource& source, TraceTable table, Warnings& warnings) {
   const std::vector<TraceColumn> known = trace_columns(table);
   const auto known_letters = [](const TraceColumn& column) { return letters_of(column.heading.name); };
   Problems problems;

@@ -21,7 +21,8 @@ struct TraceColumn {
 // Every column that a table may have. A task's id comes first.
 [[nodiscard]] std::vector<TraceColumn> trace_columns(TraceTable table);
 
-// Unknown columns are ignored, so a misspelt optional one would silently leave its default in place.
-void warn_of_misspelt_columns(const ColumnSource& source, TraceTable table, Warnings& warnings);
+// Unknown columns are ignored, so a misspelt optional one would silently leave its default in place. It is
+// refused, except that a misspelt `name`, which changes no figure, gets a warning.
+void check_column_spelling(const ColumnSource& source, TraceTable table, Warnings& warnings);
 
 }  // namespace rackcast

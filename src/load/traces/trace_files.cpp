@@ -80,7 +80,7 @@ std::unique_ptr<ColumnSource> open_trace(const std::filesystem::path& file, Trac
                                          Warnings& warnings) {
   if (is_text_table(file)) return std::make_unique<MemoryTable>(read_text_trace(file, table, problems, warnings));
   auto source = std::make_unique<ParquetReader>(file);
-  warn_of_misspelt_columns(*source, table, warnings);
+  check_column_spelling(*source, table, warnings);
   return source;
 }
 

@@ -160,7 +160,7 @@ class TraceStore::Cache {
                                                      : "this trace is one table, not a pair");
     }
     auto source = std::make_unique<ParquetReader>(file.string(), tables[table == TraceTable::fragments ? 1 : 0]);
-    warn_of_misspelt_columns(*source, table, warnings_);
+    check_column_spelling(*source, table, warnings_);
     return source;
   }
 
