@@ -8,15 +8,21 @@ from rackcast._calls import callers_stack_level
 from rackcast._errors import InputWarning
 
 
+def value_of(owner: object, key: str) -> Any:
+    """The value of a key in any letter case, or None."""
+    members = owner.items() if isinstance(owner, dict) else ()
+    return {name.lower(): value for name, value in members}.get(key.lower())
+
+
 def entries_of(owner: object, key: str) -> list[Any]:
-    entries = owner.get(key) if isinstance(owner, dict) else None
+    entries = value_of(owner, key)
     return entries if isinstance(entries, list) else []
 
 
 def export_models(content: dict[str, Any], sweep: object) -> Iterator[tuple[str, object]]:
     for index, model in enumerate(entries_of(content, "exportModels")):
         yield f"<experiment>: exportModels[{index}]", model
-    for origin, paths in (("<experiment>", content.get("sweep")), ("<sweep>", sweep)):
+    for origin, paths in (("<experiment>", value_of(content, "sweep")), ("<sweep>", sweep)):
         for index, model in enumerate(entries_of(paths, "exportModel")):
             yield f'{origin}: sweep["exportModel"][{index}]', model
 
@@ -24,10 +30,10 @@ def export_models(content: dict[str, Any], sweep: object) -> Iterator[tuple[str,
 def warn_of_changed_units(content: Any, sweep: object) -> None:
     """Of plain JSON. `exportInterval` is the one key whose unit follows the form."""
     first = next(iter(entries_of(content, "topologies")), None)
-    if not isinstance(first, dict) or not first.keys() & {"clusters", "datacenters"}:
+    if value_of(first, "clusters") is None and value_of(first, "datacenters") is None:
         return
     for place, model in export_models(content, sweep):
-        interval = model.get("exportInterval") if isinstance(model, dict) else None
+        interval = value_of(model, "exportInterval")
         if isinstance(interval, int | float) and not isinstance(interval, bool) and interval > 0:
             message = (
                 f"{place}.exportInterval is {interval}, which is milliseconds here, since a topology without "

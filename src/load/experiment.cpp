@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "load/settings/build_model.hpp"
+#include "load/settings/key_case.hpp"
 #include "load/settings/scenario_checks.hpp"
 #include "load/settings/settings.hpp"
 
@@ -52,7 +53,7 @@ bool is_opendc3_form(const Json& experiment) {
 Json read_experiment_object(const ExperimentSource& source, InputFiles& files, Findings& findings) {
   if (!source.content) return files.read_object(source.file);
   if (!source.content->is_object()) return findings.refuse_value(*source.content, {}, "one object, in { }");
-  return files.with_imports(*source.content);
+  return files.with_imports(with_keys_in_known_case(*source.content, findings.warnings()));
 }
 
 void check_experiment_name(const Fields& experiment, Findings& findings) {
@@ -142,6 +143,13 @@ class Experiment::Contents {
     write_settings(writer, space->settings_in(index, part), part_key(part), traces, style);
   }
 
+  // A topology is given by its path alone, since its settings would be too long.
+  void write_tracked_part(JsonWriter& writer, std::size_t index, ScenarioPart part) const {
+    if (part != ScenarioPart::topology) return write_part(writer, index, part, SettingsStyle::tracker);
+    const Json topology = space->settings_in(index, part);
+    writer.begin_object().key("pathToFile").value(part_fields(topology, part).text("pathToFile")).end_object();
+  }
+
   void write_spare_carbon(JsonWriter& writer, std::size_t index, SettingsStyle style) const {
     write_settings(writer, space->spare_carbon_in(index), experiment_shape().key("carbonTracePaths"), traces, style);
   }
@@ -169,8 +177,9 @@ class Experiment::Contents {
     if (is_refused(written)) return;
     Respeller respeller(files, traces, findings);
     respeller.set_opendc3(is_opendc3_form(written));
-    std::vector<SweptPath> paths =
-        read_swept_paths(Fields(written, experiment_shape())["sweep"], source.sweep, findings);
+    std::vector<JsonMember> additions = source.sweep;
+    for (JsonMember& path : additions) path.value = with_keys_in_known_case(path.value, findings.warnings());
+    std::vector<SweptPath> paths = read_swept_paths(Fields(written, experiment_shape())["sweep"], additions, findings);
     for (const SweptPath& path : paths) {
       if (path.steps.back().key->name == "type") respeller.allow_every_type(*path.steps.back().owner);
     }
@@ -279,6 +288,7 @@ std::span<const Json> Experiment::swept_values(std::size_t path) const {
 }
 
 std::string Experiment::tracker_entry(std::size_t index) const {
+  using enum ScenarioPart;
   const ScenarioSpace& space = *contents_->space;
   JsonWriter writer(JsonWriter::Layout::compact);
   writer.begin_object().key("id").value(index).key("name").value(std::to_string(index));
@@ -288,12 +298,15 @@ std::string Experiment::tracker_entry(std::size_t index) const {
       .value(runs())
       .key("initialSeed")
       .value(initial_seed());
-  const Json topology = space.settings_in(index, ScenarioPart::topology);
-  writer.key("topologyPathSpec").begin_object();
-  writer.key("pathToFile").value(part_fields(topology, ScenarioPart::topology).text("pathToFile")).end_object();
   for (const ScenarioPart part : all_scenario_parts) {
-    if (part == ScenarioPart::topology) continue;
-    contents_->write_part(writer.key(fmt("{}Spec", part_key(part).name)), index, part, SettingsStyle::tracker);
+    const std::string key = part == topology ? "topologyPathSpec" : fmt("{}Spec", part_key(part).name);
+    contents_->write_tracked_part(writer.key(key), index, part);
+  }
+  // STEAM's scripts read four of these entries under shorter names, and take a `failureModel` to mean failures.
+  const Json failures = space.settings_in(index, failure_model);
+  for (const ScenarioPart part : {topology, workload, policy, failure_model}) {
+    if (part == failure_model && (failures.is_null() || type_of(failures) == "no")) continue;
+    contents_->write_tracked_part(writer.key(part_key(part).name), index, part);
   }
   if (contents_->fields().has("carbonTracePaths")) {
     contents_->write_spare_carbon(writer.key("carbonTracePath"), index, SettingsStyle::tracker);

@@ -1,40 +1,47 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <set>
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "model/schedule_input.hpp"
 
 namespace rackcast {
 
-// Which clusters a task may use: those that its partition names, or all if it names none.
+// The names of a topology's clusters as they are written, which their copies share.
+using ClusterNames = std::set<std::string_view>;
+
+[[nodiscard]] ClusterNames cluster_names_of(std::span<const Cluster> clusters);
+
+// The cluster to which a partition binds its tasks: the one of that very name, or else the only one whose name differs
+// from it in letter case alone.
+[[nodiscard]] std::optional<std::string_view> cluster_of_partition(std::string_view partition,
+                                                                   const ClusterNames& clusters);
+
+// Which clusters a task may use: those that its partition names, or all if it names none. Partitions that name the same
+// cluster, such as `gpu` and `GPU`, are one, which has the index of the first of them.
 class Partitions {
  public:
-  explicit Partitions(const ScheduleInput& input) : has_cluster_(input.tasks->partitions.size(), false) {
-    const std::vector<std::string>& names = input.tasks->partitions;
-    for (const Cluster& cluster : input.clusters) {
-      const auto found = std::ranges::find(names, cluster.partition);
-      of_cluster_.push_back(found == names.end() ? no_partition : static_cast<std::int32_t>(found - names.begin()));
-      if (found != names.end()) has_cluster_[static_cast<std::size_t>(of_cluster_.back())] = true;
-    }
-  }
+  explicit Partitions(const ScheduleInput& input);
 
-  // The task's partition if some cluster has that name.
+  // The task's partition if it names a cluster, and otherwise `no_partition`.
   [[nodiscard]] std::int32_t binding(const Task& task) const {
-    const bool is_bound = task.partition != no_partition && has_cluster_[static_cast<std::size_t>(task.partition)];
-    return is_bound ? task.partition : no_partition;
+    return task.partition == no_partition ? no_partition : bindings_[static_cast<std::size_t>(task.partition)];
   }
 
   [[nodiscard]] bool allows(const Task& task, std::uint32_t cluster) const {
-    return binding(task) == no_partition || of_cluster_[cluster] == task.partition;
+    const std::int32_t partition = binding(task);
+    return partition == no_partition || of_cluster_[cluster] == partition;
   }
 
   // `no_partition` if no task names the cluster.
   [[nodiscard]] std::int32_t of_cluster(std::uint32_t cluster) const { return of_cluster_[cluster]; }
 
  private:
-  std::vector<bool> has_cluster_;
+  std::vector<std::int32_t> bindings_;  // For each of the workload's partitions.
   std::vector<std::int32_t> of_cluster_;
 };
 

@@ -61,9 +61,9 @@ class ExperimentCommands(CommandTest):
         def host(key, *values):
             return {"sweep": {f"topology.clusters[0].hosts[0].{key}": values}}
 
-        def battery(lower=100, **keys):
+        def battery(lower):
             policy = {"type": "double", "lowerThreshold": lower, "upperThreshold": 200}
-            whole = {"capacity": 1, "chargingSpeed": 1, "batteryPolicy": policy, **keys}
+            whole = {"capacity": 1, "chargingSpeed": 1, "batteryPolicy": policy}
             return {"sweep": {"topology.clusters[0].battery": [whole]}}
 
         def outages(share):
@@ -82,18 +82,17 @@ class ExperimentCommands(CommandTest):
         def checkpoints(interval):
             return {"checkpointModels": [{"checkpointInterval": interval}]}
 
-        constant = {"modelType": "constant", "idlePower": 90, "maxPower": 90}
+        constant = {"modelType": "constant", "idlePower": 50, "maxPower": 90}
         curves = host("cpuPowerModel.modelType", "linear", "powerLaw")["sweep"]
         exponents = host("cpuPowerModel.exponent", 1, 2)
         for warning, odd, sound in [
             ("only the modelType powerLaw reads exponent", exponents, {"sweep": exponents["sweep"] | curves}),
             ("no host has a GPU", host("gpuPowerModel.idlePower", 1, 2), host("cpuPowerModel.idlePower", 1, 2)),
             ("default of 400 W", host("cpuPowerModel", constant), host("cpuPowerModel", constant | {"power": 90})),
-            ("expectedLifetime is 0", battery(embodiedCarbon=9), battery(embodiedCarbon=9, expectedLifetime=9)),
             ("is 300, above upperThreshold", battery(lower=300), battery(lower=200)),
             ("nohSampler.value is 5, but is a share", outages(5), outages(1)),
             ("ignores its weighers", shifting(), shifting(memorize=False)),
-            ("checkpointInterval of 3600 ms", checkpoints(3600), checkpoints("3600 s")),
+            ("checkpointInterval of 86400 ms", checkpoints(86400), checkpoints("86400 s")),
             ("filesToExport lacks job", footprint("host"), footprint("job")),
         ]:
             with self.subTest(warning):

@@ -12,7 +12,11 @@ from harness import SANITIZERS, CommandTest
 
 MIB = 2**20
 YEARS_1000_MS = 365_250 * 86_400_000
-HOST = {"cpu": {"coreCount": 1, "coreSpeed": 1000}, "memory": {"memorySize": 1000}}
+HOST = {
+    "cpu": {"coreCount": 1, "coreSpeed": 1000},
+    "memory": {"memorySize": 1000},
+    "cpuPowerModel": {"modelType": "linear", "idlePower": 200, "maxPower": 400},
+}
 TASK = {"id": 1, "submission_time": 0, "cpu_count": 1, "cpu_capacity": 1, "mem_capacity": 0}
 FRAGMENT = {"id": 1, "duration": 1, "cpu_usage": 1}
 WORKLOAD = {"type": "ComputeWorkload", "pathToFile": "w", "memoryUnit": "MiB"}
@@ -71,7 +75,12 @@ class Settings(LimitTest):
             return lambda value: {"host": {"cpu": HOST["cpu"] | {key: value}}}
 
         def gpus(count):
-            return {"host": {"gpu": {"count": count, "coreCount": 1, "coreSpeed": 1}}}
+            return {
+                "host": {
+                    "gpu": {"count": count, "coreCount": 1, "coreSpeed": 1000},
+                    "gpuPowerModel": HOST["cpuPowerModel"],
+                }
+            }
 
         def power(watts):
             return {"host": {"cpuPowerModel": {"modelType": "constant", "power": watts}}}
@@ -102,7 +111,7 @@ class Settings(LimitTest):
 
     def test_too_many_runs_hide_no_other_problem(self):
         wrong = {"host": {"memory": {}}, "task": {"cpu_count": -1}}
-        steps = {"from": 1, "to": 2000}
+        steps = {"from": 1001, "to": 3000}
         huge = {f"topology.clusters[0].hosts[0].{key}": steps for key in ("count", "embodiedCarbon", "cpu.coreSpeed")}
         huge["topology.clusters[0].count"] = {"of": "topology.clusters[0].hosts[0].count"}
         for keys, count in [({"runs": 10**6, "maxNumFailures": [1, 2]}, 2), ({"sweep": huge}, 2000**3)]:

@@ -8,7 +8,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from harness import CommandTest
 
-HOST = {"cpu": {"coreCount": 4, "coreSpeed": 1000}, "memory": {"memorySize": 1000}}
+HOST = {
+    "cpu": {"coreCount": 4, "coreSpeed": 1000},
+    "memory": {"memorySize": 1000},
+    "cpuPowerModel": {"modelType": "linear", "idlePower": 200, "maxPower": 400},
+}
 TASKS = "id,submission_time,cpu_count,cpu_capacity,mem_capacity\n"
 FRAGMENTS = "id,duration,cpu_usage\n"
 TASK_COLUMNS = {"id": [1], "submission_time": [0], "cpu_count": [1], "cpu_capacity": [1], "mem_capacity": [0]}

@@ -7,7 +7,11 @@ from harness import CommandTest
 
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
-HOST = {"cpu": {"coreCount": 4, "coreSpeed": 1000}, "memory": {"memorySize": 1000}}
+HOST = {
+    "cpu": {"coreCount": 4, "coreSpeed": 1000},
+    "memory": {"memorySize": 1000},
+    "cpuPowerModel": {"modelType": "linear", "idlePower": 200, "maxPower": 400},
+}
 
 
 class RunCase(CommandTest):

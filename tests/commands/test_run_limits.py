@@ -6,7 +6,11 @@ from harness import SANITIZERS, CommandTest
 
 DAY_MS = 86_400_000
 YEAR_MS = 365 * DAY_MS
-HOST = {"cpu": {"coreCount": 8, "coreSpeed": 1000}, "memory": {"memorySize": 1000}}
+HOST = {
+    "cpu": {"coreCount": 8, "coreSpeed": 1000},
+    "memory": {"memorySize": 1000},
+    "cpuPowerModel": {"modelType": "linear", "idlePower": 200, "maxPower": 400},
+}
 
 
 class RunLimitTest(CommandTest):

@@ -13,7 +13,8 @@ namespace rackcast::testing {
 class ExperimentTest : public ::testing::Test {
  protected:
   static constexpr std::string_view hardware =
-      "'cpu': {'coreCount': 4, 'coreSpeed': 2000}, 'memory': {'memorySize': 8192}";
+      "'cpu': {'coreCount': 4, 'coreSpeed': 2000}, 'memory': {'memorySize': 8192},"
+      "'cpuPowerModel': {'modelType': 'linear', 'idlePower': 200, 'maxPower': 400}";
   static constexpr std::string_view task_keys =
       "'id': 1, 'submissionTime': 0, 'duration': '1h', 'cpuCoreCount': 1, 'cpuCapacity': 2000, 'memory': 1024, "
       "'fragments': [{'duration': '1h', 'cpuUsage': 1000}]";

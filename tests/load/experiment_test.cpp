@@ -71,7 +71,10 @@ TEST_F(ExperimentTest, TheTrackerHasCurrentSpellings) {
                   "'exportModelSpec':{'exportInterval':300,'printFrequency':null,'filesToExport':['host'],"
                   "'computeExportConfig':{},'runningTotals':false,'taskFootprint':false},'failureModelSpec':null,"
                   "'checkpointModelSpec':{'checkpointInterval':60000,'checkpointDuration':300000,"
-                  "'checkpointIntervalScaling':1},'maxNumFailures':10}"));
+                  "'checkpointIntervalScaling':1},'topology':{'pathToFile':'t.json'},'workload':{'pathToFile':'','type'"
+                  ":'ComputeWorkload',"
+                  "'sampleFraction':1,'deferAll':false,'scalingPolicy':'NoDelay'},"
+                  "'allocationPolicy':{'type':'prefab','policyName':'Random'},'maxNumFailures':10}"));
 }
 
 TEST_F(ExperimentTest, PoliciesReachTheModel) {
@@ -245,9 +248,9 @@ void for_each_replacement(const Json& value, const Json& other, const std::funct
 
 TEST_F(ExperimentTest, AnyValueAnywhereIsRefusedOrGivesWholeScenarios) {
   const std::string rich_host = host(
-      "'cpu': null, 'cpus': [{'coreCount': 1, 'coreSpeed': 1, 'count': 1}, {'coreCount': 1, 'coreSpeed': 1}], "
+      "'cpu': null, 'cpus': [{'coreCount': 1, 'coreSpeed': 1000, 'count': 1}, {'coreCount': 1, 'coreSpeed': 1000}], "
       "'expectedLifetime': 1,"
-      "'gpu': {'count': 1, 'coreCount': 1, 'coreSpeed': 1}, 'cpuPowerModel': {'type': 'mse', 'idlePower': 1, "
+      "'gpu': {'count': 1, 'coreCount': 1, 'coreSpeed': 1000}, 'cpuPowerModel': {'type': 'mse', 'idlePower': 1, "
       "'maxPower': 2}");
   const std::string text = fmt(
       "{{'name': 'n', 'runs': 1, 'topologies': [{{'datacenters': [{{'clusters': [{{'count': 1, 'hosts': [{}]}}], "

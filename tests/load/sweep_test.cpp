@@ -53,13 +53,14 @@ TEST_F(Sweep, APathMayFollowAnother) {
       "0.1},"
       "'topology.clusters[0].battery.chargingSpeed': {'of': 'topology.clusters[0].battery.capacity', 'times': 1000},"
       "'topology.clusters[0].battery.capacity': [0.003, '1 MWh'],"
-      "'topology.clusters[0].battery': [{'batteryPolicy': {'type': 'single', 'carbonThreshold': 1}}, null]"));
+      "'topology.clusters[0].battery': [{'expectedLifetime': 9, 'batteryPolicy': {'type': 'single', 'carbonThreshold': "
+      "1}}, null]"));
   EXPECT_THAT(in_each_scenario([](const Scenario& scenario) {
                 const std::optional<Battery>& battery = scenario.topology->sites[0].battery;
                 return battery ? battery->embodied.carbon_kg : -1;
               }),
               ElementsAre(0.3, -1, 100'000, -1));
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("embodiedCarbon is not counted")));
+  EXPECT_THAT(warnings(), IsEmpty());
 }
 
 TEST_F(Sweep, FilesComeInNameOrderAndAreReadOnce) {

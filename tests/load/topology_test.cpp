@@ -115,7 +115,7 @@ TEST_F(TopologyFile, EveryKeyOfAHostReachesTheModelInEverySpelling) {
                  "'memory': {'memorySize': '16 GB', 'memorySpeed': -1},"
                  "'gpu': {'count': 2, 'coreCount': 100, 'coreSpeed': 1500, 'memoryBandwidth': '900 GBps',"
                  "  'virtualizationOverHeadModel': {'type': 'CONSTANT', 'percentageOverhead': -1}},"
-                 "'powerModel': {'modelType': 'constant'},"
+                 "'cpuPowerModel': null, 'powerModel': {'modelType': 'constant'},"
                  "'CpuPowerModel': {'modelType': 'powerlaw', 'idlePower': 50, 'maxPower': '0.3 kW', 'exponent': 0.4},"
                  "'cpuDistributionPolicy': {'type': 'BEST_EFFORT', 'updateIntervalLength': 250},"
                  "'gpuDistributionPolicy': {'type': 'FIXED_SHARE', 'shareRatio': 0.5}");
@@ -172,19 +172,21 @@ TEST_F(TopologyFile, ADatacenterIsOneSite) {
 
 TEST_F(TopologyFile, WrongHostsAreRefusedWithPlaceAndValue) {
   const std::vector<std::pair<const char*, const char*>> cases{
-      {"'cpu': {'coreCount': -4, 'coreSpeed': 1}", "clusters[0].hosts[0].cpu.coreCount is -4; it must be at least 1"},
-      {"'cpu': {'coreCount': 2.5, 'coreSpeed': 1}", "is 2.5; it must be a whole number"},
+      {"'cpu': {'coreCount': -4, 'coreSpeed': 1000}",
+       "clusters[0].hosts[0].cpu.coreCount is -4; it must be at least 1"},
+      {"'cpu': {'coreCount': 2.5, 'coreSpeed': 1000}", "is 2.5; it must be a whole number"},
       {"'cpu': {'coreCount': 1, 'coreSpeed': 0}", "coreSpeed is 0; it must be above 0"},
       {"'cpu': {'coreCount': 1, 'coreSpeed': '2 GiB'}", "it must be a frequency"},
-      {"'cpu': {'coreCount': 1001, 'count': 1000, 'coreSpeed': 1}", "has 1,001,000 cores"},
-      {"'cpu': null, 'cpus': [{'coreCount': 1, 'coreSpeed': 1}, {'coreCount': 1, 'coreSpeed': 2}]",
+      {"'cpu': {'coreCount': 1001, 'count': 1000, 'coreSpeed': 1000}", "has 1,001,000 cores"},
+      {"'cpu': null, 'cpus': [{'coreCount': 1, 'coreSpeed': 1000}, {'coreCount': 1, 'coreSpeed': 2000}]",
        "differ in coreSpeed"},
       {"'memory': {'memorySize': '100 kB'}", "it must be at least 1 MiB"},
       {"'count': 0", "has no host"},
       {"'count': 10000001", "has 10000001 hosts"},
       {"'count': 1e30", "fits in 64 bits"},
-      {"'gpu': {'count': 1025, 'coreCount': 1, 'coreSpeed': 1}", "at most 1,024"},
-      {"'gpu': {'count': 9, 'coreCount': 1, 'coreSpeed': 1}, 'gpuPowerModel': {'modelType': 'constant', 'power': 2e8}",
+      {"'gpu': {'count': 1025, 'coreCount': 1, 'coreSpeed': 1000}", "at most 1,024"},
+      {"'gpu': {'count': 9, 'coreCount': 1, 'coreSpeed': 1000}, 'gpuPowerModel': {'modelType': 'constant', 'power': "
+       "2e8}",
        "1 GW"},
       {"'cpuPowerModel': {'modelType': 'liner', 'idlePower': 1, 'maxPower': 2}", "did you mean linear?"},
       {"'cpuPowerModel': {'modelType': 'sqrt', 'idlePower': 3, 'maxPower': 2}",

@@ -8,6 +8,7 @@
 #include "climate/forecast/machine_source.hpp"
 #include "engine/engine.hpp"
 #include "grid/grid.hpp"
+#include "model/partitions.hpp"
 #include "replay/replay.hpp"
 #include "results/findings.hpp"
 
@@ -195,7 +196,11 @@ PlayedRun Machine::play(const SubmissionPlan& plan, const Timings& timings, cons
   const Millis load_end = end_of_load(load);
   const Millis start =
       request_.start.value_or(round_down(millis_or_never(draws.share_of_load() * in_ms(load_end) / 2), one_second));
-  const auto partition = std::ranges::find(load.partitions, partition_) - load.partitions.begin();
+  const ClusterNames clusters = cluster_names_of(scenario.topology->clusters);
+  const auto names_our_cluster = [&](const std::string& name) {
+    return cluster_of_partition(name, clusters) == partition_;
+  };
+  const auto partition = std::ranges::find_if(load.partitions, names_our_cluster) - load.partitions.begin();
   Submission submission(plan, timings, draws, sinks_.stop);
   WorkflowSource source(
       plan, use, submission,

@@ -71,7 +71,7 @@ WorkloadRequest build_workload_request(const Json& settings, const TraceCatalog&
   const CatalogTrace& trace = traces[fields["pathToFile"]];
   WorkloadRequest request{.folder = trace.found.path,
                           .inline_tasks = trace.tasks,
-                          .sample_fraction = std::min(fields.number("sampleFraction"), 1.0),
+                          .sample_fraction = fields.number("sampleFraction"),
                           .defer_all = fields.flag("deferAll")};
   if (fields.has("memoryUnit") && !trace.tasks) request.memory_unit = fields.choice<MemoryUnit>("memoryUnit");
   if (fields.has("submissionTime")) request.first_submission = parse_iso_instant(fields.text("submissionTime"));
@@ -95,7 +95,9 @@ AllocationPolicy build_policy(const Json& settings) {
 
 ExportModel build_export_model(const Json& settings) {
   const Fields fields = part_fields(settings, ScenarioPart::export_model);
-  ExportModel model{.interval = Millis{std::llround(fields.number("exportInterval") * 1000)},
+  // People write a huge interval to ask for the last sample only. All that outlast every run are the same.
+  const double interval_ms = std::min(fields.number("exportInterval") * 1000, in_ms(never / 2));
+  ExportModel model{.interval = Millis{std::llround(interval_ms)},
                     .running_totals = fields.flag("runningTotals"),
                     .task_footprint = fields.flag("taskFootprint")};
   for (const Table table : all_tables) {

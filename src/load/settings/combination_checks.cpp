@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "load/settings/build_model.hpp"
 #include "model/batch_rules.hpp"
+#include "model/partitions.hpp"
 
 namespace rackcast {
 namespace {
@@ -69,12 +70,15 @@ class CombinationChecker {
     }
     const std::vector<std::string>& partitions = workload.facts->tasks->partitions;
     if (partitions.empty() || !compared_partitions_.emplace(topology.partitions, workload.facts).second) return;
+    const ClusterNames clusters(topology.partitions->begin(), topology.partitions->end());
     std::vector<std::string> unmatched;
     for (const std::string& name : partitions) {
-      if (!std::ranges::contains(*topology.partitions, name)) unmatched.push_back(in_quotes(name));
+      if (!cluster_of_partition(name, clusters)) unmatched.push_back(in_quotes(name));
     }
     const std::size_t count = unmatched.size();
-    if (count == 0 || count == partitions.size() || !is_news("partitions", scenario, part)) return;
+    // A log that is replayed on one cluster, under any name, is meant to run there whole.
+    const bool is_whole_on_one = count == partitions.size() && topology.partitions->size() == 1;
+    if (count == 0 || is_whole_on_one || !is_news("partitions", scenario, part)) return;
     constexpr std::size_t most_shown = 20;
     unmatched.resize(std::min(count, most_shown));
     warn_about(scenario, part,
@@ -97,7 +101,8 @@ class CombinationChecker {
     if (!(by_price ? topology.has_price_trace : topology.has_carbon_trace) && is_news("signal", scenario, part)) {
       warn_about(
           scenario, part,
-          fmt("is time-shifting, which has no effect since {} has no {}", label(scenario, ScenarioPart::topology),
+          fmt("is time-shifting, which holds each deferrable task until its latest start since {} has no {}",
+              label(scenario, ScenarioPart::topology),
               by_price ? "price trace for the signal price; set priceTracePath" : "carbon trace; set carbonTracePath"));
     }
     if (tasks != nullptr && !tasks->can_defer && is_news("deferrable", scenario, ScenarioPart::workload)) {

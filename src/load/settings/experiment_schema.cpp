@@ -25,6 +25,12 @@ Json prefer_inline_rows(const Json& written, bool /*is_opendc3*/) {
   return is_inline && has_rows ? written.without("source").without("pathToFile") : written;
 }
 
+void check_sample_fraction(const Fields& workload, const KeyPath& path, Findings& findings) {
+  if (workload.number("sampleFraction") <= 1) return;
+  findings.refuse_value(workload["sampleFraction"], path.member("sampleFraction"),
+                        "at most 1: it is a share of the trace, and cannot raise the demand");
+}
+
 const Shape& workload_shape() {
   using enum ValueKind;
   static const Shape shape{
@@ -32,8 +38,9 @@ const Shape& workload_shape() {
                choice_key("type", "ComputeWorkload=trace=efficient-trace=inline").required(),
                key_of("sampleFraction", number, above_zero).or_else(1), key_of("submissionTime", date),
                flag_key("deferAll", false), choice_key("scalingPolicy", "NoDelay Perfect").or_else("NoDelay"),
-               choice_key("memoryUnit", "MiB kB")},
-      .prepare = prefer_inline_rows};
+               choice_key("memoryUnit", "MiB kB"), key_of("name", ignored)},
+      .prepare = prefer_inline_rows,
+      .check = check_sample_fraction};
   return shape;
 }
 
@@ -239,13 +246,12 @@ const Shape& export_model_shape() {
   std::vector<Json> tables;
   tables.reserve(all_tables.size());
   for (const Table each : all_tables) tables.push_back(Json::of_text(std::string(table_name(each))));
-  static const Shape shape{
-      .keys = {key_of("exportInterval", export_interval, {0.001, longest_setting_ms / 1000}).or_else(300),
-               key_of("printFrequency", integer, from_one).or_else(24).nullable(),
-               key_of("filesToExport", table).list().or_else(Json::of_list(std::move(tables))), column_lists_key(),
-               object_key("columns", opendc3_columns_shape()).spelling(), flag_key("runningTotals", false),
-               flag_key("taskFootprint", false)},
-      .finish = finish_export_model};
+  static const Shape shape{.keys = {key_of("exportInterval", export_interval, {0.001}).or_else(300),
+                                    key_of("printFrequency", integer, from_one).or_else(24).nullable(),
+                                    key_of("filesToExport", table).list().or_else(Json::of_list(std::move(tables))),
+                                    column_lists_key(), object_key("columns", opendc3_columns_shape()).spelling(),
+                                    flag_key("runningTotals", false), flag_key("taskFootprint", false)},
+                           .finish = finish_export_model};
   return shape;
 }
 

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 #include "base/text.hpp"
 #include "io/nearest_file.hpp"
+#include "load/settings/key_case.hpp"
 
 namespace rackcast {
 namespace {
@@ -28,10 +30,24 @@ fs::path identity_of_file(const fs::path& path) {
   return has_none ? path : resolved;
 }
 
-// Two copies of a file count as the same; two folders only if they are one.
+// Without hidden files, which no reader of traces opens.
+std::set<fs::path> visible_names_in(const fs::path& folder, std::error_code& failed) {
+  std::set<fs::path> names;
+  for (fs::directory_iterator entry(folder, failed); !failed && entry != fs::end(entry); entry.increment(failed)) {
+    if (!entry->path().filename().native().starts_with('.')) names.insert(entry->path().filename());
+  }
+  return names;
+}
+
+// Two copies of a file or of a folder count as the same.
 bool hold_the_same(const fs::path& one, const fs::path& other) {
   std::error_code failed;
   if (fs::equivalent(one, other, failed)) return true;
+  if (fs::is_directory(one, failed)) {
+    const std::set<fs::path> names = visible_names_in(one, failed);
+    return !failed && names == visible_names_in(other, failed) && !failed &&
+           std::ranges::all_of(names, [&](const fs::path& name) { return hold_the_same(one / name, other / name); });
+  }
   if (fs::file_size(one, failed) != fs::file_size(other, failed) || failed) return false;
   std::ifstream first(one, std::ios::binary);
   std::ifstream second(other, std::ios::binary);
@@ -47,13 +63,17 @@ std::vector<fs::path> distinct_folders(const std::vector<fs::path>& folders) {
   return distinct;
 }
 
+std::string folder_in_message(const fs::path& folder) {
+  return folder.empty() ? "the working directory" : folder.string();
+}
+
 FoundPath first_found(const std::vector<fs::path>& folders, std::string_view written) {
   if (written.empty()) return {{}, "is empty; it must be a path"};
   std::vector<std::string> searched;
   for (const fs::path& folder : distinct_folders(folders)) {
     const fs::path path = path_under(folder, written);
     if (is_there(path)) return {path};
-    searched.push_back(folder.empty() ? "the working directory" : folder.string());
+    searched.push_back(folder_in_message(folder));
   }
   // A path is shown whole, since its end tells most.
   const std::string shown = Json::of_text(std::string(written.substr(0, 4096))).dump();
@@ -63,6 +83,16 @@ FoundPath first_found(const std::vector<fs::path>& folders, std::string_view wri
   }
   if (fs::path(written).is_absolute()) return {written, fmt("is {}, which does not exist{}", shown, hint)};
   return {written, fmt("is {}, which is not in {}{}", shown, join(searched, " or in "), hint)};
+}
+
+// "A or B" if one of the folders holds something other than `found` under the same name, and otherwise nothing.
+std::string rival_readings(const fs::path& found, const std::vector<fs::path>& folders, std::string_view written) {
+  for (const fs::path& folder : folders) {
+    const fs::path other = path_under(folder, written);
+    if (other == found || !is_there(other) || hold_the_same(found, other)) continue;
+    return fmt("{} or {}", identity_of_file(found).string(), identity_of_file(other).string());
+  }
+  return "";
 }
 
 std::vector<std::string> matches_under(const fs::path& folder, const std::string& pattern) {
@@ -112,37 +142,57 @@ InputFiles::InputFiles(const fs::path& experiment, std::optional<fs::path> input
       supplied_(supplied),
       findings_(findings) {}
 
-FoundPath InputFiles::find_path(const Json& where, std::string_view written) const {
-  return find_in({"", experiment_folder_, input_root_}, where, written);
+bool InputFiles::is_supplied(std::string_view written) const {
+  return supplied_.objects.contains(written) || supplied_.traces.contains(written);
 }
 
-FoundPath InputFiles::find_reference(const Json& where, std::string_view written) const {
-  return find_in({experiment_folder_, input_root_}, where, written);
-}
-
-FoundPath InputFiles::find_in(const std::vector<fs::path>& folders, const Json& where, std::string_view written) const {
-  if (supplied_.objects.contains(written) || supplied_.traces.contains(written)) return {written};
+FoundPath InputFiles::find_path(std::string_view written) const {
+  if (is_supplied(written)) return {written};
+  const std::vector<fs::path> folders{"", experiment_folder_, input_root_};
   FoundPath found = first_found(folders, written);
   if (!found.complaint.empty()) return found;
-  for (const fs::path& folder : folders) {
-    const fs::path other = path_under(folder, written);
-    if (other == found.path || !is_there(other) || hold_the_same(found.path, other)) continue;
-    findings_.warnings().add(where.place(),
-                             fmt("{} could be {} or {}; the first is used", in_quotes(written),
-                                 identity_of_file(found.path).string(), identity_of_file(other).string()));
+  if (const std::string readings = rival_readings(found.path, folders, written); !readings.empty()) {
+    found.complaint =
+        fmt("is {}, which could be {}, and they differ; run from the experiment's folder, or write the "
+            "whole path",
+            in_quotes(written), readings);
   }
   return found;
 }
 
-std::vector<std::string> InputFiles::matches(std::string_view pattern) const {
-  if (pattern.contains('\0')) return {};
+FoundPath InputFiles::find_reference(const Json& where, std::string_view written) const {
+  return find_beside(experiment_folder_, where, written);
+}
+
+FoundPath InputFiles::find_beside(const fs::path& folder, const Json& where, std::string_view written) const {
+  if (is_supplied(written)) return {written};
+  const std::vector<fs::path> folders{folder, input_root_};
+  FoundPath found = first_found(folders, written);
+  if (!found.complaint.empty()) return found;
+  if (const std::string readings = rival_readings(found.path, folders, written); !readings.empty()) {
+    findings_.warnings().add(where.place(), fmt("{} could be {}; the first is used", in_quotes(written), readings));
+  }
+  return found;
+}
+
+MatchedPaths InputFiles::matches(std::string_view pattern) const {
+  MatchedPaths matched{.complaint = "matches no file"};
+  if (pattern.contains('\0')) return matched;
   std::string separated(pattern);
   std::ranges::replace(separated, '\\', '/');
+  fs::path first_folder;
   for (const fs::path& folder : distinct_folders({"", experiment_folder_, input_root_})) {
     std::vector<std::string> paths = matches_under(folder, separated);
-    if (!paths.empty()) return paths;
+    if (paths.empty() || paths == matched.paths) continue;
+    if (!matched.paths.empty()) {
+      return {.complaint = fmt("matches other files in {} than in {}; run from the experiment's folder, or write the "
+                               "whole path",
+                               folder_in_message(first_folder), folder_in_message(folder))};
+    }
+    matched = {std::move(paths)};
+    first_folder = folder;
   }
-  return {};
+  return matched;
 }
 
 Json InputFiles::read_object(const fs::path& file) {
@@ -158,7 +208,8 @@ Json InputFiles::read_object(const fs::path& file) {
     const auto supplied = supplied_.objects.find(file.native());
     const Json written = supplied != supplied_.objects.end() ? supplied->second : read_json(file, findings_.warnings());
     values_read_ += count_json_values(written);
-    object = written.is_object() ? with_imports(written) : findings_.refuse_value(written, {}, "one object, in { }");
+    object = written.is_object() ? with_imports(with_keys_in_known_case(written, findings_.warnings()))
+                                 : findings_.refuse_value(written, {}, "one object, in { }");
   });
   being_read_.pop_back();
   objects_[identity] = {object, values_read_ - values_before};
@@ -168,7 +219,7 @@ Json InputFiles::read_object(const fs::path& file) {
 Json InputFiles::imported_by(const Json& import) {
   const KeyPath path{.key = import_key};
   if (!import.is_text()) return findings_.refuse_value(import, path, "a path");
-  const FoundPath found = find_in({fs::path(import.place().file).parent_path(), input_root_}, import, import.text());
+  const FoundPath found = find_beside(fs::path(import.place().file).parent_path(), import, import.text());
   if (!found.complaint.empty()) return findings_.refuse(import, path, found.complaint);
   if (std::ranges::contains(being_read_, identity_of_file(found.path))) {
     return findings_.refuse(import, path, fmt("is {}, which closes a cycle of imports", import.describe()));

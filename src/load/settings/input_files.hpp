@@ -18,6 +18,11 @@ struct FoundPath {
   std::string complaint;  // Empty if the file is there: "is "x", which is not in ...".
 };
 
+struct MatchedPaths {
+  std::vector<std::string> paths;  // In name order.
+  std::string complaint;           // Empty if there are paths: "matches no file".
+};
+
 // The path as written if it exists under `folder`, and otherwise with each \ as a separator.
 [[nodiscard]] std::filesystem::path path_under(const std::filesystem::path& folder, std::string_view written);
 
@@ -29,12 +34,13 @@ class InputFiles {
 
   [[nodiscard]] const SuppliedInputs& supplied() const { return supplied_; }
 
-  // As OpenDC2 does, from the working directory; then from the experiment's folder.
-  [[nodiscard]] FoundPath find_path(const Json& where, std::string_view written) const;
+  // As OpenDC2 does, from the working directory; then from the experiment's folder and the input root. If two of these
+  // hold different files of that name, either could be meant, and the result is a complaint.
+  [[nodiscard]] FoundPath find_path(std::string_view written) const;
   // As OpenDC3 does, from the experiment's folder; then from the input root or the working directory.
   [[nodiscard]] FoundPath find_reference(const Json& where, std::string_view written) const;
-  // The paths that a pattern matches in the first folder of `find_path` that has any, in name order.
-  [[nodiscard]] std::vector<std::string> matches(std::string_view pattern) const;
+  // The paths that a pattern matches in the folders of `find_path`. Those that have any must agree.
+  [[nodiscard]] MatchedPaths matches(std::string_view pattern) const;
 
   // A file's object with its imports resolved, or `refused_value()`. Each file is read once.
   [[nodiscard]] Json read_object(const std::filesystem::path& file);
@@ -42,9 +48,10 @@ class InputFiles {
   [[nodiscard]] Json with_imports(const Json& value);
 
  private:
-  // Warns if a later folder has another file of that name.
-  [[nodiscard]] FoundPath find_in(const std::vector<std::filesystem::path>& folders, const Json& where,
-                                  std::string_view written) const;
+  [[nodiscard]] bool is_supplied(std::string_view written) const;
+  // The OpenDC3 form defines a path to start at `folder`, so a different file under the input root gets only a warning.
+  [[nodiscard]] FoundPath find_beside(const std::filesystem::path& folder, const Json& where,
+                                      std::string_view written) const;
   [[nodiscard]] Json imported_by(const Json& import);
 
   std::filesystem::path experiment_folder_;

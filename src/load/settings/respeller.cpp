@@ -128,7 +128,7 @@ Json Respeller::entry(const Json& written, const Key& key, const KeyPath& path) 
 }
 
 Json Respeller::topology(const Json& written, const KeyPath& path) {
-  static const Shape reference{{key_of("pathToFile", ValueKind::text)}};
+  static const Shape reference{{key_of("pathToFile", ValueKind::text), key_of("name", ValueKind::ignored)}};
   const auto read = [&](const Json& whole, const KeyPath& whole_path, bool is_inline) {
     const bool was_opendc3 = is_opendc3_;
     is_opendc3_ = is_opendc3_ || is_inline || whole.find("datacenters") != nullptr;
@@ -147,7 +147,7 @@ Json Respeller::topology(const Json& written, const KeyPath& path) {
   const Json named = keys_of(written, reference, path);
   const Json& name = *named.find("pathToFile");
   if (is_refused(name)) return name;
-  const FoundPath found = files_.find_path(name, name.text());
+  const FoundPath found = files_.find_path(name.text());
   if (!found.complaint.empty()) return findings_.refuse(*file, path.member("pathToFile"), found.complaint);
   const Json whole = files_.read_object(found.path);
   return is_refused(whole) ? whole : read(whole, {}, false).with("pathToFile", name);
@@ -162,7 +162,7 @@ Json Respeller::own_policy(const Json& written, const KeyPath& path) {
 }
 
 Json Respeller::trace(const Json& written, ValueKind kind, const KeyPath& path) {
-  if (written.is_text()) return traces_.add_file(kind, written.text(), files_.find_path(written, written.text()));
+  if (written.is_text()) return traces_.add_file(kind, written.text(), files_.find_path(written.text()));
   if (written.is_object()) return trace_object(written, kind, path);
   if (written.is_list() && (path.key == "tasks" || path.key == "failures")) return trace_rows(written, kind, path);
   return findings_.refuse_value(written, path, "a path");

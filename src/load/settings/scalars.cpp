@@ -23,6 +23,7 @@ NumberForm number_form(ValueKind kind) {
     case ValueKind::integer:
       return {"a whole number"};
     case ValueKind::frequency:
+    case ValueKind::core_speed:
       return {R"(a frequency: a number of MHz, or a text such as "3.2 GHz")", " MHz", Quantity::frequency};
     case ValueKind::power:
       return {R"(a power: a number of W, or a text such as "1.5 kW")", " W", Quantity::power};
@@ -86,6 +87,20 @@ std::string broken_bound(double value, const Key& key) {
   return fmt("at least {}{}", limit_text(bounds.least), unit);
 }
 
+// Why a bare number was surely meant in another unit than the one that it has; empty if it may be right.
+std::string complaint_of_unit(double bare, ValueKind kind) {
+  // This is 28 Wh, less than the battery of a laptop holds.
+  constexpr double least_bare_battery_j = 100'000;
+  if (kind == ValueKind::core_speed && bare < least_bare_core_speed_mhz) {
+    return fmt(R"(is {0:.15g}, but a bare number is MHz, and no core is that slow; write "{0:.15g} GHz")", bare);
+  }
+  if (kind == ValueKind::datacenter_energy && bare != 0 && bare < least_bare_battery_j) {
+    return fmt(R"(is {0:.15g}, but on a datacenter a bare number is joules; write "{0:.15g} kWh" or "{0:.15g} J")",
+               bare);
+  }
+  return "";
+}
+
 Json respell_number(const Json& written, const Key& key, const KeyPath& path, bool is_opendc3, Findings& findings) {
   const std::optional<double> bare = written.number();
   const std::optional<double> value =
@@ -93,6 +108,9 @@ Json respell_number(const Json& written, const Key& key, const KeyPath& path, bo
   if (!value) return findings.refuse_value(written, path, number_form(key.kind).rule);
   if (const std::string bound = broken_bound(*value, key); !bound.empty()) {
     return findings.refuse_value(written, path, bound);
+  }
+  if (const std::string complaint = bare ? complaint_of_unit(*bare, key.kind) : ""; !complaint.empty()) {
+    return findings.refuse(written, path, complaint);
   }
   if (key.kind == ValueKind::datacenter_energy && bare && *bare != 0 && findings.is_first("joules", written)) {
     findings.warn(

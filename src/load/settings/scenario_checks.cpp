@@ -1,6 +1,7 @@
 #include "load/settings/scenario_checks.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <set>
 
@@ -181,13 +182,18 @@ class ScenarioChecker {
     const Fields model = part_fields(settings, ScenarioPart::checkpoint_model);
     const std::int64_t interval_ms = model.integer("checkpointInterval");
     const std::int64_t duration_ms = model.integer("checkpointDuration");
-    if (interval_ms < duration_ms && !model.is_given("checkpointDuration") &&
-        findings_.is_first("interval", settings)) {
-      findings_.warn(settings, path,
-                     fmt("has a checkpointInterval of {} ms, less than the {} ms that a checkpoint takes by default; "
-                         "a bare number is milliseconds",
-                         interval_ms, duration_ms));
+    if (interval_ms >= duration_ms || model.is_given("checkpointDuration")) return true;
+    const std::string complaint =
+        fmt("has a checkpointInterval of {} ms, less than the {} ms that a checkpoint takes by default; a bare number "
+            "is milliseconds",
+            interval_ms, duration_ms);
+    // With less than a minute between them, tasks would do little but write checkpoints, so seconds were meant.
+    if (Millis{interval_ms} < std::chrono::minutes{1}) {
+      findings_.refuse(settings, path,
+                       fmt(R"({}, so write "{} s", or give checkpointDuration too)", complaint, interval_ms));
+      return std::nullopt;
     }
+    if (findings_.is_first("interval", settings)) findings_.warn(settings, path, complaint);
     return true;
   }
 

@@ -78,6 +78,9 @@ class SettingsWriter {
       trace(traces_[settings]);
     } else if (key.kind == ValueKind::datacenter_energy) {
       writer_.value(fmt("{} kWh", settings.number().value()));
+    } else if (key.kind == ValueKind::core_speed && style_ == SettingsStyle::file &&
+               settings.number().value() < least_bare_core_speed_mhz) {
+      writer_.value(fmt("{} MHz", settings.number().value()));
     } else if (is_numeric(key.kind) && settings.integer()) {
       writer_.value(*settings.integer());
     } else {

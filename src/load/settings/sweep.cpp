@@ -133,11 +133,13 @@ class SweepReader {
     const Json settings = respeller_.object(definition, shape, entry);
     const Json& pattern = Fields(settings, shape)["files"];
     if (is_refused(pattern)) return {};
-    std::vector<Json> values;
-    for (std::string& file : files_.matches(pattern.text())) values.push_back(Json::of_text(std::move(file)));
-    if (values.empty()) {
-      findings_.refuse(definition, entry.member("files"), fmt("is {}, which matches no file", pattern.dump()));
+    MatchedPaths matched = files_.matches(pattern.text());
+    if (!matched.complaint.empty()) {
+      findings_.refuse(definition, entry.member("files"), fmt("is {}, which {}", pattern.dump(), matched.complaint));
     }
+    std::vector<Json> values;
+    values.reserve(matched.paths.size());
+    for (std::string& file : matched.paths) values.push_back(Json::of_text(std::move(file)));
     return values;
   }
 

@@ -4,6 +4,7 @@
 
 #include "base/number_text.hpp"
 #include "base/text.hpp"
+#include "load/settings/key_case.hpp"
 
 namespace rackcast {
 namespace {
@@ -20,7 +21,7 @@ std::size_t parse_entry_index(std::string_view brackets) {
 
 SweepStep parse_sweep_step(std::string_view word, const Shape& shape) {
   const std::string_view name = word.substr(0, word.find('['));
-  const Key* key = shape.key_called(name);
+  const Key* key = shape.key_called(in_known_case(name));
   if (key == nullptr || key->is_spelling || key->kind == ValueKind::unsupported) {
     std::vector<std::string_view> names = shape.key_names();
     std::erase_if(names, [&](std::string_view known) { return shape.key(known).is_spelling; });

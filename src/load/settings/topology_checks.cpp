@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
+#include <string>
 
 #include "base/text.hpp"
 #include "load/settings/build_model.hpp"
@@ -19,6 +22,14 @@ double lowest_power_w(const PowerModel& model) {
   const double load = std::pow(factor / 2, 1 / (1 - factor));
   return model.idle_w + ((model.max_w - model.idle_w) * ((2 * load) - std::pow(load, factor)));
 }
+
+// The entries of hosts that lack a power model, with the first of them.
+struct HostsWithDefaultPower {
+  Json first;
+  std::string path;
+  PowerModel model;
+  std::size_t entries = 0;
+};
 
 class TopologyInspector {
  public:
@@ -47,12 +58,14 @@ class TopologyInspector {
     if (has_priced_site_ && unpriced_site_ && findings_.is_first("unpriced", whole)) {
       findings_.warn(
           unpriced_site_->json(), {.key = in_quotes(unpriced_site_->text("name"))},
-          "has no price, though others have one, so its energy costs nothing; set pricePerKwh or priceTracePath");
+          "has no price, though others have one, so the cost of energy is null; set pricePerKwh or priceTracePath");
     }
     if (facts_.has_carbon_trace && carbonless_site_ && findings_.is_first("carbonless", whole)) {
       findings_.warn(carbonless_site_->json(), {.key = in_quotes(carbonless_site_->text("name"))},
-                     "has no carbon trace, though others have one, so its energy emits nothing; set carbonTracePath");
+                     "has no carbon trace, though others have one, so the operational and total carbon are null; set "
+                     "carbonTracePath");
     }
+    warn_of_default_power();
     return facts_;
   }
 
@@ -86,8 +99,8 @@ class TopologyInspector {
                        fmt("has a maxPower of {:.15g} W with all its GPUs; a host may have 1 GW", most_w));
     }
     facts_.has_gpus |= gpus > 0;
-    inspect_power_model(host.object("cpuPowerModel"), power.cpu, path.member("cpuPowerModel"));
-    if (gpus > 0) inspect_power_model(host.object("gpuPowerModel"), power.gpu, path.member("gpuPowerModel"));
+    inspect_power_model(host, "cpuPowerModel", power.cpu, path);
+    if (gpus > 0) inspect_power_model(host, "gpuPowerModel", power.gpu, path);
     inspect_embodied(host, path);
     if (!host.has("powerSaving")) return;
     facts_.has_power_saving = true;
@@ -99,7 +112,13 @@ class TopologyInspector {
     }
   }
 
-  void inspect_power_model(const Fields& model, const PowerModel& built, const KeyPath& path) {
+  void inspect_power_model(const Fields& host, std::string_view key, const PowerModel& built,
+                           const KeyPath& host_path) {
+    const Fields model = host.object(key);
+    const KeyPath path = host_path.member(key);
+    if (!host.is_given(key)) {
+      ++default_power_.try_emplace(key, host.json(), host_path.text(), built).first->second.entries;
+    }
     if (lowest_power_w(built) < 0) {
       findings_.refuse(model.json(), path,
                        fmt("falls to {:.4g} W at a light load; raise its calibrationFactor of {:.15g}",
@@ -107,20 +126,46 @@ class TopologyInspector {
     }
     const auto curve = model.choice<PowerCurve>("modelType");
     facts_.power_curves |= 1U << index_of(curve);
-    if (curve != PowerCurve::constant || model.is_given("power") || !model.has("maxPower")) return;
-    if (model.number("maxPower") == model.number("power") || !findings_.is_first("constant", model.json())) return;
-    findings_.warn(model.json(), path,
-                   fmt("is constant but lacks the key power, so it draws the default of {:.15g} W, whatever idlePower "
-                       "and maxPower say",
-                       model.number("power")));
+    if (curve == PowerCurve::constant && !model.is_given("power")) inspect_default_constant(model, path);
+  }
+
+  // OpenDC2 wants `idlePower` and `maxPower` in a constant model too, and ignores them. If they state one power, that
+  // is as likely to be meant as the default.
+  void inspect_default_constant(const Fields& model, const KeyPath& path) {
+    const double default_w = model.number("power");
+    std::set<double> stated_w;
+    for (const std::string_view name : {"idlePower", "maxPower"}) {
+      if (model.has(name)) stated_w.insert(model.number(name));
+    }
+    if (model["maxPower"].number() == default_w || !findings_.is_first("constant", model.json())) return;
+    if (stated_w.size() == 1) {
+      findings_.refuse(model.json(), path,
+                       fmt(R"(is constant but lacks the key power, so it would draw the default of {:.15g} W; for )"
+                           R"({:.15g} W, add "power": {:.15g})",
+                           default_w, *stated_w.begin(), *stated_w.begin()));
+    } else {
+      findings_.warn(model.json(), path,
+                     fmt("is constant but lacks the key power, so it draws the default of {:.15g} W, whatever "
+                         "idlePower and maxPower say",
+                         default_w));
+    }
+  }
+
+  void warn_of_default_power() {
+    for (const auto& [key, hosts] : default_power_) {
+      if (!findings_.is_first(key, hosts.first)) continue;
+      findings_.warn(hosts.first, {.key = hosts.path},
+                     fmt("has no {}, so its energy rests on a made-up {:.15g} to {:.15g} W{}", key, hosts.model.idle_w,
+                         hosts.model.max_w, hosts.entries > 1 ? fmt(" ({} entries of hosts)", hosts.entries) : ""));
+    }
   }
 
   // Of a host or a battery.
   void inspect_embodied(const Fields& owner, const KeyPath& path) {
     if (!owner.is_given("embodiedCarbon") || owner.number("embodiedCarbon") == 0) return;
     if (owner.number("expectedLifetime") > 0 || !findings_.is_first("lifetime", owner.json())) return;
-    findings_.warn(owner["embodiedCarbon"], path.member("embodiedCarbon"),
-                   "is not counted, since expectedLifetime is 0; give the lifetime in years");
+    findings_.refuse(owner["embodiedCarbon"], path.member("embodiedCarbon"),
+                     "cannot be counted, since expectedLifetime is 0; give the lifetime in years");
   }
 
   void inspect_site(const Fields& site, const KeyPath& path) {
@@ -159,6 +204,7 @@ class TopologyInspector {
   bool has_priced_site_ = false;
   std::optional<Fields> unpriced_site_;
   std::optional<Fields> carbonless_site_;
+  std::map<std::string_view, HostsWithDefaultPower> default_power_;  // By the key that they lack.
 };
 
 }  // namespace

@@ -61,7 +61,7 @@ void check_cpu(const Fields& cpu, const KeyPath& path, Findings& findings) {
 const Shape& cpu_shape() {
   using enum ValueKind;
   static const Shape shape{.keys = {key_of("coreCount", integer, {1, most_cpu_cores}).required(),
-                                    key_of("coreSpeed", frequency, core_speed_bounds).required(),
+                                    key_of("coreSpeed", core_speed, core_speed_bounds).required(),
                                     key_of("count", integer, {1, most_cpu_cores}).or_else(1), label_key("vendor"),
                                     label_key("modelName"), label_key("arch").in_opendc3("architecture")},
                            .check = check_cpu};
@@ -88,7 +88,7 @@ const Shape& gpu_shape() {
                key_of("percentageOverhead", number, zero_to_one).or_else(0.05).only_for("CONSTANT")},
       .prepare = prepare_overhead};
   static const Shape shape{{key_of("coreCount", integer, {1, INT32_MAX}).required(),
-                            key_of("coreSpeed", frequency, core_speed_bounds).required(),
+                            key_of("coreSpeed", core_speed, core_speed_bounds).required(),
                             key_of("count", integer, {0, 1024}).or_else(1),
                             object_key("virtualizationOverHeadModel", overhead)
                                 .in_opendc3("virtualizationOverhead")
@@ -245,10 +245,11 @@ const Shape& topology_shape() {
   using enum ValueKind;
   static const Shape demand_charge{
       {key_of("perKw", number, from_zero).required(), key_of("days", integer, {1, 365'250}).or_else(30)}};
-  static const Shape shape{.keys = {label_key("pathToFile").or_else(""), object_key("clusters", cluster_shape()).list(),
-                                    object_key("datacenters", datacenter_shape()).list(),
-                                    object_key("demandCharge", demand_charge), key_of("schemaVersion", ignored)},
-                           .check = check_topology};
+  static const Shape shape{
+      .keys = {label_key("pathToFile").or_else(""), object_key("clusters", cluster_shape()).list(),
+               object_key("datacenters", datacenter_shape()).list(), object_key("demandCharge", demand_charge),
+               key_of("schemaVersion", ignored), key_of("name", ignored)},
+      .check = check_topology};
   return shape;
 }
 
