@@ -144,7 +144,7 @@ class Messages(CommandTest):
 
     def test_a_packed_file_is_called_by_its_format(self):
         for name, packed in [("bzip2", bz2.compress(b"1")), ("xz", lzma.compress(b"1")), ("zip", b"PK\x03\x04")]:
-            message = self.refusal("import", "swf", self.write("log", packed), "-o", "out", "--core-speed", 1)
+            message = self.refusal("import", "swf", self.write("log", packed), "-o", "out", "--core-speed", 1000)
             self.assertRegex(message, f"log: is not text, but .*{name}")
 
     def test_every_command_gives_the_same_refusal(self):
