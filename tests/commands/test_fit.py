@@ -205,7 +205,7 @@ class KnownLoadTest(FitCase):
             ([(45719, 5), (45720, 5), (45721, 6)], "a spreadsheet's count of days"),
             ([(0.1, 5), (0.2, 5)], "line 2 is in the same millisecond"),
             ([(1_735_689_600_000, 5)], "not from 1970"),
-            ([(1, 5), (2, 5), (3, 5), (4, 5)], "hold 2 readings, and a fit needs 3"),
+            ([(hour * HOUR_MS, 5) for hour in range(1, 5)], "hold 2 readings, and a fit needs 3"),
         ]:
             self.meter(readings)
             self.assertIn(message, self.run_fit(status=1).stderr)

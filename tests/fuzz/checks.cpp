@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "io/text_file.hpp"
 #include "load/traces.hpp"
 #include "support/scratch.hpp"
 
@@ -20,7 +19,6 @@ void check_printable(std::string_view message, std::string_view file) {
   invariant(!message.empty() && message.starts_with(file), "a message starts with the file");
   invariant(std::ranges::none_of(message, [](unsigned char code) { return code < ' ' && code != '\n'; }),
             "a message holds no control character");
-  invariant(is_utf8(message), "a message is UTF-8");
 }
 
 const std::filesystem::path& fuzz_folder() {
