@@ -66,6 +66,7 @@ class Messages(CommandTest):
     def test_a_repeated_id_or_a_missing_column_hides_no_other_problem(self):
         columns = {name: values * 2 for name, values in TASK_COLUMNS.items()} | {"mem_capacity": [0, -1]}
         columns["CPU_Count"] = columns.pop("cpu_count")
+        (self.folder / "w/tasks.csv").unlink(missing_ok=True)
         self.write("w/tasks.parquet", columns)
         self.write("w/fragments.parquet", "")
         self.assert_problems(
