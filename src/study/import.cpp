@@ -7,6 +7,7 @@
 #include "io/gzip_text.hpp"
 #include "io/own_files.hpp"
 #include "load/imports/electricity_maps.hpp"
+#include "load/settings/schema.hpp"
 #include "load/traces/trace_files.hpp"
 
 namespace rackcast {
@@ -48,11 +49,10 @@ std::string unknown_import_format(std::string_view written) {
 
 // A speed in another unit would put every task at full load or at none, and the energy would still look plausible.
 std::optional<std::string> fault_of_speeds(const ImportOptions& options) {
-  constexpr double least_mhz = 10;
   constexpr double most_core_mhz = 100'000;
   for (const auto& [option, mhz] :
        {std::pair("--core-speed", options.core_speed_mhz), std::pair("--gpu-usage", options.gpu_usage_mhz)}) {
-    if (mhz && *mhz < least_mhz) {
+    if (mhz && *mhz < least_bare_core_speed_mhz) {
       return fmt("{0} is {1}, but its unit is MHz; for {1} GHz, give {2:g}", option, *mhz, *mhz * 1000);
     }
   }
