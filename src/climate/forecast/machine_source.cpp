@@ -1,6 +1,8 @@
 #include "climate/forecast/machine_source.hpp"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 namespace rackcast {
 
@@ -40,51 +42,46 @@ std::int64_t WorkflowSource::cores_of(JobIndex job) const {
   return request.nodes * request.cores_per_node;
 }
 
-// Both layouts set the time limit, and give the cores that are busy over time in place of a demand.
-NodeRequest WorkflowSource::lay_out_in_turn(std::span<const Submission::Slot> slots, Task& task,
-                                            std::vector<Fragment>& shares) const {
-  NodeRequest largest;
-  bool has_ended = false;
-  for (const Submission::Slot& slot : slots) {
-    const NodeRequest& request = use_.requests[plan_.workflow.jobs[slot.job].section];
-    largest = {std::max(largest.nodes, request.nodes), std::max(largest.cores_per_node, request.cores_per_node)};
-    task.time_limit += plan_.of(slot.job).wallclock;
-    if (has_ended) continue;
-    shares.push_back(
-        {(shares.empty() ? Millis{0} : shares.back().end) + slot.length, static_cast<double>(cores_of(slot.job))});
-    has_ended = slot.times_out;
+// A chain needs the cores of its largest job, and the batch job those of its widest stage.
+NodeRequest WorkflowSource::request_for(std::span<const JobSlot> slots) const {
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::int64_t> cores_of_chain;
+  std::map<std::uint32_t, std::int64_t> cores_of_stage;
+  std::int64_t widest = 0;
+  for (const JobSlot& slot : slots) {
+    std::int64_t& chain = cores_of_chain[{slot.stage, slot.chain}];
+    const std::int64_t more = std::max<std::int64_t>(cores_of(slot.job) - chain, 0);
+    chain += more;
+    widest = std::max(widest, cores_of_stage[slot.stage] += more);
   }
-  return largest;
+  const std::int64_t node_size = setup_.cpu.cores();
+  return {(widest + node_size - 1) / node_size, std::min(widest, node_size)};
 }
 
-NodeRequest WorkflowSource::lay_out_side_by_side(std::span<const Submission::Slot> slots, Task& task,
-                                                 std::vector<Fragment>& shares) const {
-  std::vector<Submission::Slot> by_length(slots.begin(), slots.end());
-  std::ranges::sort(by_length, {}, &Submission::Slot::length);
-  std::int64_t busy = 0;
-  for (const Submission::Slot& slot : slots) busy += cores_of(slot.job);
-  const std::int64_t node_size = setup_.cpu.cores();
-  const NodeRequest whole{(busy + node_size - 1) / node_size, std::min(busy, node_size)};
-  for (const Submission::Slot& slot : by_length) {
-    task.time_limit = std::max(task.time_limit, plan_.of(slot.job).wallclock);
-    if (shares.empty() || shares.back().end < slot.length) shares.push_back({slot.length, static_cast<double>(busy)});
-    busy -= cores_of(slot.job);
+// The demand on each node follows the cores that are busy.
+std::vector<Fragment> WorkflowSource::profile_of(std::span<const JobSlot> slots, std::int64_t nodes) const {
+  std::map<Millis, std::int64_t> change_at;
+  for (const JobSlot& slot : slots) {
+    if (slot.offset == never) continue;
+    change_at[slot.offset] += cores_of(slot.job);
+    change_at[slot.offset + slot.length] -= cores_of(slot.job);
   }
-  return whole;
+  std::vector<Fragment> fragments;
+  std::int64_t busy = 0;
+  for (const auto& [time, change] : change_at) {
+    const double demand_mhz = static_cast<double>(busy) / static_cast<double>(nodes) * setup_.cpu.core_speed_mhz;
+    if (time > Millis{0}) fragments.push_back({time, demand_mhz});
+    busy += change;
+  }
+  return fragments;
 }
 
 Task WorkflowSource::task_of(std::uint32_t batch_job) {
-  const std::span<const Submission::Slot> slots = submission_.batch_job(batch_job).slots;
-  std::vector<Fragment>& fragments = profiles_.emplace_back();
+  const std::span<const JobSlot> slots = submission_.batch_job(batch_job).slots;
   Task task{.name = plan_.workflow.sections[plan_.workflow.jobs[slots.front().job].section].name,
-            .time_limit = Millis{0},
+            .time_limit = submission_.batch_job(batch_job).time_limit,
             .partition = setup_.partition};
-  const NodeRequest request = submission_.batch_job(batch_job).is_chain ? lay_out_in_turn(slots, task, fragments)
-                                                                        : lay_out_side_by_side(slots, task, fragments);
-  for (Fragment& fragment : fragments) {
-    fragment.cpu_mhz = fragment.cpu_mhz / static_cast<double>(request.nodes) * setup_.cpu.core_speed_mhz;
-  }
-  task.profile = {fragments};
+  const NodeRequest request = request_for(slots);
+  task.profile = {profiles_.emplace_back(profile_of(slots, request.nodes))};
   task.duration = task.profile.length();
   task.node_count = static_cast<std::int32_t>(std::min<std::int64_t>(request.nodes, INT32_MAX));
   task.cpu_count = static_cast<std::int32_t>(request.cores_per_node);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <vector>
 
 #include "climate/forecast/machine.hpp"
@@ -38,9 +39,8 @@ class WorkflowSource final : public TaskSource {
     return batch_jobs_[index_of(task) - setup_.first_task];
   }
   [[nodiscard]] Task task_of(std::uint32_t batch_job);
-  NodeRequest lay_out_in_turn(std::span<const Submission::Slot> slots, Task& task, std::vector<Fragment>& shares) const;
-  NodeRequest lay_out_side_by_side(std::span<const Submission::Slot> slots, Task& task,
-                                   std::vector<Fragment>& shares) const;
+  [[nodiscard]] NodeRequest request_for(std::span<const JobSlot> slots) const;
+  [[nodiscard]] std::vector<Fragment> profile_of(std::span<const JobSlot> slots, std::int64_t nodes) const;
 
   const SubmissionPlan& plan_;
   const MachineUse& use_;

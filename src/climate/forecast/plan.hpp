@@ -2,17 +2,17 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/time.hpp"
+#include "climate/forecast/limit_settings.hpp"
 #include "climate/metrics/options.hpp"
 #include "climate/metrics/platform.hpp"
 #include "climate/workflow/workflow.hpp"
 
 namespace rackcast {
-
-inline constexpr std::int64_t no_job_limit = INT64_MAX;
 
 // When a job may be submitted: while its platform has fewer batch jobs than these.
 struct JobLimits {
@@ -28,17 +28,39 @@ struct SectionPlan {
   std::optional<std::uint32_t> wrapper;
   Millis wallclock{0};
   std::int64_t retrials = 0;
+  RetryDelay retry_delay;
+  std::int64_t most_in_pack = no_job_limit;  // The section's own MAX_WRAPPED.
+  std::int64_t processors_in_pack = 0;       // What a job counts against MAX_PROCESSORS.
   Parallelization size;
+  std::string platform;  // On which its jobs run, which may be a SERIAL_PLATFORM.
 };
+
+enum class WrapperType : std::uint8_t {
+  vertical,             // One chain of jobs, which run in turn.
+  horizontal,           // Jobs side by side.
+  vertical_horizontal,  // Chains side by side, each at its own pace.
+  horizontal_vertical,  // Stages of jobs side by side. A stage begins when all of the one before have ended.
+};
+
+// Whether jobs may go although they are too few for a pack: always, once a job of the wrapper has failed, or never.
+enum class WrapperPolicy : std::uint8_t { flexible, mixed, strict };
 
 // A wrapper, for the jobs of one platform.
 struct WrapperPlan {
-  bool is_vertical = true;
+  std::string path;  // "WRAPPERS.NAME"
+  WrapperType type = WrapperType::vertical;
+  WrapperPolicy policy = WrapperPolicy::flexible;
   std::size_t fewest_jobs = 2;
-  std::size_t most_jobs = SIZE_MAX;
-  Millis longest = never;                       // Of a vertical one.
-  std::int64_t most_processors = no_job_limit;  // Of a horizontal one.
+  std::size_t fewest_in_turn = 1;  // Above 1 only for a mixed type, like the next.
+  std::size_t fewest_abreast = 1;
+  std::size_t most_in_turn = 1;
+  std::size_t most_abreast = 1;
+  Millis longest = never;                       // For jobs in turn.
+  std::int64_t most_processors = no_job_limit;  // For jobs side by side.
+  std::int64_t extra_wallclocks = 0;            // EXTEND_WALLCLOCK
   std::vector<JobIndex> jobs;                   // In the order in which they are packed.
+
+  [[nodiscard]] bool is_mixed() const { return type != WrapperType::vertical && type != WrapperType::horizontal; }
 };
 
 // All that a configuration says about how its jobs are handed to a machine. Every run of a variant shares it.

@@ -1,6 +1,8 @@
 #include "climate/forecast/submission.hpp"
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 #include "base/huge_pages.hpp"
 #include "base/text.hpp"
@@ -23,6 +25,7 @@ Submission::Submission(const SubmissionPlan& plan, const Timings& timings, Draws
       states_(plan.workflow.jobs.size()),
       unfinished_(states_.size()),
       singles_(plan.limits.size()),
+      held_(plan.limits.size()),
       last_pack_(plan.wrappers.size(), never),
       loads_(plan.platform_count) {
   // With room for some retrials.
@@ -60,8 +63,12 @@ void Submission::play_events(Millis until) {
     throw_if_stopped(stop_);
     const Event event = events_.top();
     events_.pop();
-    if (event.restarts != batch_jobs_[event.batch_job].restarts) continue;
-    if (event.slot == whole_batch_job) {
+    if (event.slot == end_of_retry_delay) {
+      --delayed_retries_;
+      give_back(event.batch_job);
+    } else if (event.restarts != batch_jobs_[event.batch_job].restarts) {
+      continue;
+    } else if (event.slot == whole_batch_job) {
       start(event.batch_job, event.time);
     } else {
       end_slot(event.batch_job, event.slot, event.time);
@@ -78,13 +85,30 @@ void Submission::play_round(Millis now) {
   next_round_ = never;
   for (std::size_t wrapper = 0; wrapper < packers_.size(); ++wrapper) submit_packs(wrapper, now);
   submit_singles(now);
-  if (open_batch_jobs_ > 0 || next_round_ != never) return;
-  // Nothing else could let a held pack grow.
-  for (Packer& packer : packers_) {
-    for (const JobIndex job : packer.release_held()) queue_single(job);
+  // Unless nothing else is left to run, a held pack may still grow.
+  if (open_batch_jobs_ == 0 && delayed_retries_ == 0 && next_round_ == never) submit_held_singly(now);
+}
+
+// Those that a limit keeps back stay with their wrapper, which judges them afresh in the next round.
+void Submission::submit_held_singly(Millis now) {
+  std::erase_if(newly_ready_in_wrappers_, [&](JobIndex job) {
+    if (states_[job].is_taken) return true;
+    if (!packers_[*plan_.of(job).wrapper].allows_fewer()) return false;
+    queue_single(job, held_);
+    return true;
+  });
+  while (const std::optional<JobIndex> job = pop_first_with_room(held_)) {
+    if (states_[*job].is_taken) continue;
+    packers_[*plan_.of(*job).wrapper].release(*job);
+    submit(std::array{PackedJob{*job}}, now);
   }
-  submit_singles(now);
-  invariant(open_batch_jobs_ > 0, "an unfinished workflow has a job to submit");
+  if (unsubmitted_ready_ > 0) next_round_ = now + plan_.round;
+  if (open_batch_jobs_ > 0) return;
+  invariant(!newly_ready_in_wrappers_.empty(), "an unfinished workflow has a job that is ready");
+  const JobIndex stuck = newly_ready_in_wrappers_.front();
+  run_.obstacle =
+      fmt("{} waited for ever: {} has fewer jobs to pack than its MIN_WRAPPED, and its POLICY is not flexible",
+          plan_.workflow.job_name(stuck), plan_.wrappers[*plan_.of(stuck).wrapper].path);
 }
 
 bool Submission::has_room(std::uint32_t limits) const {
@@ -97,7 +121,7 @@ Submission::PlatformLoad& Submission::load_of(const BatchJob& batch_job) {
 }
 
 void Submission::submit_packs(std::size_t wrapper, Millis now) {
-  const bool is_vertical = plan_.wrappers[wrapper].is_vertical;
+  const bool is_vertical = plan_.wrappers[wrapper].type == WrapperType::vertical;
   while (const std::optional<JobIndex> first = packers_[wrapper].next_first_job()) {
     if (!is_vertical && last_pack_[wrapper] == now) {
       next_round_ = now + plan_.round;
@@ -107,21 +131,27 @@ void Submission::submit_packs(std::size_t wrapper, Millis now) {
     packers_[wrapper].try_pack(pack_);
     if (pack_.empty()) continue;
     last_pack_[wrapper] = now;
-    submit(pack_, is_vertical, now);
+    submit(pack_, now);
   }
+}
+
+std::optional<JobIndex> Submission::pop_first_with_room(std::vector<SingleQueue>& queues) const {
+  SingleQueue* first = nullptr;
+  for (std::uint32_t limits = 0; limits < queues.size(); ++limits) {
+    if (queues[limits].empty() || !has_room(limits)) continue;
+    if (first == nullptr || queues[limits].top() < first->top()) first = &queues[limits];
+  }
+  if (first == nullptr) return std::nullopt;
+  const auto job = static_cast<JobIndex>(first->top());
+  first->pop();
+  return job;
 }
 
 void Submission::submit_singles(Millis now) {
   while (unsubmitted_ready_ > 0) {
-    SmallestFirst<std::uint64_t>* first = nullptr;
-    for (std::uint32_t limits = 0; limits < singles_.size(); ++limits) {
-      if (singles_[limits].empty() || !has_room(limits)) continue;
-      if (first == nullptr || singles_[limits].top() < first->top()) first = &singles_[limits];
-    }
-    if (first == nullptr) return;
-    const auto job = static_cast<JobIndex>(first->top());
-    first->pop();
-    submit({&job, 1}, false, now);
+    const std::optional<JobIndex> job = pop_first_with_room(singles_);
+    if (!job) return;
+    submit(std::array{PackedJob{*job}}, now);
   }
 }
 
@@ -136,14 +166,14 @@ std::uint32_t Submission::vacant_batch_job() {
   return index;
 }
 
-void Submission::submit(std::span<const JobIndex> jobs, bool is_chain, Millis now) {
+void Submission::submit(std::span<const PackedJob> pack, Millis now) {
   throw_if_stopped(stop_);
-  submitted_slots_ += jobs.size();
+  submitted_slots_ += pack.size();
   if (submitted_slots_ > most_slots_in_a_run) {
     throw InputError(
         fmt("a run would submit more than {}; check WALLCLOCK and RETRIALS", count_of(most_slots_in_a_run, "job")));
   }
-  const std::uint32_t section = plan_.workflow.jobs[jobs.front()].section;
+  const std::uint32_t section = plan_.workflow.jobs[pack.front().job].section;
   const bool waits_for_machine = plan_.sections[section].queues && !timings_.sections[section].waits;
   if (waits_for_machine && submitted_slots_ > states_.size() + most_repeats_on_a_machine) {
     throw InputError(fmt("a run on a machine would submit more than {} again; check WALLCLOCK and RETRIALS",
@@ -155,18 +185,15 @@ void Submission::submit(std::span<const JobIndex> jobs, bool is_chain, Millis no
                .number = submitted_batch_jobs_++,
                .submitted = now,
                .last_finish = now,
-               .is_chain = is_chain,
                .is_on_machine = waits_for_machine};
-  for (const JobIndex job : jobs) {
-    if (states_[job].unmet_parents == 0) --unsubmitted_ready_;
-    states_[job].is_taken = true;
-    const Millis wallclock = plan_.of(job).wallclock;
-    // In a history, a wrapped job that ends as it starts would hide the wait of those that start with it.
-    const Millis shortest = waits_for_machine || jobs.size() > 1 ? one_ms : Millis{0};
-    batch_job.slots.push_back({.job = job,
-                               .times_out = draws_.run_time(job) > wallclock,
-                               .length = std::clamp(draws_.run_time(job), shortest, wallclock)});
+  for (const PackedJob& packed : pack) {
+    if (states_[packed.job].unmet_parents == 0) --unsubmitted_ready_;
+    states_[packed.job].is_taken = true;
   }
+  // In a history, a wrapped job that ends as it starts would hide the wait of those that start with it.
+  const Millis shortest = waits_for_machine || pack.size() > 1 ? one_ms : Millis{0};
+  batch_job.time_limit = draw_timetable(plan_, pack, states_, shortest, draws_, batch_job.slots);
+  submitted_slots_ += batch_job.slots.size() - pack.size();
   PlatformLoad& load = load_of(batch_job);
   ++load.total;
   ++load.waiting;
@@ -175,33 +202,38 @@ void Submission::submit(std::span<const JobIndex> jobs, bool is_chain, Millis no
     for_machine_.push_back(index);
   } else {
     events_.push(
-        {std::min(never - one_ms, now + draws_.wait(jobs.front())), batch_job.number, whole_batch_job, index, 0});
+        {std::min(never - one_ms, now + draws_.wait(pack.front().job)), batch_job.number, whole_batch_job, index, 0});
   }
 }
 
 void Submission::start(std::uint32_t index, Millis now) {
-  const BatchJob& batch_job = batch_jobs_[index];
-  --load_of(batch_job).waiting;
-  const std::size_t at_once = batch_job.is_chain ? 1 : batch_job.slots.size();
-  for (std::uint32_t slot = 0; slot < at_once; ++slot) begin_slot(index, slot, now);
-}
-
-void Submission::begin_slot(std::uint32_t index, std::uint32_t slot, Millis now) {
   BatchJob& batch_job = batch_jobs_[index];
-  Slot& begun = batch_job.slots[slot];
-  begun.started = now;
-  begun.queue = now - batch_job.last_finish;
-  ++batch_job.running_slots;
-  events_.push({now + begun.length, batch_job.number, slot, index, batch_job.restarts});
-  if (!std::exchange(states_[begun.job].has_started, true)) release_children(begun.job, true);
+  --load_of(batch_job).waiting;
+  batch_job.started = now;
+  batch_job.next_slot = 0;
+  begin_due_slots(index, now);
 }
 
-void Submission::record(std::uint32_t index, Slot& slot, Millis now, AttemptEnd end) {
+// Every slot begins with its batch job or at the end of another slot, so a beginning needs no event of its own.
+void Submission::begin_due_slots(std::uint32_t index, Millis now) {
+  BatchJob& batch_job = batch_jobs_[index];
+  for (; batch_job.next_slot < batch_job.slots.size(); ++batch_job.next_slot) {
+    JobSlot& slot = batch_job.slots[batch_job.next_slot];
+    if (slot.offset > now - batch_job.started) return;
+    slot.started = now;
+    slot.queue = slot.is_retry_in_place ? Millis{0} : now - batch_job.last_finish;
+    ++batch_job.running_slots;
+    events_.push({now + slot.length, batch_job.number, batch_job.next_slot, index, batch_job.restarts});
+    if (!std::exchange(states_[slot.job].has_started, true)) release_children(slot.job, true);
+  }
+}
+
+void Submission::record(std::uint32_t index, JobSlot& slot, Millis now, AttemptEnd end) {
   BatchJob& batch_job = batch_jobs_[index];
   const double power_w = timings_.sections[plan_.workflow.jobs[slot.job].section].power_w;
   run_.attempts.push_back({.job = slot.job,
                            .batch_number = batch_job.number,
-                           .submit = batch_job.submitted,
+                           .submit = slot.is_retry_in_place ? slot.started : batch_job.submitted,
                            .start = slot.started,
                            .finish = now,
                            .queue = slot.queue,
@@ -215,16 +247,15 @@ void Submission::record(std::uint32_t index, Slot& slot, Millis now, AttemptEnd 
 
 void Submission::end_slot(std::uint32_t index, std::uint32_t slot, Millis now) {
   BatchJob& batch_job = batch_jobs_[index];
-  Slot& ended = batch_job.slots[slot];
+  JobSlot& ended = batch_job.slots[slot];
   record(index, ended, now, ended.times_out ? AttemptEnd::timed_out : AttemptEnd::completed);
   if (ended.times_out) {
-    fail(ended, false);
+    fail(ended, now, false);
   } else if (!std::exchange(ended.is_settled, true)) {
     --unfinished_;
     release_children(ended.job, false);
   }
-  const bool has_next = batch_job.is_chain && !ended.times_out && slot + 1 < batch_job.slots.size();
-  if (has_next) begin_slot(index, slot + 1, now);
+  begin_due_slots(index, now);
   if (batch_job.running_slots == 0) close(index);
 }
 
@@ -233,8 +264,8 @@ void Submission::close(std::uint32_t index) {
   batch_job.is_over = true;
   --load_of(batch_job).total;
   --open_batch_jobs_;
-  for (const Slot& slot : batch_job.slots) {
-    if (!slot.is_settled) give_back(slot.job);
+  for (const JobSlot& slot : batch_job.slots) {
+    if (!slot.is_settled && !slot.is_retried_in_place) give_back(slot.job);
   }
   // A machine may still report on its own.
   if (!batch_job.is_on_machine) vacant_.push_back(index);
@@ -252,12 +283,14 @@ void Submission::on_requeued(std::uint32_t index, Millis now) {
   if (batch_job.running_slots == 0) return;
   ++batch_job.restarts;
   ++load_of(batch_job).waiting;
-  for (Slot& slot : batch_job.slots) {
-    if (slot.started != never) record(index, slot, now, AttemptEnd::interrupted);
+  std::size_t interrupted_jobs = 0;
+  for (JobSlot& slot : batch_job.slots) {
+    if (slot.started == never) continue;
+    if (!slot.is_settled) ++interrupted_jobs;
+    record(index, slot, now, AttemptEnd::interrupted);
   }
   // A job's wait is shortened by the end of another in its wrapper, but not by that of its own earlier attempt.
-  if (!batch_job.is_chain && std::ranges::count(batch_job.slots, false, &Slot::is_settled) > 1)
-    batch_job.last_finish = now;
+  if (interrupted_jobs > 1) batch_job.last_finish = now;
 }
 
 void Submission::on_terminated(std::uint32_t index, Millis now) {
@@ -265,10 +298,12 @@ void Submission::on_terminated(std::uint32_t index, Millis now) {
   BatchJob& batch_job = batch_jobs_[index];
   if (batch_job.is_over) return;
   --load_of(batch_job).waiting;
-  for (Slot& slot : batch_job.slots) {
-    if (slot.is_settled) continue;
-    fail(slot, true);
-    if (batch_job.is_chain) break;
+  std::optional<std::uint32_t> stage;
+  std::set<std::uint32_t> failed_chains;
+  for (JobSlot& slot : batch_job.slots) {
+    if (slot.is_settled || slot.offset == never) continue;
+    if (!stage) stage = slot.stage;
+    if (slot.stage == stage && failed_chains.insert(slot.chain).second) fail(slot, now, true);
   }
   close(index);
   ask_for_round(now);
@@ -278,11 +313,12 @@ void Submission::release_children(JobIndex job, bool by_start) {
   for (const JobLink child : plan_.workflow.children[job]) {
     if ((child.needs_only_start != 0) != by_start) continue;
     JobState& state = states_[child.job];
-    if (--state.unmet_parents > 1 || state.is_taken) continue;
+    --state.unmet_parents;
+    if (state.is_taken) continue;
     if (state.unmet_parents == 0) {
       make_ready(child.job);
     } else if (const auto wrapper = plan_.of(child.job).wrapper) {
-      packers_[*wrapper].on_nearly_ready(child.job);
+      packers_[*wrapper].on_parent_met(child.job);
     }
   }
 }
@@ -291,15 +327,16 @@ void Submission::make_ready(JobIndex job) {
   ++unsubmitted_ready_;
   if (const auto wrapper = plan_.of(job).wrapper) {
     packers_[*wrapper].on_ready(job);
+    newly_ready_in_wrappers_.push_back(job);
   } else {
-    queue_single(job);
+    states_[job].is_taken = true;
+    queue_single(job, singles_);
   }
 }
 
 // Sections written later go first.
-void Submission::queue_single(JobIndex job) {
-  states_[job].is_taken = true;
-  singles_[plan_.of(job).limits].push(std::uint64_t{~plan_.workflow.jobs[job].section} << 32U | job);
+void Submission::queue_single(JobIndex job, std::vector<SingleQueue>& queues) const {
+  queues[plan_.of(job).limits].push(std::uint64_t{~plan_.workflow.jobs[job].section} << 32U | job);
 }
 
 void Submission::give_back(JobIndex job) {
@@ -308,18 +345,28 @@ void Submission::give_back(JobIndex job) {
   if (states_[job].unmet_parents == 0) make_ready(job);
 }
 
-void Submission::fail(Slot& slot, bool by_machine) {
+void Submission::fail(JobSlot& slot, Millis now, bool by_machine) {
   if (std::exchange(slot.is_settled, true)) return;
   const SectionPlan& section = plan_.of(slot.job);
-  if (++states_[slot.job].failures <= section.retrials) {
-    draws_.draw_again(slot.job);
-    give_back(slot.job);
-  } else if (run_.obstacle.empty()) {
+  const std::int64_t failures = ++states_[slot.job].failures;
+  if (failures > section.retrials) {
+    if (!run_.obstacle.empty()) return;
     const std::int64_t minutes = section.wallclock / (60 * one_second);
-    run_.obstacle = fmt("{} {}, and had no retrial left (RETRIALS is {})", plan_.workflow.job_name(slot.job),
-                        by_machine ? "was ended by the machine, after failures or because it did not fit"
-                                   : fmt("outlasted its WALLCLOCK of {:02}:{:02}", minutes / 60, minutes % 60),
+    std::string cause = fmt("outlasted its WALLCLOCK of {:02}:{:02}", minutes / 60, minutes % 60);
+    if (slot.length < section.wallclock)
+      cause = "was ended by the time limit of its wrapper, which retries had used up";
+    if (by_machine) cause = "was ended by the machine, after failures or because it did not fit";
+    run_.obstacle = fmt("{} {}, and had no retrial left (RETRIALS is {})", plan_.workflow.job_name(slot.job), cause,
                         section.retrials);
+    return;
+  }
+  if (slot.is_retried_in_place) return;
+  draws_.draw_again(slot.job);
+  if (const Millis delay = section.retry_delay.after(failures); delay > Millis{0}) {
+    ++delayed_retries_;
+    events_.push({std::min(never - one_ms, now + delay), 0, end_of_retry_delay, slot.job, 0});
+  } else {
+    give_back(slot.job);
   }
 }
 

@@ -11,6 +11,7 @@
 
 #include "climate/forecast/draws.hpp"
 #include "climate/forecast/packer.hpp"
+#include "climate/forecast/timetable.hpp"
 
 namespace rackcast {
 
@@ -45,25 +46,17 @@ struct PlayedRun {
 // into wrappers. A job waits for as long as was drawn or, if its section has no waits, until a machine starts it.
 class Submission {
  public:
-  // A job in a batch job.
-  struct Slot {
-    JobIndex job = 0;
-    bool times_out = false;
-    bool is_settled = false;  // Its end has had its effect on the workflow.
-    Millis length{0};
-    Millis started = never;  // While it runs.
-    Millis queue{0};
-  };
-
   // What a platform sees: one job, or a wrapper.
   struct BatchJob {
-    std::vector<Slot> slots;
+    std::vector<JobSlot> slots;
     std::uint32_t number = 0;  // In the order of submission.
     std::uint32_t running_slots = 0;
+    std::uint32_t next_slot = 0;  // The first that has not begun.
     std::uint32_t restarts = 0;
     Millis submitted{0};
     Millis last_finish{0};
-    bool is_chain = false;  // Its jobs run one after another, up to the first that times out.
+    Millis started{0};
+    Millis time_limit{0};
     bool is_on_machine = false;
     bool is_over = false;
   };
@@ -90,13 +83,14 @@ class Submission {
 
  private:
   static constexpr std::uint32_t whole_batch_job = UINT32_MAX;
+  static constexpr std::uint32_t end_of_retry_delay = UINT32_MAX - 1;
 
-  // The start of a batch job, or the end of one of its slots.
+  // The start of a batch job, the end of one of its slots, or the end of a job's delay before a retry.
   struct Event {
     Millis time;
     std::uint32_t batch_number;
     std::uint32_t slot;
-    std::uint32_t batch_job;
+    std::uint32_t batch_job;  // At the end of a delay, the job.
     std::uint32_t restarts;
     auto operator<=>(const Event&) const = default;
   };
@@ -108,27 +102,32 @@ class Submission {
 
   template <class Value>
   using SmallestFirst = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
+  // Jobs that share their limits, in the order in which they are submitted singly.
+  using SingleQueue = SmallestFirst<std::uint64_t>;
 
   void play_events(Millis until);
   void play_round(Millis now);
   void submit_packs(std::size_t wrapper, Millis now);
   void submit_singles(Millis now);
-  void submit(std::span<const JobIndex> jobs, bool is_chain, Millis now);
+  void submit_held_singly(Millis now);
+  void submit(std::span<const PackedJob> pack, Millis now);
+  // Takes out the job that goes first among those whose limits leave room.
+  [[nodiscard]] std::optional<JobIndex> pop_first_with_room(std::vector<SingleQueue>& queues) const;
   [[nodiscard]] std::uint32_t vacant_batch_job();
   [[nodiscard]] bool has_room(std::uint32_t limits) const;
   [[nodiscard]] PlatformLoad& load_of(const BatchJob& batch_job);
 
   void start(std::uint32_t index, Millis now);
-  void begin_slot(std::uint32_t index, std::uint32_t slot, Millis now);
+  void begin_due_slots(std::uint32_t index, Millis now);
   void end_slot(std::uint32_t index, std::uint32_t slot, Millis now);
-  void record(std::uint32_t index, Slot& slot, Millis now, AttemptEnd end);
+  void record(std::uint32_t index, JobSlot& slot, Millis now, AttemptEnd end);
   void close(std::uint32_t index);
 
   void release_children(JobIndex job, bool by_start);
   void make_ready(JobIndex job);
-  void queue_single(JobIndex job);
+  void queue_single(JobIndex job, std::vector<SingleQueue>& queues) const;
   void give_back(JobIndex job);
-  void fail(Slot& slot, bool by_machine);
+  void fail(JobSlot& slot, Millis now, bool by_machine);
   void ask_for_round(Millis now);
 
   const SubmissionPlan& plan_;
@@ -139,10 +138,15 @@ class Submission {
   std::size_t unfinished_;
   std::size_t unsubmitted_ready_ = 0;
 
-  std::vector<SmallestFirst<std::uint64_t>> singles_;  // For each set of limits, in the order of submission.
+  std::size_t delayed_retries_ = 0;
+  std::vector<SingleQueue> singles_;  // For each set of limits.
+  // The ready jobs of wrappers are sorted into `held_` only when nothing else is left to run, which is rare. Both
+  // lists keep jobs that have been taken since, and these are passed over.
+  std::vector<JobIndex> newly_ready_in_wrappers_;
+  std::vector<SingleQueue> held_;
   std::vector<Packer> packers_;
   std::vector<Millis> last_pack_;  // Of each wrapper.
-  std::vector<JobIndex> pack_;
+  std::vector<PackedJob> pack_;
   std::vector<PlatformLoad> loads_;
   std::size_t open_batch_jobs_ = 0;
   Millis next_round_{0};

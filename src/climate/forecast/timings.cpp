@@ -1,11 +1,13 @@
 #include "climate/forecast/timings.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.hpp"
 #include "climate/metrics/counted_jobs.hpp"
 #include "climate/metrics/doubts.hpp"
 #include "climate/metrics/formulas.hpp"
+#include "climate/metrics/outliers.hpp"
 #include "climate/workflow/words.hpp"
 
 namespace rackcast {
@@ -14,6 +16,33 @@ namespace {
 std::optional<double> years_of_first_job(const Workflow& workflow, const WorkflowSection& section) {
   if (section.running != Running::chunk || section.first_job == section.end_job) return std::nullopt;
   return simulated_years(workflow.chunk_length, std::max(1, workflow.jobs[section.first_job].splits));
+}
+
+// After a recovery, Autosubmit records a job as having run until the recovery. Such a record is an outlier among the
+// SIM jobs of its size, and far slower than any chunk that was merely slow. Returns the names of those that it removes.
+std::vector<NameTable::Id> remove_recovered_jobs(std::vector<CountedJob>& jobs) {
+  constexpr double most_times_the_median = 3;
+  std::map<std::int64_t, std::vector<CountedJob>> paces_of_size;
+  for (const CountedJob& job : jobs) {
+    if (!job.is_sim) continue;
+    // Chunks may differ in length, so the job is compared as if it had simulated a year.
+    CountedJob& pace = paces_of_size[job.cpus].emplace_back(job);
+    pace.start_s = 0;
+    pace.finish_s = job.years > 0 ? job.run_s() / job.years : job.run_s();
+  }
+  std::vector<NameTable::Id> names;
+  for (auto& [size, paces] : paces_of_size) {
+    for (CountedJob& pace : paces) pace.is_outlier = false;
+    flag_outliers(paces);
+    std::ranges::sort(paces, {}, &CountedJob::finish_s);
+    const double median_s = (paces[(paces.size() - 1) / 2].finish_s + paces[paces.size() / 2].finish_s) / 2;
+    for (const CountedJob& pace : paces) {
+      if (pace.is_outlier && pace.finish_s > most_times_the_median * median_s) names.push_back(pace.name);
+    }
+  }
+  std::ranges::sort(names);
+  std::erase_if(jobs, [&](const CountedJob& job) { return std::ranges::binary_search(names, job.name); });
+  return names;
 }
 
 }  // namespace
@@ -26,8 +55,14 @@ TimingSources::TimingSources(const ForecastRequest& request, const Sinks& sinks)
 void TimingSources::read_recorded(const std::stop_token& stop) {
   const History history = read_history(*request_.history, request_.history_options, warnings_, stop);
   recorded_configuration_ = history.configuration;
-  const CountedJobs counted = count_jobs(history, {.sim_section = request_.metrics.sim_section}, stop);
+  CountedJobs counted = count_jobs(history, {.sim_section = request_.metrics.sim_section}, stop);
   warn_of_absurd_times(history, counted.jobs, warnings_);
+  if (const std::vector<NameTable::Id> outliers = remove_recovered_jobs(counted.jobs); !outliers.empty()) {
+    warnings_.add(Place{history.source},
+                  fmt("the job {} took over three times as long as is usual, as a record does after a recovery, and is "
+                      "left out ({} in all)",
+                      in_quotes(history.names[outliers.front()]), count_of(outliers.size(), "outlier")));
+  }
   for (const CountedJob& job : counted.jobs) {
     throw_if_stopped(stop);
     Recorded& recorded = recorded_[std::string(history.sections[job.section])];
