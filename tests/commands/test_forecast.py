@@ -222,7 +222,7 @@ class Failures(ForecastTest):
         variants = self.variants("--time=SIM=90m", "--wait=0", "--set=JOBS.SIM.WALLCLOCK=01:00,02:00")
         self.assertEqual([variant["completed"] for variant in variants], [0, 1])
 
-    def test_a_failure_ends_its_wrapper_and_is_billed_and_tried_again(self):
+    def test_a_failure_in_a_wrapper_is_billed_and_tried_again(self):
         self.configure(CHAIN, chunks=12, CONFIG={"RETRIALS": 50}, WRAPPERS=wrapper("vertical"))
         pilot = self.record([("1_SIM", 10, 1800, ""), ("2_SIM", 10, 4000, "")])
         figures = self.medians("--history", pilot, "--runs=1")
@@ -283,9 +283,10 @@ class Draws(ForecastTest):
         self.configure(CHAIN)
         self.variants("--history", self.pilot, "--time=*=1m", "--runs=1")
         self.assertEqual(self.warnings, "")
-        self.variants("--history", self.record([("1_MODEL", 1_700_000_000, 9, "")]), "--time=*=1m", "--runs=1")
+        self.variants("--history", self.record([("1_MODEL", 5, 9, "")]), "--time=*=1m", "--runs=1")
         self.assertIn("no SIM job of the history counts", self.warnings)
-        self.assertIn("queued for 54 years", self.warnings)
+        absurd = self.record([("1_SIM", 1_700_000_000, 9, "")])
+        self.assertIn("queued for 54 years", self.refusal("forecast", "x", "--history", absurd))
 
     def test_the_seed_decides_the_result_and_the_threads_do_not(self):
         self.configure(CLIMATE_RUN, chunks=6, members="a b", WRAPPERS=wrapper("vertical", MAX_WRAPPED=4))
@@ -311,10 +312,10 @@ class BadInput(ForecastTest):
     def test_unsupported_and_wrong_values_are_refused_by_name(self):
         self.configure(CLIMATE_RUN, WRAPPERS=wrapper("vertical"))
         for option in [
-            "WRAPPERS.W.TYPE=vertical-horizontal",
-            "WRAPPERS.POLICY=strict",
-            "WRAPPERS.W.MIN_WRAPPED_V=3",
-            "CONFIG.DELAY_RETRY_TIME=+11",
+            "WRAPPERS.W.TYPE=diagonal",
+            "WRAPPERS.POLICY=lax",
+            "WRAPPERS.W.MIN_WRAPPED_V=-3",
+            "CONFIG.DELAY_RETRY_TIME=/11",
             "CONFIG.TOTALJOBS=0",
             "JOBS.SIM.WALLCLOCK=2h",
             "JOBS.SIM.PROCESSORS=%CURRENT_SIZE%",
@@ -326,7 +327,7 @@ class BadInput(ForecastTest):
         self.configure({"SIM": chunk(PROCESSORS=100, TASKS=48)})
         figures = self.medians("--time=SIM=1h", "--wait=0", status=1)
         self.assertIn("MISSING PROCESSORS_PER_NODE", self.warnings)
-        self.assertEqual((figures["SYPD"], figures["CHSY"], figures["Billed_core_hours"]), (2, None, 100))
+        self.assertEqual((figures["SYPD"], figures["CHSY"], figures["Billed_core_hours"]), (2, None, None))
         self.assertEqual(
             self.medians("--time=SIM=1h", "--wait=0", "--processors-per-node=48")["Billed_core_hours"], 144
         )
@@ -346,13 +347,13 @@ class BadInput(ForecastTest):
         jobs = {
             "SIM": chunk(PROCESSORS=4, TASKS=2, THREADS=4, PROCESSORS_PER_NODE=8, EXCLUSIVE=True),
             "A": {"PROCESSORS": 4, "THREADS": 2},
-            "B": {"NODES": 2},
+            "B": {"PROCESSORS": 2, "THREADS": 3},
             "C": {"EXCLUSIVE": True, "PROCESSORS_PER_NODE": 8},
             "D": {"THREADS": 2, "PLATFORM": "login"},
             "E": {"THREADS": "%CURRENT_THREADS%"},
         }
         self.configure(jobs)
-        self.assertEqual(self.medians("--time=*=1h", "--wait=0")["Billed_core_hours"], 16 + 4 + 1 + 1 + 1)
+        self.assertEqual(self.medians("--time=*=1h", "--wait=0")["Billed_core_hours"], 16 + 4 + 2 + 1 + 1)
         self.assertIn("the jobs of A, B, C occupy more cores", self.warnings)
 
     def test_wrong_command_lines(self):
@@ -402,11 +403,11 @@ class Machine(ForecastTest):
     def test_waits_come_from_the_queue_and_joules_from_the_power_model(self):
         # Chunk 1 needs three nodes, which are free at 500 s. Two other jobs queue meanwhile: one gets the fourth node
         # at 900 s, and the other goes ahead of chunk 2, which so waits for the first to end at 2,900 s.
-        machine = self.machine([(0, 500), (0, 900), (600, 2000), (700, 3000)])
+        machine = self.machine([(0, 500), (0, 900), (600, 2000), (700, 3300)])
         self.configure({"SIM": chunk("SIM-1", PROCESSORS=24, WALLCLOCK="01:00")}, chunks=2)
         options = [*machine, "--start=100s", "--time=SIM=1000s"]
         self.assertEqual(self.played(*options), {"1_SIM": (0, 400, 1400), "2_SIM": (1400, 2800, 3800)})
-        self.assertIn("outlasts the other users' load", self.warnings)
+        self.assertNotIn("outlasts the other users' load", self.warnings)
         self.assertEqual(self.variants(*options)[0]["runs"], 1)
         figures = self.medians(*options)
         self.assert_close(figures, Total_energy=2 * 3 * 500 * 1000, JPSY=12 * 3 * 500 * 1000)
@@ -426,7 +427,7 @@ class Machine(ForecastTest):
         self.assertIn("needs 5 nodes of 8 cores", self.refusal("forecast", "x", *machine, "--time=SIM=10s"))
 
     def test_the_footprint_follows_the_carbon_trace(self):
-        self.write("carbon.parquet", {"timestamp": [0, 1_800_000], "carbon_intensity": [100.0, 300.0]})
+        self.write("carbon.parquet", {"timestamp": [0, 1_800_000, 3_600_000], "carbon_intensity": [100.0, 300, 300]})
         machine = self.machine([(0, 1)], {"carbonTracePath": "carbon.parquet"})
         self.configure({"SIM": chunk(PROCESSORS=16)})
         figures = self.medians(*machine, "--time=SIM=1h", "--start=900s", "--pue=1.5")
@@ -438,7 +439,7 @@ class Machine(ForecastTest):
         self.configure({"SIM": chunk(PROCESSORS=16)})
         self.assert_close(self.medians(*options, "--start=30m"), Total_footprint=200)
         self.assertEqual(self.warnings, "")
-        self.assert_close(self.medians(*options, "--start=61m"), Total_footprint=300)
+        self.assertIsNone(self.medians(*options, "--start=61m")["Total_footprint"])
         self.assertIn("does not cover the whole workflow", self.warnings)
 
     def test_other_users_jobs_that_fit_no_node_get_a_warning(self):
@@ -500,12 +501,34 @@ class Machine(ForecastTest):
         self.assertTrue(5000 < days["p05"] * DAY < days["p95"] * DAY <= 10_001.5)
         self.assertEqual(self.variants(*options, "-p4"), [variant])
 
-    def test_another_node_size_than_the_machines_gets_a_warning(self):
+    def test_another_node_size_than_the_machines_is_refused(self):
         self.configure(CHAIN, platform={"PROCESSORS_PER_NODE": 128})
-        self.variants(*self.machine(), "--time=SIM=1s")
-        self.assertIn("its nodes have 8 cores, and PROCESSORS_PER_NODE is 128", self.warnings)
+        message = self.refusal("forecast", "x", *self.machine(), "--time=SIM=1s")
+        self.assertIn("its nodes have 8 cores, and PROCESSORS_PER_NODE is 128", message)
         self.variants(*self.machine(), "--time=SIM=1s", "--processors-per-node=8")
         self.assertEqual(self.warnings, "")
+
+    def test_waits_beyond_the_other_users_load_are_unknown(self):
+        self.configure(CHAIN, chunks=2)
+        options = [*self.machine([(0, 500)]), "--start=0"]
+        self.assert_close(self.medians(*options, "--time=SIM=500s"), wall_days=1000 / DAY)
+        figures = self.medians(*options, "--time=SIM=600s")
+        self.assertEqual((figures["wall_days"], figures["SYPD"]), (None, 12))
+        self.assertIn("outlasts the other users' load", self.warnings)
+
+    def test_a_mixed_wrapper_holds_the_nodes_of_its_widest_stage(self):
+        jobs = {"SIM": chunk("SIM-1", PROCESSORS=8, WALLCLOCK="01:00")}
+        for kind in ["vertical-horizontal", "horizontal-vertical"]:
+            self.configure(jobs, chunks=2, members="a b c", WRAPPERS=wrapper(kind))
+            played = self.played(*self.machine([(0, 300), (0, 500)]), "--start=1s", "--time=SIM=100s")
+            self.assertEqual([start for _, start, _ in played.values()], [299] * 3 + [399] * 3)
+            self.assertEqual([float(row["energy"]) for row in self.history()], [50_000] * 6)
+
+    def test_what_a_machine_would_do_to_running_jobs_is_refused(self):
+        self.configure(CHAIN)
+        checkpoints = {"checkpointInterval": 1000, "checkpointDuration": 10}
+        machine = self.machine(checkpointModels=[checkpoints])
+        self.assertIn("not support checkpointModels", self.refusal("forecast", "x", *machine, "--time=SIM=1s"))
 
     def test_a_machine_needs_a_batch_queue(self):
         self.configure(CHAIN)

@@ -204,5 +204,15 @@ class Outliers(PackingTest):
         self.assertNotIn("outlier", self.warnings)
 
 
+class Sizes(PackingTest):
+    def test_run_times_are_not_drawn_for_another_size(self):
+        self.configure({"SIM": chunk(PROCESSORS=64)})
+        options = ["--history", self.record([("1_SIM", 10, 3600, "")]), "--runs=1"]
+        self.assert_close(self.medians(*options, "--set=JOBS.SIM.PROCESSORS=64"), Total_core_hours=64)
+        options.append("--set=JOBS.SIM.PROCESSORS=128")
+        self.assertIn("the history's SIM jobs had 64", self.refusal("forecast", "x", *options))
+        self.assert_close(self.medians(*options, "--time=SIM=45m"), Total_core_hours=96)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -62,7 +62,7 @@ class RealRuns(CommandTest):
         runs = [22, 34, 37, 40, 48, 51]  # Those with SIM jobs on 768 cores.
         of_the_last = [error(run, runs[-1]) for run in runs[:-1]]
         of_the_next = [error(*pair) for pair in pairwise(runs)]
-        self.assertEqual((min(of_the_last), max(of_the_last)), (1, 39))
+        self.assertEqual((min(of_the_last), max(of_the_last)), (1, 30))
         self.assertEqual((min(of_the_next), max(of_the_next)), (6, 65))
 
     def test_every_production_configuration_forecasts_as_it_is(self):

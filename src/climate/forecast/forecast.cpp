@@ -31,6 +31,7 @@ struct RunResult {
   RunFigures figures;
   std::string obstacle;
   bool outlasts_load = false;
+  bool outlasts_carbon_trace = false;
 };
 
 // "with A=1, B=2: ", to begin a message about one of several variants.
@@ -48,7 +49,15 @@ bool sets_chunk_length(const Override& given) {
 
 std::size_t nearest_rank(std::size_t percent, std::size_t count) { return (percent * count + 99) / 100 - 1; }
 
+// Leaving out only the runs that went beyond a machine's data would favour the fast ones.
+bool rests_on_missing_data(const std::vector<RunResult>& results, std::string_view figure) {
+  if (figure == "Total_footprint") return std::ranges::any_of(results, &RunResult::outlasts_carbon_trace);
+  const bool includes_waits = figure == "ASYPD" || figure == "RSYPD" || figure == "wall_days";
+  return includes_waits && std::ranges::any_of(results, &RunResult::outlasts_load);
+}
+
 std::optional<Spread> spread_of(const std::vector<RunResult>& results, std::size_t figure) {
+  if (rests_on_missing_data(results, forecast_figures[figure].key)) return std::nullopt;
   std::vector<double> values;
   for (const RunResult& result : results) {
     if (result.figures[figure]) values.push_back(*result.figures[figure]);
@@ -90,6 +99,8 @@ class Forecaster {
       return expand_workflow(read_configuration(request_.configuration, unheard, overrides, sinks_.stop), unheard,
                              sinks_.stop);
     };
+    mended_by_overrides.attempt(
+        [&] { sources_.note_unvaried(read_configuration(request_.configuration, unheard, {}, sinks_.stop)); });
     bool is_whole = false;
     mended_by_overrides.attempt([&] {
       const Workflow workflow = expanded({});
@@ -144,6 +155,9 @@ class Forecaster {
       names_.sections.insert(section.name);
       if (section.first_job < section.end_job) names_.platforms.insert(configuration.platform_name(section.name));
     }
+    for (const SectionPlan& section : plan.sections) {
+      if (!section.platform.empty()) names_.platforms.insert(section.platform);
+    }
     warn_of_unbilled_cores(plan, configuration, request_.metrics, sinks_.warnings);
     warn_of_undescribed_platforms(plan, configuration, sinks_.warnings);
     RunAssessor assessor(plan, configuration, request_.metrics, sinks_.warnings);
@@ -169,7 +183,8 @@ class Forecaster {
     }
     if (const auto late = std::ranges::count_if(results, &RunResult::outlasts_load); late > 0) {
       sinks_.warnings.add(
-          fmt("{}in {} of {} the workflow outlasts the other users' load, so its last waits are too short",
+          fmt("{}in {} of {} the workflow outlasts the other users' load, so its last waits are unknown, and with them "
+              "ASYPD, RSYPD and the duration; give a longer load or an earlier --start",
               variant_prefix(variant.overrides), late, of_all));
     }
   }
@@ -178,7 +193,9 @@ class Forecaster {
     std::vector<RunResult> results(variant.runs);
     pool_.for_each(results.size(), [&](std::size_t run) {
       const PlayedRun played = play(variant, run);
-      results[run] = {.obstacle = played.obstacle, .outlasts_load = played.outlasts_load};
+      results[run] = {.obstacle = played.obstacle,
+                      .outlasts_load = played.outlasts_load,
+                      .outlasts_carbon_trace = played.outlasts_carbon_trace};
       if (played.obstacle.empty()) results[run].figures = variant.assessor.figures_of_run(variant.plan, played);
       sinks_.progress(static_cast<double>(++runs_done_) / static_cast<double>(runs_));
     });

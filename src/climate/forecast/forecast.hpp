@@ -34,7 +34,7 @@ inline constexpr std::array<ForecastFigure, 10> forecast_figures{{
     {"Total_energy", "SIM energy", "J", "the energy of SIM jobs (--history or --machine)"},
     {"Total_footprint", "SIM footprint", "g CO2", "energy, and --cf with --pue or a machine's carbon trace"},
     {"Billed_core_hours", "Billed core-hours", "core-hours", "a run that completes"},
-    {"wall_days", "Duration", "days", "a run that completes"},
+    {"wall_days", "Duration", "days", "a run that completes, and on a machine a load that lasts as long"},
 }};
 
 // Over the runs that completed, by nearest rank.

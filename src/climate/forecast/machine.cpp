@@ -40,15 +40,16 @@ Millis start_of_carbon_traces(const Topology& topology) {
 }
 
 // Times are since 1970. The last row is taken to last as long as the one before it.
-void warn_of_time_without_carbon(const Topology& topology, Millis from, Millis to, Warnings& warnings) {
+bool check_carbon_covers(const Topology& topology, Millis from, Millis to, Warnings& warnings) {
   for (const Site& site : topology.sites) {
     if (!site.carbon || site.carbon->times.size() < 2) continue;
     const std::vector<Millis>& times = site.carbon->times;
     if (from >= times.front() && to - times.back() <= times.back() - times[times.size() - 2]) continue;
     warnings.add(Place{site.carbon->file},
-                 "this carbon trace does not cover the whole workflow; its first value holds before it, and its last "
-                 "value after it");
+                 "this carbon trace does not cover the whole workflow, so the footprint is unknown");
+    return false;
   }
+  return true;
 }
 
 // The jobs of a wrapper share its energy and its carbon by their core-seconds.
@@ -91,8 +92,12 @@ Machine::Machine(const ForecastRequest& request, ThreadPool& pool, const Sinks& 
   if (!std::holds_alternative<BatchPolicy>(scenario.policy)) {
     throw InputError(place, R"(a machine needs a batch queue: "allocationPolicies": [{"type": "batch"}])");
   }
-  if (scenario.checkpoints) sinks.warnings.add(place, "checkpointModels is ignored: an interrupted job starts afresh");
-  if (scenario.scaling == Scaling::perfect) sinks.warnings.add(place, "scalingPolicy is ignored: no job is slowed");
+  if (scenario.checkpoints) {
+    throw InputError(place, "a forecast does not support checkpointModels: an interrupted job starts afresh");
+  }
+  if (scenario.scaling == Scaling::perfect) {
+    throw InputError(place, "a forecast does not support the scalingPolicy Perfect: no job is slowed");
+  }
 
   // Hosts of one cluster, size and speed.
   using Kind = std::tuple<std::uint32_t, std::int64_t, double>;
@@ -124,8 +129,6 @@ Scenario Machine::scenario_of(std::size_t run) const {
       static_cast<std::uint64_t>(experiment_.initial_seed()) + static_cast<std::uint64_t>(request_.seed) + run;
   Scenario scenario = experiment_.scenario(0, static_cast<std::int64_t>(seed));
   if (scenario.workload.tasks->tasks.empty()) scenario.workload.time_zero = start_of_carbon_traces(*scenario.topology);
-  scenario.checkpoints.reset();
-  scenario.scaling = Scaling::no_delay;
   return scenario;
 }
 
@@ -181,10 +184,11 @@ MachineUse Machine::use_by(const SubmissionPlan& plan, const Configuration& conf
   if (sizes.empty() && configuration.section(sim).exists())
     sizes = configuration.resource(sim, "PROCESSORS_PER_NODE").counts();
   if (const std::int64_t cores = nodes_.hardware.cpu.cores(); sizes.size() == 1 && sizes[0] != 0 && sizes[0] != cores) {
-    sinks_.warnings.add(Place{request_.machine->string()},
-                        fmt("its nodes have {} cores, and PROCESSORS_PER_NODE is {}; waits and energy follow the "
-                            "former, and core-hours the latter",
-                            cores, sizes[0]));
+    throw InputError(
+        Place{request_.machine->string()},
+        fmt("its nodes have {0} cores, and PROCESSORS_PER_NODE is {1}; describe the same nodes in both, or "
+            "give --processors-per-node {0}",
+            cores, sizes[0]));
   }
   return use;
 }
@@ -211,7 +215,7 @@ PlayedRun Machine::play(const SubmissionPlan& plan, const Timings& timings, cons
   const Sinks without_progress{.warnings = sinks_.warnings, .stop = sinks_.stop};
   const Schedule schedule = make_schedule(schedule_input_of(scenario), without_progress, &source);
   PlayedRun played = std::move(submission).finish();
-  played.outlasts_load = !load.tasks.empty() && schedule.end > load_end;
+  played.outlasts_load = !load.tasks.empty() && source.last_submission() > load_end;
   if (run == 0) {
     for (const Finding& finding : findings_of_schedule(schedule, *scenario.topology)) {
       sinks_.warnings.add(Place{request_.machine->string()}, finding.message);
@@ -219,7 +223,8 @@ PlayedRun Machine::play(const SubmissionPlan& plan, const Timings& timings, cons
   }
   if (!played.obstacle.empty()) return played;
   const Millis time_zero = scenario.workload.time_zero;
-  warn_of_time_without_carbon(*scenario.topology, time_zero + start, time_zero + schedule.end, sinks_.warnings);
+  played.outlasts_carbon_trace =
+      !check_carbon_covers(*scenario.topology, time_zero + start, time_zero + schedule.end, sinks_.warnings);
 
   ReplayRequest metering{.schedule = schedule,
                          .topology = *scenario.topology,

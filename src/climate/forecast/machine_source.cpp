@@ -10,6 +10,7 @@ void WorkflowSource::submit_due(Millis now, Submitter& submitter) {
   if (now < setup_.start) return;
   submission_.advance(now - setup_.start);
   for (const std::uint32_t batch_job : submission_.take_submitted()) {
+    last_submission_ = now;
     // Noted first, since a task that does not fit ends within `submit`.
     batch_jobs_.push_back(batch_job);
     batch_numbers_.push_back(submission_.batch_job(batch_job).number);

@@ -32,6 +32,8 @@ class WorkflowSource final : public TaskSource {
 
   // Nothing for a batch job on a platform without a queue.
   [[nodiscard]] std::optional<TaskId> task_that_ran(std::uint32_t batch_number) const;
+  // On the machine's clock.
+  [[nodiscard]] Millis last_submission() const { return last_submission_; }
   [[nodiscard]] std::int64_t cores_of(JobIndex job) const;
 
  private:
@@ -46,6 +48,7 @@ class WorkflowSource final : public TaskSource {
   const MachineUse& use_;
   Submission& submission_;
   Setup setup_;
+  Millis last_submission_{0};
   std::vector<std::uint32_t> batch_jobs_;     // Of each task that it has added.
   std::vector<std::uint32_t> batch_numbers_;  // Likewise; they rise.
   std::deque<std::vector<Fragment>> profiles_;

@@ -22,9 +22,9 @@ bool Packer::share_lane(JobIndex one, JobIndex other) const {
 }
 
 void Packer::on_ready(JobIndex job) {
-  if (wrapper_.type == WrapperType::vertical) try_again_before(job);
   ready_.insert(plan_.rank_in_wrapper[job]);
-  untried_.insert(plan_.rank_in_wrapper[job]);
+  try_again_before(job);
+  if (wrapper_.type == WrapperType::vertical) untried_.insert(plan_.rank_in_wrapper[job]);
 }
 
 void Packer::on_parent_met(JobIndex job) {
@@ -46,7 +46,8 @@ void Packer::on_returned(JobIndex job) {
 void Packer::try_again_before(JobIndex job) {
   if (ready_.empty()) return;
   if (wrapper_.type != WrapperType::vertical) {
-    untried_.insert(*ready_.begin());
+    // Such a wrapper has one pack at a time, so any one job marks it.
+    if (untried_.empty()) untried_.insert(*ready_.begin());
     return;
   }
   auto before = ready_.lower_bound(plan_.rank_in_wrapper[job]);

@@ -39,7 +39,8 @@ struct PlayedRun {
   std::vector<PlayedAttempt> attempts;  // In the order in which they ended.
   std::vector<double> carbon_g;         // Of each attempt; empty unless a machine's carbon trace gives it.
   std::string obstacle;                 // Which job stopped the run, and why; empty if it completed.
-  bool outlasts_load = false;
+  bool outlasts_load = false;           // A job was submitted to a machine after the end of its other users' load.
+  bool outlasts_carbon_trace = false;   // Or began before it.
 };
 
 // Plays Autosubmit for one run: notes which jobs are ready, and submits them in rounds, within the limits and packed

@@ -108,19 +108,36 @@ std::shared_ptr<const std::vector<Millis>> TimingSources::all_waits(const Config
   return waits;
 }
 
-void TimingSources::warn_of_other_size(const Configuration& configuration, const std::string& section) const {
-  if (!recorded_configuration_ || !recorded_configuration_->section(section).exists()) return;
+void TimingSources::note_unvaried(const Configuration& configuration) { unvaried_configuration_ = configuration; }
+
+// How a job's run time follows its size is not known. A history without a configuration is taken to have run with the
+// files of the forecast, before --set changed them.
+void TimingSources::refuse_other_size(const Configuration& configuration, const std::string& section) const {
+  const std::optional<Configuration>& recorded =
+      recorded_configuration_ ? recorded_configuration_ : unvaried_configuration_;
+  if (!recorded || !recorded->section(section).exists()) return;
   for (const std::string_view key : {"PROCESSORS", "NODES"}) {
-    const std::string then = recorded_configuration_->resource(section, key).written();
-    const std::string now = configuration.resource(section, key).written();
-    if (then == now) continue;
-    warnings_.add(fmt("the history's {} jobs had {} {}, and these have {}; run times do not follow PROCESSORS or NODES",
-                      section, key, then.empty() ? "unset" : then, now.empty() ? "it unset" : now));
+    const auto counts_in = [&](const Configuration& files) {
+      const std::vector<std::int64_t> counts = files.counted_resource(section, key).counts();
+      return std::ranges::any_of(counts, [](std::int64_t count) { return count > 1; }) ? counts
+                                                                                       : std::vector<std::int64_t>();
+    };
+    std::vector<std::int64_t> then;
+    // A placeholder without a value does not tell what the jobs had.
+    Problems unread;
+    if (!unread.attempt([&] { then = counts_in(*recorded); }) || then == counts_in(configuration)) continue;
+    const std::string written = recorded->counted_resource(section, key).written();
+    configuration.resource(section, key)
+        .refuse(
+            fmt("the history's {} jobs had {}, and run times do not follow PROCESSORS or NODES; give --time {}=T or "
+                "a history at this size",
+                section, written.empty() ? "it unset" : written, section));
   }
 }
 
 Timings TimingSources::timings_for(const SubmissionPlan& plan, const Configuration& configuration) const {
   Timings timings;
+  Problems problems;
   std::vector<std::string> without_run_time;
   std::vector<std::string> without_wait;
   const std::shared_ptr<const std::vector<Millis>> common_waits = all_waits(configuration);
@@ -142,7 +159,7 @@ Timings TimingSources::timings_for(const SubmissionPlan& plan, const Configurati
     } else if (recorded != nullptr) {
       made.runs = recorded->runs;
       timings.draws_from_history = true;
-      warn_of_other_size(configuration, section.name);
+      problems.attempt([&] { refuse_other_size(configuration, section.name); });
     } else {
       without_run_time.push_back(section.name);
     }
@@ -155,7 +172,6 @@ Timings TimingSources::timings_for(const SubmissionPlan& plan, const Configurati
     if (!request_.wait) timings.draws_from_history = true;
   }
   constexpr std::size_t most_named = 200;
-  Problems problems;
   if (!without_run_time.empty()) {
     problems.add(
         fmt("no run time is known for {}; give --time {}=10m, --time '*=10m' for all that lack one, or a "

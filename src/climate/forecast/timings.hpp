@@ -37,7 +37,9 @@ class TimingSources {
 
   // The first workflow to show a chunk section sets the y for which its given run time holds.
   void note_chunk_lengths(const Workflow& workflow);
-  // Refuses with the sections that lack a run time or a wait.
+  // The configuration without --set.
+  void note_unvaried(const Configuration& configuration);
+  // Refuses with the sections that lack a run time or a wait, or that ran at another size in the history.
   [[nodiscard]] Timings timings_for(const SubmissionPlan& plan, const Configuration& configuration) const;
 
  private:
@@ -51,12 +53,13 @@ class TimingSources {
   void read_recorded(const std::stop_token& stop);
   [[nodiscard]] bool has_queued(const std::string& section, const Configuration& configuration) const;
   [[nodiscard]] std::shared_ptr<const std::vector<Millis>> all_waits(const Configuration& configuration) const;
-  void warn_of_other_size(const Configuration& configuration, const std::string& section) const;
+  void refuse_other_size(const Configuration& configuration, const std::string& section) const;
 
   const ForecastRequest& request_;
   Warnings& warnings_;
   std::map<std::string, Recorded> recorded_;
   std::optional<Configuration> recorded_configuration_;
+  std::optional<Configuration> unvaried_configuration_;
   std::map<std::string, double> reference_years_;
 };
 
