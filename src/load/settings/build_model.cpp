@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/typed_time.hpp"
 #include "load/settings/prefabs.hpp"
-#include "load/settings/quantity.hpp"
 #include "load/settings/scenario_space.hpp"
 
 namespace rackcast {
@@ -74,7 +74,7 @@ WorkloadRequest build_workload_request(const Json& settings, const TraceCatalog&
                           .sample_fraction = fields.number("sampleFraction"),
                           .defer_all = fields.flag("deferAll")};
   if (fields.has("memoryUnit") && !trace.tasks) request.memory_unit = fields.choice<MemoryUnit>("memoryUnit");
-  if (fields.has("submissionTime")) request.first_submission = parse_iso_instant(fields.text("submissionTime"));
+  if (fields.has("submissionTime")) request.first_submission = parse_unambiguous_time(fields.text("submissionTime"));
   return request;
 }
 

@@ -7,7 +7,6 @@
 #include <span>
 
 #include "base/text.hpp"
-#include "io/typed_time.hpp"
 
 namespace rackcast {
 namespace {
@@ -152,7 +151,5 @@ std::optional<double> parse_quantity(std::string_view text, Quantity quantity) {
   if (!value || std::abs(*value) > 1e300L) return std::nullopt;
   return static_cast<double>(*value);
 }
-
-std::optional<Millis> parse_iso_instant(std::string_view text) { return parse_unambiguous_time(text); }
 
 }  // namespace rackcast

@@ -3,8 +3,6 @@
 #include <optional>
 #include <string_view>
 
-#include "base/time.hpp"
-
 namespace rackcast {
 
 // Each is held in one unit: MHz, W, MiB, Kibit/s, kWh and ms.
@@ -12,8 +10,5 @@ enum class Quantity { frequency, power, size, rate, energy, time };
 
 // A number followed by a unit, such as "3.2 GHz"; for a time also an ISO 8601 duration. Empty for anything else.
 [[nodiscard]] std::optional<double> parse_quantity(std::string_view text, Quantity quantity);
-
-// A date in any form that a table may hold. The result counts from 1970.
-[[nodiscard]] std::optional<Millis> parse_iso_instant(std::string_view text);
 
 }  // namespace rackcast

@@ -6,6 +6,7 @@
 #include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "io/typed_time.hpp"
 #include "load/settings/quantity.hpp"
 #include "model/export.hpp"
 
@@ -51,7 +52,7 @@ std::optional<double> number_with_unit(std::string_view text, ValueKind kind) {
   const std::optional<Quantity> quantity = number_form(kind).quantity;
   if (!quantity) return std::nullopt;
   if (kind == ValueKind::instant) {
-    if (const std::optional<Millis> instant = parse_iso_instant(text)) return in_ms(*instant);
+    if (const std::optional<Millis> instant = parse_unambiguous_time(text)) return in_ms(*instant);
   }
   const std::optional<double> value = parse_quantity(text, *quantity);
   if (!value || !is_time(kind)) return value;
@@ -202,7 +203,7 @@ Json respell_scalar(const Json& written, const Key& key, const KeyPath& path, bo
     case ValueKind::choice:
       return respell_choice(written, key, path, findings);
     case ValueKind::date:
-      if (const std::optional<Millis> instant = parse_iso_instant(written.text()))
+      if (const std::optional<Millis> instant = parse_unambiguous_time(written.text()))
         return Json::of_text(iso_instant(*instant));
       return findings.refuse_value(written, path,
                                    R"(a date that exists, such as "2024-03-01" or "2024-03-01T12:00:00Z")");
