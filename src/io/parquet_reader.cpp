@@ -22,6 +22,7 @@
 #include "io/parquet_cursor.hpp"
 #include "io/parquet_depth.hpp"
 #include "io/parquet_notes.hpp"
+#include "io/parquet_types.hpp"
 
 namespace rackcast {
 namespace {
@@ -249,6 +250,19 @@ std::unique_ptr<ColumnCursor> ParquetReader::open(std::size_t piece, std::string
   } catch (const std::exception& cause) {
     throw parquet_failure(part.file, cause);
   }
+}
+
+bool ParquetReader::has_times_finer_than_ms() const {
+  for (const auto& part : parts_) {
+    const parquet::SchemaDescriptor& schema = *part->metadata->schema();
+    for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
+      const parquet::ColumnDescriptor& column = *schema.Column(leaf);
+      if (column.physical_type() == parquet::Type::INT96) return true;
+      const ColumnMeaning meaning = meaning_of(column, std::nullopt);
+      if (meaning.kind == CellKind::time && meaning.time_scale.divisor > 1) return true;
+    }
+  }
+  return false;
 }
 
 std::string ParquetReader::describe(std::size_t row, std::string_view message) const {

@@ -193,6 +193,8 @@ class TraceStore::Cache {
     }
     problems.throw_if_any();
     trace.is_always_mib = is_supplied || is_text_table(files.tasks);
+    const auto* parquet_tasks = dynamic_cast<const ParquetReader*>(tasks.get());
+    trace.has_fine_times = parquet_tasks != nullptr && parquet_tasks->has_times_finer_than_ms();
     if (!is_text_table(files.tasks)) check_unit_of_submissions(trace, warnings_);
     return trace;
   }

@@ -220,13 +220,21 @@ MemoryUnit infer_memory_unit(const WorkloadTrace& trace, Warnings& warnings) {
   if (trace.is_always_mib) return MemoryUnit::mib;
   const TaskRows& rows = trace.rows;
   if (rows.has_timestamps && rows.has_own_columns) return MemoryUnit::mib;
+  const std::int64_t largest = std::ranges::max(rows.memory);
   if (rows.has_timestamps && !rows.ids.are_strings_of_digits()) {
-    const std::int64_t largest = std::ranges::max(rows.memory);
     if (largest <= largest_likely_mib) return MemoryUnit::mib;
     warnings.add({trace.task_file}, fmt("mem_capacity is read as kB, since {} MiB would be more than 16 TiB; set the "
                                         "workload's memoryUnit to say which unit it has",
                                         with_thousands(largest)));
     return MemoryUnit::kb;
+  }
+  // Such a table is either a published trace that was saved again, or a user's own with Slurm's job ids as text.
+  if (rows.has_timestamps && trace.has_fine_times && largest > 0 && largest <= largest_likely_mib) {
+    throw InputError({trace.task_file},
+                     fmt(R"(mem_capacity, which reaches {}, could be MiB as documented, or kB as in the published )"
+                         R"(traces, whose ids are also strings of digits; set the workload's memoryUnit to "MiB" or )"
+                         R"("kB")",
+                         with_thousands(largest)));
   }
   const auto count_below = [&](std::int64_t bound) {
     return static_cast<std::size_t>(

@@ -18,7 +18,8 @@ namespace rackcast {
 // A checked workload as its files have it, before an experiment's settings.
 struct WorkloadTrace {
   std::string task_file;
-  bool is_always_mib = false;  // Its form leaves no doubt about the unit of memory.
+  bool is_always_mib = false;   // Its form leaves no doubt about the unit of memory.
+  bool has_fine_times = false;  // Finer than the milliseconds of the published traces.
   TaskRows rows;
   BigArray<Profile> profiles;        // One for each row.
   std::vector<std::uint32_t> order;  // The rows that have fragments, by submission. Never empty.
@@ -29,7 +30,7 @@ struct WorkloadTrace {
 [[nodiscard]] WorkloadTrace read_workload_trace(const ColumnSource& tasks, const ColumnSource& fragments,
                                                 bool joins_equal, ThreadPool& pool, Warnings& warnings);
 
-// The unit that the layout and the values point to. Warns if they leave a doubt.
+// The unit that the layout and the values point to. Warns if they leave a doubt, and refuses if they fit both units.
 [[nodiscard]] MemoryUnit infer_memory_unit(const WorkloadTrace& trace, Warnings& warnings);
 
 struct TaskSelection {
