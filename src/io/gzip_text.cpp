@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <new>
 #include <vector>
 
 #include "base/error.hpp"
@@ -38,13 +39,22 @@ void check_stated_size(const FileBlocks& file) {
   if (stated > largest_unpacked_bytes) refuse_large_gzip(file.place(), ", or is cut short");
 }
 
+// zlib gives a reason for every fault in the data. It gives none when an allocation fails.
+bool is_lack_of_memory(std::string_view message) {
+  return message.contains("insufficient memory") || message.contains("(unknown error)");
+}
+
 std::string unpack_gzip(FileBlocks& file) {
   check_stated_size(file);
   const auto check = [&](const arrow::Status& status) {
+    if (status.IsOutOfMemory() || (!status.ok() && is_lack_of_memory(status.message()))) throw std::bad_alloc();
     if (!status.ok()) throw InputError(file.place(), fmt("the gzip file is damaged ({})", status.message()));
   };
-  const auto codec = arrow::util::Codec::Create(arrow::Compression::GZIP).ValueOrDie();
-  const auto decompressor = codec->MakeDecompressor().ValueOrDie();
+  const auto codec = arrow::util::Codec::Create(arrow::Compression::GZIP);
+  check(codec.status());
+  const auto made = (*codec)->MakeDecompressor();
+  check(made.status());
+  const auto& decompressor = *made;
   std::string text;
   std::vector<char> block(std::size_t{1} << 18U);
   for (std::string_view packed = file.block();;) {
