@@ -67,9 +67,11 @@ bool OwnFiles::has_recorded(const std::filesystem::path& file) const {
 
 void OwnFiles::refuse_if_of_user(const std::filesystem::path& file) const {
   if (!is_of_user(file)) return;
+  const std::string_view cause = has_recorded(file)
+                                     ? "this file was changed after rackcast wrote it"
+                                     : "rackcast has no record of writing this file (versions up to 0.2.0 kept none)";
   throw InputError(Place{file.string()},
-                   "rackcast has no record of writing this file, or it was changed since, so rackcast must not replace "
-                   "it; remove it, or give another name");
+                   fmt("{}, so rackcast must not replace it; remove it, or give another name", cause));
 }
 
 void OwnFiles::append(const std::vector<std::string>& lines) const {

@@ -43,6 +43,8 @@ void move_result(const std::filesystem::path& from, const std::filesystem::path&
   // Large tables are often on another disk, behind a link.
   if (cause == std::errc::cross_device_link) {
     copy_file_safely(from, to);
+    // The time tells whether a table was changed. If it cannot be set, the table is only kept for longer.
+    if (const auto written = last_write_time(from, cause); !cause) last_write_time(to, written, cause);
     remove_file(from);
   } else if (cause) {
     throw WriteError(fmt("{}: cannot be written: {}", to.string(), cause.message()));
@@ -70,13 +72,21 @@ void remove_emptied_folders(const RunFolder& run) {
   remove_if_empty(run.path.parent_path().parent_path());
 }
 
+// Tables are too large to have fingerprints, but the summary is written after all of them.
+bool is_newer_than(const std::filesystem::path& table, const std::filesystem::path& summary) {
+  std::error_code unreadable;
+  return last_write_time(table, unreadable) > last_write_time(summary, unreadable);
+}
+
 // Only results that rackcast is known to have written are removed. Whatever else the folder holds goes to `kept`.
 void clear_previous(const ResultsLayout& layout) {
   const ResultsLayout previous{layout.previous()};
   const OwnFiles own(previous.folder, layout.own_files());
   if (own.holds(previous.summary_parquet())) {
     for (const RunFolder& run : run_folders_in(previous.folder)) {
-      for (const std::filesystem::path& table : run.tables()) remove_file(table);
+      for (const std::filesystem::path& table : run.tables()) {
+        if (!is_newer_than(table, previous.summary_parquet())) remove_file(table);
+      }
       remove_emptied_folders(run);
     }
     for (const std::filesystem::path& file : study_files_in(previous)) {

@@ -91,6 +91,9 @@ std::vector<std::string> after_any_end_of(const AcceptedJob& array) {
 void set_up_for_shards(const Study& study, const Sinks& sinks) {
   const std::size_t number_of_no_shard = study.terms.shards;
   const ResultsClaim claim(study, number_of_no_shard, sinks);
+  if (!claim.has_moved_results()) return;
+  sinks.warnings.add(Place{study.folder().string()}, fmt("held results of other inputs, which are now in {}",
+                                                         ResultsLayout{study.folder()}.previous().string()));
 }
 
 AcceptedJob start_gathering(const SlurmSubmission& submission, const AcceptedJob& array, bool waits,

@@ -79,6 +79,7 @@ class Submit(StudyTest):
         self.assert_files(earlier)
         done = self.submit("--shards", 2, "--wait", "--", "--lose=rackcast-shard", status=1)
         self.assertIn("6 of 6 runs are missing", done.stderr)
+        self.assertIn(f"which are now in {RESULTS}/previous", done.stderr)
         self.assert_no_summary()
 
     def test_names_stay_text(self):

@@ -35,6 +35,11 @@ class OwnFiles(StudyTest):
         self.assert_replaces_only_its_own("out/0/history.csv", *FORECAST, "-o", "out")
         self.assert_replaces_only_its_own("page.html", *FORECAST, "--report", "page.html")
 
+    def test_a_file_without_a_record(self):
+        self.write("flow.yml", WORKFLOW)
+        self.write("page.html", "<html></html>\n")
+        self.assertRegex(self.refusal(*FORECAST, "--report=page.html"), r"no record.*0\.2\.0.*remove it, or give")
+
     def test_an_imported_workload(self):
         self.write("log.swf", "; MaxProcs: 4\n1 0 0 600 2 600 -1 2 900 -1 1 1 1 1 1 1 -1 -1\n")
         command = ("import", "swf", "log.swf", "--core-speed=2000", "--cores-per-node=4", "-o", "made")
@@ -83,6 +88,18 @@ class EarlierResults(StudyTest):
                 self.write(f"{RESULTS}/previous/notes.txt", "mine")
         self.assertEqual(os.listdir(self.folder / RESULTS / "kept/previous"), ["notes.txt"])
 
+    def test_an_edited_table_and_summary_outlast_them(self):
+        edited = ["raw-output/0/seed=0/task.parquet", "summary.csv"]
+        for count in 2, 3, 4:
+            self.sweep({COUNT: [count]})
+            self.run_study()
+            for name in edited if count == 2 else []:
+                later = (self.folder / RESULTS / "summary.parquet").stat().st_mtime + 60
+                os.utime(self.write(f"{RESULTS}/{name}", "mine"), (later, later))
+        kept = self.folder / RESULTS / "kept/previous"
+        found = {str(file.relative_to(kept)): file.read_bytes() for file in kept.rglob("*") if file.is_file()}
+        self.assertEqual(found, dict.fromkeys(edited, b"mine"))
+
     def test_a_finished_study_has_no_drafts(self):
         self.run_study()
         for name in "raw-output/3/seed=0/task.parquet.tmp", "report.html.tmp", "raw-output/3/seed=0/mine.tmp":
@@ -121,12 +138,12 @@ class Privacy(StudyTest):
         self.assertIn('\\"idlePower\\":50', page)
 
     def test_a_forecast_only_counts_its_warnings(self):
-        self.write("flow.yml", WORKFLOW + "MAIL: {KEY: open,sesame}\n")
+        self.write("flow.yml", WORKFLOW + "MAIL: {KEY: \u201csesame\u201d}\n")
         done = self.rackcast("forecast", self.folder / "flow.yml", *FORECAST[2:], "--report=p.html")
         page = (self.folder / "p.html").read_text()
         self.assertEqual([word for word in (self.folder.name, "sesame") if word in page], [])
         self.assertIn('"warning_count":1,', page)
-        self.assertIn("flow.yml", done.stderr)
+        self.assertRegex(done.stderr, "flow.yml.*sesame")
 
 
 class Clusters(StudyTest):
