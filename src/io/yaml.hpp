@@ -68,9 +68,12 @@ class YamlNode {
   std::map<std::string, std::size_t, std::less<>> position_of_;
 };
 
-// Aliases and `<<` are written out and tags skipped. Of a repeated key the last counts, with a warning.
+// What becomes of a key that a map gives twice, with different values. YAML readers disagree on which one counts.
+enum class RepeatedKeys : std::uint8_t { refuse, keep_last };
+
+// Aliases and `<<` are written out and tags skipped. A repeated key that is not refused gets a warning.
 [[nodiscard]] YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warnings& warnings,
-                                  const std::stop_token& stop = {});
+                                  const std::stop_token& stop = {}, RepeatedKeys repeated = RepeatedKeys::refuse);
 
 // An INI file as a map of its sections, each a map of its keys. As in Python's ConfigParser, `:` may stand for `=` and
 // an indented line continues a value. A comment may end any line.

@@ -22,8 +22,8 @@ std::size_t yaml_height(const YamlNode& node) {
 // Builds the tree from the parser's events, so that the limits hold before memory is spent.
 class YamlBuilder final : public YAML::EventHandler {
  public:
-  YamlBuilder(std::string_view text, const std::string& file_name, const std::stop_token& stop)
-      : text_(text), file_(std::make_shared<const std::string>(file_name)), stop_(stop) {}
+  YamlBuilder(std::string_view text, const std::string& file_name, const std::stop_token& stop, RepeatedKeys repeated)
+      : text_(text), file_(std::make_shared<const std::string>(file_name)), stop_(stop), repeated_(repeated) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override { last_mark_ = mark; }
   void OnDocumentEnd() override {}
@@ -162,6 +162,15 @@ class YamlBuilder final : public YAML::EventHandler {
     }
   }
 
+  void note_repeat(const YamlNode& key, const YamlNode& earlier, const YamlNode& later) {
+    if (repeated_ == RepeatedKeys::refuse && earlier.written() != later.written()) {
+      throw InputError(key.place(),
+                       fmt("the key {} is repeated, as {} and then as {}; keep one, or join them",
+                           in_quotes(key.text()), in_quotes(earlier.written()), in_quotes(later.written())));
+    }
+    if (repeats_++ == 0) first_repeat_ = key;
+  }
+
   void add_to_map(Open& map, YamlNode node) {
     if (!map.key) {
       // An unquoted `[1:3]:` selects chunks or splits.
@@ -171,7 +180,7 @@ class YamlBuilder final : public YAML::EventHandler {
     if (map.key->text() == "<<") {
       map.inherited.push_back(std::move(node));
     } else {
-      if (map.node.find(map.key->text()) != nullptr && repeats_++ == 0) first_repeat_ = *map.key;
+      if (const YamlNode* earlier = map.node.find(map.key->text())) note_repeat(*map.key, *earlier, node);
       map.node.entry(map.key->text()) = std::move(node);
     }
     map.key.reset();
@@ -180,6 +189,7 @@ class YamlBuilder final : public YAML::EventHandler {
   std::string_view text_;
   std::shared_ptr<const std::string> file_;
   const std::stop_token& stop_;
+  RepeatedKeys repeated_;
   YAML::Mark last_mark_;
   YamlNode root_;
   std::vector<Open> open_;
@@ -261,7 +271,7 @@ std::string yaml_error_hint(std::string_view text, std::size_t line_number) {
 }  // namespace
 
 YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warnings& warnings,
-                    const std::stop_token& stop) {
+                    const std::stop_token& stop, RepeatedKeys repeated) {
   if (text.size() > largest_yaml_bytes) {
     throw InputError(Place{file_name}, fmt("is larger than {} MiB", largest_yaml_bytes >> 20U));
   }
@@ -274,7 +284,7 @@ YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warni
   // The parser notices a quote that is never closed only if the text does not end with a line break.
   StoppableYamlText letters(plain + (plain.ends_with('\n') ? "#" : "\n#"), stop);
   std::istream stream(&letters);
-  YamlBuilder builder(plain, file_name, stop);
+  YamlBuilder builder(plain, file_name, stop, repeated);
   try {
     YAML::Parser parser(stream);
     // After a stray comma it finds empty documents for ever.

@@ -335,7 +335,7 @@ class BadInput(ForecastTest):
     def test_an_option_without_the_expected_effect_gets_a_warning(self):
         self.configure({"SIM": chunk(SPLITS="%RUN.PARTS%")}, RUN={"PARTS": 1})
         for option, warning in [
-            ("--time=SIMM=1h", "did you mean SIM"),
+            ("--time=ARCHIVE=1h", "which is no section"),
             ("--set=JOBS.SIM.PROCESSORS=8", "do not follow PROCESSORS"),
             ("--set=JOBS.SIM.WALLCLOCK=48:01", "PLATFORMS.HPC.MAX_WALLCLOCK is 48:00"),
             ("--set=WRAPPERS.W={TYPE: vertical, JOBS_IN_WRAPPER: SMI}", "no section; did you mean SIM?"),

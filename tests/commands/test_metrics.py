@@ -553,13 +553,13 @@ class BadInput(MetricsTest):
             self.write("h.csv", f"name,submit,start,finish,status,energy\n{row}\n")
             self.assertIn(message, self.refusal("metrics", "h.csv", *MONTHLY))
 
-    def test_a_slip_in_the_configuration_gets_a_warning(self):
+    def test_a_slip_in_the_configuration_is_refused(self):
         self.write("h.csv", as_csv(TWO_CHUNKS))
-        for text, warning in [
+        for text, message in [
             (configuration(experiment="CHUNK_SIZE: 3"), "did you mean CHUNKSIZE?"),
-            (configuration("PLATFORM: cluster"), 'SIM runs on "CLUSTER", which PLATFORMS does not describe'),
+            (configuration("PLATFORM: cluster"), 'PLATFORM is "cluster"; PLATFORMS does not describe it'),
         ]:
-            self.assertIn(warning, self.rackcast("metrics", "h.csv", "--conf", self.write("c.yml", text)).stderr)
+            self.assertIn(message, self.refusal("metrics", "h.csv", "--conf", self.write("c.yml", text)))
         decimal_comma = self.write("c.yml", configuration(platform="PUE: 1,2"))
         self.assertIn('"2" is read as a key', self.refusal("metrics", "h.csv", "--conf", decimal_comma))
 

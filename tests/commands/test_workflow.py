@@ -82,9 +82,9 @@ class Jobs(WorkflowTest):
         self.assertCountEqual(names, ["2001010100_A", "2001010112_A"])
 
     def test_a_key_that_is_nearly_a_known_one_gets_a_warning(self):
-        self.graph_of({"SIM": {"RUNING": "chunk", "FILE": "a.sh", "SPLITS": 1, "SPLIT": 1}}, CHUNK_SIZE=3)
+        self.graph_of({"SIM": {"RUNING": "chunk", "FILE": "a.sh", "SPLITS": 1, "SPLIT": 1}}, CHUNK_INI=3)
         first, second = self.warnings.splitlines()
-        self.assertRegex(first, r"main.yml:\d+:\d+: EXPERIMENT.CHUNK_SIZE .*; did you mean CHUNKSIZE\?")
+        self.assertRegex(first, r"main.yml:\d+:\d+: EXPERIMENT.CHUNK_INI .*; did you mean CHUNKINI\?")
         self.assertRegex(second, r"JOBS.SIM.RUNING .*; did you mean RUNNING\?")
 
     def test_the_overview_counts_jobs_and_edges(self):
@@ -214,7 +214,7 @@ class Files(WorkflowTest):
         for text, warning in [
             ("JOBS: {A: {RUNNING:chunk}}", "has no effect; did you mean RUNNING, a colon and a blank?"),
             ("JOBS: {A: {}}\nWRAPPER: {W: {}}", "WRAPPER has no effect; did you mean WRAPPERS?"),
-            ("JOBS: {A: {}}\njobs: {B: {}}", 'main.yml:4:1: the key "jobs" is repeated'),
+            ("JOBS: {A: {}}\njobs: {A: {}}", 'main.yml:4:1: the key "jobs" is repeated'),
             ("JOBS: {A: {}, B: {DEPENDENCIES: {A: {MEMBERS_TO: mm}}}}", "not in MEMBERS; did you mean m?"),
         ]:
             with self.subTest(text):

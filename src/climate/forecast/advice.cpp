@@ -52,8 +52,14 @@ void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& name
   if (!request.metrics.resources.nodes.empty()) warn_of_size("--nodes", warnings);
   for (const auto& [section, time] : request.run_times) {
     if (section == every_section || names.sections.contains(section)) continue;
-    warnings.add(
-        fmt("--time names {}, which is no section{}", in_quotes(section), did_you_mean_among(section, names.sections)));
+    const std::string hint = did_you_mean_among(section, names.sections);
+    const std::string message = fmt("--time names {}, which is no section{}", in_quotes(section), hint);
+    // After a slip, the section that was meant would take another time. One list may serve several workflows, though.
+    const auto is_meant = [&](const std::string& name) {
+      return !request.run_times.contains(name) && !did_you_mean_among(section, std::set{name}).empty();
+    };
+    if (std::ranges::any_of(names.sections, is_meant)) throw InputError(message);
+    warnings.add(message);
   }
 }
 
@@ -76,11 +82,11 @@ void warn_of_unbilled_cores(const SubmissionPlan& plan, const Configuration& con
           first_names(std::move(names), most_named)));
 }
 
-void warn_of_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration, Warnings& warnings) {
+void refuse_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration) {
   std::set<std::string> seen;
   for (const WorkflowSection& section : plan.workflow.sections) {
     if (section.first_job < section.end_job && seen.insert(configuration.platform_name(section.name)).second) {
-      warn_of_undescribed_platform(configuration, section.name, warnings);
+      refuse_undescribed_platform(configuration, section.name);
     }
   }
 }

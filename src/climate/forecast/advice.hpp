@@ -16,14 +16,14 @@ struct NamesInUse {
 };
 
 // Warns of each option that cannot have the effect that its user probably expects. A --set for a platform on which
-// no job runs is refused.
+// no job runs is refused, and so is a --time for a misspelt section.
 void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& names, Warnings& warnings);
 
 // Names the sections whose jobs occupy more cores than the billed core-hours count.
 void warn_of_unbilled_cores(const SubmissionPlan& plan, const Configuration& configuration,
                             const MetricsOptions& options, Warnings& warnings);
 
-// Once for each platform that has jobs.
-void warn_of_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration, Warnings& warnings);
+// Checks each platform that has jobs.
+void refuse_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration);
 
 }  // namespace rackcast

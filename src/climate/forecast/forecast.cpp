@@ -159,7 +159,7 @@ class Forecaster {
       if (!section.platform.empty()) names_.platforms.insert(section.platform);
     }
     warn_of_unbilled_cores(plan, configuration, request_.metrics, sinks_.warnings);
-    warn_of_undescribed_platforms(plan, configuration, sinks_.warnings);
+    refuse_undescribed_platforms(plan, configuration);
     RunAssessor assessor(plan, configuration, request_.metrics, sinks_.warnings);
     MachineUse use = machine_ ? machine_->use_by(plan, configuration) : MachineUse{};
     variants_.push_back({std::move(overrides), configuration, std::move(plan), std::move(timings), std::move(assessor),

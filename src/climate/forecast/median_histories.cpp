@@ -21,8 +21,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The columns by which a file of any release is recognised. Newer columns follow them.
 constexpr std::string_view median_history_header =
-    "name,section,chunk,splits,status,submit,start,finish,ncpus,energy,wrapper\n";
+    "name,section,chunk,splits,status,submit,start,finish,ncpus,energy,wrapper";
 
 template <class Number>
 std::optional<Number> unless_zero(Number number) {
@@ -31,7 +32,7 @@ std::optional<Number> unless_zero(Number number) {
 
 void write_history_csv(const History& history, SafeFile& file, const std::stop_token& stop) {
   constexpr std::size_t piece_bytes = std::size_t{1} << 16U;
-  file.write(median_history_header);
+  file.write(fmt("{},share_of_chunk\n", median_history_header));
   CsvWriter csv;
   for (const JobAttempt& attempt : history.attempts) {
     csv.cell(history.names[attempt.name]).cell(history.sections[attempt.section]);
@@ -40,6 +41,7 @@ void write_history_csv(const History& history, SafeFile& file, const std::stop_t
     csv.cell(attempt.is_completed ? "COMPLETED" : "FAILED");
     csv.cell(attempt.submit_s).cell(attempt.start_s).cell(attempt.finish_s);
     csv.cell(unless_zero(attempt.cpus)).cell(unless_zero(attempt.energy_j)).cell(unless_zero(attempt.wrapper));
+    csv.cell(unless_zero(attempt.share_of_chunk));
     if (csv.end_row().text().size() < piece_bytes) continue;
     throw_if_stopped(stop);
     file.write(std::exchange(csv, {}).text());

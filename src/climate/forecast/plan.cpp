@@ -130,7 +130,7 @@ class SubmissionPlanner {
 }  // namespace
 
 double SubmissionPlan::years_of(JobIndex job) const {
-  return simulated_years(workflow.chunk_length, std::max(1, workflow.jobs[job].splits));
+  return simulated_years(workflow.chunk_length, workflow.jobs[job].share_of_chunk);
 }
 
 SubmissionPlan plan_submission(const Configuration& configuration, const MetricsOptions& options, const Sinks& sinks) {

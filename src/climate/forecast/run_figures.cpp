@@ -99,6 +99,7 @@ History history_of_run(const SubmissionPlan& plan, const PlayedRun& run, const s
          .chunk = job.chunk,
          .split = job.split,
          .splits = job.splits,
+         .share_of_chunk = job.share_of_chunk,
          .submit_s = in_seconds(attempt.submit),
          .start_s = in_seconds(attempt.start),
          .finish_s = in_seconds(attempt.finish),

@@ -15,7 +15,7 @@ namespace {
 
 std::optional<double> years_of_first_job(const Workflow& workflow, const WorkflowSection& section) {
   if (section.running != Running::chunk || section.first_job == section.end_job) return std::nullopt;
-  return simulated_years(workflow.chunk_length, std::max(1, workflow.jobs[section.first_job].splits));
+  return simulated_years(workflow.chunk_length, workflow.jobs[section.first_job].share_of_chunk);
 }
 
 // After a recovery, Autosubmit records a job as having run until the recovery. Such a record is an outlier among the
@@ -28,7 +28,8 @@ std::vector<NameTable::Id> remove_recovered_jobs(std::vector<CountedJob>& jobs) 
     // Chunks may differ in length, so the job is compared as if it had simulated a year.
     CountedJob& pace = paces_of_size[job.cpus].emplace_back(job);
     pace.start_s = 0;
-    pace.finish_s = job.years > 0 ? job.run_s() / job.years : job.run_s();
+    pace.running_s = job.years > 0 ? job.run_s() / job.years : job.run_s();
+    pace.finish_s = pace.running_s;
   }
   std::vector<NameTable::Id> names;
   for (auto& [size, paces] : paces_of_size) {
@@ -56,7 +57,7 @@ void TimingSources::read_recorded(const std::stop_token& stop) {
   const History history = read_history(*request_.history, request_.history_options, warnings_, stop);
   recorded_configuration_ = history.configuration;
   CountedJobs counted = count_jobs(history, {.sim_section = request_.metrics.sim_section}, stop);
-  warn_of_absurd_times(history, counted.jobs, warnings_);
+  refuse_absurd_times(history, counted.jobs);
   if (const std::vector<NameTable::Id> outliers = remove_recovered_jobs(counted.jobs); !outliers.empty()) {
     warnings_.add(Place{history.source},
                   fmt("the job {} took over three times as long as is usual, as a record does after a recovery, and is "
@@ -156,6 +157,7 @@ Timings TimingSources::timings_for(const SubmissionPlan& plan, const Configurati
     if (given == request_.run_times.end() && recorded == nullptr) given = request_.run_times.find(every_section);
     if (given != request_.run_times.end()) {
       made.runs = std::make_shared<const std::vector<RunSample>>(1, RunSample{in_ms(given->second)});
+      made.is_for_full_splits = true;
     } else if (recorded != nullptr) {
       made.runs = recorded->runs;
       timings.draws_from_history = true;

@@ -21,6 +21,7 @@ struct RunSample {
 struct SectionTimings {
   std::shared_ptr<const std::vector<RunSample>> runs;
   double scale = 1;                                  // For a sample whose y is unknown.
+  bool is_for_full_splits = false;                   // The time was given, so a short last split takes its part of it.
   std::shared_ptr<const std::vector<Millis>> waits;  // Null without a queue, and on a machine.
   double power_w = 0;                                // 0 if unknown.
 };

@@ -15,7 +15,7 @@ namespace rackcast {
 namespace {
 
 struct CsvField {
-  enum : std::size_t { name, submit, start, finish, status, section, chunk, splits, ncpus, energy, wrapper };
+  enum : std::size_t { name, submit, start, finish, status, section, chunk, splits, ncpus, energy, wrapper, share };
 };
 
 std::optional<double> csv_time_s(const TypedTable& table, std::size_t row, std::size_t column) {
@@ -54,6 +54,12 @@ std::optional<std::int64_t> csv_count(const TypedTable& table, std::size_t row, 
   return count;
 }
 
+double csv_share_of_chunk(const TypedTable& table, std::size_t row) {
+  const std::optional<double> share = table.number(row, CsvField::share);
+  if (share && !(*share > 0 && *share <= 1)) table.refuse(row, CsvField::share, "it must be above 0 and at most 1");
+  return share.value_or(0);
+}
+
 double csv_energy_j(const TypedTable& table, std::size_t row) {
   const std::string_view cell = table.text(row, CsvField::energy);
   if (cell.empty()) return 0;
@@ -79,7 +85,8 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings, c
                                                    {"splits"},
                                                    {"ncpus"},
                                                    {"energy"},
-                                                   {"wrapper"}});
+                                                   {"wrapper"},
+                                                   {"share_of_chunk"}});
   const TypedTable table(std::move(text), history.source, columns, warnings, UnknownColumns::refuse_misspelt, stop);
   JobNameReader names(history.configuration);
   NameTable wrappers;
@@ -94,6 +101,7 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings, c
     }
     attempt.chunk = csv_count(table, row, CsvField::chunk).value_or(attempt.chunk);
     attempt.splits = csv_count(table, row, CsvField::splits).value_or(0);
+    attempt.share_of_chunk = csv_share_of_chunk(table, row);
     attempt.submit_s = csv_time_s(table, row, CsvField::submit);
     attempt.start_s = csv_time_s(table, row, CsvField::start);
     attempt.finish_s = csv_time_s(table, row, CsvField::finish);

@@ -26,6 +26,7 @@ struct JobAttempt {
   std::int64_t chunk = 0;
   std::int64_t split = 0;
   std::int64_t splits = 0;
+  double share_of_chunk = 0;  // The part of its chunk that the job simulates, where the record says so.
   std::optional<double> submit_s;
   std::optional<double> start_s;
   std::optional<double> finish_s;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "base/number_text.hpp"
@@ -11,6 +12,7 @@
 #include "climate/metrics/outliers.hpp"
 #include "climate/metrics/stoppable_order.hpp"
 #include "climate/metrics/wrappers.hpp"
+#include "climate/workflow/split_counter.hpp"
 
 namespace rackcast {
 namespace {
@@ -46,13 +48,13 @@ class WorkflowExtent {
 // Finds y. A key of the configuration is read only when a job needs it, so only then can it be refused.
 class YearsOfJobs {
  public:
-  YearsOfJobs(const History& history, std::optional<ChunkLength> given)
-      : history_(history), given_(given), splits_of_section_(history.sections.size()) {}
+  YearsOfJobs(const History& history, std::optional<ChunkLength> given, std::optional<NameTable::Id> sim)
+      : history_(history), given_(given), sim_(sim), splits_of_section_(history.sections.size()) {}
 
   // 0 if no chunk length is known.
   double of(const JobAttempt& attempt) {
     const std::optional<ChunkLength> length = chunk_length_of(attempt);
-    return length ? simulated_years(*length, splits_of(attempt)) : 0;
+    return length ? simulated_years(*length, share_of(attempt, *length)) : 0;
   }
 
  private:
@@ -82,29 +84,45 @@ class YearsOfJobs {
     return splits >= 1 && splits <= INT32_MAX && splits == std::floor(splits) ? static_cast<std::int64_t>(splits) : 0;
   }
 
-  // 0 unless SPLITS lists a count for the attempt's date and chunk.
-  std::int64_t saved_splits(const JobAttempt& attempt) {
-    if (!history_.configuration) return 0;
-    const Configuration& configuration = *history_.configuration;
-    const auto [found, is_new] = saved_splits_.try_emplace({attempt.section, attempt.date});
+  // Null unless the calendar cuts the chunks of the section.
+  SplitCounter* counter_of(NameTable::Id section, ChunkLength length) {
+    if (!history_.configuration) return nullptr;
+    const auto [found, is_new] = counters_.try_emplace({section, length.size, length.unit});
     if (is_new) {
-      const Setting setting = configuration.section(history_.sections[attempt.section])["SPLITS"];
-      const auto date = parse_start_date(fmt("{:012}", attempt.date));
-      if (setting.is_map() && date) found->second = read_saved_splits(configuration, setting, *date);
+      const Setting keys = history_.configuration->section(history_.sections[section]);
+      if (splits_by_calendar(keys)) found->second.emplace(*history_.configuration, keys, length);
     }
-    if (found->second.empty()) return 0;
-    const std::int64_t position = attempt.chunk - read_first_chunk(configuration);
-    return position >= 0 && position < std::ssize(found->second) ? found->second[static_cast<std::size_t>(position)]
-                                                                 : 0;
+    return found->second ? &*found->second : nullptr;
   }
 
-  std::int64_t splits_of(const JobAttempt& attempt) {
-    if (attempt.splits > 0) return attempt.splits;
-    if (attempt.chunk == 0 || attempt.split == 0) return 1;
-    std::optional<std::int64_t>& configured = splits_of_section_[attempt.section];
-    if (!configured) configured = configured_splits(attempt.section);
-    if (*configured > 0) return *configured;
-    if (const std::int64_t saved = saved_splits(attempt); saved > 0) return saved;
+  double share_of(const JobAttempt& attempt, ChunkLength length) {
+    if (attempt.share_of_chunk > 0) return attempt.share_of_chunk;
+    if (attempt.chunk == 0 || attempt.split == 0) {
+      return 1 / static_cast<double>(std::max<std::int64_t>(attempt.splits, 1));
+    }
+    SplitCounter* const counter = counter_of(attempt.section, length);
+    const auto date = counter != nullptr ? parse_start_date(fmt("{:012}", attempt.date)) : std::nullopt;
+    std::int64_t splits = attempt.splits;
+    if (splits == 0) splits = splits_of(attempt, date ? counter->count(*date, attempt.chunk) : fixed_splits(attempt));
+    return date ? counter->share(*date, attempt.chunk, attempt.split, splits) : 1 / static_cast<double>(splits);
+  }
+
+  std::int64_t fixed_splits(const JobAttempt& attempt) {
+    std::optional<std::int64_t>& splits = splits_of_section_[attempt.section];
+    if (!splits) splits = configured_splits(attempt.section);
+    return *splits;
+  }
+
+  // `configured` is 0 if the configuration gives no count. A split beyond that count ran under other settings, so the
+  // count does not tell how much it simulated.
+  std::int64_t splits_of(const JobAttempt& attempt, std::int64_t configured) {
+    if (configured >= attempt.split) return configured;
+    if (configured > 0 && attempt.section == sim_) {
+      history_.configuration->section(history_.sections[attempt.section])["SPLITS"].refuse(
+          fmt("that gives chunk {} only {}, but {} is split {}; use the configuration with which the jobs ran",
+              attempt.chunk, count_of(static_cast<std::size_t>(configured), "split"),
+              in_quotes(history_.names[attempt.name]), attempt.split));
+    }
     if (highest_split_.empty()) {
       for (const JobAttempt& other : history_.attempts) {
         if (other.split == 0) continue;
@@ -117,10 +135,11 @@ class YearsOfJobs {
 
   const History& history_;
   std::optional<ChunkLength> given_;
+  std::optional<NameTable::Id> sim_;
   std::optional<ChunkLength> configured_;
   bool has_read_length_ = false;
   std::vector<std::optional<std::int64_t>> splits_of_section_;
-  std::map<std::pair<NameTable::Id, std::int64_t>, std::vector<std::int64_t>> saved_splits_;  // By section and date.
+  std::map<std::tuple<NameTable::Id, std::int64_t, ChunkUnit>, std::optional<SplitCounter>> counters_;
   std::map<ChunkKey, std::int64_t> highest_split_;
 };
 
@@ -158,7 +177,7 @@ CountedJobs count_jobs(const History& history, const MetricsOptions& options, co
   const std::optional<NameTable::Id> sim = history.sections.find(to_upper(options.sim_section));
   const std::optional<NameTable::Id> transfer = history.sections.find("TRANSFER");
   const WorkflowExtent workflow(history);
-  YearsOfJobs years(history, options.chunk_length);
+  YearsOfJobs years(history, options.chunk_length, sim);
   CountedJobs counted;
   counted.workflow_has_transfer = history.configuration && history.configuration->section("TRANSFER").exists();
   counted.jobs.reserve(history.attempts.size());

@@ -28,7 +28,7 @@ void warn_of_timeless_jobs(const History& history, const MetricsOptions& options
 
 }  // namespace
 
-void warn_of_absurd_times(const History& history, std::span<const CountedJob> jobs, Warnings& warnings) {
+void refuse_absurd_times(const History& history, std::span<const CountedJob> jobs) {
   // A real record has no job that waited or ran from the first day of 1970 into this century.
   const auto leaps = [](double from_s, double to_s) { return std::abs(from_s) < in_seconds(one_day) && to_s > 1e9; };
   for (const CountedJob& job : jobs) {

@@ -7,9 +7,8 @@
 
 namespace rackcast {
 
-// Warns of times that are probably no seconds, and refuses a wait or a run of decades, which comes from a 0 that
-// stands for an unknown time.
-void warn_of_absurd_times(const History& history, std::span<const CountedJob> jobs, Warnings& warnings);
+// Refuses a wait or a run of decades, which comes from a 0 that stands for an unknown time.
+void refuse_absurd_times(const History& history, std::span<const CountedJob> jobs);
 
 // Warns where the figures rest on a queue time or a number of splits that the history does not hold, or lack
 // a job without a run time that `not_considered` does not list.

@@ -31,8 +31,8 @@ double units_per_year(ChunkUnit unit) {
 
 }  // namespace
 
-double simulated_years(ChunkLength length, std::int64_t splits) {
-  return static_cast<double>(length.size) / units_per_year(length.unit) / static_cast<double>(splits);
+double simulated_years(ChunkLength length, double share_of_chunk) {
+  return static_cast<double>(length.size) / units_per_year(length.unit) * share_of_chunk;
 }
 
 void SimSums::add(double job_years, double job_queue_s, double job_run_s, double job_energy_j, double job_cpus) {

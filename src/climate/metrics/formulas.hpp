@@ -53,8 +53,8 @@ struct Figures {
   Figure footprint_g;
 };
 
-// y, for one of `splits` parts of a chunk.
-[[nodiscard]] double simulated_years(ChunkLength length, std::int64_t splits = 1);
+// y, for a job that simulates that part of a chunk.
+[[nodiscard]] double simulated_years(ChunkLength length, double share_of_chunk);
 
 [[nodiscard]] Figures figures_of(const SimSums& sums, const Circumstances& given);
 

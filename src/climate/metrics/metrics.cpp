@@ -100,9 +100,9 @@ Metrics compute_metrics(History history, const MetricsOptions& options, Warnings
                         const std::stop_token& stop) {
   CountedJobs counted = count_jobs(history, options, stop);
   refuse_unknown_chunk_length(history, counted.jobs);
-  warn_of_absurd_times(history, counted.jobs, warnings);
+  refuse_absurd_times(history, counted.jobs);
   warn_of_assumptions(history, counted.jobs, options, warnings);
-  if (history.configuration) warn_of_undescribed_platform(*history.configuration, options.sim_section, warnings);
+  if (history.configuration) refuse_undescribed_platform(*history.configuration, options.sim_section);
   Metrics metrics{.platform = sim_platform(history.configuration, options),
                   .sim_section = to_upper(options.sim_section),
                   .post_section = to_upper(options.post_section),

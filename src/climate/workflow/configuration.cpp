@@ -148,7 +148,8 @@ Configuration read_configuration(const std::filesystem::path& path, Warnings& wa
 
 Configuration stored_configuration(const std::string& json, const std::string& origin, const std::stop_token& stop) {
   Warnings unheard;
-  YamlNode root = parse_yaml(without_surrogates(json), origin, unheard, stop);
+  // Nobody can mend a stored copy, whose keys may differ in their case alone.
+  YamlNode root = parse_yaml(without_surrogates(json), origin, unheard, stop, RepeatedKeys::keep_last);
   if (!root.is(YamlNode::Kind::map)) throw InputError(Place{origin}, "is not a JSON object");
   drop_curly_quotes(root, unheard);
   const YamlNode* autosubmit3 = root.find("EXP");

@@ -229,11 +229,26 @@ class ConfigurationFinder {
     return file;
   }
 
-  [[nodiscard]] fs::path path_from(std::string written) {
+  [[nodiscard]] fs::path project_folder() {
     const YamlNode* project = known_.find("PROJECT");
     const YamlNode* destination = project == nullptr ? nullptr : project->find("PROJECT_DESTINATION");
     const std::string folder = destination == nullptr ? "project_files" : substitution_.resolved(*destination, known_);
-    replace_ignoring_case(written, "%PROJDIR%", (root_ / "proj" / folder).string());
+    return root_ / "proj" / folder;
+  }
+
+  // Autosubmit passes over an included file that is missing, but it would first have fetched the project.
+  void refuse_unfetched_project(const YamlNode& path) {
+    if (!to_upper(path.text()).contains("%PROJDIR%")) return;
+    const std::string type = to_lower(Setting(known_)["PROJECT"]["PROJECT_TYPE"].written());
+    if ((type != "git" && type != "svn" && type != "local") || is_folder(project_folder())) return;
+    throw InputError(path.place(),
+                     fmt("CUSTOM_CONFIG names {}, but the project's folder {} does not exist; put the project there, "
+                         "or give conf/metadata/experiment_data.yml, which Autosubmit has merged",
+                         in_quotes(path.text()), project_folder().string()));
+  }
+
+  [[nodiscard]] fs::path path_from(std::string written) {
+    replace_ignoring_case(written, "%PROJDIR%", project_folder().string());
     replace_ignoring_case(written, "%ROOTDIR%", root_.string());
     const char* home = std::getenv("HOME");
     if (written.starts_with("~/") && home != nullptr) written.replace(0, 1, home);
@@ -249,7 +264,9 @@ class ConfigurationFinder {
       if (!entry.items().empty()) throw InputError(entry.place(), "DEFAULT.CUSTOM_CONFIG must hold paths");
       for (const std::string_view word : words_of(entry.text(), is_list ? "" : ", \t\n")) {
         // One at a time: a path may use what the files before it have set.
-        const std::string resolved = substitution_.resolved(YamlNode(std::string(word), entry.origin()), known_);
+        const YamlNode path(std::string(word), entry.origin());
+        refuse_unfetched_project(path);
+        const std::string resolved = substitution_.resolved(path, known_);
         const bool is_several = resolved.starts_with('[') && resolved.ends_with(']');
         for (const std::string_view one : words_of(resolved, is_several ? "[]," : "")) {
           include(path_from(std::string(one)), entry.place(), layer);

@@ -16,6 +16,11 @@ constexpr std::string_view keys_of_submission =
 constexpr std::string_view keys_of_resources = "PROCESSORS THREADS TASKS NODES EXCLUSIVE PROCESSORS_PER_NODE WALLCLOCK";
 constexpr std::string_view keys_of_splits = "SPLITSIZE SPLITSIZEUNIT SPLITPOLICY";
 
+// Autosubmit does not run without these, so a default in their place would describe no real experiment.
+constexpr auto demanded_keys =
+    std::to_array<std::string_view>({"DEFAULT", "EXPERIMENT", "JOBS", "EXPID", "HPCARCH", "DATELIST", "MEMBERS",
+                                     "NUMCHUNKS", "CHUNKSIZE", "CHUNKSIZEUNIT"});
+
 struct KeysOfMap {
   std::string_view map;
   std::array<std::string_view, 4> groups;
@@ -60,8 +65,10 @@ void warn_of_slips_in(const Setting& map, std::span<const std::string_view> know
     const auto meant = std::ranges::find_if(
         known, [&](std::string_view key) { return is_slip_for(written, key) && !map[key].exists(); });
     if (meant == known.end()) continue;
-    warnings.add(entry.place(), fmt("{} has no effect; did you mean {}{}?", entry.path(), *meant,
-                                    written == entry.key() ? "" : ", a colon and a blank"));
+    const std::string message = fmt("{} has no effect; did you mean {}{}?", entry.path(), *meant,
+                                    written == entry.key() ? "" : ", a colon and a blank");
+    if (std::ranges::contains(demanded_keys, *meant)) throw InputError(entry.place(), message);
+    warnings.add(entry.place(), message);
   }
 }
 
@@ -113,7 +120,7 @@ void warn_of_misspelt_keys(const Configuration& configuration, Warnings& warning
   }
 }
 
-void warn_of_undescribed_platform(const Configuration& configuration, std::string_view section, Warnings& warnings) {
+void refuse_undescribed_platform(const Configuration& configuration, std::string_view section) {
   const std::string name = configuration.platform_name(section);
   if (name.empty() || name == "LOCAL" || configuration.platform_of(section).exists()) return;
   const std::span<const std::string> described = configuration["PLATFORMS"].keys();
@@ -121,9 +128,7 @@ void warn_of_undescribed_platform(const Configuration& configuration, std::strin
   constexpr std::size_t most_compared = 1000;
   const std::string hint = did_you_mean_among(name, described.first(std::min(described.size(), most_compared)));
   const Setting naming = configuration.section(section)["PLATFORM"].or_else(configuration["DEFAULT"]["HPCARCH"]);
-  if (is_from_override(naming)) naming.refuse("PLATFORMS does not describe it" + hint);
-  warnings.add(configuration.section(section).place(),
-               fmt("{} runs on {}, which PLATFORMS does not describe{}", to_upper(section), in_quotes(name), hint));
+  naming.refuse("PLATFORMS does not describe it" + hint);
 }
 
 }  // namespace rackcast

@@ -20,11 +20,12 @@ namespace rackcast {
 // Refuses the keys that leave the graph as it is, but would change a forecast in a way that it does not model.
 void refuse_unmodelled_keys(const Configuration& configuration);
 
-// Other keys are a project's own, so only one that is nearly a known and absent key gets a warning.
+// Other keys are a project's own, so only one that is nearly a known and absent key gets a warning: Autosubmit
+// ignores it too. If Autosubmit does not run without the known key, the slip is refused.
 void warn_of_misspelt_keys(const Configuration& configuration, Warnings& warnings);
 
-// A platform need not be described, so a slip in its name would lose its node size and limits unseen.
-// A name that --set gives is refused.
-void warn_of_undescribed_platform(const Configuration& configuration, std::string_view section, Warnings& warnings);
+// Autosubmit does not run a job on a platform that PLATFORMS lacks, and a slip in the name would lose the node size and
+// the limits. A configuration without any PLATFORMS passes, since users often keep that file to themselves.
+void refuse_undescribed_platform(const Configuration& configuration, std::string_view section);
 
 }  // namespace rackcast

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/text.hpp"
+#include "climate/workflow/split_counter.hpp"
 #include "climate/workflow/words.hpp"
 
 namespace rackcast {
@@ -140,83 +141,29 @@ SectionLayout section_axes(const JobLayout& layout, const Setting& section, Runn
   return axes;
 }
 
-// How many splits the jobs of one section have; 0 for none.
-class SplitCounter {
- public:
-  SplitCounter(const Setting& section, const Configuration& configuration, const JobLayout& layout,
-               const SectionLayout& axes)
-      : layout_(layout), splits_(section["SPLITS"]) {
-    if (!splits_.is_map() && !equal_ignoring_case(splits_.text().value_or(""), "auto")) {
-      fixed_ = std::max<std::int64_t>(0, splits_.integer(INT32_MIN).value_or(0));
-      return;
-    }
-    if (!axes.has(chunk_axis) || section["SYNCHRONIZE"].is_set()) {
-      splits_.refuse("that needs RUNNING: chunk and no SYNCHRONIZE");
-    }
-    if (splits_.is_map()) {
-      for (const auto date : layout.start_dates) saved_.push_back(read_saved_splits(configuration, splits_, date));
-      return;
-    }
-    const Setting experiment = configuration["EXPERIMENT"];
-    const ChunkUnit chunk_unit = layout.workflow.chunk_length.unit;
-    const Setting unit = experiment["SPLITSIZEUNIT"].or_else(section["SPLITSIZEUNIT"]);
-    unit_ = read_chunk_unit(unit).value_or(static_cast<ChunkUnit>(std::max(0, static_cast<int>(chunk_unit) - 1)));
-    if (unit_ > chunk_unit)
-      unit.refuse(fmt("a split cannot be longer than a chunk's unit, the {}", name_of(chunk_unit)));
-    size_ = section["SPLITSIZE"].or_else(experiment["SPLITSIZE"]).integer(1).value_or(1);
-    constexpr std::array<std::string_view, 2> policies{"flexible", "strict"};
-    is_strict_ = section["SPLITPOLICY"].or_else(experiment["SPLITPOLICY"]).choice(policies) == 1;
-    const bool counts_days = chunk_unit >= ChunkUnit::month && unit_ <= ChunkUnit::day;
-    if (counts_days) calendar_ = static_cast<Calendar>(experiment["CALENDAR"].choice(calendar_names).value_or(0));
-  }
-
-  [[nodiscard]] std::int64_t count(std::int32_t date, std::int32_t chunk) const {
-    if (fixed_) return *fixed_;
-    if (!saved_.empty()) {
-      return saved_[static_cast<std::size_t>(date - 1)][static_cast<std::size_t>(chunk - layout_.first_chunk)];
-    }
-    const auto units = units_in_chunk(layout_.start_dates[static_cast<std::size_t>(date - 1)],
-                                      layout_.workflow.chunk_length, chunk, unit_, calendar_);
-    if (!units) splits_.refuse(fmt("chunk {} lies too far ahead to count its days", chunk));
-    const auto chunk_holds = [&] { return count_of(static_cast<std::size_t>(*units), name_of(unit_)); };
-    if (size_ > *units) {
-      splits_.refuse(fmt("a SPLITSIZE of {} is longer than chunk {}, which has {}", size_, chunk, chunk_holds()));
-    }
-    if (is_strict_ && *units % size_ != 0) {
-      splits_.refuse(fmt("SPLITPOLICY is strict, and a SPLITSIZE of {} does not divide the {} of chunk {}", size_,
-                         chunk_holds(), chunk));
-    }
-    return (*units + size_ - 1) / size_;
-  }
-
- private:
-  const JobLayout& layout_;
-  Setting splits_;
-  std::optional<std::int64_t> fixed_;
-  std::vector<std::vector<std::int64_t>> saved_;
-  Calendar calendar_ = Calendar::standard;
-  ChunkUnit unit_ = ChunkUnit::hour;
-  std::int64_t size_ = 1;
-  bool is_strict_ = false;
-};
-
 void add_section(JobLayout& layout, const Setting& section, const Configuration& configuration) {
   std::vector<WorkflowJob>& jobs = layout.workflow.jobs;
   const auto running = static_cast<Running>(section["RUNNING"].choice(running_names).value_or(0));
   const auto index = static_cast<std::uint32_t>(layout.sections.size());
   const auto first_job = static_cast<JobIndex>(jobs.size());
   SectionLayout axes = section_axes(layout, section, running);
-  const SplitCounter counter(section, configuration, layout, axes);
+  if (splits_by_calendar(section) && (!axes.has(chunk_axis) || section["SYNCHRONIZE"].is_set())) {
+    section["SPLITS"].refuse("that needs RUNNING: chunk and no SYNCHRONIZE");
+  }
+  SplitCounter counter(configuration, section, layout.workflow.chunk_length);
   for (const std::int32_t date : axes.coordinates[date_axis]) {
+    // Jobs without a date have a fixed number of splits, for which any date serves.
+    const std::chrono::sys_seconds start_date = layout.start_dates[static_cast<std::size_t>(std::max(date, 1) - 1)];
     for (const std::int32_t member : axes.coordinates[member_axis]) {
       for (const std::int32_t chunk : axes.coordinates[chunk_axis]) {
         axes.first_job_of_cell.push_back(static_cast<JobIndex>(jobs.size()));
-        const std::int64_t splits = counter.count(date, chunk);
+        const std::int64_t splits = counter.count(start_date, chunk);
         if (std::ssize(jobs) + std::max<std::int64_t>(splits, 1) > std::int64_t{most_workflow_jobs}) {
           refuse_too_many_jobs(section);
         }
         for (std::int32_t split = splits > 0 ? 1 : 0; split <= splits; ++split) {
-          jobs.push_back({index, date, member, chunk, split, static_cast<std::int32_t>(splits)});
+          jobs.push_back({index, date, member, chunk, split, static_cast<std::int32_t>(splits),
+                          counter.share(start_date, chunk, split, splits)});
         }
       }
     }

@@ -39,6 +39,7 @@ struct WorkflowJob {
   std::int32_t chunk = 0;
   std::int32_t split = 0;
   std::int32_t splits = 0;
+  double share_of_chunk = 1;  // The part of its chunk that the job simulates.
 };
 
 // The job at the other end of an edge.
