@@ -2,6 +2,9 @@
 
 /** @typedef {{key: string, label: string, unit: string, meaning: string, lessIsBetter: boolean}} Figure */
 
+/** Up to this `work_lost_share`, the page shows it only among all figures. */
+export const negligibleWorkLost = 0.001;
+
 /** Less is better unless a row ends in `false`. @type {[string, string, string, string, boolean?][]} */
 const figureRows = [
   [
@@ -63,13 +66,14 @@ const figureRows = [
   ],
   ["makespan_s", "Duration", "s", "Simulated time from the start until the last task ended."],
   ["cpu_utilization_mean", "CPU utilization", "share", "The share of all hosts' CPU capacity that was used.", false],
+  ["work_lost_share", "Work lost", "share", "The share of the CPU and GPU work that tasks demanded and did not get."],
   ["tasks_total", "Tasks", "", "All tasks of the workload.", false],
   ["tasks_completed", "Tasks completed", "", "Tasks that ran to their end.", false],
   [
     "tasks_terminated",
     "Tasks terminated",
     "",
-    "Tasks that never completed: they fit no host, failed too often, or lost a parent.",
+    "Tasks that never completed: they fit no host, reached their time limit, failed too often, or lost a parent.",
   ],
   ["tasks_late", "Tasks late", "", "Tasks that completed after their deadline."],
   ["task_failures", "Task failures", "", "Attempts that an outage ended."],

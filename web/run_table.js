@@ -1,5 +1,6 @@
 // The runs side by side, to sort and filter.
 import { button, chooser, el, fill, note, scrollable, section } from "./dom.js";
+import { negligibleWorkLost } from "./figures.js";
 import { changeText, clipped, countOf, decimalsFor, extent, fixed, unitFor } from "./format.js";
 import { saveCsv } from "./save.js";
 
@@ -156,9 +157,9 @@ export class RunTable {
   #showColumns(showsAll) {
     const runs = this.#runs;
     const losesTasks = runs.page.runs.figures.tasks_terminated?.some((tasks) => tasks);
-    const figures = showsAll
-      ? runs.figures
-      : runs.figuresOf(...(losesTasks ? ["tasks_terminated"] : []), ...mainFigureKeys);
+    const losesWork = runs.page.runs.figures.work_lost_share?.some((share) => (share ?? 0) > negligibleWorkLost);
+    const lossKeys = [...(losesTasks ? ["tasks_terminated"] : []), ...(losesWork ? ["work_lost_share"] : [])];
+    const figures = showsAll ? runs.figures : runs.figuresOf(...lossKeys, ...mainFigureKeys);
     this.#columns = [
       { ...settingColumn(runs.scenario), label: "Scenario", style: undefined, cell: (row) => this.#scenarioCell(row) },
       ...(runs.page.seed_count > 1 ? [{ ...settingColumn(runs.seed), label: "Seed" }] : []),

@@ -2,6 +2,7 @@
 import { comparisonSection } from "./comparisons.js";
 import { courseCharts } from "./course.js";
 import { button, card, chooser, el, fill, plainTable, section } from "./dom.js";
+import { negligibleWorkLost } from "./figures.js";
 import { changeText, clipped, countOf, extent, fixed, indices, quantity, quantityElement, sentence } from "./format.js";
 import { changeElement, RunTable } from "./run_table.js";
 import { Runs } from "./runs.js";
@@ -14,14 +15,19 @@ function againstBaseline(runs, figure, row) {
 }
 
 /** A run that drops work looks better than it is. @param {Runs} runs @param {number} row */
-function lostTasks(runs, row) {
+function lostWork(runs, row) {
   const tasks = runs.value("tasks_terminated", row);
-  return tasks ? el("strong", { class: "worse" }, `${countOf(tasks, "task")} never completed`) : null;
+  const share = runs.value("work_lost_share", row) ?? 0;
+  const losses = [];
+  if (tasks) losses.push(`${countOf(tasks, "task")} never completed`);
+  if (share > negligibleWorkLost) losses.push(`${quantity(share, "share")} of the work was lost`);
+  return losses.length ? el("strong", { class: "worse" }, losses.join(" and ")) : null;
 }
 
 /** @param {Runs} runs @param {number} row */
 function runCards(runs, row) {
   const keys = [
+    ...((runs.value("work_lost_share", row) ?? 0) > negligibleWorkLost ? ["work_lost_share"] : []),
     "carbon_total_kg",
     "total_cost",
     "grid_energy_kwh",
@@ -167,7 +173,7 @@ function bestCard(runs, figure, heading) {
     el("span", {}, link, others),
     ...runs.traits(row).slice(0, 4),
     figure.key === "total_cost" && "In the currency of the prices.",
-    lostTasks(runs, row),
+    lostWork(runs, row),
     `The highest is ${quantity(highest, figure.unit)}.`,
   );
 }
@@ -177,7 +183,7 @@ function studySentence(runs) {
   const [figure] = runs.burdens;
   if (!figure) return "";
   const { row, lowest, highest } = lowestRun(runs, figure.key);
-  const lost = lostTasks(runs, row);
+  const lost = lostWork(runs, row);
   const caveat = lost ? ` But in ${runs.name(row).toLowerCase()}, ${lost.textContent}.` : "";
   const what = figure.label.toLowerCase();
   if (lowest === highest) return `The ${what} is ${quantity(lowest, figure.unit)} in every run that has one.${caveat}`;

@@ -50,6 +50,13 @@ std::string size_trial_line(const SizeRequest& request, const SizeTrial& trial) 
   if (trial.tasks_unplaceable > 0) {
     parts.push_back(fmt("no host fits {}", count_of(static_cast<std::size_t>(trial.tasks_unplaceable), "task")));
   }
+  if (trial.tasks_slowed_to_limit > 0) {
+    parts.push_back(
+        fmt("{} slowed past the time limit", count_of(static_cast<std::size_t>(trial.tasks_slowed_to_limit), "task")));
+  }
+  if (trial.extra_work_lost_share > 0) {
+    parts.push_back(fmt("{:.3g}% more of the work is lost than at --max", 100 * trial.extra_work_lost_share));
+  }
   const std::size_t width = std::max(std::to_string(request.least).size(), std::to_string(request.most).size());
   return fmt("{:>{}}  {:<6}  {}\n", trial.value, width, trial.passed ? "passes" : "fails", join(parts, ", "));
 }

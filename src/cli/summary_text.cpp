@@ -43,12 +43,17 @@ bool differs_between_runs(const Column& column) {
   return differs(column.is_present) || differs(column.integers) || differs(column.reals) || differs(column.texts);
 }
 
+bool is_negligible_loss(const Column& column) {
+  return column.name == "work_lost_share" &&
+         std::ranges::all_of(column.reals, [](double share) { return share <= negligible_work_lost_share; });
+}
+
 std::string one_run_text(const SummaryTable& table) {
   std::vector<TextRow> rows;
   bool is_figure = false;
   for (const Column& column : table.columns) {
     is_figure |= column.name == "hosts";
-    if (column.is_null(0) || column.name == "scenario") continue;
+    if (column.is_null(0) || column.name == "scenario" || is_negligible_loss(column)) continue;
     rows.push_back({column.name, is_figure ? figure_text(column, 0) : label_text(column, 0)});
   }
   return text_table(rows);
@@ -66,10 +71,11 @@ std::string heading_of(const Column& column, const SummaryTable& table) {
 
 ShownColumns main_figures(const SummaryTable& table) {
   ShownColumns figures;
-  for (const std::string_view name : {"tasks_terminated", "makespan_s", "wait_p95_s", "grid_energy_kwh",
-                                      "peak_power_kw", "carbon_total_kg", "total_cost"}) {
+  for (const std::string_view name : {"tasks_terminated", "work_lost_share", "makespan_s", "wait_p95_s",
+                                      "grid_energy_kwh", "peak_power_kw", "carbon_total_kg", "total_cost"}) {
     const Column* column = table.find(name);
-    if (column == nullptr || (!differs_between_runs(*column) && column->is_null(0))) continue;
+    if (column == nullptr || is_negligible_loss(*column) || (!differs_between_runs(*column) && column->is_null(0)))
+      continue;
     if (name != "tasks_terminated" || differs_between_runs(*column) || column->number(0) > 0) figures.push_back(column);
   }
   return figures;

@@ -21,7 +21,7 @@ struct Attempt {
   Millis placed{0};
   Millis started = never;  // Later than `placed` if a host had to boot; `never` if it failed before.
   Millis ended = never;
-  Millis from{0};                  // The position at which it started, unless it has a recording.
+  Millis from{0};                  // The position at which it started, in whole ms.
   std::int64_t lost_ms = 0;        // The progress that its failure cost.
   std::int64_t checkpoint_ms = 0;  // What it added to the task's checkpoint delay in the end.
   std::size_t first_host = 0;      // In `Schedule::attempt_hosts`.
@@ -93,6 +93,11 @@ struct Schedule {
   [[nodiscard]] Playback::Plan plan_of(const Attempt& attempt) const;
   // What an attempt that runs at `time` has added to the checkpoint delay before then.
   [[nodiscard]] std::int64_t checkpoint_ms_before(const Attempt& attempt, Millis time) const;
+
+  // Whether the task was terminated as this attempt ended: at its time limit, or by its last allowed failure.
+  [[nodiscard]] static bool terminates_task(const Attempt& attempt) {
+    return attempt.outcome == Outcome::timed_out || (attempt.outcome == Outcome::failed && attempt.next == no_attempt);
+  }
 
   struct Starts {
     Millis first = never;

@@ -61,6 +61,13 @@ std::optional<double> SiteSupply::overdrawn_power_w() const {
   return in_watts(highest);
 }
 
+double closing_power_kw(std::span<const SiteSupply> sites, Millis end) {
+  const Millis from = std::max(end - quarter_hour, Millis{0});
+  Picojoules energy = 0;
+  for (const SiteSupply& site : sites) energy += site.energy_until(end) - site.energy_until(from);
+  return in_joules(energy) / in_ms(end - from);
+}
+
 MeteredPeaks meter_peaks(std::span<const SiteSupply> sites, const std::optional<DemandCharge>& charge, Millis end) {
   MeteredPeaks peaks;
   const double period_ms = charge ? static_cast<double>(charge->days) * in_ms(one_day) : in_ms(never);
@@ -73,7 +80,8 @@ MeteredPeaks meter_peaks(std::span<const SiteSupply> sites, const std::optional<
       const Millis to = std::min(from + quarter_hour, end);
       const Picojoules before = std::exchange(energy, 0);
       for (const SiteSupply& site : sites) energy += site.energy_until(to);
-      peak_kw = std::max(peak_kw, in_joules(energy - before) / in_ms(to - from));
+      peak_kw =
+          std::max(peak_kw, to < end ? in_joules(energy - before) / in_ms(quarter_hour) : closing_power_kw(sites, end));
     }
     peaks.peak_kw = std::max(peaks.peak_kw.value_or(0), peak_kw);
     if (charge) *peaks.demand_cost += charge->per_kw * peak_kw * (in_ms(period_to - period_from) / period_ms);

@@ -46,6 +46,11 @@ struct MeteredPeaks {
   std::optional<double> demand_cost;
 };
 
+// The mean power of all sites in the last quarter hour of a run, or in all of a shorter run. It stands in for what is
+// left after the last whole quarter hour, since a mean over a few seconds is no peak that a utility would see. `end` is
+// above 0.
+[[nodiscard]] double closing_power_kw(std::span<const SiteSupply> sites, Millis end);
+
 [[nodiscard]] MeteredPeaks meter_peaks(std::span<const SiteSupply> sites, const std::optional<DemandCharge>& charge,
                                        Millis end);
 

@@ -21,10 +21,10 @@ std::string describe_hosts(const ScheduleInput& input, const ScheduleInput::Grou
 
 }  // namespace
 
-Need need_of(const Task& task, Scaling scaling) {
+Need need_of(const Task& task) {
   return {.per_host = {task.cpu_count, task.memory_mib, task.gpu_count},
           .hosts = task.node_count,
-          .needs_working_gpu = scaling == Scaling::perfect && task.profile.uses_gpu()};
+          .needs_working_gpu = task.profile.uses_gpu()};
 }
 
 Capacity capacity_of(const Hardware& hardware) {
@@ -65,7 +65,7 @@ void ConservativeRules::check(const Task& task) {
   check_kind(task, index == queues_.general());
   if (!used_[index]) used_[index] = describe_queue(index);
   Queue& queue = *used_[index];
-  const Need need = need_of(task, input_.scaling);
+  const Need need = need_of(task);
   const bool can_run = queue.capacity.suits(need) && std::cmp_less_equal(need.hosts, queue.most_hosts);
   if (can_run && !exclusive_) check_sharing({need.per_host, task.id}, queue);
 }

@@ -47,7 +47,7 @@ struct Capacity {
   bool operator==(const Capacity&) const = default;
 };
 
-[[nodiscard]] Need need_of(const Task& task, Scaling scaling);
+[[nodiscard]] Need need_of(const Task& task);
 [[nodiscard]] Capacity capacity_of(const Hardware& hardware);
 
 [[nodiscard]] inline Millis estimate_of(const Task& task) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <variant>
 #include <vector>
@@ -41,6 +42,11 @@ struct SampledFailures {
 };
 
 using FailureModel = std::variant<std::monostate, TracedFailures, SampledFailures>;
+
+// An outage normally hits its share of the hosts, rounded to a whole number. This says whether the shares of a model
+// are so small that it would then never strike, or hardly ever. Its outages are rounded up or down by chance instead:
+// 0.1% of 277 hosts is one host in 27.7% of the outages, and none in the others.
+[[nodiscard]] bool outages_round_to_no_host(const FailureModel& model, std::size_t hosts);
 
 struct CheckpointModel {
   Millis interval = one_hour;

@@ -56,6 +56,8 @@ struct FilterPolicy {
   std::int64_t subset_size = 1;
   bool skips = false;
   std::optional<TimeShift> time_shift;
+  // Without it, as in OpenDC2, a task under NoDelay may get a host without a GPU, and its GPU work is then lost.
+  bool gpu_tasks_need_gpu = false;
   bool operator==(const FilterPolicy&) const = default;
 };
 

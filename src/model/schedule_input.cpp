@@ -13,6 +13,7 @@ bool draws_from_seed(const Scenario& scenario) {
   if (filtering != nullptr && filtering->subset_size > 1) return true;
   if (const auto* traced = std::get_if<TracedFailures>(&scenario.failures)) {
     const std::size_t hosts = scenario.topology->host_count();
+    if (outages_round_to_no_host(scenario.failures, hosts)) return true;
     return std::ranges::any_of(*traced->rows, [&](const Outage& outage) {
       const auto hit = static_cast<std::size_t>(round_half_up(static_cast<double>(hosts) * outage.intensity));
       return hit > 0 && hit < hosts;

@@ -15,7 +15,7 @@ struct PowerStep {
 };
 
 // The power of a site's hosts together. It is known exactly at *cuts*: time zero, the end, samples, quarter
-// hours and the rows of traces. Only cuts that follow a change of power are stored.
+// hours, a quarter hour before the end, and the rows of traces. Only cuts that follow a change of power are stored.
 struct SitePower {
   struct Knot {
     Millis time;

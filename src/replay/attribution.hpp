@@ -34,6 +34,8 @@ struct Guest {
   Millis starts_at;  // `never` once it has.
   Millis ends_at;
   std::int32_t cores;
+  bool fails = false;  // These two say how its stay ends.
+  bool is_terminated = false;
 };
 
 // Divides the energy of one host among its guests, each time they change.

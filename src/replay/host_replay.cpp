@@ -16,6 +16,22 @@ double idle_gpus_power_w(const HostGroup& group) {
   return power_w;
 }
 
+// The GPU work that an attempt demands from `now`, where `playback` stands, until it ends.
+double gpu_work_mhz_ms(Playback playback, Millis now, Millis end) {
+  Meter meter;
+  meter.set(now, playback.demand().gpu_mhz, 0);
+  for (now = playback.next_change(); now < end; now = playback.next_change()) {
+    playback.advance(now);
+    meter.set(now, playback.demand().gpu_mhz, 0);
+  }
+  return meter.missed_until(end);
+}
+
+void count_loss(HostLosses& losses, const Guest& guest) {
+  losses.failed += guest.fails ? 1 : 0;
+  losses.terminated += guest.is_terminated ? 1 : 0;
+}
+
 }  // namespace
 
 std::int64_t idle_power_nw(const HostGroup& group) {
@@ -138,7 +154,9 @@ void HostReplay::change_roster(Millis now) {
     guests_.push_back({.visit = setting_->rosters.first_visit(host_) + visits_begun_,
                        .starts_at = attempt.started,
                        .ends_at = attempt.ended,
-                       .cores = schedule.task(attempt.task).cpu_count});
+                       .cores = schedule.task(attempt.task).cpu_count,
+                       .fails = attempt.outcome == Outcome::failed,
+                       .is_terminated = Schedule::terminates_task(attempt)});
   }
   for (Guest& guest : guests_) {
     if (guest.starts_at <= now) start(guest, now);
@@ -162,10 +180,14 @@ void HostReplay::start(Guest& guest, Millis now) {
   next_changes_.insert(next_changes_.begin() + place, playback.next_change());
   cpu_demands_mhz_.insert(cpu_demands_mhz_.begin() + place, playback.demand().cpu_mhz);
   if (setting_->follows_tasks) users_cpu_.insert(static_cast<std::size_t>(place));
+  if (playback.uses_gpu() && gpus_.empty() && setting_->totals_work) {
+    homeless_gpu_mhz_ms_ += gpu_work_mhz_ms(playback, now, attempt.ended);
+  }
   guest.starts_at = never;
 }
 
 void HostReplay::leave(const Guest& guest, Millis now) {
+  count_loss(losses_since_sample_, guest);
   const auto user = std::ranges::lower_bound(users_, guest.visit, {}, &User::visit);
   if (user == users_.end() || user->visit != guest.visit) return;
   const auto place = user - users_.begin();
@@ -260,6 +282,15 @@ void HostReplay::report_tasks(Millis now, std::vector<TaskUsage>& usages) {
   for (std::size_t user = 0; user < users_.size(); ++user) report(user, now, true, usages);
 }
 
+void HostReplay::add_work(Millis now, WorkTotals& totals) const {
+  totals.used_mhz_ms += cpu_.used_until(now);
+  totals.missed_mhz_ms += cpu_.missed_until(now) + homeless_gpu_mhz_ms_;
+  for (const Gpu& gpu : gpus_) {
+    totals.used_mhz_ms += gpu.meter.used_until(now);
+    totals.missed_mhz_ms += gpu.meter.missed_until(now);
+  }
+}
+
 void HostReplay::fill_row(const Sample& sample, HostRow& row, GpuRow* gpus) {
   const Picojoules energy = energy_until(sample.time);
   const Millis downtime = downtime_ + (mode_ == HostMode::on ? Millis{0} : sample.time - mode_since_);
@@ -273,13 +304,15 @@ void HostReplay::fill_row(const Sample& sample, HostRow& row, GpuRow* gpus) {
          .group = group_,
          .gpus = gpus,
          .host = host_,
-         .tasks = static_cast<std::int32_t>(guests_.size())};
+         .tasks = static_cast<std::int32_t>(guests_.size()),
+         .losses = std::exchange(losses_since_sample_, {})};
   for (std::size_t device = 0; device < gpus_.size(); ++device) {
     gpus[device] = {gpus_[device].meter.read(sample.time), gpus_[device].power_w};
   }
   if (!sample.is_last) return;
   // Its rates are those from before the end, but its states are those after it.
   row.tasks = 0;
+  for (const Guest& guest : guests_) count_loss(row.losses, guest);
   for (const HostChange& change : coming_changes_) {
     if (change.mode == HostMode::on) row.booted = change.time;
   }

@@ -25,6 +25,7 @@ class HostReplay {
     Millis time_zero;
     Shares& visit_shares;
     bool follows_tasks = false;  // Each task's supply is worked out only for the task table.
+    bool totals_work = false;    // Whether `add_work` will be asked.
   };
 
   // It begins as an idle host, and takes up all that happened before `from` at that time.
@@ -45,6 +46,7 @@ class HostReplay {
   void report_tasks(Millis now, std::vector<TaskUsage>& usages);
   void weigh_footprint(Millis now) { attribution_.weigh(now, energy_until(now)); }
   [[nodiscard]] double cpu_used_mhz_ms(Millis now) const { return cpu_.used_until(now); }
+  void add_work(Millis now, WorkTotals& totals) const;
   [[nodiscard]] double cpu_usage_mhz() const { return cpu_.usage_mhz(); }
   [[nodiscard]] double gpus_power_w() const { return gpus_power_w_; }
   [[nodiscard]] std::int64_t power_nw() const { return power_nw_; }
@@ -105,6 +107,7 @@ class HostReplay {
   Meter cpu_;
   std::vector<Gpu> gpus_;
   double gpus_power_w_ = 0;
+  double homeless_gpu_mhz_ms_ = 0;  // The GPU work of the tasks that have started here, if the host has no GPU.
   std::int64_t power_nw_;
   Picojoules moment_ = 0;  // The sum of change × time over its changes of power.
   Attribution attribution_;
@@ -115,6 +118,7 @@ class HostReplay {
   Millis booted_{0};
   Picojoules energy_at_sample_ = 0;
   Millis downtime_at_sample_{0};
+  HostLosses losses_since_sample_;
 };
 
 }  // namespace rackcast

@@ -12,6 +12,12 @@ struct Reading {
   double missed_mhz_ms = 0;
 };
 
+// The CPU and GPU work that tasks demanded, split into what they got and what they did not.
+struct WorkTotals {
+  double used_mhz_ms = 0;
+  double missed_mhz_ms = 0;
+};
+
 // Integrates demand and usage. It settles only when they change, so reading it changes no later bit.
 class Meter {
  public:
@@ -28,6 +34,9 @@ class Meter {
   }
 
   [[nodiscard]] double used_until(Millis now) const { return used_mhz_ms_ + (usage_mhz_ * in_ms(now - since_)); }
+  [[nodiscard]] double missed_until(Millis now) const {
+    return missed_mhz_ms_ + ((demand_mhz_ - usage_mhz_) * in_ms(now - since_));
+  }
 
   [[nodiscard]] Reading read(Millis now) {
     const double used = used_until(now);
@@ -40,10 +49,6 @@ class Meter {
 
  private:
   friend class Meters;
-
-  [[nodiscard]] double missed_until(Millis now) const {
-    return missed_mhz_ms_ + ((demand_mhz_ - usage_mhz_) * in_ms(now - since_));
-  }
 
   double demand_mhz_ = 0;
   double usage_mhz_ = 0;

@@ -61,7 +61,13 @@ class Replayer {
         pool_(pool),
         sinks_(sinks),
         rosters_(std::make_shared<const Rosters>(schedule_, topology_.host_count())),
-        setting_{schedule_, *rosters_, topology_, request.time_zero, visit_shares_, request.task_rows != nullptr} {
+        setting_{.schedule = schedule_,
+                 .rosters = *rosters_,
+                 .topology = topology_,
+                 .time_zero = request.time_zero,
+                 .visit_shares = visit_shares_,
+                 .follows_tasks = request.task_rows != nullptr,
+                 .totals_work = true} {
     if (request.wants_task_energy || request.wants_task_footprints)
       visit_shares_.energy_j.resize(rosters_->visit_count());
     if (request.wants_task_footprints) visit_shares_.footprints.resize(rosters_->visit_count());
@@ -231,7 +237,10 @@ class Replayer {
     HeatMap& heat_map = result_.heat_map;
     heat_map.used_mhz_ms.resize(heat_map.bands.size() * heat_map.bins);
     for (const Block& block : blocks_) {
-      for (const HostReplay& host : block.hosts) result_.cpu_used_mhz_ms += host.cpu_used_mhz_ms(schedule_.end);
+      for (const HostReplay& host : block.hosts) {
+        result_.cpu_used_mhz_ms += host.cpu_used_mhz_ms(schedule_.end);
+        host.add_work(schedule_.end, result_.work);
+      }
       for (std::size_t bin = 0; bin < heat_map.bins; ++bin) {
         const double before = bin > 0 ? block.used_at_bin_ends[bin - 1] : 0;
         heat_map.used_mhz_ms[(block.band * heat_map.bins) + bin] += block.used_at_bin_ends[bin] - before;

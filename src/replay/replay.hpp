@@ -38,6 +38,7 @@ struct Replay {
   std::vector<SitePower> sites;  // Their `steps` borrow the schedule and the topology.
   Shares tasks;
   double cpu_used_mhz_ms = 0;
+  WorkTotals work;
   HeatMap heat_map;
 };
 

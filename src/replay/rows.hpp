@@ -41,6 +41,12 @@ struct GpuRow {
   double power_w = 0;
 };
 
+// The tasks that left a host without completing. The last allowed failure of a task counts as both.
+struct HostLosses {
+  std::int32_t failed = 0;
+  std::int32_t terminated = 0;
+};
+
 struct HostRow {
   Millis time;
   Millis span;
@@ -53,6 +59,7 @@ struct HostRow {
   const GpuRow* gpus;  // One for each that the host has.
   HostId host;
   std::int32_t tasks;
+  HostLosses losses;  // Since the sample before.
 };
 
 // A task's use of one kind of device, summed over its hosts.

@@ -53,8 +53,10 @@ bool Windows::next(Window& window) {
   const std::size_t most_rows = rows_per_window(request_.topology.host_count());
   for (std::size_t rows = 0; rows < most_rows && window.cuts.size() < cuts_per_window;) {
     const Millis bin_end = next_multiple(reached_, request_.bin_width);
-    reached_ = std::min(
-        {next_multiple(reached_, quarter_hour), samples_[next_sample_].time, trace_rows_[next_trace_row_], bin_end});
+    // The peak power of the run's last quarter hour is metered too, wherever that begins.
+    const Millis last_quarter = reached_ < end_ - quarter_hour ? end_ - quarter_hour : never;
+    reached_ = std::min({next_multiple(reached_, quarter_hour), last_quarter, samples_[next_sample_].time,
+                         trace_rows_[next_trace_row_], bin_end});
     window.cuts.push_back(reached_);
     if (reached_ == trace_rows_[next_trace_row_]) {
       ++next_trace_row_;

@@ -4,6 +4,7 @@
 
 #include "base/date_text.hpp"
 #include "base/text.hpp"
+#include "grid/coverage.hpp"
 
 namespace rackcast {
 namespace {
@@ -17,30 +18,24 @@ bool loses_gpu_demand(const Schedule& schedule, const Topology& topology, TaskId
   return false;
 }
 
-void check_trace_covers_run(std::vector<Finding>& findings, const SharedSeries& series, std::string_view what,
-                            Millis time_zero, Millis end) {
-  if (!series || series->times.size() < 2) return;
-  const std::vector<Millis>& times = series->times;
-  // The last row is taken to last as long as the one before it.
-  const Millis trace_end = times.back() + (times.back() - times[times.size() - 2]);
-  const bool is_after = time_zero >= trace_end;
-  const bool is_before = time_zero < times.front() && time_zero + end <= times.front();
-  if (!is_before && !is_after) {
-    // The last few tasks often outlast a trace, which changes little.
-    const Millis outside = end - (std::min(time_zero + end, trace_end) - std::max(time_zero, times.front()));
-    if (outside <= std::max(one_day, end / 10)) return;
-    findings.push_back({fmt("partly outside {}", series->file),
-                        fmt("{}: {}% of the run ({} to {}) lies outside this {} trace ({} to {}), where its "
-                            "nearest value holds",
-                            series->file, 100 * outside / end, iso_date(time_zero), iso_date(time_zero + end), what,
-                            iso_date(times.front()), iso_date(times.back()))});
-    return;
-  }
-  findings.push_back({fmt("outside {}", series->file),
-                      fmt("{}: the run ({} to {}) lies wholly outside this {} trace ({} to {}), so its {} value holds "
-                          "throughout; the workload's submissionTime moves the run",
-                          series->file, iso_date(time_zero), iso_date(time_zero + end), what, iso_date(times.front()),
-                          iso_date(times.back()), is_after ? "last" : "first")});
+void check_trace_covers_run(std::vector<Finding>& findings, const SharedSeries& series, Signal signal, Millis time_zero,
+                            Millis end) {
+  if (!series) return;
+  const TraceCoverage coverage = coverage_of(*series, time_zero, end);
+  if (coverage.is_enough()) return;
+  const bool is_whole_run = coverage.missing() == coverage.run;
+  const std::string run = fmt("the run ({} to {})", iso_date(time_zero), iso_date(time_zero + end));
+  const std::string part =
+      is_whole_run ? run + " lies wholly" : fmt("{}% of {} lies", 100 * coverage.missing() / coverage.run, run);
+  std::string_view where = "outside";
+  if (coverage.in_gaps > Millis{0}) where = coverage.outside > Millis{0} ? "outside or in a gap of" : "in a gap of";
+  const bool is_carbon = signal == Signal::carbon;
+  findings.push_back(
+      {fmt("{}{} {}", is_whole_run ? "" : "partly ", where, series->file),
+       fmt("{}: {} {} this {} trace ({} to {}), so its {} is unknown; add the missing rows, or move the run with the "
+           "workload's submissionTime",
+           series->file, part, where, is_carbon ? "carbon" : "price", iso_date(series->times.front()),
+           iso_date(series->times.back()), is_carbon ? "operational carbon" : "energy cost")});
 }
 
 }  // namespace
@@ -57,12 +52,14 @@ std::vector<Finding> findings_of_schedule(const Schedule& schedule, const Topolo
     const Task& first = schedule.task(unplaceable[0]);
     findings.push_back(
         {"unplaceable", fmt("{} fit no host and {} terminated; the first is task {}, with node_count {}, "
-                            "cpu_count {}, gpu_count {} and {} MiB of memory",
+                            "cpu_count {}, gpu_count {} and {} MiB of memory{}",
                             count_of(unplaceable.size(), "task"), unplaceable.size() == 1 ? "was" : "were", first.id,
-                            first.node_count, first.cpu_count, first.gpu_count, with_thousands(first.memory_mib))});
+                            first.node_count, first.cpu_count, first.gpu_count, with_thousands(first.memory_mib),
+                            first.profile.uses_gpu() ? ", and work for a GPU" : "")});
   }
   if (!without_gpu.empty()) {
-    findings.push_back({"gpu", fmt("the GPU demand of {} is lost on hosts without a GPU; the first is task {}",
+    findings.push_back({"gpu", fmt("the GPU demand of {} is lost on hosts without a GPU; the first is task {}. "
+                                   "Set gpuTasksNeedGpu in the policy to keep such tasks off those hosts",
                                    count_of(without_gpu.size(), "task"), schedule.task(without_gpu[0]).id)});
   }
   return findings;
@@ -72,8 +69,8 @@ void add_findings_of_grid(std::vector<Finding>& findings, std::span<const SiteSu
                           Millis end) {
   for (const SiteSupply& supply : sites) {
     const Site& site = supply.site();
-    check_trace_covers_run(findings, site.carbon, "carbon", time_zero, end);
-    check_trace_covers_run(findings, site.price, "price", time_zero, end);
+    check_trace_covers_run(findings, site.carbon, Signal::carbon, time_zero, end);
+    check_trace_covers_run(findings, site.price, Signal::price, time_zero, end);
     if (const std::optional<double> highest_w = supply.overdrawn_power_w()) {
       findings.push_back({fmt("maxPower {}", site.name),
                           fmt("cluster {} draws up to {:.9g} W, above the maxPower of its power source, {:.9g} W; "

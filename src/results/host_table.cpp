@@ -65,10 +65,10 @@ StreamedTable<HostRow> open_host_table(const TableTarget& target) {
   columns.define("core_count", [](Row row) { return static_cast<std::int32_t>(row.group->hardware.cpu.cores()); });
   columns.define("mem_capacity", [](Row row) { return row.group->hardware.memory_mib; });
   columns.define("tasks_running", [](Row row) { return row.tasks; });
-  // A task that stops running leaves its host at once.
-  for (const char* name : {"tasks_terminated", "tasks_error", "tasks_invalid"}) {
-    columns.define(name, [](Row) { return std::int32_t{0}; });
-  }
+  columns.define("tasks_terminated", [](Row row) { return row.losses.terminated; });
+  columns.define("tasks_error", [](Row row) { return row.losses.failed; });
+  // No task is ever in an unexpected state.
+  columns.define("tasks_invalid", [](Row) { return std::int32_t{0}; });
   define_cpu_columns(columns);
   columns.define("power_draw", [](Row row) { return Float{row.power_w}; });
   columns.define("energy_usage", [](Row row) { return Float{row.energy_j}; });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grid/coverage.hpp"
 #include "results/table_writer.hpp"
 #include "results/tables.hpp"
 
@@ -21,16 +22,16 @@ struct JobRow {
   std::size_t index;
 };
 
-void append_footprint(ColumnSet<JobRow>& columns, const Topology& topology, const Shares& tasks) {
+void append_footprint(ColumnSet<JobRow>& columns, const Scenario& scenario, Millis end, const Shares& tasks) {
   auto spec = footprint_columns().begin();
   const auto append = [&](double Footprint::* part, bool is_known) {
     columns.append(*spec++, "", [&tasks, part, is_known](const JobRow& row) {
       return is_known ? std::optional(tasks.footprints[row.index].*part) : std::nullopt;
     });
   };
-  append(&Footprint::operational_g, topology.has_carbon());
+  append(&Footprint::operational_g, knows_carbon(*scenario.topology, scenario.workload.time_zero, end));
   append(&Footprint::embodied_g, true);
-  append(&Footprint::cost, topology.has_price());
+  append(&Footprint::cost, knows_price(*scenario.topology, scenario.workload.time_zero, end));
 }
 
 }  // namespace
@@ -82,7 +83,7 @@ void write_job_table(const TableTarget& target, const Schedule& schedule, const 
   columns.define("finish_time", [=](Row row) { return since_1970(row.record->finished); });
   columns.define("attempts", [](Row row) { return row.starts.count; });
   columns.define("energy_j", [&](Row row) { return tasks.energy_j[row.index]; });
-  if (scenario.exports.task_footprint) append_footprint(columns, *scenario.topology, tasks);
+  if (scenario.exports.task_footprint) append_footprint(columns, scenario, schedule.end, tasks);
 
   RowWriter<JobRow> writer(target.file(Table::job), std::move(columns), Compression::snappy, target.pool);
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {

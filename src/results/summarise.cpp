@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grid/coverage.hpp"
 #include "model/prefetch.hpp"
 
 namespace rackcast {
@@ -37,6 +38,13 @@ class Spread {
   std::ptrdiff_t last_rank_ = 0;
 };
 
+bool was_slowed_to_its_limit(const Schedule& schedule, const Task& task, const TaskRecord& record) {
+  if (record.last_attempt == no_attempt) return false;
+  const Attempt& last = schedule.attempt(record.last_attempt);
+  return last.outcome == Outcome::timed_out &&
+         steady_run_time(schedule.checkpoints, task.profile.length() - last.from) <= last.ended - last.started;
+}
+
 void summarise_tasks(RunSummary& summary, const Schedule& schedule) {
   constexpr Millis least_run_time = 10 * one_second;
   Spread waits;
@@ -55,7 +63,10 @@ void summarise_tasks(RunSummary& summary, const Schedule& schedule) {
     summary.tasks_unplaceable += record.is_unplaceable ? 1 : 0;
     if (task.recorded_wait) recorded_waits.add(*task.recorded_wait);
     if (first_start != never) waits.add(first_start - record.ready);
-    if (!record.has_completed) continue;
+    if (!record.has_completed) {
+      summary.tasks_slowed_to_limit += was_slowed_to_its_limit(schedule, task, record) ? 1 : 0;
+      continue;
+    }
     *summary.tasks_late += record.finished > task.deadline ? 1 : 0;
     const Millis flow_time = record.finished - record.ready;
     delays.add(flow_time - task.profile.length());
@@ -85,6 +96,12 @@ double time_off_ms(const Schedule& schedule, std::size_t hosts) {
   return to_double(off_ms);
 }
 
+// Under Perfect scaling a task that gets less than it demands takes longer, and so loses nothing.
+double share_of_work_lost(const WorkTotals& work, Scaling scaling) {
+  if (scaling == Scaling::perfect || work.missed_mhz_ms <= 0) return 0;
+  return work.missed_mhz_ms / (work.used_mhz_ms + work.missed_mhz_ms);
+}
+
 }  // namespace
 
 RunSummary summarise_schedule(const Schedule& schedule, const Topology& topology) {
@@ -107,8 +124,10 @@ RunSummary summarise_schedule(const Schedule& schedule, const Topology& topology
   return summary;
 }
 
-void summarise_energy(RunSummary& summary, const Topology& topology, const Replay& replay,
+void summarise_replay(RunSummary& summary, const Scenario& scenario, const Replay& replay,
                       std::span<const SiteSupply> sites, Millis end) {
+  const Topology& topology = *scenario.topology;
+  const Millis time_zero = scenario.workload.time_zero;
   const auto in_kwh = [](Picojoules energy) { return in_joules(energy) / joules_per_kwh; };
   double capacity_mhz = 0;
   double embodied_g_per_ms = 0;
@@ -117,6 +136,7 @@ void summarise_energy(RunSummary& summary, const Topology& topology, const Repla
     embodied_g_per_ms += group.power.embodied.grams_per_ms() * group.hosts.count;
   }
   if (end > Millis{0}) summary.cpu_utilization_mean = replay.cpu_used_mhz_ms / (capacity_mhz * in_ms(end));
+  summary.work_lost_share = share_of_work_lost(replay.work, scenario.scaling);
 
   double carbon_g = 0;
   double cost = 0;
@@ -131,7 +151,7 @@ void summarise_energy(RunSummary& summary, const Topology& topology, const Repla
     embodied_g_per_ms += supply.site().battery->embodied.grams_per_ms();
   }
   summary.carbon_embodied_kg = embodied_g_per_ms * in_ms(end) / 1000;
-  if (topology.has_carbon()) {
+  if (knows_carbon(topology, time_zero, end)) {
     summary.carbon_operational_kg = carbon_g / 1000;
     summary.carbon_total_kg = *summary.carbon_operational_kg + *summary.carbon_embodied_kg;
   }
@@ -139,8 +159,9 @@ void summarise_energy(RunSummary& summary, const Topology& topology, const Repla
   const MeteredPeaks peaks = meter_peaks(sites, topology.demand_charge, end);
   summary.peak_power_kw = peaks.peak_kw;
   summary.demand_cost = peaks.demand_cost;
-  if (topology.has_price()) summary.energy_cost = cost;
-  if (summary.energy_cost || summary.demand_cost) {
+  if (knows_price(topology, time_zero, end)) summary.energy_cost = cost;
+  // Where energy has a price that is not known, the demand charge alone is no total.
+  if (summary.energy_cost || (summary.demand_cost && !topology.has_price())) {
     summary.total_cost = summary.energy_cost.value_or(0) + summary.demand_cost.value_or(0);
   }
 }

@@ -29,6 +29,7 @@ std::span<const SummaryColumn> summary_columns() {
       {"delay_mean_s", &RunSummary::delay_mean_s},
       {"delay_p95_s", &RunSummary::delay_p95_s},
       {"bounded_slowdown_mean", &RunSummary::bounded_slowdown_mean},
+      {"work_lost_share", &RunSummary::work_lost_share, optional},  // Runs stored by 0.2.0 lack it.
       {"cpu_utilization_mean", &RunSummary::cpu_utilization_mean},
       {"host_energy_kwh", &RunSummary::host_energy_kwh},
       {"grid_energy_kwh", &RunSummary::grid_energy_kwh},

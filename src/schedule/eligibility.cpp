@@ -10,10 +10,18 @@ std::int64_t room_under(double ratio, std::int64_t total, std::int64_t reserved)
   return std::min(total, static_cast<std::int64_t>(std::min(ratio * static_cast<double>(total), 9e18)) - reserved);
 }
 
+bool has_any_working_gpu(const ScheduleInput& input) {
+  return std::ranges::any_of(input.groups, [](const ScheduleInput::Group& group) {
+    return group.hosts.count > 0 && capacity_of(group.hardware).has_working_gpu;
+  });
+}
+
 }  // namespace
 
-Eligibility::Eligibility(const FilterPolicy& policy, Scaling scaling)
-    : needs_working_gpu_(scaling == Scaling::perfect) {
+// A task that reserves a GPU and never uses it loses no work on a topology that has none, so it may run there.
+Eligibility::Eligibility(const FilterPolicy& policy, const ScheduleInput& input)
+    : gpu_work_needs_gpu_(policy.gpu_tasks_need_gpu || input.scaling == Scaling::perfect),
+      gpu_count_needs_gpu_(policy.gpu_tasks_need_gpu && has_any_working_gpu(input)) {
   for (const Filter& filter : policy.filters) {
     const auto tighten = [&](double& ratio) {
       ratio = ratio == 0 ? filter.allocation_ratio : std::min(ratio, filter.allocation_ratio);
@@ -48,7 +56,9 @@ Room Eligibility::room_on(const HostStatus& host) const {
 
 bool Eligibility::suits(const Task& task, const Hardware& hardware) const {
   if (checks_core_speed_ && task.cpu_capacity_mhz > hardware.cpu.core_speed_mhz * task.cpu_count) return false;
-  return !needs_working_gpu_ || !task.profile.uses_gpu() || capacity_of(hardware).has_working_gpu;
+  const bool needs_gpu =
+      (gpu_work_needs_gpu_ && task.profile.uses_gpu()) || (gpu_count_needs_gpu_ && task.gpu_count > 0);
+  return !needs_gpu || capacity_of(hardware).has_working_gpu;
 }
 
 }  // namespace rackcast

@@ -29,7 +29,7 @@ struct Room {
 // A policy's filters, and the rules that hold whatever they are.
 class Eligibility {
  public:
-  Eligibility(const FilterPolicy& policy, Scaling scaling);
+  Eligibility(const FilterPolicy& policy, const ScheduleInput& input);
 
   [[nodiscard]] Room room_on(const HostStatus& host) const;
   // The rules that do not depend on what else runs there.
@@ -45,7 +45,9 @@ class Eligibility {
   double gpu_ratio_ = 0;
   std::int64_t task_limit_ = INT64_MAX;
   bool checks_core_speed_ = false;
-  bool needs_working_gpu_;
+  // Which tasks need a host with a working GPU: those with GPU work, and those with a `gpu_count` but no such work.
+  bool gpu_work_needs_gpu_;
+  bool gpu_count_needs_gpu_;
 };
 
 }  // namespace rackcast

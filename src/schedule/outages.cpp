@@ -26,6 +26,12 @@ class OutageStream::Draws {
             .intensity = std::min(1.0, std::max(0.0, draw(model.intensity)))};
   }
 
+  // Rounds up with the probability of the fraction, so that the mean is `hosts`.
+  std::int64_t round_by_chance(double hosts) {
+    const double whole = std::floor(hosts);
+    return static_cast<std::int64_t>(whole) + (uniform_from(victims_) <= hosts - whole ? 1 : 0);
+  }
+
   std::vector<HostId> victims(std::size_t count, std::size_t host_count) {
     while (shuffled_.size() < host_count) shuffled_.push_back(id_at<HostId>(shuffled_.size()));
     for (std::size_t taken = 0; taken < count && count < host_count; ++taken) {
@@ -39,7 +45,8 @@ class OutageStream::Draws {
 
  private:
   // On (0, 1].
-  double uniform() { return static_cast<double>((times_() >> 11U) + 1) * 0x1p-53; }
+  static double uniform_from(std::mt19937_64& stream) { return static_cast<double>((stream() >> 11U) + 1) * 0x1p-53; }
+  double uniform() { return uniform_from(times_); }
   double normal() { return boost::random::normal_distribution<double>()(times_); }
 
   double draw(const Sampler& sampler) {
@@ -72,7 +79,10 @@ class OutageStream::Draws {
 };
 
 OutageStream::OutageStream(const FailureModel& model, std::size_t hosts, std::int64_t seed)
-    : model_(model), host_count_(hosts), draws_(std::make_unique<Draws>(seed)) {}
+    : model_(model),
+      host_count_(hosts),
+      rounds_by_chance_(outages_round_to_no_host(model, hosts)),
+      draws_(std::make_unique<Draws>(seed)) {}
 
 OutageStream::~OutageStream() = default;
 
@@ -92,7 +102,9 @@ std::optional<TimedOutage> OutageStream::next() {
   const Millis start = later_by(last_end_, row->wait);
   last_end_ = later_by(start, row->length);
   if (start == never) return std::nullopt;
-  const auto count = static_cast<std::size_t>(round_half_up(static_cast<double>(host_count_) * row->intensity));
+  const double hosts = static_cast<double>(host_count_) * row->intensity;
+  const auto count =
+      static_cast<std::size_t>(rounds_by_chance_ ? draws_->round_by_chance(hosts) : round_half_up(hosts));
   return TimedOutage{start, last_end_, draws_->victims(count, host_count_)};
 }
 

@@ -34,6 +34,7 @@ class OutageStream {
 
   FailureModel model_;
   std::size_t host_count_;
+  bool rounds_by_chance_;
   std::unique_ptr<Draws> draws_;
   std::size_t rows_played_ = 0;
   Millis last_end_{0};

@@ -38,7 +38,7 @@ Placement::Placement(const ScheduleInput& input, const FilterPolicy& policy, con
     : input_(input),
       policy_(policy),
       fleet_(fleet),
-      eligibility_(policy, input.scaling),
+      eligibility_(policy, input),
       partitions_(input),
       draws_(static_cast<std::uint64_t>(input.seed)),
       is_stale_(fleet.size()),

@@ -57,6 +57,7 @@ std::optional<RunRecord> record_in(std::string_view line, std::span<const Summar
                columns[index]->member);
   }
   record.summary.tasks_unplaceable = member("unplaceable").integer().value_or(0);
+  record.summary.tasks_slowed_to_limit = member("slowed_to_limit").integer().value_or(0);
   if (tables.items().size() == all_tables.size()) {
     std::ranges::transform(tables.items(), record.tables.emplace().begin(),
                            [](const Json& size) { return size.integer().value_or(0); });
@@ -119,7 +120,8 @@ std::string journal_line(const RunRecord& record) {
   for (const SummaryColumn& column : summary_columns()) {
     std::visit([&](auto figure) { writer.value(record.summary.*figure); }, column.member);
   }
-  writer.end_list().key("unplaceable").value(record.summary.tasks_unplaceable).key("findings").begin_list();
+  writer.end_list().key("unplaceable").value(record.summary.tasks_unplaceable);
+  writer.key("slowed_to_limit").value(record.summary.tasks_slowed_to_limit).key("findings").begin_list();
   for (const Finding& finding : record.findings) {
     writer.begin_list().value(finding.kind).value(finding.message).end_list();
   }

@@ -18,7 +18,7 @@ inline constexpr std::int64_t journal_format = 1;
 
 // The last release that changed what some inputs give. `--resume` takes over the runs of every release since, so this
 // stays as it is when the program's version rises. Raise it with a corrected result, or a figure that old runs lack.
-inline constexpr std::string_view results_revision = "0.1.0";
+inline constexpr std::string_view results_revision = "0.3.0";
 
 // The bytes of a run's tables, in the order of `all_tables`; 0 for one that it does not export.
 using TableSizes = std::array<std::int64_t, all_tables.size()>;

@@ -99,7 +99,7 @@ class ReplayGroup {
     for (std::size_t site = 0; site < topology.sites.size(); ++site) {
       sites.emplace_back(topology.sites[site], replay_.sites[site], time_zero, schedule_.end);
     }
-    summarise_energy(result.summary, topology, replay_, sites, schedule_.end);
+    summarise_replay(result.summary, run.scenario, replay_, sites, schedule_.end);
     add_findings_of_grid(result.findings, sites, time_zero, schedule_.end);
     if (run.wants_digest && digest_) result.digest = digest_->text_for(topology, sites);
     if (run.folder) write_own_tables(run, sites);

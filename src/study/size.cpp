@@ -103,6 +103,17 @@ class SizeSearch {
     }
   }
 
+  // Some traces lose work on any number of hosts, so only the loss that the smaller value adds counts against it.
+  [[nodiscard]] double extra_work_lost_share(std::span<const RunSummary> runs) const {
+    const auto bounds_loss = [](const SizeCondition& condition) { return condition.column->name == "work_lost_share"; };
+    if (std::ranges::any_of(request_.conditions, bounds_loss)) return 0;
+    double extra = 0;
+    for (std::size_t run = 0; run < std::min(runs.size(), runs_at_most_.size()); ++run) {
+      extra = std::max(extra, runs[run].work_lost_share.value() - runs_at_most_[run].work_lost_share.value());
+    }
+    return extra > negligible_work_lost_share ? extra : 0;
+  }
+
   SizeTrial try_value(std::int64_t value) {
     Warnings warnings;
     const auto done = static_cast<double>(result_.trials.size());
@@ -111,7 +122,10 @@ class SizeSearch {
     const std::vector<RunSummary> runs = summarise_experiment(experiment, pool_, sinks);
     SizeTrial trial{.value = value};
     trial.tasks_unplaceable = std::ranges::max(runs, {}, &RunSummary::tasks_unplaceable).tasks_unplaceable;
-    trial.passed = trial.tasks_unplaceable == 0;
+    trial.tasks_slowed_to_limit = std::ranges::max(runs, {}, &RunSummary::tasks_slowed_to_limit).tasks_slowed_to_limit;
+    if (result_.trials.empty()) runs_at_most_ = runs;
+    trial.extra_work_lost_share = extra_work_lost_share(runs);
+    trial.passed = trial.tasks_unplaceable == 0 && trial.tasks_slowed_to_limit == 0 && trial.extra_work_lost_share == 0;
     for (const SizeCondition& condition : request_.conditions) {
       trial.figures.push_back(figure_of_worst_run(condition, runs));
       trial.passed &= condition.holds_for(trial.figures.back());
@@ -127,6 +141,7 @@ class SizeSearch {
   std::shared_ptr<TraceStore> traces_;
   int most_trials_;
   SizeResult result_;
+  std::vector<RunSummary> runs_at_most_;  // Those of the first trial.
   std::vector<std::string> warnings_of_answer_;
 };
 
@@ -184,7 +199,11 @@ std::string size_json(const SizeRequest& request, const SizeResult& result) {
     writer.begin_object().key("value").value(trial.value).key("passed").value(trial.passed);
     const Json figures = size_figures_json(request.conditions, trial);
     for (const JsonMember& member : figures.members()) member.value.write_to(writer.key(member.key));
-    writer.key("tasks_unplaceable").value(trial.tasks_unplaceable).end_object();
+    writer.key("tasks_unplaceable").value(trial.tasks_unplaceable);
+    // Only a trial that fails for one of these causes has its key.
+    if (trial.tasks_slowed_to_limit > 0) writer.key("tasks_slowed_to_limit").value(trial.tasks_slowed_to_limit);
+    if (trial.extra_work_lost_share > 0) writer.key("extra_work_lost_share").value(trial.extra_work_lost_share);
+    writer.end_object();
   }
   return writer.end_list().end_object().text() + "\n";
 }

@@ -42,7 +42,13 @@ struct SizeTrial {
   std::int64_t value = 0;
   bool passed = false;
   std::vector<std::optional<double>> figures;  // For each condition, that of the worst run. Unset if any run has none.
-  std::int64_t tasks_unplaceable = 0;          // In the worst run.
+
+  // The ways in which too small a value can meet a bound by dropping work. Each is that of the worst run.
+  std::int64_t tasks_unplaceable = 0;
+  std::int64_t tasks_slowed_to_limit = 0;
+  // How far `work_lost_share` is above that at the greatest value. It is 0 if that is negligible, or if a condition
+  // says how much may be lost.
+  double extra_work_lost_share = 0;
 };
 
 struct SizeResult {

@@ -9,6 +9,10 @@ from harness import ROOT, CommandTest
 
 RELEASES = sorted(folder for folder in (ROOT / "tests/commands/releases").iterdir() if folder.is_dir())
 OPTIONS = {"whole": [], "shards": ["--summary-only"]}
+# The releases before results_revision, each with the columns of its summaries that were corrected or added since.
+OUTDATED = dict.fromkeys(
+    ("0.1.0", "0.2.0"), frozenset({"work_lost_share", "peak_power_kw", "demand_cost", "total_cost"})
+)
 
 
 class StoredResults(CommandTest):
@@ -30,22 +34,32 @@ class StoredResults(CommandTest):
         self.assertIn(old, file.read_text())
         file.write_text(file.read_text().replace(old, new, 1))
 
-    def test_resume_repeats_no_run(self):
+    def test_resume_makes_the_runs_of_an_earlier_revision_again_and_only_once(self):
         for stored in self.each_release():
             for name, options in OPTIONS.items():
+                runs = len(stored[name]["seed"])
+                is_outdated = self.folder.name in OUTDATED
                 done = self.rackcast("run", f"{name}.json", "--resume", *options)
-                self.assertIn(f"0 runs simulated, {len(stored[name]['seed'])} finished earlier", done.stdout)
-                self.assertEqual(self.summary(name), stored[name])
+                self.assertEqual(f"0 runs simulated, {runs} finished earlier" not in done.stdout, is_outdated)
+                resumed = self.summary(name)
+                self.assertNotIn(None, resumed["work_lost_share"])
+                done = self.rackcast("run", f"{name}.json", "--resume", *options)
+                self.assertIn(f"0 runs simulated, {runs} finished earlier", done.stdout)
+                self.assertEqual(self.summary(name), resumed)
+                self.rackcast("run", f"{name}.json", "-o", "afresh", *options)
+                self.assertEqual(self.table(f"afresh/{name}/summary.parquet"), resumed)
             self.assertEqual(list(self.page("whole")["digests"]), ["0"])
 
-    def test_a_new_run_gives_what_resume_takes_over(self):
+    def test_a_new_run_gives_the_stored_figures_but_for_those_that_were_corrected(self):
         """If a result was corrected, raise results_revision, so that the runs of this release are made again."""
         for stored in self.each_release():
             for name in OPTIONS:
                 self.rackcast("run", f"{name}.json", "--summary-only")
                 found = self.summary(name)
-                self.assertEqual(list(found), list(stored[name]))
-                for column in found:
+                changed = OUTDATED.get(self.folder.name, set())
+                kept = [column for column in found if column not in changed]
+                self.assertEqual(kept, [column for column in stored[name] if column not in changed])
+                for column in kept:
                     for new, old in zip(found[column], stored[name][column], strict=True):
                         # The last digits of a logarithm depend on the C library.
                         self.assertAlmostEqual(new, old, delta=isinstance(old, float) and abs(old) / 1e9, msg=column)

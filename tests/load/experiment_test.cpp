@@ -19,8 +19,9 @@ std::vector<std::string_view> exported_names(const ExportModel& model, Table tab
 
 TEST_F(ExperimentTest, AbsentListsHaveTheirDefaults) {
   const Scenario scenario = first("'failureModels': [], 'exportModels': null");
-  EXPECT_EQ(scenario.policy,
-            AllocationPolicy(FilterPolicy{{{FilterKind::vcpu}, {FilterKind::ram}}, {{WeigherKind::ram, 1}}}));
+  EXPECT_EQ(scenario.policy, AllocationPolicy(FilterPolicy{.filters = {{FilterKind::vcpu}, {FilterKind::ram}},
+                                                           .weighers = {{WeigherKind::ram, 1}},
+                                                           .gpu_tasks_need_gpu = true}));
   EXPECT_EQ(scenario.exports, ExportModel{});
   EXPECT_EQ(scenario.failures, FailureModel{});
   EXPECT_EQ(scenario.checkpoints, std::nullopt);

@@ -140,7 +140,8 @@ std::string policy_text(const BatchPolicy& policy) {
 }
 
 std::string policy_text(const FilterPolicy& policy) {
-  std::string text = fmt("subset {}, skips {}", policy.subset_size, policy.skips);
+  std::string text =
+      fmt("subset {}, skips {}, GPU tasks need a GPU {}", policy.subset_size, policy.skips, policy.gpu_tasks_need_gpu);
   for (const Filter& filter : policy.filters) {
     text += fmt(", filter {} ({}, {})", index_of(filter.kind), filter.allocation_ratio, filter.limit);
   }

@@ -34,6 +34,7 @@ class Clock {
       switch_idle_hosts_off();
       if (std::ranges::all_of(world_.tasks, &TaskState::has_ended)) {
         take_sample();
+        split_stretch_at(world_.now - quarter_hour);
         history_.boots = world_.boots;
         history_.unplaceable = world_.unplaceable;
         return std::move(history_);
@@ -64,6 +65,21 @@ class Clock {
   void take_sample() {
     const std::size_t first = history_.samples.empty() ? 0 : history_.samples.back().end_stretch;
     history_.samples.push_back({world_.now, first, history_.stretches.size(), world_.tasks, world_.hosts});
+    for (HostState& host : world_.hosts) host.tasks_failed = host.tasks_terminated = 0;
+  }
+
+  void split_stretch_at(Millis time) {
+    std::vector<Stretch>& stretches = history_.stretches;
+    const auto crossing =
+        std::ranges::find_if(stretches, [&](const Stretch& one) { return one.from < time && time < one.to; });
+    if (crossing == stretches.end()) return;
+    const auto index = static_cast<std::size_t>(crossing - stretches.begin());
+    Stretch rest{time, std::exchange(crossing->to, time), crossing->rates};
+    stretches.insert(crossing + 1, std::move(rest));
+    for (Sample& sample : history_.samples) {
+      if (sample.first_stretch > index) ++sample.first_stretch;
+      if (sample.end_stretch > index) ++sample.end_stretch;
+    }
   }
 
   void end_boots() {
@@ -101,6 +117,7 @@ class Clock {
         state.stage = Stage::completed;
         state.finish = world_.now;
       } else if (world_.now - *state.start >= spec.time_limit) {
+        for (const std::size_t host : state.hosts) ++world_.hosts[host].tasks_terminated;
         world_.leave_hosts(task);
         world_.terminate(task);
       }
@@ -131,8 +148,13 @@ class Clock {
   void fail(std::size_t task) {
     TaskState& state = world_.tasks[task];
     if (state.stage == Stage::running) state.failure_delay_ms = state.failure_delay_ms + rounded(unsaved_ms(task));
+    const bool is_last_failure = ++state.failures >= world_.scenario.max_failures;
+    for (const std::size_t host : state.hosts) {
+      ++world_.hosts[host].tasks_failed;
+      if (is_last_failure) ++world_.hosts[host].tasks_terminated;
+    }
     world_.leave_hosts(task);
-    if (++state.failures >= world_.scenario.max_failures) {
+    if (is_last_failure) {
       world_.terminate(task);
     } else {
       world_.join_queue(task);

@@ -10,7 +10,8 @@
 
 namespace rackcast::testing::plain {
 
-// A time in which no rate changes. It crosses no sample, no row of a trace and no quarter hour.
+// A time in which no rate changes. It crosses no sample, no row of a trace, no quarter hour, and not the time
+// a quarter hour before the end.
 struct Stretch {
   Millis from, to;
   Rates rates;

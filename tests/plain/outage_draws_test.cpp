@@ -104,6 +104,19 @@ TEST(OutageDraws, TheNumberOfVictimsIsRoundedHalfUpAndClamped) {
   }
 }
 
+TEST(OutageDraws, SharesThatRoundToNoHostStrikeInProportion) {
+  // Each model has a mean of 0.2 of the 50 hosts.
+  const auto sampled = [](Sampler share) { return FailureModel(SampledFailures{always_one, always_one, share}); };
+  for (const FailureModel& model :
+       {sampled({Law::constant, 0.004}), sampled({Law::uniform, 0, 0.008}), sampled({Law::exponential, 0.004}),
+        FailureModel(trace_of({{one_ms, one_ms, 0.002}, {one_ms, one_ms, 0.006}}, 0, true))}) {
+    double victims = 0;
+    for (const TimedOutage& outage : first_outages(model, 50, 10'000))
+      victims += static_cast<double>(outage.hosts.size());
+    EXPECT_NEAR(victims, 2000, 170);
+  }
+}
+
 TEST(OutageDraws, EverySetOfVictimsIsEquallyLikely) {
   for (const double intensity : {0.4, 0.6}) {
     std::map<decltype(TimedOutage::hosts), int> counts;

@@ -98,6 +98,7 @@ class Drafter {
       policy.weighers.push_back({kind_up_to(WeigherKind::vgpu), pick({1.0, -1.0, 1.0, -1.0, 2.5, -0.5, 0.0})});
     }
     policy.subset_size = pick<std::int64_t>({1, 1, 1, 1, 2, 3, unlimited_subset});
+    policy.gpu_tasks_need_gpu = chance(40);
     policy.skips = chance(30);
     if (policy.skips) {
       policy.weighers = {{WeigherKind::instance_count, -1}};

@@ -156,6 +156,11 @@ Rates rates_of(const World& world) {
                      .cpu = run_pool(world, host, false, rates.tasks).front(),
                      .gpus = run_pool(world, host, true, rates.tasks),
                      .tasks = host.tasks};
+    for (const std::size_t task : host.tasks) {
+      if (world.tasks[task].stage != Stage::running) continue;
+      const Demand demand = demand_of(world, task);
+      rates.tasks[task].demand_mhz += demand.cpu_mhz + demand.gpu_mhz;
+    }
     result.power_w = result.cpu.power_w;
     for (const DeviceRates& gpu : result.gpus) result.power_w += gpu.power_w;
     if (host.mode == Mode::off || host.mode == Mode::booting) {

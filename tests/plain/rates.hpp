@@ -28,6 +28,7 @@ struct TaskRates {
   double speed = 1;
   bool is_running = false;
   Use cpu, gpu;
+  double demand_mhz = 0;  // For CPUs and GPUs together, whether its hosts have GPUs or not.
 };
 
 struct Rates {

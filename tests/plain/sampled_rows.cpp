@@ -115,9 +115,9 @@ void put_host(RowWriter& row, const Record& record, const Sample& sample, std::s
   row.put("cluster_name", topology.clusters[state.group->cluster].name);
   row.put("core_count", whole(hardware.cpu.cores()));
   row.put("mem_capacity", whole(hardware.memory_mib));
-  row.put("tasks_terminated", whole(0));
+  row.put_amount("tasks_terminated", whole(state.tasks_terminated));
   row.put("tasks_running", whole(state.tasks.size()));
-  row.put("tasks_error", whole(0));
+  row.put_amount("tasks_error", whole(state.tasks_failed));
   row.put("tasks_invalid", whole(0));
   put_device(row, interval, host, -1, hardware.cpu.device_mhz());
   row.put("power_draw", as_float(interval.last().hosts[host].power_w));

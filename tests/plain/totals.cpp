@@ -11,9 +11,44 @@ constexpr double j_per_kwh = 3.6e6;
 
 Value figure_if(bool is_known, double value) { return is_known ? Value(as_double(value)) : null_value; }
 
-bool any_carbon(const Topology& topology) {
-  return std::ranges::any_of(topology.sites, [](const Site& site) { return site.carbon != nullptr; });
+// Adds up the time for which each row of the trace was recorded.
+bool covers_run(const Series& trace, const Record& record) {
+  if (trace.times.size() == 1) return true;
+  std::vector<Millis> lengths;
+  for (std::size_t row = 1; row < trace.times.size(); ++row) lengths.push_back(trace.times[row] - trace.times[row - 1]);
+  std::vector<Millis> rising = lengths;
+  std::ranges::sort(rising);
+  const Millis usual = rising[(rising.size() - 1) / 2];
+  lengths.push_back(lengths.back());
+  const Millis run = std::max(record.history.samples.back().time, one_ms);
+  Millis covered{0};
+  for (std::size_t row = 0; row < lengths.size(); ++row) {
+    const Millis from = trace.times[row] - record.scenario.workload.time_zero;
+    const Millis to = from + (lengths[row] > one_day && lengths[row] > 10 * usual ? usual : lengths[row]);
+    covered += std::clamp(to, Millis{0}, run) - std::clamp(from, Millis{0}, run);
+  }
+  return covered > Millis{0} && (run - covered <= one_day || run - covered <= run / 10);
 }
+
+bool carbon_is_known(const Record& record) {
+  bool has_trace = false;
+  for (const Site& site : record.scenario.topology->sites) {
+    has_trace |= site.carbon != nullptr;
+    if (site.hosts.count > 0 && !(site.carbon && covers_run(*site.carbon, record))) return false;
+  }
+  return has_trace;
+}
+
+bool price_is_known(const Record& record) {
+  bool has_price = false;
+  for (const Site& site : record.scenario.topology->sites) {
+    has_price |= site.has_price();
+    const bool is_known = site.price ? covers_run(*site.price, record) : site.flat_price_per_kwh.has_value();
+    if (site.hosts.count > 0 && !is_known) return false;
+  }
+  return has_price;
+}
+
 bool any_price(const Topology& topology) { return std::ranges::any_of(topology.sites, &Site::has_price); }
 
 struct Footprint {
@@ -94,12 +129,15 @@ void add_task_figures(const Record& record, Row& row) {
 struct Sums {
   double cores = 0, capacity_mhz = 0, usage_mhz_ms = 0, off_ms = 0;
   double host_j = 0, grid_j = 0, charge_left_j = 0, operational_g = 0, embodied_g = 0, cost = 0;
+  double demanded_mhz_ms = 0, supplied_mhz_ms = 0;
   std::map<Millis, double> quarter_hours_j;  // By their start.
+  double last_900_s_j = 0;
+  Millis end{0};
 };
 
 Sums sums_of(const Record& record) {
   const Sample& end = record.history.samples.back();
-  Sums sums;
+  Sums sums{.end = end.time};
   for (const HostState& host : end.hosts) {
     sums.cores += static_cast<double>(host.hardware().cpu.cores());
     sums.capacity_mhz += host.hardware().cpu.capacity_mhz();
@@ -117,7 +155,12 @@ Sums sums_of(const Record& record) {
       sums.host_j += host.power_w * stretch.length_ms() / 1000;
       sums.off_ms += host.mode == Mode::off ? stretch.length_ms() : 0;
     }
+    for (const TaskRates& task : stretch.rates.tasks) {
+      sums.demanded_mhz_ms += task.demand_mhz * stretch.length_ms();
+      sums.supplied_mhz_ms += (task.cpu.usage_mhz + task.gpu.usage_mhz) * stretch.length_ms();
+    }
     for (const std::vector<Supply>& site : record.supplies) {
+      if (stretch.from >= end.time - quarter_hour) sums.last_900_s_j += site[index].grid_j;
       sums.grid_j += site[index].grid_j;
       sums.operational_g += site[index].carbon_g();
       sums.cost += site[index].cost();
@@ -130,7 +173,8 @@ Sums sums_of(const Record& record) {
 double peak_kw(const Sums& sums, Millis from, Millis to) {
   double peak = 0;
   for (const auto& [start, energy_j] : sums.quarter_hours_j) {
-    if (from <= start && start < to) peak = std::max(peak, energy_j / in_ms(std::min(quarter_hour, to - start)));
+    const double metered_j = start + quarter_hour <= sums.end ? energy_j : sums.last_900_s_j;
+    if (from <= start && start < to) peak = std::max(peak, metered_j / in_ms(std::min(quarter_hour, sums.end)));
   }
   return peak;
 }
@@ -171,9 +215,9 @@ Rows job_rows(const Record& record) {
                     {"energy_j", as_double(shares[task].energy_j)}});
     if (!scenario.exports.task_footprint) continue;
     rows.back().insert(rows.back().end(),
-                       {{"carbon_operational_g", figure_if(any_carbon(*scenario.topology), shares[task].operational_g)},
+                       {{"carbon_operational_g", figure_if(carbon_is_known(record), shares[task].operational_g)},
                         {"carbon_embodied_g", as_double(shares[task].embodied_g)},
-                        {"energy_cost", figure_if(any_price(*scenario.topology), shares[task].cost)}});
+                        {"energy_cost", figure_if(price_is_known(record), shares[task].cost)}});
   }
   return rows;
 }
@@ -188,6 +232,7 @@ Row summary_row(const Record& record) {
   const bool saves_power =
       std::ranges::any_of(topology.groups, [](const HostGroup& group) { return group.hardware.sleep.has_value(); });
   const double demand = topology.demand_charge ? demand_cost(sums, *topology.demand_charge, makespan) : 0;
+  const bool may_lose_work = record.scenario.scaling == Scaling::no_delay && sums.demanded_mhz_ms > 0;
   std::vector<double> recorded_waits_s;
   for (const Task& task : record.scenario.workload.tasks->tasks) {
     if (task.recorded_wait) recorded_waits_s.push_back(in_seconds(*task.recorded_wait));
@@ -197,19 +242,21 @@ Row summary_row(const Record& record) {
   add_task_figures(record, row);
   row.insert(
       row.end(),
-      {{"cpu_utilization_mean", per_ms(sums.usage_mhz_ms / sums.capacity_mhz)},
+      {{"work_lost_share", as_double(may_lose_work ? 1 - sums.supplied_mhz_ms / sums.demanded_mhz_ms : 0)},
+       {"cpu_utilization_mean", per_ms(sums.usage_mhz_ms / sums.capacity_mhz)},
        {"host_energy_kwh", as_double(sums.host_j / j_per_kwh)},
        {"grid_energy_kwh", as_double(sums.grid_j / j_per_kwh)},
        {"battery_charge_left_kwh", as_double(sums.charge_left_j / j_per_kwh)},
        {"peak_power_kw", figure_if(makespan > Millis{0}, peak_kw(sums, Millis{0}, makespan))},
-       {"carbon_operational_kg", figure_if(any_carbon(topology), sums.operational_g / 1000)},
+       {"carbon_operational_kg", figure_if(carbon_is_known(record), sums.operational_g / 1000)},
        {"carbon_embodied_kg", as_double(sums.embodied_g / 1000)},
-       {"carbon_total_kg", figure_if(any_carbon(topology), (sums.operational_g + sums.embodied_g) / 1000)},
+       {"carbon_total_kg", figure_if(carbon_is_known(record), (sums.operational_g + sums.embodied_g) / 1000)},
        {"recorded_wait_mean_s", mean_of(recorded_waits_s)},
        {"recorded_wait_p95_s", percentile(recorded_waits_s, 95)},
-       {"energy_cost", figure_if(any_price(topology), sums.cost)},
+       {"energy_cost", figure_if(price_is_known(record), sums.cost)},
        {"demand_cost", figure_if(topology.demand_charge.has_value(), demand)},
-       {"total_cost", figure_if(any_price(topology) || topology.demand_charge, sums.cost + demand)},
+       {"total_cost", figure_if(any_price(topology) ? price_is_known(record) : topology.demand_charge.has_value(),
+                                sums.cost + demand)},
        {"host_boots", saves_power ? Value(whole(record.history.boots)) : null_value},
        {"host_off_share", saves_power ? per_ms(sums.off_ms / static_cast<double>(topology.host_count())) : null_value},
        {"tasks_unplaceable", whole(record.history.unplaceable)}});

@@ -160,13 +160,13 @@ TEST_P(WorkedExample, BackfillingStartsSixJobsInThreeWays) {
   EXPECT_THAT(starts_s(Backfill::conservative), ElementsAre(0, 100, 200, 300, 4, 300));
 }
 
-TEST_P(WorkedExample, ALastQuarterHourOfOneMillisecondKeepsItsPrecisionUnderAPue) {
+TEST_P(WorkedExample, ALastQuarterHourOfOneMillisecondIsMeteredWithTheTimeBeforeIt) {
   Draft draft = on_hosts_of(1, 1);
   draft.settings.exports.interval = 100 * one_day;
   draft.sites[0].site.pue = 1.7;
   add_task(draft, Millis{0}, 10 * one_day, 0);
   draft.tasks[0].steps.push_back({one_ms, 1000});
-  expect_near(figures_in(outcome_of(draft).summary, {"peak_power_kw"}), {0.34}, 1e-11);
+  expect_near(figures_in(outcome_of(draft).summary, {"peak_power_kw"}), {0.17 + (0.17 / 900'000)}, 1e-11);
 }
 
 Draft priced_facility(bool saves_power) {

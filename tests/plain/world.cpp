@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace rackcast::testing::plain {
+namespace {
+
+bool has_usable_gpu(const HostState& host) {
+  const DevicePool& gpu = host.hardware().gpu;
+  return gpu.devices > 0 && (gpu.overhead != Overhead::constant || gpu.overhead_share != 1);
+}
+
+}  // namespace
 
 void Reserved::add(const Task& task) {
   tasks += 1;
@@ -55,9 +63,11 @@ bool World::may_use(std::size_t task, std::size_t host) const {
   }
   const Hardware& hardware = hosts[host].hardware();
   if (spec.cpu_count > hardware.cpu.cores() || spec.memory_mib > hardware.memory_mib) return false;
-  const bool gpu_is_useless = hardware.gpu.overhead == Overhead::constant && hardware.gpu.overhead_share == 1;
-  const bool needs_gpu = scenario.scaling == Scaling::perfect && spec.profile.uses_gpu();
-  return !needs_gpu || (hardware.gpu.devices > 0 && !gpu_is_useless);
+  if (has_usable_gpu(hosts[host])) return true;
+  if (batch() != nullptr) return !spec.profile.uses_gpu();
+  const bool is_strict = std::get<FilterPolicy>(scenario.policy).gpu_tasks_need_gpu;
+  if (spec.profile.uses_gpu()) return !is_strict && scenario.scaling == Scaling::no_delay;
+  return !is_strict || spec.gpu_count == 0 || std::ranges::none_of(hosts, has_usable_gpu);
 }
 
 Indices World::take_hosts(std::size_t task, Indices ranked) const {

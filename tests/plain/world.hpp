@@ -58,6 +58,7 @@ struct HostState {
   Millis idle_since{0};
   Millis boot_end{0};
   Millis boot_time{0};
+  int tasks_failed = 0, tasks_terminated = 0;  // Since the last sample.
 
   [[nodiscard]] const Hardware& hardware() const { return group->hardware; }
 };

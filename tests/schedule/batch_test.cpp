@@ -266,11 +266,9 @@ TEST_F(Batch, MovesReservationsUpAfterAnEarlyEndAndToAnotherCluster) {
   EXPECT_THAT(hosts_of(4), ElementsAre(2, 3));
 }
 
-TEST_F(Batch, GivesGpuWorkAHostWithAGpuOnlyUnderPerfectScaling) {
+TEST_F(Batch, GivesGpuWorkAHostWithAGpuThoughItReservesNone) {
   set_hosts({{}, {.gpus = 1}});
   set_jobs({{.duration = 10, .gpu_mhz = 100}, {.duration = 10, .gpu_mhz = 100}});
-  EXPECT_THAT(starts(Backfill::easy), ElementsAre(0, 0));
-  scenario.scaling = Scaling::perfect;
   EXPECT_THAT(starts(Backfill::easy), ElementsAre(0, 10));
   EXPECT_THAT(hosts_of(1), ElementsAre(1));
 }

@@ -90,7 +90,9 @@ AllocationPolicy build_policy(const Json& settings) {
     return BatchPolicy{fields.has("policy") ? Backfill::none : fields.choice<Backfill>("backfill"),
                        fields.flag("exclusive")};
   }
-  return type == "prefab" ? prefab_policy(fields.text("policyName")) : build_filter_policy(fields);
+  FilterPolicy policy = type == "prefab" ? prefab_policy(fields.text("policyName")) : build_filter_policy(fields);
+  policy.gpu_tasks_need_gpu = fields.has("gpuTasksNeedGpu") && fields.flag("gpuTasksNeedGpu");
+  return policy;
 }
 
 ExportModel build_export_model(const Json& settings) {

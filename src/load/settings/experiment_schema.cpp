@@ -55,6 +55,9 @@ Json prepare_policy(const Json& written, bool /*is_opendc3*/) {
   return merged.with("type", Json::of_text("timeshift")).with("memorize", Json::of_boolean(false));
 }
 
+// It is `Mem`, but must not lose GPU work. A prefab that an experiment lists places GPU tasks as it does in OpenDC2.
+Json default_policy_entry() { return entry_of_type("prefab").with("gpuTasksNeedGpu", Json::of_boolean(true)); }
+
 Json finish_policy(const Json& policy, const KeyPath& path, Findings& findings) {
   if (policy.find("policy") != nullptr && policy.find("backfill") != nullptr) {
     findings.warn(policy, path, "has a policy, which takes the place of its backfill");
@@ -84,6 +87,7 @@ const Shape& policy_shape() {
                .in_opendc3("prefabName")
                .formerly("policyType")
                .only_for("prefab"),
+           key_of("gpuTasksNeedGpu", boolean).only_for("prefab filter timeshift"),
            object_key("filters", filter).list().or_else(Json::of_list({entry_of_type("Compute")})).only_for(filtering),
            object_key("weighers", weigher).list().or_else(Json::of_list({})).formerly("weighters").only_for(filtering),
            key_of("subsetSize", integer, from_one).or_else(1).only_for(filtering),
@@ -92,11 +96,14 @@ const Shape& policy_shape() {
            key_of("forecastSize", integer, from_one).or_else(24).only_for(shifting),
            key_of("shortForecastThreshold", number, zero_to_one).or_else(0.2).only_for(shifting),
            key_of("longForecastThreshold", number, zero_to_one).or_else(0.35).only_for(shifting),
-           flag_key("memorize", true).only_for(shifting), object_key("taskStopper", stopper).only_for(shifting),
+           flag_key("memorize", true).only_for(shifting),
+           object_key("taskStopper", stopper).only_for(shifting),
            choice_key("signal", "carbon price").or_else("carbon").only_for(shifting),
            choice_key("backfill", "none easy conservative").or_else("easy").only_for("batch"),
-           key_of("policy", own_policy).only_for("batch"), flag_key("exclusive", false).only_for("batch"),
-           object_key("timeshift", merged_away).spelling().only_for("filter"), key_of("name", ignored),
+           key_of("policy", own_policy).only_for("batch"),
+           flag_key("exclusive", false).only_for("batch"),
+           object_key("timeshift", merged_away).spelling().only_for("filter"),
+           key_of("name", ignored),
            key_of("taskOrder", unsupported)},
       .prepare = prepare_policy,
       .finish = finish_policy};
@@ -295,7 +302,7 @@ const Shape& inline_row_shape(ValueKind trace) {
 const Shape& scenario_shape() {
   static const Shape shape{
       {object_key("topology", topology_shape()).required(), object_key("workload", workload_shape()),
-       object_key("allocationPolicy", policy_shape()).or_else(entry_of_type("prefab")),
+       object_key("allocationPolicy", policy_shape()).or_else(default_policy_entry()),
        object_key("exportModel", export_model_shape()).or_else(Json::of_object({})),
        object_key("failureModel", failure_model_shape()), object_key("checkpointModel", checkpoint_model_shape())}};
   return shape;

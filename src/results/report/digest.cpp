@@ -185,7 +185,9 @@ Digest::GridSeries Digest::grid_series(std::span<const SiteSupply> sites) const 
         energy += site.energy_until(to);
         if (const auto& battery = site.battery()) charge_kwh += in_joules(battery->read(to).charge) / joules_per_kwh;
       }
-      peak_kw = std::max(peak_kw, in_joules(energy - before) / in_ms(to - from));
+      const bool is_cut_short = to == end_ && bin_width_ >= quarter_hour;
+      peak_kw = std::max(peak_kw,
+                         is_cut_short ? closing_power_kw(sites, end_) : in_joules(energy - before) / in_ms(to - from));
       mean_kwh += charge_kwh * (in_ms(to - from) / width_ms);
       peak_kwh = std::max(peak_kwh, charge_kwh);
     }

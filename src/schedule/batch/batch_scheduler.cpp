@@ -9,7 +9,7 @@ class BatchScheduler final : public Policy {
  public:
   BatchScheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher,
                  const DisciplineMaker& own)
-      : scaling_(input.scaling), state_(input, fleet, dispatcher, policy.exclusive) {
+      : state_(input, fleet, dispatcher, policy.exclusive) {
     if (own) {
       discipline_ = own(state_);
       return;
@@ -28,7 +28,7 @@ class BatchScheduler final : public Policy {
 
   bool admits(const Task& task) override {
     if (rules_) rules_->check(task);
-    const Need need = need_of(task, scaling_);
+    const Need need = need_of(task);
     state_.free_hosts().expect(need);
     return state_.free_hosts().fits_empty_topology(need, state_.queues().clusters(state_.queues().queue_of(task)));
   }
@@ -60,7 +60,6 @@ class BatchScheduler final : public Policy {
   Millis next_wake() override { return discipline_->next_wake(); }
 
  private:
-  Scaling scaling_;
   BatchState state_;
   std::optional<ConservativeRules> rules_;
   std::unique_ptr<Discipline> discipline_;

@@ -6,7 +6,6 @@ namespace rackcast {
 
 BatchState::BatchState(const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher, bool exclusive)
     : dispatcher_(dispatcher),
-      scaling_(input.scaling),
       queues_(input),
       free_hosts_(input, fleet, exclusive),
       stays_(input.tasks->tasks.size()),
@@ -27,7 +26,7 @@ QueuedTask BatchState::describe(TaskId id) const {
   const Task& task = dispatcher_.task(id);
   return {.turn = {stays_[index_of(id)].ready, id},
           .estimate = estimate_of(task),
-          .need = need_of(task, scaling_),
+          .need = need_of(task),
           .queue = queues_.queue_of(task)};
 }
 

@@ -60,7 +60,6 @@ class BatchState {
   };
 
   Dispatcher& dispatcher_;
-  Scaling scaling_;
   BatchQueues queues_;
   FreeHosts free_hosts_;
   Placed placed_;

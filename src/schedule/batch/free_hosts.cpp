@@ -30,7 +30,7 @@ FreeHosts::FreeHosts(const ScheduleInput& input, const Fleet& fleet, bool exclus
     any_can_sleep_ = any_can_sleep_ || group.hardware.sleep.has_value();
   }
   first_block_.resize(input.clusters.size() + 1, blocks_.size());
-  for (const Task& task : input.tasks->tasks) least_ = least_of(least_, need_of(task, input.scaling).per_host);
+  for (const Task& task : input.tasks->tasks) least_ = least_of(least_, need_of(task).per_host);
   for (std::size_t host = 0; host < fleet.size(); ++host) update(id_at<HostId>(host));
 }
 
