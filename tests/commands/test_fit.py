@@ -159,7 +159,6 @@ class KnownLoadTest(FitCase):
         for idle, most, expected, warning in [
             (200, 100, {"modelType": "constant"}, "better than a constant"),
             (-1, 500, {"idlePower": 0}, "idlePower of 0"),
-            (1e8, 1e12, {"maxPower": 1e9}, "must be in W"),
         ]:
             self.meter(self.readings({**LINEAR, "idlePower": idle, "maxPower": most})[1:])
             done = self.run_fit("--json", "--write", "new/fitted.json")
@@ -183,6 +182,16 @@ class KnownLoadTest(FitCase):
         for start_ms in (0, HOUR_MS):
             self.meter((start_ms + time / 1000, watts) for time, watts in self.readings(LINEAR))
             self.assertRegex(self.run_fit(status=1).stderr, "span only 172.8 s.*counts ms, not seconds")
+
+    def test_readings_in_kilowatts_are_refused(self):
+        self.meter((time, watts / 1000) for time, watts in self.readings(LINEAR))
+        self.assertIn("must be in W", self.run_fit(status=1).stderr)
+
+    def test_a_workload_whose_tasks_fit_no_host_is_refused(self):
+        self.meter(self.readings(LINEAR))
+        self.write("small.json", {"clusters": [{"hosts": [host(cpu={"coreCount": 1, "coreSpeed": 1000})]}]})
+        self.experiment("small.json")
+        self.assertRegex(self.run_fit(status=1).stderr, "all the work that the meter saw, but .* fit no host")
 
     def test_doubtful_fits_are_told(self):
         self.set_loads([[usage // 4 for usage in usages] for usages in self.usages_mhz])

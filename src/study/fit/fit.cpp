@@ -108,15 +108,20 @@ std::size_t best_on_fit_readings(std::span<const JudgedModel> models, std::span<
   return static_cast<std::size_t>(best - models.begin());
 }
 
+// Readings in kW, or those of a single host, would be fitted as closely as right ones.
+void refuse_readings_of_another_scale(const JudgedModel& given, const Place& readings) {
+  const double ratio = 1 + (given.on_fit.bias_percent / 100);
+  if (ratio >= 0.1 && ratio <= 10) return;
+  throw InputError(readings,
+                   fmt("the topology draws {:.4g} times what was measured; power_draw must be in W, and summed "
+                       "over all hosts. If it is, give the hosts a rough cpuPowerModel to start from",
+                       ratio));
+}
+
 // A fit always gives numbers, also where the readings cannot support them.
 void warn_of_doubtful_fit(const PowerFit& fit, double highest_load, const Place& readings, Warnings& warnings) {
   if (!fit.given.model) {
     warnings.add("the hosts have different CPU power models, but each fitted model is one for all of them");
-  }
-  if (const double ratio = 1 + (fit.given.on_fit.bias_percent / 100); ratio > 10 || ratio < 0.1) {
-    warnings.add(readings, fmt("the topology draws {:.4g} times what was measured; power_draw must be in W, and summed "
-                               "over all hosts",
-                               ratio));
   }
   const PowerModel& best = fit.models[fit.best].model.value();
   if (best.curve == PowerCurve::constant) {
@@ -163,7 +168,10 @@ PowerFit fit_power(const Experiment& experiment, const FitOptions& options, Thre
   const Topology& topology = *scenario.topology;
   MeasuredPower measured = read_measured_power(options.measured, scenario.workload.time_zero, sinks.warnings);
   const Schedule schedule = make_schedule(schedule_input_of(scenario), sinks);
-  for (Finding& finding : findings_of_schedule(schedule, topology)) sinks.warnings.add(std::move(finding.message));
+  if (const std::vector<Finding> findings = findings_of_schedule(schedule, topology); !findings.empty()) {
+    throw InputError({experiment.file().string()},
+                     fmt("a fit needs all the work that the meter saw, but {}", findings.front().message));
+  }
   keep_within_run(measured, scenario.workload.time_zero, schedule.end, sinks.warnings);
   const std::size_t count = count_fit_readings(measured, options.fit_days, sinks.warnings);
 
@@ -175,6 +183,7 @@ PowerFit fit_power(const Experiment& experiment, const FitOptions& options, Thre
   PowerFit fit{.fit_readings = count,
                .test_readings = measured.times.size() - count,
                .given = judge_model(common_cpu_model(topology), samples.power_w(), measured.power_w, count)};
+  refuse_readings_of_another_scale(fit.given, {measured.file});
   for (const PowerModel& model : fit_every_curve(problem, pool, sinks.stop)) {
     fit.models.push_back(judge_model(model, predicted_power_w(samples, model), measured.power_w, count));
   }
