@@ -10,7 +10,7 @@
 
 namespace rackcast {
 
-// The cores that this process may use: its affinity mask, or Slurm's allowance if that is smaller.
+// The cores that this process may use: the least of its affinity mask, Slurm's allocation and its cgroup's quota.
 [[nodiscard]] std::size_t available_cores();
 
 class ThreadPool {

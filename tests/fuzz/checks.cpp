@@ -156,7 +156,7 @@ std::string checked_attempts(const History& history) {
     }
     invariant(attempt.cpus >= 0 && attempt.chunk >= 0 && attempt.splits >= 0, "a count is not negative");
     invariant(std::isfinite(attempt.energy_j) && attempt.energy_j >= 0, "an energy is finite and not negative");
-    last_attempts[attempt.name] += attempt.is_last ? 1 : 0;
+    last_attempts[attempt.name] += attempt.is_last && !attempt.has_unclear_name ? 1 : 0;
     text += fmt(" {} {} {} {} {} {} {}\n", history.names[attempt.name], history.sections[attempt.section],
                 attempt.chunk, attempt.cpus, attempt.energy_j, attempt.is_completed, attempt.is_last);
   }

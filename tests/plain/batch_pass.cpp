@@ -171,9 +171,9 @@ void reserve_and_start(World& world, const BatchPolicy& policy, const Indices& q
 // The first cluster of the task's partition; one past the last for a task that may use any.
 std::size_t queue_number(const World& world, const Task& task) {
   const std::vector<Cluster>& clusters = world.topology.clusters;
-  if (task.partition == no_partition) return clusters.size();
-  const std::string& name = world.scenario.workload.tasks->partitions[static_cast<std::size_t>(task.partition)];
-  return static_cast<std::size_t>(std::ranges::find(clusters, name, &Cluster::partition) - clusters.begin());
+  const std::optional<std::string> name = world.bound_to(task);
+  if (!name) return clusters.size();
+  return static_cast<std::size_t>(std::ranges::find(clusters, *name, &Cluster::partition) - clusters.begin());
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ class Drafter {
 
     first_hosts_ = hosts();
     for (int count = pick({1, 1, 2, 3}); count > 0; --count) draft.sites.push_back(site(draft.sites));
-    draft.partitions = {"a", "b", "elsewhere"};
+    draft.partitions = {"a", "B", "elsewhere"};
     for (int id = is_wide_ ? between(30, 70) : between(1, 14); id > 0; --id) {
       draft.tasks.push_back(task(id, draft.tasks));
     }

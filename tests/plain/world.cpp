@@ -1,6 +1,9 @@
 #include "plain/world.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
 
 namespace rackcast::testing::plain {
 namespace {
@@ -54,13 +57,21 @@ double World::trace_ms(std::size_t task, const Position& position) const {
   return in_ms(profile.fragments[position.fragment].end) - position.left_ms;
 }
 
+std::optional<std::string> World::bound_to(const Task& task) const {
+  if (task.partition == no_partition) return std::nullopt;
+  const std::string& name = scenario.workload.tasks->partitions[static_cast<std::size_t>(task.partition)];
+  std::set<std::string> alike;
+  for (const Cluster& cluster : topology.clusters) {
+    if (cluster.partition == name) return name;
+    if (to_lower(cluster.partition) == to_lower(name)) alike.insert(cluster.partition);
+  }
+  return alike.size() == 1 ? std::optional(*alike.begin()) : std::nullopt;
+}
+
 bool World::may_use(std::size_t task, std::size_t host) const {
   const Task& spec = specs[task];
-  if (spec.partition != no_partition) {
-    const std::string& name = scenario.workload.tasks->partitions[static_cast<std::size_t>(spec.partition)];
-    const bool exists = std::ranges::contains(topology.clusters, name, &Cluster::partition);
-    if (exists && topology.clusters[hosts[host].group->cluster].partition != name) return false;
-  }
+  const std::optional<std::string> bound = bound_to(spec);
+  if (bound && topology.clusters[hosts[host].group->cluster].partition != *bound) return false;
   const Hardware& hardware = hosts[host].hardware();
   if (spec.cpu_count > hardware.cpu.cores() || spec.memory_mib > hardware.memory_mib) return false;
   if (has_usable_gpu(hosts[host])) return true;

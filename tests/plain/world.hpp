@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "model/scenario.hpp"
@@ -95,6 +96,8 @@ struct World {
   [[nodiscard]] Position start_of_fragment(std::size_t task, std::size_t fragment) const;
   [[nodiscard]] double trace_ms(std::size_t task, const Position& position) const;
 
+  // The name of the clusters to which its partition binds a task, if it does.
+  [[nodiscard]] std::optional<std::string> bound_to(const Task& task) const;
   // The rules that hold under every policy: the partition, the host's size and its GPU. The host may be down.
   [[nodiscard]] bool may_use(std::size_t task, std::size_t host) const;
   // Of the given hosts, best first, those that the task takes. None if no cluster has enough.
