@@ -1,5 +1,6 @@
 #include "base/big_array.hpp"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <new>
@@ -17,6 +18,12 @@ Pages reserve_pages(std::size_t bytes) {
   if (pages == MAP_FAILED) throw std::bad_alloc();
   if (is_large) madvise(pages, bytes, MADV_HUGEPAGE);
   return Pages(pages, PageReleaser{bytes});
+}
+
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // The most that malloc allows.
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  mallopt(M_TOP_PAD, 1 << 20);
 }
 
 }  // namespace rackcast

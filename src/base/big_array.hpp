@@ -17,6 +17,10 @@ using Pages = std::unique_ptr<void, PageReleaser>;
 // first touches of small ones cost more than decoding a trace.
 [[nodiscard]] Pages reserve_pages(std::size_t bytes);
 
+// Tells malloc to keep what is freed, so that the next stage of a run takes no page faults for it. This changes the
+// whole process, so the program calls it and the Python module does not.
+void keep_freed_memory();
+
 // A zeroed array of fixed size in such memory.
 template <class Value>
   requires std::is_trivially_copyable_v<Value>

@@ -8,7 +8,6 @@
 #include <system_error>
 
 #include "base/cpu_quota.hpp"
-#include "base/heap.hpp"
 #include "base/number_text.hpp"
 
 namespace rackcast {
@@ -55,7 +54,6 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::serve() {
-  tune_heap_of_thread();
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [this] { return closing_ || !open_.empty(); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -26,6 +27,13 @@ class ThreadPool {
   // Calls `work` for 0 to count - 1, begun in that order, and returns when all are done. Calls may nest.
   // After an exception no more are begun, and that of the lowest index is thrown.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& work);
+
+  // Calls each step once, side by side where threads are free, and returns when all are done.
+  template <class... Steps>
+  void invoke(const Steps&... steps) {
+    const std::array<std::function<void()>, sizeof...(Steps)> all{std::cref(steps)...};
+    for_each(all.size(), [&](std::size_t step) { all[step](); });
+  }
 
  private:
   struct Job;

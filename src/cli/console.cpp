@@ -59,11 +59,11 @@ void Console::tell(std::string_view label, std::string_view message) {
   for (const std::string_view line : split(message, '\n')) to_standard_error(fmt("{}: {}\n", label, line));
 }
 
-Sinks Console::sinks(bool shows_progress) {
-  Sinks sinks{.warnings = warnings_, .stop = interruption().get_token()};
+Reporter Console::reporter(bool shows_progress) {
+  Reporter reporter{.warnings = warnings_, .stop = interruption().get_token()};
   catch_interruptions();
-  if (shows_progress) sinks.progress = [this](double done) { show_progress(done); };
-  return sinks;
+  if (shows_progress) reporter.progress = [this](double done) { show_progress(done); };
+  return reporter;
 }
 
 void Console::erase_bar() {

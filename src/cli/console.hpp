@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <string_view>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 
 namespace rackcast::cli {
 
@@ -24,7 +24,7 @@ class Console {
 
   [[nodiscard]] Warnings& warnings() { return warnings_; }
   // From here on, the first Ctrl-C or SIGTERM asks the command to stop, and a second ends the process.
-  [[nodiscard]] Sinks sinks(bool shows_progress = true);
+  [[nodiscard]] Reporter reporter(bool shows_progress = true);
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "load/experiment.hpp"
+#include "config/experiment.hpp"
 
 namespace rackcast::cli {
 

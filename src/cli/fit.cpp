@@ -58,9 +58,9 @@ int run_fit(const Arguments& arguments, Console& console) {
   const FitOptions options{.measured = arguments.text("--measured").value(),
                            .fit_days = arguments.positive_number("--fit-days")};
   ThreadPool pool(threads_of(arguments));
-  const Sinks sinks = console.sinks(false);
-  const Experiment experiment(experiment_source_of(arguments), pool, sinks);
-  const PowerFit fit = fit_power(experiment, options, pool, sinks);
+  const Reporter reporter = console.reporter(false);
+  const Experiment experiment(experiment_source_of(arguments), pool, reporter);
+  const PowerFit fit = fit_power(experiment, options, pool, reporter);
   console.print(arguments.has("--json") ? fit_json(fit) : fit_text(fit));
   if (const std::optional<std::string> file = arguments.text("--write")) {
     write_fitted_topology(*file, experiment, options, fit);

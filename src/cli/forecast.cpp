@@ -63,7 +63,7 @@ int run_forecast(const Arguments& arguments, Console& console) {
     if (arguments.has("--json")) return console.print(forecast_json(forecast));
     console.print(fmt("{}\n{}", forecast_table(forecast.variants), forecast_caveat(forecast)));
   };
-  const std::vector<std::string> errors = call_forecast(arguments, console.sinks(), show);
+  const std::vector<std::string> errors = call_forecast(arguments, console.reporter(), show);
   for (const std::string& error : errors) console.tell("error", error);
   return errors.empty() ? 0 : 1;
 }

@@ -75,16 +75,16 @@ std::vector<Option> forecast_call_options() {
   return options;
 }
 
-std::vector<std::string> call_forecast(const Arguments& arguments, const Sinks& sinks,
+std::vector<std::string> call_forecast(const Arguments& arguments, const Reporter& reporter,
                                        const std::function<void(const Forecast&)>& show) {
   const ForecastRequest request = forecast_request_of(arguments);
   ThreadPool pool(threads_of(arguments));
   const std::optional<std::string> report = arguments.text("--report");
   if (report) refuse_report_over_other_file(*report);
-  const Forecast forecast = make_forecast(request, pool, sinks);
+  const Forecast forecast = make_forecast(request, pool, reporter);
   show(forecast);
-  if (const auto folder = arguments.text("--output")) write_median_histories(forecast, request, *folder, sinks);
-  if (report) write_forecast_page(forecast, request, sinks.warnings, *report, sinks.stop);
+  if (const auto folder = arguments.text("--output")) write_median_histories(forecast, request, *folder, reporter);
+  if (report) write_forecast_page(forecast, request, reporter.warnings, *report, reporter.stop);
   return forecast.errors;
 }
 

@@ -13,7 +13,7 @@ namespace rackcast::cli {
 [[nodiscard]] std::vector<Option> forecast_call_options();
 
 // `show` gets the figures before any file is written. Returns the errors in spite of which they hold.
-[[nodiscard]] std::vector<std::string> call_forecast(const Arguments& arguments, const Sinks& sinks,
+[[nodiscard]] std::vector<std::string> call_forecast(const Arguments& arguments, const Reporter& reporter,
                                                      const std::function<void(const Forecast&)>& show);
 
 }  // namespace rackcast::cli

@@ -1,4 +1,4 @@
-#include "study/gather.hpp"
+#include "store/gather.hpp"
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 int run_gather(const Arguments& arguments, Console& console) {
   const StudyResults results =
-      gather_study(*arguments.text("RESULTS"), console.sinks(false), !arguments.has("--no-report"));
+      gather_study(*arguments.text("RESULTS"), console.reporter(false), !arguments.has("--no-report"));
   console.print(results_text(results, !arguments.has("--no-summary")));
   return 0;
 }

@@ -1,4 +1,4 @@
-#include "study/import.hpp"
+#include "traces/import/import.hpp"
 
 #include <array>
 
@@ -39,7 +39,7 @@ int run_import(const Arguments& arguments, Console& console) {
                                           .processors = processors},
                               .takes_direct_intensity = arguments.has("--direct")};
   if (const auto fault = fault_of_request(request)) throw UsageError(*fault);
-  const ImportResult result = import_trace(request, console.sinks());
+  const ImportResult result = import_trace(request, console.reporter());
   console.print(fmt("{}Wrote {}\n", account_text(result), request.output.string()));
   return 0;
 }

@@ -5,8 +5,8 @@
 #include <exception>
 #include <new>
 
+#include "base/big_array.hpp"
 #include "base/error.hpp"
-#include "base/heap.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -78,7 +78,7 @@ int main(int argc, char** argv) {
   rackcast::cli::occupy_closed_streams();
   // A limit on file size is then a failed write with a message, not a silent death.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  rackcast::tune_heap_of_process();
+  rackcast::keep_freed_memory();
   rackcast::cli::put_off_broken_pipe();
   const int status = rackcast::cli::run_program({argv + 1, argv + argc});
   if (status == 0) rackcast::cli::raise_broken_pipe_if_put_off();

@@ -20,16 +20,16 @@ std::vector<Option> metrics_call_options() {
   return options;
 }
 
-std::vector<std::string> call_metrics(const Arguments& arguments, const Sinks& sinks,
+std::vector<std::string> call_metrics(const Arguments& arguments, const Reporter& reporter,
                                       const std::function<void(const Metrics&)>& show) {
   const MetricsOptions options = metrics_options_of(arguments);
   const std::string path = *arguments.text("PATH");
   const std::optional<std::string> report = arguments.text("--report");
   if (report) refuse_report_over_other_file(*report);
-  History history = read_history(path, history_options_of(arguments), sinks.warnings, sinks.stop);
-  const Metrics metrics = compute_metrics(std::move(history), options, sinks.warnings, sinks.stop);
+  History history = read_history(path, history_options_of(arguments), reporter.warnings, reporter.stop);
+  const Metrics metrics = compute_metrics(std::move(history), options, reporter.warnings, reporter.stop);
   show(metrics);
-  if (report) write_history_page(metrics, path, sinks.warnings, *report, sinks.stop);
+  if (report) write_history_page(metrics, path, reporter.warnings, *report, reporter.stop);
   if (metrics.error.empty()) return {};
   return {metrics.error};
 }

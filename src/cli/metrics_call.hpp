@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "cli/command.hpp"
 #include "climate/metrics/metrics.hpp"
 
@@ -14,7 +14,7 @@ namespace rackcast::cli {
 [[nodiscard]] std::vector<Option> metrics_call_options();
 
 // `show` gets the figures before any file is written. Returns the errors in spite of which they hold.
-[[nodiscard]] std::vector<std::string> call_metrics(const Arguments& arguments, const Sinks& sinks,
+[[nodiscard]] std::vector<std::string> call_metrics(const Arguments& arguments, const Reporter& reporter,
                                                     const std::function<void(const Metrics&)>& show);
 
 }  // namespace rackcast::cli

@@ -10,7 +10,7 @@ namespace {
 
 int run_report(const Arguments& arguments, Console& console) {
   const std::filesystem::path file = rewrite_study_report(
-      *arguments.text("RESULTS"), arguments.text("--baseline").value_or("0"), console.sinks(false));
+      *arguments.text("RESULTS"), arguments.text("--baseline").value_or("0"), console.reporter(false));
   console.print(fmt("The report is in {}\n", file.string()));
   return 0;
 }

@@ -30,9 +30,9 @@ int run_study(const Arguments& arguments, Console& console) {
                            .shard = arguments.text("--shard").transform(parse_shard),
                            .writes_report = !arguments.has("--no-report")};
   ThreadPool pool(threads_of(arguments));
-  const Sinks sinks = console.sinks(!arguments.has("--no-progress"));
-  const Experiment experiment(experiment_source_of(arguments), pool, sinks);
-  const RunOutcome outcome = run_experiment(experiment, options, pool, sinks);
+  const Reporter reporter = console.reporter(!arguments.has("--no-progress"));
+  const Experiment experiment(experiment_source_of(arguments), pool, reporter);
+  const RunOutcome outcome = run_experiment(experiment, options, pool, reporter);
   std::string text = workload_lines(experiment);
   if (outcome.has_moved_results) {
     text += fmt("The earlier results are in {}\n", ResultsLayout{experiment.results_folder()}.previous().string());

@@ -68,7 +68,7 @@ std::string output_text(const Overview& overview) {
 
 int run_show(const Arguments& arguments, Console& console) {
   ThreadPool pool(available_cores());
-  const Experiment experiment(experiment_source_of(arguments), pool, console.sinks(false));
+  const Experiment experiment(experiment_source_of(arguments), pool, console.reporter(false));
   const Overview overview = overview_of(experiment);
   const std::size_t scenarios = experiment.scenario_count();
   console.print(fmt("Experiment {}: {}, {}\n{}", experiment.is_named() ? experiment.name() : "without a name",

@@ -66,7 +66,7 @@ int run_size(const Arguments& arguments, Console& console) {
   const bool wants_json = arguments.has("--json");
   ThreadPool pool(threads_of(arguments));
   const SizeResult result =
-      find_size(request, pool, console.sinks(!arguments.has("--no-progress")), [&](const SizeTrial& trial) {
+      find_size(request, pool, console.reporter(!arguments.has("--no-progress")), [&](const SizeTrial& trial) {
         if (!wants_json) console.print(size_trial_line(request, trial));
       });
   if (wants_json) console.print(size_json(request, result));

@@ -5,7 +5,7 @@
 #include "cli/experiment_options.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/summary_text.hpp"
-#include "study/gather.hpp"
+#include "store/gather.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -30,28 +30,28 @@ SubmitOptions submit_options_of(const Arguments& arguments) {
 int run_submit(const Arguments& arguments, Console& console) {
   const SubmitOptions options = submit_options_of(arguments);
   ThreadPool pool(available_cores());
-  const Sinks sinks = console.sinks(false);
-  const Experiment experiment(options.source, pool, sinks);
-  const SlurmSubmission submission = prepare_submission(experiment, options, pool, sinks);
+  const Reporter reporter = console.reporter(false);
+  const Experiment experiment(options.source, pool, reporter);
+  const SlurmSubmission submission = prepare_submission(experiment, options, pool, reporter);
   if (submission.shards.empty()) {
     console.print("Every run has finished, so there is nothing to submit\n");
-    if (!options.is_dry_run) console.print(results_text(gather_study(experiment.results_folder(), sinks), true));
+    if (!options.is_dry_run) console.print(results_text(gather_study(experiment.results_folder(), reporter), true));
     return 0;
   }
   if (options.is_dry_run) {
     console.print(describe_jobs(submission));
     return 0;
   }
-  const AcceptedJob array = submit_array(submission, sinks);
+  const AcceptedJob array = submit_array(submission, reporter);
   const std::string submitted =
       fmt("Submitted job {}: {} in {} {} of {}\n", array.id, count_of(submission.missing_runs, "run"),
           submission.shards.size() == 1 ? "shard" : "shards", as_ranges(submission.shards), options.shards);
   console.print(submitted);
   if (arguments.has("--wait")) {
-    console.print(results_text(await_gathering(submission, array, sinks), true));
+    console.print(results_text(await_gathering(submission, array, reporter), true));
   } else {
-    console.print(fmt("Submitted job {}: it gathers the results in {}\n", submit_gathering(submission, array, sinks).id,
-                      experiment.results_folder().string()));
+    console.print(fmt("Submitted job {}: it gathers the results in {}\n",
+                      submit_gathering(submission, array, reporter).id, experiment.results_folder().string()));
   }
   return 0;
 }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "study/study_files.hpp"
+#include "store/study_files.hpp"
 
 namespace rackcast::cli {
 

@@ -9,7 +9,7 @@ namespace {
 
 int run_validate(const Arguments& arguments, Console& console) {
   ThreadPool pool(available_cores());
-  const Experiment experiment(experiment_source_of(arguments), pool, console.sinks(false));
+  const Experiment experiment(experiment_source_of(arguments), pool, console.reporter(false));
   warn_of_huge_output(experiment, console.warnings());
   const std::size_t scenarios = experiment.scenario_count();
   console.print(fmt("{}{} is valid: {}, {}\n", workload_lines(experiment), experiment.file().string(),

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "load/experiment.hpp"
+#include "config/experiment.hpp"
 
 namespace rackcast::cli {
 

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#include "base/agenda.hpp"
 #include "base/earliest.hpp"
+#include "base/event_queue.hpp"
 #include "base/huge_pages.hpp"
 #include "base/text.hpp"
-#include "base/warm_memory.hpp"
 #include "engine/host_life.hpp"
 #include "engine/pace.hpp"
 #include "engine/task_life.hpp"
-#include "schedule/filter_scheduler.hpp"
+#include "schedule/filter/filter_scheduler.hpp"
 #include "schedule/outages.hpp"
 
 namespace rackcast {
@@ -27,18 +26,17 @@ constexpr std::int64_t most_checkpoints = 10'000'000;
 
 class Engine final : public Dispatcher, public Submitter {
  public:
-  Engine(const ScheduleInput& input, const Sinks& sinks, TaskSource* source, ThreadPool* pool,
+  Engine(const ScheduleInput& input, const Reporter& reporter, TaskSource* source, ThreadPool* pool,
          const DisciplineMaker& own = {})
       : input_(input),
-        sinks_(sinks),
+        reporter_(reporter),
         source_(source),
-        pool_(pool),
         schedule_{.trace = input.tasks, .checkpoints = input.checkpoints},
         fleet_(input),
         policy_(own ? make_scheduler(std::get<BatchPolicy>(input.policy), input, fleet_, *this, own)
                     : std::visit([&](const auto& policy) { return make_scheduler(policy, input, fleet_, *this); },
                                  input.policy)),
-        pace_(input.scaling == Scaling::perfect ? make_supplied_pace(schedule_, fleet_, sinks.stop, pool)
+        pace_(input.scaling == Scaling::perfect ? make_supplied_pace(schedule_, fleet_, reporter.stop, pool)
                                                 : make_steady_pace(schedule_)),
         hosts_(fleet_, schedule_, *policy_),
         tasks_(schedule_, *policy_, source),
@@ -53,15 +51,7 @@ class Engine final : public Dispatcher, public Submitter {
   }
 
   Schedule run() && {
-    if (pool_ == nullptr) {
-      run_instants();
-    } else {
-      constexpr std::size_t row_bytes_per_task = 200;  // About what each thread needs next, for its tables.
-      const std::size_t tasks = schedule_.records.size();
-      // Every task takes at least this much.
-      const std::array rooms{room_of(schedule_.attempts, tasks), room_of(schedule_.service_changes, 2 * tasks)};
-      warm_memory_during([this] { run_instants(); }, rooms, row_bytes_per_task * tasks, *pool_);
-    }
+    run_instants();
     return std::move(schedule_);
   }
 
@@ -112,7 +102,7 @@ class Engine final : public Dispatcher, public Submitter {
       if (source_ != nullptr ? source_->is_done() : tasks_.all_finished()) break;
       pace_->settle(now_);
       now_ = next_instant();
-      throw_if_stopped(sinks_.stop);
+      throw_if_stopped(reporter_.stop);
       if (instants % 4096 == 0) report_progress();
     }
     for (std::size_t id = 0; id < schedule_.attempts.size() && source_ != nullptr; ++id) {
@@ -168,8 +158,8 @@ class Engine final : public Dispatcher, public Submitter {
 
   void report_progress() const {
     const ServiceCounts& counts = tasks_.counts();
-    sinks_.progress((counts.tasks_completed + counts.tasks_terminated) /
-                    static_cast<double>(schedule_.records.size() + 1));
+    reporter_.progress((counts.tasks_completed + counts.tasks_terminated) /
+                       static_cast<double>(schedule_.records.size() + 1));
   }
 
   [[nodiscard]] std::size_t waiting_tasks() const { return static_cast<std::size_t>(tasks_.counts().tasks_pending); }
@@ -271,9 +261,8 @@ class Engine final : public Dispatcher, public Submitter {
   }
 
   const ScheduleInput& input_;
-  const Sinks& sinks_;
+  const Reporter& reporter_;
   TaskSource* source_;
-  ThreadPool* pool_;
   Millis now_{0};
   Schedule schedule_;
   Fleet fleet_;
@@ -282,8 +271,8 @@ class Engine final : public Dispatcher, public Submitter {
   HostLife hosts_;
   TaskLife tasks_;
 
-  Agenda<AttemptId> starts_;  // Of attempts that wait for a boot.
-  Agenda<AttemptId> time_limits_;
+  EventQueue<AttemptId> starts_;  // Of attempts that wait for a boot.
+  EventQueue<AttemptId> time_limits_;
   std::vector<AttemptId> completing_;
 
   OutageStream outages_;
@@ -298,12 +287,12 @@ class Engine final : public Dispatcher, public Submitter {
 
 }  // namespace
 
-Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, TaskSource* source, ThreadPool* pool) {
-  return Engine(input, sinks, source, pool).run();
+Schedule make_schedule(const ScheduleInput& input, const Reporter& reporter, TaskSource* source, ThreadPool* pool) {
+  return Engine(input, reporter, source, pool).run();
 }
 
-Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, const DisciplineMaker& own) {
-  return Engine(input, sinks, nullptr, nullptr, own).run();
+Schedule make_schedule(const ScheduleInput& input, const Reporter& reporter, const DisciplineMaker& own) {
+  return Engine(input, reporter, nullptr, nullptr, own).run();
 }
 
 }  // namespace rackcast

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
 #include "engine/schedule.hpp"
 #include "engine/task_source.hpp"
@@ -10,9 +10,9 @@
 namespace rackcast {
 
 // Decides a run: every placement, and the times of all tasks and hosts. A run that could not end is refused.
-[[nodiscard]] Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, TaskSource* source = nullptr,
+[[nodiscard]] Schedule make_schedule(const ScheduleInput& input, const Reporter& reporter, TaskSource* source = nullptr,
                                      ThreadPool* pool = nullptr);
 // For an input with a batch policy, whose `backfill` the discipline replaces.
-[[nodiscard]] Schedule make_schedule(const ScheduleInput& input, const Sinks& sinks, const DisciplineMaker& own);
+[[nodiscard]] Schedule make_schedule(const ScheduleInput& input, const Reporter& reporter, const DisciplineMaker& own);
 
 }  // namespace rackcast

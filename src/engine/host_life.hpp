@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "base/agenda.hpp"
 #include "base/earliest.hpp"
+#include "base/event_queue.hpp"
 #include "engine/schedule.hpp"
 #include "schedule/fleet.hpp"
 #include "schedule/policy.hpp"
@@ -49,8 +49,8 @@ class HostLife {
   Fleet& fleet_;
   Schedule& schedule_;
   Policy& policy_;
-  Agenda<HostId> boots_;
-  Agenda<HostId> naps_;
+  EventQueue<HostId> boots_;
+  EventQueue<HostId> naps_;
   std::vector<Millis> naps_at_;  // When each host goes off if it stays empty.
   std::int32_t hosts_not_on_ = 0;
 };

@@ -17,20 +17,20 @@ constexpr std::size_t most_phases = 5'000'000;
 Int128 rounded(double amount) { return static_cast<Int128>(std::floor(std::min(amount, 1e36) + 0.5)); }
 Picojoules snap_energy(Nanowatts power) { return rounded(to_double(power) * snap_ms); }
 
-struct Wishes {
+struct BatteryRequest {
   bool discharge = false;
   bool charge = false;
 };
 
 // A battery policy's answer to each row of a trace in turn.
-class Advisor {
+class BatteryController {
  public:
-  explicit Advisor(const BatteryPolicy& policy)
+  explicit BatteryController(const BatteryPolicy& policy)
       : policy_(policy), mean_(policy.window_rows), previous_(policy.threshold) {
     mean_.add(policy.threshold);
   }
 
-  Wishes on_row(double value) {
+  BatteryRequest on_row(double value) {
     if (policy_.rule == BatteryRule::single || policy_.rule == BatteryRule::double_threshold)
       return by_threshold(value);
     mean_.add(value);
@@ -40,7 +40,7 @@ class Advisor {
   }
 
   // Without a trace, a running mean stays at its starting threshold.
-  [[nodiscard]] Wishes by_threshold(double value) const {
+  [[nodiscard]] BatteryRequest by_threshold(double value) const {
     if (policy_.rule == BatteryRule::double_threshold) {
       return {value > policy_.upper_threshold, value < policy_.lower_threshold};
     }
@@ -107,9 +107,9 @@ class BatteryCourse::Planner {
   }
 
   // The state is chosen anew only where the value changes, and where the battery becomes full or empty.
-  void plan_row(Millis from, Millis to, Wishes wishes, bool value_changed) {
+  void plan_row(Millis from, Millis to, BatteryRequest wishes, bool value_changed) {
     // A battery that ran empty within the row before chose then, and a repeated value does not ask it again.
-    wishes_ = std::exchange(has_run_empty_, false) && !value_changed ? Wishes{} : wishes;
+    wishes_ = std::exchange(has_run_empty_, false) && !value_changed ? BatteryRequest{} : wishes;
     row_load_.reset();
     if (std::exchange(is_at_limit_, false)) {
       begin_phase({from, 0, course_.load_.energy_until(from)}, true);
@@ -191,7 +191,7 @@ class BatteryCourse::Planner {
 
   BatteryCourse& course_;
   const std::string& name_;
-  Wishes wishes_;
+  BatteryRequest wishes_;
   std::optional<RowLoad> row_load_;
   bool is_at_limit_ = false;
   bool has_run_empty_ = false;  // Before the end of the row, and not just at it.
@@ -207,7 +207,7 @@ BatteryCourse::BatteryCourse(const Site& site, const SiteLoad& load, Millis time
   const SharedSeries& series = follows_price ? site.price : site.carbon;
   const double added = follows_price ? site.flat_price_per_kwh.value_or(0) : 0;
   Planner planner(*this, *site.battery);
-  Advisor advisor(policy);
+  BatteryController advisor(policy);
   if (!series) {
     planner.plan_row(Millis{0}, end, advisor.by_threshold(added), true);
     return;

@@ -13,7 +13,7 @@
 #include <system_error>
 #include <utility>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/text.hpp"
 
 namespace rackcast {

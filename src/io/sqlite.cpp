@@ -12,9 +12,9 @@
 
 #include "base/error.hpp"
 #include "base/number_text.hpp"
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/text.hpp"
-#include "io/first_bytes.hpp"
+#include "io/files/first_bytes.hpp"
 
 namespace rackcast {
 namespace {

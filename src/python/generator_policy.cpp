@@ -64,13 +64,14 @@ class GeneratorQueue final : public OpenQueue {
 
 }  // namespace
 
-Schedule GeneratorPolicy::schedule(const Scenario& scenario, const ScheduleInput& input, const Sinks& sinks) const {
+Schedule GeneratorPolicy::schedule(const Scenario& scenario, const ScheduleInput& input,
+                                   const Reporter& reporter) const {
   Schedule made;
   std::exception_ptr refusal;
   // A traceback can keep the function object for longer than these references hold.
   const auto work = std::make_shared<std::function<void()>>([&] {
     try {
-      made = schedule_here(scenario, input, sinks);
+      made = schedule_here(scenario, input, reporter);
     } catch (const InputError&) {
       refusal = std::current_exception();
     }
@@ -84,13 +85,13 @@ Schedule GeneratorPolicy::schedule(const Scenario& scenario, const ScheduleInput
 }
 
 Schedule GeneratorPolicy::schedule_here(const Scenario& scenario, const ScheduleInput& input,
-                                        const Sinks& sinks) const {
+                                        const Reporter& reporter) const {
   const auto report = [&](double done) {
-    sinks.progress(done);
+    reporter.progress(done);
     call_.attr("attend")();
   };
   nb::object generator;
-  Schedule made = make_schedule(input, {sinks.warnings, report, sinks.stop}, [&](BatchState& state) {
+  Schedule made = make_schedule(input, {reporter.warnings, report, reporter.stop}, [&](BatchState& state) {
     return std::make_unique<GeneratorQueue>(state, input, scenario, name_, function_, generator);
   });
   if (generator.is_valid()) generator.attr("close")();

@@ -17,10 +17,11 @@ class GeneratorPolicy final : public OwnPolicy {
       : name_(std::move(name)), function_(function), call_(call) {}
 
   [[nodiscard]] Schedule schedule(const Scenario& scenario, const ScheduleInput& input,
-                                  const Sinks& sinks) const override;
+                                  const Reporter& reporter) const override;
 
  private:
-  [[nodiscard]] Schedule schedule_here(const Scenario& scenario, const ScheduleInput& input, const Sinks& sinks) const;
+  [[nodiscard]] Schedule schedule_here(const Scenario& scenario, const ScheduleInput& input,
+                                       const Reporter& reporter) const;
 
   std::string name_;
   nanobind::handle function_;

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "io/json.hpp"
+#include "io/json/json.hpp"
 
 namespace rackcast::python {
 

@@ -11,14 +11,14 @@
 #include "cli/forecast_call.hpp"
 #include "cli/metrics_call.hpp"
 #include "climate/metrics/metrics_json.hpp"
-#include "io/parquet_reader.hpp"
+#include "io/parquet/parquet_reader.hpp"
 #include "python/generator_policy.hpp"
 #include "python/json_values.hpp"
 #include "python/messages.hpp"
 #include "python/policy_objects.hpp"
-#include "study/results_folder.hpp"
+#include "store/results_folder.hpp"
+#include "store/stored_runs.hpp"
 #include "study/run.hpp"
-#include "study/stored_runs.hpp"
 
 namespace rackcast::python {
 namespace {
@@ -29,7 +29,7 @@ struct Channel {
   std::atomic<double> done = 0;
   std::stop_source stop;
 
-  [[nodiscard]] Sinks sinks() {
+  [[nodiscard]] Reporter reporter() {
     return {warnings, [this](double share) { done = share; }, stop.get_token()};
   }
 };
@@ -82,17 +82,17 @@ nb::bytes run_study(nb::handle call, const nb::dict& given, nb::handle inputs, c
   source.spare_output_folder = spare;
   std::deque<GeneratorPolicy> policies;
   add_inputs(source, inputs, call, policies);
-  const Sinks sinks = nb::cast<Channel&>(call.attr("channel")).sinks();
+  const Reporter reporter = nb::cast<Channel&>(call.attr("channel")).reporter();
   return bytes_of(without_gil([&] {
     ThreadPool pool(cli::threads_of(arguments));
-    const Experiment experiment(source, pool, sinks);
+    const Experiment experiment(source, pool, reporter);
     if (arguments.has("--resume") && experiment.results_folder().string().starts_with(spare)) {
       throw InputError(Place{source.file.string()},
                        "resume needs output or outputFolder; without them, each call has a new temporary folder");
     }
     run_experiment(experiment,
                    {.is_summary_only = arguments.has("--summary-only"), .resumes = arguments.has("--resume")}, pool,
-                   sinks);
+                   reporter);
     return experiment.results_folder().string();
   }));
 }
@@ -100,26 +100,26 @@ nb::bytes run_study(nb::handle call, const nb::dict& given, nb::handle inputs, c
 // Where the command prints its figures and then fails, the figures hold, and the reason is a warning.
 nb::str metrics_text(Channel& channel, const nb::dict& given) {
   const cli::Arguments arguments = arguments_of(given);
-  const Sinks sinks = channel.sinks();
+  const Reporter reporter = channel.reporter();
   return to_python_text(without_gil([&] {
     std::string text;
     const auto add = [&](std::string_view piece) {
-      throw_if_stopped(sinks.stop);
+      throw_if_stopped(reporter.stop);
       text += piece;
     };
     const auto show = [&](const Metrics& metrics) { write_metrics_json(metrics, add); };
-    for (std::string& error : cli::call_metrics(arguments, sinks, show)) sinks.warnings.add(std::move(error));
+    for (std::string& error : cli::call_metrics(arguments, reporter, show)) reporter.warnings.add(std::move(error));
     return text;
   }));
 }
 
 nb::str forecast_text(Channel& channel, const nb::dict& given) {
   const cli::Arguments arguments = arguments_of(given);
-  const Sinks sinks = channel.sinks();
+  const Reporter reporter = channel.reporter();
   return to_python_text(without_gil([&] {
     std::string text;
     const auto show = [&](const Forecast& forecast) { text = forecast_json(forecast); };
-    for (std::string& error : cli::call_forecast(arguments, sinks, show)) sinks.warnings.add(std::move(error));
+    for (std::string& error : cli::call_forecast(arguments, reporter, show)) reporter.warnings.add(std::move(error));
     return text;
   }));
 }

@@ -29,7 +29,7 @@ struct Shares {
 };
 
 // A task that holds a reservation on a host.
-struct Guest {
+struct TaskOnHost {
   std::size_t visit;
   Millis starts_at;  // `never` once it has.
   Millis ends_at;
@@ -47,7 +47,7 @@ class Attribution {
   // Must be called wherever a row of the site's traces begins. `energy` is the host's since time zero.
   void weigh(Millis now, Picojoules energy);
   // Gives all since the last call to the guests that were there.
-  void settle(Millis now, Picojoules energy, std::span<const Guest> guests);
+  void settle(Millis now, Picojoules energy, std::span<const TaskOnHost> guests);
 
  private:
   Shares* shares_;

@@ -27,7 +27,7 @@ double gpu_work_mhz_ms(Playback playback, Millis now, Millis end) {
   return meter.missed_until(end);
 }
 
-void count_loss(HostLosses& losses, const Guest& guest) {
+void count_loss(HostLosses& losses, const TaskOnHost& guest) {
   losses.failed += guest.fails ? 1 : 0;
   losses.terminated += guest.is_terminated ? 1 : 0;
 }
@@ -51,7 +51,7 @@ HostReplay::HostReplay(const Setting& setting, HostId host, const HostGroup& gro
       attribution_(setting.visit_shares, setting.topology.sites[setting.topology.clusters[group.cluster].site], group,
                    setting.time_zero) {}
 
-void HostReplay::play(Millis until, Ledger& ledger) {
+void HostReplay::play(Millis until, PowerChanges& ledger) {
   while (true) {
     if (users_.size() == 1 && (gpus_.empty() || !users_[0].playback.uses_gpu())) {
       play_alone(earliest(until, next_roster_change_), ledger);
@@ -65,7 +65,7 @@ void HostReplay::play(Millis until, Ledger& ledger) {
 
 // A task that has the CPU to itself gets what it may request, so its fragments are loops over an array.
 // They work on copies, which can stay in registers.
-void HostReplay::play_alone(Millis until, Ledger& ledger) {
+void HostReplay::play_alone(Millis until, PowerChanges& ledger) {
   if (next_changes_[0] >= until) return;
   User& user = users_[0];
   const double capacity_mhz = group_->hardware.cpu.device_mhz();
@@ -96,14 +96,14 @@ void HostReplay::play_alone(Millis until, Ledger& ledger) {
   next_demand_change_ = next_changes_[0] = user.playback.next_change();
 }
 
-inline void HostReplay::book(std::int64_t power_nw, Picojoules moment, Ledger& ledger) {
+inline void HostReplay::book(std::int64_t power_nw, Picojoules moment, PowerChanges& ledger) {
   moment_ += moment;
   ledger.add(power_nw - std::exchange(power_nw_, power_nw), moment);
 }
 
 // Each begins where the fragment of the same index ends.
 inline void HostReplay::book_cpu_powers(std::span<const double> powers_w, const Fragment* fragments, Millis origin,
-                                        Ledger& ledger) {
+                                        PowerChanges& ledger) {
   const double gpus_power_w = gpus_power_w_;
   for (std::size_t index = 0; index < powers_w.size();) {
     const Millis last_in_cut = ledger.move_to(origin + fragments[index].end) - origin;
@@ -139,7 +139,7 @@ void HostReplay::change_roster(Millis now) {
   }
   next_roster_change_ = coming_changes_.empty() ? never : coming_changes_[0].time;
 
-  std::erase_if(guests_, [&](const Guest& guest) {
+  std::erase_if(guests_, [&](const TaskOnHost& guest) {
     if (guest.ends_at <= now) leave(guest, now);
     return guest.ends_at <= now;
   });
@@ -158,7 +158,7 @@ void HostReplay::change_roster(Millis now) {
                        .fails = attempt.outcome == Outcome::failed,
                        .is_terminated = Schedule::terminates_task(attempt)});
   }
-  for (Guest& guest : guests_) {
+  for (TaskOnHost& guest : guests_) {
     if (guest.starts_at <= now) start(guest, now);
     next_roster_change_ = earliest(next_roster_change_, guest.starts_at, guest.ends_at);
   }
@@ -171,7 +171,7 @@ void HostReplay::change_mode(const HostChange& change) {
   if (mode_ == HostMode::on) booted_ = change.time;
 }
 
-void HostReplay::start(Guest& guest, Millis now) {
+void HostReplay::start(TaskOnHost& guest, Millis now) {
   const Attempt& attempt = setting_->schedule.attempt(visits_[guest.visit - setting_->rosters.first_visit(host_)]);
   const auto place = std::ranges::upper_bound(users_, guest.visit, {}, &User::visit) - users_.begin();
   const Playback& playback =
@@ -186,7 +186,7 @@ void HostReplay::start(Guest& guest, Millis now) {
   guest.starts_at = never;
 }
 
-void HostReplay::leave(const Guest& guest, Millis now) {
+void HostReplay::leave(const TaskOnHost& guest, Millis now) {
   count_loss(losses_since_sample_, guest);
   const auto user = std::ranges::lower_bound(users_, guest.visit, {}, &User::visit);
   if (user == users_.end() || user->visit != guest.visit) return;
@@ -211,7 +211,7 @@ Millis HostReplay::advance_users(Millis now) {
   return earliest_in(next_changes_);
 }
 
-void HostReplay::set_rates(Millis now, Ledger& ledger) {
+void HostReplay::set_rates(Millis now, PowerChanges& ledger) {
   const DevicePool& pool = group_->hardware.cpu;
   next_demand_change_ = advance_users(now);
   const PoolLoad load = load_of(pool, cpu_demands_mhz_);
@@ -312,7 +312,7 @@ void HostReplay::fill_row(const Sample& sample, HostRow& row, GpuRow* gpus) {
   if (!sample.is_last) return;
   // Its rates are those from before the end, but its states are those after it.
   row.tasks = 0;
-  for (const Guest& guest : guests_) count_loss(row.losses, guest);
+  for (const TaskOnHost& guest : guests_) count_loss(row.losses, guest);
   for (const HostChange& change : coming_changes_) {
     if (change.mode == HostMode::on) row.booted = change.time;
   }

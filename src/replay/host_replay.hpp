@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "base/earliest.hpp"
+#include "replay/attempts_by_host.hpp"
 #include "replay/attribution.hpp"
-#include "replay/ledger.hpp"
 #include "replay/meters.hpp"
-#include "replay/rosters.hpp"
+#include "replay/power_changes.hpp"
 #include "replay/rows.hpp"
 
 namespace rackcast {
@@ -20,7 +20,7 @@ class HostReplay {
  public:
   struct Setting {
     const Schedule& schedule;
-    const Rosters& rosters;
+    const AttemptsByHost& rosters;
     const Topology& topology;
     Millis time_zero;
     Shares& visit_shares;
@@ -37,7 +37,7 @@ class HostReplay {
   [[nodiscard]] Millis next_change() const { return earliest(next_roster_change_, next_demand_change_); }
 
   // Plays all that happens before `until`.
-  void advance(Millis until, Ledger& ledger) {
+  void advance(Millis until, PowerChanges& ledger) {
     if (next_change() < until) play(until, ledger);
   }
 
@@ -71,18 +71,19 @@ class HostReplay {
     double power_w = 0;
   };
 
-  void play(Millis until, Ledger& ledger);
-  void play_alone(Millis until, Ledger& ledger);
+  void play(Millis until, PowerChanges& ledger);
+  void play_alone(Millis until, PowerChanges& ledger);
   void prefetch_visits() const;
   void change_roster(Millis now);
   void change_mode(const HostChange& change);
-  void start(Guest& guest, Millis now);
-  void leave(const Guest& guest, Millis now);
+  void start(TaskOnHost& guest, Millis now);
+  void leave(const TaskOnHost& guest, Millis now);
   [[nodiscard]] Millis advance_users(Millis now);
-  void set_rates(Millis now, Ledger& ledger);
+  void set_rates(Millis now, PowerChanges& ledger);
   [[nodiscard]] Millis set_gpu_rates(Millis now);
-  void book(std::int64_t power_nw, Picojoules moment, Ledger& ledger);
-  void book_cpu_powers(std::span<const double> powers_w, const Fragment* fragments, Millis origin, Ledger& ledger);
+  void book(std::int64_t power_nw, Picojoules moment, PowerChanges& ledger);
+  void book_cpu_powers(std::span<const double> powers_w, const Fragment* fragments, Millis origin,
+                       PowerChanges& ledger);
   void report(std::size_t user, Millis now, bool still_runs, std::vector<TaskUsage>& usages);
   [[nodiscard]] Picojoules energy_until(Millis now) const { return (Int128{power_nw_} * now.count()) - moment_; }
 
@@ -95,7 +96,7 @@ class HostReplay {
   Millis next_roster_change_;
   Millis next_demand_change_ = never;
 
-  std::vector<Guest> guests_;  // Both in start order.
+  std::vector<TaskOnHost> guests_;  // Both in start order.
   std::vector<User> users_;
   std::vector<Millis> next_changes_;  // Of each user, and apart from it, since they are scanned at every change.
   std::vector<double> cpu_demands_mhz_;

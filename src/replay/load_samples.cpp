@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "replay/host_replay.hpp"
 #include "replay/steps.hpp"
 
@@ -102,11 +102,11 @@ class LoadSamples::Sampler {
 
   LoadSamples& samples_;
   std::span<const Millis> times_;
-  Rosters rosters_;
+  AttemptsByHost rosters_;
   Shares unwanted_shares_;
   HostReplay::Setting setting_;
   std::array<Millis, 1> only_cut_{never};
-  Ledger unwanted_ledger_{only_cut_};
+  PowerChanges unwanted_ledger_{only_cut_};
   std::vector<Draw> changes_;  // Of the current site, at each time.
   LoadNumbering numbering_{samples_};
 };

@@ -22,7 +22,7 @@ constexpr std::size_t most_rows_held_twice = 300'000;
 struct Block {
   struct CutChange {
     std::size_t cut;
-    Ledger::Entry entry;
+    PowerChanges::Entry entry;
   };
 
   HostRange range;
@@ -34,7 +34,7 @@ struct Block {
 };
 
 // What the hosts saw at the samples of a window.
-struct Sightings {
+struct SampleRows {
   std::vector<Sample> samples;
   std::vector<HostRow> host_rows;  // By sample, then host.
   std::vector<GpuRow> gpu_rows;
@@ -54,13 +54,13 @@ std::vector<HostRange> bands_of(std::size_t hosts) {
 
 class Replayer {
  public:
-  Replayer(const ReplayRequest& request, ThreadPool& pool, const Sinks& sinks)
+  Replayer(const ReplayRequest& request, ThreadPool& pool, const Reporter& reporter)
       : request_(request),
         schedule_(request.schedule),
         topology_(request.topology),
         pool_(pool),
-        sinks_(sinks),
-        rosters_(std::make_shared<const Rosters>(schedule_, topology_.host_count())),
+        reporter_(reporter),
+        rosters_(std::make_shared<const AttemptsByHost>(schedule_, topology_.host_count())),
         setting_{.schedule = schedule_,
                  .rosters = *rosters_,
                  .topology = topology_,
@@ -94,7 +94,7 @@ class Replayer {
         write_beside([] {});
         std::swap(seen_, to_write_);
       }
-      sinks_.progress(in_ms(window_.cuts.back()) / in_ms(schedule_.end + one_ms));
+      reporter_.progress(in_ms(window_.cuts.back()) / in_ms(schedule_.end + one_ms));
     }
     is_played_ = true;
     write_beside([&] { add_up_tasks(); });
@@ -170,7 +170,7 @@ class Replayer {
   }
 
   void play_block(Block& block, TaskRowBuilder::UsagesBySample& usages) {
-    throw_if_stopped(sinks_.stop);
+    throw_if_stopped(reporter_.stop);
     block.power_changes.clear();
     usages.resize(task_rows_ ? window_.samples.size() : 0);
     for (std::vector<TaskUsage>& of_sample : usages) of_sample.clear();
@@ -179,7 +179,7 @@ class Replayer {
     if (window_.stops.empty() && std::ranges::all_of(block.hosts, rests)) return;
 
     if (usages.size() == 1 && request_.sample_interval > schedule_.end) usages[0].reserve(visits_in(block));
-    Ledger ledger(window_.cuts);
+    PowerChanges ledger(window_.cuts);
     for (HostReplay& host : block.hosts) {
       ledger.rewind();
       for (const Stop& stop : window_.stops) {
@@ -189,7 +189,7 @@ class Replayer {
       host.advance(window_end, ledger);
     }
     for (std::size_t cut = 0; cut < window_.cuts.size(); ++cut) {
-      const Ledger::Entry& entry = ledger.entries()[cut];
+      const PowerChanges::Entry& entry = ledger.entries()[cut];
       if (entry.change != 0 || entry.moment != 0) block.power_changes.push_back({cut, entry});
     }
   }
@@ -214,7 +214,7 @@ class Replayer {
   }
 
   void add_knots() {
-    std::vector<Ledger::Entry> sums;
+    std::vector<PowerChanges::Entry> sums;
     for (std::size_t index = 0; index < blocks_.size(); ++index) {
       const Block& block = blocks_[index];
       if (!block.power_changes.empty()) sums.resize(window_.cuts.size());
@@ -223,7 +223,7 @@ class Replayer {
         sums[cut].moment += entry.moment;
       }
       if (index + 1 < blocks_.size() && blocks_[index + 1].site == block.site) continue;
-      std::vector<SitePower::Knot>& knots = result_.sites[block.site].knots;
+      std::vector<SitePower::PowerPoint>& knots = result_.sites[block.site].knots;
       for (std::size_t cut = 0; cut < sums.size(); ++cut) {
         if (sums[cut].change == 0 && sums[cut].moment == 0) continue;
         knots.push_back(
@@ -269,16 +269,16 @@ class Replayer {
   const Schedule& schedule_;
   const Topology& topology_;
   ThreadPool& pool_;
-  const Sinks& sinks_;
-  std::shared_ptr<const Rosters> rosters_;
+  const Reporter& reporter_;
+  std::shared_ptr<const AttemptsByHost> rosters_;
   Shares visit_shares_;
   HostReplay::Setting setting_;
   std::size_t most_gpus_ = 0;
   std::vector<Block> blocks_;
 
   Window window_;
-  Sightings seen_;
-  Sightings to_write_;
+  SampleRows seen_;
+  SampleRows to_write_;
   bool is_played_ = false;
   std::optional<TaskRowBuilder> task_rows_;
   Replay result_;
@@ -286,8 +286,8 @@ class Replayer {
 
 }  // namespace
 
-Replay replay(const ReplayRequest& request, ThreadPool& pool, const Sinks& sinks) {
-  return Replayer(request, pool, sinks).run();
+Replay replay(const ReplayRequest& request, ThreadPool& pool, const Reporter& reporter) {
+  return Replayer(request, pool, reporter).run();
 }
 
 }  // namespace rackcast

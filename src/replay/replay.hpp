@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
 #include "engine/schedule.hpp"
 #include "model/site_power.hpp"
@@ -44,6 +44,6 @@ struct Replay {
 
 // Works out demand, usage and power from a schedule, a window of time at a time and hosts side by side.
 // No bit of the result depends on the threads, the samples or the other cuts.
-[[nodiscard]] Replay replay(const ReplayRequest& request, ThreadPool& pool, const Sinks& sinks);
+[[nodiscard]] Replay replay(const ReplayRequest& request, ThreadPool& pool, const Reporter& reporter);
 
 }  // namespace rackcast

@@ -12,12 +12,12 @@ std::span<const HostGroup> groups_in(const Topology& topology, HostRange hosts) 
   return {first_at(hosts.first), first_at(hosts.end())};
 }
 
-std::vector<PowerStep> power_steps(const Schedule& schedule, const Rosters& rosters, const Topology& topology,
+std::vector<PowerStep> power_steps(const Schedule& schedule, const AttemptsByHost& rosters, const Topology& topology,
                                    HostRange hosts, Millis from, Millis to) {
   Shares unwanted;
   const HostReplay::Setting setting{schedule, rosters, topology, Millis{0}, unwanted};
   std::vector<PowerStep> changes;
-  Ledger ledger(changes);
+  PowerChanges ledger(changes);
   std::vector<PowerStep> steps{{from, 0}};
   for (const HostGroup& group : groups_in(topology, hosts)) {
     steps[0].power += Nanowatts{idle_power_nw(group)} * group.hosts.count;

@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "io/csv_writer.hpp"
-#include "io/parquet_reader.hpp"
-#include "io/parquet_writer.hpp"
-#include "io/safe_file.hpp"
+#include "io/files/safe_file.hpp"
+#include "io/parquet/parquet_reader.hpp"
+#include "io/parquet/parquet_writer.hpp"
+#include "io/text/csv_writer.hpp"
 
 namespace rackcast {
 namespace {

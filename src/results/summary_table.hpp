@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/column_source.hpp"
+#include "io/parquet/column_source.hpp"
 #include "results/summary.hpp"
 
 namespace rackcast {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "io/parquet_writer.hpp"
+#include "io/parquet/parquet_writer.hpp"
 #include "model/export.hpp"
 
 namespace rackcast {

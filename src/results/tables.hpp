@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
 #include "engine/schedule.hpp"
 #include "grid/grid.hpp"

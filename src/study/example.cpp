@@ -5,9 +5,9 @@
 
 #include "base/random.hpp"
 #include "base/text.hpp"
-#include "io/safe_file.hpp"
-#include "load/imports/electricity_maps.hpp"
-#include "load/imports/imported_workload.hpp"
+#include "io/files/safe_file.hpp"
+#include "traces/import/electricity_maps.hpp"
+#include "traces/import/imported_workload.hpp"
 
 namespace rackcast {
 namespace {
@@ -142,7 +142,7 @@ std::vector<std::filesystem::path> write_example(const std::filesystem::path& fo
   std::vector<std::filesystem::path> drafts;
   for (const char* name :
        {"experiment.json", "topology.json", "carbon.parquet", "workload/tasks.parquet", "workload/fragments.parquet"}) {
-    drafts.push_back(draft_of(files.emplace_back(folder / name)));
+    drafts.push_back(temporary_file_of(files.emplace_back(folder / name)));
   }
   refuse_taken_names(files);
   refuse_taken_names(drafts);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "load/experiment.hpp"
+#include "config/experiment.hpp"
 
 namespace rackcast {
 

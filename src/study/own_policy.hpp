@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "engine/schedule.hpp"
 #include "model/schedule_input.hpp"
 
@@ -14,7 +14,7 @@ class OwnPolicy {
 
   // In place of `make_schedule`. `input` is that of the scenario.
   [[nodiscard]] virtual Schedule schedule(const Scenario& scenario, const ScheduleInput& input,
-                                          const Sinks& sinks) const = 0;
+                                          const Reporter& reporter) const = 0;
 };
 
 }  // namespace rackcast

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "load/experiment.hpp"
+#include "config/experiment.hpp"
 
 namespace rackcast {
 

@@ -16,28 +16,28 @@ namespace {
 // Adds up the progress of steps that go on side by side. Work is counted in runs.
 class StudyProgress {
  public:
-  StudyProgress(std::size_t runs, const Sinks& sinks) : runs_(static_cast<double>(runs)), sinks_(sinks) {}
+  StudyProgress(std::size_t runs, const Reporter& reporter) : runs_(static_cast<double>(runs)), reporter_(reporter) {}
 
   void add(double work) {
     const std::scoped_lock lock(mutex_);
     done_ += work;
-    sinks_.progress(std::min(done_ / runs_, 1.0));
+    reporter_.progress(std::min(done_ / runs_, 1.0));
   }
 
-  // Calls `step` with sinks whose progress from 0 to 1 stands for `work`.
+  // Calls `step` with reporter whose progress from 0 to 1 stands for `work`.
   template <class Step>
   void follow(double work, const Step& step) {
     double reported = 0;
     const auto advance = [&](double share) {
       if (share > reported) add(work * (share - std::exchange(reported, share)));
     };
-    step(Sinks{.warnings = sinks_.warnings, .progress = advance, .stop = sinks_.stop});
+    step(Reporter{.warnings = reporter_.warnings, .progress = advance, .stop = reporter_.stop});
     advance(1);
   }
 
  private:
   double runs_;
-  const Sinks& sinks_;
+  const Reporter& reporter_;
   std::mutex mutex_;
   double done_ = 0;
 };
@@ -74,9 +74,9 @@ class PlanRunner {
       const Scenario scenario = run_at(runs[0].run).scenario;
       const OwnPolicy* own = own_policy_of(runs[0]);
       input = schedule_input_of(scenario);
-      progress_.follow(schedule_share * static_cast<double>(runs.size()), [&](const Sinks& sinks) {
+      progress_.follow(schedule_share * static_cast<double>(runs.size()), [&](const Reporter& reporter) {
         schedule =
-            own != nullptr ? own->schedule(scenario, input, sinks) : make_schedule(input, sinks, nullptr, &pool_);
+            own != nullptr ? own->schedule(scenario, input, reporter) : make_schedule(input, reporter, nullptr, &pool_);
       });
     } catch (const InputError& error) {
       refuse(runs[0].run, error);
@@ -110,8 +110,8 @@ class PlanRunner {
 
   void finish_chunk(const Schedule& schedule, std::span<const Run> chunk, std::span<const std::size_t> numbers) const {
     try {
-      progress_.follow(replay_share * static_cast<double>(chunk.size()), [&](const Sinks& sinks) {
-        finish_runs(schedule, chunk, pool_, sinks, [&](std::size_t index, RunResult result) {
+      progress_.follow(replay_share * static_cast<double>(chunk.size()), [&](const Reporter& reporter) {
+        finish_runs(schedule, chunk, pool_, reporter, [&](std::size_t index, RunResult result) {
           on_finished_(numbers[index], std::move(result));
           progress_.add(finishing_share);
         });
@@ -136,15 +136,15 @@ class PlanRunner {
 }  // namespace
 
 void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> runs, RunOutputs outputs, ThreadPool& pool,
-                   const Sinks& sinks, const RunListener& on_finished) {
-  StudyProgress progress(runs.size(), sinks);
+                   const Reporter& reporter, const RunListener& on_finished) {
+  StudyProgress progress(runs.size(), reporter);
   const PlanRunner runner(experiment, outputs, pool, progress, on_finished);
   std::vector<PlannedRun> alone;
   std::vector<PlannedRun> shared;
   for (const PlannedRun planned : runs) (runner.own_policy_of(planned) != nullptr ? alone : shared).push_back(planned);
   std::ranges::sort(alone, {}, &PlannedRun::run);
   for (const PlannedRun& planned : alone) {
-    throw_if_stopped(sinks.stop);
+    throw_if_stopped(reporter.stop);
     std::ignore = runner.simulate_with_first({&planned, 1});
   }
   std::vector<std::span<const PlannedRun>> groups;
@@ -153,7 +153,7 @@ void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> run
     groups.emplace_back(group);
   }
   pool.for_each(groups.size(), [&](std::size_t group) {
-    throw_if_stopped(sinks.stop);
+    throw_if_stopped(reporter.stop);
     std::vector<PlannedRun> others = runner.simulate_with_first(groups[group]);
     while (!others.empty()) others = runner.simulate_with_first(others);
   });

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "load/experiment.hpp"
+#include "config/experiment.hpp"
 #include "study/plan.hpp"
 #include "study/shared_runs.hpp"
 
@@ -17,6 +17,6 @@ struct RunOutputs {
 // Simulates some runs of a plan, on all threads and with a bounded number of them in memory. The listener gets the
 // number of each run. A refusal names the experiment's file and the run.
 void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> runs, RunOutputs outputs, ThreadPool& pool,
-                   const Sinks& sinks, const RunListener& on_finished);
+                   const Reporter& reporter, const RunListener& on_finished);
 
 }  // namespace rackcast

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "results/report/digest.hpp"
+#include "results/report/chart_data.hpp"
 #include "results/report/page.hpp"
 #include "results/report/study_page.hpp"
-#include "study/earlier_results.hpp"
-#include "study/public_summary.hpp"
-#include "study/results_claim.hpp"
+#include "store/earlier_results.hpp"
+#include "store/public_summary.hpp"
+#include "store/results_lock.hpp"
 
 namespace rackcast {
 namespace {
@@ -68,24 +68,24 @@ void write_study_report(const StudyResults& results, const RunGrid& grid, const 
 }
 
 std::filesystem::path rewrite_study_report(const std::filesystem::path& folder, std::string_view baseline,
-                                           const Sinks& sinks) {
+                                           const Reporter& reporter) {
   const ResultsLayout layout{folder};
   if (std::error_code error; !exists(layout.summary_parquet(), error)) {
     refuse_results_folder(folder, "there is no summary.parquet here, so no study has finished");
   }
-  const ResultsClaim claim(layout, sinks);
+  const ResultsLock claim(layout, reporter);
   const StudyResults results = read_study_results(folder);
-  const std::optional<StudyOutline> outline = read_outline(layout);
+  const std::optional<StudyManifest> outline = read_outline(layout);
   const bool has_journals = outline && outline->grid.size() == results.summary.rows();
   const RunGrid grid = has_journals ? outline->grid : RunGrid{};
-  const RunRecords records = has_journals ? read_journals(layout, *outline, sinks.stop) : RunRecords{};
+  const RunRecords records = has_journals ? read_journals(layout, *outline, reporter.stop) : RunRecords{};
   if (std::error_code is_absent; !has_journals && exists(layout.outline(), is_absent)) {
-    sinks.warnings.add(Place{layout.outline().string()},
-                       fmt("does not describe this summary, so charts are missing; {}", how_to_mend_results));
+    reporter.warnings.add(Place{layout.outline().string()},
+                          fmt("does not describe this summary, so charts are missing; {}", how_to_mend_results));
   }
-  warn_of_damaged_results(results, grid, records, sinks.warnings);
+  warn_of_damaged_results(results, grid, records, reporter.warnings);
   try {
-    write_study_report(results, grid, records, sinks.warnings, baseline);
+    write_study_report(results, grid, records, reporter.warnings, baseline);
   } catch (const InputError& error) {
     throw InputError(Place{layout.summary_parquet().string()}, error.what());
   }

@@ -2,10 +2,10 @@
 
 #include <mutex>
 
-#include "io/safe_file.hpp"
+#include "io/files/safe_file.hpp"
+#include "store/results_lock.hpp"
 #include "study/overview.hpp"
 #include "study/planned_runs.hpp"
-#include "study/results_claim.hpp"
 #include "study/run_labels.hpp"
 
 namespace rackcast {
@@ -13,13 +13,13 @@ namespace {
 
 // Simulates runs, and adds each to the journal and to `records` once its tables are in place.
 void simulate_and_record(const Study& study, std::span<const PlannedRun> runs, const std::filesystem::path& file,
-                         bool makes_digests, RunRecords& records, ThreadPool& pool, const Sinks& sinks) {
+                         bool makes_digests, RunRecords& records, ThreadPool& pool, const Reporter& reporter) {
   // Then a file that is there has nothing to keep, and its heading may be what is wrong with it.
   if (records.empty()) write_file(file, journal_heading() + "\n");
   LineLog journal(file);
   std::mutex mutex;
   const RunOutputs outputs{.tables = study.terms.writes_tables, .digests = makes_digests};
-  simulate_runs(study.experiment, runs, outputs, pool, sinks, [&](std::size_t run, RunResult result) {
+  simulate_runs(study.experiment, runs, outputs, pool, reporter, [&](std::size_t run, RunResult result) {
     const std::size_t scenario = study.grid.scenario_of(run);
     RunRecord record{.scenario = static_cast<std::int64_t>(scenario),
                      .seed = study.grid.seed_of(run),
@@ -42,12 +42,12 @@ void simulate_and_record(const Study& study, std::span<const PlannedRun> runs, c
 }  // namespace
 
 RunOutcome run_experiment(const Experiment& experiment, const RunOptions& options, ThreadPool& pool,
-                          const Sinks& sinks) {
+                          const Reporter& reporter) {
   if (options.shard || options.resumes) refuse_unnamed(experiment, options.shard ? "--shard" : "--resume");
-  if (!options.is_summary_only) warn_of_huge_output(experiment, sinks.warnings);
+  if (!options.is_summary_only) warn_of_huge_output(experiment, reporter.warnings);
   const Study study =
-      plan_study(experiment, options.shard ? options.shard->count : 0, !options.is_summary_only, pool, sinks);
-  const ResultsClaim claim(study, options.shard.transform([](Shard shard) { return shard.index; }), sinks);
+      plan_study(experiment, options.shard ? options.shard->count : 0, !options.is_summary_only, pool, reporter);
+  const ResultsLock claim(study, options.shard.transform([](Shard shard) { return shard.index; }), reporter);
   FinishedStudy finished{.layout = {study.folder()}, .outline = {study.terms, study.grid, study.warnings}};
   const std::size_t shard = options.shard.value_or(Shard{}).index;
   add_journal_records(finished.records, finished.layout, finished.outline, shard);
@@ -56,29 +56,29 @@ RunOutcome run_experiment(const Experiment& experiment, const RunOptions& option
   const std::vector<PlannedRun> runs =
       options.resumes ? study.missing_runs(shard, finished.records) : std::vector(own.begin(), own.end());
   simulate_and_record(study, runs, finished.layout.journal(study.terms, shard), options.writes_report, finished.records,
-                      pool, sinks);
+                      pool, reporter);
   RunOutcome outcome{
       .simulated = runs.size(), .skipped = own.size() - runs.size(), .has_moved_results = claim.has_moved_results()};
   if (options.shard) return outcome;
   finished.labels = label_runs(experiment);
   finished.write_tracker = [&](const std::filesystem::path& file) { write_tracker(experiment, file); };
   finished.writes_report = options.writes_report;
-  outcome.results = write_study_files(std::move(finished), sinks);
+  outcome.results = write_study_files(std::move(finished), reporter);
   return outcome;
 }
 
-std::vector<RunSummary> summarise_experiment(const Experiment& experiment, ThreadPool& pool, const Sinks& sinks) {
+std::vector<RunSummary> summarise_experiment(const Experiment& experiment, ThreadPool& pool, const Reporter& reporter) {
   const RunGrid grid = run_grid_of(experiment);
   std::vector<RunSummary> summaries(grid.size());
   FindingTally tally;
   std::mutex mutex;
-  simulate_runs(experiment, plan_runs(experiment, pool, sinks.stop), {}, pool, sinks,
+  simulate_runs(experiment, plan_runs(experiment, pool, reporter.stop), {}, pool, reporter,
                 [&](std::size_t run, const RunResult& result) {
                   const std::scoped_lock lock(mutex);
                   summaries[run] = result.summary;
                   tally.add(run, result.findings);
                 });
-  for (std::string& warning : tally.warnings(grid)) sinks.warnings.add(std::move(warning));
+  for (std::string& warning : tally.warnings(grid)) reporter.warnings.add(std::move(warning));
   return summaries;
 }
 

@@ -3,11 +3,11 @@
 #include <optional>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
-#include "load/experiment.hpp"
+#include "config/experiment.hpp"
 #include "results/summary.hpp"
-#include "study/study_files.hpp"
+#include "store/study_files.hpp"
 
 namespace rackcast {
 
@@ -27,10 +27,10 @@ struct RunOutcome {
 
 // Simulates the runs of an experiment and writes its results.
 RunOutcome run_experiment(const Experiment& experiment, const RunOptions& options, ThreadPool& pool,
-                          const Sinks& sinks);
+                          const Reporter& reporter);
 
 // The figures of every run, in order of scenario and seed. It writes nothing.
 [[nodiscard]] std::vector<RunSummary> summarise_experiment(const Experiment& experiment, ThreadPool& pool,
-                                                           const Sinks& sinks);
+                                                           const Reporter& reporter);
 
 }  // namespace rackcast

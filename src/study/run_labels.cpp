@@ -4,7 +4,7 @@
 #include <fstream>
 #include <utility>
 
-#include "io/safe_file.hpp"
+#include "io/files/safe_file.hpp"
 #include "study/plan.hpp"
 
 namespace rackcast {

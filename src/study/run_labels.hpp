@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "load/experiment.hpp"
+#include "config/experiment.hpp"
 #include "results/summary_table.hpp"
 
 namespace rackcast {

@@ -69,11 +69,11 @@ std::optional<std::string> fault_of_sbatch_option(std::string_view word) {
   return fmt("{} cannot be passed on to sbatch: {}", word, own->reason);
 }
 
-AcceptedJob run_sbatch(std::vector<std::string> words, std::string_view job, const Sinks& sinks) {
-  const ChildOutcome outcome = run_child(std::move(words), own_sbatch_variables, sinks.stop);
+AcceptedJob run_sbatch(std::vector<std::string> words, std::string_view job, const Reporter& reporter) {
+  const ChildOutcome outcome = run_child(std::move(words), own_sbatch_variables, reporter.stop);
   std::optional<AcceptedJob> accepted = job_named_in(outcome.output);
   if (!accepted) refuse_sbatch_answer(outcome, job);
-  if (!trim(outcome.errors).empty()) sinks.warnings.add(std::string(trim(outcome.errors)));
+  if (!trim(outcome.errors).empty()) reporter.warnings.add(std::string(trim(outcome.errors)));
   accepted->has_succeeded = outcome.has_succeeded;
   return std::move(*accepted);
 }

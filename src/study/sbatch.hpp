@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 
 namespace rackcast {
 
@@ -19,6 +19,6 @@ struct AcceptedJob {
 [[nodiscard]] std::optional<std::string> fault_of_sbatch_option(std::string_view word);
 
 // Runs a whole sbatch command. Refuses, with Slurm's own words, if that names no job; `job` says what was wanted.
-[[nodiscard]] AcceptedJob run_sbatch(std::vector<std::string> words, std::string_view job, const Sinks& sinks);
+[[nodiscard]] AcceptedJob run_sbatch(std::vector<std::string> words, std::string_view job, const Reporter& reporter);
 
 }  // namespace rackcast

@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "base/text.hpp"
-#include "io/safe_file.hpp"
+#include "io/files/safe_file.hpp"
 #include "replay/replay.hpp"
-#include "results/report/digest.hpp"
+#include "results/report/chart_data.hpp"
 #include "results/summarise.hpp"
 #include "results/tables.hpp"
 
@@ -58,8 +58,8 @@ void on_behalf_of(std::size_t run, const Step& step) {
 // Runs that share one replay. The first writes the tables that they have in common.
 class ReplayGroup {
  public:
-  ReplayGroup(const Schedule& schedule, const Run& first, ThreadPool& pool, const Sinks& sinks)
-      : schedule_(schedule), first_(first), pool_(pool), sinks_(sinks) {}
+  ReplayGroup(const Schedule& schedule, const Run& first, ThreadPool& pool, const Reporter& reporter)
+      : schedule_(schedule), first_(first), pool_(pool), reporter_(reporter) {}
 
   void replay_for(std::vector<SharedSeries> traces, bool wants_digest) {
     refuse_endless_output(first_, schedule_.end);
@@ -79,7 +79,7 @@ class ReplayGroup {
                       .wants_task_energy = writes(first_, Table::job),
                       .wants_task_footprints = writes_footprints(first_),
                       .bin_width = wants_digest ? digest_bin_width(schedule_.end) : never},
-                     pool_, sinks_);
+                     pool_, reporter_);
     pool_.for_each(4, [&](std::size_t item) {
       if (item == 0 && wants_digest) {
         digest_.emplace(schedule_, *first_.scenario.topology, replay_.heat_map, first_.scenario.workload.time_zero);
@@ -91,7 +91,7 @@ class ReplayGroup {
   }
 
   void finish(const Run& run, RunResult& result) const {
-    throw_if_stopped(sinks_.stop);
+    throw_if_stopped(reporter_.stop);
     const Topology& topology = *run.scenario.topology;
     const Millis time_zero = run.scenario.workload.time_zero;
     std::vector<SiteSupply> sites;
@@ -113,7 +113,7 @@ class ReplayGroup {
 
  private:
   [[nodiscard]] TableTarget target_of(const Run& run) const {
-    return {run.scenario, run.folder.value_or(""), pool_, sinks_.stop};
+    return {run.scenario, run.folder.value_or(""), pool_, reporter_.stop};
   }
 
   void write_own_tables(const Run& run, std::span<const SiteSupply> sites) const {
@@ -135,14 +135,14 @@ class ReplayGroup {
   const Schedule& schedule_;
   const Run& first_;
   ThreadPool& pool_;
-  const Sinks& sinks_;
+  const Reporter& reporter_;
   Replay replay_;
-  std::optional<Digest> digest_;
+  std::optional<ChartData> digest_;
 };
 
 }  // namespace
 
-void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool& pool, const Sinks& sinks,
+void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool& pool, const Reporter& reporter,
                  const RunListener& on_finished) {
   if (runs.empty()) return;
   std::vector<std::vector<std::size_t>> groups;
@@ -158,14 +158,14 @@ void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool
     common = {summarise_schedule(schedule, topology), findings_of_schedule(schedule, topology)};
   };
   // The progress of one replay says nothing about that of several.
-  const Sinks quiet{.warnings = sinks.warnings, .stop = sinks.stop};
+  const Reporter quiet{.warnings = reporter.warnings, .stop = reporter.stop};
   // The extra item lets a second thread summarise while the first begins to replay.
   pool.for_each(groups.size() + 1, [&](std::size_t index) {
     if (index == groups.size()) return std::call_once(has_common, summarise);
     const std::vector<std::size_t>& members = groups[index];
     std::vector<SharedSeries> traces;
     for (const std::size_t run : members) collect_traces(*runs[run].scenario.topology, traces);
-    ReplayGroup group(schedule, runs[members[0]], pool, groups.size() == 1 ? sinks : quiet);
+    ReplayGroup group(schedule, runs[members[0]], pool, groups.size() == 1 ? reporter : quiet);
     const bool wants_digest = std::ranges::any_of(members, [&](std::size_t run) { return runs[run].wants_digest; });
     on_behalf_of(members[0], [&] { group.replay_for(std::move(traces), wants_digest); });
     std::call_once(has_common, summarise);

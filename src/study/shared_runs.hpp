@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
 #include "engine/schedule.hpp"
 #include "model/scenario.hpp"
@@ -40,7 +40,7 @@ using RunListener = std::function<void(std::size_t, RunResult)>;
 
 // Finishes runs that all have the ScheduleInput of `schedule`. Those that differ only in what the grid reads
 // share one replay too. Each gets the bytes that it would get alone. An InputError comes as a RunRefusal.
-void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool& pool, const Sinks& sinks,
+void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool& pool, const Reporter& reporter,
                  const RunListener& on_finished);
 
 }  // namespace rackcast

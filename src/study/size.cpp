@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "base/text.hpp"
-#include "load/traces.hpp"
 #include "study/run.hpp"
+#include "traces/traces.hpp"
 
 namespace rackcast {
 namespace {
@@ -39,21 +39,21 @@ Json from_size_option(Json value, std::string option) {
 
 class SizeSearch {
  public:
-  SizeSearch(const SizeRequest& request, ThreadPool& pool, const Sinks& sinks)
+  SizeSearch(const SizeRequest& request, ThreadPool& pool, const Reporter& reporter)
       : request_(request),
         pool_(pool),
-        sinks_(sinks),
-        traces_(request.source.traces ? request.source.traces : std::make_shared<TraceStore>(pool, sinks.warnings)),
+        reporter_(reporter),
+        traces_(request.source.traces ? request.source.traces : std::make_shared<TraceStore>(pool, reporter.warnings)),
         most_trials_(1 + std::bit_width(static_cast<std::uint64_t>(request.most - request.least))) {}
 
   void check_both_ends() const {
     const Json least = from_size_option(Json::of_integer(request_.least), "--min");
     const Json most = from_size_option(Json::of_integer(request_.most), "--max");
-    const std::vector<std::string> of_both = problems_with({least, most}, sinks_);
+    const std::vector<std::string> of_both = problems_with({least, most}, reporter_);
     if (of_both.empty()) return;
     Warnings repeated;
-    const std::vector<std::string> of_least = problems_with({least}, {.warnings = repeated, .stop = sinks_.stop});
-    const std::vector<std::string> of_most = problems_with({most}, {.warnings = repeated, .stop = sinks_.stop});
+    const std::vector<std::string> of_least = problems_with({least}, {.warnings = repeated, .stop = reporter_.stop});
+    const std::vector<std::string> of_most = problems_with({most}, {.warnings = repeated, .stop = reporter_.stop});
     Problems problems;
     for (const std::string& line : of_both) {
       // One that only one end has is its doing, even if it is found elsewhere, as in a topology without hosts.
@@ -81,7 +81,7 @@ class SizeSearch {
         }
       }
     }
-    for (std::string& warning : warnings_of_answer_) sinks_.warnings.add(std::move(warning));
+    for (std::string& warning : warnings_of_answer_) reporter_.warnings.add(std::move(warning));
     return std::move(result_);
   }
 
@@ -93,9 +93,9 @@ class SizeSearch {
     return source;
   }
 
-  [[nodiscard]] std::vector<std::string> problems_with(std::vector<Json> values, const Sinks& sinks) const {
+  [[nodiscard]] std::vector<std::string> problems_with(std::vector<Json> values, const Reporter& reporter) const {
     try {
-      const Experiment checked(source_with(std::move(values)), pool_, sinks);
+      const Experiment checked(source_with(std::move(values)), pool_, reporter);
       return {};
     } catch (const InputError& error) {
       const std::vector<std::string_view> lines = split(error.what(), '\n');
@@ -117,9 +117,10 @@ class SizeSearch {
   SizeTrial try_value(std::int64_t value) {
     Warnings warnings;
     const auto done = static_cast<double>(result_.trials.size());
-    const Sinks sinks{warnings, [&](double part) { sinks_.progress((done + part) / most_trials_); }, sinks_.stop};
-    const Experiment experiment(source_with({from_size_option(Json::of_integer(value), "--vary")}), pool_, sinks);
-    const std::vector<RunSummary> runs = summarise_experiment(experiment, pool_, sinks);
+    const Reporter reporter{warnings, [&](double part) { reporter_.progress((done + part) / most_trials_); },
+                            reporter_.stop};
+    const Experiment experiment(source_with({from_size_option(Json::of_integer(value), "--vary")}), pool_, reporter);
+    const std::vector<RunSummary> runs = summarise_experiment(experiment, pool_, reporter);
     SizeTrial trial{.value = value};
     trial.tasks_unplaceable = std::ranges::max(runs, {}, &RunSummary::tasks_unplaceable).tasks_unplaceable;
     trial.tasks_slowed_to_limit = std::ranges::max(runs, {}, &RunSummary::tasks_slowed_to_limit).tasks_slowed_to_limit;
@@ -137,7 +138,7 @@ class SizeSearch {
 
   const SizeRequest& request_;
   ThreadPool& pool_;
-  const Sinks& sinks_;
+  const Reporter& reporter_;
   std::shared_ptr<TraceStore> traces_;
   int most_trials_;
   SizeResult result_;
@@ -182,12 +183,12 @@ SizeCondition parse_size_condition(std::string_view text) {
   return {&column, comparison == "<=", *bound};
 }
 
-SizeResult find_size(const SizeRequest& request, ThreadPool& pool, const Sinks& sinks,
+SizeResult find_size(const SizeRequest& request, ThreadPool& pool, const Reporter& reporter,
                      const std::function<void(const SizeTrial&)>& on_trial) {
   if (request.least > request.most || request.least < -largest_size_value || request.most > largest_size_value) {
     throw InputError(fmt("the range from {} to {} must ascend, and lie within ±1e15", request.least, request.most));
   }
-  SizeSearch search(request, pool, sinks);
+  SizeSearch search(request, pool, reporter);
   search.check_both_ends();
   return std::move(search).run(on_trial);
 }

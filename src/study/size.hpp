@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
-#include "load/experiment.hpp"
+#include "config/experiment.hpp"
 #include "results/summary.hpp"
 
 namespace rackcast {
@@ -57,7 +57,7 @@ struct SizeResult {
 };
 
 // Bisects for the least value at which every run passes (docs/size.md). `on_trial` hears of each when it is done.
-[[nodiscard]] SizeResult find_size(const SizeRequest& request, ThreadPool& pool, const Sinks& sinks,
+[[nodiscard]] SizeResult find_size(const SizeRequest& request, ThreadPool& pool, const Reporter& reporter,
                                    const std::function<void(const SizeTrial&)>& on_trial);
 
 [[nodiscard]] std::string size_json(const SizeRequest& request, const SizeResult& result);

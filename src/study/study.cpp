@@ -49,13 +49,13 @@ std::vector<PlannedRun> Study::missing_runs(std::size_t shard, const RunRecords&
 }
 
 Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_tables, ThreadPool& pool,
-                 const Sinks& sinks) {
+                 const Reporter& reporter) {
   const RunGrid grid = run_grid_of(experiment);
   const std::map<std::string, std::string> traces = fingerprint_traces(experiment, pool);
   std::vector<Fingerprint> inputs(grid.scenarios);
   std::vector<Fingerprint> rows(grid.scenarios);
   pool.for_each(grid.scenarios, [&](std::size_t scenario) {
-    throw_if_stopped(sinks.stop);
+    throw_if_stopped(reporter.stop);
     std::string text = fmt("{} {}", results_revision, experiment.settings(scenario));
     for (const std::filesystem::path& file : experiment.trace_files(scenario)) text += traces.at(file.string());
     inputs[scenario] = fingerprint_of(text);
@@ -67,9 +67,9 @@ Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_t
   return {.experiment = experiment,
           .grid = grid,
           .terms = {fingerprint_of(whole), shards, writes_tables},
-          .plan = plan_runs(experiment, pool, sinks.stop),
+          .plan = plan_runs(experiment, pool, reporter.stop),
           .scenario_inputs = std::move(inputs),
-          .warnings = sinks.warnings.all()};
+          .warnings = reporter.warnings.all()};
 }
 
 void refuse_unnamed(const Experiment& experiment, std::string_view option) {

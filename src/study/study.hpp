@@ -5,21 +5,21 @@
 #include <string>
 #include <vector>
 
-#include "io/fingerprint.hpp"
-#include "load/experiment.hpp"
-#include "study/journal.hpp"
+#include "config/experiment.hpp"
+#include "io/files/fingerprint.hpp"
+#include "store/journal.hpp"
 #include "study/plan.hpp"
 
 namespace rackcast {
 
 // What processes must agree on to write the same results together.
-struct StudyTerms {
+struct StudyKey {
   Fingerprint inputs;      // Of all that the summary depends on.
   std::size_t shards = 0;  // 0 if one process makes all runs.
   bool writes_tables = true;
 
   [[nodiscard]] std::size_t journals() const { return std::max<std::size_t>(shards, 1); }
-  bool operator==(const StudyTerms&) const = default;
+  bool operator==(const StudyKey&) const = default;
 };
 
 // By the number of the run.
@@ -29,7 +29,7 @@ using RunRecords = std::map<std::size_t, RunRecord>;
 struct Study {
   const Experiment& experiment;
   RunGrid grid;
-  StudyTerms terms;
+  StudyKey terms;
   std::vector<PlannedRun> plan;
   std::vector<Fingerprint> scenario_inputs;
   std::vector<std::string> warnings;  // About its inputs.
@@ -44,7 +44,7 @@ struct Study {
 
 // Refuses an experiment whose traces have changed since it read them.
 [[nodiscard]] Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_tables, ThreadPool& pool,
-                               const Sinks& sinks);
+                               const Reporter& reporter);
 
 // Its folder would be another one each time. `option` is what needs the name.
 void refuse_unnamed(const Experiment& experiment, std::string_view option);

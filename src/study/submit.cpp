@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "io/safe_file.hpp"
-#include "study/gather.hpp"
+#include "io/files/safe_file.hpp"
+#include "store/gather.hpp"
+#include "store/results_lock.hpp"
 #include "study/overview.hpp"
-#include "study/results_claim.hpp"
 
 namespace rackcast {
 namespace {
@@ -88,23 +88,23 @@ std::vector<std::string> after_any_end_of(const AcceptedJob& array) {
 }
 
 // As each shard would, beside any that has begun. If none ever begins, `gather` must not find an earlier study.
-void set_up_for_shards(const Study& study, const Sinks& sinks) {
+void set_up_for_shards(const Study& study, const Reporter& reporter) {
   const std::size_t number_of_no_shard = study.terms.shards;
-  const ResultsClaim claim(study, number_of_no_shard, sinks);
+  const ResultsLock claim(study, number_of_no_shard, reporter);
   if (!claim.has_moved_results()) return;
-  sinks.warnings.add(Place{study.folder().string()}, fmt("held results of other inputs, which are now in {}",
-                                                         ResultsLayout{study.folder()}.previous().string()));
+  reporter.warnings.add(Place{study.folder().string()}, fmt("held results of other inputs, which are now in {}",
+                                                            ResultsLayout{study.folder()}.previous().string()));
 }
 
 AcceptedJob start_gathering(const SlurmSubmission& submission, const AcceptedJob& array, bool waits,
-                            const Sinks& sinks) {
-  set_up_for_shards(submission.study, sinks);
+                            const Reporter& reporter) {
+  set_up_for_shards(submission.study, reporter);
   std::vector<std::string> options = after_any_end_of(array);
   if (waits) options.emplace_back("--wait");
   return run_sbatch(sbatch_words(submission.gathering, std::move(options)),
                     fmt("the job that gathers; when job {} has ended, use {}", array.id,
                         gather_command_line(submission.study.folder())),
-                    sinks);
+                    reporter);
 }
 
 }  // namespace
@@ -114,13 +114,13 @@ std::string gather_command_line(const std::filesystem::path& folder) {
 }
 
 SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOptions& options, ThreadPool& pool,
-                                   const Sinks& sinks) {
+                                   const Reporter& reporter) {
   refuse_unnamed(experiment, "submit");
-  if (!options.is_summary_only) warn_of_huge_output(experiment, sinks.warnings);
-  SlurmSubmission submission{plan_study(experiment, options.shards, !options.is_summary_only, pool, sinks)};
+  if (!options.is_summary_only) warn_of_huge_output(experiment, reporter.warnings);
+  SlurmSubmission submission{plan_study(experiment, options.shards, !options.is_summary_only, pool, reporter)};
   const Study& study = submission.study;
-  std::optional<ResultsClaim> claim;
-  if (!options.is_dry_run) claim.emplace(ResultsLayout{study.folder()}, sinks);
+  std::optional<ResultsLock> claim;
+  if (!options.is_dry_run) claim.emplace(ResultsLayout{study.folder()}, reporter);
   const RunRecords finished = find_finished_runs(study);
   for (std::size_t shard = 0; shard < options.shards; ++shard) {
     const std::size_t missing = study.missing_runs(shard, finished).size();
@@ -129,7 +129,7 @@ SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOpt
   }
   if (submission.shards.empty()) {
     claim.reset();
-    if (!options.is_dry_run) set_up_for_shards(study, sinks);
+    if (!options.is_dry_run) set_up_for_shards(study, reporter);
     return submission;
   }
   submission.array = slurm_job(experiment, options, "shard",
@@ -151,23 +151,23 @@ std::string describe_jobs(const SlurmSubmission& submission) {
              submission.gathering.script);
 }
 
-AcceptedJob submit_array(const SlurmSubmission& submission, const Sinks& sinks) {
-  return run_sbatch(sbatch_words(submission.array), "the job array", sinks);
+AcceptedJob submit_array(const SlurmSubmission& submission, const Reporter& reporter) {
+  return run_sbatch(sbatch_words(submission.array), "the job array", reporter);
 }
 
-AcceptedJob submit_gathering(const SlurmSubmission& submission, const AcceptedJob& array, const Sinks& sinks) {
-  return start_gathering(submission, array, false, sinks);
+AcceptedJob submit_gathering(const SlurmSubmission& submission, const AcceptedJob& array, const Reporter& reporter) {
+  return start_gathering(submission, array, false, reporter);
 }
 
-StudyResults await_gathering(const SlurmSubmission& submission, const AcceptedJob& array, const Sinks& sinks) {
+StudyResults await_gathering(const SlurmSubmission& submission, const AcceptedJob& array, const Reporter& reporter) {
   const ResultsLayout layout{submission.study.folder()};
-  const bool has_gathered = start_gathering(submission, array, true, sinks).has_succeeded;
+  const bool has_gathered = start_gathering(submission, array, true, reporter).has_succeeded;
   // Gathering here tells what is missing, or does the work of a job that was cancelled.
   if (std::error_code is_absent; !has_gathered || !exists(layout.summary_csv(), is_absent)) {
-    return gather_study(layout.folder, sinks);
+    return gather_study(layout.folder, reporter);
   }
   StudyResults results = read_study_results(layout.folder);
-  for (const std::string& warning : results.warnings) sinks.warnings.add(warning);
+  for (const std::string& warning : results.warnings) reporter.warnings.add(warning);
   return results;
 }
 

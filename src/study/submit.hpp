@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
-#include "load/experiment.hpp"
+#include "config/experiment.hpp"
+#include "store/study_files.hpp"
 #include "study/sbatch.hpp"
-#include "study/study_files.hpp"
 
 namespace rackcast {
 
@@ -40,7 +40,7 @@ struct SlurmSubmission {
 
 // Writes the scripts into the results folder. Earlier results stay as they are until Slurm has accepted the array.
 [[nodiscard]] SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOptions& options,
-                                                 ThreadPool& pool, const Sinks& sinks);
+                                                 ThreadPool& pool, const Reporter& reporter);
 
 // What a user would type to gather the study in `folder`.
 [[nodiscard]] std::string gather_command_line(const std::filesystem::path& folder);
@@ -48,12 +48,12 @@ struct SlurmSubmission {
 // Both scripts, each after the command that would submit it.
 [[nodiscard]] std::string describe_jobs(const SlurmSubmission& submission);
 
-[[nodiscard]] AcceptedJob submit_array(const SlurmSubmission& submission, const Sinks& sinks);
+[[nodiscard]] AcceptedJob submit_array(const SlurmSubmission& submission, const Reporter& reporter);
 [[nodiscard]] AcceptedJob submit_gathering(const SlurmSubmission& submission, const AcceptedJob& array,
-                                           const Sinks& sinks);
+                                           const Reporter& reporter);
 
 // Submits the job that gathers, and waits for its end. Refuses as `gather_study` does.
 [[nodiscard]] StudyResults await_gathering(const SlurmSubmission& submission, const AcceptedJob& array,
-                                           const Sinks& sinks);
+                                           const Reporter& reporter);
 
 }  // namespace rackcast

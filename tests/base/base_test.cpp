@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "base/random.hpp"
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/text.hpp"
 #include "base/thread_pool.hpp"
 #include "base/time.hpp"

@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "load/traces.hpp"
 #include "support/scratch.hpp"
+#include "traces/traces.hpp"
 
 namespace rackcast::testing {
 namespace {

@@ -13,8 +13,8 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "climate/history/history.hpp"
-#include "load/imports/imported_workload.hpp"
 #include "model/workload.hpp"
+#include "traces/import/imported_workload.hpp"
 
 // What the fuzz targets share. They state each property with `invariant`.
 namespace rackcast::testing {

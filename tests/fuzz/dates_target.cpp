@@ -6,7 +6,7 @@
 #include "climate/workflow/placeholders.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
-#include "io/typed_time.hpp"
+#include "io/text/typed_time.hpp"
 
 namespace rackcast::testing {
 namespace {

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "climate/history/formats.hpp"
-#include "io/typed_table.hpp"
-#include "io/typed_time.hpp"
-#include "load/sacct_rows.hpp"
-#include "load/settings/quantity.hpp"
+#include "config/schema/quantity.hpp"
+#include "io/text/typed_table.hpp"
+#include "io/text/typed_time.hpp"
 #include "support/scratch.hpp"
+#include "traces/import/sacct_rows.hpp"
 
 namespace rackcast::testing {
 namespace {

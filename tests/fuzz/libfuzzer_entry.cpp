@@ -11,7 +11,7 @@
 
 #include "base/text.hpp"
 #include "fuzz/targets.hpp"
-#include "io/safe_file.hpp"
+#include "io/files/safe_file.hpp"
 
 namespace rackcast::testing {
 namespace {

@@ -3,12 +3,12 @@
 #include <cmath>
 
 #include "climate/forecast/request.hpp"
+#include "config/schema/quantity.hpp"
+#include "config/schema/scalars.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
-#include "io/typed_number.hpp"
-#include "load/sacct_rows.hpp"
-#include "load/settings/quantity.hpp"
-#include "load/settings/scalars.hpp"
+#include "io/text/typed_number.hpp"
+#include "traces/import/sacct_rows.hpp"
 
 namespace rackcast::testing {
 namespace {
@@ -89,7 +89,7 @@ void check_slurm_amount(std::string_view text) {
   invariant(is_close(*amount, number_by_libc(text).value() * factor), "an amount is its number times its prefix");
 }
 
-void add_numeric_keys(const Shape& shape, std::vector<const Key*>& keys) {
+void add_numeric_keys(const ObjectSchema& shape, std::vector<const Key*>& keys) {
   for (const Key& key : shape.keys) {
     if (is_numeric(key.kind)) keys.push_back(&key);
     if (key.shape != nullptr && key.shape != &shape) add_numeric_keys(*key.shape, keys);

@@ -4,8 +4,8 @@
 #include "climate/workflow/words.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
-#include "io/text_file.hpp"
-#include "load/sacct_rows.hpp"
+#include "io/text/text_file.hpp"
+#include "traces/import/sacct_rows.hpp"
 
 namespace rackcast::testing {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "climate/forecast/request.hpp"
+#include "config/sweep/sweep_path.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
-#include "load/settings/sweep_path.hpp"
 
 namespace rackcast::testing {
 namespace {
@@ -94,7 +94,7 @@ void check_sweep_paths(std::string_view text) {
   check_varied_key(text);
 }
 
-void add_key_names(const Shape& shape, std::vector<std::string_view>& names) {
+void add_key_names(const ObjectSchema& shape, std::vector<std::string_view>& names) {
   for (const Key& key : shape.keys) {
     if (!std::ranges::contains(names, key.name)) names.push_back(key.name);
     if (key.shape != nullptr && key.shape != &shape) add_key_names(*key.shape, names);

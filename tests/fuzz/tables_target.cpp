@@ -5,11 +5,11 @@
 #include "climate/history/formats.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
-#include "io/csv_records.hpp"
-#include "io/csv_writer.hpp"
-#include "io/text_file.hpp"
-#include "io/typed_table.hpp"
-#include "load/traces.hpp"
+#include "io/text/csv_records.hpp"
+#include "io/text/csv_writer.hpp"
+#include "io/text/text_file.hpp"
+#include "io/text/typed_table.hpp"
+#include "traces/traces.hpp"
 
 namespace rackcast::testing {
 namespace {

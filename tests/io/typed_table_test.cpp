@@ -1,12 +1,12 @@
-#include "io/typed_table.hpp"
+#include "io/text/typed_table.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "base/text.hpp"
-#include "io/csv_writer.hpp"
-#include "io/typed_number.hpp"
-#include "io/typed_time.hpp"
+#include "io/text/csv_writer.hpp"
+#include "io/text/typed_number.hpp"
+#include "io/text/typed_time.hpp"
 #include "support/scratch.hpp"
 
 namespace rackcast::testing {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/text.hpp"
-#include "io/parquet_reader.hpp"
+#include "io/parquet/parquet_reader.hpp"
 #include "support/scratch.hpp"
 #include "support/single_run.hpp"
 

@@ -268,9 +268,9 @@ TEST(RandomScenarios, RunsThatShareAScheduleGetTheBytesTheyWouldGetAlone) {
 
     ThreadPool pool(2);
     Warnings warnings;
-    const Sinks sinks{.warnings = warnings};
+    const Reporter reporter{.warnings = warnings};
     std::vector<RunSummary> summaries(runs.size());
-    finish_runs(make_schedule(schedule_input_of(runs[0].scenario), sinks, nullptr, &pool), runs, pool, sinks,
+    finish_runs(make_schedule(schedule_input_of(runs[0].scenario), reporter, nullptr, &pool), runs, pool, reporter,
                 [&](std::size_t run, const RunResult& result) { summaries[run] = result.summary; });
     for (std::size_t run = 0; run < runs.size(); ++run) {
       if (Fault fault = unless_identical(bits_in(*runs[run].folder, summaries[run]), bits_of(runs[run].scenario))) {

@@ -1,7 +1,7 @@
 #include "study/plan.hpp"
 
-#include "load/experiment_fixture.hpp"
-#include "study/journal.hpp"
+#include "config/experiment_fixture.hpp"
+#include "store/journal.hpp"
 #include "study/run.hpp"
 
 namespace rackcast::testing {

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
-#include "io/safe_file.hpp"
+#include "io/files/safe_file.hpp"
 
 namespace rackcast::testing {
 

@@ -6,13 +6,13 @@
 namespace rackcast::testing {
 
 RunSummary simulate(const Scenario& scenario, const std::optional<std::filesystem::path>& folder, ThreadPool& pool,
-                    const Sinks& sinks) {
-  const Schedule schedule = make_schedule(schedule_input_of(scenario), sinks, nullptr, &pool);
+                    const Reporter& reporter) {
+  const Schedule schedule = make_schedule(schedule_input_of(scenario), reporter, nullptr, &pool);
   const Run run{scenario, folder};
   RunSummary summary;
-  finish_runs(schedule, {&run, 1}, pool, sinks, [&](std::size_t /*run*/, RunResult result) {
+  finish_runs(schedule, {&run, 1}, pool, reporter, [&](std::size_t /*run*/, RunResult result) {
     summary = result.summary;
-    for (Finding& finding : result.findings) sinks.warnings.add(std::move(finding.message));
+    for (Finding& finding : result.findings) reporter.warnings.add(std::move(finding.message));
   });
   return summary;
 }

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
 #include "model/scenario.hpp"
 #include "results/summary.hpp"
@@ -12,6 +12,6 @@ namespace rackcast::testing {
 
 // Simulates one scenario, and writes the tables that it exports into `folder`, if one is given.
 RunSummary simulate(const Scenario& scenario, const std::optional<std::filesystem::path>& folder, ThreadPool& pool,
-                    const Sinks& sinks);
+                    const Reporter& reporter);
 
 }  // namespace rackcast::testing

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "climate/forecast/plan.hpp"
 #include "climate/forecast/request.hpp"
 

@@ -70,14 +70,14 @@ std::optional<Spread> spread_of(const std::vector<RunResult>& results, std::size
 
 class Forecaster {
  public:
-  Forecaster(const ForecastRequest& request, ThreadPool& pool, const Sinks& sinks)
-      : request_(request), pool_(pool), sinks_(sinks), sources_(request, sinks) {
-    if (request.machine) machine_.emplace(request, pool, sinks);
+  Forecaster(const ForecastRequest& request, ThreadPool& pool, const Reporter& reporter)
+      : request_(request), pool_(pool), reporter_(reporter), sources_(request, reporter) {
+    if (request.machine) machine_.emplace(request, pool, reporter);
   }
 
   Forecast make() {
     for (std::vector<Override>& overrides : combinations_of(request_.varied)) add_variant(std::move(overrides));
-    warn_of_idle_options(request_, names_, sinks_.warnings);
+    warn_of_idle_options(request_, names_, reporter_.warnings);
     Forecast forecast;
     for (const Variant& variant : variants_) {
       forecast.variants.push_back(run_variant(variant));
@@ -96,11 +96,11 @@ class Forecaster {
     Warnings unheard;
     Problems mended_by_overrides;
     const auto expanded = [&](std::span<const Override> overrides) {
-      return expand_workflow(read_configuration(request_.configuration, unheard, overrides, sinks_.stop), unheard,
-                             sinks_.stop);
+      return expand_workflow(read_configuration(request_.configuration, unheard, overrides, reporter_.stop), unheard,
+                             reporter_.stop);
     };
     mended_by_overrides.attempt(
-        [&] { sources_.note_unvaried(read_configuration(request_.configuration, unheard, {}, sinks_.stop)); });
+        [&] { sources_.note_unvaried(read_configuration(request_.configuration, unheard, {}, reporter_.stop)); });
     bool is_whole = false;
     mended_by_overrides.attempt([&] {
       const Workflow workflow = expanded({});
@@ -138,13 +138,13 @@ class Forecaster {
   }
 
   void add_variant(std::vector<Override> overrides) {
-    throw_if_stopped(sinks_.stop);
+    throw_if_stopped(reporter_.stop);
     const Configuration configuration =
-        read_configuration(request_.configuration, sinks_.warnings, overrides, sinks_.stop)
+        read_configuration(request_.configuration, reporter_.warnings, overrides, reporter_.stop)
             .as_submitted(request_.metrics.sim_section, request_.metrics.resources.processors_per_node,
-                          sinks_.warnings);
+                          reporter_.warnings);
     refuse_unmodelled_keys(configuration);
-    SubmissionPlan plan = plan_submission(configuration, request_.metrics, sinks_);
+    SubmissionPlan plan = plan_submission(configuration, request_.metrics, reporter_);
     // Only now, so that files beyond a limit are refused at their first reading.
     if (variants_.empty() && !overrides.empty()) note_unvaried_chunks(overrides);
     sources_.note_chunk_lengths(plan.workflow);
@@ -158,31 +158,31 @@ class Forecaster {
     for (const SectionPlan& section : plan.sections) {
       if (!section.platform.empty()) names_.platforms.insert(section.platform);
     }
-    warn_of_unbilled_cores(plan, configuration, request_.metrics, sinks_.warnings);
+    warn_of_unbilled_cores(plan, configuration, request_.metrics, reporter_.warnings);
     refuse_undescribed_platforms(plan, configuration);
-    RunAssessor assessor(plan, configuration, request_.metrics, sinks_.warnings);
+    RunAssessor assessor(plan, configuration, request_.metrics, reporter_.warnings);
     MachineUse use = machine_ ? machine_->use_by(plan, configuration) : MachineUse{};
     variants_.push_back({std::move(overrides), configuration, std::move(plan), std::move(timings), std::move(assessor),
                          std::move(use), runs});
   }
 
   [[nodiscard]] PlayedRun play(const Variant& variant, std::size_t run) const {
-    throw_if_stopped(sinks_.stop);
+    throw_if_stopped(reporter_.stop);
     Draws draws(variant.plan, variant.timings, request_.seed, run);
     return machine_ ? machine_->play(variant.plan, variant.timings, variant.machine_use, draws, run)
-                    : play_with_waits(variant.plan, variant.timings, draws, sinks_.stop);
+                    : play_with_waits(variant.plan, variant.timings, draws, reporter_.stop);
   }
 
   void warn_of(const Variant& variant, const std::vector<RunResult>& results) const {
     const auto has_stopped = [](const RunResult& result) { return !result.obstacle.empty(); };
     const std::string of_all = count_of(results.size(), "run");
     if (const auto first = std::ranges::find_if(results, has_stopped); first != results.end()) {
-      sinks_.warnings.add(fmt("{}{} of {} did not complete, and the figures leave {} out; in the first, {}",
-                              variant_prefix(variant.overrides), std::ranges::count_if(results, has_stopped), of_all,
-                              results.size() == 1 ? "it" : "those", first->obstacle));
+      reporter_.warnings.add(fmt("{}{} of {} did not complete, and the figures leave {} out; in the first, {}",
+                                 variant_prefix(variant.overrides), std::ranges::count_if(results, has_stopped), of_all,
+                                 results.size() == 1 ? "it" : "those", first->obstacle));
     }
     if (const auto late = std::ranges::count_if(results, &RunResult::outlasts_load); late > 0) {
-      sinks_.warnings.add(
+      reporter_.warnings.add(
           fmt("{}in {} of {} the workflow outlasts the other users' load, so its last waits are unknown, and with them "
               "ASYPD, RSYPD and the duration; give a longer load or an earlier --start",
               variant_prefix(variant.overrides), late, of_all));
@@ -197,7 +197,7 @@ class Forecaster {
                       .outlasts_load = played.outlasts_load,
                       .outlasts_carbon_trace = played.outlasts_carbon_trace};
       if (played.obstacle.empty()) results[run].figures = variant.assessor.figures_of_run(variant.plan, played);
-      sinks_.progress(static_cast<double>(++runs_done_) / static_cast<double>(runs_));
+      reporter_.progress(static_cast<double>(++runs_done_) / static_cast<double>(runs_));
     });
     warn_of(variant, results);
     std::vector<std::size_t> completed;
@@ -212,14 +212,14 @@ class Forecaster {
     static_assert(forecast_figures.back().key == "wall_days");
     std::ranges::stable_sort(completed, {}, [&](std::size_t run) { return *results[run].figures.back(); });
     made.median_history =
-        history_of_run(variant.plan, play(variant, completed[nearest_rank(50, completed.size())]), sinks_.stop);
+        history_of_run(variant.plan, play(variant, completed[nearest_rank(50, completed.size())]), reporter_.stop);
     made.median_history->configuration = variant.configuration;
     return made;
   }
 
   const ForecastRequest& request_;
   ThreadPool& pool_;
-  const Sinks& sinks_;
+  const Reporter& reporter_;
   TimingSources sources_;
   std::optional<Machine> machine_;
   std::vector<Variant> variants_;
@@ -233,8 +233,8 @@ class Forecaster {
 
 }  // namespace
 
-Forecast make_forecast(const ForecastRequest& request, ThreadPool& pool, const Sinks& sinks) {
-  return Forecaster(request, pool, sinks).make();
+Forecast make_forecast(const ForecastRequest& request, ThreadPool& pool, const Reporter& reporter) {
+  return Forecaster(request, pool, reporter).make();
 }
 
 }  // namespace rackcast

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
 #include "climate/forecast/request.hpp"
 #include "climate/history/history.hpp"
@@ -60,7 +60,7 @@ struct Forecast {
 };
 
 // No result depends on the number of threads.
-[[nodiscard]] Forecast make_forecast(const ForecastRequest& request, ThreadPool& pool, const Sinks& sinks);
+[[nodiscard]] Forecast make_forecast(const ForecastRequest& request, ThreadPool& pool, const Reporter& reporter);
 
 [[nodiscard]] std::string forecast_json(const Forecast& forecast);
 
@@ -69,6 +69,6 @@ void refuse_output_over_history(const ForecastRequest& request, const std::files
 // Writes FOLDER/VARIANT/history.csv for each variant that has a median run, counting from 0, in place of those of
 // the last forecast there, which the folder has a record of. It never holds some of each. Any other file stays.
 void write_median_histories(const Forecast& forecast, const ForecastRequest& request,
-                            const std::filesystem::path& folder, const Sinks& sinks);
+                            const std::filesystem::path& folder, const Reporter& reporter);
 
 }  // namespace rackcast

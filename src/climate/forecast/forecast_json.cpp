@@ -1,5 +1,5 @@
 #include "climate/forecast/forecast.hpp"
-#include "io/json_writer.hpp"
+#include "io/json/json_writer.hpp"
 
 namespace rackcast {
 

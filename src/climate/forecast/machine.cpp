@@ -79,11 +79,11 @@ void share_among_attempts(const ReplayRequest& metering, const Shares& tasks, co
 
 }  // namespace
 
-Machine::Machine(const ForecastRequest& request, ThreadPool& pool, const Sinks& sinks)
+Machine::Machine(const ForecastRequest& request, ThreadPool& pool, const Reporter& reporter)
     : request_(request),
       pool_(pool),
-      sinks_(sinks),
-      experiment_({.file = *request.machine, .may_lack_workload = true}, pool, sinks) {
+      reporter_(reporter),
+      experiment_({.file = *request.machine, .may_lack_workload = true}, pool, reporter) {
   const Place place{request.machine->string()};
   if (experiment_.scenario_count() != 1) {
     throw InputError(place, fmt("has {}; a machine is one", count_of(experiment_.scenario_count(), "scenario")));
@@ -114,9 +114,9 @@ Machine::Machine(const ForecastRequest& request, ThreadPool& pool, const Sinks& 
   if (std::ranges::any_of(scenario.topology->groups, [&](const HostGroup& group) {
         return group.hardware.cpu.cores() != cpu.cores() || group.hardware.cpu.core_speed_mhz != cpu.core_speed_mhz;
       })) {
-    sinks.warnings.add(place,
-                       fmt("the hosts differ; jobs are sized for those of {} with {} at {} MHz", in_quotes(partition_),
-                           count_of(static_cast<std::size_t>(cpu.cores()), "core"), cpu.core_speed_mhz));
+    reporter.warnings.add(
+        place, fmt("the hosts differ; jobs are sized for those of {} with {} at {} MHz", in_quotes(partition_),
+                   count_of(static_cast<std::size_t>(cpu.cores()), "core"), cpu.core_speed_mhz));
   }
   other_tasks_ = scenario.workload.tasks->tasks.size();
   has_chance_ = (other_tasks_ > 0 && !request.start) || schedule_input_of(scenario).seed != 0 ||
@@ -205,26 +205,26 @@ PlayedRun Machine::play(const SubmissionPlan& plan, const Timings& timings, cons
     return cluster_of_partition(name, clusters) == partition_;
   };
   const auto partition = std::ranges::find_if(load.partitions, names_our_cluster) - load.partitions.begin();
-  Submission submission(plan, timings, draws, sinks_.stop);
+  Submission submission(plan, timings, draws, reporter_.stop);
   WorkflowSource source(
       plan, use, submission,
       {.start = start,
        .cpu = nodes_.hardware.cpu,
        .partition = partition < std::ssize(load.partitions) ? static_cast<std::int32_t>(partition) : no_partition,
        .first_task = load.tasks.size()});
-  const Sinks without_progress{.warnings = sinks_.warnings, .stop = sinks_.stop};
+  const Reporter without_progress{.warnings = reporter_.warnings, .stop = reporter_.stop};
   const Schedule schedule = make_schedule(schedule_input_of(scenario), without_progress, &source);
   PlayedRun played = std::move(submission).finish();
   played.outlasts_load = !load.tasks.empty() && source.last_submission() > load_end;
   if (run == 0) {
     for (const Finding& finding : findings_of_schedule(schedule, *scenario.topology)) {
-      sinks_.warnings.add(Place{request_.machine->string()}, finding.message);
+      reporter_.warnings.add(Place{request_.machine->string()}, finding.message);
     }
   }
   if (!played.obstacle.empty()) return played;
   const Millis time_zero = scenario.workload.time_zero;
   played.outlasts_carbon_trace =
-      !check_carbon_covers(*scenario.topology, time_zero + start, time_zero + schedule.end, sinks_.warnings);
+      !check_carbon_covers(*scenario.topology, time_zero + start, time_zero + schedule.end, reporter_.warnings);
 
   ReplayRequest metering{.schedule = schedule,
                          .topology = *scenario.topology,

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "climate/forecast/submission.hpp"
-#include "load/experiment.hpp"
+#include "config/experiment.hpp"
 
 namespace rackcast {
 
@@ -24,7 +24,7 @@ struct MachineUse {
 // A simulated machine, on which a workflow's jobs queue among those of other users.
 class Machine {
  public:
-  Machine(const ForecastRequest& request, ThreadPool& pool, const Sinks& sinks);
+  Machine(const ForecastRequest& request, ThreadPool& pool, const Reporter& reporter);
 
   // Refuses a section whose jobs could never start.
   [[nodiscard]] MachineUse use_by(const SubmissionPlan& plan, const Configuration& configuration) const;
@@ -41,7 +41,7 @@ class Machine {
 
   const ForecastRequest& request_;
   ThreadPool& pool_;
-  const Sinks& sinks_;
+  const Reporter& reporter_;
   Experiment experiment_;
   HostGroup nodes_;  // The kind of host for which jobs are sized.
   std::int64_t node_count_ = 0;

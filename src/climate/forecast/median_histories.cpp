@@ -10,11 +10,11 @@
 
 #include "base/text.hpp"
 #include "climate/forecast/forecast.hpp"
-#include "io/csv_writer.hpp"
-#include "io/first_bytes.hpp"
-#include "io/lock_file.hpp"
-#include "io/own_files.hpp"
-#include "io/safe_file.hpp"
+#include "io/files/first_bytes.hpp"
+#include "io/files/lock_file.hpp"
+#include "io/files/own_files.hpp"
+#include "io/files/safe_file.hpp"
+#include "io/text/csv_writer.hpp"
 
 namespace rackcast {
 namespace {
@@ -78,10 +78,10 @@ std::vector<fs::path> remove_earlier_histories(const Forecast& forecast, const F
     const fs::path file = median_history_file(folder, index);
     const bool has_history = is_median_history(file);
     const bool is_outdated = has_history && !is_history_of(request, file) && !own.is_of_user(file);
-    const bool has_stale_draft = !is_in_use && is_median_history(draft_of(file));
+    const bool has_stale_draft = !is_in_use && is_median_history(temporary_file_of(file));
     if (is_outdated) remove_file(file);
     if (has_history && !is_outdated) leftovers.push_back(file);
-    if (has_stale_draft) remove_file(draft_of(file));
+    if (has_stale_draft) remove_file(temporary_file_of(file));
     std::error_code is_not_empty;
     if ((is_outdated || has_stale_draft) && !fs::is_symlink(file.parent_path(), is_not_empty)) {
       fs::remove(file.parent_path(), is_not_empty);
@@ -106,11 +106,11 @@ void refuse_output_over_history(const ForecastRequest& request, const fs::path& 
 }
 
 void write_median_histories(const Forecast& forecast, const ForecastRequest& request, const fs::path& folder,
-                            const Sinks& sinks) {
+                            const Reporter& reporter) {
   make_folders(folder);
   LockFile lock(folder / ".forecast.lock");
   while (!lock.try_hold(0, LockFile::Hold::alone)) {
-    throw_if_stopped(sinks.stop);
+    throw_if_stopped(reporter.stop);
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   std::deque<SafeFile> drafts;
@@ -119,7 +119,7 @@ void write_median_histories(const Forecast& forecast, const ForecastRequest& req
     if (!forecast.variants[index].median_history) continue;
     const fs::path file = median_history_file(folder, index);
     make_folders(file.parent_path());
-    write_history_csv(*forecast.variants[index].median_history, drafts.emplace_back(file), sinks.stop);
+    write_history_csv(*forecast.variants[index].median_history, drafts.emplace_back(file), reporter.stop);
     files.push_back(file);
   }
   std::vector<fs::path> leftovers;
@@ -129,8 +129,9 @@ void write_median_histories(const Forecast& forecast, const ForecastRequest& req
     for (SafeFile& draft : drafts | std::views::reverse) draft.commit();
   });
   if (leftovers.empty()) return;
-  sinks.warnings.add(Place{leftovers.front().string()}, fmt("is not of this forecast, and is left as it is ({} in all)",
-                                                            count_of(leftovers.size(), "file")));
+  reporter.warnings.add(
+      Place{leftovers.front().string()},
+      fmt("is not of this forecast, and is left as it is ({} in all)", count_of(leftovers.size(), "file")));
 }
 
 }  // namespace rackcast

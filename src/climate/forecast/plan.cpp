@@ -38,8 +38,8 @@ bool platform_queues(const Configuration& configuration, std::string_view platfo
 
 class SubmissionPlanner {
  public:
-  SubmissionPlanner(const Configuration& configuration, const MetricsOptions& options, const Sinks& sinks)
-      : configuration_(configuration), options_(options), warnings_(sinks.warnings), stop_(sinks.stop) {}
+  SubmissionPlanner(const Configuration& configuration, const MetricsOptions& options, const Reporter& reporter)
+      : configuration_(configuration), options_(options), warnings_(reporter.warnings), stop_(reporter.stop) {}
 
   SubmissionPlan make() && {
     plan_.workflow = expand_workflow(configuration_, warnings_, stop_);
@@ -133,9 +133,10 @@ double SubmissionPlan::years_of(JobIndex job) const {
   return simulated_years(workflow.chunk_length, workflow.jobs[job].share_of_chunk);
 }
 
-SubmissionPlan plan_submission(const Configuration& configuration, const MetricsOptions& options, const Sinks& sinks) {
-  SubmissionPlan plan = SubmissionPlanner(configuration, options, sinks).make();
-  plan_wrappers(plan, configuration, options, sinks);
+SubmissionPlan plan_submission(const Configuration& configuration, const MetricsOptions& options,
+                               const Reporter& reporter) {
+  SubmissionPlan plan = SubmissionPlanner(configuration, options, reporter).make();
+  plan_wrappers(plan, configuration, options, reporter);
   return plan;
 }
 

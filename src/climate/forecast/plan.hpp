@@ -79,7 +79,7 @@ struct SubmissionPlan {
 };
 
 [[nodiscard]] SubmissionPlan plan_submission(const Configuration& configuration, const MetricsOptions& options,
-                                             const Sinks& sinks);
+                                             const Reporter& reporter);
 
 // False for LOCAL and for a platform of TYPE ps, which start a job at once.
 [[nodiscard]] bool section_queues(const Configuration& configuration, std::string_view section);

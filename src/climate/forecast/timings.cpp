@@ -48,9 +48,9 @@ std::vector<NameTable::Id> remove_recovered_jobs(std::vector<CountedJob>& jobs) 
 
 }  // namespace
 
-TimingSources::TimingSources(const ForecastRequest& request, const Sinks& sinks)
-    : request_(request), warnings_(sinks.warnings) {
-  if (request.history) read_recorded(sinks.stop);
+TimingSources::TimingSources(const ForecastRequest& request, const Reporter& reporter)
+    : request_(request), warnings_(reporter.warnings) {
+  if (request.history) read_recorded(reporter.stop);
 }
 
 void TimingSources::read_recorded(const std::stop_token& stop) {

@@ -34,7 +34,7 @@ struct Timings {
 // The run times, waits and power that a request gives or its history shows.
 class TimingSources {
  public:
-  TimingSources(const ForecastRequest& request, const Sinks& sinks);
+  TimingSources(const ForecastRequest& request, const Reporter& reporter);
 
   // The first workflow to show a chunk section sets the y for which its given run time holds.
   void note_chunk_lengths(const Workflow& workflow);

@@ -39,12 +39,12 @@ void refuse_own_resources(const Setting& wrapper) {
 class WrapperPlanner {
  public:
   WrapperPlanner(SubmissionPlan& plan, const Configuration& configuration, const MetricsOptions& options,
-                 const Sinks& sinks)
+                 const Reporter& reporter)
       : plan_(plan),
         configuration_(configuration),
         options_(options),
-        warnings_(sinks.warnings),
-        stop_(sinks.stop),
+        warnings_(reporter.warnings),
+        stop_(reporter.stop),
         is_listed_(plan.sections.size()) {
     for (std::size_t index = 0; index < plan.sections.size(); ++index) section_named_.emplace(name_at(index), index);
   }
@@ -245,8 +245,8 @@ class WrapperPlanner {
 }  // namespace
 
 void plan_wrappers(SubmissionPlan& plan, const Configuration& configuration, const MetricsOptions& options,
-                   const Sinks& sinks) {
-  WrapperPlanner(plan, configuration, options, sinks).add_all();
+                   const Reporter& reporter) {
+  WrapperPlanner(plan, configuration, options, reporter).add_all();
 }
 
 }  // namespace rackcast

@@ -6,6 +6,6 @@ namespace rackcast {
 
 // Adds what WRAPPERS says to a plan whose sections are complete.
 void plan_wrappers(SubmissionPlan& plan, const Configuration& configuration, const MetricsOptions& options,
-                   const Sinks& sinks);
+                   const Reporter& reporter);
 
 }  // namespace rackcast

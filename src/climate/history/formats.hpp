@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "climate/history/history.hpp"
 #include "io/sqlite.hpp"
 

@@ -7,9 +7,9 @@
 #include "base/text.hpp"
 #include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
-#include "io/bare_times.hpp"
-#include "io/typed_table.hpp"
-#include "load/sacct_rows.hpp"
+#include "io/text/bare_times.hpp"
+#include "io/text/typed_table.hpp"
+#include "traces/import/sacct_rows.hpp"
 
 namespace rackcast {
 namespace {

@@ -9,9 +9,9 @@
 #include "base/text.hpp"
 #include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
-#include "io/csv_records.hpp"
-#include "io/typed_time.hpp"
-#include "load/sacct_rows.hpp"
+#include "io/text/csv_records.hpp"
+#include "io/text/typed_time.hpp"
+#include "traces/import/sacct_rows.hpp"
 
 namespace rackcast {
 namespace {

@@ -7,8 +7,8 @@
 #include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
 #include "climate/workflow/words.hpp"
-#include "io/csv_records.hpp"
-#include "load/sacct_rows.hpp"
+#include "io/text/csv_records.hpp"
+#include "traces/import/sacct_rows.hpp"
 
 namespace rackcast {
 namespace {

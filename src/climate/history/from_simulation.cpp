@@ -3,8 +3,8 @@
 #include "base/text.hpp"
 #include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
-#include "io/parquet_reader.hpp"
-#include "load/sacct_rows.hpp"
+#include "io/parquet/parquet_reader.hpp"
+#include "traces/import/sacct_rows.hpp"
 
 namespace rackcast {
 namespace {

@@ -5,8 +5,8 @@
 #include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
 #include "climate/workflow/words.hpp"
-#include "io/csv_records.hpp"
-#include "io/text_file.hpp"
+#include "io/text/csv_records.hpp"
+#include "io/text/text_file.hpp"
 
 namespace rackcast {
 namespace {

@@ -6,8 +6,8 @@
 #include "base/text.hpp"
 #include "climate/history/formats.hpp"
 #include "climate/workflow/known_keys.hpp"
-#include "io/first_bytes.hpp"
-#include "io/gzip_text.hpp"
+#include "io/files/first_bytes.hpp"
+#include "io/text/gzip_text.hpp"
 
 namespace rackcast {
 namespace {
@@ -65,40 +65,40 @@ std::optional<fs::path> database_of_experiment(const fs::path& folder, Warnings&
   return std::nullopt;
 }
 
-void take_configuration(History& history, const fs::path& path, const Sinks& sinks) {
-  history.configuration = read_configuration(path, sinks.warnings, {}, sinks.stop);
-  warn_of_misspelt_keys(*history.configuration, sinks.warnings);
+void take_configuration(History& history, const fs::path& path, const Reporter& reporter) {
+  history.configuration = read_configuration(path, reporter.warnings, {}, reporter.stop);
+  warn_of_misspelt_keys(*history.configuration, reporter.warnings);
 }
 
-void take_configuration_of_folder(History& history, const fs::path& folder, const Sinks& sinks) {
+void take_configuration_of_folder(History& history, const fs::path& folder, const Reporter& reporter) {
   if (!history.configuration && is_present(folder / "conf") && holds_configuration(folder / "conf")) {
-    take_configuration(history, folder, sinks);
+    take_configuration(history, folder, reporter);
   }
 }
 
 void read_database_history(History& history, const fs::path& file, const std::optional<fs::path>& folder,
-                           const HistoryOptions& options, const Sinks& sinks) {
+                           const HistoryOptions& options, const Reporter& reporter) {
   refuse_options_of_other_formats(history, options, HistoryFormat::database);
-  const SqliteDatabase database(file, sinks.stop);
+  const SqliteDatabase database(file, reporter.stop);
   if (database.has_view("experiment_run")) {
-    sinks.warnings.add(Place{database.file()}, "experiment_run is a view, and is passed over: only tables are read");
+    reporter.warnings.add(Place{database.file()}, "experiment_run is a view, and is passed over: only tables are read");
   }
   if (!history.configuration && options.run)
-    history.configuration = configuration_in(database, options.run, sinks.stop);
-  if (folder) take_configuration_of_folder(history, *folder, sinks);
-  if (!history.configuration) history.configuration = configuration_in(database, std::nullopt, sinks.stop);
+    history.configuration = configuration_in(database, options.run, reporter.stop);
+  if (folder) take_configuration_of_folder(history, *folder, reporter);
+  if (!history.configuration) history.configuration = configuration_in(database, std::nullopt, reporter.stop);
   read_database_attempts(history, database, options.run);
 }
 
 void read_experiment_folder(History& history, const fs::path& folder, const HistoryOptions& options,
-                            const Sinks& sinks) {
-  if (const auto database = database_of_experiment(folder, sinks.warnings)) {
-    read_database_history(history, *database, folder, options, sinks);
+                            const Reporter& reporter) {
+  if (const auto database = database_of_experiment(folder, reporter.warnings)) {
+    read_database_history(history, *database, folder, options, reporter);
     return;
   }
-  take_configuration_of_folder(history, folder, sinks);
+  take_configuration_of_folder(history, folder, reporter);
   const std::string expid = named_folder(folder).filename().string();
-  if (!read_total_stats_attempts(history, folder, expid, sinks.warnings, sinks.stop)) {
+  if (!read_total_stats_attempts(history, folder, expid, reporter.warnings, reporter.stop)) {
     throw InputError(Place{history.source},
                      fmt("holds no job history: there is no job_data_{}.db in it or in ../metadata/data, no "
                          "tmp/*_TOTAL_STATS file, and no job.parquet, which a simulated run has in its own "
@@ -108,16 +108,16 @@ void read_experiment_folder(History& history, const fs::path& folder, const Hist
   refuse_options_of_other_formats(history, options, HistoryFormat::other);
 }
 
-void read_text_history(History& history, std::string text, const HistoryOptions& options, const Sinks& sinks) {
+void read_text_history(History& history, std::string text, const HistoryOptions& options, const Reporter& reporter) {
   if (starts_as_sqlite(text)) {
     throw InputError(Place{history.source}, "holds a database, which cannot be read packed or through a pipe");
   }
   if (is_sacct_output(text, history.source)) {
     refuse_options_of_other_formats(history, options, HistoryFormat::sacct);
-    read_sacct_attempts(history, text, options, sinks.warnings, sinks.stop);
+    read_sacct_attempts(history, text, options, reporter.warnings, reporter.stop);
   } else {
     refuse_options_of_other_formats(history, options, HistoryFormat::other);
-    read_csv_attempts(history, std::move(text), sinks.warnings, sinks.stop);
+    read_csv_attempts(history, std::move(text), reporter.warnings, reporter.stop);
   }
 }
 
@@ -132,9 +132,9 @@ bool is_present(const fs::path& path) {
 
 History read_history(const fs::path& path, const HistoryOptions& options, Warnings& warnings,
                      const std::stop_token& stop) {
-  const Sinks sinks{.warnings = warnings, .stop = stop};
+  const Reporter reporter{.warnings = warnings, .stop = stop};
   History history{.source = path.string()};
-  if (options.configuration) take_configuration(history, *options.configuration, sinks);
+  if (options.configuration) take_configuration(history, *options.configuration, reporter);
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   // A pipe can be read only once, and holds text.
@@ -144,11 +144,11 @@ History read_history(const fs::path& path, const HistoryOptions& options, Warnin
     refuse_options_of_other_formats(history, options, HistoryFormat::other);
     read_simulated_attempts(history, is_run_folder ? path / "job.parquet" : path, stop);
   } else if (fs::is_directory(status)) {
-    read_experiment_folder(history, path, options, sinks);
+    read_experiment_folder(history, path, options, reporter);
   } else if (starts_as_sqlite(start) || (path.extension() == ".db" && start.contains('\0'))) {
-    read_database_history(history, path, std::nullopt, options, sinks);
+    read_database_history(history, path, std::nullopt, options, reporter);
   } else {
-    read_text_history(history, read_text_or_gzip(path), options, sinks);
+    read_text_history(history, read_text_or_gzip(path), options, reporter);
   }
   return history;
 }

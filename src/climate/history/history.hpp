@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "climate/history/name_table.hpp"
 #include "climate/workflow/calendar.hpp"
 #include "climate/workflow/configuration.hpp"

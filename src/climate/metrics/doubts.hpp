@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "climate/metrics/counted_jobs.hpp"
 
 namespace rackcast {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "climate/history/history.hpp"
 #include "climate/metrics/counted_jobs.hpp"
 #include "climate/metrics/formulas.hpp"

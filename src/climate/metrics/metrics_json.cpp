@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "climate/metrics/explanation.hpp"
-#include "io/json_writer.hpp"
+#include "io/json/json_writer.hpp"
 
 namespace rackcast {
 namespace {

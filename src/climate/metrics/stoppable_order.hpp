@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 
 namespace rackcast {
 

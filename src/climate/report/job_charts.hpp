@@ -4,7 +4,7 @@
 #include <stop_token>
 
 #include "climate/metrics/metrics.hpp"
-#include "io/json_writer.hpp"
+#include "io/json/json_writer.hpp"
 
 namespace rackcast {
 

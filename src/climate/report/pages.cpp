@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "climate/metrics/explanation.hpp"
 #include "climate/report/job_charts.hpp"
-#include "io/own_files.hpp"
+#include "io/files/own_files.hpp"
 #include "results/report/page.hpp"
 
 namespace rackcast {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "climate/workflow/placeholders.hpp"
 #include "climate/workflow/setting.hpp"
 

@@ -11,7 +11,7 @@
 #include "climate/workflow/known_keys.hpp"
 #include "climate/workflow/merging.hpp"
 #include "climate/workflow/words.hpp"
-#include "io/text_file.hpp"
+#include "io/text/text_file.hpp"
 
 namespace rackcast {
 namespace {

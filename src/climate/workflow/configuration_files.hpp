@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "climate/workflow/placeholders.hpp"
-#include "io/yaml.hpp"
+#include "io/json/yaml.hpp"
 
 namespace rackcast {
 

@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "climate/workflow/placeholders.hpp"
-#include "io/yaml.hpp"
+#include "io/json/yaml.hpp"
 
 // Autosubmit replaces `%CURRENT_X%` for each job as it submits it, with the key X of the job's section or, failing
 // that, of its platform. So `PROCESSORS: "%CURRENT_PROCESSORS_PER_NODE%"` asks for one full node wherever the job runs.

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "climate/workflow/configuration.hpp"
 
 namespace rackcast {

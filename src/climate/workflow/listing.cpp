@@ -4,7 +4,7 @@
 #include <set>
 
 #include "climate/workflow/workflow.hpp"
-#include "io/csv_writer.hpp"
+#include "io/text/csv_writer.hpp"
 
 namespace rackcast {
 

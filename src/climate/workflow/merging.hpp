@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "climate/workflow/placeholders.hpp"
-#include "io/yaml.hpp"
+#include "io/json/yaml.hpp"
 
 namespace rackcast {
 

@@ -2,10 +2,10 @@
 
 #include <span>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "climate/workflow/configuration.hpp"
 #include "climate/workflow/placeholders.hpp"
-#include "io/yaml.hpp"
+#include "io/json/yaml.hpp"
 
 namespace rackcast {
 

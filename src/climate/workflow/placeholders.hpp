@@ -12,7 +12,7 @@
 #include <tuple>
 #include <utility>
 
-#include "io/yaml.hpp"
+#include "io/json/yaml.hpp"
 
 namespace rackcast {
 

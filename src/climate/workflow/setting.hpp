@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/yaml.hpp"
+#include "io/json/yaml.hpp"
 
 namespace rackcast {
 

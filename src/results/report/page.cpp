@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "base/utf8.hpp"
 #include "base/version.hpp"
-#include "io/safe_file.hpp"
+#include "io/files/safe_file.hpp"
 
 namespace rackcast {
 namespace {

@@ -15,7 +15,7 @@ struct StudyPage {
   std::string title;
   const SummaryTable& summary;
   PageWarnings warnings;
-  std::map<std::size_t, std::string_view> digests;  // By row; see `Digest::text_for`.
+  std::map<std::size_t, std::string_view> digests;  // By row; see `ChartData::text_for`.
   std::string_view baseline = "0";                  // See `Baseline`.
 };
 

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "config/build/build_model.hpp"
 #include "engine/engine.hpp"
-#include "io/own_files.hpp"
-#include "io/safe_file.hpp"
-#include "load/settings/build_model.hpp"
+#include "io/files/own_files.hpp"
+#include "io/files/safe_file.hpp"
 #include "results/findings.hpp"
 #include "study/fit/least_squares.hpp"
 #include "study/fit/measured_power.hpp"
@@ -163,19 +163,20 @@ void write_judged_model(JsonWriter& writer, const JudgedModel& judged) {
 
 Json JudgedModel::keys() const { return model ? settings_of(*model) : Json::of_object({{"modelType", Json()}}); }
 
-PowerFit fit_power(const Experiment& experiment, const FitOptions& options, ThreadPool& pool, const Sinks& sinks) {
-  const Scenario scenario = scenario_to_fit(experiment, sinks.warnings);
+PowerFit fit_power(const Experiment& experiment, const FitOptions& options, ThreadPool& pool,
+                   const Reporter& reporter) {
+  const Scenario scenario = scenario_to_fit(experiment, reporter.warnings);
   const Topology& topology = *scenario.topology;
-  MeasuredPower measured = read_measured_power(options.measured, scenario.workload.time_zero, sinks.warnings);
-  const Schedule schedule = make_schedule(schedule_input_of(scenario), sinks);
+  MeasuredPower measured = read_measured_power(options.measured, scenario.workload.time_zero, reporter.warnings);
+  const Schedule schedule = make_schedule(schedule_input_of(scenario), reporter);
   if (const std::vector<Finding> findings = findings_of_schedule(schedule, topology); !findings.empty()) {
     throw InputError({experiment.file().string()},
                      fmt("a fit needs all the work that the meter saw, but {}", findings.front().message));
   }
-  keep_within_run(measured, scenario.workload.time_zero, schedule.end, sinks.warnings);
-  const std::size_t count = count_fit_readings(measured, options.fit_days, sinks.warnings);
+  keep_within_run(measured, scenario.workload.time_zero, schedule.end, reporter.warnings);
+  const std::size_t count = count_fit_readings(measured, options.fit_days, reporter.warnings);
 
-  const LoadSamples samples(schedule, topology, measured.times, sinks.stop);
+  const LoadSamples samples(schedule, topology, measured.times, reporter.stop);
   if (std::ranges::max(samples.powered_hosts().first(count)) == 0) {
     throw InputError({measured.file}, "every host is off or booting at every fit reading, so there is nothing to fit");
   }
@@ -184,11 +185,11 @@ PowerFit fit_power(const Experiment& experiment, const FitOptions& options, Thre
                .test_readings = measured.times.size() - count,
                .given = judge_model(common_cpu_model(topology), samples.power_w(), measured.power_w, count)};
   refuse_readings_of_another_scale(fit.given, {measured.file});
-  for (const PowerModel& model : fit_every_curve(problem, pool, sinks.stop)) {
+  for (const PowerModel& model : fit_every_curve(problem, pool, reporter.stop)) {
     fit.models.push_back(judge_model(model, predicted_power_w(samples, model), measured.power_w, count));
   }
   fit.best = best_on_fit_readings(fit.models, problem.measured_w);
-  warn_of_doubtful_fit(fit, samples.highest_load(count), {measured.file}, sinks.warnings);
+  warn_of_doubtful_fit(fit, samples.highest_load(count), {measured.file}, reporter.warnings);
   return fit;
 }
 

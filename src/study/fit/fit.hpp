@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
-#include "io/json.hpp"
-#include "load/experiment.hpp"
+#include "config/experiment.hpp"
+#include "io/json/json.hpp"
 
 namespace rackcast {
 
@@ -45,7 +45,7 @@ struct PowerFit {
 
 // Compares the one scenario of an experiment with a meter, and fits the CPU power model of its hosts (docs/fit.md).
 [[nodiscard]] PowerFit fit_power(const Experiment& experiment, const FitOptions& options, ThreadPool& pool,
-                                 const Sinks& sinks);
+                                 const Reporter& reporter);
 
 [[nodiscard]] std::string fit_json(const PowerFit& fit);
 

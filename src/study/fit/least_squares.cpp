@@ -7,7 +7,7 @@
 #include <numeric>
 #include <optional>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "hosts/power_curve.hpp"
 
 namespace rackcast {

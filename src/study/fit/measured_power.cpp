@@ -5,8 +5,8 @@
 
 #include "base/date_text.hpp"
 #include "base/text.hpp"
-#include "io/bare_times.hpp"
-#include "io/typed_table.hpp"
+#include "io/text/bare_times.hpp"
+#include "io/text/typed_table.hpp"
 
 namespace rackcast {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/sinks.hpp"
+#include "base/reporter.hpp"
 #include "base/time.hpp"
 
 namespace rackcast {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "config/build/trace_catalog.hpp"
+#include "config/schema/schema.hpp"
+#include "model/scenario.hpp"
+
+// From settings that have passed every check to the model. Null settings are an absent model.
+namespace rackcast {
+
+// `spare_carbon` serves the power sources that have no trace.
+[[nodiscard]] Topology build_topology(const Json& settings, const TraceCatalog& traces,
+                                      const SharedSeries& spare_carbon);
+[[nodiscard]] HostPower build_host_power(const Fields& host);
+[[nodiscard]] std::int32_t gpu_count_of(const Fields& host);
+[[nodiscard]] Json settings_of(const PowerModel& model);
+
+[[nodiscard]] WorkloadRequest build_workload_request(const Json& settings, const TraceCatalog& traces);
+[[nodiscard]] Scaling build_scaling(const Json& settings);
+[[nodiscard]] AllocationPolicy build_policy(const Json& settings);
+[[nodiscard]] ExportModel build_export_model(const Json& settings);
+[[nodiscard]] FailureModel build_failure_model(const Json& settings, const TraceCatalog& traces);
+[[nodiscard]] std::optional<CheckpointModel> build_checkpoint_model(const Json& settings);
+
+}  // namespace rackcast

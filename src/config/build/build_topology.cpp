@@ -1,0 +1,193 @@
+#include <cmath>
+
+#include "base/units.hpp"
+#include "config/build/build_model.hpp"
+#include "config/build/unique_names.hpp"
+
+namespace rackcast {
+namespace {
+
+PowerModel build_power_model(const Fields& fields) {
+  PowerModel model{.curve = fields.choice<PowerCurve>("modelType")};
+  if (model.curve == PowerCurve::constant) {
+    model.idle_w = model.max_w = model.constant_w = fields.number("power");
+    return model;
+  }
+  model.idle_w = fields.number("idlePower");
+  model.max_w = fields.number("maxPower");
+  if (model.curve == PowerCurve::mse) model.calibration_factor = fields.number("calibrationFactor");
+  if (model.curve == PowerCurve::power_law) model.exponent = fields.number("exponent");
+  if (model.curve == PowerCurve::asymptotic) {
+    model.asym_util = fields.number("asymUtil");
+    model.dvfs = fields.flag("dvfs");
+  }
+  return model;
+}
+
+DevicePool build_pool(std::int32_t devices, std::int64_t cores, double speed_mhz, const Fields& sharing) {
+  DevicePool pool{devices, cores, speed_mhz, sharing.choice<Distribution>("type")};
+  if (pool.distribution == Distribution::fixed_share) pool.share_ratio = sharing.number("shareRatio");
+  if (pool.distribution == Distribution::best_effort) pool.turn = sharing.millis("updateIntervalLength");
+  return pool;
+}
+
+Hardware build_hardware(const Fields& host) {
+  const Fields cpu = host.object("cpu");
+  Hardware hardware{.cpu = build_pool(1, cpu.integer("count") * cpu.integer("coreCount"), cpu.number("coreSpeed"),
+                                      host.object("cpuDistributionPolicy")),
+                    .memory_mib = static_cast<std::int64_t>(std::floor(host.object("memory").number("memorySize")))};
+  if (const std::int32_t gpus = gpu_count_of(host); gpus > 0) {
+    const Fields gpu = host.object("gpu");
+    const Fields overhead = gpu.object("virtualizationOverHeadModel");
+    hardware.gpu =
+        build_pool(gpus, gpu.integer("coreCount"), gpu.number("coreSpeed"), host.object("gpuDistributionPolicy"));
+    hardware.gpu.overhead = overhead.choice<Overhead>("type");
+    if (hardware.gpu.overhead == Overhead::constant)
+      hardware.gpu.overhead_share = overhead.number("percentageOverhead");
+  }
+  if (host.has("powerSaving")) {
+    const Fields saving = host.object("powerSaving");
+    hardware.sleep = {saving.integer("idleSeconds") * one_second, saving.integer("bootSeconds") * one_second};
+  }
+  return hardware;
+}
+
+Embodied build_embodied(const Fields& owner) {
+  return {owner.number("embodiedCarbon"), owner.number("expectedLifetime")};
+}
+
+BatteryPolicy build_battery_policy(const Fields& fields) {
+  BatteryPolicy policy{.rule = fields.choice<BatteryRule>("type"), .signal = fields.choice<Signal>("signal")};
+  if (policy.rule == BatteryRule::single) {
+    policy.threshold = fields.number("carbonThreshold");
+  } else if (policy.rule == BatteryRule::double_threshold) {
+    policy.lower_threshold = fields.number("lowerThreshold");
+    policy.upper_threshold = fields.number("upperThreshold");
+  } else {
+    policy.threshold = fields.number("startingThreshold");
+    policy.window_rows = fields.integer("windowSize");
+  }
+  return policy;
+}
+
+// Multiplies out the counts, in file order.
+class TopologyBuilder {
+ public:
+  TopologyBuilder(const TraceCatalog& traces, SharedSeries spare_carbon)
+      : traces_(traces), spare_carbon_(std::move(spare_carbon)) {}
+
+  Topology build(const Fields& fields) && {
+    for (const Fields& cluster : fields.objects("clusters")) add_clusters(cluster, true);
+    for (const Fields& datacenter : fields.objects("datacenters")) {
+      const std::uint32_t first = host_count();
+      for (const Fields& cluster : datacenter.objects("clusters")) add_clusters(cluster, false);
+      add_site(datacenter, datacenter_names_.take(datacenter.text("name")), first);
+    }
+    if (fields.has("demandCharge")) {
+      const Fields charge = fields.object("demandCharge");
+      topology_.demand_charge = {charge.number("perKw"), charge.integer("days")};
+    }
+    return std::move(topology_);
+  }
+
+ private:
+  [[nodiscard]] std::uint32_t host_count() const { return static_cast<std::uint32_t>(topology_.host_count()); }
+
+  void add_clusters(const Fields& cluster, bool is_own_site) {
+    const std::int64_t copies = cluster.integer("count");
+    if (copies == 0) return;
+    std::vector<std::pair<std::string_view, HostGroup>> entries;
+    std::size_t hosts = 0;
+    for (const Fields& host : cluster.objects("hosts")) {
+      const auto count = static_cast<std::uint32_t>(host.integer("count"));
+      if (count > 0)
+        entries.emplace_back(host.text("name"), HostGroup{{0, count}, 0, build_hardware(host), build_host_power(host)});
+      hosts += count;
+    }
+    if (topology_.host_names.empty()) topology_.host_names.reserve(hosts * static_cast<std::size_t>(copies));
+    for (std::int64_t copy = 0; copy < copies; ++copy) {
+      const std::uint32_t first = host_count();
+      for (auto& [name, group] : entries) {
+        group.hosts.first = host_count();
+        group.cluster = static_cast<std::uint32_t>(topology_.clusters.size());
+        topology_.groups.push_back(group);
+        host_names_.take(name, group.hosts.count, topology_.host_names);
+      }
+      topology_.clusters.push_back({cluster_names_.take(cluster.text("name")),
+                                    std::string(cluster.text("name")),
+                                    {first, host_count() - first},
+                                    static_cast<std::uint32_t>(topology_.sites.size())});
+      if (is_own_site) add_site(cluster, topology_.clusters.back().name, first);
+    }
+  }
+
+  void add_site(const Fields& owner, std::string name, std::uint32_t first_host) {
+    const Fields source = owner.object("powerSource");
+    Site site{.name = std::move(name),
+              .source_name = source_names_.take(source.text("name")),
+              .hosts = {first_host, host_count() - first_host},
+              .max_power_w = source["maxPower"].number(),
+              .pue = source.number("pue"),
+              .carbon = source.has("carbonTracePath") ? traces_[source["carbonTracePath"]].series : spare_carbon_,
+              .price = source.has("priceTracePath") ? traces_[source["priceTracePath"]].series : nullptr,
+              .flat_price_per_kwh = source["pricePerKwh"].number()};
+    if (owner.has("battery")) {
+      const Fields battery = owner.object("battery");
+      site.battery = {.name = battery_names_.take(battery.text("name")),
+                      .capacity_j = battery.number("capacity") * joules_per_kwh,
+                      .initial_charge_j = battery.number("initialCharge") * joules_per_kwh,
+                      .charging_w = battery.number("chargingSpeed"),
+                      .policy = build_battery_policy(battery.object("batteryPolicy")),
+                      .embodied = build_embodied(battery)};
+    }
+    topology_.sites.push_back(std::move(site));
+  }
+
+  const TraceCatalog& traces_;
+  SharedSeries spare_carbon_;
+  Topology topology_;
+  UniqueNames host_names_;
+  UniqueNames cluster_names_;
+  UniqueNames datacenter_names_;
+  UniqueNames source_names_;
+  UniqueNames battery_names_;
+};
+
+}  // namespace
+
+std::int32_t gpu_count_of(const Fields& host) {
+  return host.has("gpu") ? static_cast<std::int32_t>(host.object("gpu").integer("count")) : 0;
+}
+
+HostPower build_host_power(const Fields& host) {
+  HostPower power{.cpu = build_power_model(host.object("cpuPowerModel")), .embodied = build_embodied(host)};
+  if (gpu_count_of(host) > 0) power.gpu = build_power_model(host.object("gpuPowerModel"));
+  if (host.has("powerSaving")) {
+    power.boot_w = host.object("powerSaving").number("bootPower");
+    power.off_w = host.object("powerSaving").number("offPower");
+  }
+  return power;
+}
+
+Topology build_topology(const Json& settings, const TraceCatalog& traces, const SharedSeries& spare_carbon) {
+  return TopologyBuilder(traces, spare_carbon).build({settings, topology_shape()});
+}
+
+Json settings_of(const PowerModel& model) {
+  const std::string_view type = power_model_shape().key("modelType").choice_names()[index_of(model.curve)];
+  const bool is_constant = model.curve == PowerCurve::constant;
+  // OpenDC2 wants the idle and the highest power of a constant model too.
+  std::vector<JsonMember> keys{{"modelType", Json::of_text(std::string(type))},
+                               {"idlePower", Json::of_real(is_constant ? model.constant_w : model.idle_w)},
+                               {"maxPower", Json::of_real(is_constant ? model.constant_w : model.max_w)}};
+  if (is_constant) keys.push_back({"power", Json::of_real(model.constant_w)});
+  if (model.curve == PowerCurve::mse) keys.push_back({"calibrationFactor", Json::of_real(model.calibration_factor)});
+  if (model.curve == PowerCurve::power_law) keys.push_back({"exponent", Json::of_real(model.exponent)});
+  if (model.curve == PowerCurve::asymptotic) {
+    keys.push_back({"asymUtil", Json::of_real(model.asym_util)});
+    keys.push_back({"dvfs", Json::of_boolean(model.dvfs)});
+  }
+  return Json::of_object(std::move(keys));
+}
+
+}  // namespace rackcast

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "config/schema/input_files.hpp"
+#include "config/schema/schema.hpp"
+#include "io/json/json.hpp"
+#include "traces/traces.hpp"
+
+namespace rackcast {
+
+// A trace that an experiment names or writes out.
+struct CatalogTrace {
+  ValueKind kind = ValueKind::carbon_trace;
+  std::string written;  // The path; empty for one that is written out.
+  FoundPath found;
+  Json rows;                // The settings of those written out, or null.
+  std::string fingerprint;  // Of the rows, or of a supplied trace.
+
+  // Filled by `TraceCatalog::load`. The files of a workload are read later, with its options.
+  std::optional<bool> is_sound;
+  SharedSeries series;
+  std::shared_ptr<const std::vector<Outage>> outages;
+  std::shared_ptr<const std::vector<InlineTask>> tasks;
+};
+
+// The traces of an experiment. In settings, a trace is its number here; those written alike have the same.
+class TraceCatalog {
+ public:
+  explicit TraceCatalog(TraceStore& store) : store_(store) {}
+
+  [[nodiscard]] Json add_file(ValueKind kind, std::string_view written, FoundPath found);
+  // The rows have passed their checks; `text` is equal for equal ones.
+  [[nodiscard]] Json add_rows(ValueKind kind, Json rows, std::string text);
+
+  // Reads a trace at the first call, and reports its problems then. False if it has any.
+  bool load(const Json& number, const KeyPath& path, Findings& findings);
+  [[nodiscard]] const CatalogTrace& operator[](const Json& number) const;
+  [[nodiscard]] TraceStore& store() const { return store_; }
+
+ private:
+  [[nodiscard]] Json add(CatalogTrace trace, std::string identity);
+  void read(CatalogTrace& trace) const;
+
+  TraceStore& store_;
+  std::vector<CatalogTrace> traces_;
+  std::map<std::tuple<ValueKind, std::string, std::string>, std::size_t> numbers_;
+};
+
+}  // namespace rackcast

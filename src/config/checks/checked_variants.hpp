@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/checks/topology_checks.hpp"
+#include "model/scenario.hpp"
+
+// What the check of each variant of a scenario's parts leaves for the checks that compare them.
+namespace rackcast {
+
+struct TaskFacts {
+  const TaskSet* tasks = nullptr;
+  Millis span{0};
+  const Task* hungriest = nullptr;  // Of memory.
+  bool can_defer = false;
+};
+
+struct TopologyVariant {
+  TopologyFacts facts;
+  const std::vector<std::string>* partitions = nullptr;
+};
+
+struct WorkloadVariant {
+  const TaskFacts* facts = nullptr;
+  bool is_guessed_mib = false;
+  Workload whole;  // Before any sample is drawn.
+  Scaling scaling = Scaling::no_delay;
+};
+
+struct PolicyVariant {
+  std::optional<Signal> shifts_by;
+  bool is_conservative = false;
+  bool is_batch = false;
+  bool is_supplied = false;  // A user's own policy takes the place of `backfill`.
+};
+
+struct ExportVariant {
+  Millis interval{0};
+  bool wants_hosts = false;
+  bool chooses_totals = false;
+};
+
+// Empty for a variant that is refused or absent.
+template <class Variant>
+using Variants = std::vector<std::optional<Variant>>;
+
+struct CheckedVariants {
+  Variants<TopologyVariant> topologies;
+  Variants<WorkloadVariant> workloads;
+  Variants<PolicyVariant> policies;
+  Variants<ExportVariant> exports;
+};
+
+}  // namespace rackcast

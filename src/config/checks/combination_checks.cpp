@@ -1,0 +1,172 @@
+#include "config/checks/combination_checks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "base/text.hpp"
+#include "config/build/build_model.hpp"
+#include "model/batch_rules.hpp"
+#include "model/partitions.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr double most_output_rows = 1e11;
+
+class CombinationChecker {
+ public:
+  CombinationChecker(const ScenarioSpace& space, const CheckedVariants& variants, const PartLabels& labels,
+                     const TraceCatalog& traces, Findings& findings, std::stop_token stop)
+      : space_(space),
+        variants_(variants),
+        labels_(labels),
+        traces_(traces),
+        findings_(findings),
+        stop_(std::move(stop)) {}
+
+  void check(std::size_t scenario) {
+    const auto& topology = variants_.topologies[space_.variant_in(scenario, ScenarioPart::topology)];
+    const auto& workload = variants_.workloads[space_.variant_in(scenario, ScenarioPart::workload)];
+    const auto& policy = variants_.policies[space_.variant_in(scenario, ScenarioPart::policy)];
+    const auto& exports = variants_.exports[space_.variant_in(scenario, ScenarioPart::export_model)];
+    if (!topology) return;
+    if (workload) check_workload_on(*topology, *workload, scenario);
+    if (policy) check_policy_on(topology->facts, workload ? workload->facts : nullptr, *policy, scenario);
+    if (policy && policy->is_conservative && workload && !topology->facts.has_power_saving) {
+      check_conservative(*workload, scenario);
+    }
+    if (exports) check_exports_on(topology->facts, workload ? workload->facts->span : Millis{0}, *exports, scenario);
+  }
+
+ private:
+  // True once for each topic and entry of a list.
+  bool is_news(std::string_view topic, std::size_t scenario, ScenarioPart part) {
+    return told_.emplace(topic, space_.entry_in(scenario, part)).second;
+  }
+
+  void warn_about(std::size_t scenario, ScenarioPart part, std::string_view complaint) {
+    findings_.warn(space_.settings_in(scenario, part), {.key = space_.entry_name(scenario, part)}, complaint);
+  }
+
+  void refuse_about(std::size_t scenario, ScenarioPart part, std::string_view complaint) {
+    findings_.refuse(space_.settings_in(scenario, part), {.key = space_.entry_name(scenario, part)}, complaint);
+  }
+
+  [[nodiscard]] std::string label(std::size_t scenario, ScenarioPart part) const {
+    return in_quotes(labels_.in(scenario, part));
+  }
+
+  void check_workload_on(const TopologyVariant& topology, const WorkloadVariant& workload, std::size_t scenario) {
+    constexpr ScenarioPart part = ScenarioPart::workload;
+    const Task& hungriest = *workload.facts->hungriest;
+    if (workload.is_guessed_mib && static_cast<double>(hungriest.memory_mib) > topology.facts.most_memory_mib &&
+        is_news("memory", scenario, part)) {
+      warn_about(
+          scenario, part,
+          fmt(R"(has its mem_capacity read as MiB, so task {} needs {} MiB, more than any host of {} has; if the )"
+              R"(trace is in kB, set "memoryUnit": "kB")",
+              hungriest.id, with_thousands(hungriest.memory_mib), label(scenario, ScenarioPart::topology)));
+    }
+    const std::vector<std::string>& partitions = workload.facts->tasks->partitions;
+    if (partitions.empty() || !compared_partitions_.emplace(topology.partitions, workload.facts).second) return;
+    const ClusterNames clusters(topology.partitions->begin(), topology.partitions->end());
+    std::vector<std::string> unmatched;
+    for (const std::string& name : partitions) {
+      if (!cluster_of_partition(name, clusters)) unmatched.push_back(in_quotes(name));
+    }
+    const std::size_t count = unmatched.size();
+    // A log that is replayed on one cluster, under any name, is meant to run there whole.
+    const bool is_whole_on_one = count == partitions.size() && topology.partitions->size() == 1;
+    if (count == 0 || is_whole_on_one || !is_news("partitions", scenario, part)) return;
+    constexpr std::size_t most_shown = 20;
+    unmatched.resize(std::min(count, most_shown));
+    warn_about(scenario, part,
+               fmt("has {} that no cluster of {} is named after, whose tasks may use any cluster: {}{}",
+                   count_of(count, "partition"), label(scenario, ScenarioPart::topology), join(unmatched, ", "),
+                   count > most_shown ? ", ..." : ""));
+  }
+
+  void check_policy_on(const TopologyFacts& topology, const TaskFacts* tasks, const PolicyVariant& policy,
+                       std::size_t scenario) {
+    constexpr ScenarioPart part = ScenarioPart::policy;
+    if (policy.is_conservative && topology.has_power_saving && is_news("conservative", scenario, part)) {
+      refuse_about(
+          scenario, part,
+          fmt("has conservative backfilling, whose reservations a boot would break, and {} has powerSaving; use easy",
+              label(scenario, ScenarioPart::topology)));
+    }
+    if (!policy.shifts_by) return;
+    const bool by_price = policy.shifts_by == Signal::price;
+    if (!(by_price ? topology.has_price_trace : topology.has_carbon_trace) && is_news("signal", scenario, part)) {
+      warn_about(
+          scenario, part,
+          fmt("is time-shifting, which holds each deferrable task until its latest start since {} has no {}",
+              label(scenario, ScenarioPart::topology),
+              by_price ? "price trace for the signal price; set priceTracePath" : "carbon trace; set carbonTracePath"));
+    }
+    if (tasks != nullptr && !tasks->can_defer && is_news("deferrable", scenario, ScenarioPart::workload)) {
+      warn_about(scenario, part,
+                 fmt("is time-shifting, which holds nothing back since {} has no deferrable task with a deadline; see "
+                     "deferAll",
+                     label(scenario, ScenarioPart::workload)));
+    }
+  }
+
+  void check_conservative(const WorkloadVariant& tasks, std::size_t scenario) {
+    using enum ScenarioPart;
+    const std::array variants{space_.variant_in(scenario, topology), space_.variant_in(scenario, workload),
+                              space_.variant_in(scenario, policy)};
+    if (!checked_conservative_.insert(variants).second) return;
+    throw_if_stopped(stop_);
+    try {
+      check_batch_policy({.topology = std::make_shared<Topology>(
+                              build_topology(space_.settings_in(scenario, topology), traces_, nullptr)),
+                          .workload = tasks.whole,
+                          .scaling = tasks.scaling,
+                          .policy = build_policy(space_.settings_in(scenario, policy))});
+    } catch (const InputError& error) {
+      if (!is_news("conservative", scenario, policy)) return;
+      refuse_about(scenario, policy,
+                   fmt("cannot run {} on {}: {}", label(scenario, workload), label(scenario, topology), error.what()));
+    }
+  }
+
+  void check_exports_on(const TopologyFacts& topology, Millis span, const ExportVariant& exports,
+                        std::size_t scenario) {
+    constexpr ScenarioPart part = ScenarioPart::export_model;
+    const double rows = in_ms(span) / in_ms(exports.interval) * (exports.wants_hosts ? topology.hosts : 1);
+    if (rows > most_output_rows && is_news("rows", scenario, part)) {
+      refuse_about(scenario, part,
+                   fmt("has an exportInterval of {:.15g} s, which over the {:.0f} days of {} makes {:.2g} rows; a run "
+                       "may have 1e11",
+                       in_seconds(exports.interval), in_ms(span) / in_ms(one_day),
+                       label(scenario, ScenarioPart::workload), rows));
+    }
+    if (topology.has_datacenters && !exports.chooses_totals && is_news("totals", scenario, part)) {
+      warn_about(scenario, part,
+                 "does not set runningTotals, so energy, carbon and times are amounts per sample, where OpenDC3 with "
+                 "datacenters writes running totals; set it to true or false");
+    }
+  }
+
+  const ScenarioSpace& space_;
+  const CheckedVariants& variants_;
+  const PartLabels& labels_;
+  const TraceCatalog& traces_;
+  Findings& findings_;
+  std::stop_token stop_;
+  std::set<std::pair<const void*, const void*>> compared_partitions_;
+  std::set<std::array<std::size_t, 3>> checked_conservative_;
+  std::set<std::pair<std::string_view, std::size_t>> told_;
+};
+
+}  // namespace
+
+void check_combinations(const ScenarioSpace& space, const CheckedVariants& variants, const PartLabels& labels,
+                        const TraceCatalog& traces, Findings& findings, const std::stop_token& stop) {
+  CombinationChecker checker(space, variants, labels, traces, findings, stop);
+  for (std::size_t scenario = 0; scenario < space.size(); ++scenario) checker.check(scenario);
+}
+
+}  // namespace rackcast

@@ -1,0 +1,113 @@
+#include "config/checks/sweep_checks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "base/text.hpp"
+#include "config/schema/settings.hpp"
+
+namespace rackcast {
+namespace {
+
+// Why no host reads the key of a swept path; empty if one may.
+std::string reason_for_no_effect(const SweptPath& path, bool has_gpus, std::uint32_t power_curves) {
+  for (const SweepStep& step : path.steps) {
+    const std::string_view name = step.key->name;
+    if (!has_gpus && (name == "gpuPowerModel" || name == "gpuDistributionPolicy")) return "no host has a GPU";
+  }
+  if (path.steps.back().owner != &power_model_shape()) return "";
+  const auto uses = [&](PowerCurve curve) { return (power_curves >> index_of(curve) & 1U) != 0; };
+  const std::string_view name = path.steps.back().key->name;
+  if (name == "idlePower" || name == "maxPower") {
+    return power_curves == 1U << index_of(PowerCurve::constant) ? "the modelType constant reads only power" : "";
+  }
+  constexpr auto readers =
+      std::to_array<std::pair<std::string_view, PowerCurve>>({{"power", PowerCurve::constant},
+                                                              {"calibrationFactor", PowerCurve::mse},
+                                                              {"exponent", PowerCurve::power_law},
+                                                              {"asymUtil", PowerCurve::asymptotic},
+                                                              {"dvfs", PowerCurve::asymptotic}});
+  for (const auto& [key, curve] : readers) {
+    if (key != name || uses(curve)) continue;
+    return fmt("only the modelType {} reads {}", power_model_shape().key("modelType").choice_names()[index_of(curve)],
+               name);
+  }
+  return "";
+}
+
+void warn_of_replaced_backfill(const SweptPath& path, const Variants<PolicyVariant>& policies, Findings& findings) {
+  bool is_replaced = false;
+  bool is_read = false;
+  for (const auto& policy : policies) {
+    if (policy && policy->is_batch) (policy->is_supplied ? is_replaced : is_read) = true;
+  }
+  if (!is_replaced) return;
+  path.warn(findings, fmt("{}: a policy of your own takes the place of backfill",
+                          is_read ? "leaves some scenarios unchanged" : "has no effect"));
+}
+
+// By the first values of the sweep: the others overwrite the same keys.
+void warn_of_merged_entries_of(ScenarioPart part, const ScenarioSpace& space, const TraceCatalog& traces,
+                               Findings& findings) {
+  std::unordered_map<std::string, std::size_t> first_scenario_like;
+  for (std::size_t entry = 0; entry < space.entries(part).size(); ++entry) {
+    const std::size_t scenario = space.first_scenario_with(part, entry);
+    const std::string identity = settings_identity(space.settings_in(scenario, part), part_key(part), traces);
+    const auto [first, is_new] = first_scenario_like.try_emplace(identity, scenario);
+    if (is_new) continue;
+    findings.warn(space.entries(part)[entry].settings, {.key = space.entry_name(scenario, part)},
+                  fmt("repeats the scenarios of {}, since the sweep overwrites all that they differ in",
+                      space.entry_name(first->second, part)));
+    return;
+  }
+}
+
+}  // namespace
+
+void warn_of_merged_entries(const ScenarioSpace& space, const TraceCatalog& traces, Findings& findings) {
+  for (const ScenarioPart part : all_scenario_parts) {
+    if (space.is_swept(part) && space.entries(part).size() > 1)
+      warn_of_merged_entries_of(part, space, traces, findings);
+  }
+}
+
+void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOutcome> outcomes,
+                       const CheckedVariants& variants, Findings& findings) {
+  // A part that is refused may hide where a path would have led.
+  const bool is_all_sound = findings.refusal_count() == 0;
+  bool has_datacenters = false;
+  bool has_gpus = false;
+  std::uint32_t power_curves = 0;
+  for (const auto& topology : variants.topologies) {
+    if (!topology) continue;
+    has_datacenters |= topology->facts.has_datacenters;
+    has_gpus |= topology->facts.has_gpus;
+    power_curves |= topology->facts.power_curves;
+  }
+  for (std::size_t index = 0; index < outcomes.size(); ++index) {
+    const PatchOutcome& outcome = outcomes[index];
+    const SweptPath& path = paths[index];
+    const std::string reason = fmt("the type {} has no such key", outcome.other_type);
+    if (has_datacenters && path.steps.back().key->kind == ValueKind::energy &&
+        std::ranges::any_of(path.written, [](const Json& value) { return value.number().value_or(0) != 0; })) {
+      path.warn(findings, "has bare numbers, which are kWh here, though joules in a datacenter's own battery");
+    }
+    if (is_all_sound && outcome.has_landed && path.steps.back().key->name == "backfill") {
+      warn_of_replaced_backfill(path, variants.policies, findings);
+    }
+    if (!outcome.missing_entry.empty()) {
+      path.refuse(findings, outcome.missing_entry);
+    } else if (!outcome.has_landed && is_all_sound) {
+      path.refuse(findings,
+                  fmt("changes no scenario: {}", outcome.other_type.empty() ? "it leads to nothing" : reason));
+    } else if (outcome.has_landed && !outcome.other_type.empty()) {
+      path.warn(findings, fmt("leaves some scenarios unchanged: {}", reason));
+    } else if (const std::string why = reason_for_no_effect(path, has_gpus, power_curves);
+               is_all_sound && !why.empty()) {
+      path.warn(findings, fmt("has no effect: {}", why));
+    }
+  }
+}
+
+}  // namespace rackcast

@@ -1,0 +1,220 @@
+#include "config/checks/topology_checks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <string>
+
+#include "base/text.hpp"
+#include "config/build/build_model.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr double most_topology_hosts = 1e7;
+constexpr double most_topology_clusters = 1e6;
+
+// Only `mse` with a factor below 1 dips under its idle power. It is lowest where its slope is 0.
+double lowest_power_w(const PowerModel& model) {
+  const double factor = model.calibration_factor;
+  if (model.curve != PowerCurve::mse || factor >= 1) return model.idle_w;
+  const double load = std::pow(factor / 2, 1 / (1 - factor));
+  return model.idle_w + ((model.max_w - model.idle_w) * ((2 * load) - std::pow(load, factor)));
+}
+
+// The entries of hosts that lack a power model, with the first of them.
+struct HostsWithDefaultPower {
+  Json first;
+  std::string path;
+  PowerModel model;
+  std::size_t entries = 0;
+};
+
+class TopologyInspector {
+ public:
+  TopologyInspector(bool has_spare_carbon, std::vector<std::string_view>& partitions, Findings& findings)
+      : has_spare_carbon_(has_spare_carbon), partitions_(partitions), findings_(findings) {}
+
+  TopologyFacts inspect(const Fields& topology, const KeyPath& path) {
+    facts_.has_datacenters = topology.has("datacenters");
+    each(topology, "clusters", path, [&](const Fields& cluster, const KeyPath& where) {
+      if (inspect_cluster(cluster, where)) inspect_site(cluster, where);
+    });
+    each(topology, "datacenters", path, [&](const Fields& datacenter, const KeyPath& where) {
+      each(datacenter, "clusters", where,
+           [&](const Fields& cluster, const KeyPath& at) { inspect_cluster(cluster, at); });
+      inspect_site(datacenter, where);
+    });
+    const Json& whole = topology.json();
+    if (facts_.hosts == 0) findings_.refuse(whole, path, "has no host; it needs one whose count is at least 1");
+    if (facts_.hosts > most_topology_hosts) {
+      findings_.refuse(whole, path,
+                       fmt("has {:.0f} hosts, with every count multiplied out; it may have 10,000,000", facts_.hosts));
+    } else if (clusters_ > most_topology_clusters) {
+      findings_.refuse(whole, path,
+                       fmt("has {:.0f} clusters, with every count multiplied out; it may have 1,000,000", clusters_));
+    }
+    if (has_priced_site_ && unpriced_site_ && findings_.is_first("unpriced", whole)) {
+      findings_.warn(
+          unpriced_site_->json(), {.key = in_quotes(unpriced_site_->text("name"))},
+          "has no price, though others have one, so the cost of energy is null; set pricePerKwh or priceTracePath");
+    }
+    if (facts_.has_carbon_trace && carbonless_site_ && findings_.is_first("carbonless", whole)) {
+      findings_.warn(carbonless_site_->json(), {.key = in_quotes(carbonless_site_->text("name"))},
+                     "has no carbon trace, though others have one, so the operational and total carbon are null; set "
+                     "carbonTracePath");
+    }
+    warn_of_default_power();
+    return facts_;
+  }
+
+ private:
+  template <class Visit>
+  static void each(const Fields& owner, std::string_view list, const KeyPath& path, const Visit& visit) {
+    const KeyPath list_path = path.member(list);
+    std::size_t index = 0;
+    for (const Fields& entry : owner.objects(list)) visit(entry, list_path.item(index++));
+  }
+
+  // False if there is no copy of it.
+  bool inspect_cluster(const Fields& cluster, const KeyPath& path) {
+    const double copies = cluster.number("count");
+    if (copies == 0) return false;
+    clusters_ += copies;
+    partitions_.push_back(cluster.text("name"));
+    each(cluster, "hosts", path, [&](const Fields& host, const KeyPath& where) {
+      facts_.hosts += copies * host.number("count");
+      if (host.number("count") > 0) inspect_host(host, where);
+    });
+    return true;
+  }
+
+  void inspect_host(const Fields& host, const KeyPath& path) {
+    facts_.most_memory_mib = std::max(facts_.most_memory_mib, std::floor(host.object("memory").number("memorySize")));
+    const HostPower power = build_host_power(host);
+    const std::int32_t gpus = gpu_count_of(host);
+    if (const double most_w = power.cpu.max_w + gpus * power.gpu.max_w; most_w > most_host_power_w) {
+      findings_.refuse(host.json(), path,
+                       fmt("has a maxPower of {:.15g} W with all its GPUs; a host may have 1 GW", most_w));
+    }
+    facts_.has_gpus |= gpus > 0;
+    inspect_power_model(host, "cpuPowerModel", power.cpu, path);
+    if (gpus > 0) inspect_power_model(host, "gpuPowerModel", power.gpu, path);
+    inspect_embodied(host, path);
+    if (!host.has("powerSaving")) return;
+    facts_.has_power_saving = true;
+    const double idle_w = power.cpu.idle_w + gpus * power.gpu.idle_w;
+    if (power.off_w >= idle_w && findings_.is_first("offPower", host.json())) {
+      findings_.warn(host.object("powerSaving")["offPower"], path.member("powerSaving.offPower"),
+                     fmt("is {:.15g} W, not below the host's idle power of {:.15g} W, so switching off saves nothing",
+                         power.off_w, idle_w));
+    }
+  }
+
+  void inspect_power_model(const Fields& host, std::string_view key, const PowerModel& built,
+                           const KeyPath& host_path) {
+    const Fields model = host.object(key);
+    const KeyPath path = host_path.member(key);
+    if (!host.is_given(key)) {
+      ++default_power_.try_emplace(key, host.json(), host_path.text(), built).first->second.entries;
+    }
+    if (lowest_power_w(built) < 0) {
+      findings_.refuse(model.json(), path,
+                       fmt("falls to {:.4g} W at a light load; raise its calibrationFactor of {:.15g}",
+                           lowest_power_w(built), built.calibration_factor));
+    }
+    const auto curve = model.choice<PowerCurve>("modelType");
+    facts_.power_curves |= 1U << index_of(curve);
+    if (curve == PowerCurve::constant && !model.is_given("power")) inspect_default_constant(model, path);
+  }
+
+  // OpenDC2 wants `idlePower` and `maxPower` in a constant model too, and ignores them. If they state one power, that
+  // is as likely to be meant as the default.
+  void inspect_default_constant(const Fields& model, const KeyPath& path) {
+    const double default_w = model.number("power");
+    std::set<double> stated_w;
+    for (const std::string_view name : {"idlePower", "maxPower"}) {
+      if (model.has(name)) stated_w.insert(model.number(name));
+    }
+    if (model["maxPower"].number() == default_w || !findings_.is_first("constant", model.json())) return;
+    if (stated_w.size() == 1) {
+      findings_.refuse(model.json(), path,
+                       fmt(R"(is constant but lacks the key power, so it would draw the default of {:.15g} W; for )"
+                           R"({:.15g} W, add "power": {:.15g})",
+                           default_w, *stated_w.begin(), *stated_w.begin()));
+    } else {
+      findings_.warn(model.json(), path,
+                     fmt("is constant but lacks the key power, so it draws the default of {:.15g} W, whatever "
+                         "idlePower and maxPower say",
+                         default_w));
+    }
+  }
+
+  void warn_of_default_power() {
+    for (const auto& [key, hosts] : default_power_) {
+      if (!findings_.is_first(key, hosts.first)) continue;
+      findings_.warn(hosts.first, {.key = hosts.path},
+                     fmt("has no {}, so its energy rests on a made-up {:.15g} to {:.15g} W{}", key, hosts.model.idle_w,
+                         hosts.model.max_w, hosts.entries > 1 ? fmt(" ({} entries of hosts)", hosts.entries) : ""));
+    }
+  }
+
+  // Of a host or a battery.
+  void inspect_embodied(const Fields& owner, const KeyPath& path) {
+    if (!owner.is_given("embodiedCarbon") || owner.number("embodiedCarbon") == 0) return;
+    if (owner.number("expectedLifetime") > 0 || !findings_.is_first("lifetime", owner.json())) return;
+    findings_.refuse(owner["embodiedCarbon"], path.member("embodiedCarbon"),
+                     "cannot be counted, since expectedLifetime is 0; give the lifetime in years");
+  }
+
+  void inspect_site(const Fields& site, const KeyPath& path) {
+    const Fields source = site.object("powerSource");
+    const bool has_carbon = has_spare_carbon_ || source.has("carbonTracePath");
+    const bool has_prices = source.has("priceTracePath");
+    facts_.has_carbon_trace |= has_carbon;
+    facts_.has_price_trace |= has_prices;
+    if (!has_carbon && !carbonless_site_) carbonless_site_ = site;
+    if (has_prices || source.has("pricePerKwh")) {
+      has_priced_site_ = true;
+    } else if (!unpriced_site_) {
+      unpriced_site_ = site;
+    }
+    if (!site.has("battery")) return;
+    inspect_embodied(site.object("battery"), path.member("battery"));
+    const Fields policy = site.object("battery").object("batteryPolicy");
+    if (policy.text("type") == "double" && policy.number("lowerThreshold") > policy.number("upperThreshold") &&
+        findings_.is_first("thresholds", policy.json())) {
+      findings_.warn(policy["lowerThreshold"], path.member("battery.batteryPolicy.lowerThreshold"),
+                     fmt("is {:.15g}, above upperThreshold, which is {:.15g}; the two may be swapped",
+                         policy.number("lowerThreshold"), policy.number("upperThreshold")));
+    }
+    const bool follows_price = policy.text("signal") == "price";
+    if ((follows_price ? has_prices : has_carbon) || !findings_.is_first("battery", site.json())) return;
+    findings_.warn(site["battery"], path.member("battery"),
+                   follows_price ? "has the signal price but no price trace to follow; set priceTracePath"
+                                 : "has no carbon trace to follow; set carbonTracePath in the powerSource");
+  }
+
+  bool has_spare_carbon_;
+  std::vector<std::string_view>& partitions_;
+  Findings& findings_;
+  TopologyFacts facts_;
+  double clusters_ = 0;
+  bool has_priced_site_ = false;
+  std::optional<Fields> unpriced_site_;
+  std::optional<Fields> carbonless_site_;
+  std::map<std::string_view, HostsWithDefaultPower> default_power_;  // By the key that they lack.
+};
+
+}  // namespace
+
+std::optional<TopologyFacts> inspect_topology(const Json& settings, const KeyPath& path, bool has_spare_carbon,
+                                              std::vector<std::string_view>& partitions, Findings& findings) {
+  const std::size_t refusals = findings.refusal_count();
+  const TopologyFacts facts =
+      TopologyInspector(has_spare_carbon, partitions, findings).inspect({settings, topology_shape()}, path);
+  return findings.refusal_count() == refusals ? std::optional(facts) : std::nullopt;
+}
+
+}  // namespace rackcast

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "config/schema/findings.hpp"
+
+namespace rackcast {
+
+// What the checks of a whole scenario need to know of its topology.
+struct TopologyFacts {
+  double hosts = 0;
+  double most_memory_mib = 0;
+  bool has_carbon_trace = false;
+  bool has_price_trace = false;
+  bool has_power_saving = false;
+  bool has_datacenters = false;
+  bool has_gpus = false;
+  std::uint32_t power_curves = 0;  // A bit for each `PowerCurve` in use.
+};
+
+// Checks verified settings against the limits, and warns of keys without effect. It multiplies nothing out.
+// Empty if the topology is refused. `partitions` gets the clusters' names as written, borrowed from the settings.
+[[nodiscard]] std::optional<TopologyFacts> inspect_topology(const Json& settings, const KeyPath& path,
+                                                            bool has_spare_carbon,
+                                                            std::vector<std::string_view>& partitions,
+                                                            Findings& findings);
+
+}  // namespace rackcast

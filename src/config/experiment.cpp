@@ -1,0 +1,351 @@
+#include "config/experiment.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <random>
+
+#include "base/text.hpp"
+#include "config/build/build_model.hpp"
+#include "config/checks/scenario_checks.hpp"
+#include "config/schema/key_case.hpp"
+#include "config/schema/settings.hpp"
+
+namespace rackcast {
+
+// Gives runs with the same topology the same object, while it is in use or small.
+class TopologyCache {
+ public:
+  template <class Build>
+  std::shared_ptr<const Topology> get(std::size_t variant, bool is_swept, const Build& build) {
+    constexpr std::size_t most_kept_hosts = 10'000;
+    Slot& slot = slots_[variant % slots_.size()];
+    const std::scoped_lock lock(slot.mutex);
+    std::shared_ptr<const Topology> topology = slot.variant == variant ? slot.known.lock() : nullptr;
+    if (topology) return topology;
+    topology = std::make_shared<const Topology>(build());
+    slot.variant = variant;
+    slot.known = topology;
+    slot.kept = !is_swept || topology->host_count() <= most_kept_hosts ? topology : nullptr;
+    return topology;
+  }
+
+ private:
+  struct Slot {
+    std::mutex mutex;
+    std::size_t variant = 0;
+    std::weak_ptr<const Topology> known;
+    std::shared_ptr<const Topology> kept;
+  };
+
+  std::array<Slot, 32> slots_;
+};
+
+namespace {
+
+bool is_opendc3_form(const Json& experiment) {
+  const Json* topologies = experiment.find("topologies");
+  if (topologies == nullptr || topologies->items().empty()) return false;
+  const Json& first = topologies->items().front();
+  // One whose import failed is most likely of that form too.
+  return first.find("clusters") != nullptr || first.find("datacenters") != nullptr || is_refused(first);
+}
+
+Json read_experiment_object(const ExperimentSource& source, InputFiles& files, Findings& findings) {
+  if (!source.content) return files.read_object(source.file);
+  if (!source.content->is_object()) return findings.refuse_value(*source.content, {}, "one object, in { }");
+  return files.with_imports(with_keys_in_known_case(*source.content, findings.warnings()));
+}
+
+void check_experiment_name(const Fields& experiment, Findings& findings) {
+  std::string name(experiment.text("name"));
+  std::ranges::replace(name, '\\', '/');
+  if (name.starts_with('/') || name.contains('\0') || std::ranges::contains(split(name, '/'), "..")) {
+    findings.refuse_value(experiment["name"], {.key = "name"},
+                          "a folder inside outputFolder: not absolute, and without ..");
+  }
+  if (experiment.text("outputFolder").contains('\0')) {
+    findings.refuse_value(experiment["outputFolder"], {.key = "outputFolder"}, "a path");
+  }
+}
+
+std::string unique_mark() {
+  std::random_device device;
+  return fmt("{:08x}{:08x}{:08x}", device(), device(), device());
+}
+
+// Among a few hundred results, four digits are likely to repeat, and the later would replace the earlier.
+std::string unused_name_in(const std::filesystem::path& folder) {
+  std::random_device random;
+  std::string name = fmt("unnamed-simulation-{:04x}", random() & 0xFFFFU);
+  for (std::error_code is_absent; exists(folder / name, is_absent);) name += fmt("{:x}", random() & 0xFU);
+  return name;
+}
+
+// One column of the summary has one kind: whole numbers among others count as fractions. `object` is JSON text.
+Json::Kind common_kind(std::span<const Json> values) {
+  using enum Json::Kind;
+  Json::Kind common = null;
+  for (const Json& value : values) {
+    if (value.is_null() || value.kind() == common) continue;
+    const auto is_number = [](Json::Kind kind) { return kind == integer || kind == real; };
+    if (common != null && !(is_number(common) && is_number(value.kind()))) return object;
+    common = common == null ? value.kind() : real;
+  }
+  return common;
+}
+
+SweptValue swept_value_of(const Json& written, Json::Kind column_kind) {
+  if (written.is_null()) return {};
+  switch (column_kind) {
+    case Json::Kind::boolean:
+      return written.boolean().value();
+    case Json::Kind::integer:
+      return written.integer().value();
+    case Json::Kind::real:
+      return written.number().value_or(0);
+    case Json::Kind::text:
+      return std::string(written.text());
+    default:
+      return written.dump();
+  }
+}
+
+}  // namespace
+
+class Experiment::Contents {
+ public:
+  Contents(const ExperimentSource& source, ThreadPool& pool, const Reporter& reporter)
+      : file(source.file),
+        store(source.traces ? source.traces : std::make_shared<TraceStore>(pool, reporter.warnings)),
+        traces(*store),
+        own_policies(source.supplied.policies) {
+    for (const auto& [trace, tables] : source.supplied.traces) store->supply(trace, tables);
+    Findings findings(reporter.warnings, source.is_strict);
+    findings.attempt([&] { read_and_check(source, findings, reporter.stop); });
+    findings.report_unknown_keys();
+    findings.throw_if_refused();
+    const Fields top = fields();
+    name = top.text("name");
+    std::filesystem::path parent = path_under("", top.text("outputFolder"));
+    if (!top.is_given("outputFolder")) parent = source.spare_output_folder.value_or(parent);
+    parent = source.output_folder.value_or(parent);
+    if (name.empty()) name = unused_name_in(parent);
+    results_folder = path_under(parent, name);
+    for (const SweptPath& path : space->paths()) {
+      swept_paths.push_back(path.text);
+      swept_kinds.push_back(common_kind(path.written));
+    }
+  }
+
+  [[nodiscard]] Fields fields() const { return {settings, experiment_shape()}; }
+
+  void write_part(JsonWriter& writer, std::size_t index, ScenarioPart part, SettingsStyle style) const {
+    write_settings(writer, space->settings_in(index, part), part_key(part), traces, style);
+  }
+
+  // A topology is given by its path alone, since its settings would be too long.
+  void write_tracked_part(JsonWriter& writer, std::size_t index, ScenarioPart part) const {
+    if (part != ScenarioPart::topology) return write_part(writer, index, part, SettingsStyle::tracker);
+    const Json topology = space->settings_in(index, part);
+    writer.begin_object().key("pathToFile").value(part_fields(topology, part).text("pathToFile")).end_object();
+  }
+
+  void write_spare_carbon(JsonWriter& writer, std::size_t index, SettingsStyle style) const {
+    write_settings(writer, space->spare_carbon_in(index), experiment_shape().key("carbonTracePaths"), traces, style);
+  }
+
+  std::filesystem::path file;
+  std::shared_ptr<TraceStore> store;
+  TraceCatalog traces;
+  SuppliedInputs::Named<const OwnPolicy*> own_policies;
+  // Stands for the code of those policies, which may be different each time.
+  std::string own_policies_mark = own_policies.empty() ? "" : unique_mark();
+  Json settings;
+  std::optional<ScenarioSpace> space;
+  std::optional<PartLabels> labels;
+  CheckedWorkloads workloads;
+  std::string name;
+  std::filesystem::path results_folder;
+  std::vector<std::string> swept_paths;
+  std::vector<Json::Kind> swept_kinds;
+  mutable TopologyCache topologies;
+
+ private:
+  void read_and_check(const ExperimentSource& source, Findings& findings, const std::stop_token& stop) {
+    InputFiles files(source.file, source.input_root, source.supplied, findings);
+    const Json written = read_experiment_object(source, files, findings);
+    if (is_refused(written)) return;
+    Normaliser normaliser(files, traces, findings);
+    normaliser.set_opendc3(is_opendc3_form(written));
+    std::vector<JsonMember> additions = source.sweep;
+    for (JsonMember& path : additions) path.value = with_keys_in_known_case(path.value, findings.warnings());
+    std::vector<SweptPath> paths = read_swept_paths(Fields(written, experiment_shape())["sweep"], additions, findings);
+    for (const SweptPath& path : paths) {
+      if (path.steps.back().key->name == "type") normaliser.allow_every_type(*path.steps.back().owner);
+    }
+    settings = normaliser.object(written, experiment_shape(), {});
+    check_experiment_name(fields(), findings);
+    read_swept_values(paths, normaliser, files, traces, findings);
+    findings.report_unknown_keys();
+    space.emplace(settings, std::move(paths), traces, findings);
+    labels.emplace(*space, traces, source.content ? source.content->place().file : source.file.string());
+    workloads = check_scenarios(*space, *labels, traces, source.may_lack_workload, findings, stop);
+  }
+};
+
+Experiment::Experiment(const ExperimentSource& source, ThreadPool& pool, const Reporter& reporter)
+    : contents_(std::make_unique<const Contents>(source, pool, reporter)) {}
+
+Experiment::~Experiment() = default;
+
+const std::filesystem::path& Experiment::file() const { return contents_->file; }
+bool Experiment::is_named() const { return !contents_->fields().text("name").empty(); }
+const std::string& Experiment::name() const { return contents_->name; }
+const std::filesystem::path& Experiment::results_folder() const { return contents_->results_folder; }
+std::size_t Experiment::scenario_count() const { return contents_->space->size(); }
+std::int64_t Experiment::runs() const { return contents_->fields().integer("runs"); }
+std::int64_t Experiment::initial_seed() const { return contents_->fields().integer("initialSeed"); }
+std::span<const std::string> Experiment::swept_paths() const { return contents_->swept_paths; }
+std::vector<std::filesystem::path> Experiment::trace_files() const { return contents_->store->files(); }
+std::span<const LoadedWorkload> Experiment::workloads() const { return contents_->workloads.loaded; }
+
+std::vector<std::filesystem::path> Experiment::changed_trace_files() const { return contents_->store->changed_files(); }
+
+std::vector<std::filesystem::path> Experiment::trace_files(std::size_t index) const {
+  const ScenarioSpace& space = *contents_->space;
+  std::vector<std::filesystem::path> files;
+  for (const ScenarioPart part : all_scenario_parts) {
+    add_trace_files(files, space.settings_in(index, part), part_key(part), contents_->traces);
+  }
+  add_trace_files(files, space.spare_carbon_in(index), experiment_shape().key("carbonTracePaths"), contents_->traces);
+  return files;
+}
+
+Scenario Experiment::scenario(std::size_t index, std::int64_t seed) const {
+  return build_scenario(index, seed, true).scenario;
+}
+
+UnsampledScenario Experiment::unsampled_scenario(std::size_t index, std::int64_t seed) const {
+  return build_scenario(index, seed, false);
+}
+
+UnsampledScenario Experiment::build_scenario(std::size_t index, std::int64_t seed, bool draws_sample) const {
+  using enum ScenarioPart;
+  const ScenarioSpace& space = *contents_->space;
+  const TraceCatalog& traces = contents_->traces;
+  const auto build = [&] {
+    const Json& spare = space.spare_carbon_in(index);
+    return build_topology(space.settings_in(index, topology), traces, spare.is_null() ? nullptr : traces[spare].series);
+  };
+  const Json tasks = space.settings_in(index, workload);
+  Scenario scenario{
+      .topology = contents_->topologies.get(space.variant_in(index, topology), space.is_swept(topology), build),
+      .scaling = build_scaling(tasks),
+      .policy = build_policy(space.settings_in(index, policy)),
+      .failures = build_failure_model(space.settings_in(index, failure_model), traces),
+      .checkpoints = build_checkpoint_model(space.settings_in(index, checkpoint_model)),
+      .max_failures = space.max_failures_in(index).integer().value(),
+      .exports = build_export_model(space.settings_in(index, export_model)),
+      .seed = seed};
+  double fraction_left = 1;
+  if (tasks.is_null()) {
+    static const auto no_tasks = std::make_shared<const TaskSet>();
+    scenario.workload.tasks = no_tasks;
+  } else {
+    WorkloadRequest request = build_workload_request(tasks, traces);
+    request.keeps_equal_fragments = contents_->workloads.keeps_equal_fragments;
+    request.seed = seed;
+    if (!draws_sample) std::swap(fraction_left, request.sample_fraction);
+    scenario.workload = contents_->store->workload(request);
+  }
+  return {std::move(scenario), fraction_left};
+}
+
+const OwnPolicy* Experiment::own_policy(std::size_t index) const {
+  if (contents_->own_policies.empty()) return nullptr;
+  const Json settings = contents_->space->settings_in(index, ScenarioPart::policy);
+  const Fields policy = part_fields(settings, ScenarioPart::policy);
+  if (policy.text("type") != "batch" || !policy.has("policy")) return nullptr;
+  return contents_->own_policies.find(policy.text("policy"))->second;
+}
+
+ScenarioLabels Experiment::labels(std::size_t index) const {
+  using enum ScenarioPart;
+  const PartLabels& parts = *contents_->labels;
+  ScenarioLabels labels{parts.in(index, topology), parts.in(index, workload), parts.in(index, policy),
+                        parts.in(index, failure_model), parts.in(index, checkpoint_model)};
+  for (const SweptPath& path : contents_->space->paths()) {
+    const Json& written = path.written[contents_->space->value_in(index, path)];
+    labels.swept.push_back(swept_value_of(written, contents_->swept_kinds[labels.swept.size()]));
+  }
+  return labels;
+}
+
+std::string Experiment::label(std::size_t index, ScenarioPart part) const { return contents_->labels->in(index, part); }
+
+std::span<const Json> Experiment::swept_values(std::size_t path) const {
+  return contents_->space->paths()[path].written;
+}
+
+std::string Experiment::tracker_entry(std::size_t index) const {
+  using enum ScenarioPart;
+  const ScenarioSpace& space = *contents_->space;
+  JsonWriter writer(JsonWriter::Layout::compact);
+  writer.begin_object().key("id").value(index).key("name").value(std::to_string(index));
+  writer.key("outputFolder")
+      .value(results_folder().string())
+      .key("runs")
+      .value(runs())
+      .key("initialSeed")
+      .value(initial_seed());
+  for (const ScenarioPart part : all_scenario_parts) {
+    const std::string key = part == topology ? "topologyPathSpec" : fmt("{}Spec", part_key(part).name);
+    contents_->write_tracked_part(writer.key(key), index, part);
+  }
+  // STEAM's scripts read four of these entries under shorter names, and take a `failureModel` to mean failures.
+  const Json failures = space.settings_in(index, failure_model);
+  for (const ScenarioPart part : {topology, workload, policy, failure_model}) {
+    if (part == failure_model && (failures.is_null() || type_of(failures) == "no")) continue;
+    contents_->write_tracked_part(writer.key(part_key(part).name), index, part);
+  }
+  if (contents_->fields().has("carbonTracePaths")) {
+    contents_->write_spare_carbon(writer.key("carbonTracePath"), index, SettingsStyle::tracker);
+  }
+  writer.key("maxNumFailures").value(space.max_failures_in(index).integer());
+  if (!space.paths().empty()) {
+    writer.key("sweep").begin_object();
+    for (const SweptPath& path : space.paths())
+      path.written[space.value_in(index, path)].write_to(writer.key(path.text));
+    writer.end_object();
+  }
+  return writer.end_object().text();
+}
+
+std::string Experiment::settings(std::size_t index) const {
+  JsonWriter writer(JsonWriter::Layout::compact);
+  writer.begin_list();
+  for (const ScenarioPart part : all_scenario_parts) contents_->write_part(writer, index, part, SettingsStyle::digest);
+  contents_->write_spare_carbon(writer, index, SettingsStyle::digest);
+  if (own_policy(index) != nullptr) writer.value(contents_->own_policies_mark);
+  return writer.value(contents_->space->max_failures_in(index).integer()).end_list().text();
+}
+
+std::vector<std::size_t> Experiment::first_scenarios(ScenarioPart part) const {
+  std::vector<std::size_t> scenarios(contents_->space->entries(part).size());
+  for (std::size_t entry = 0; entry < scenarios.size(); ++entry) {
+    scenarios[entry] = contents_->space->first_scenario_with(part, entry);
+  }
+  return scenarios;
+}
+
+std::string Experiment::topology_with_power_model(std::size_t index, const PowerModel& cpu_power) const {
+  const std::vector<SweepStep> steps = parse_sweep_path("topology.clusters[*].hosts[*].cpuPowerModel");
+  const Json topology = contents_->space->settings_in(index, ScenarioPart::topology).without("pathToFile");
+  PatchOutcome outcome;
+  JsonWriter writer;
+  write_settings(writer, patched(topology, std::span(steps).subspan(1), settings_of(cpu_power), outcome),
+                 part_key(ScenarioPart::topology), contents_->traces, SettingsStyle::file);
+  return writer.text() + "\n";
+}
+
+}  // namespace rackcast

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "base/thread_pool.hpp"
+#include "config/supplied.hpp"
+#include "io/json/json.hpp"
+#include "model/scenario.hpp"
+
+namespace rackcast {
+
+class TraceStore;
+
+struct ExperimentSource {
+  std::filesystem::path file;
+  std::optional<std::filesystem::path> output_folder;  // Replaces `outputFolder`.
+  std::optional<std::filesystem::path> input_root;
+  bool is_strict = false;
+  bool may_lack_workload = false;  // Then a scenario without one has no tasks.
+  // Stands in for the file's content. `file` still names it in messages, and gives its folder.
+  std::optional<Json> content;
+  // Entries as in `sweep`, which they add to. One whose path is swept already replaces those values.
+  std::vector<JsonMember> sweep;
+  // Lets several experiments share what has been read.
+  std::shared_ptr<TraceStore> traces;
+  SuppliedInputs supplied;
+  // In place of the default of `outputFolder`.
+  std::optional<std::filesystem::path> spare_output_folder;
+};
+
+// The lists of an experiment, from the one that changes slowest.
+enum class ScenarioPart { topology, workload, policy, export_model, failure_model, checkpoint_model };
+
+// A trace as some scenario reads it, before any sample is drawn.
+struct LoadedWorkload {
+  std::string label;
+  Workload workload;
+  bool is_memory_unit_inferred = false;
+};
+
+// The value of a swept path in one scenario. All that are not null are of one kind: JSON text, if
+// objects, lists or several kinds are swept.
+using SweptValue = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
+
+// Short names for people.
+struct ScenarioLabels {
+  std::string topology;
+  std::string workload;
+  std::string policy;
+  std::string failure_model;
+  std::string checkpoint_model;
+  std::vector<SweptValue> swept;  // One for each of `Experiment::swept_paths`.
+};
+
+// A scenario with all tasks of its trace, and the share of their work that each run draws.
+struct UnsampledScenario {
+  Scenario scenario;
+  double sample_fraction = 1;
+};
+
+// An experiment file whose scenarios have all been checked, with their traces in memory.
+// Any thread may call its const members.
+class Experiment {
+ public:
+  // Refuses with every problem that it finds. The pool and the warnings must outlive it.
+  Experiment(const ExperimentSource& source, ThreadPool& pool, const Reporter& reporter);
+  ~Experiment();
+  Experiment(const Experiment&) = delete;
+  Experiment& operator=(const Experiment&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& file() const;
+  [[nodiscard]] bool is_named() const;
+  [[nodiscard]] const std::string& name() const;
+  [[nodiscard]] const std::filesystem::path& results_folder() const;  // OUTPUTFOLDER/NAME
+  [[nodiscard]] std::size_t scenario_count() const;
+  [[nodiscard]] std::int64_t runs() const;  // Of each scenario.
+  [[nodiscard]] std::int64_t initial_seed() const;
+  [[nodiscard]] std::span<const std::string> swept_paths() const;
+
+  // Built on demand, so that memory does not grow with the number of scenarios.
+  [[nodiscard]] Scenario scenario(std::size_t index, std::int64_t seed) const;
+  [[nodiscard]] UnsampledScenario unsampled_scenario(std::size_t index, std::int64_t seed) const;
+  // Null unless the scenario has a supplied policy, which then takes the place of its `backfill`.
+  [[nodiscard]] const OwnPolicy* own_policy(std::size_t index) const;
+  [[nodiscard]] ScenarioLabels labels(std::size_t index) const;
+  // The scenario's object in trackr.json.
+  [[nodiscard]] std::string tracker_entry(std::size_t index) const;
+  // Text that is equal for two scenarios only if all their settings are, those inside the topology too.
+  [[nodiscard]] std::string settings(std::size_t index) const;
+  // Every trace file that some scenario reads, sorted.
+  [[nodiscard]] std::vector<std::filesystem::path> trace_files() const;
+  [[nodiscard]] std::vector<std::filesystem::path> trace_files(std::size_t index) const;
+  // Those that have been written to since they were read.
+  [[nodiscard]] std::vector<std::filesystem::path> changed_trace_files() const;
+  [[nodiscard]] std::span<const LoadedWorkload> workloads() const;
+  [[nodiscard]] std::string label(std::size_t index, ScenarioPart part) const;
+  // The values of one of `swept_paths` as written, without repeats.
+  [[nodiscard]] std::span<const Json> swept_values(std::size_t path) const;
+  // For each entry of a list, the first scenario that has it.
+  [[nodiscard]] std::vector<std::size_t> first_scenarios(ScenarioPart part) const;
+  // The text of a topology file like the scenario's, in which every host's CPUs have this power model.
+  [[nodiscard]] std::string topology_with_power_model(std::size_t index, const PowerModel& cpu_power) const;
+
+ private:
+  class Contents;
+
+  [[nodiscard]] UnsampledScenario build_scenario(std::size_t index, std::int64_t seed, bool draws_sample) const;
+
+  std::unique_ptr<const Contents> contents_;
+};
+
+}  // namespace rackcast

@@ -1,0 +1,329 @@
+#include <algorithm>
+#include <array>
+
+#include "base/date_text.hpp"
+#include "base/text.hpp"
+#include "config/build/prefabs.hpp"
+#include "config/schema/schema.hpp"
+#include "model/export.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr Bounds any_duration{0, longest_setting_ms};
+constexpr Bounds some_duration{1, longest_setting_ms};
+constexpr Bounds any_instant{in_ms(first_time), in_ms(last_time)};
+
+Json entry_of_type(const char* type) { return Json::of_object({{"type", Json::of_text(type)}}); }
+
+bool is_written_as(const Json& written, std::string_view type) { return equal_ignoring_case(type_of(written), type); }
+
+// An imported object may bring a file along with rows; its type says which count.
+Json prefer_inline_rows(const Json& written, bool /*is_opendc3*/) {
+  const bool is_inline = is_written_as(written, "inline") || is_written_as(written, "inline-trace");
+  const bool has_rows = written.find("tasks") != nullptr || written.find("failures") != nullptr;
+  return is_inline && has_rows ? written.without("source").without("pathToFile") : written;
+}
+
+void check_sample_fraction(const Fields& workload, const KeyPath& path, Findings& findings) {
+  if (workload.number("sampleFraction") <= 1) return;
+  findings.refuse_value(workload["sampleFraction"], path.member("sampleFraction"),
+                        "at most 1: it is a share of the trace, and cannot raise the demand");
+}
+
+const ObjectSchema& workload_shape() {
+  using enum ValueKind;
+  static const ObjectSchema shape{
+      .keys = {key_of("pathToFile", workload_trace).in_opendc3("source tasks").required(),
+               choice_key("type", "ComputeWorkload=trace=efficient-trace=inline").required(),
+               key_of("sampleFraction", number, above_zero).or_else(1), key_of("submissionTime", date),
+               flag_key("deferAll", false), choice_key("scalingPolicy", "NoDelay Perfect").or_else("NoDelay"),
+               choice_key("memoryUnit", "MiB kB"), key_of("name", ignored)},
+      .prepare = prefer_inline_rows,
+      .check = check_sample_fraction};
+  return shape;
+}
+
+Json prepare_policy(const Json& written, bool /*is_opendc3*/) {
+  if (type_of(written).empty() && written.find("policyType") != nullptr) {
+    return written.with("type", Json::of_text("prefab"));
+  }
+  const Json* shifting = written.find("timeshift");
+  if (!is_written_as(written, "filter") || shifting == nullptr || !shifting->is_object()) return written;
+  Json merged = written.without("timeshift");
+  for (const JsonMember& member : shifting->members()) merged = merged.with(member.key, member.value);
+  return merged.with("type", Json::of_text("timeshift")).with("memorize", Json::of_boolean(false));
+}
+
+// It is `Mem`, but must not lose GPU work. A prefab that an experiment lists places GPU tasks as it does in OpenDC2.
+Json default_policy_entry() { return entry_of_type("prefab").with("gpuTasksNeedGpu", Json::of_boolean(true)); }
+
+Json finish_policy(const Json& policy, const KeyPath& path, Findings& findings) {
+  if (policy.find("policy") != nullptr && policy.find("backfill") != nullptr) {
+    findings.warn(policy, path, "has a policy, which takes the place of its backfill");
+  }
+  return policy;
+}
+
+const ObjectSchema& policy_shape() {
+  using enum ValueKind;
+  static const ObjectSchema filter{
+      {choice_key("type", "VCpu Ram InstanceCount VCpuCapacity VGpu Compute SameHost DifferentHost").required(),
+       key_of("allocationRatio", number, above_zero).or_else(1).only_for("Ram VCpu VGpu"),
+       key_of("limit", integer, from_one).required().only_for("InstanceCount"), key_of("filterName", ignored)}};
+  static const ObjectSchema weigher{{choice_key("type", "Ram CoreRam InstanceCount VCpu VCpuCapacity VGpu").required(),
+                                     key_of("multiplier", number).or_else(1)}};
+  static const ObjectSchema stopper{{key_of("windowSize", integer, from_one).or_else(168), flag_key("forecast", true),
+                                     key_of("forecastThreshold", number, zero_to_one).or_else(0.6),
+                                     key_of("forecastSize", integer, from_one).or_else(24)}};
+  static const ObjectSchema merged_away;
+  constexpr std::string_view filtering = "filter timeshift";
+  constexpr std::string_view shifting = "timeshift";
+  static const ObjectSchema shape{
+      .keys =
+          {choice_key("type", "prefab filter timeshift batch").required(),
+           choice_key("policyName", prefab_policy_names())
+               .or_else("Mem")
+               .in_opendc3("prefabName")
+               .formerly("policyType")
+               .only_for("prefab"),
+           key_of("gpuTasksNeedGpu", boolean).only_for("prefab filter timeshift"),
+           object_key("filters", filter).list().or_else(Json::of_list({entry_of_type("Compute")})).only_for(filtering),
+           object_key("weighers", weigher).list().or_else(Json::of_list({})).formerly("weighters").only_for(filtering),
+           key_of("subsetSize", integer, from_one).or_else(1).only_for(filtering),
+           key_of("windowSize", integer, from_one).or_else(168).only_for(shifting),
+           flag_key("forecast", true).only_for(shifting),
+           key_of("forecastSize", integer, from_one).or_else(24).only_for(shifting),
+           key_of("shortForecastThreshold", number, zero_to_one).or_else(0.2).only_for(shifting),
+           key_of("longForecastThreshold", number, zero_to_one).or_else(0.35).only_for(shifting),
+           flag_key("memorize", true).only_for(shifting),
+           object_key("taskStopper", stopper).only_for(shifting),
+           choice_key("signal", "carbon price").or_else("carbon").only_for(shifting),
+           choice_key("backfill", "none easy conservative").or_else("easy").only_for("batch"),
+           key_of("policy", own_policy).only_for("batch"),
+           flag_key("exclusive", false).only_for("batch"),
+           object_key("timeshift", merged_away).spelling().only_for("filter"),
+           key_of("name", ignored),
+           key_of("taskOrder", unsupported)},
+      .prepare = prepare_policy,
+      .finish = finish_policy};
+  return shape;
+}
+
+void check_sampler(const Fields& sampler, const KeyPath& path, Findings& findings) {
+  const std::string_view type = sampler.text("type");
+  const auto require_positive = [&](std::string_view name) {
+    if (sampler.number(name) <= 0) findings.refuse_value(sampler[name], path.member(name), "above 0");
+  };
+  if (type == "exponential") require_positive("mean");
+  if (type == "gamma" || type == "pareto") require_positive("scale");
+  if (type == "uniform" && sampler.number("lower") >= sampler.number("upper")) {
+    findings.refuse_value(sampler["lower"], path.member("lower"),
+                          fmt("below upper, which is {:.15g}", sampler.number("upper")));
+  }
+}
+
+Key sampler_key(std::string_view name) {
+  const auto parameter = [](std::string_view parameter_name, std::string_view types, bool is_positive) {
+    constexpr double most = 1e100;
+    const Bounds bounds{is_positive ? 0 : -most, most, is_positive};
+    return key_of(parameter_name, ValueKind::number, bounds).required().only_for(types);
+  };
+  static const ObjectSchema shape{
+      .keys = {choice_key("type", "constant uniform exponential normal log-normal pareto weibull gamma").required(),
+               parameter("value", "constant", true), parameter("lower", "uniform", false),
+               parameter("upper", "uniform", false), parameter("mean", "exponential normal", false),
+               parameter("std", "normal", true), parameter("scale", "log-normal pareto gamma", false),
+               parameter("shape", "log-normal pareto gamma", true), parameter("alpha", "weibull", true),
+               parameter("beta", "weibull", true)},
+      .check = check_sampler};
+  return object_key(name, shape).required().only_for("custom");
+}
+
+const ObjectSchema& failure_model_shape() {
+  using enum ValueKind;
+  constexpr std::string_view traced = "trace-based";
+  static const ObjectSchema shape{
+      .keys =
+          {choice_key("type", "no=none trace-based=trace=inline-trace custom prefab").required(),
+           key_of("pathToFile", failure_trace).in_opendc3("source failures").required().only_for(traced),
+           key_of("startPoint", number, {.least = 0, .most = 1, .excludes_most = true}).or_else(0.0).only_for(traced),
+           flag_key("repeat", true).only_for(traced), sampler_key("iatSampler").in_opendc3("interArrival"),
+           sampler_key("durationSampler").in_opendc3("duration"), sampler_key("nohSampler").in_opendc3("hostFraction"),
+           choice_key("prefabName", prefab_failure_names()).required().only_for("prefab"), key_of("name", ignored)},
+      .prepare = prefer_inline_rows};
+  return shape;
+}
+
+const ObjectSchema& checkpoint_model_shape() {
+  using enum ValueKind;
+  static const ObjectSchema shape{
+      {key_of("checkpointInterval", duration, some_duration)
+           .or_else(3'600'000)
+           .in_opendc3("interval")
+           .formerly("checkpointWait"),
+       key_of("checkpointDuration", duration, some_duration)
+           .or_else(300'000)
+           .in_opendc3("duration")
+           .formerly("checkpointTime"),
+       key_of("checkpointIntervalScaling", number, above_zero).or_else(1).in_opendc3("intervalScaling")}};
+  return shape;
+}
+
+// In the order of `Table`.
+constexpr auto column_list_names =
+    std::to_array<std::string_view>({"hostExportColumns", "taskExportColumns", "powerSourceExportColumns",
+                                     "batteryExportColumns", "serviceExportColumns"});
+
+Key column_list_key(std::string_view name, Table table) {
+  return {.name = name, .kind = ValueKind::column, .is_list = true, .table = static_cast<std::uint8_t>(table)};
+}
+
+// A list without a name selects all columns, as does no list.
+Json finish_column_lists(const Json& lists, const KeyPath& /*path*/, Findings& /*findings*/) {
+  Json kept = lists;
+  for (const JsonMember& list : lists.members()) {
+    if (list.value.is_list() && list.value.items().empty()) kept = kept.without(list.key);
+  }
+  return kept;
+}
+
+Key column_lists_key() {
+  static const ObjectSchema shape = [] {
+    ObjectSchema lists{.finish = finish_column_lists};
+    for (const Table table : all_tables) {
+      if (table != Table::job) lists.keys.push_back(column_list_key(column_list_names[index_of(table)], table));
+    }
+    return lists;
+  }();
+  return object_key("computeExportConfig", shape).or_else(Json::of_object({}));
+}
+
+const ObjectSchema& opendc3_columns_shape() {
+  static std::array<ObjectSchema, all_tables.size()> selections;
+  static const ObjectSchema shape = [] {
+    ObjectSchema tables{
+        {key_of("cluster", ValueKind::unwritten_table), key_of("datacenter", ValueKind::unwritten_table)}};
+    for (const Table table : all_tables) {
+      if (table == Table::job) continue;
+      ObjectSchema& selection = selections[index_of(table)];
+      selection.keys = {choice_key("type", "all only"), column_list_key("columns", table).only_for("only")};
+      tables.keys.push_back(object_key(table_name(table), selection));
+    }
+    return tables;
+  }();
+  return shape;
+}
+
+// OpenDC3's `only` has its columns in the standard order, and none but those of every file if it names none.
+Json listed_in_standard_order(const Json& selection, Table table) {
+  std::vector<ColumnIndex> chosen;
+  if (const Json* names = selection.find("columns")) {
+    for (const Json& name : names->items()) {
+      if (name.is_text()) chosen.push_back(*find_column(table, name.text()));
+    }
+  }
+  std::ranges::sort(chosen);
+  if (chosen.empty()) {
+    ExportModel bare;
+    bare.tables[index_of(table)].selection.emplace();
+    chosen = bare.columns(table);
+  }
+  std::vector<Json> names;
+  names.reserve(chosen.size());
+  for (const ColumnIndex column : chosen)
+    names.push_back(Json::of_text(std::string(standard_columns(table)[column].name)));
+  return Json::of_list(std::move(names));
+}
+
+Json finish_export_model(const Json& model, const KeyPath& /*path*/, Findings& /*findings*/) {
+  const Json* columns = model.find("columns");
+  if (columns == nullptr) return model;
+  if (model.find("computeExportConfig") != nullptr) return model.without("columns");
+  Json lists = Json::of_object({});
+  for (const Table table : all_tables) {
+    const Json* selection = columns->find(table_name(table));
+    if (selection == nullptr || (type_of(*selection) != "only" && selection->find("columns") == nullptr)) continue;
+    lists = lists.with(column_list_names[index_of(table)], listed_in_standard_order(*selection, table));
+  }
+  return model.without("columns").with("computeExportConfig", lists);
+}
+
+const ObjectSchema& export_model_shape() {
+  using enum ValueKind;
+  std::vector<Json> tables;
+  tables.reserve(all_tables.size());
+  for (const Table each : all_tables) tables.push_back(Json::of_text(std::string(table_name(each))));
+  static const ObjectSchema shape{
+      .keys = {key_of("exportInterval", export_interval, {0.001}).or_else(300),
+               key_of("printFrequency", integer, from_one).or_else(24).nullable(),
+               key_of("filesToExport", table).list().or_else(Json::of_list(std::move(tables))), column_lists_key(),
+               object_key("columns", opendc3_columns_shape()).spelling(), flag_key("runningTotals", false),
+               flag_key("taskFootprint", false)},
+      .finish = finish_export_model};
+  return shape;
+}
+
+const ObjectSchema& inline_task_shape() {
+  using enum ValueKind;
+  constexpr Bounds ids{INT32_MIN, INT32_MAX};
+  static const ObjectSchema fragment{
+      {key_of("duration", duration, any_duration).required(), key_of("cpuUsage", frequency, from_zero).required(),
+       key_of("gpuUsage", frequency, from_zero).or_else(0.0), key_of("gpuMemory", size)}};
+  static const ObjectSchema shape{
+      .keys = {key_of("id", integer, ids).required(), key_of("name", text).or_else(""),
+               key_of("submissionTime", instant, any_instant).required(),
+               key_of("duration", duration, any_duration).required(),
+               key_of("cpuCoreCount", integer, {1, INT32_MAX}).required(),
+               key_of("cpuCapacity", frequency, {0, largest_setting, true}).required(),
+               key_of("memory", size, from_zero).required(), object_key("fragments", fragment).list().required(),
+               key_of("gpuCoreCount", integer, {0, INT32_MAX}).or_else(0.0),
+               key_of("gpuCapacity", frequency, from_zero), key_of("gpuMemory", size), flag_key("deferrable", false),
+               key_of("deadline", instant, any_instant), key_of("parents", integer, ids).list(),
+               key_of("children", integer, ids).list()},
+      .check = [](const Fields& task, const KeyPath& path, Findings& findings) {
+        if (!task["fragments"].items().empty()) return;
+        findings.refuse_value(task["fragments"], path.member("fragments"), "a list of at least one fragment");
+      }};
+  return shape;
+}
+
+}  // namespace
+
+const ObjectSchema& inline_row_shape(ValueKind trace) {
+  using enum ValueKind;
+  static const ObjectSchema intensity{
+      {key_of("timestamp", instant, any_instant).required(), key_of("carbonIntensity", number, from_zero).required()}};
+  static const ObjectSchema outage{{key_of("interval", duration, any_duration).required(),
+                                    key_of("duration", duration, any_duration).required(),
+                                    key_of("intensity", number, zero_to_one).required()}};
+  if (trace == carbon_trace) return intensity;
+  return trace == failure_trace ? outage : inline_task_shape();
+}
+
+const ObjectSchema& scenario_shape() {
+  static const ObjectSchema shape{
+      {object_key("topology", topology_shape()).required(), object_key("workload", workload_shape()),
+       object_key("allocationPolicy", policy_shape()).or_else(default_policy_entry()),
+       object_key("exportModel", export_model_shape()).or_else(Json::of_object({})),
+       object_key("failureModel", failure_model_shape()), object_key("checkpointModel", checkpoint_model_shape())}};
+  return shape;
+}
+
+const ObjectSchema& experiment_shape() {
+  using enum ValueKind;
+  constexpr double largest_seed = 9.2e18;
+  static const ObjectSchema shape{
+      {key_of("name", text).or_else(""), key_of("outputFolder", text).or_else("output"),
+       key_of("runs", integer, {1, 1e6}).or_else(1),
+       key_of("initialSeed", integer, {-largest_seed, largest_seed}).or_else(0.0),
+       object_key("topologies", topology_shape()).list(), object_key("workloads", workload_shape()).list(),
+       object_key("allocationPolicies", policy_shape()).list(), object_key("exportModels", export_model_shape()).list(),
+       object_key("failureModels", failure_model_shape()).list().nullable(),
+       object_key("checkpointModels", checkpoint_model_shape()).list().nullable(),
+       key_of("carbonTracePaths", carbon_trace).list().nullable(), key_of("maxNumFailures", integer, from_one).list(),
+       column_lists_key(), key_of("sweep", ignored), key_of("id", ignored)}};
+  return shape;
+}
+
+}  // namespace rackcast

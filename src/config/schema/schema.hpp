@@ -1,0 +1,173 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/time.hpp"
+#include "config/schema/findings.hpp"
+#include "io/json/json.hpp"
+
+// The keys of experiment and topology files, as tables. *Settings* are JSON that has been respelled by these
+// tables: current OpenDC2 names, plain numbers in the key's own unit, and a number in place of each trace.
+namespace rackcast {
+
+enum class ValueKind {
+  ignored,
+  unsupported,
+  unwritten_table,
+  text,
+  boolean,
+  choice,
+  date,
+  integer,
+  number,
+  frequency,
+  core_speed,  // A frequency that is refused as a bare number below `least_bare_core_speed_mhz`.
+  power,
+  size,
+  rate,
+  energy,             // kWh.
+  datacenter_energy,  // kWh, but a bare number is written in joules.
+  duration,           // Whole ms.
+  instant,            // Whole ms since 1970.
+  export_interval,    // Seconds, but a bare number in an OpenDC3 file is written in ms.
+  table,
+  column,
+  carbon_trace,
+  price_trace,
+  failure_trace,
+  workload_trace,
+  own_policy,  // The name of one that is supplied.
+  object,
+};
+
+[[nodiscard]] constexpr bool is_numeric(ValueKind kind) {
+  return kind >= ValueKind::integer && kind <= ValueKind::export_interval;
+}
+[[nodiscard]] constexpr bool is_trace(ValueKind kind) {
+  return kind >= ValueKind::carbon_trace && kind <= ValueKind::workload_trace;
+}
+
+struct Bounds {
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+  bool excludes_least = false;
+  bool excludes_most = false;
+};
+
+// Far beyond any real value, and small enough that no product of a few of them overflows.
+inline constexpr double largest_setting = 1e15;
+inline constexpr double longest_setting_ms = 1000 * 365.25 * 86'400'000;
+inline constexpr double most_host_power_w = 1e9;
+// No core is slower than this, and none is faster than as many GHz, so a smaller bare number was meant as GHz.
+inline constexpr double least_bare_core_speed_mhz = 10;
+inline constexpr Bounds from_zero{0, largest_setting};
+inline constexpr Bounds above_zero{.least = 0, .excludes_least = true};
+inline constexpr Bounds from_one{1};
+inline constexpr Bounds zero_to_one{0, 1};
+
+struct ObjectSchema;
+
+// Lists of names are written between blanks.
+struct Key {
+  std::string_view name;
+  ValueKind kind = ValueKind::ignored;
+  Bounds bounds;
+  const ObjectSchema* shape = nullptr;  // Of an object.
+  std::string_view choices;             // "Mem MemInv". After "=" come other names of the same choice.
+  Json fallback;                        // The default; null if there is none.
+  std::string_view types;    // The values of the object's `type` under which the key is known; empty for all.
+  std::string_view opendc3;  // Names that count before `name` in an OpenDC3 file, and after it elsewhere.
+  std::string_view older;    // Names that count last.
+  bool is_required = false;
+  bool is_list = false;
+  bool keeps_null = false;   // Null has a meaning of its own: as the value, or in the list.
+  bool is_spelling = false;  // `ObjectSchema::finish` turns it into another key, so it cannot be swept.
+  std::uint8_t table = 0;    // Of a column.
+
+  [[nodiscard]] Key required() &&;
+  [[nodiscard]] Key list() &&;
+  [[nodiscard]] Key nullable() &&;
+  [[nodiscard]] Key spelling() &&;
+  [[nodiscard]] Key or_else(Json value) &&;
+  [[nodiscard]] Key or_else(double value) &&;
+  [[nodiscard]] Key or_else(const char* value) &&;
+  [[nodiscard]] Key only_for(std::string_view names) &&;
+  [[nodiscard]] Key in_opendc3(std::string_view names) &&;
+  [[nodiscard]] Key formerly(std::string_view names) &&;
+
+  // True also if the type is not known.
+  [[nodiscard]] bool belongs_to(std::string_view type) const;
+  [[nodiscard]] bool is_called(std::string_view written) const;
+  // Letter case, "-" and "_" make no difference.
+  [[nodiscard]] std::optional<std::string_view> find_choice(std::string_view written) const;
+  [[nodiscard]] std::vector<std::string_view> choice_names() const;
+};
+
+[[nodiscard]] Key key_of(std::string_view name, ValueKind kind, Bounds bounds = {});
+[[nodiscard]] Key flag_key(std::string_view name, bool fallback);
+[[nodiscard]] Key choice_key(std::string_view name, std::string_view choices);
+[[nodiscard]] Key object_key(std::string_view name, const ObjectSchema& shape);
+
+class Fields;
+
+// One kind of object.
+struct ObjectSchema {
+  std::vector<Key> keys;
+  // Rearranges what no other name of a key can express: before the keys are read, and after.
+  Json (*prepare)(const Json& written, bool is_opendc3) = nullptr;
+  Json (*finish)(const Json& settings, const KeyPath& path, Findings& findings) = nullptr;
+  // Rules that tie keys together. It sees only objects whose own keys are all right.
+  void (*check)(const Fields& fields, const KeyPath& path, Findings& findings) = nullptr;
+
+  [[nodiscard]] const Key& key(std::string_view name) const;
+  [[nodiscard]] const Key* key_called(std::string_view written) const;
+  [[nodiscard]] std::vector<std::string_view> key_names(std::string_view type = "") const;
+};
+
+// The value of `type` in the settings of an object, or nothing.
+[[nodiscard]] std::string_view type_of(const Json& settings);
+
+// The settings of an object, with its defaults. It borrows them.
+class Fields {
+ public:
+  Fields(const Json& settings, const ObjectSchema& shape) : settings_(&settings), shape_(&shape) {}
+
+  [[nodiscard]] const Json& json() const { return *settings_; }
+  [[nodiscard]] const ObjectSchema& shape() const { return *shape_; }
+  [[nodiscard]] const Json& operator[](std::string_view name) const;
+  [[nodiscard]] bool has(std::string_view name) const { return !(*this)[name].is_null(); }
+  [[nodiscard]] bool is_given(std::string_view name) const;
+  [[nodiscard]] bool flag(std::string_view name) const { return (*this)[name].boolean().value(); }
+  [[nodiscard]] double number(std::string_view name) const { return (*this)[name].number().value(); }
+  [[nodiscard]] std::int64_t integer(std::string_view name) const { return (*this)[name].integer().value(); }
+  [[nodiscard]] Millis millis(std::string_view name) const { return Millis{integer(name)}; }
+  [[nodiscard]] std::string_view text(std::string_view name) const { return (*this)[name].text(); }
+  [[nodiscard]] Fields object(std::string_view name) const { return {(*this)[name], *shape_->key(name).shape}; }
+  [[nodiscard]] std::vector<Fields> objects(std::string_view name) const;
+
+  // For an enum whose values are in the order of the key's choices.
+  template <class Enum>
+  [[nodiscard]] Enum choice(std::string_view name) const {
+    return static_cast<Enum>(choice_index(name));
+  }
+
+ private:
+  [[nodiscard]] int choice_index(std::string_view name) const;
+
+  const Json* settings_;
+  const ObjectSchema* shape_;
+};
+
+[[nodiscard]] const ObjectSchema& power_model_shape();
+[[nodiscard]] const ObjectSchema& topology_shape();
+[[nodiscard]] const ObjectSchema& experiment_shape();
+// What one scenario takes from the experiment's lists, under the names with which a sweep path starts.
+[[nodiscard]] const ObjectSchema& scenario_shape();
+// A row of a trace that is written out.
+[[nodiscard]] const ObjectSchema& inline_row_shape(ValueKind trace);
+
+}  // namespace rackcast

@@ -1,0 +1,156 @@
+#include "config/schema/settings.hpp"
+
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace rackcast {
+namespace {
+
+class Verifier {
+ public:
+  Verifier(TraceCatalog& traces, Findings& findings) : traces_(traces), findings_(findings) {}
+
+  bool object(const Json& settings, const ObjectSchema& shape, const KeyPath& path) {
+    if (is_refused(settings)) return false;
+    const std::string_view type = type_of(settings);
+    bool own_keys_hold = true;
+    bool parts_hold = true;
+    for (const Key& key : shape.keys) {
+      if (key.types.empty() || (!type.empty() && key.belongs_to(type))) {
+        const Json* value = settings.find(key.name);
+        if (value != nullptr && !value->is_null()) {
+          own_keys_hold &= !is_refused(*value);
+          parts_hold &= member(*value, key, path.member(key.name));
+        } else if (key.is_required) {
+          refuse_missing(settings, key, path);
+          own_keys_hold = false;
+        }
+      }
+    }
+    const std::size_t refusals = findings_.refusal_count();
+    if (own_keys_hold && shape.check != nullptr) shape.check({settings, shape}, path, findings_);
+    return own_keys_hold && parts_hold && findings_.refusal_count() == refusals;
+  }
+
+ private:
+  bool member(const Json& value, const Key& key, const KeyPath& path) {
+    if (!value.is_list()) return single(value, key, path);
+    bool holds = true;
+    for (std::size_t index = 0; index < value.items().size(); ++index) {
+      holds &= single(value.items()[index], key, path.item(index));
+    }
+    return holds;
+  }
+
+  bool single(const Json& value, const Key& key, const KeyPath& path) {
+    if (is_refused(value)) return false;
+    if (key.kind == ValueKind::object) return object(value, *key.shape, path);
+    return !is_trace(key.kind) || traces_.load(value, path, findings_);
+  }
+
+  void refuse_missing(const Json& settings, const Key& key, const KeyPath& path) {
+    const std::string other =
+        key.opendc3.empty() ? "" : fmt(" (in OpenDC3: {})", join(split(key.opendc3, ' '), " or "));
+    const std::string choices = key.choices.empty() ? "" : fmt("; it may be {}", join(key.choice_names(), ", "));
+    findings_.refuse(settings, path, fmt("lacks the key {}{}{}", key.name, other, choices));
+  }
+
+  TraceCatalog& traces_;
+  Findings& findings_;
+};
+
+class SettingsWriter {
+ public:
+  SettingsWriter(JsonWriter& writer, const TraceCatalog& traces, SettingsStyle style)
+      : writer_(writer), traces_(traces), style_(style) {}
+
+  void value(const Json& settings, const Key& key) {
+    if (settings.is_null() || is_refused(settings)) {
+      writer_.null();
+    } else if (settings.is_list()) {
+      writer_.begin_list();
+      for (const Json& item : settings.items()) value(item, key);
+      writer_.end_list();
+    } else if (key.kind == ValueKind::object) {
+      object(settings, *key.shape);
+    } else if (is_trace(key.kind) && style_ != SettingsStyle::identity) {
+      trace(traces_[settings]);
+    } else if (key.kind == ValueKind::datacenter_energy) {
+      writer_.value(fmt("{} kWh", settings.number().value()));
+    } else if (key.kind == ValueKind::core_speed && style_ == SettingsStyle::file &&
+               settings.number().value() < least_bare_core_speed_mhz) {
+      writer_.value(fmt("{} MHz", settings.number().value()));
+    } else if (is_numeric(key.kind) && settings.integer()) {
+      writer_.value(*settings.integer());
+    } else {
+      settings.write_to(writer_);
+    }
+  }
+
+ private:
+  void object(const Json& settings, const ObjectSchema& shape) {
+    const Fields fields(settings, shape);
+    writer_.begin_object();
+    for (const Key& key : shape.keys) {
+      const bool is_set =
+          style_ == SettingsStyle::file ? fields.is_given(key.name) : fields.has(key.name) || key.keeps_null;
+      if (!is_set || !key.belongs_to(type_of(settings))) continue;
+      writer_.key(key.name);
+      value(fields[key.name], key);
+    }
+    writer_.end_object();
+  }
+
+  void trace(const CatalogTrace& named) {
+    if (style_ == SettingsStyle::digest && !named.fingerprint.empty()) {
+      writer_.begin_list().value(named.fingerprint).end_list();
+    } else if (named.rows.is_null() || style_ == SettingsStyle::tracker) {
+      writer_.value(named.written);
+    } else {
+      // Only topologies are written as files, and their only trace with rows is that of carbon.
+      writer_.begin_object().key("type").value("inline-trace").key("intensities");
+      value(named.rows, object_key("", inline_row_shape(named.kind)));
+      writer_.end_object();
+    }
+  }
+
+  JsonWriter& writer_;
+  const TraceCatalog& traces_;
+  SettingsStyle style_;
+};
+
+}  // namespace
+
+bool verify_settings(const Json& settings, const ObjectSchema& shape, const KeyPath& path, TraceCatalog& traces,
+                     Findings& findings) {
+  return Verifier(traces, findings).object(settings, shape, path);
+}
+
+void write_settings(JsonWriter& writer, const Json& settings, const Key& key, const TraceCatalog& traces,
+                    SettingsStyle style) {
+  SettingsWriter(writer, traces, style).value(settings, key);
+}
+
+void add_trace_files(std::vector<std::filesystem::path>& files, const Json& settings, const Key& key,
+                     const TraceCatalog& traces) {
+  if (settings.is_null()) return;
+  if (settings.is_list()) {
+    for (const Json& item : settings.items()) add_trace_files(files, item, key, traces);
+  } else if (key.kind == ValueKind::object) {
+    for (const Key& inner : key.shape->keys) {
+      const Json* value = inner.belongs_to(type_of(settings)) ? settings.find(inner.name) : nullptr;
+      if (value != nullptr) add_trace_files(files, *value, inner, traces);
+    }
+  } else if (is_trace(key.kind) && traces[settings].rows.is_null()) {
+    std::ranges::move(traces.store().files_of(traces[settings].found.path), std::back_inserter(files));
+  }
+}
+
+std::string settings_identity(const Json& settings, const Key& key, const TraceCatalog& traces) {
+  JsonWriter writer(JsonWriter::Layout::compact);
+  write_settings(writer, settings, key, traces, SettingsStyle::identity);
+  return writer.text();
+}
+
+}  // namespace rackcast

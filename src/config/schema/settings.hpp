@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "config/build/trace_catalog.hpp"
+#include "config/schema/findings.hpp"
+#include "config/schema/schema.hpp"
+#include "io/json/json_writer.hpp"
+
+namespace rackcast {
+
+// Checks what only whole settings show: required keys, rules between keys, and the traces that they name, which
+// it reads. False if any part is wrong, also one that was refused earlier.
+[[nodiscard]] bool verify_settings(const Json& settings, const ObjectSchema& shape, const KeyPath& path,
+                                   TraceCatalog& traces, Findings& findings);
+
+enum class SettingsStyle {
+  identity,  // With defaults, and each trace as its number: equal only for equal settings of one experiment.
+  digest,    // With defaults, and each trace as its path or fingerprint: the same in every process.
+  tracker,   // With defaults, and "" for a trace that is written out.
+  file,      // Only what was given, in a form that can be read again.
+};
+
+// Writes one value of a key (for a list, one entry) with the keys of objects in the order of their tables.
+void write_settings(JsonWriter& writer, const Json& settings, const Key& key, const TraceCatalog& traces,
+                    SettingsStyle style);
+// Adds the files of the traces that a value names.
+void add_trace_files(std::vector<std::filesystem::path>& files, const Json& settings, const Key& key,
+                     const TraceCatalog& traces);
+[[nodiscard]] std::string settings_identity(const Json& settings, const Key& key, const TraceCatalog& traces);
+
+}  // namespace rackcast

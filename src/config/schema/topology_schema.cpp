@@ -1,0 +1,258 @@
+#include "base/text.hpp"
+#include "config/schema/schema.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr Bounds host_power_bounds{0, most_host_power_w};
+constexpr Bounds core_speed_bounds{1e-6, 1e12};
+constexpr double most_cpu_cores = 1e6;
+
+Json object_of_type(const char* type) { return Json::of_object({{"type", Json::of_text(type)}}); }
+
+Key label_key(std::string_view name) { return key_of(name, ValueKind::text); }
+
+Json prepare_power_model(const Json& written, bool is_opendc3) {
+  const auto lacks = [&](std::string_view name) { return !written.find(name) || written.find(name)->is_null(); };
+  return is_opendc3 && lacks("type") && lacks("modelType") ? written.with("type", Json::of_text("linear")) : written;
+}
+
+void check_power_model(const Fields& model, const KeyPath& path, Findings& findings) {
+  const std::string_view type = model.text("modelType");
+  const auto require = [&](std::string_view name) {
+    if (!model.has(name)) findings.refuse(model.json(), path, fmt("lacks the key {}, which {} needs", name, type));
+  };
+  if (type != "constant") {
+    require("idlePower");
+    require("maxPower");
+  }
+  if (type == "powerLaw") require("exponent");
+  if (model.has("idlePower") && model.has("maxPower") && model.number("idlePower") > model.number("maxPower")) {
+    findings.refuse_value(model["idlePower"], path.member("idlePower"),
+                          fmt("at most maxPower, which is {:.15g} W", model.number("maxPower")));
+  }
+}
+
+Key power_model_key(std::string_view name) {
+  return object_key(name, power_model_shape())
+      .or_else(Json::of_object({{"modelType", Json::of_text("linear")},
+                                {"idlePower", Json::of_real(200)},
+                                {"maxPower", Json::of_real(400)}}));
+}
+
+Key distribution_key(std::string_view name) {
+  static const ObjectSchema shape{
+      {choice_key("type", "MAX_MIN_FAIRNESS EQUAL_SHARE FIXED_SHARE FIRST_FIT BEST_EFFORT").required(),
+       key_of("shareRatio", ValueKind::number, above_zero).or_else(1).only_for("FIXED_SHARE"),
+       key_of("updateIntervalLength", ValueKind::duration, {1, longest_setting_ms})
+           .or_else(1000)
+           .in_opendc3("updateIntervalMs updateInterval")
+           .only_for("BEST_EFFORT")}};
+  return object_key(name, shape).or_else(object_of_type("MAX_MIN_FAIRNESS"));
+}
+
+void check_cpu(const Fields& cpu, const KeyPath& path, Findings& findings) {
+  const std::int64_t cores = cpu.integer("count") * cpu.integer("coreCount");
+  if (static_cast<double>(cores) <= most_cpu_cores) return;
+  findings.refuse(cpu.json(), path,
+                  fmt("has {} cores (count times coreCount); a host may have 1,000,000", with_thousands(cores)));
+}
+
+const ObjectSchema& cpu_shape() {
+  using enum ValueKind;
+  static const ObjectSchema shape{
+      .keys = {key_of("coreCount", integer, {1, most_cpu_cores}).required(),
+               key_of("coreSpeed", core_speed, core_speed_bounds).required(),
+               key_of("count", integer, {1, most_cpu_cores}).or_else(1), label_key("vendor"), label_key("modelName"),
+               label_key("arch").in_opendc3("architecture")},
+      .check = check_cpu};
+  return shape;
+}
+
+const ObjectSchema& memory_shape() {
+  using enum ValueKind;
+  static const ObjectSchema shape{{key_of("memorySize", size, {1, largest_setting}).in_opendc3("size").required(),
+                                   key_of("memorySpeed", frequency).in_opendc3("speed"), label_key("vendor"),
+                                   label_key("modelName"), label_key("arch").in_opendc3("architecture")}};
+  return shape;
+}
+
+Json prepare_overhead(const Json& written, bool /*is_opendc3*/) {
+  const Json* share = written.find("percentageOverhead");
+  return share != nullptr && share->number() == -1 ? written.without("percentageOverhead") : written;
+}
+
+const ObjectSchema& gpu_shape() {
+  using enum ValueKind;
+  static const ObjectSchema overhead{
+      .keys = {choice_key("type", "NONE CONSTANT SHARE_BASED").required(),
+               key_of("percentageOverhead", number, zero_to_one).or_else(0.05).only_for("CONSTANT")},
+      .prepare = prepare_overhead};
+  static const ObjectSchema shape{
+      {key_of("coreCount", integer, {1, INT32_MAX}).required(),
+       key_of("coreSpeed", core_speed, core_speed_bounds).required(), key_of("count", integer, {0, 1024}).or_else(1),
+       object_key("virtualizationOverHeadModel", overhead)
+           .in_opendc3("virtualizationOverhead")
+           .or_else(object_of_type("NONE")),
+       key_of("memorySize", size).in_opendc3("memory"), key_of("memoryBandwidth", rate), label_key("vendor"),
+       label_key("modelName"), label_key("architecture").formerly("arch")}};
+  return shape;
+}
+
+// Joins the CPUs of the older list `cpus` into one.
+Json finish_host(const Json& host, const KeyPath& path, Findings& findings) {
+  const Json* cpus = host.find("cpus");
+  if (cpus == nullptr) return host;
+  Json rest = host.without("cpus");
+  if (host.find("cpu") != nullptr || (cpus->is_list() && cpus->items().empty())) return rest;
+  if (is_refused(*cpus)) return rest.with("cpu", *cpus);
+  std::int64_t cores = 0;
+  for (const Json& item : cpus->items()) {
+    const Fields cpu(item, cpu_shape());
+    // The one that is incomplete or wrong is reported as the host's `cpu`.
+    if (!cpu["coreCount"].integer() || !cpu["count"].integer() || !cpu["coreSpeed"].number()) {
+      return rest.with("cpu", item);
+    }
+    if (cpu["coreSpeed"].number() != cpus->items().front().find("coreSpeed")->number()) {
+      return rest.with("cpu", findings.refuse(item, path.member("cpus"), "differ in coreSpeed; a host has one speed"));
+    }
+    cores = std::min(cores + cpu.integer("count") * cpu.integer("coreCount"), std::int64_t{1} << 50);
+  }
+  return rest.with("cpu", cpus->items().front().without("count").with("coreCount", Json::of_integer(cores)));
+}
+
+void check_lifetime(const Fields& owner, const KeyPath& path, Findings& findings) {
+  const double years = owner.number("expectedLifetime");
+  if (years > 0 && years < 1e-9) {
+    findings.refuse_value(owner["expectedLifetime"], path.member("expectedLifetime"), "0, or at least 1e-9 years");
+  }
+}
+
+const ObjectSchema& host_shape() {
+  using enum ValueKind;
+  constexpr Bounds seconds{0, longest_setting_ms / 1000};
+  static const ObjectSchema saving{{key_of("idleSeconds", integer, seconds).required(),
+                                    key_of("bootSeconds", integer, seconds).required(),
+                                    key_of("bootPower", power, host_power_bounds).required(),
+                                    key_of("offPower", power, host_power_bounds).required()}};
+  static const ObjectSchema shape{
+      .keys = {label_key("name").or_else("Host"), key_of("count", integer, {0}).or_else(1),
+               object_key("cpu", cpu_shape()).formerly("cpuModel").required(),
+               object_key("cpus", cpu_shape()).list().spelling(), object_key("memory", memory_shape()).required(),
+               object_key("gpu", gpu_shape()), power_model_key("cpuPowerModel").formerly("CpuPowerModel powerModel"),
+               power_model_key("gpuPowerModel"),
+               distribution_key("cpuDistributionPolicy").in_opendc3("cpuDistribution"),
+               distribution_key("gpuDistributionPolicy").in_opendc3("gpuDistribution"),
+               object_key("powerSaving", saving), key_of("embodiedCarbon", number, from_zero).or_else(1000),
+               key_of("expectedLifetime", number, from_zero).or_else(5)},
+      .finish = finish_host,
+      .check = check_lifetime};
+  return shape;
+}
+
+Key power_source_key() {
+  using enum ValueKind;
+  static const ObjectSchema shape{
+      {label_key("name").or_else("PowerSource"), key_of("maxPower", power, {0}).formerly("totalPower"),
+       key_of("carbonTracePath", carbon_trace).in_opendc3("carbon"), key_of("pue", number, {1, 1000}).or_else(1),
+       key_of("pricePerKwh", number, {-largest_setting, largest_setting}), key_of("priceTracePath", price_trace),
+       key_of("vendor", ignored), key_of("modelName", ignored), key_of("arch", ignored)}};
+  return object_key("powerSource", shape).or_else(Json::of_object({}));
+}
+
+void check_battery(const Fields& battery, const KeyPath& path, Findings& findings) {
+  check_lifetime(battery, path, findings);
+  if (battery.number("initialCharge") > battery.number("capacity")) {
+    findings.refuse_value(battery["initialCharge"], path.member("initialCharge"),
+                          fmt("at most the capacity, which is {:.15g} kWh", battery.number("capacity")));
+  }
+}
+
+ObjectSchema battery_shape(ValueKind energy_kind) {
+  using enum ValueKind;
+  constexpr Bounds level{-largest_setting, largest_setting};
+  static const ObjectSchema policy{
+      {choice_key("type", "single double runningMean runningMeanPlus").required(),
+       choice_key("signal", "carbon price").or_else("carbon"),
+       key_of("carbonThreshold", number, level).required().only_for("single"),
+       key_of("lowerThreshold", number, level).required().only_for("double"),
+       key_of("upperThreshold", number, level).required().only_for("double"),
+       key_of("startingThreshold", number, level).required().only_for("runningMean runningMeanPlus"),
+       key_of("windowSize", integer, from_one).required().only_for("runningMean runningMeanPlus")}};
+  return {.keys = {label_key("name").or_else("Battery"), key_of("capacity", energy_kind, from_zero).required(),
+                   key_of("chargingSpeed", power, {0, 1e12}).required(),
+                   key_of("initialCharge", energy_kind, from_zero).or_else(0.0),
+                   object_key("batteryPolicy", policy).in_opendc3("policy").required(),
+                   key_of("embodiedCarbon", number, from_zero).or_else(0.0),
+                   key_of("expectedLifetime", number, from_zero).or_else(0.0)},
+          .check = check_battery};
+}
+
+const ObjectSchema& cluster_shape() {
+  static const ObjectSchema battery = battery_shape(ValueKind::energy);
+  static const ObjectSchema shape{{label_key("name").or_else("Cluster"),
+                                   key_of("count", ValueKind::integer, {0}).or_else(1),
+                                   object_key("hosts", host_shape()).list().required(), power_source_key(),
+                                   object_key("battery", battery), key_of("location", ValueKind::ignored)}};
+  return shape;
+}
+
+void check_datacenter(const Fields& datacenter, const KeyPath& path, Findings& findings) {
+  const KeyPath clusters = path.member("clusters");
+  std::size_t index = 0;
+  for (const Fields& cluster : datacenter.objects("clusters")) {
+    for (const std::string_view name : {"powerSource", "battery"}) {
+      if (!cluster.is_given(name)) continue;
+      findings.refuse(cluster.json(), clusters.item(index),
+                      fmt("has its own {}; move it to the datacenter, whose clusters share one", name));
+    }
+    ++index;
+  }
+}
+
+const ObjectSchema& datacenter_shape() {
+  static const ObjectSchema battery = battery_shape(ValueKind::datacenter_energy);
+  static const ObjectSchema shape{
+      .keys = {label_key("name").or_else("DC"), object_key("clusters", cluster_shape()).list().required(),
+               power_source_key(), object_key("battery", battery)},
+      .check = check_datacenter};
+  return shape;
+}
+
+void check_topology(const Fields& topology, const KeyPath& path, Findings& findings) {
+  if (topology.has("clusters") != topology.has("datacenters")) return;
+  findings.refuse(topology.json(), path,
+                  topology.has("clusters") ? "has both clusters and datacenters; it may have only one of the two"
+                                           : "lacks the key clusters (or datacenters, or pathToFile to name a file)");
+}
+
+}  // namespace
+
+const ObjectSchema& power_model_shape() {
+  using enum ValueKind;
+  static const ObjectSchema shape{
+      .keys = {choice_key("modelType", "constant linear sqrt square cubic mse asymptotic powerLaw")
+                   .in_opendc3("type")
+                   .required(),
+               key_of("idlePower", power, host_power_bounds), key_of("maxPower", power, host_power_bounds),
+               key_of("power", power, host_power_bounds).or_else(400),
+               key_of("calibrationFactor", number, above_zero).or_else(1), key_of("asymUtil", number, {0}).or_else(0.0),
+               flag_key("dvfs", true), key_of("exponent", number, above_zero)},
+      .prepare = prepare_power_model,
+      .check = check_power_model};
+  return shape;
+}
+
+const ObjectSchema& topology_shape() {
+  using enum ValueKind;
+  static const ObjectSchema demand_charge{
+      {key_of("perKw", number, from_zero).required(), key_of("days", integer, {1, 365'250}).or_else(30)}};
+  static const ObjectSchema shape{
+      .keys = {label_key("pathToFile").or_else(""), object_key("clusters", cluster_shape()).list(),
+               object_key("datacenters", datacenter_shape()).list(), object_key("demandCharge", demand_charge),
+               key_of("schemaVersion", ignored), key_of("name", ignored)},
+      .check = check_topology};
+  return shape;
+}
+
+}  // namespace rackcast

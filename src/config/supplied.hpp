@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/json/json.hpp"
+
+namespace rackcast {
+
+class OwnPolicy;
+
+// What a program hands over in memory. An experiment has the name of each where it would have a path, or under the
+// key `policy`. The bytes and the policies are borrowed for as long as the experiment lives.
+struct SuppliedInputs {
+  template <class Input>
+  using Named = std::map<std::string, Input, std::less<>>;
+
+  Named<Json> objects;                          // In place of JSON files.
+  Named<std::vector<std::string_view>> traces;  // The bytes of a Parquet file; for a workload, tasks and fragments.
+  Named<const OwnPolicy*> policies;
+};
+
+}  // namespace rackcast

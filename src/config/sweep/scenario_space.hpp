@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "config/experiment.hpp"
+#include "config/sweep/sweep.hpp"
+
+namespace rackcast {
+
+inline constexpr std::array all_scenario_parts{ScenarioPart::topology,      ScenarioPart::workload,
+                                               ScenarioPart::policy,        ScenarioPart::export_model,
+                                               ScenarioPart::failure_model, ScenarioPart::checkpoint_model};
+
+// Its key in `scenario_shape`, and that of its list in `experiment_shape`.
+[[nodiscard]] const Key& part_key(ScenarioPart part);
+[[nodiscard]] std::string_view list_name(ScenarioPart part);
+[[nodiscard]] inline Fields part_fields(const Json& settings, ScenarioPart part) {
+  return {settings, *part_key(part).shape};
+}
+
+struct ListEntry {
+  Json settings;
+  std::size_t position = 0;  // In the list as written, with its repeats.
+};
+
+// All combinations of an experiment's lists and swept values. Nothing in it grows with their number.
+class ScenarioSpace {
+ public:
+  // From the settings of the whole experiment. Drops repeats. Of too many runs it keeps a few, for the checks that
+  // follow their refusal.
+  ScenarioSpace(const Json& experiment, std::vector<SweptPath> paths, const TraceCatalog& traces, Findings& findings);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::span<const SweptPath> paths() const { return paths_; }
+  [[nodiscard]] std::span<const ListEntry> entries(ScenarioPart part) const { return lists_[index_of(part)]; }
+  [[nodiscard]] bool is_swept(ScenarioPart part) const { return !parts_[index_of(part)].paths.empty(); }
+  [[nodiscard]] std::size_t first_scenario_with(ScenarioPart part, std::size_t entry) const;
+
+  // A *variant* of a part is one entry of its list with one value of each path that leads into it.
+  [[nodiscard]] std::size_t variant_count(ScenarioPart part) const;
+  [[nodiscard]] std::size_t variant_in(std::size_t scenario, ScenarioPart part) const;
+  [[nodiscard]] std::size_t first_scenario_of(ScenarioPart part, std::size_t variant) const;
+
+  [[nodiscard]] std::size_t entry_in(std::size_t scenario, ScenarioPart part) const;
+  // "workloads[2]", for messages.
+  [[nodiscard]] std::string entry_name(std::size_t scenario, ScenarioPart part) const;
+  [[nodiscard]] std::size_t value_in(std::size_t scenario, const SweptPath& path) const;
+  // Null if the scenario has none. `outcomes`, if given, has one for each path.
+  [[nodiscard]] Json settings_in(std::size_t scenario, ScenarioPart part, std::span<PatchOutcome> outcomes = {}) const;
+  // The trace of power sources that have none, or null.
+  [[nodiscard]] const Json& spare_carbon_in(std::size_t scenario) const;
+  [[nodiscard]] const Json& max_failures_in(std::size_t scenario) const;
+
+ private:
+  struct Axis {
+    std::size_t size = 1;
+    std::size_t stride = 1;
+  };
+
+  struct Part {
+    std::vector<std::size_t> axes;
+    std::vector<std::size_t> paths;  // In the order in which they are set.
+    bool null_may_be_made = false;   // No entry is an object, so a swept key makes one.
+  };
+
+  void add_axes(const Json& experiment, Findings& findings);
+  void keep_few_scenarios();
+  [[nodiscard]] double product_of_axes() const;
+  void add_part(ScenarioPart part);
+  [[nodiscard]] std::size_t digit(std::size_t scenario, std::size_t axis) const;
+
+  std::vector<std::vector<ListEntry>> lists_;  // Those of the parts, then the two others.
+  std::vector<SweptPath> paths_;
+  std::vector<Axis> axes_;  // Those of the lists, then those of the paths.
+  std::array<Part, all_scenario_parts.size()> parts_;
+  std::size_t size_ = 1;
+};
+
+}  // namespace rackcast

@@ -1,0 +1,279 @@
+#include "config/sweep/sweep.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+#include "base/text.hpp"
+#include "config/schema/settings.hpp"
+
+namespace rackcast {
+namespace {
+
+// Of each path of a sweep that is too large. They are enough to show what else is wrong with it.
+constexpr std::size_t values_always_read = 100;
+
+std::string sweep_entry_name(std::string_view path) {
+  return fmt("sweep[{}]", Json::of_text(std::string(path.substr(0, 300))).dump());
+}
+
+// Without the error of the last bits, so that 3 × 0.1 is 0.3; whole if it can be.
+Json tidy_number(double number) {
+  if (std::abs(number) >= 1e15 || number != std::round(number)) {
+    number = Json::of_text(fmt("{:.15g}", number)).number().value_or(number);
+  }
+  const Json real = Json::of_real(number);
+  return real.integer() ? Json::of_integer(*real.integer()) : real;
+}
+
+// Counts in units of the last decimal where it can, so that no error adds up.
+std::vector<Json> evenly_spaced(double from, double step, std::size_t count) {
+  const auto is_whole_in = [](double number, double scale) { return std::round(number * scale) / scale == number; };
+  double scale = 1;
+  while (scale < 1e12 && !(is_whole_in(from, scale) && is_whole_in(step, scale))) scale *= 10;
+  const bool is_decimal = scale < 1e12;
+  std::vector<Json> values;
+  values.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    const auto steps = static_cast<double>(index);
+    values.push_back(tidy_number(is_decimal ? (std::round(from * scale) + steps * std::round(step * scale)) / scale
+                                            : from + steps * step));
+  }
+  return values;
+}
+
+// `topology.pathToFile` replaces the whole topology.
+bool names_topology_file(const SweptPath& path) {
+  return path.steps.back().owner == &topology_shape() && path.steps.back().key->name == "pathToFile";
+}
+
+// A number or a boolean in quotes is shown as the plain one.
+Json unquoted_for(const Key& key, const Json& written) {
+  if (!written.is_text()) return written;
+  if (key.kind == ValueKind::boolean && written.boolean()) return Json::of_boolean(*written.boolean());
+  if (!is_numeric(key.kind) || !written.number()) return written;
+  return written.integer() ? Json::of_integer(*written.integer()) : Json::of_real(*written.number());
+}
+
+class SweepReader {
+ public:
+  SweepReader(Normaliser& normaliser, const InputFiles& files, const TraceCatalog& traces, Findings& findings)
+      : normaliser_(normaliser), files_(files), traces_(traces), findings_(findings) {}
+
+  void read_own(SweptPath& path) {
+    const std::vector<Json> listed = listed_values(path);
+    const std::string name = sweep_entry_name(path.text);
+    const KeyPath entry{.key = name};
+    const Key& key = names_topology_file(path) ? *path.steps.front().key : *path.steps.back().key;
+    std::unordered_set<std::string> seen;
+    for (std::size_t index = 0; index < listed.size(); ++index) {
+      if (index >= values_always_read && combinations_ * static_cast<double>(path.written.size()) > most_runs) {
+        path.unread = listed.size() - index;
+        break;
+      }
+      Json setting = setting_of(path, listed[index], path.definition.is_list() ? entry.item(index) : entry);
+      const bool has_effect = key.kind != ValueKind::ignored;
+      if (!seen.insert(has_effect ? settings_identity(setting, key, traces_) : listed[index].dump()).second) continue;
+      path.written.push_back(unquoted_for(key, listed[index]).at(listed[index].origin()));
+      path.settings.push_back(std::move(setting));
+    }
+    combinations_ *= static_cast<double>(std::max<std::size_t>(path.written.size(), 1));
+  }
+
+  [[nodiscard]] bool is_too_large() const { return combinations_ > most_runs; }
+
+  void read_following(SweptPath& path, const SweptPath& leader) {
+    static const ObjectSchema shape{{key_of("of", ValueKind::text), key_of("times", ValueKind::number)}};
+    const std::string name = sweep_entry_name(path.text);
+    const KeyPath entry{.key = name};
+    const Json settings = normaliser_.object(path.definition, shape, entry);
+    const Json* times = settings.find("times");
+    if (times != nullptr && is_refused(*times)) return;
+    if (times != nullptr && !is_numeric(leader.steps.back().key->kind)) {
+      return path.refuse(findings_, fmt("multiplies {}, which is no number", leader.text));
+    }
+    path.axis = leader.axis;
+    path.unread = leader.unread;
+    for (std::size_t index = 0; index < leader.written.size(); ++index) {
+      const Json& followed = leader.settings[index];
+      Json written = leader.written[index];
+      if (times != nullptr && followed.number()) {
+        written = tidy_number(*followed.number() * times->number().value());
+        // Bare, it would be read as joules.
+        if (path.steps.back().key->kind == ValueKind::datacenter_energy)
+          written = Json::of_text(written.dump() + " kWh");
+        written = std::move(written).at(path.definition.origin());
+      }
+      path.settings.push_back(is_refused(followed) ? followed : setting_of(path, written, entry));
+      path.written.push_back(std::move(written));
+    }
+  }
+
+ private:
+  std::vector<Json> listed_values(const SweptPath& path) {
+    const Json& definition = path.definition;
+    if (!definition.items().empty()) return {definition.items().begin(), definition.items().end()};
+    if (is_refused(definition)) return {};
+    const std::string name = sweep_entry_name(path.text);
+    std::vector<Json> values;
+    if (definition.find("files") != nullptr) {
+      values = matching_files(definition, {.key = name});
+    } else if (definition.find("from") != nullptr || definition.find("to") != nullptr) {
+      values = range_of(definition, {.key = name});
+    } else {
+      findings_.refuse_value(definition, {.key = name},
+                             R"(a list of values, {"from", "to", "step"}, {"files"} or {"of", "times"})");
+    }
+    for (Json& value : values) value = std::move(value).at(definition.origin());
+    return values;
+  }
+
+  std::vector<Json> matching_files(const Json& definition, const KeyPath& entry) {
+    static const ObjectSchema shape{{key_of("files", ValueKind::text)}};
+    const Json settings = normaliser_.object(definition, shape, entry);
+    const Json& pattern = Fields(settings, shape)["files"];
+    if (is_refused(pattern)) return {};
+    MatchedPaths matched = files_.matches(pattern.text());
+    if (!matched.complaint.empty()) {
+      findings_.refuse(definition, entry.member("files"), fmt("is {}, which {}", pattern.dump(), matched.complaint));
+    }
+    std::vector<Json> values;
+    values.reserve(matched.paths.size());
+    for (std::string& file : matched.paths) values.push_back(Json::of_text(std::move(file)));
+    return values;
+  }
+
+  std::vector<Json> range_of(const Json& definition, const KeyPath& entry) {
+    constexpr Bounds any{-1e100, 1e100};
+    static const ObjectSchema shape{{key_of("from", ValueKind::number, any), key_of("to", ValueKind::number, any),
+                                     key_of("step", ValueKind::number, any).or_else(1)}};
+    const Json settings = normaliser_.object(definition, shape, entry);
+    const Fields range(settings, shape);
+    if (!range.has("from") || !range.has("to")) findings_.refuse(definition, entry, "needs both from and to");
+    if (!range["from"].number() || !range["to"].number() || !range["step"].number()) return {};
+    const double from = range.number("from");
+    const double step = range.number("step");
+    const double steps = step == 0 ? -1 : std::floor((range.number("to") - from) / step + 1e-9);
+    if (steps >= 0 && steps < most_runs) return evenly_spaced(from, step, static_cast<std::size_t>(steps) + 1);
+    findings_.refuse(
+        definition, entry,
+        steps < 0 ? fmt("never gets from {:.15g} to {:.15g} with a step of {:.15g}", from, range.number("to"), step)
+                  : fmt("has {:.15g} values; an experiment may have 1,000,000 runs", steps + 1));
+    return {};
+  }
+
+  Json setting_of(const SweptPath& path, const Json& written, const KeyPath& entry) {
+    if (written.is_null()) return written;
+    if (names_topology_file(path)) {
+      return normaliser_.object(Json::of_object({{"pathToFile", written}}).at(written.origin()), topology_shape(),
+                                entry);
+    }
+    const SweepStep& step = path.steps.back();
+    // A path is in the OpenDC2 spelling, and so are the units of its numbers. An object is in the form of its file.
+    const bool was_opendc3 = normaliser_.is_opendc3();
+    if (step.key->kind == ValueKind::export_interval) normaliser_.set_opendc3(false);
+    if (was_opendc3 && written.number() && step.key->kind == ValueKind::export_interval) {
+      path.warn(findings_,
+                R"(has bare numbers, which in a sweep are seconds; write them with a unit, such as "300 s")");
+    }
+    Json setting =
+        step.entry ? normaliser_.entry(written, *step.key, entry) : normaliser_.value(written, *step.key, entry);
+    normaliser_.set_opendc3(was_opendc3);
+    return setting;
+  }
+
+  Normaliser& normaliser_;
+  const InputFiles& files_;
+  const TraceCatalog& traces_;
+  Findings& findings_;
+  double combinations_ = 1;
+};
+
+// The path that `follower` names under `of`, or null.
+const SweptPath* leader_of(const SweptPath& follower, std::span<const SweptPath> paths) {
+  try {
+    const std::vector<SweepStep> steps = parse_sweep_path(follower.definition.find("of")->text());
+    const auto found = std::ranges::find(paths, steps, &SweptPath::steps);
+    return found == paths.end() ? nullptr : &*found;
+  } catch (const InputError&) {
+    return nullptr;
+  }
+}
+
+// Leaders come first, so that a path may follow one that follows another.
+void read_followers(std::vector<SweptPath>& paths, SweepReader& reader, Findings& findings) {
+  std::vector<SweptPath*> waiting;
+  for (SweptPath& path : paths) {
+    if (path.definition.find("of") != nullptr) waiting.push_back(&path);
+  }
+  while (!waiting.empty()) {
+    const auto ready = std::ranges::find_if(
+        waiting, [&](const SweptPath* path) { return !std::ranges::contains(waiting, leader_of(*path, paths)); });
+    if (ready == waiting.end()) return waiting.front()->refuse(findings, "follows a cycle of paths with of");
+    SweptPath& path = **ready;
+    waiting.erase(ready);
+    if (const SweptPath* leader = leader_of(path, paths)) {
+      reader.read_following(path, *leader);
+    } else {
+      path.refuse(findings, fmt("follows {}, which is not swept", path.definition.find("of")->describe()));
+    }
+  }
+}
+
+}  // namespace
+
+void SweptPath::refuse(Findings& findings, std::string_view complaint) const {
+  findings.refuse(definition, {.key = sweep_entry_name(text)}, complaint);
+}
+
+void SweptPath::warn(Findings& findings, std::string_view complaint) const {
+  findings.warn(definition, {.key = sweep_entry_name(text)}, complaint);
+}
+
+std::vector<SweptPath> read_swept_paths(const Json& sweep, std::span<const JsonMember> additions, Findings& findings) {
+  if (!sweep.is_null() && !sweep.is_object()) findings.refuse_value(sweep, {.key = "sweep"}, "an object, in { }");
+  std::vector<SweptPath> paths;
+  const auto add = [&](const JsonMember& member, bool may_replace) {
+    SweptPath path{.text = member.key, .definition = member.value};
+    try {
+      path.steps = parse_sweep_path(member.key);
+    } catch (const InputError& error) {
+      return path.refuse(findings, error.what());
+    }
+    const auto same = std::ranges::find(paths, path.steps, &SweptPath::steps);
+    if (same == paths.end()) {
+      paths.push_back(std::move(path));
+    } else if (may_replace) {
+      *same = std::move(path);
+    } else {
+      path.refuse(findings, fmt("sets the same key as {}", same->text));
+    }
+  };
+  for (const JsonMember& member : sweep.members()) add(member, false);
+  for (const JsonMember& member : additions) add(member, true);
+  return paths;
+}
+
+void read_swept_values(std::vector<SweptPath>& paths, Normaliser& normaliser, const InputFiles& files,
+                       const TraceCatalog& traces, Findings& findings) {
+  SweepReader reader(normaliser, files, traces, findings);
+  std::size_t axes = 0;
+  for (SweptPath& path : paths) {
+    if (path.definition.find("of") != nullptr) continue;
+    reader.read_own(path);
+    if (!path.written.empty()) path.axis = axes++;
+  }
+  for (SweptPath& path : paths) {
+    if (!reader.is_too_large() || path.written.size() <= values_always_read) continue;
+    path.unread += path.written.size() - values_always_read;
+    path.written.resize(values_always_read);
+    path.settings.resize(values_always_read);
+  }
+  read_followers(paths, reader, findings);
+  std::erase_if(paths, [](const SweptPath& path) { return path.written.empty(); });
+  for (SweptPath& path : paths) {
+    if (names_topology_file(path)) path.steps.pop_back();
+  }
+}
+
+}  // namespace rackcast

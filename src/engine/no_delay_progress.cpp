@@ -1,0 +1,57 @@
+#include <unordered_map>
+
+#include "base/event_queue.hpp"
+#include "engine/pace.hpp"
+#include "model/prefetch.hpp"
+
+namespace rackcast {
+namespace {
+
+class NoDelayProgress final : public Pace {
+ public:
+  explicit NoDelayProgress(Schedule& schedule) : schedule_(schedule) {}
+
+  void start(AttemptId id, Millis now) override {
+    Attempt& attempt = schedule_.attempts[index_of(id)];
+    if (const auto saved = saved_.find(attempt.task); saved != saved_.end()) attempt.from = saved->second;
+    ends_.add(later_by(now, steady_run_time(schedule_.checkpoints, work_of(attempt))), id);
+    prefetch_tasks_after(schedule_.trace->tasks, index_of(attempt.task));  // They mostly start in their order.
+  }
+
+  void stop(AttemptId id, Millis now) override {
+    Attempt& attempt = schedule_.attempts[index_of(id)];
+    const Millis elapsed = now - attempt.started;
+    if (attempt.outcome == Outcome::completed) {
+      attempt.checkpoint_ms = (elapsed - work_of(attempt)).count();
+      return;
+    }
+    const SteadyProgress progress = steady_progress(schedule_.checkpoints, elapsed);
+    attempt.checkpoint_ms = (elapsed - progress.work).count();
+    const Millis kept = attempt.outcome == Outcome::failed ? progress.saved_work : progress.work;
+    attempt.lost_ms = (progress.work - kept).count();
+    saved_[attempt.task] = attempt.from + kept;
+  }
+
+  Millis next_wake() override { return ends_.next(StillRuns{schedule_}); }
+
+  void collect_completed(Millis now, std::vector<AttemptId>& completed) override {
+    while (const std::optional<AttemptId> id = ends_.take_due(now, StillRuns{schedule_})) completed.push_back(*id);
+  }
+
+  void settle(Millis /*now*/) override {}
+
+ private:
+  [[nodiscard]] Millis work_of(const Attempt& attempt) const {
+    return schedule_.task(attempt.task).profile.length() - attempt.from;
+  }
+
+  Schedule& schedule_;
+  EventQueue<AttemptId> ends_;
+  std::unordered_map<TaskId, Millis> saved_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pace> make_steady_pace(Schedule& schedule) { return std::make_unique<NoDelayProgress>(schedule); }
+
+}  // namespace rackcast

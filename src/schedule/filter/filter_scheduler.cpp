@@ -1,0 +1,175 @@
+#include "schedule/filter/filter_scheduler.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "base/earliest.hpp"
+#include "base/event_queue.hpp"
+#include "schedule/filter/placement.hpp"
+#include "schedule/filter/signals.hpp"
+#include "schedule/position_set.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr Millis quantum = one_second;
+constexpr int most_skips = 7;
+
+class FilterScheduler final : public Policy {
+ public:
+  FilterScheduler(const FilterPolicy& policy, const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher)
+      : policy_(policy), input_(input), dispatcher_(dispatcher), placement_(input, policy, fleet) {
+    if (policy.time_shift) signals_.emplace(input, *policy.time_shift);
+    waiting_.reserve(input.tasks->tasks.size());
+  }
+
+  bool admits(const Task& task) override { return task.node_count == 1 || placement_.fits_empty_topology(task); }
+
+  void on_queued(TaskId id, Millis now) override {
+    const Task& task = dispatcher_.task(id);
+    const QueuePosition ticket = waiting_.size();
+    waiting_.emplace_back(id);
+    std::size_t lane = open_lane;
+    if (signals_ && task.deferrable && task.deadline < never) {
+      const Millis latest_start = round_down(task.deadline - task.duration, quantum);
+      if (now < latest_start) {
+        lane = index_of(length_of(task));
+        latest_starts_.add(latest_start, ticket);
+      }
+    }
+    lanes_[lane].insert(ticket);
+    if (!is_blocked_) wants_pass_ = true;
+  }
+
+  void on_left(TaskId /*id*/, std::span<const HostId> /*hosts*/, Millis /*now*/) override { wants_pass_ = true; }
+  void on_host_changed(HostId host) override { placement_.on_host_changed(host); }
+  void on_outage(Millis /*now*/) override { wants_pass_ = true; }
+
+  void prepare(Millis now) override {
+    if (!signals_) return;
+    while (const std::optional<QueuePosition> ticket = latest_starts_.take_due(now, IsDeferred{*this})) {
+      lanes_[lanes_[0].contains(*ticket) ? 0 : 1].erase(*ticket);
+      lanes_[open_lane].insert(*ticket);
+      wants_pass_ = true;
+    }
+    if (signals_->next_row() != now) return;
+    signals_->begin_rows(now);
+    wants_pass_ = true;
+    for (const Cluster& cluster : input_.clusters) {
+      if (!signals_->stops_tasks(cluster.site)) continue;
+      for (std::uint32_t host = cluster.hosts.first; host < cluster.hosts.end(); ++host) {
+        dispatcher_.pause_tasks_on(HostId{host});
+      }
+    }
+  }
+
+  void dispatch(Millis now) override {
+    if (std::exchange(wants_pass_, false)) {
+      is_blocked_ = false;
+      if (!lanes_[open_lane].empty() || !lanes_[0].empty() || !lanes_[1].empty()) pass_due_ = round_up(now, quantum);
+    }
+    if (pass_due_ != now) return;
+    pass_due_ = never;
+    run_pass();
+  }
+
+  Millis next_wake() override {
+    if (!signals_) return pass_due_;
+    return earliest(pass_due_, signals_->next_row(), latest_starts_.next(IsDeferred{*this}));
+  }
+
+ private:
+  struct Waiting {
+    TaskId task;
+    std::uint8_t skips = 0;
+    bool is_known_placeable = false;
+  };
+
+  // The queue is kept in three lanes, so that a pass need not look at tasks that are held anyway: short and
+  // long tasks before their latest start, and all others.
+  static constexpr std::size_t open_lane = 2;
+  using Cursors = std::array<QueuePosition, 3>;
+
+  struct IsDeferred {
+    const FilterScheduler& scheduler;
+    bool operator()(Millis /*latest_start*/, QueuePosition ticket) const {
+      return scheduler.lanes_[0].contains(ticket) || scheduler.lanes_[1].contains(ticket);
+    }
+  };
+
+  [[nodiscard]] const Signals::Lows* lows_of(std::size_t lane) const {
+    return lane == open_lane || !signals_ ? nullptr : &signals_->low_for(static_cast<TaskLength>(lane));
+  }
+
+  [[nodiscard]] static std::size_t foremost_lane(const Cursors& cursors) {
+    const std::size_t deferred = cursors[0] < cursors[1] ? 0 : 1;
+    return cursors[deferred] < cursors[open_lane] ? deferred : open_lane;
+  }
+
+  // False if the task has been passed over too often, which ends the pass.
+  [[nodiscard]] bool skip(QueuePosition ticket) {
+    if (waiting_[ticket].skips == most_skips) return false;
+    ++waiting_[ticket].skips;
+    return true;
+  }
+
+  // The model starts again at the head after each placement. A placement makes room for no one, so all that
+  // this can do is to skip the same tasks once more: one walk through the queue is enough.
+  [[gnu::noinline]] void run_pass() {
+    Cursors cursors;
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+      const Signals::Lows* lows = lows_of(lane);
+      cursors[lane] = lows != nullptr && !lows->anywhere ? no_ticket : lanes_[lane].first();
+    }
+    skipped_.clear();
+    for (std::size_t lane = foremost_lane(cursors); cursors[lane] != no_ticket; lane = foremost_lane(cursors)) {
+      const QueuePosition ticket = std::exchange(cursors[lane], lanes_[lane].after(cursors[lane]));
+      const TaskId id = waiting_[ticket].task;
+      const Task& task = dispatcher_.task(id);
+      const Signals::Lows* lows = lows_of(lane);
+      const bool may_be_held = lows != nullptr && !lows->everywhere;
+      const std::span<const HostId> hosts = placement_.choose(task, may_be_held ? SiteMask(lows->sites) : SiteMask());
+      if (!hosts.empty()) {
+        lanes_[lane].erase(ticket);
+        dispatcher_.place(id, hosts);
+        if (!std::ranges::all_of(skipped_, [this](QueuePosition passed) { return skip(passed); })) return;
+      } else if (may_be_held) {
+        continue;
+      } else if (!waiting_[ticket].is_known_placeable && !placement_.fits_empty_topology(task)) {
+        lanes_[lane].erase(ticket);
+        dispatcher_.reject(id);
+      } else {
+        waiting_[ticket].is_known_placeable = true;
+        if (!policy_.skips || !skip(ticket)) {
+          is_blocked_ = skipped_.empty() && !signals_;
+          return;
+        }
+        skipped_.push_back(ticket);
+      }
+    }
+  }
+
+  const FilterPolicy& policy_;
+  const ScheduleInput& input_;
+  Dispatcher& dispatcher_;
+  Placement placement_;
+  std::optional<Signals> signals_;
+
+  std::vector<Waiting> waiting_;  // By ticket.
+  std::array<PositionSet, 3> lanes_;
+  EventQueue<QueuePosition> latest_starts_;
+  std::vector<QueuePosition> skipped_;
+  bool wants_pass_ = false;
+  bool is_blocked_ = false;  // By its head, so that a pass for a task that joins it would do nothing.
+  Millis pass_due_ = never;
+};
+
+}  // namespace
+
+std::unique_ptr<Policy> make_scheduler(const FilterPolicy& policy, const ScheduleInput& input, const Fleet& fleet,
+                                       Dispatcher& dispatcher) {
+  return std::make_unique<FilterScheduler>(policy, input, fleet, dispatcher);
+}
+
+}  // namespace rackcast

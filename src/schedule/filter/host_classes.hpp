@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "schedule/filter/eligibility.hpp"
+
+namespace rackcast {
+
+// The hosts that have room, grouped so that those of a class pass the same filters and get the same score.
+class HostClasses {
+ public:
+  struct Class {
+    HostStatus status;
+    Room room;
+    std::set<HostId> hosts;  // Never empty.
+  };
+
+  explicit HostClasses(std::size_t hosts) : place_of_host_(hosts, places_.end()) {}
+  HostClasses(const HostClasses&) = delete;
+  HostClasses& operator=(const HostClasses&) = delete;
+
+  void update(HostId host, const HostStatus& status, const Room& room);
+  // In no order that matters.
+  [[nodiscard]] std::span<const Class> all() const { return classes_; }
+
+ private:
+  using Key = std::tuple<const Hardware*, std::int64_t, std::int64_t, std::int64_t, std::int32_t, PowerState>;
+  using Places = std::map<Key, std::size_t>;
+
+  [[nodiscard]] static Key key_of(const HostStatus& status);
+
+  std::vector<Class> classes_;
+  Places places_;
+  std::vector<Places::iterator> place_of_host_;
+};
+
+}  // namespace rackcast

@@ -1,0 +1,181 @@
+#include "schedule/filter/placement.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace rackcast {
+namespace {
+
+double weight_of(WeigherKind kind, const HostStatus& host) {
+  const Hardware& hardware = *host.hardware;
+  const auto free_memory_mib = static_cast<double>(hardware.memory_mib - host.reserved_memory_mib);
+  switch (kind) {
+    case WeigherKind::ram:
+      return free_memory_mib;
+    case WeigherKind::core_ram:
+      return free_memory_mib / static_cast<double>(hardware.cpu.cores());
+    case WeigherKind::instance_count:
+      return host.tasks;
+    case WeigherKind::vcpu:
+      return static_cast<double>(hardware.cpu.cores() - host.reserved_cores);
+    case WeigherKind::vcpu_capacity:
+      return hardware.cpu.core_speed_mhz;
+    case WeigherKind::vgpu:
+      return -static_cast<double>(host.reserved_gpus);
+  }
+  std::unreachable();
+}
+
+double lone_score(std::span<const Weigher> weighers, const HostStatus& host) {
+  if (weighers.empty() || weighers[0].multiplier == 0) return 0;
+  return std::copysign(1.0, weighers[0].multiplier) * weight_of(weighers[0].kind, host);
+}
+
+}  // namespace
+
+Placement::Placement(const ScheduleInput& input, const FilterPolicy& policy, const Fleet& fleet)
+    : input_(input),
+      policy_(policy),
+      fleet_(fleet),
+      eligibility_(policy, input),
+      partitions_(input),
+      draws_(static_cast<std::uint64_t>(input.seed)),
+      is_stale_(fleet.size()),
+      found_in_cluster_(input.clusters.size()) {
+  if (policy.weighers.size() > 1) {
+    classes_.emplace(fleet.size());
+  } else {
+    index_.emplace(fleet.size());
+  }
+}
+
+void Placement::on_host_changed(HostId host) {
+  if (std::exchange(is_stale_[index_of(host)], 1) == 0) stale_.push_back(host);
+}
+
+void Placement::refresh_index() {
+  for (const HostId host : stale_) {
+    is_stale_[index_of(host)] = 0;
+    const HostStatus& status = fleet_[host];
+    Room room = eligibility_.room_on(status);
+    if (room.cores < fewest_cores_) room = {};
+    if (index_) {
+      index_->update({status.power, lone_score(policy_.weighers, status), host}, room);
+    } else {
+      classes_->update(host, status, room);
+    }
+  }
+  stale_.clear();
+}
+
+bool Placement::may_use(const Task& task, SiteMask sites, std::uint32_t cluster) const {
+  return partitions_.allows(task, cluster) && (sites.empty() || sites[input_.clusters[cluster].site] != 0);
+}
+
+void Placement::score_classes(const Task& task, SiteMask sites) {
+  candidates_.clear();
+  for (const HostClasses::Class& equals : classes_->all()) {
+    const HostStatus& status = equals.status;
+    if (equals.room.holds(task) && may_use(task, sites, status.cluster) && eligibility_.suits(task, *status.hardware)) {
+      candidates_.push_back({{status.power, 0, *equals.hosts.begin()}, &equals, equals.hosts.begin()});
+    }
+  }
+  for (const Weigher& weigher : policy_.weighers) {
+    const auto weight = [&](const Candidate& candidate) { return weight_of(weigher.kind, candidate.of_class->status); };
+    double lowest = std::numeric_limits<double>::infinity();
+    double highest = -lowest;
+    for (const Candidate& candidate : candidates_) {
+      lowest = std::min(lowest, weight(candidate));
+      highest = std::max(highest, weight(candidate));
+    }
+    if (lowest == highest) continue;
+    for (Candidate& candidate : candidates_) {
+      candidate.rank.score += weigher.multiplier * ((weight(candidate) - lowest) / (highest - lowest));
+    }
+  }
+  // To nine decimals, so that the order of the additions breaks no tie.
+  for (Candidate& candidate : candidates_) candidate.rank.score = std::floor((candidate.rank.score * 1e9) + 0.5);
+}
+
+template <class Visit>
+void Placement::for_each_eligible(const Task& task, SiteMask sites, const Visit& visit) {
+  if (task.cpu_count < fewest_cores_) {
+    // At least halved, so that the index is rebuilt only a few times.
+    fewest_cores_ = std::min<std::int64_t>(task.cpu_count, fewest_cores_ / 2);
+    for (std::size_t index = 0; index < fleet_.size(); ++index) on_host_changed(id_at<HostId>(index));
+  }
+  refresh_index();
+  if (index_) {
+    index_->for_each_with_room(task, [&](HostId host) {
+      const HostStatus& status = fleet_[host];
+      return !may_use(task, sites, status.cluster) || !eligibility_.suits(task, *status.hardware) || visit(host);
+    });
+    return;
+  }
+  score_classes(task, sites);
+  const auto ranks_later = [](const Candidate& one, const Candidate& other) { return other.rank < one.rank; };
+  std::ranges::make_heap(candidates_, ranks_later);
+  while (!candidates_.empty() && visit(candidates_.front().rank.host)) {
+    std::ranges::pop_heap(candidates_, ranks_later);
+    Candidate& visited = candidates_.back();
+    if (++visited.host == visited.of_class->hosts.end()) {
+      candidates_.pop_back();
+    } else {
+      visited.rank.host = *visited.host;
+      std::ranges::push_heap(candidates_, ranks_later);
+    }
+  }
+}
+
+void Placement::choose_one(const Task& task, SiteMask sites) {
+  for_each_eligible(task, sites, [&](HostId host) {
+    if (!chosen_.empty() && fleet_[host].power != fleet_[chosen_.front()].power) return false;
+    chosen_.push_back(host);
+    return std::cmp_less(chosen_.size(), policy_.subset_size);
+  });
+  if (chosen_.empty() || policy_.subset_size == 1) return;
+  chosen_.front() = chosen_[draws_() % chosen_.size()];
+  chosen_.resize(1);
+}
+
+// The top hosts of the first cluster that has enough.
+void Placement::choose_many(const Task& task, SiteMask sites) {
+  std::uint32_t first_allowed = 0;
+  while (first_allowed < input_.clusters.size() && !may_use(task, sites, first_allowed)) ++first_allowed;
+  std::ranges::fill(found_in_cluster_, 0);
+  std::uint32_t best = UINT32_MAX;
+  for_each_eligible(task, sites, [&](HostId host) {
+    const std::uint32_t cluster = fleet_[host].cluster;
+    if (cluster >= best) return true;
+    chosen_.push_back(host);
+    if (++found_in_cluster_[cluster] == task.node_count) best = cluster;
+    return best != first_allowed;
+  });
+  std::erase_if(chosen_, [&](HostId host) { return fleet_[host].cluster != best; });
+}
+
+std::span<const HostId> Placement::choose(const Task& task, SiteMask sites) {
+  chosen_.clear();
+  if (task.node_count > 1) {
+    choose_many(task, sites);
+  } else {
+    choose_one(task, sites);
+  }
+  return chosen_;
+}
+
+bool Placement::fits_empty_topology(const Task& task) const {
+  std::uint32_t cluster = 0;
+  std::int64_t found = 0;
+  for (const ScheduleInput::Group& group : input_.groups) {
+    if (group.cluster != std::exchange(cluster, group.cluster)) found = 0;
+    if (partitions_.allows(task, cluster) && eligibility_.passes(task, {.hardware = &group.hardware})) {
+      found += group.hosts.count;
+    }
+    if (found >= task.node_count) return true;
+  }
+  return false;
+}
+
+}  // namespace rackcast

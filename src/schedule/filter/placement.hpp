@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/random.hpp"
+#include "model/partitions.hpp"
+#include "schedule/filter/eligibility.hpp"
+#include "schedule/filter/host_classes.hpp"
+#include "schedule/filter/host_index.hpp"
+
+namespace rackcast {
+
+// For each site, whether a task may use it. Empty allows all.
+using SiteMask = std::span<const std::uint8_t>;
+
+// Chooses hosts by a policy's filters and weighers.
+class Placement {
+ public:
+  Placement(const ScheduleInput& input, const FilterPolicy& policy, const Fleet& fleet);
+
+  void on_host_changed(HostId host);
+
+  // One host for each node, valid until the next call. Empty when there is no room now.
+  [[nodiscard]] std::span<const HostId> choose(const Task& task, SiteMask sites);
+  [[nodiscard]] bool fits_empty_topology(const Task& task) const;
+
+ private:
+  template <class Visit>
+  void for_each_eligible(const Task& task, SiteMask sites, const Visit& visit);
+  [[nodiscard]] bool may_use(const Task& task, SiteMask sites, std::uint32_t cluster) const;
+  void refresh_index();
+  void score_classes(const Task& task, SiteMask sites);
+  void choose_one(const Task& task, SiteMask sites);
+  void choose_many(const Task& task, SiteMask sites);
+
+  const ScheduleInput& input_;
+  const FilterPolicy& policy_;
+  const Fleet& fleet_;
+  Eligibility eligibility_;
+  Partitions partitions_;
+  SplitMix64 draws_;
+
+  // With several weighers a host's score depends on the others, so there is no lasting order, only classes.
+  std::optional<HostIndex> index_;
+  std::optional<HostClasses> classes_;
+  std::vector<HostId> stale_;
+  std::vector<std::uint8_t> is_stale_;
+  std::int64_t fewest_cores_ = INT64_MAX;  // A host with less room than any task needs stays out of the index.
+
+  // An eligible class, at the first of its hosts that has not been visited.
+  struct Candidate {
+    Rank rank;
+    const HostClasses::Class* of_class;
+    std::set<HostId>::const_iterator host;
+  };
+  std::vector<Candidate> candidates_;
+  std::vector<HostId> chosen_;
+  std::vector<std::int32_t> found_in_cluster_;
+};
+
+}  // namespace rackcast

@@ -1,0 +1,114 @@
+#include "store/gather.hpp"
+
+#include <set>
+
+#include "base/text.hpp"
+#include "io/files/safe_file.hpp"
+#include "results/report/page.hpp"
+#include "store/results_lock.hpp"
+#include "study/report.hpp"
+#include "study/run_labels.hpp"
+
+namespace rackcast {
+namespace {
+
+StudyManifest outline_to_gather(const ResultsLayout& layout) {
+  std::optional<StudyManifest> outline = read_outline(layout);
+  if (outline) return std::move(*outline);
+  if (std::error_code is_absent; !exists(layout.outline(), is_absent)) {
+    refuse_results_folder(layout.folder, "no study has been begun here");
+  }
+  throw InputError(Place{layout.folder.string()},
+                   "journal/study.json is damaged or of another version of rackcast; run or submit the study again");
+}
+
+struct MissingRuns {
+  std::vector<std::size_t> numbers;
+  std::string damage;  // A line about the first damaged table, if there is one.
+};
+
+MissingRuns missing_runs_of(const FinishedStudy& study) {
+  const StudyManifest& outline = study.outline;
+  MissingRuns missing;
+  for (std::size_t run = 0; run < outline.grid.size(); ++run) {
+    const auto known = study.records.find(run);
+    if (known == study.records.end() || (outline.terms.writes_tables && !known->second.tables)) {
+      missing.numbers.push_back(run);
+    } else if (outline.terms.writes_tables) {
+      const auto table = known->second.damaged_table_in(outline.grid.folder_of(run, study.layout.folder));
+      if (table) missing.numbers.push_back(run);
+      if (table && missing.damage.empty()) missing.damage = fmt("\n{}: is not as its run left it", table->string());
+    }
+  }
+  return missing;
+}
+
+[[noreturn]] void refuse_damaged_file(const std::filesystem::path& file) {
+  throw InputError(Place{file.string()}, fmt("is missing or damaged; {}", how_to_mend_results));
+}
+
+// Its process has gathered it already, unless that was cut off.
+StudyResults results_of_one_process(const FinishedStudy& study, const MissingRuns& missing, Warnings& warnings) {
+  const ResultsLayout& layout = study.layout;
+  if (std::error_code is_absent; !missing.numbers.empty() || !exists(layout.summary_csv(), is_absent)) {
+    throw InputError(
+        Place{layout.folder.string()},
+        "this study was not run in shards and is not finished; rackcast run EXPERIMENT --resume finishes it" +
+            missing.damage);
+  }
+  StudyResults results = read_study_results(layout.folder);
+  if (const auto file = damaged_study_file(results)) refuse_damaged_file(*file);
+  if (study.writes_report && !is_whole_page(layout.report())) {
+    write_study_report(results, study.outline.grid, study.records, warnings);
+  }
+  return results;
+}
+
+// Leaves the labels alone in the table.
+std::vector<std::int64_t> take_shards(SummaryTable& labels, const ResultsLayout& layout, std::size_t runs) {
+  Column shards = std::move(labels.columns.back());
+  labels.columns.pop_back();
+  if (shards.name != "shard" || shards.integers.size() != runs) {
+    throw InputError(Place{layout.run_labels().string()},
+                     "is not of this study; remove journal/study.json and submit again");
+  }
+  return std::move(shards.integers);
+}
+
+[[noreturn]] void refuse_missing_runs(const FinishedStudy& study, const MissingRuns& missing,
+                                      std::span<const std::int64_t> shard_of_run) {
+  std::set<std::size_t> shards;
+  for (const std::size_t run : missing.numbers) shards.insert(static_cast<std::size_t>(shard_of_run[run]));
+  const std::size_t count = study.outline.terms.shards;
+  throw InputError(
+      Place{study.layout.folder.string()},
+      fmt("{} of {} {} missing, in {} {} of {}; submit again, or use rackcast run EXPERIMENT --shard {}/{} --resume{}",
+          with_thousands(std::ssize(missing.numbers)), count_of(shard_of_run.size(), "run"),
+          missing.numbers.size() == 1 ? "is" : "are", shards.size() == 1 ? "shard" : "shards",
+          as_ranges(std::vector(shards.begin(), shards.end())), count, *shards.begin(), count, missing.damage));
+}
+
+}  // namespace
+
+StudyResults gather_study(const std::filesystem::path& folder, const Reporter& reporter, bool writes_report) {
+  FinishedStudy study{.layout = {folder}, .writes_report = writes_report};
+  const ResultsLayout& layout = study.layout;
+  // Also before the claim, which would make a mistyped folder.
+  if (std::error_code error; !exists(layout.lock(), error)) static_cast<void>(outline_to_gather(layout));
+  const ResultsLock claim(layout, reporter);
+  study.outline = outline_to_gather(layout);
+  study.records = read_journals(layout, study.outline, reporter.stop);
+  const MissingRuns missing = missing_runs_of(study);
+  if (study.outline.terms.shards == 0) return results_of_one_process(study, missing, reporter.warnings);
+  if (!is_whole_parquet(layout.run_labels())) refuse_damaged_file(layout.run_labels());
+  if (!is_whole_tracker(layout.tracker_draft())) refuse_damaged_file(layout.tracker_draft());
+  study.labels = read_summary_parquet(layout.run_labels());
+  const std::vector<std::int64_t> shard_of_run = take_shards(study.labels, layout, study.outline.grid.size());
+  if (!missing.numbers.empty()) refuse_missing_runs(study, missing, shard_of_run);
+  study.write_tracker = [draft = layout.tracker_draft()](const std::filesystem::path& file) {
+    copy_file_safely(draft, file);
+  };
+  return write_study_files(std::move(study), reporter);
+}
+
+}  // namespace rackcast

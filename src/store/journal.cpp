@@ -1,0 +1,147 @@
+#include "store/journal.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include "base/text.hpp"
+#include "io/files/safe_file.hpp"
+#include "io/json/json.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr std::size_t checksum_digits = 16;
+
+std::string checksum_of(std::string_view text) { return fingerprint_of(text).text().substr(0, checksum_digits); }
+
+void read_figure(RunSummary::Count& figure, const Json& value) { figure = value.integer(); }
+void read_figure(RunSummary::Amount& figure, const Json& value) { figure = value.number(); }
+
+Json member_or_null(const Json& object, std::string_view key) {
+  return object.find(key) != nullptr ? *object.find(key) : Json();
+}
+
+// The column of each figure in a journal's lines. Empty unless this is a heading, and every name in it is known.
+std::vector<const SummaryColumn*> columns_in(std::string heading) {
+  Json json;
+  Warnings none;
+  Problems().attempt([&] { json = parse_json(std::move(heading), "", none); });
+  if (member_or_null(json, "format").integer() != journal_format) return {};
+  const Json names = member_or_null(json, "figures");
+  std::vector<const SummaryColumn*> columns;
+  for (const Json& name : names.items()) {
+    const auto known = std::ranges::find(summary_columns(), name.text(), &SummaryColumn::name);
+    if (known == summary_columns().end()) return {};
+    columns.push_back(&*known);
+  }
+  return columns;
+}
+
+std::optional<RunRecord> record_in(std::string_view line, std::span<const SummaryColumn* const> columns) {
+  if (line.size() <= checksum_digits) return std::nullopt;
+  const std::string_view text = line.substr(checksum_digits + 1);
+  if (!line.starts_with(checksum_of(text))) return std::nullopt;
+  Warnings none;
+  const std::size_t tab = text.find('\t');
+  const Json json = parse_json(std::string(text.substr(0, tab)), "", none);
+  const auto member = [&](std::string_view key) { return member_or_null(json, key); };
+  const Json figures = member("figures");
+  const Json tables = member("tables");
+  const Json findings = member("findings");
+  if (figures.items().size() != columns.size()) return std::nullopt;
+  RunRecord record{.scenario = member("scenario").integer().value_or(-1),
+                   .seed = member("seed").integer().value_or(0),
+                   .inputs = Fingerprint::from_text(member("inputs").text()).value_or(Fingerprint{})};
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    std::visit([&](auto figure) { read_figure(record.summary.*figure, figures.items()[index]); },
+               columns[index]->member);
+  }
+  record.summary.tasks_unplaceable = member("unplaceable").integer().value_or(0);
+  record.summary.tasks_slowed_to_limit = member("slowed_to_limit").integer().value_or(0);
+  if (tables.items().size() == all_tables.size()) {
+    std::ranges::transform(tables.items(), record.tables.emplace().begin(),
+                           [](const Json& size) { return size.integer().value_or(0); });
+  }
+  for (const Json& finding : findings.items()) {
+    const std::span<const Json> parts = finding.items();
+    if (parts.size() == 2) record.findings.push_back({std::string(parts[0].text()), std::string(parts[1].text())});
+  }
+  if (tab != std::string_view::npos) record.digest = text.substr(tab + 1);
+  return record;
+}
+
+std::filesystem::path table_file_in(const std::filesystem::path& folder, Table table) {
+  return folder / fmt("{}.parquet", table_name(table));
+}
+
+}  // namespace
+
+bool is_whole_parquet(const std::filesystem::path& file) { return file_ends_with(file, "PAR1"); }
+
+TableSizes table_sizes_in(const std::filesystem::path& folder) {
+  TableSizes sizes{};
+  for (const Table table : all_tables) {
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(table_file_in(folder, table), error);
+    sizes[index_of(table)] = error ? 0 : static_cast<std::int64_t>(size);
+  }
+  return sizes;
+}
+
+std::optional<std::filesystem::path> RunRecord::damaged_table_in(const std::filesystem::path& folder) const {
+  if (!tables) return std::nullopt;
+  const TableSizes sizes = table_sizes_in(folder);
+  for (const Table table : all_tables) {
+    const std::int64_t size = sizes[index_of(table)];
+    if (size != (*tables)[index_of(table)] || (size > 0 && !is_whole_parquet(table_file_in(folder, table)))) {
+      return table_file_in(folder, table);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string journal_heading() {
+  JsonWriter writer(JsonWriter::Layout::compact);
+  writer.begin_object().key("format").value(journal_format).key("figures").begin_list();
+  for (const SummaryColumn& column : summary_columns()) writer.value(column.name);
+  return writer.end_list().end_object().text();
+}
+
+std::string journal_line(const RunRecord& record) {
+  JsonWriter writer(JsonWriter::Layout::compact);
+  writer.begin_object().key("scenario").value(record.scenario).key("seed").value(record.seed);
+  writer.key("inputs").value(record.inputs.text());
+  if (record.tables) {
+    writer.key("tables").begin_list();
+    for (const std::int64_t size : *record.tables) writer.value(size);
+    writer.end_list();
+  }
+  writer.key("figures").begin_list();
+  for (const SummaryColumn& column : summary_columns()) {
+    std::visit([&](auto figure) { writer.value(record.summary.*figure); }, column.member);
+  }
+  writer.end_list().key("unplaceable").value(record.summary.tasks_unplaceable);
+  writer.key("slowed_to_limit").value(record.summary.tasks_slowed_to_limit).key("findings").begin_list();
+  for (const Finding& finding : record.findings) {
+    writer.begin_list().value(finding.kind).value(finding.message).end_list();
+  }
+  std::string text = writer.end_list().end_object().text();
+  // Apart from the rest, so that reading a journal need not parse it.
+  if (!record.digest.empty()) text.append("\t").append(record.digest);
+  return checksum_of(text).append(" ").append(text);
+}
+
+void read_journal(const std::filesystem::path& file, const std::function<void(RunRecord)>& on_record) {
+  std::ifstream source(file, std::ios::binary);
+  std::error_code error;
+  // Taking it for empty would lose its runs.
+  if (!source && std::filesystem::exists(file, error)) throw InputError(Place{file.string()}, "cannot be read");
+  std::string line;
+  std::getline(source, line);
+  const std::vector<const SummaryColumn*> columns = columns_in(line);
+  while (!columns.empty() && std::getline(source, line)) {
+    if (std::optional<RunRecord> record = record_in(line, columns)) on_record(std::move(*record));
+  }
+}
+
+}  // namespace rackcast

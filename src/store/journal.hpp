@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/files/fingerprint.hpp"
+#include "study/shared_runs.hpp"
+
+namespace rackcast {
+
+// Of everything in the journal folder. Files of another format are not read, and their runs are made again.
+inline constexpr std::int64_t journal_format = 1;
+
+// The last release that changed what some inputs give. `--resume` takes over the runs of every release since, so this
+// stays as it is when the program's version rises. Raise it with a corrected result, or a figure that old runs lack.
+inline constexpr std::string_view results_revision = "0.3.0";
+
+// The bytes of a run's tables, in the order of `all_tables`; 0 for one that it does not export.
+using TableSizes = std::array<std::int64_t, all_tables.size()>;
+
+// As far as its last bytes show.
+[[nodiscard]] bool is_whole_parquet(const std::filesystem::path& file);
+[[nodiscard]] TableSizes table_sizes_in(const std::filesystem::path& folder);
+
+// A finished run: one line of a journal.
+struct RunRecord {
+  std::int64_t scenario = 0;
+  std::int64_t seed = 0;
+  Fingerprint inputs;                // Of its settings, the content of its traces, and `results_revision`.
+  std::optional<TableSizes> tables;  // Unset if its folder does not hold its tables.
+  RunSummary summary;
+  std::vector<Finding> findings;
+  std::string digest;  // See `ChartData::text_for`. Most runs of a large study have none.
+
+  // The first of the tables that it wrote which is not as it left it.
+  [[nodiscard]] std::optional<std::filesystem::path> damaged_table_in(const std::filesystem::path& folder) const;
+  [[nodiscard]] bool has_tables_in(const std::filesystem::path& folder) const {
+    return tables && !damaged_table_in(folder);
+  }
+  bool operator==(const RunRecord&) const = default;
+};
+
+// Lines without their ends. A journal starts with the heading.
+[[nodiscard]] std::string journal_heading();
+[[nodiscard]] std::string journal_line(const RunRecord& record);
+
+// Passes over torn and damaged lines. A file that is not there has no records. Figures are found by the names in the
+// heading, so the summary can gain columns.
+void read_journal(const std::filesystem::path& file, const std::function<void(RunRecord)>& on_record);
+
+}  // namespace rackcast

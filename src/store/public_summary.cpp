@@ -1,0 +1,68 @@
+#include "store/public_summary.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "base/text.hpp"
+#include "config/schema/schema.hpp"
+#include "io/json/json.hpp"
+
+namespace rackcast {
+namespace {
+
+void collect_shapes(const ObjectSchema& shape, std::set<const ObjectSchema*>& shapes) {
+  if (!shapes.insert(&shape).second) return;
+  for (const Key& key : shape.keys) {
+    if (key.shape != nullptr) collect_shapes(*key.shape, shapes);
+  }
+}
+
+Json with_known_keys(const Json& value, const std::set<const ObjectSchema*>& shapes) {
+  if (value.is_list()) {
+    std::vector<Json> items;
+    for (const Json& item : value.items()) items.push_back(with_known_keys(item, shapes));
+    return Json::of_list(std::move(items));
+  }
+  if (!value.is_object()) return value;
+  std::vector<JsonMember> members;
+  for (const JsonMember& member : value.members()) {
+    const bool is_used = member.key == "importFrom" || std::ranges::any_of(shapes, [&](const ObjectSchema* shape) {
+                           const Key* key = shape->key_called(member.key);
+                           return key != nullptr && key->kind != ValueKind::ignored;
+                         });
+    if (is_used) members.push_back({member.key, with_known_keys(member.value, shapes)});
+  }
+  return Json::of_object(std::move(members));
+}
+
+}  // namespace
+
+SummaryTable public_summary_of(SummaryTable summary) {
+  std::set<const ObjectSchema*> shapes;
+  collect_shapes(experiment_shape(), shapes);
+  collect_shapes(topology_shape(), shapes);
+  for (Column& column : summary.columns) {
+    std::map<std::string, std::string> shown_for_written;
+    std::map<std::string, std::size_t> uses_of_shown;
+    for (std::string& text : column.texts) {
+      if (!text.starts_with('{') && !text.starts_with('[')) continue;
+      auto [known, is_new] = shown_for_written.try_emplace(text, text);
+      std::string& shown = known->second;
+      if (is_new) {
+        Warnings none;
+        // A label that only starts like JSON stays as it is.
+        Problems().attempt([&] { shown = with_known_keys(parse_json(text, "", none), shapes).dump(); });
+        if (const std::size_t uses = ++uses_of_shown[shown]; uses > 1) shown += fmt(" #{}", uses);
+      }
+      text = shown;
+    }
+  }
+  return summary;
+}
+
+}  // namespace rackcast

@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <random>
+
+#include "base/huge_pages.hpp"
+#include "base/random.hpp"
+#include "base/units.hpp"
+#include "traces/workload_trace.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr std::uint32_t left_out = UINT32_MAX;
+
+// Equal neighbours are taken together, so that the sum is the same whether or not they were joined.
+double work_of(const Profile& profile) {
+  double work = 0;
+  Millis begin{0};
+  for (std::size_t index = 0; index < profile.fragments.size(); ++index) {
+    const Demand demand = profile.demand(index);
+    if (index + 1 < profile.fragments.size() && profile.demand(index + 1) == demand) continue;
+    work += (demand.cpu_mhz + demand.gpu_mhz) * in_ms(profile.fragments[index].end - begin);
+    begin = profile.fragments[index].end;
+  }
+  return work;
+}
+
+std::vector<std::uint32_t> sampled_rows(const WorkloadTrace& trace, const TaskSelection& selection) {
+  const std::size_t count = trace.order.size();
+  std::vector<double> work(count);
+  std::ranges::transform(trace.order, work.begin(), [&](std::uint32_t row) { return work_of(trace.profiles[row]); });
+  // Three of ten equal tasks are 0.3 of the work, however the product is rounded.
+  const long double wanted = std::accumulate(work.begin(), work.end(), 0.0L) * selection.sample_fraction * (1 - 1e-14L);
+  std::vector<std::uint32_t> positions(count);
+  std::ranges::iota(positions, 0U);
+  std::mt19937_64 random(stream_seed(selection.seed, Chance::workload_sample));
+  std::size_t drawn = 0;
+  for (long double sum = 0; drawn < count && (drawn == 0 || sum < wanted); ++drawn) {
+    // The standard's distributions differ between libraries.
+    const auto step = static_cast<std::size_t>((Int128{random()} * (count - drawn)) >> 64U);
+    std::swap(positions[drawn], positions[drawn + step]);
+    sum += work[positions[drawn]];
+  }
+  positions.resize(drawn);
+  std::ranges::sort(positions);
+  for (std::uint32_t& position : positions) position = trace.order[position];
+  return positions;
+}
+
+// `task` has its defaults.
+void fill_task(Task& task, const WorkloadTrace& trace, std::size_t row, Millis time_zero,
+               const TaskSelection& selection) {
+  const TaskRows& rows = trace.rows;
+  const auto is_given = [&](const std::vector<std::int64_t>& column) {
+    return !column.empty() && column[row] != not_given;
+  };
+  task.profile = trace.profiles[row];
+  task.id = rows.ids.number(row);
+  task.submission = Millis{rows.submission[row]} - time_zero;
+  task.duration = is_given(rows.duration) ? Millis{rows.duration[row]} : task.profile.length();
+  task.cpu_count = static_cast<std::int32_t>(rows.cpu_count[row]);
+  task.cpu_capacity_mhz = rows.cpu_capacity_mhz[row];
+  task.memory_mib = selection.memory_unit == MemoryUnit::kb ? (rows.memory[row] + 500) / 1000 : rows.memory[row];
+  if (!rows.names.empty()) task.name = rows.names[row];
+  if (is_given(rows.deadline)) task.deadline = Millis{rows.deadline[row]} - time_zero;
+  if (is_given(rows.time_limit)) task.time_limit = Millis{rows.time_limit[row]};
+  if (is_given(rows.recorded_wait)) task.recorded_wait = Millis{rows.recorded_wait[row]};
+  if (is_given(rows.gpu_count)) task.gpu_count = static_cast<std::int32_t>(rows.gpu_count[row]);
+  if (is_given(rows.node_count)) task.node_count = static_cast<std::int32_t>(rows.node_count[row]);
+  if (is_given(rows.deferrable)) task.deferrable = rows.deferrable[row] != 0;
+  if (selection.defer_all) {
+    task.deferrable = true;
+    task.deadline = task.submission + 3 * task.duration;
+  }
+}
+
+void add_partitions(TaskSet& set, const TaskRows& rows, std::span<const std::uint32_t> chosen) {
+  if (rows.partitions.empty()) return;
+  std::map<std::string_view, std::int32_t> indexes;
+  for (std::size_t task = 0; task < chosen.size(); ++task) {
+    const std::string& name = rows.partitions[chosen[task]];
+    if (name.empty()) continue;
+    const auto [entry, is_new] = indexes.try_emplace(name, set.partitions.size());
+    if (is_new) set.partitions.push_back(name);
+    set.tasks[task].partition = entry->second;
+  }
+}
+
+void add_children(TaskSet& set, const TaskRows& rows, std::span<const std::uint32_t> task_of_row) {
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> edges;
+  for (const auto [parent, child] : rows.dependencies) {
+    if (task_of_row[parent] != left_out && task_of_row[child] != left_out) {
+      edges.emplace_back(task_of_row[parent], task_of_row[child]);
+    }
+  }
+  if (edges.empty()) return;
+  std::ranges::sort(edges);
+  set.child_offsets.resize(set.tasks.size() + 1);
+  for (const auto& [parent, child] : edges) {
+    ++set.child_offsets[parent + 1];
+    set.child_ids.push_back(id_at<TaskId>(child));
+  }
+  std::partial_sum(set.child_offsets.begin(), set.child_offsets.end(), set.child_offsets.begin());
+}
+
+}  // namespace
+
+Workload select_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const TaskSelection& selection) {
+  const auto sample = selection.sample_fraction < 1 ? sampled_rows(*trace, selection) : std::vector<std::uint32_t>{};
+  const std::span<const std::uint32_t> chosen = sample.empty() ? trace->order : sample;
+  const Millis time_zero{trace->rows.submission[chosen.front()]};
+  auto set = std::make_shared<TaskSet>();
+  set->storage = trace;
+  std::vector<std::uint32_t> task_of_row(trace->rows.ids.size(), left_out);
+  for (std::uint32_t task = 0; task < chosen.size(); ++task) task_of_row[chosen[task]] = task;
+  reserve_in_huge_pages(set->tasks, chosen.size());
+  set->tasks.resize(chosen.size());
+  // In row order: jumping about in one array is cheaper than in a dozen columns.
+  for (std::size_t row = 0; row < task_of_row.size(); ++row) {
+    constexpr std::size_t rows_ahead = 16;
+    if (row + rows_ahead < task_of_row.size() && task_of_row[row + rows_ahead] != left_out) {
+      const Task& soon = set->tasks[task_of_row[row + rows_ahead]];
+      __builtin_prefetch(&soon.profile, 1);
+      __builtin_prefetch(&soon.duration, 1);
+      __builtin_prefetch(&soon.cpu_count, 1);
+    }
+    if (task_of_row[row] != left_out) fill_task(set->tasks[task_of_row[row]], *trace, row, time_zero, selection);
+  }
+  add_partitions(*set, trace->rows, chosen);
+  add_children(*set, trace->rows, task_of_row);
+  return {.tasks = std::move(set), .time_zero = time_zero, .memory_unit = selection.memory_unit};
+}
+
+}  // namespace rackcast

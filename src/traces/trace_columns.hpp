@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "io/parquet/column_source.hpp"
+#include "io/text/typed_table.hpp"
+
+namespace rackcast {
+
+enum class TraceTable { tasks, fragments, carbon, price, failures };
+
+enum class TraceCell { id, id_list, number, price, time, flag, text, unused };
+
+struct TraceColumn {
+  TableColumn heading;
+  TraceCell type;
+};
+
+// Every column that a table may have. A task's id comes first.
+[[nodiscard]] std::vector<TraceColumn> trace_columns(TraceTable table);
+
+// Unknown columns are ignored, so a misspelt optional one would silently leave its default in place. It is
+// refused, except that a misspelt `name`, which changes no figure, gets a warning.
+void check_column_spelling(const ColumnSource& source, TraceTable table, Warnings& warnings);
+
+}  // namespace rackcast

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "io/parquet/column_source.hpp"
+#include "traces/trace_columns.hpp"
+#include "traces/traces.hpp"
+
+namespace rackcast {
+
+struct WorkloadFiles {
+  std::filesystem::path tasks;
+  std::filesystem::path fragments;
+};
+
+// The first complete pair of files in a workload's folder. Refuses a CSV pair beside a Parquet pair.
+[[nodiscard]] WorkloadFiles find_workload_files(const std::filesystem::path& folder);
+
+[[nodiscard]] bool is_text_table(const std::filesystem::path& file);
+
+// A Parquet file, a folder of part files or, by its extension, a text table. If it adds to `problems`, the table serves
+// only to find more of them.
+[[nodiscard]] std::unique_ptr<ColumnSource> open_trace(const std::filesystem::path& file, TraceTable table,
+                                                       Problems& problems, Warnings& warnings);
+
+// The two tables that would hold these tasks.
+[[nodiscard]] MemoryTable inline_task_table(const std::vector<InlineTask>& tasks);
+[[nodiscard]] MemoryTable inline_fragment_table(const std::vector<InlineTask>& tasks);
+
+}  // namespace rackcast
