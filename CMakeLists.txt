@@ -28,7 +28,6 @@ include(packaging/requirements.cmake)
 
 # Without contraction, every machine computes the same bits.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
-add_compile_definitions(JSON_DIAGNOSTIC_POSITIONS=1)
 if(RACKCAST_SANITIZERS)
   add_compile_options(-fsanitize=${RACKCAST_SANITIZERS} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${RACKCAST_SANITIZERS})
@@ -41,7 +40,7 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} base_dir=${PROJECT_SOURCE_DIR} hash_dir=false pch_external_checksum=true
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} base_dir=${PROJECT_SOURCE_DIR} hash_dir=false
       sloppiness=pch_defines,time_macros,include_file_mtime,include_file_ctime)
 endif()
 
@@ -49,9 +48,6 @@ function(rackcast_precompile target)
   target_precompile_headers(${target} PRIVATE
     <algorithm> <array> <chrono> <cmath> <filesystem> <format> <functional> <map> <memory> <mutex> <optional>
     <ranges> <set> <span> <stop_token> <string> <unordered_map> <variant> <vector> ${ARGN})
-  # No two precompiled headers have the same bytes. ccache reads this in their place, and so serves other clones.
-  file(CONFIGURE OUTPUT CMakeFiles/${target}.dir/cmake_pch.hxx.gch.sum
-       CONTENT "${CMAKE_CXX_COMPILER} ${CMAKE_CXX_COMPILER_VERSION} ${ARGN}")
 endfunction()
 
 # Adds the sources that match. A unity build joins only files of one folder, so that a

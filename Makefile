@@ -10,7 +10,7 @@ JOBS ?= $(shell nproc)
 PREFIX ?= ~/.local
 PYTHON_VERSION ?= 3.12
 
-.PHONY: all environment example install package test test-install lint format sanitize fuzz bench clean
+.PHONY: all environment example install package test test-install lint check-alone format sanitize fuzz bench clean
 .NOTPARALLEL:
 
 all: environment
@@ -58,6 +58,9 @@ fuzz: environment
 
 lint: environment
 	@$(IN_ENV) tools/lint $(FILES)
+
+check-alone: environment
+	@$(IN_ENV) python tools/check_alone.py --jobs $(JOBS) $(FILES)
 
 format: environment
 	@$(IN_ENV) tools/lint --fix $(FILES)

@@ -47,6 +47,7 @@ dependencies:
   - cpython=3.12.15=py312hd8ed1ab_2
   - cycler=0.12.1=pyhcf101f3_2
   - debugpy=1.8.22=py312h80505a6_0
+  - esbuild=0.28.0=hfc2019e_1
   - exceptiongroup=1.3.1=pyhd8ed1ab_0
   - executing=2.3.0=pyhd8ed1ab_0
   - font-ttf-dejavu-sans-mono=2.37=hab24e00_0

@@ -7,6 +7,7 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - nodejs=26
+  - esbuild=0.28
   - libarrow=25.0.0=*cpu
   - libparquet=25.0.0
   - nlohmann_json=3.12

@@ -22,6 +22,7 @@ requirements:
     - sysroot_${{ target_platform }} 2.28.*
     - cmake 4.4.*
     - ninja 1.13.*
+    - esbuild 0.28.*
   host:
     - libarrow 25.0.0.* *cpu
     - libparquet 25.0.0.*

@@ -1,4 +1,4 @@
-# Finds the compiler, the libraries and npm. Whoever lacks some learns of them all at once, with their packages.
+# Finds the compiler, the libraries, npm and esbuild. Whoever lacks some learns of them all at once, with their packages.
 
 set(missing "")
 function(rackcast_stop_if_missing)
@@ -65,6 +65,11 @@ if(RACKCAST_PYTHON)
   else()
     list(APPEND missing "Python 3.12 or newer, with its headers (python)")
   endif()
+endif()
+
+find_program(ESBUILD esbuild)
+if(NOT ESBUILD)
+  list(APPEND missing "esbuild, which bundles the report's script (esbuild)")
 endif()
 
 if(RACKCAST_UPLOT)

@@ -23,9 +23,9 @@ endif()
 file(GLOB web_files CONFIGURE_DEPENDS web/*.js web/*.css web/*.html)
 add_custom_command(
   OUTPUT ${web_packages}/page_text.cpp
-  COMMAND ${CMAKE_COMMAND} -D UPLOT=${uplot_folder} -D TARGET=${web_packages}/page_text.cpp
-          -P ${CMAKE_CURRENT_LIST_DIR}/bundle.cmake
-  DEPENDS ${uplot_stamp} ${web_files} ${CMAKE_CURRENT_LIST_DIR}/bundle.cmake
+  COMMAND ${CMAKE_COMMAND} -D ESBUILD=${ESBUILD} -D UPLOT=${uplot_folder} -D TARGET=${web_packages}/page_text.cpp
+          -P ${CMAKE_CURRENT_LIST_DIR}/fill_page.cmake
+  DEPENDS ${uplot_stamp} ${web_files} ${CMAKE_CURRENT_LIST_DIR}/fill_page.cmake
   COMMENT "Bundling the report's page"
   VERBATIM)
 target_sources(rackcast_core PRIVATE ${web_packages}/page_text.cpp)

@@ -1,18 +1,9 @@
-# Usage: cmake -D UPLOT=FOLDER -D TARGET=FILE.cpp -P bundle.cmake. Fills in page.html, and writes it as C++ strings.
-#
-# The modules become one, without their imports and exports. So a top-level name must be unique among them all, and
-# only main.js, which comes last, may run code of another module when it loads.
+# Usage: cmake -D ESBUILD=PROGRAM -D UPLOT=FOLDER -D TARGET=FILE.cpp -P fill_page.cmake
+# Fills page.html with the bundled script, the styles and uPlot, and writes it as the two C++ strings around the data.
 cmake_minimum_required(VERSION 3.28)
 
-file(GLOB modules ${CMAKE_CURRENT_LIST_DIR}/*.js)
-list(FILTER modules EXCLUDE REGEX "/main\\.js$")
-set(SCRIPT "")
-foreach(module IN LISTS modules ITEMS ${CMAKE_CURRENT_LIST_DIR}/main.js)
-  file(READ ${module} text)
-  string(REGEX REPLACE "\nimport [^;]*;" "" text "\n${text}")
-  string(REPLACE "\nexport " "\n" text "${text}")
-  string(APPEND SCRIPT "${text}")
-endforeach()
+execute_process(COMMAND ${ESBUILD} main.js --bundle --format=esm --log-level=warning
+                WORKING_DIRECTORY ${CMAKE_CURRENT_LIST_DIR} OUTPUT_VARIABLE SCRIPT COMMAND_ERROR_IS_FATAL ANY)
 file(READ ${CMAKE_CURRENT_LIST_DIR}/page.css STYLE)
 file(READ ${UPLOT}/LICENSE UPLOT_LICENCE)
 file(READ ${UPLOT}/dist/uPlot.min.css UPLOT_STYLE)
