@@ -26,8 +26,8 @@ using ColumnValues =
 
 // The rows of one column, borrowed.
 struct ColumnView {
-  ColumnValues values;                          // One for each row, also for a null.
-  std::span<const std::uint8_t> is_present;     // 0 for a null. Empty if there is no null.
+  ColumnValues values;                          // There is a value for each row, even for a null.
+  std::span<const std::uint8_t> is_present;     // Holds 0 for a null. It may be empty if no row is null.
   std::span<const std::uint32_t> list_offsets;  // For lists: where each row begins in `values`, and the last ends.
 };
 

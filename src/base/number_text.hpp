@@ -7,7 +7,7 @@
 
 namespace rackcast {
 
-// Unset unless all of the text is one number that the type can hold, without blanks or a plus sign.
+// The result is empty unless all of the text is one number that the type can hold, without blanks or a plus sign.
 template <class Number>
 [[nodiscard]] std::optional<Number> whole_text_as(std::string_view text) {
   Number number{};

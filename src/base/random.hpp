@@ -21,8 +21,8 @@ class SplitMix64 {
   std::uint64_t state_;
 };
 
-// Each source of chance has its own stream, so that changing one leaves the draws of the others alone.
-// The numbers decide results: never change one.
+// Each source of chance has its own stream, so that changing one source leaves the draws of the others alone.
+// Results depend on the numbers of these enumerators, so never change them.
 enum class Chance : std::uint64_t { outage_times = 1, outage_victims = 2, workload_sample = 3, forecast = 4 };
 
 // The seed of a std::mt19937_64 for one purpose.

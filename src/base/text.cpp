@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <numeric>
 
 #include "base/utf8.hpp"
@@ -77,6 +78,13 @@ std::string with_thousands(long long number) {
 
 std::string count_of(std::size_t count, std::string_view noun) {
   return fmt("{} {}{}", with_thousands(static_cast<long long>(count)), noun, count == 1 ? "" : "s");
+}
+
+std::string iso_date(Millis since_1970) { return fmt("{:%F}", std::chrono::sys_time<Millis>(since_1970)); }
+
+std::string iso_instant(Millis since_1970) {
+  const std::string text = fmt("{:%FT%T}", std::chrono::sys_time<Millis>(since_1970));
+  return since_1970 % one_second == Millis{0} ? text.substr(0, text.rfind('.')) : text;
 }
 
 std::string in_quotes(std::string_view text) {

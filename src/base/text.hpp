@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/time.hpp"
+
 namespace rackcast {
 
 [[nodiscard]] std::string format_arguments(std::string_view pattern, std::format_args arguments);
@@ -26,15 +28,20 @@ template <class... Arguments>
 [[nodiscard]] std::string join(std::span<const std::string> parts, std::string_view separator);
 [[nodiscard]] std::string join(std::span<const std::string_view> parts, std::string_view separator);
 
-// "1 task", "12,000 tasks".
+// A count with its noun: "1 task", "12,000 tasks".
 [[nodiscard]] std::string count_of(std::size_t count, std::string_view noun);
-// "12,000".
+// A number with commas between its thousands: "12,000".
 [[nodiscard]] std::string with_thousands(long long number);
+
+// The day of a time since 1970, in UTC: "2024-03-01".
+[[nodiscard]] std::string iso_date(Millis since_1970);
+// The day and the time in UTC: "2024-03-01T12:00:00". Milliseconds follow if there are any.
+[[nodiscard]] std::string iso_instant(Millis since_1970);
 
 // A user's text for a message: in quotes, on one line, and cut short if long.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 
-// Insertions, deletions, substitutions and swaps of neighbours.
+// The fewest insertions, deletions, substitutions and swaps of neighbouring letters that turn one text into the other.
 [[nodiscard]] std::size_t edit_distance(std::string_view from, std::string_view to);
 
 // The choice that `written` most likely meant, if one is close.

@@ -16,7 +16,7 @@ namespace rackcast {
 
 class ThreadPool {
  public:
-  // `threads` counts the caller, so a pool of 1 starts none.
+  // `threads` counts the caller, so a pool of 1 starts no thread.
   explicit ThreadPool(std::size_t threads);
   ~ThreadPool();
   ThreadPool(const ThreadPool&) = delete;
@@ -25,7 +25,7 @@ class ThreadPool {
   [[nodiscard]] std::size_t threads() const { return workers_.size() + 1; }
 
   // Calls `work` for 0 to count - 1, begun in that order, and returns when all are done. Calls may nest.
-  // After an exception no more are begun, and that of the lowest index is thrown.
+  // After an exception no more calls are begun, and the exception of the lowest index is thrown.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& work);
 
   // Calls each step once, side by side where threads are free, and returns when all are done.

@@ -2,8 +2,9 @@
 
 #include <version>  // For __GLIBC__.
 
-// Compiles a function a second time for AVX2; the loader chooses. Both give the same bits, since the compiler neither
-// reorders nor fuses arithmetic. The sanitizers cannot run so early, and so they test the plain one.
+// Compiles a function a second time for AVX2, and the loader chooses the version that the processor can run. Both give
+// the same bits, since the compiler neither reorders nor fuses arithmetic. A sanitizer is not yet set up when the
+// loader chooses, so sanitized builds have only the plain version.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(RACKCAST_SANITIZED)
 #define RACKCAST_ALSO_FOR_AVX2 [[gnu::target_clones("avx2", "default")]]
 #else

@@ -38,7 +38,7 @@ std::string time_left(double seconds) {
 }  // namespace
 
 Console::Console()
-    : warnings_([this](std::string_view message) { tell("warning", message); }),
+    : warnings_([this](const Diagnostic& warning) { tell("warning", warning.text()); }),
       is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Console::~Console() { erase_bar(); }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "base/date_text.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
 

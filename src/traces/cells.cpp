@@ -10,9 +10,6 @@
 namespace rackcast {
 namespace {
 
-constexpr std::size_t most_refused_cells = 5;
-constexpr std::string_view more_refused_cells = " (and more in this column)";
-
 bool is_missing(const Column& column, std::size_t index) {
   return column.is_null(index) || (!column.reals.empty() && std::isnan(column.reals[index]));
 }
@@ -59,47 +56,36 @@ void make_lists(Column& column) {
   column = std::move(lists);
 }
 
-bool ColumnRefusals::add(std::string line) {
-  if (lines_.size() < most_refused_cells) {
-    lines_.push_back(std::move(line));
-  } else if (!is_full()) {
-    lines_.back() += more_refused_cells;
-  }
-  return !is_full();
-}
-
-void ColumnRefusals::add_all(std::string_view lines) {
-  for (const std::string_view line : split(lines, '\n')) {
-    if (!line.empty()) add(std::string(line));
+void RefusedCells::add(std::span<const Diagnostic> cells) {
+  for (const Diagnostic& cell : cells) {
+    if (!is_full()) cells_.push_back(cell);
   }
 }
 
-bool ColumnRefusals::is_full() const { return !lines_.empty() && lines_.back().ends_with(more_refused_cells); }
-
-std::string ColumnRefusals::text() const { return join(lines_, "\n"); }
-
-void ColumnRefusals::throw_if_any() const {
-  if (!lines_.empty()) throw InputError(text());
+void RefusedCells::throw_if_any() const {
+  if (cells_.empty()) return;
+  const InputError listed(std::vector(cells_.begin(), cells_.end() - (is_full() ? 1 : 0)));
+  throw ColumnError(listed.followed_by(is_full() ? " (and more in this column)" : ""), *this);
 }
 
 void CellChecker::refuse(const Column& column, std::size_t index, std::string_view demand) const {
-  throw InputError(refusal(column, index, demand));
+  throw refusal(column, index, demand);
 }
 
-std::string CellChecker::refusal(const Column& column, std::size_t index, std::string_view demand) const {
+InputError CellChecker::refusal(const Column& column, std::size_t index, std::string_view demand) const {
   const auto& offsets = column.list_offsets;
   const std::size_t row =
       offsets.empty() ? index
                       : static_cast<std::size_t>(std::ranges::upper_bound(offsets, index) - offsets.begin()) - 1;
   const std::string subject = task_of_ ? fmt("{} of task {}", column.name, task_of_(row)) : column.name;
-  return source_.describe(first_row_ + row, fmt("{} {} {}; it must be {}", subject, offsets.empty() ? "is" : "has",
-                                                shown_cell(column, index), demand));
+  return {source_.place_of(first_row_ + row),
+          fmt("{} {} {}; it must be {}", subject, offsets.empty() ? "is" : "has", shown_cell(column, index), demand)};
 }
 
 void CellChecker::check(const Column& column, const CellRule& rule, bool is_optional) const {
   const bool is_of_kind = column.kind == CellKind::number || column.kind == rule.also_takes;
   const std::size_t size = column.size();
-  ColumnRefusals refusals;
+  RefusedCells refused;
   for (std::size_t index = 0; index < size; ++index) {
     if (is_of_kind && !column.is_null(index)) {
       const double value = column.number(index);
@@ -107,9 +93,10 @@ void CellChecker::check(const Column& column, const CellRule& rule, bool is_opti
       if (is_in_range && (!rule.must_be_whole || column.reals.empty() || value == std::floor(value))) continue;
     }
     if (is_optional && is_missing(column, index)) continue;
-    if (!refusals.add(refusal(column, index, rule.demand)) || !is_of_kind) break;
+    refused.add(refusal(column, index, rule.demand).diagnostics());
+    if (refused.is_full() || !is_of_kind) break;
   }
-  refusals.throw_if_any();
+  refused.throw_if_any();
 }
 
 void CellChecker::make_integers(Column& column, const CellRule& rule, std::optional<std::int64_t> fallback) const {

@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/date_text.hpp"
+#include "base/error.hpp"
+#include "base/time.hpp"
 #include "base/utf8.hpp"
 #include "io/parquet/column_source.hpp"
 
@@ -18,7 +20,7 @@ class TypedTable;
 
 // The values that a column of a trace may hold.
 struct CellRule {
-  CellKind also_takes;  // Besides plain numbers.
+  CellKind also_takes;  // The kind of cell that is accepted besides plain numbers.
   double least;
   double most;
   bool must_be_whole;  // Otherwise an integer is the value rounded down.
@@ -26,9 +28,9 @@ struct CellRule {
 };
 
 inline constexpr Millis longest_duration = 365'250 * one_day;
-// Far above any real value, and so low that no sum or product overflows.
+// This bound is far above any real value, and yet so low that no sum or product overflows.
 inline constexpr double largest_amount = 1e15;
-// 16 TiB. A larger amount of memory is taken for kB.
+// This is 16 TiB. A larger amount of memory is taken to be in kB.
 inline constexpr std::int64_t largest_likely_mib = 16'777'216;
 
 inline constexpr CellRule id_rule{CellKind::number, INT32_MIN, INT32_MAX, true,
@@ -47,19 +49,27 @@ inline constexpr CellRule time_rule{CellKind::time, in_ms(first_time), in_ms(las
 // of one value or none.
 void make_lists(Column& column);
 
-// The refusals of one column's cells. Only the first few are listed, since often all rows have the same fault.
-class ColumnRefusals {
+// The refused cells of one column. Only the first few are listed, since often all rows have the same fault.
+class RefusedCells {
  public:
-  // False once enough has been said.
-  bool add(std::string line);
-  // Those of later rows, as another ColumnRefusals has put them.
-  void add_all(std::string_view lines);
-  [[nodiscard]] bool is_full() const;
-  [[nodiscard]] std::string text() const;
+  void add(std::span<const Diagnostic> cells);
+  // Whether more cells were refused than are listed, so that looking at further rows would add nothing.
+  [[nodiscard]] bool is_full() const { return cells_.size() > most_listed; }
+  [[nodiscard]] const std::vector<Diagnostic>& cells() const { return cells_; }
+  // Throws a ColumnError.
   void throw_if_any() const;
 
  private:
-  std::vector<std::string> lines_;
+  static constexpr std::size_t most_listed = 5;
+
+  std::vector<Diagnostic> cells_;
+};
+
+// A refusal of a column's cells. A reader that checks the column batch by batch adds up the `refused` of its batches.
+struct ColumnError : InputError {
+  ColumnError(const InputError& listed, RefusedCells all) : InputError(listed), refused(std::move(all)) {}
+
+  RefusedCells refused;
 };
 
 // Checks the cells of some rows of a table. A null or a NaN becomes the fallback, and without one is refused.
@@ -77,20 +87,20 @@ class CellChecker {
   // Text stays text; anything else becomes integers.
   void make_ids(Column& column) const;
 
-  // A whole column as it is stored. Refuses one that is missing or holds lists.
+  // A whole column as it is stored. Refuses a column that is missing or holds lists.
   [[nodiscard]] Column read_flat(std::string_view name) const;
-  // Whole columns. With a fallback, one that is not there is empty.
+  // These two read a whole column. With a fallback, a column that the table lacks gives an empty vector.
   [[nodiscard]] std::vector<std::int64_t> integers(std::string_view name, const CellRule& rule,
                                                    std::optional<std::int64_t> fallback = {}) const;
   [[nodiscard]] std::vector<double> reals(std::string_view name, const CellRule& rule,
                                           std::optional<double> fallback = {}) const;
-  // A null is "". Empty if the column is not there.
+  // A null becomes "". A column that the table lacks gives an empty vector.
   [[nodiscard]] std::vector<std::string> texts(std::string_view name) const;
 
   [[noreturn]] void refuse(const Column& column, std::size_t index, std::string_view demand) const;
 
  private:
-  [[nodiscard]] std::string refusal(const Column& column, std::size_t index, std::string_view demand) const;
+  [[nodiscard]] InputError refusal(const Column& column, std::size_t index, std::string_view demand) const;
   void check(const Column& column, const CellRule& rule, bool is_optional) const;
 
   const ColumnSource& source_;

@@ -144,18 +144,20 @@ class StripeDecoder {
   // Runs a check of the batch's cells, and keeps its refusal.
   template <class Check>
   bool passes(Field field, const Check& check) {
-    ColumnRefusals& refusals = stripe_.refused_cells[std::to_underlying(field)];
+    RefusedCells& refusals = stripe_.refused_cells[std::to_underlying(field)];
     if (refusals.is_full()) return false;
     CellChecker::TaskNamer task_of;
     if (field != Field::id && !ids_.empty()) task_of = [this](std::size_t index) { return shown_id(index); };
     try {
       check(CellChecker(source_, row_, std::move(task_of)));
       return true;
+    } catch (const ColumnError& error) {
+      refusals.add(error.refused.cells());
     } catch (const InputError& error) {
-      refusals.add_all(error.what());
-      is_refused_ = true;
-      return false;
+      refusals.add(error.diagnostics());
     }
+    is_refused_ = true;
+    return false;
   }
 
   bool are_ids(Column& column) {
@@ -230,7 +232,7 @@ class StripeDecoder {
       }
       runs.back().fragments = static_cast<std::uint32_t>(next_ - run_begin_);
       if (elapsed_ms_ > longest_duration.count()) {
-        throw InputError(source_.describe(row_ + end - 1, too_long_a_task(shown_id(first))));
+        throw InputError(source_.place_of(row_ + end - 1), too_long_a_task(shown_id(first)));
       }
       first = end;
     }
@@ -328,7 +330,7 @@ void FragmentRows::decode(std::size_t stripe) {
   try {
     for (std::size_t piece = own.first_piece; piece < own.end_piece; ++piece) decoder.decode_piece(piece);
   } catch (const InputError& error) {
-    own.failure = error.what();
+    own.failure = error.diagnostics();
   }
   stripes_[stripe] = std::move(own);
 }
@@ -336,13 +338,13 @@ void FragmentRows::decode(std::size_t stripe) {
 void FragmentRows::throw_if_refused() const {
   Problems problems;
   for (std::size_t field = 0; field < fragment_fields; ++field) {
-    ColumnRefusals refusals;
-    for (const RowGroupRange& stripe : stripes_) refusals.add_all(stripe.refused_cells[field].text());
+    RefusedCells refusals;
+    for (const RowGroupRange& stripe : stripes_) refusals.add(stripe.refused_cells[field].cells());
     problems.attempt([&] { refusals.throw_if_any(); });
   }
   const auto failed =
       std::ranges::find_if(stripes_, [](const RowGroupRange& stripe) { return !stripe.failure.empty(); });
-  if (failed != stripes_.end()) problems.add(failed->failure);
+  if (failed != stripes_.end()) problems.attempt([&] { throw InputError(failed->failure); });
   problems.throw_if_any();
 }
 

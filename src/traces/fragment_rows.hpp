@@ -37,8 +37,8 @@ struct RowGroupRange {
   std::vector<FragmentRun> runs;
   std::vector<std::string> words;  // Ids that are strings.
   bool uses_gpu = false;
-  std::array<ColumnRefusals, fragment_fields> refused_cells;
-  std::string failure;  // The refusal that ended its decoding early.
+  std::array<RefusedCells, fragment_fields> refused_cells;
+  std::vector<Diagnostic> failure;  // The refusal that ended its decoding early.
 };
 
 // A fragment table, checked and decoded without knowing the tasks.

@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "io/text/typed_time.hpp"
 
@@ -32,7 +31,8 @@ const MarketZone* zone_in_brackets(std::string_view text) {
 }
 
 bool is_european_summer(Millis since_1970) {
-  const std::chrono::year year{civil_time(since_1970).year};
+  const std::chrono::sys_days day{std::chrono::floor<std::chrono::days>(since_1970)};
+  const std::chrono::year year = std::chrono::year_month_day(day).year();
   const auto change_in = [&](std::chrono::month month) {
     return std::chrono::sys_days{year / month / std::chrono::Sunday[std::chrono::last]}.time_since_epoch() + one_hour;
   };

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "io/text/bare_times.hpp"
 #include "traces/cells.hpp"
@@ -24,10 +23,10 @@ std::vector<std::int64_t> read_timestamps(const ColumnSource& source, const Cell
   if (are_bare_numbers) {
     const std::vector<double> numbers(column.integers.begin(), column.integers.end());
     if (const auto likelier = likelier_than_milliseconds(numbers)) {
-      throw InputError(
-          source.describe(0, fmt("timestamp is {}; a number counts milliseconds since 1970, but this looks "
-                                 "like {}; store it as a timestamp",
-                                 column.integers.front(), *likelier)));
+      throw InputError(source.place_of(0),
+                       fmt("timestamp is {}; a number counts milliseconds since 1970, but this looks "
+                           "like {}; store it as a timestamp",
+                           column.integers.front(), *likelier));
     }
   }
   return std::move(column.integers);
@@ -69,11 +68,11 @@ Series read_series(const ColumnSource& source, std::string_view name, const Cell
   for (const std::size_t row : order) {
     if (!series.times.empty() && series.times.back() == Millis{times[row]}) {
       if (series.values.back() == values[row]) continue;
-      throw InputError(source.describe(
-          row,
+      throw InputError(
+          source.place_of(row),
           fmt("{} is {}, but an earlier row has {} for the same time, {} UTC; keep the rows of one series, and give "
               "local times their zone",
-              name, values[row], series.values.back(), iso_instant(Millis{times[row]}))));
+              name, values[row], series.values.back(), iso_instant(Millis{times[row]})));
     }
     series.times.emplace_back(times[row]);
     series.values.push_back(values[row]);
@@ -114,9 +113,8 @@ std::vector<Outage> read_failure_trace(const ColumnSource& source, Warnings& war
   const auto is_negative = [](std::int64_t wait) { return wait < 0; };
   if (const auto first = std::ranges::find_if(waits, is_negative); first != waits.end()) {
     const auto count = static_cast<std::size_t>(std::ranges::count_if(waits, is_negative));
-    warnings.add(source.describe(
-        static_cast<std::size_t>(first - waits.begin()),
-        fmt("failure_interval is {}; a negative one counts as 0 ({} in all)", *first, count_of(count, "row"))));
+    warnings.add(source.place_of(static_cast<std::size_t>(first - waits.begin())),
+                 fmt("failure_interval is {}; a negative one counts as 0 ({} in all)", *first, count_of(count, "row")));
   }
   std::vector<Outage> outages;
   outages.reserve(waits.size());

@@ -16,7 +16,7 @@ constexpr CellRule node_count_rule{CellKind::number, 1, INT32_MAX, true, "a whol
 constexpr CellRule flag_rule{CellKind::flag, 0, 1, true, "true or false"};
 
 [[noreturn]] void refuse_repeated_id(const ColumnSource& source, std::size_t row, std::string_view id) {
-  throw InputError(source.describe(row, fmt("the id {} is that of an earlier task; each task needs its own", id)));
+  throw InputError(source.place_of(row), fmt("the id {} is that of an earlier task; each task needs its own", id));
 }
 
 const char* submission_column(const ColumnSource& source) {
@@ -46,7 +46,7 @@ void read_dependencies(TaskRows& tasks, const ColumnSource& source, const CellCh
   add_dependencies(tasks, source, checker, "children");
   const auto shown = [&](std::size_t row) { return tasks.ids.shown(row); };
   if (const auto cycle = tidy_dependencies(tasks.dependencies, tasks.ids.size(), shown)) {
-    throw InputError(source.describe(cycle->row, cycle->message));
+    throw InputError(source.place_of(cycle->row), cycle->message);
   }
 }
 

@@ -63,20 +63,20 @@ class CellTyper {
  private:
   template <class Value, class Read, class StandIn>
   void fill(std::vector<Value>& values, const Read& read_cell, const StandIn& stand_in) {
-    ColumnRefusals refusals;
+    RefusedCells refused;
     values.reserve(table_.rows());
-    for (bool goes_on = true; goes_on && values.size() < table_.rows();) {
+    while (!refused.is_full() && values.size() < table_.rows()) {
       const std::size_t row = values.size();
       try {
         values.push_back(read_cell(row));
       } catch (const InputError& error) {
         const std::string_view id = id_column_ ? table_.text(row, *id_column_) : "";
-        goes_on = refusals.add(id.empty() ? error.what() : fmt("{} (task {})", error.what(), in_quotes(id)));
+        refused.add(error.followed_by(id.empty() ? "" : fmt(" (task {})", in_quotes(id))).diagnostics());
         values.push_back(stand_in(row));
       }
     }
     while (values.size() < table_.rows()) values.push_back(stand_in(values.size()));
-    problems_.attempt([&] { refusals.throw_if_any(); });
+    problems_.attempt([&] { refused.throw_if_any(); });
   }
 
   [[nodiscard]] bool are_numbered(std::size_t index) const {

@@ -83,9 +83,8 @@ void check_column_spelling(const ColumnSource& source, TraceTable table, Warning
       if (heading.name == "name") {
         warnings.add(place, fmt("the column {} is unknown and is ignored; did you mean name?", in_quotes(written)));
       } else {
-        problems.add(
-            place.describe(fmt("the column {} is unknown; rename it to {}, or drop it if it means something else",
-                               in_quotes(written), heading.name)));
+        problems.add(place, fmt("the column {} is unknown; rename it to {}, or drop it if it means something else",
+                                in_quotes(written), heading.name));
       }
     }
   }

@@ -172,8 +172,8 @@ void refuse_hopeless_tasks(const TaskRows& rows, const ColumnSource& source) {
       if (column[row] != not_given && is_hopeless(row) && count++ == 0) first = row;
     }
     if (count == 0) return;
-    problems.add(source.describe(
-        first, fmt("{} for {}, first {}; {}", fault, count_of(count, "task"), rows.ids.shown(first), advice)));
+    problems.add(source.place_of(first),
+                 fmt("{} for {}, first {}; {}", fault, count_of(count, "task"), rows.ids.shown(first), advice));
   };
   refuse(
       rows.time_limit, [&](std::size_t row) { return rows.time_limit[row] == 0; }, "time_limit is 0",

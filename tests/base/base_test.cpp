@@ -53,9 +53,31 @@ TEST(Problems, ListsEachOnce) {
   EXPECT_EQ(refusal_of([&] { problems.throw_if_any(); }), "a.json:1:3: wrong\na.json:2:3: wrong");
 }
 
+TEST(Problems, KeepsPlacesThroughNestedLists) {
+  const Place place{.file = "tasks.parquet", .row = 3};
+  Problems inner;
+  inner.add(place, "wrong");
+  Problems outer;
+  outer.attempt([&] { inner.throw_if_any(); });
+  try {
+    outer.throw_if_any();
+    FAIL() << "nothing was refused";
+  } catch (const InputError& error) {
+    EXPECT_THAT(error.diagnostics(), ::testing::ElementsAre(Diagnostic{Severity::error, place, "wrong"}));
+    EXPECT_STREQ(error.within({"a.json"}, "run 1: ").followed_by("!").what(),
+                 "a.json: run 1: tasks.parquet: row 3: wrong!");
+  }
+}
+
+TEST(Problems, ListsTheFirstHundred) {
+  Problems problems;
+  for (int number = 1; number <= 150; ++number) problems.add(std::to_string(number));
+  EXPECT_THAT(refusal_of([&] { problems.throw_if_any(); }), ::testing::EndsWith("99\n100\nThere are more problems."));
+}
+
 TEST(Warnings, PassesEachOnOnce) {
   int heard = 0;
-  Warnings warnings([&](std::string_view) { ++heard; });
+  Warnings warnings([&](const Diagnostic&) { ++heard; });
   for (const char* message : {"b", "a", "b"}) warnings.add(message);
   EXPECT_EQ(heard, 2);
   EXPECT_THAT(warnings.all(), ::testing::ElementsAre("b", "a"));

@@ -1,6 +1,7 @@
 #include <random>
 
-#include "base/date_text.hpp"
+#include "base/text.hpp"
+#include "base/time.hpp"
 #include "config/build/unique_names.hpp"
 #include "config/experiment_fixture.hpp"
 #include "config/schema/quantity.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/date_text.hpp"
+#include "base/text.hpp"
 #include "climate/workflow/calendar.hpp"
 #include "climate/workflow/placeholders.hpp"
 #include "fuzz/checks.hpp"

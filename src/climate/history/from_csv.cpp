@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
+#include "base/time.hpp"
 #include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
 #include "io/text/bare_times.hpp"

@@ -5,8 +5,8 @@
 #include <ranges>
 #include <set>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
+#include "base/time.hpp"
 #include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
 #include "io/text/csv_records.hpp"

@@ -25,8 +25,8 @@ std::optional<double> simulated_number(const ParquetReader& table, const Column&
                                        double most) {
   if (column.kind == CellKind::nothing || column.is_null(row) || std::isnan(column.number(row))) return std::nullopt;
   if (column.number(row) < least || column.number(row) > most) {
-    throw InputError(
-        table.describe(row, fmt("{} is {}; it must be from {} to {}", column.name, column.text(row), least, most)));
+    throw InputError(table.place_of(row),
+                     fmt("{} is {}; it must be from {} to {}", column.name, column.text(row), least, most));
   }
   return column.number(row);
 }

@@ -2,7 +2,6 @@
 
 #include <system_error>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "climate/history/formats.hpp"
 #include "climate/workflow/known_keys.hpp"
@@ -154,9 +153,11 @@ History read_history(const fs::path& path, const HistoryOptions& options, Warnin
 }
 
 std::int64_t date_digits(std::chrono::sys_seconds date) {
-  const CivilTime civil = civil_time(date.time_since_epoch());
-  std::int64_t digits = civil.year;
-  for (const int pair : {civil.month, civil.day, civil.hour, civil.minute}) digits = digits * 100 + pair;
+  const std::chrono::sys_days midnight = std::chrono::floor<std::chrono::days>(date);
+  const std::chrono::year_month_day day(midnight);
+  const std::int64_t minutes = std::chrono::floor<std::chrono::minutes>(date - midnight).count();
+  std::int64_t digits = (int{day.year()} * std::int64_t{100} + unsigned{day.month()}) * 100 + unsigned{day.day()};
+  for (const std::int64_t pair : {minutes / 60, minutes % 60}) digits = digits * 100 + pair;
   return digits;
 }
 

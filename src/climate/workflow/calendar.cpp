@@ -4,7 +4,6 @@
 #include <array>
 #include <set>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "climate/workflow/words.hpp"
 
@@ -132,9 +131,7 @@ std::optional<chrono::sys_seconds> parse_start_date(std::string_view digits) {
 }
 
 std::string format_start_date(chrono::sys_seconds date, std::size_t digits) {
-  const CivilTime civil = civil_time(date.time_since_epoch());
-  return fmt("{:04}{:02}{:02}{:02}{:02}", civil.year, civil.month, civil.day, civil.hour, civil.minute)
-      .substr(0, digits);
+  return fmt("{:%Y%m%d%H%M}", date).substr(0, digits);
 }
 
 std::optional<ChunkLength> read_chunk_length(const Configuration& configuration) {

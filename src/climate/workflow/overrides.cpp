@@ -70,8 +70,8 @@ class OverrideChecker {
   void refuse_unless_used(const YamlNode& value, const std::string& path, const std::string& hint) {
     for (const std::string& key : value.keys()) refuse_unless_used(*value.find(key), fmt("{}.{}", path, key), hint);
     if (!value.keys().empty() || substitution_.has_used(value)) return;
-    problems_.add(value.place().describe(
-        fmt("no placeholder stands for {}, and a forecast does not read that key{}", in_quotes(path), hint)));
+    problems_.add(value.place(),
+                  fmt("no placeholder stands for {}, and a forecast does not read that key{}", in_quotes(path), hint));
   }
 
   void check_key(std::string_view map, const std::string& key, const std::string& path, const YamlNode& value) {
@@ -94,9 +94,10 @@ class OverrideChecker {
     }
     const std::optional<std::string_view> meant = nearest_spelling(name, others);
     if (!meant && (section["RUNNING"].is_set() || section["DEPENDENCIES"].is_set())) return;
-    problems_.add(value.place().describe(
+    problems_.add(
+        value.place(),
         fmt("the files have no section {} (to add one, give it whole, as in 'JOBS.NAME={{RUNNING: chunk}}'){}",
-            in_quotes(name), did_you_mean(meant))));
+            in_quotes(name), did_you_mean(meant)));
   }
 
   // The counts that Autosubmit saved in place of `SPLITS: auto` do not follow the keys from which it made them.
@@ -107,8 +108,8 @@ class OverrideChecker {
     for (const Setting& section : configuration_["JOBS"].entries()) {
       const Setting splits = section["SPLITS"];
       if (!splits.is_map() || is_from_override(splits)) continue;
-      problems_.add(value.place().describe(
-          fmt("{0} lists counts that were made for the {1} of the files; add --set {0}=auto", splits.path(), key)));
+      problems_.add(value.place(), fmt("{0} lists counts that were made for the {1} of the files; add --set {0}=auto",
+                                       splits.path(), key));
     }
   }
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
+#include "base/time.hpp"
 #include "config/build/prefabs.hpp"
 #include "config/schema/schema.hpp"
 #include "model/export.hpp"

@@ -25,7 +25,7 @@ const Json& refused_value() {
 }
 
 const Json& Findings::refuse(const Json& where, const KeyPath& path, std::string_view complaint) {
-  add_refusal(where.place().describe(sentence_about(path, complaint)));
+  add_refusal(where.place(), sentence_about(path, complaint));
   return refused_value();
 }
 
@@ -33,8 +33,8 @@ const Json& Findings::refuse_value(const Json& value, const KeyPath& path, std::
   return refuse(value, path, fmt("is {}; it must be {}", value.describe(), rule));
 }
 
-void Findings::add_refusal(std::string_view lines) {
-  problems_.add(lines);
+void Findings::add_refusal(const Place& place, std::string_view message) {
+  problems_.add(place, message);
   ++refusal_count_;
 }
 
@@ -61,11 +61,10 @@ void Findings::unknown_key(const JsonMember& member, const KeyPath& object, std:
 void Findings::report_unknown_keys() {
   for (const UnknownKey& key : unknown_keys_) {
     const std::string times = key.count > 1 ? fmt(" ({} in this file)", count_of(key.count, "time")) : "";
-    const std::string line = key.place.describe(key.message + times);
     if (is_strict_) {
-      add_refusal(line);
+      add_refusal(key.place, key.message + times);
     } else {
-      warnings_.add(line);
+      warnings_.add(key.place, key.message + times);
     }
   }
   unknown_keys_.clear();

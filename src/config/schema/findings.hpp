@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
@@ -17,7 +18,7 @@ namespace rackcast {
 struct KeyPath {
   const KeyPath* parent = nullptr;
   std::string_view key;   // Empty for a list's entry, and at the top of a file.
-  std::size_t index = 0;  // Of a list's entry.
+  std::size_t index = 0;  // The position of a list's entry.
 
   [[nodiscard]] KeyPath member(std::string_view name) const { return {this, name}; }
   [[nodiscard]] KeyPath item(std::size_t position) const { return {this, {}, position}; }
@@ -28,14 +29,14 @@ struct KeyPath {
 [[nodiscard]] const Json& refused_value();
 [[nodiscard]] inline bool is_refused(const Json& value) { return value.identity() == refused_value().identity(); }
 
-// What is wrong, or only odd, in an experiment and its files.
+// Words the errors and warnings about an experiment and its files, so that each names the path of its key.
 class Findings {
  public:
   Findings(Warnings& warnings, bool is_strict) : warnings_(warnings), is_strict_(is_strict) {}
 
-  // "FILE:LINE:COLUMN: PATH COMPLAINT". Returns `refused_value()`.
+  // Adds the error "FILE:LINE:COLUMN: PATH COMPLAINT", and returns `refused_value()`.
   const Json& refuse(const Json& where, const KeyPath& path, std::string_view complaint);
-  // "... PATH is VALUE; it must be RULE".
+  // The same, with the complaint "is VALUE; it must be RULE".
   const Json& refuse_value(const Json& value, const KeyPath& path, std::string_view rule);
 
   template <class Step>
@@ -48,7 +49,7 @@ class Findings {
   void warn(const Json& where, const KeyPath& path, std::string_view complaint);
   // True once for each topic and place, so that a sweep does not repeat a warning for every value.
   [[nodiscard]] bool is_first(std::string_view topic, const Json& where);
-  // A warning for each key and file, or a refusal if strict.
+  // Counts an unknown key. `report_unknown_keys` gives one warning for each key and file, or an error if strict.
   void unknown_key(const JsonMember& member, const KeyPath& object, std::string_view hint);
 
   [[nodiscard]] Warnings& warnings() { return warnings_; }
@@ -63,7 +64,7 @@ class Findings {
     std::size_t count = 0;
   };
 
-  void add_refusal(std::string_view lines);
+  void add_refusal(const Place& place, std::string_view message);
 
   Warnings& warnings_;
   bool is_strict_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "config/schema/quantity.hpp"

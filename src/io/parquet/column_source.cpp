@@ -88,7 +88,7 @@ void adopt_kind(Column& column, const ColumnCursor& cursor, const ColumnSource& 
     throw InputError({source.file()}, fmt("the column {} holds neither numbers, times nor text", column.name));
   }
   if (had_kind && (column.kind != cursor.kind() || had_lists != cursor.is_list())) {
-    throw InputError(source.describe(row, fmt("the column {} has another type than in the part before", column.name)));
+    throw InputError(source.place_of(row), fmt("the column {} has another type than in the part before", column.name));
   }
   if (had_kind) return;
   const std::size_t nulls = column.size();
@@ -230,8 +230,6 @@ std::unique_ptr<ColumnCursor> MemoryTable::open(std::size_t /*piece*/, std::stri
   return found == columns_.end() ? nullptr : std::make_unique<MemoryCursor>(*found);
 }
 
-std::string MemoryTable::describe(std::size_t row, std::string_view message) const {
-  return Place{file(), row_lines_[row]}.describe(message);
-}
+Place MemoryTable::place_of(std::size_t row) const { return {file(), row_lines_[row]}; }
 
 }  // namespace rackcast

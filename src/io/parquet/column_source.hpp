@@ -62,8 +62,7 @@ class ColumnSource {
   [[nodiscard]] const std::vector<std::size_t>& piece_offsets() const { return offsets_; }
   // Null if the piece lacks the column.
   [[nodiscard]] virtual std::unique_ptr<ColumnCursor> open(std::size_t piece, std::string_view name) const = 0;
-  // The message, after the file and the place of the row.
-  [[nodiscard]] virtual std::string describe(std::size_t row, std::string_view message) const = 0;
+  [[nodiscard]] virtual Place place_of(std::size_t row) const = 0;
 
   [[nodiscard]] std::size_t rows() const { return piece_offsets().back(); }
   [[nodiscard]] bool has(std::string_view name) const;
@@ -89,7 +88,7 @@ class MemoryTable : public ColumnSource {
   MemoryTable(std::string file, std::vector<Column> columns, std::vector<std::size_t> row_lines);
 
   [[nodiscard]] std::unique_ptr<ColumnCursor> open(std::size_t piece, std::string_view name) const override;
-  [[nodiscard]] std::string describe(std::size_t row, std::string_view message) const override;
+  [[nodiscard]] Place place_of(std::size_t row) const override;
 
  private:
   std::vector<Column> columns_;

@@ -265,11 +265,11 @@ bool ParquetReader::has_times_finer_than_ms() const {
   return false;
 }
 
-std::string ParquetReader::describe(std::size_t row, std::string_view message) const {
+Place ParquetReader::place_of(std::size_t row) const {
   const std::vector<std::size_t>& offsets = piece_offsets();
   const auto piece = static_cast<std::size_t>(std::ranges::upper_bound(offsets, row) - offsets.begin()) - 1;
   const Part& part = *pieces_[piece].part;
-  return fmt("{}: row {}: {}", part.file, row - part.first_row + 1, message);
+  return {.file = part.file, .row = row - part.first_row + 1};
 }
 
 }  // namespace rackcast

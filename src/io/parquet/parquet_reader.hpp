@@ -26,7 +26,7 @@ class ParquetReader : public ColumnSource {
   ParquetReader& operator=(const ParquetReader&) = delete;
 
   [[nodiscard]] std::unique_ptr<ColumnCursor> open(std::size_t piece, std::string_view name) const override;
-  [[nodiscard]] std::string describe(std::size_t row, std::string_view message) const override;
+  [[nodiscard]] Place place_of(std::size_t row) const override;
   // Whether a column stores timestamps in microseconds or nanoseconds, as pandas, polars and Spark do by default.
   [[nodiscard]] bool has_times_finer_than_ms() const;
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 
-#include "base/date_text.hpp"
 #include "base/number_text.hpp"
 #include "base/text.hpp"
+#include "base/time.hpp"
 #include "io/text/csv_records.hpp"
 #include "io/text/table_header.hpp"
 #include "io/text/text_file.hpp"

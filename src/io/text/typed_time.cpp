@@ -3,8 +3,8 @@
 #include <array>
 #include <chrono>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
+#include "base/time.hpp"
 
 namespace rackcast {
 namespace {

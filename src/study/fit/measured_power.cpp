@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "io/text/bare_times.hpp"
 #include "io/text/typed_table.hpp"
@@ -64,8 +63,7 @@ void sort_meter_rows(std::vector<MeterRow>& rows, const TypedTable& table) {
 }
 
 std::string utc_minute_of(Millis time_since_1970) {
-  const CivilTime time = civil_time(time_since_1970);
-  return fmt("{} {:02}:{:02} UTC", iso_date(time_since_1970), time.hour, time.minute);
+  return fmt("{:%F %R} UTC", std::chrono::sys_time<Millis>(time_since_1970));
 }
 
 }  // namespace
