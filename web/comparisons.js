@@ -31,7 +31,7 @@ function unbeaten(points) {
 /**
  * One dot for each run. The last of `figures` goes up.
  * @param {import("./runs.js").Runs} runs @param {RunPoint[]} points @param {Axis} x
- * @param {import("./figures.js").Figure[]} figures @param {import("./runs.js").Setting | undefined} colouring
+ * @param {Figure[]} figures @param {import("./runs.js").Setting | undefined} colouring
  * @param {(brush: import("./brush.js").Brush) => void} paintBelow
  * @returns {Drawing}
  */

@@ -1,6 +1,5 @@
 // The runs side by side, to sort and filter.
 import { button, chooser, el, fill, note, scrollable, section } from "./dom.js";
-import { negligibleWorkLost } from "./figures.js";
 import { changeText, clipped, countOf, decimalsFor, extent, fixed, unitFor } from "./format.js";
 import { saveCsv } from "./save.js";
 
@@ -27,14 +26,14 @@ const mainFigureKeys = [
   "cpu_utilization_mean",
 ];
 
-/** @param {import("./runs.js").Runs} runs @param {import("./figures.js").Figure} figure @param {number} row */
-export function changeElement(runs, { key, lessIsBetter }, row) {
+/** @param {import("./runs.js").Runs} runs @param {Figure} figure @param {number} row */
+export function changeElement(runs, { key, less_is_better }, row) {
   const text = changeText(runs.value(key, row), runs.baselineValue(key, row));
-  const verdict = !lessIsBetter || text === "≈0%" ? "" : text.startsWith("−") ? "better" : "worse";
+  const verdict = !less_is_better || text === "≈0%" ? "" : text.startsWith("−") ? "better" : "worse";
   return el("span", { class: `change ${verdict}` }, text);
 }
 
-/** @param {import("./runs.js").Runs} runs @param {import("./figures.js").Figure} figure @returns {TableColumn} */
+/** @param {import("./runs.js").Runs} runs @param {Figure} figure @returns {TableColumn} */
 function figureColumn(runs, figure) {
   const values = runs.page.runs.figures[figure.key];
   const [min, max] = extent(values) ?? [0, 0];
@@ -157,7 +156,9 @@ export class RunTable {
   #showColumns(showsAll) {
     const runs = this.#runs;
     const losesTasks = runs.page.runs.figures.tasks_terminated?.some((tasks) => tasks);
-    const losesWork = runs.page.runs.figures.work_lost_share?.some((share) => (share ?? 0) > negligibleWorkLost);
+    const losesWork = runs.page.runs.figures.work_lost_share?.some(
+      (share) => (share ?? 0) > runs.page.negligible_work_lost_share,
+    );
     const lossKeys = [...(losesTasks ? ["tasks_terminated"] : []), ...(losesWork ? ["work_lost_share"] : [])];
     const figures = showsAll ? runs.figures : runs.figuresOf(...lossKeys, ...mainFigureKeys);
     this.#columns = [

@@ -1,28 +1,13 @@
 // The runs of a study: their settings and figures by row, and which of them the reader is looking at.
-import { describeFigures } from "./figures.js";
 import { clipped, indices } from "./format.js";
-
-/** @typedef {import("./figures.js").Figure} Figure */
-
-/** The units in which bare numbers are read, by the ends of their paths. @type {[RegExp, string][]} */
-const settingUnits = [
-  [/battery\.(capacity|initialCharge)$/, "kWh"],
-  [/\.(chargingSpeed|idlePower|maxPower|bootPower|offPower|power)$/, "W"],
-  [/\.embodiedCarbon$/, "kg CO₂"],
-  [/\.expectedLifetime$/, "years"],
-  [/\.coreSpeed$/, "MHz"],
-  [/\.memorySize$/, "MiB"],
-  [/\.(exportInterval|idleSeconds|bootSeconds)$/, "s"],
-  [/\.checkpoint(Interval|Duration)$/, "ms"],
-];
 
 /** A column that says which run a row is. */
 export class Setting {
-  /** @param {StudyPage["runs"]["settings"][number]} column @param {string[]} allNames */
-  constructor({ name, is_number, values, codes }, allNames) {
+  /** @param {StudyPage["runs"]["settings"][number]} column */
+  constructor({ name, label, unit, is_number, values, codes }) {
     this.name = name;
-    this.label = shortPath(name, allNames);
-    this.unit = is_number ? settingUnits.find(([ending]) => ending.test(name))?.[1] : undefined;
+    this.label = label;
+    this.unit = unit;
     this.isNumber = is_number;
     this.values = values;
     this.codes = codes;
@@ -43,18 +28,6 @@ export class Setting {
   value(row) {
     return this.values[this.code(row)];
   }
-}
-
-/** As many of a path's last keys as tell it from the others. @param {string} path @param {string[]} paths */
-function shortPath(path, paths) {
-  const keys = path.split(".");
-  const endings = keys.map((_, count) => keys.slice(-1 - count).join("."));
-  const isUnique = (/** @type {string} */ ending) =>
-    paths.filter((other) => `.${other}`.endsWith(`.${ending}`)).length === 1;
-  // "count" alone says too little.
-  const ending = endings.find((text) => isUnique(text) && !/^(count|type|name|capacity)$/.test(text)) ?? path;
-  const hasNamesake = paths.some((other) => other !== path && other.endsWith(`.${keys.at(-1)}`));
-  return hasNamesake ? ending : ending.replace(/\[(\d+|\*)\]/, "");
 }
 
 /** File names lose the parts that they all share. @param {(string | null)[]} values */
@@ -81,16 +54,12 @@ export class Runs extends EventTarget {
   constructor(page) {
     super();
     this.page = page;
-    const names = page.runs.settings.map(({ name }) => name);
-    const [scenario, seed, ...settings] = page.runs.settings.map((column) => new Setting(column, names));
+    const [scenario, seed, ...settings] = page.runs.settings.map((column) => new Setting(column));
     this.scenario = scenario;
     this.seed = seed;
     this.settings = settings;
     this.varied = settings.filter((setting) => setting.values.length > 1);
-    const columns = Object.entries(page.runs.figures);
-    this.figures = describeFigures(
-      columns.filter(([, values]) => values.some((value) => value !== null)).map(([key]) => key),
-    );
+    this.figures = page.figures.filter(({ key }) => page.runs.figures[key]?.some((value) => value !== null));
     this.burdens = this.figuresOf("carbon_total_kg", "total_cost", "grid_energy_kwh");
     this.all = indices(page.runs.count);
     this.matching = this.all;

@@ -2,12 +2,11 @@
 import { comparisonSection } from "./comparisons.js";
 import { courseCharts } from "./course.js";
 import { button, card, chooser, el, fill, plainTable, section } from "./dom.js";
-import { negligibleWorkLost } from "./figures.js";
 import { changeText, clipped, countOf, extent, fixed, indices, quantity, quantityElement, sentence } from "./format.js";
 import { changeElement, RunTable } from "./run_table.js";
 import { Runs } from "./runs.js";
 
-/** @param {Runs} runs @param {import("./figures.js").Figure} figure @param {number} row */
+/** @param {Runs} runs @param {Figure} figure @param {number} row */
 function againstBaseline(runs, figure, row) {
   if (runs.page.run_count === 1 || runs.isBaseline(row)) return null;
   const change = changeElement(runs, figure, row);
@@ -20,14 +19,14 @@ function lostWork(runs, row) {
   const share = runs.value("work_lost_share", row) ?? 0;
   const losses = [];
   if (tasks) losses.push(`${countOf(tasks, "task")} never completed`);
-  if (share > negligibleWorkLost) losses.push(`${quantity(share, "share")} of the work was lost`);
+  if (share > runs.page.negligible_work_lost_share) losses.push(`${quantity(share, "share")} of the work was lost`);
   return losses.length ? el("strong", { class: "worse" }, losses.join(" and ")) : null;
 }
 
 /** @param {Runs} runs @param {number} row */
 function runCards(runs, row) {
   const keys = [
-    ...((runs.value("work_lost_share", row) ?? 0) > negligibleWorkLost ? ["work_lost_share"] : []),
+    ...((runs.value("work_lost_share", row) ?? 0) > runs.page.negligible_work_lost_share ? ["work_lost_share"] : []),
     "carbon_total_kg",
     "total_cost",
     "grid_energy_kwh",
@@ -156,7 +155,7 @@ function lowestRun(runs, key) {
   return { row: values.indexOf(lowest), lowest, highest, ties: values.filter((value) => value === lowest).length - 1 };
 }
 
-/** @param {Runs} runs @param {import("./figures.js").Figure} figure @param {string} heading */
+/** @param {Runs} runs @param {Figure} figure @param {string} heading */
 function bestCard(runs, figure, heading) {
   const { row, lowest, highest, ties } = lowestRun(runs, figure.key);
   const value = quantityElement(lowest, figure.unit);
@@ -203,7 +202,7 @@ function studySentence(runs) {
   return `${runs.name(row)} has the lowest ${what} (${quantity(lowest, figure.unit)})${comparison}.${waiting}${caveat}${lowestMean(runs, figure)}${largestSaving(runs, figure.key)}`;
 }
 
-/** The lowest run may only have had a lucky seed. @param {Runs} runs @param {import("./figures.js").Figure} figure */
+/** The lowest run may only have had a lucky seed. @param {Runs} runs @param {Figure} figure */
 function lowestMean(runs, { key, unit }) {
   const { seed_count, run_count } = runs.page;
   if (seed_count === 1) return "";

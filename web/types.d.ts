@@ -9,16 +9,34 @@ interface PageBase {
 
 type Page = StudyPage | HistoryPage | ForecastPage;
 
+// A column of the summary, in words.
+interface Figure {
+  key: string;
+  label: string;
+  unit: string;
+  meaning: string;
+  less_is_better: boolean;
+}
+
 interface StudyPage extends PageBase {
   kind: "study";
   run_count: number;
   seed_count: number;
   baseline: string;
   is_one_baseline: boolean;
+  figures: Figure[];
+  negligible_work_lost_share: number;
   // A list of codes or figures has one entry for each run on the page, or one for all.
   runs: {
     count: number;
-    settings: { name: string; is_number: boolean; values: (string | null)[]; codes: number[] }[];
+    settings: {
+      name: string;
+      label: string;
+      unit: string;
+      is_number: boolean;
+      values: (string | null)[];
+      codes: number[];
+    }[];
     figures: Record<string, (number | null)[]>;
     baselines: number[];
   };

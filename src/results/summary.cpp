@@ -1,52 +1,307 @@
 #include "results/summary.hpp"
 
-#include <array>
+#include <algorithm>
+#include <utility>
+
+#include "grid/coverage.hpp"
+#include "model/prefetch.hpp"
 
 namespace rackcast {
 
-std::optional<double> SummaryColumn::value_in(const RunSummary& summary) const {
-  return std::visit(
-      [&](auto figure) { return (summary.*figure).transform([](auto value) { return static_cast<double>(value); }); },
-      member);
+// A sample of durations. Its mean and its percentiles are unknown if it is empty.
+class DurationSample {
+ public:
+  void reserve(std::size_t count) { times_.reserve(count); }
+  void add(Millis time) {
+    times_.push_back(time);
+    sum_ms_ += time.count();
+  }
+
+  [[nodiscard]] std::size_t count() const { return times_.size(); }
+
+  [[nodiscard]] SummaryValue mean_s() const {
+    if (times_.empty()) return std::nullopt;
+    return to_double(sum_ms_) / (1000 * static_cast<double>(times_.size()));
+  }
+
+  // By nearest rank. The sample is left split at that rank, so a higher percentile needs to search only the rest.
+  [[nodiscard]] SummaryValue percentile_s(std::size_t percent) const {
+    if (times_.empty()) return std::nullopt;
+    const auto rank = static_cast<std::ptrdiff_t>(((times_.size() * percent) + 99) / 100) - 1;
+    const std::ptrdiff_t split = std::exchange(last_rank_, rank);
+    std::nth_element(times_.begin() + (split <= rank ? split : 0), times_.begin() + rank, times_.end());
+    return in_seconds(times_[static_cast<std::size_t>(rank)]);
+  }
+
+ private:
+  mutable std::vector<Millis> times_;
+  mutable std::ptrdiff_t last_rank_ = 0;
+  Int128 sum_ms_ = 0;
+};
+
+// A schedule, with the totals that one pass over its tasks gives.
+struct ScheduleFacts {
+  const Schedule& schedule;
+  const Topology& topology;
+  ServiceCounts counts = schedule.counts_before(never);
+  DurationSample waits, delays, recorded_waits;
+  double slowdown_sum = 0;
+  std::int64_t late = 0, failures = 0, unplaceable = 0, slowed_to_limit = 0;
+};
+
+// A replayed run, with the totals of its sites.
+struct ReplayFacts {
+  const Scenario& scenario;
+  const Replay& replay;
+  std::span<const SiteSupply> sites;
+  Millis end;
+  MeteredPeaks peaks = meter_peaks(sites, scenario.topology->demand_charge, end);
+  double host_kwh = 0, grid_kwh = 0, charge_left_kwh = 0, embodied_kg = 0;
+  SummaryValue operational_kg, energy_cost;
+};
+
+namespace {
+
+bool was_slowed_to_its_limit(const Schedule& schedule, const Task& task, const TaskRecord& record) {
+  if (record.last_attempt == no_attempt) return false;
+  const Attempt& last = schedule.attempt(record.last_attempt);
+  return last.outcome == Outcome::timed_out &&
+         steady_run_time(schedule.checkpoints, task.profile.length() - last.from) <= last.ended - last.started;
 }
 
+void add_up_tasks(ScheduleFacts& facts) {
+  constexpr Millis least_run_time = 10 * one_second;
+  const Schedule& schedule = facts.schedule;
+  facts.waits.reserve(schedule.records.size());
+  facts.delays.reserve(schedule.records.size());
+  for (std::size_t index = 0; index < schedule.records.size(); ++index) {
+    prefetch_tasks_after(schedule.trace->tasks, index);
+    const Task& task = schedule.task(id_at<TaskId>(index));
+    const TaskRecord& record = schedule.records[index];
+    const Millis first_start = schedule.starts_of(id_at<TaskId>(index)).first;
+    facts.failures += record.failures;
+    facts.unplaceable += record.is_unplaceable ? 1 : 0;
+    if (task.recorded_wait) facts.recorded_waits.add(*task.recorded_wait);
+    if (first_start != never) facts.waits.add(first_start - record.ready);
+    if (!record.has_completed) {
+      facts.slowed_to_limit += was_slowed_to_its_limit(schedule, task, record) ? 1 : 0;
+      continue;
+    }
+    facts.late += record.finished > task.deadline ? 1 : 0;
+    const Millis flow_time = record.finished - record.ready;
+    facts.delays.add(flow_time - task.profile.length());
+    facts.slowdown_sum +=
+        std::max(1.0, in_ms(flow_time) / in_ms(std::max(record.finished - first_start, least_run_time)));
+  }
+}
+
+void add_up_sites(ReplayFacts& facts) {
+  const Topology& topology = *facts.scenario.topology;
+  const Millis time_zero = facts.scenario.workload.time_zero;
+  const Millis end = facts.end;
+  const auto in_kwh = [](Picojoules energy) { return in_joules(energy) / joules_per_kwh; };
+  double embodied_g_per_ms = 0;
+  double carbon_g = 0;
+  double cost = 0;
+  for (const HostGroup& group : topology.groups) {
+    embodied_g_per_ms += group.power.embodied.grams_per_ms() * group.hosts.count;
+  }
+  for (const SitePower& hosts : facts.replay.sites) facts.host_kwh += in_kwh(hosts.energy_until(end));
+  for (const SiteSupply& supply : facts.sites) {
+    facts.grid_kwh += in_kwh(supply.energy_until(end));
+    carbon_g += supply.carbon_g(Millis{0}, end);
+    cost += supply.cost(Millis{0}, end);
+    if (!supply.battery()) continue;
+    facts.charge_left_kwh += in_kwh(supply.battery()->read(end).charge);
+    embodied_g_per_ms += supply.site().battery->embodied.grams_per_ms();
+  }
+  facts.embodied_kg = embodied_g_per_ms * in_ms(end) / 1000;
+  if (knows_carbon(topology, time_zero, end)) facts.operational_kg = carbon_g / 1000;
+  if (knows_price(topology, time_zero, end)) facts.energy_cost = cost;
+}
+
+SummaryValue total_cores(const ScheduleFacts& facts) {
+  std::int64_t cores = 0;
+  for (const HostGroup& group : facts.topology.groups) cores += group.hardware.cpu.cores() * group.hosts.count;
+  return cores;
+}
+
+SummaryValue mean_bounded_slowdown(const ScheduleFacts& facts) {
+  if (facts.delays.count() == 0) return std::nullopt;
+  return facts.slowdown_sum / static_cast<double>(facts.delays.count());
+}
+
+// Unknown if no host is ever switched off to save power.
+SummaryValue count_of_boots(const ScheduleFacts& facts) {
+  const auto can_sleep = [](const HostGroup& group) { return group.hardware.sleep.has_value(); };
+  return std::ranges::any_of(facts.topology.groups, can_sleep) ? SummaryValue(facts.schedule.host_boots) : std::nullopt;
+}
+
+SummaryValue share_of_time_off(const ScheduleFacts& facts) {
+  const Schedule& schedule = facts.schedule;
+  if (!count_of_boots(facts) || schedule.end <= Millis{0}) return std::nullopt;
+  std::vector<bool> is_off(facts.topology.host_count());
+  Int128 off_ms = 0;
+  for (const HostChange& change : schedule.host_changes) {
+    const bool goes_off = change.mode == HostMode::off;
+    if (goes_off != is_off[index_of(change.host)])
+      off_ms += Int128{(schedule.end - change.time).count()} * (goes_off ? 1 : -1);
+    is_off[index_of(change.host)] = goes_off;
+  }
+  return to_double(off_ms) / (static_cast<double>(is_off.size()) * in_ms(schedule.end));
+}
+
+// Under Perfect scaling a task that gets less than it demands takes longer, and so loses nothing.
+SummaryValue share_of_work_lost(const ReplayFacts& facts) {
+  const WorkTotals& work = facts.replay.work;
+  if (facts.scenario.scaling == Scaling::perfect || work.missed_mhz_ms <= 0) return 0;
+  return work.missed_mhz_ms / (work.used_mhz_ms + work.missed_mhz_ms);
+}
+
+SummaryValue mean_cpu_utilization(const ReplayFacts& facts) {
+  if (facts.end <= Millis{0}) return std::nullopt;
+  double capacity_mhz = 0;
+  for (const HostGroup& group : facts.scenario.topology->groups) {
+    capacity_mhz += group.hardware.cpu.device_mhz() * group.hosts.count;
+  }
+  return facts.replay.cpu_used_mhz_ms / (capacity_mhz * in_ms(facts.end));
+}
+
+// Where energy has a price that is not known, the demand charge alone is no total.
+SummaryValue sum_of_costs(const ReplayFacts& facts) {
+  if (!facts.energy_cost && (!facts.peaks.demand_cost || facts.scenario.topology->has_price())) return std::nullopt;
+  return facts.energy_cost.value_or(0) + facts.peaks.demand_cost.value_or(0);
+}
+
+// A new figure is one more row at the end.
+// NOLINTNEXTLINE(readability-function-size): the function is nothing but the table.
+std::vector<SummaryColumn> make_summary_columns() {
+  using enum SummaryColumn::Type;
+  using enum SummaryColumn::Presence;
+  using enum SummaryColumn::Topic;
+  using enum SummaryColumn::Goal;
+  using Scheduled = const ScheduleFacts&;
+  using Replayed = const ReplayFacts&;
+  return {
+      {"hosts", count, always, hosts, none, "Hosts", "", "The machines of the topology.",
+       [](Scheduled run) { return run.topology.host_count(); }},
+      {"cores", count, always, hosts, none, "Cores", "", "The CPU cores of all hosts.", total_cores},
+      {"tasks_total", count, always, work, none, "Tasks", "", "All tasks of the workload.",
+       [](Scheduled run) { return run.counts.tasks_total; }},
+      {"tasks_completed", count, always, work, none, "Tasks completed", "", "Tasks that ran to their end.",
+       [](Scheduled run) { return run.counts.tasks_completed; }},
+      {"tasks_terminated", count, always, work, less, "Tasks terminated", "",
+       "Tasks that never completed: they fit no host, reached their time limit, failed too often, or lost a parent.",
+       [](Scheduled run) { return run.counts.tasks_terminated; }},
+      {"tasks_late", count, always, work, less, "Tasks late", "", "Tasks that completed after their deadline.",
+       &ScheduleFacts::late},
+      {"task_failures", count, always, work, less, "Task failures", "", "Attempts that an outage ended.",
+       &ScheduleFacts::failures},
+      {"makespan_s", amount, always, time, less, "Duration", "s",
+       "Simulated time from the start until the last task ended.",
+       [](Scheduled run) { return in_seconds(run.schedule.end); }},
+      {"wait_mean_s", amount, always, time, less, "Mean wait", "s",
+       "From ready to first start, over the tasks that started.", [](Scheduled run) { return run.waits.mean_s(); }},
+      {"wait_p50_s", amount, always, time, less, "Median wait", "s",
+       "Half of the tasks started within this time of being ready.",
+       [](Scheduled run) { return run.waits.percentile_s(50); }},
+      {"wait_p95_s", amount, always, time, less, "Wait, 95th percentile", "s",
+       "95% of the tasks started within this time of being ready.",
+       [](Scheduled run) { return run.waits.percentile_s(95); }},
+      {"wait_p99_s", amount, always, time, less, "Wait, 99th percentile", "s",
+       "99% of the tasks started within this time of being ready.",
+       [](Scheduled run) { return run.waits.percentile_s(99); }},
+      {"wait_max_s", amount, always, time, less, "Longest wait", "s",
+       "The longest that any task waited for its first start.",
+       [](Scheduled run) { return run.waits.percentile_s(100); }},
+      {"delay_mean_s", amount, always, time, less, "Mean delay", "s",
+       "Waits, pauses, lost work and slowdown together, over the completed tasks.",
+       [](Scheduled run) { return run.delays.mean_s(); }},
+      {"delay_p95_s", amount, always, time, less, "Delay, 95th percentile", "s",
+       "95% of the completed tasks were delayed no longer.", [](Scheduled run) { return run.delays.percentile_s(95); }},
+      {"bounded_slowdown_mean", amount, always, time, less, "Bounded slowdown", "",
+       "Time from ready to finish over run time, counting at least 10 s of it; 1 is ideal.", mean_bounded_slowdown},
+      // Runs that 0.2.0 stored lack this figure.
+      {"work_lost_share", amount, if_known, work, less, "Work lost", "share",
+       "The share of the CPU and GPU work that tasks demanded and did not get.", share_of_work_lost},
+      {"cpu_utilization_mean", amount, always, work, none, "CPU utilization", "share",
+       "The share of all hosts' CPU capacity that was used.", mean_cpu_utilization},
+      {"host_energy_kwh", amount, always, energy, less, "Host energy", "kWh",
+       "The energy that the hosts themselves used.", &ReplayFacts::host_kwh},
+      {"grid_energy_kwh", amount, always, energy, less, "Grid energy", "kWh",
+       "All energy taken from the grid, with facility overhead and battery charging.", &ReplayFacts::grid_kwh},
+      {"battery_charge_left_kwh", amount, always, energy, none, "Battery charge left", "kWh",
+       "What the batteries hold at the end.", &ReplayFacts::charge_left_kwh},
+      {"peak_power_kw", amount, always, energy, less, "Peak power", "kW",
+       "The highest mean grid power of any quarter hour, as a utility meters it.",
+       [](Replayed run) { return run.peaks.peak_kw; }},
+      {"carbon_operational_kg", amount, always, carbon, less, "Operational carbon", "kg CO2",
+       "Energy from the grid times its carbon intensity at that time.", &ReplayFacts::operational_kg},
+      {"carbon_embodied_kg", amount, always, carbon, less, "Embodied carbon", "kg CO2",
+       "The run's share of the carbon of making the hosts and batteries.", &ReplayFacts::embodied_kg},
+      {"carbon_total_kg", amount, always, carbon, less, "Total carbon", "kg CO2",
+       "From the electricity used, plus the run's share of making the hardware.",
+       [](Replayed run) { return run.operational_kg.transform([&](double kg) { return kg + run.embodied_kg; }); }},
+      {"recorded_wait_mean_s", amount, if_known, time, none, "Recorded mean wait", "s",
+       "The mean wait in the job log that the workload came from.",
+       [](Scheduled run) { return run.recorded_waits.mean_s(); }},
+      {"recorded_wait_p95_s", amount, if_known, time, none, "Recorded wait, 95th percentile", "s",
+       "95% of the jobs in that log waited no longer.",
+       [](Scheduled run) { return run.recorded_waits.percentile_s(95); }},
+      {"energy_cost", amount, if_known, cost, less, "Energy cost", "",
+       "Energy from the grid times its price at that time.", &ReplayFacts::energy_cost},
+      {"demand_cost", amount, if_known, cost, less, "Demand cost", "",
+       "The charge for the peak power of each billing period.", [](Replayed run) { return run.peaks.demand_cost; }},
+      {"total_cost", amount, if_known, cost, less, "Total cost", "",
+       "Energy and demand charges, in the currency of the prices.", sum_of_costs},
+      {"host_boots", count, if_known, hosts, none, "Host boots", "",
+       "How often a host that was switched off started again.", count_of_boots},
+      {"host_off_share", amount, if_known, hosts, none, "Hosts switched off", "share",
+       "The share of all hosts' time that they were off to save power.", share_of_time_off},
+  };
+}
+
+template <class Facts>
+void compute_figures(RunSummary& summary, const Facts& facts) {
+  for (std::size_t index = 0; index < summary.figures.size(); ++index) {
+    const auto* compute = std::get_if<std::function<SummaryValue(const Facts&)>>(&summary_columns()[index].compute);
+    if (compute != nullptr) summary.figures[index] = (*compute)(facts);
+  }
+}
+
+}  // namespace
+
 std::span<const SummaryColumn> summary_columns() {
-  constexpr bool optional = true;
-  static constexpr auto columns = std::to_array<SummaryColumn>({
-      {"hosts", &RunSummary::hosts},
-      {"cores", &RunSummary::cores},
-      {"tasks_total", &RunSummary::tasks_total},
-      {"tasks_completed", &RunSummary::tasks_completed},
-      {"tasks_terminated", &RunSummary::tasks_terminated},
-      {"tasks_late", &RunSummary::tasks_late},
-      {"task_failures", &RunSummary::task_failures},
-      {"makespan_s", &RunSummary::makespan_s},
-      {"wait_mean_s", &RunSummary::wait_mean_s},
-      {"wait_p50_s", &RunSummary::wait_p50_s},
-      {"wait_p95_s", &RunSummary::wait_p95_s},
-      {"wait_p99_s", &RunSummary::wait_p99_s},
-      {"wait_max_s", &RunSummary::wait_max_s},
-      {"delay_mean_s", &RunSummary::delay_mean_s},
-      {"delay_p95_s", &RunSummary::delay_p95_s},
-      {"bounded_slowdown_mean", &RunSummary::bounded_slowdown_mean},
-      {"work_lost_share", &RunSummary::work_lost_share, optional},  // Runs stored by 0.2.0 lack it.
-      {"cpu_utilization_mean", &RunSummary::cpu_utilization_mean},
-      {"host_energy_kwh", &RunSummary::host_energy_kwh},
-      {"grid_energy_kwh", &RunSummary::grid_energy_kwh},
-      {"battery_charge_left_kwh", &RunSummary::battery_charge_left_kwh},
-      {"peak_power_kw", &RunSummary::peak_power_kw},
-      {"carbon_operational_kg", &RunSummary::carbon_operational_kg},
-      {"carbon_embodied_kg", &RunSummary::carbon_embodied_kg},
-      {"carbon_total_kg", &RunSummary::carbon_total_kg},
-      {"recorded_wait_mean_s", &RunSummary::recorded_wait_mean_s, optional},
-      {"recorded_wait_p95_s", &RunSummary::recorded_wait_p95_s, optional},
-      {"energy_cost", &RunSummary::energy_cost, optional},
-      {"demand_cost", &RunSummary::demand_cost, optional},
-      {"total_cost", &RunSummary::total_cost, optional},
-      {"host_boots", &RunSummary::host_boots, optional},
-      {"host_off_share", &RunSummary::host_off_share, optional},
-  });
+  static const std::vector<SummaryColumn> columns = make_summary_columns();
   return columns;
+}
+
+SummaryValue RunSummary::operator[](const SummaryColumn& column) const {
+  return figures.at(static_cast<std::size_t>(&column - summary_columns().data()));
+}
+
+SummaryValue RunSummary::operator[](std::string_view name) const {
+  const auto column = std::ranges::find(summary_columns(), name, &SummaryColumn::name);
+  invariant(column != summary_columns().end(), "the summary has this column");
+  return (*this)[*column];
+}
+
+RunSummary summarise_schedule(const Schedule& schedule, const Topology& topology) {
+  ScheduleFacts facts{schedule, topology};
+  add_up_tasks(facts);
+  RunSummary summary{.tasks_unplaceable = facts.unplaceable, .tasks_slowed_to_limit = facts.slowed_to_limit};
+  compute_figures(summary, facts);
+  return summary;
+}
+
+void summarise_replay(RunSummary& summary, const Scenario& scenario, const Replay& replay,
+                      std::span<const SiteSupply> sites, Millis end) {
+  ReplayFacts facts{scenario, replay, sites, end};
+  add_up_sites(facts);
+  compute_figures(summary, facts);
+  for (std::size_t index = original_summary_columns; index < summary.figures.size(); ++index) {
+    if (!summary_columns()[index].is_used_in(scenario)) summary.figures[index].reset();
+  }
 }
 
 }  // namespace rackcast

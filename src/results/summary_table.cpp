@@ -12,23 +12,19 @@
 namespace rackcast {
 namespace {
 
-template <class Number>
-Column column_of_figures(std::string_view name, std::optional<Number> RunSummary::* member, std::size_t rows,
+Column column_of_figures(const SummaryColumn& figure, std::size_t rows,
                          const std::function<const RunSummary&(std::size_t)>& summary_of_row) {
-  Column column{.name = std::string(name), .kind = CellKind::number};
-  std::vector<Number> values(rows);
-  column.is_present.resize(rows);
+  Column column{.name = std::string(figure.name), .kind = CellKind::number};
   for (std::size_t row = 0; row < rows; ++row) {
-    const std::optional<Number>& figure = summary_of_row(row).*member;
-    values[row] = figure.value_or(0) + 0;  // The sum turns -0.0 into 0.0.
-    column.is_present[row] = figure ? 1 : 0;
+    const SummaryValue value = summary_of_row(row)[figure];
+    column.is_present.push_back(value ? 1 : 0);
+    if (figure.type == SummaryColumn::Type::count) {
+      column.integers.push_back(static_cast<std::int64_t>(value.value_or(0)));
+    } else {
+      column.reals.push_back(value.value_or(0) + 0);  // The sum turns -0.0 into 0.0.
+    }
   }
   if (!std::ranges::contains(column.is_present, 0)) column.is_present = {};
-  if constexpr (std::is_integral_v<Number>) {
-    column.integers = std::move(values);
-  } else {
-    column.reals = std::move(values);
-  }
   return column;
 }
 
@@ -65,20 +61,13 @@ const Column& SummaryTable::at(std::string_view name) const {
   return *column;
 }
 
-std::span<const Column> SummaryTable::swept_columns() const {
-  const Column* first = &at("checkpoint_model") + 1;
-  return {first, std::max(first, &at("hosts"))};
-}
-
 void add_figures(SummaryTable& table, const std::function<const RunSummary&(std::size_t)>& summary_of_row) {
   Column memory_unit = std::move(table.columns.back());
   table.columns.pop_back();
   for (const SummaryColumn& figure : summary_columns()) {
-    Column column =
-        std::visit([&](auto member) { return column_of_figures(figure.name, member, table.rows(), summary_of_row); },
-                   figure.member);
+    Column column = column_of_figures(figure, table.rows(), summary_of_row);
     const bool has_value = column.is_present.empty() || std::ranges::contains(column.is_present, 1);
-    if (has_value || !figure.is_optional) table.columns.push_back(std::move(column));
+    if (has_value || figure.presence == SummaryColumn::Presence::always) table.columns.push_back(std::move(column));
   }
   table.columns.insert(std::ranges::find(table.columns, "cores", &Column::name) + 1, std::move(memory_unit));
 }

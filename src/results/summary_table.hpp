@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -17,15 +16,13 @@ struct SummaryTable {
   std::vector<Column> columns;
 
   [[nodiscard]] std::size_t rows() const { return columns.empty() ? 0 : columns.front().size(); }
-  // Null if the table lacks it.
+  // Null if the table lacks the column.
   [[nodiscard]] const Column* find(std::string_view name) const;
-  // Refuses a table that lacks it.
+  // Refuses a table that lacks the column.
   [[nodiscard]] const Column& at(std::string_view name) const;
-  // Those that are named as a swept path.
-  [[nodiscard]] std::span<const Column> swept_columns() const;
 };
 
-// Completes a table that says which run each row is, and ends with `memory_unit`.
+// Adds the figures to a table whose columns say which run each row is. Its last column must be `memory_unit`.
 void add_figures(SummaryTable& table, const std::function<const RunSummary&(std::size_t)>& summary_of_row);
 
 void write_summary_csv(const SummaryTable& table, const std::filesystem::path& file);

@@ -14,30 +14,28 @@ constexpr std::size_t checksum_digits = 16;
 
 std::string checksum_of(std::string_view text) { return fingerprint_of(text).text().substr(0, checksum_digits); }
 
-void read_figure(RunSummary::Count& figure, const Json& value) { figure = value.integer(); }
-void read_figure(RunSummary::Amount& figure, const Json& value) { figure = value.number(); }
-
 Json member_or_null(const Json& object, std::string_view key) {
   return object.find(key) != nullptr ? *object.find(key) : Json();
 }
 
-// The column of each figure in a journal's lines. Empty unless this is a heading, and every name in it is known.
-std::vector<const SummaryColumn*> columns_in(std::string heading) {
+// For each figure of a journal's lines, the number of its column in the summary. The list is empty unless this is a
+// heading in which every name is known.
+std::vector<std::size_t> columns_in(std::string heading) {
   Json json;
   Warnings none;
   Problems().attempt([&] { json = parse_json(std::move(heading), "", none); });
   if (member_or_null(json, "format").integer() != journal_format) return {};
   const Json names = member_or_null(json, "figures");
-  std::vector<const SummaryColumn*> columns;
+  std::vector<std::size_t> columns;
   for (const Json& name : names.items()) {
     const auto known = std::ranges::find(summary_columns(), name.text(), &SummaryColumn::name);
     if (known == summary_columns().end()) return {};
-    columns.push_back(&*known);
+    columns.push_back(static_cast<std::size_t>(known - summary_columns().begin()));
   }
   return columns;
 }
 
-std::optional<RunRecord> record_in(std::string_view line, std::span<const SummaryColumn* const> columns) {
+std::optional<RunRecord> record_in(std::string_view line, std::span<const std::size_t> columns) {
   if (line.size() <= checksum_digits) return std::nullopt;
   const std::string_view text = line.substr(checksum_digits + 1);
   if (!line.starts_with(checksum_of(text))) return std::nullopt;
@@ -48,13 +46,13 @@ std::optional<RunRecord> record_in(std::string_view line, std::span<const Summar
   const Json figures = member("figures");
   const Json tables = member("tables");
   const Json findings = member("findings");
-  if (figures.items().size() != columns.size()) return std::nullopt;
+  const std::size_t count = figures.items().size();
+  if (count > columns.size() || count < std::min(columns.size(), original_summary_columns)) return std::nullopt;
   RunRecord record{.scenario = member("scenario").integer().value_or(-1),
                    .seed = member("seed").integer().value_or(0),
                    .inputs = Fingerprint::from_text(member("inputs").text()).value_or(Fingerprint{})};
-  for (std::size_t index = 0; index < columns.size(); ++index) {
-    std::visit([&](auto figure) { read_figure(record.summary.*figure, figures.items()[index]); },
-               columns[index]->member);
+  for (std::size_t index = 0; index < count; ++index) {
+    record.summary.figures[columns[index]] = figures.items()[index].number();
   }
   record.summary.tasks_unplaceable = member("unplaceable").integer().value_or(0);
   record.summary.tasks_slowed_to_limit = member("slowed_to_limit").integer().value_or(0);
@@ -100,10 +98,10 @@ std::optional<std::filesystem::path> RunRecord::damaged_table_in(const std::file
   return std::nullopt;
 }
 
-std::string journal_heading() {
+std::string journal_heading(std::span<const SummaryColumn> columns) {
   JsonWriter writer(JsonWriter::Layout::compact);
   writer.begin_object().key("format").value(journal_format).key("figures").begin_list();
-  for (const SummaryColumn& column : summary_columns()) writer.value(column.name);
+  for (const SummaryColumn& column : columns) writer.value(column.name);
   return writer.end_list().end_object().text();
 }
 
@@ -117,8 +115,18 @@ std::string journal_line(const RunRecord& record) {
     writer.end_list();
   }
   writer.key("figures").begin_list();
-  for (const SummaryColumn& column : summary_columns()) {
-    std::visit([&](auto figure) { writer.value(record.summary.*figure); }, column.member);
+  // Later figures that the run lacks are left off, so that the line also fits under the heading of an earlier release.
+  std::span columns = summary_columns();
+  while (columns.size() > original_summary_columns && !record.summary[columns.back()]) {
+    columns = columns.first(columns.size() - 1);
+  }
+  for (const SummaryColumn& column : columns) {
+    const SummaryValue figure = record.summary[column];
+    if (figure && column.type == SummaryColumn::Type::count) {
+      writer.value(static_cast<std::int64_t>(*figure));
+    } else {
+      writer.value(figure);
+    }
   }
   writer.end_list().key("unplaceable").value(record.summary.tasks_unplaceable);
   writer.key("slowed_to_limit").value(record.summary.tasks_slowed_to_limit).key("findings").begin_list();
@@ -138,7 +146,7 @@ void read_journal(const std::filesystem::path& file, const std::function<void(Ru
   if (!source && std::filesystem::exists(file, error)) throw InputError(Place{file.string()}, "cannot be read");
   std::string line;
   std::getline(source, line);
-  const std::vector<const SummaryColumn*> columns = columns_in(line);
+  const std::vector<std::size_t> columns = columns_in(line);
   while (!columns.empty() && std::getline(source, line)) {
     if (std::optional<RunRecord> record = record_in(line, columns)) on_record(std::move(*record));
   }

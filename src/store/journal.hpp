@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,7 +18,8 @@ namespace rackcast {
 inline constexpr std::int64_t journal_format = 1;
 
 // The last release that changed what some inputs give. `--resume` takes over the runs of every release since, so this
-// stays as it is when the program's version rises. Raise it with a corrected result, or a figure that old runs lack.
+// stays as it is when the program's version rises. Raise it with a corrected result. A new figure of the summary
+// needs no new revision; see `SummaryColumn::is_used`.
 inline constexpr std::string_view results_revision = "0.3.0";
 
 // The bytes of a run's tables, in the order of `all_tables`; 0 for one that it does not export.
@@ -46,7 +48,7 @@ struct RunRecord {
 };
 
 // Lines without their ends. A journal starts with the heading.
-[[nodiscard]] std::string journal_heading();
+[[nodiscard]] std::string journal_heading(std::span<const SummaryColumn> columns = summary_columns());
 [[nodiscard]] std::string journal_line(const RunRecord& record);
 
 // Passes over torn and damaged lines. A file that is not there has no records. Figures are found by the names in the

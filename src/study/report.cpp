@@ -7,8 +7,9 @@
 #include "results/report/page.hpp"
 #include "results/report/study_page.hpp"
 #include "store/earlier_results.hpp"
-#include "store/public_summary.hpp"
 #include "store/results_lock.hpp"
+#include "study/public_summary.hpp"
+#include "study/setting_labels.hpp"
 
 namespace rackcast {
 namespace {
@@ -52,6 +53,7 @@ void write_study_report(const StudyResults& results, const RunGrid& grid, const 
   const SummaryTable summary = public_summary_of(results.summary);
   StudyPage page{.title = page_title_of(results.folder),
                  .summary = summary,
+                 .settings = label_settings(summary),
                  .warnings = {.shown = findings, .count = std::max(results.warnings.size(), findings.size())},
                  .baseline = baseline};
   // Runs that were taken over from an earlier study can have a digest that this one would not give them.

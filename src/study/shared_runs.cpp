@@ -7,7 +7,6 @@
 #include "io/files/safe_file.hpp"
 #include "replay/replay.hpp"
 #include "results/report/chart_data.hpp"
-#include "results/summarise.hpp"
 #include "results/tables.hpp"
 
 namespace rackcast {

@@ -25,7 +25,7 @@ const SummaryColumn& summary_column_called(std::string_view name) {
 std::optional<double> figure_of_worst_run(const SizeCondition& condition, std::span<const RunSummary> runs) {
   std::optional<double> worst;
   for (const RunSummary& run : runs) {
-    const std::optional<double> figure = condition.column->value_in(run);
+    const std::optional<double> figure = run[*condition.column];
     if (!figure) return std::nullopt;
     if (!worst || (condition.is_upper_bound ? *figure > *worst : *figure < *worst)) worst = figure;
   }
@@ -109,7 +109,7 @@ class SizeSearch {
     if (std::ranges::any_of(request_.conditions, bounds_loss)) return 0;
     double extra = 0;
     for (std::size_t run = 0; run < std::min(runs.size(), runs_at_most_.size()); ++run) {
-      extra = std::max(extra, runs[run].work_lost_share.value() - runs_at_most_[run].work_lost_share.value());
+      extra = std::max(extra, runs[run]["work_lost_share"].value() - runs_at_most_[run]["work_lost_share"].value());
     }
     return extra > negligible_work_lost_share ? extra : 0;
   }
@@ -153,7 +153,7 @@ Json size_figures_json(std::span<const SizeCondition> conditions, const SizeTria
     const std::string_view name = conditions[index].column->name;
     const std::optional<double> figure = trial.figures[index];
     if (figures.find(name) != nullptr && conditions[index].holds_for(figure)) continue;
-    const bool is_count = std::holds_alternative<RunSummary::Count RunSummary::*>(conditions[index].column->member);
+    const bool is_count = conditions[index].column->type == SummaryColumn::Type::count;
     Json value;
     if (figure) value = is_count ? Json::of_integer(static_cast<std::int64_t>(*figure)) : Json::of_real(*figure);
     figures = figures.with(name, std::move(value));

@@ -34,6 +34,19 @@ std::string labels_as_text(const ScenarioLabels& labels) {
   return writer.text();
 }
 
+// The names of the figures after the original ones that a scenario uses. Runs that were stored without them are thus
+// made again, while the fingerprints of all other scenarios stay as they are.
+std::string later_figures_of(const Experiment& experiment, std::size_t index) {
+  const std::span later = summary_columns().subspan(original_summary_columns);
+  if (later.empty()) return "";
+  const Scenario scenario = experiment.unsampled_scenario(index, 0).scenario;
+  std::string names;
+  for (const SummaryColumn& column : later) {
+    if (column.is_used_in(scenario)) names += fmt(" {}", column.name);
+  }
+  return names;
+}
+
 }  // namespace
 
 std::vector<PlannedRun> Study::missing_runs(std::size_t shard, const RunRecords& finished) const {
@@ -58,11 +71,11 @@ Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_t
     throw_if_stopped(reporter.stop);
     std::string text = fmt("{} {}", results_revision, experiment.settings(scenario));
     for (const std::filesystem::path& file : experiment.trace_files(scenario)) text += traces.at(file.string());
-    inputs[scenario] = fingerprint_of(text);
+    inputs[scenario] = fingerprint_of(text + later_figures_of(experiment, scenario));
     rows[scenario] = fingerprint_of(inputs[scenario].text() + labels_as_text(experiment.labels(scenario)));
   });
-  std::string whole =
-      fmt("{} {} {} {} ", journal_heading(), grid.seeds, grid.initial_seed, join(experiment.swept_paths(), " "));
+  std::string whole = fmt("{} {} {} {} ", journal_heading(summary_columns().first(original_summary_columns)),
+                          grid.seeds, grid.initial_seed, join(experiment.swept_paths(), " "));
   for (const Fingerprint& row : rows) whole += row.text();
   return {.experiment = experiment,
           .grid = grid,

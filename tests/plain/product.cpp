@@ -60,7 +60,7 @@ Outcome product_outcome(const Scenario& scenario) {
     outcome.rows(table) = read_rows(scratch.path() / (std::string(table_name(table)) + ".parquet"));
   }
   for (const SummaryColumn& column : summary_columns()) {
-    const std::optional<double> value = column.value_in(summary);
+    const std::optional<double> value = summary[column];
     outcome.summary.push_back({column.name, value ? Value(exactly(*value)) : null_value});
   }
   outcome.summary.push_back({"tasks_unplaceable", exactly(static_cast<double>(summary.tasks_unplaceable))});

@@ -211,8 +211,8 @@ TEST(RandomScenarios, ADeferredTaskThatCouldMeetItsDeadlineDoes) {
       task.deadline = std::max(task.deadline, round_up(task.submission, one_second) + one_second + task.duration);
     }
     const RunSummary summary = run_product(draft.build(), {});
-    waited_s += std::max(0.0, summary.wait_max_s.value_or(0) - 1);
-    return summary.tasks_late == 0 ? Fault() : fmt("{} tasks are late", *summary.tasks_late);
+    waited_s += std::max(0.0, summary["wait_max_s"].value_or(0) - 1);
+    return summary["tasks_late"] == 0 ? Fault() : fmt("{} tasks are late", *summary["tasks_late"]);
   });
   EXPECT_GT(waited_s, 0) << "no task was deferred";
 }
@@ -344,9 +344,9 @@ TEST(RandomScenarios, TheSummaryIsTheSameWhateverIsExported) {
       }
       const RunSummary summary = run_product(scenario, Scratch().path());
       for (const SummaryColumn& column : summary_columns()) {
-        if (column.value_in(summary) == column.value_in(without_tables)) continue;
+        if (summary[column] == without_tables[column]) continue;
         return fmt("with a sample every {} ms, {} is {} and not {}", scenario.exports.interval.count(), column.name,
-                   column.value_in(summary).value_or(-1), column.value_in(without_tables).value_or(-1));
+                   summary[column].value_or(-1), without_tables[column].value_or(-1));
       }
     }
     return std::nullopt;

@@ -80,8 +80,8 @@ TEST_F(StudyPlan, ProgressRisesOnceFromZeroToOneAndSummariesNeedNoFolder) {
   EXPECT_TRUE(std::ranges::is_sorted(shares));
   EXPECT_LT(shares.front(), 0.5);
   EXPECT_NEAR(shares.back(), 1, 1e-9);
-  EXPECT_EQ(summaries.at(3).hosts, 2);
-  EXPECT_EQ(summaries[3].grid_energy_kwh, 2 * summaries[1].grid_energy_kwh.value());
+  EXPECT_EQ(summaries.at(3)["hosts"], 2);
+  EXPECT_EQ(summaries[3]["grid_energy_kwh"], 2 * summaries[1]["grid_energy_kwh"].value());
   EXPECT_FALSE(exists(*source.output_folder));
 }
 
@@ -96,16 +96,21 @@ TEST_F(StudyPlan, ATraceThatChangesAfterItWasReadIsRefused) {
 }
 
 TEST(StudyJournal, KeepsEveryBitAndReadsNoPartOfALine) {
+  RunSummary summary{.tasks_unplaceable = 2};
+  const auto set = [&](std::string_view name, double value) {
+    const auto column = std::ranges::find(summary_columns(), name, &SummaryColumn::name);
+    summary.figures.at(static_cast<std::size_t>(column - summary_columns().begin())) = value;
+  };
+  set("hosts", 0x1p53 - 1);
+  set("makespan_s", 0.1 + 0.2);
+  set("wait_mean_s", 5e-324);
+  set("wait_max_s", 1.2345678901234567e20);
+  set("total_cost", -7);
   const RunRecord record{.scenario = 3,
                          .seed = INT64_MIN,
                          .inputs = fingerprint_of("settings"),
                          .tables = TableSizes{1, 0, 3, 4, 5, 6},
-                         .summary = {.hosts = (std::int64_t{1} << 60) + 1,
-                                     .makespan_s = 0.1 + 0.2,
-                                     .wait_mean_s = 5e-324,
-                                     .wait_max_s = 1.2345678901234567e20,
-                                     .total_cost = -7,
-                                     .tasks_unplaceable = 2},
+                         .summary = summary,
                          .findings = {{"kind", "two\nlines, \"quoted\" // é"}}};
   const std::string line = journal_line(record);
   std::string text = journal_heading() + "\n";

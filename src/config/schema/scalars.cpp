@@ -215,4 +215,9 @@ Json respell_scalar(const Json& written, const Key& key, const KeyPath& path, bo
   }
 }
 
+std::string_view bare_unit_of(const Key& key) {
+  if (key.kind == ValueKind::datacenter_energy) return "J";
+  return key.unit.empty() ? trim(number_form(key.kind).unit) : key.unit;
+}
+
 }  // namespace rackcast

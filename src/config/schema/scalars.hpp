@@ -11,4 +11,7 @@ namespace rackcast {
 [[nodiscard]] Json respell_scalar(const Json& written, const Key& key, const KeyPath& path, bool is_opendc3,
                                   Findings& findings);
 
+// The unit in which a bare number is read for this key, such as "MHz". Empty if it has none.
+[[nodiscard]] std::string_view bare_unit_of(const Key& key);
+
 }  // namespace rackcast

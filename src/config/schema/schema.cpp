@@ -65,6 +65,11 @@ std::vector<std::string_view> Key::choice_names() const {
   return names;
 }
 
+Key Key::in_unit(std::string_view symbol) && {
+  unit = symbol;
+  return std::move(*this);
+}
+
 Key key_of(std::string_view name, ValueKind kind, Bounds bounds) {
   return {.name = name, .kind = kind, .bounds = bounds};
 }

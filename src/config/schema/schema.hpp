@@ -82,6 +82,7 @@ struct Key {
   std::string_view types;    // The values of the object's `type` under which the key is known; empty for all.
   std::string_view opendc3;  // Names that count before `name` in an OpenDC3 file, and after it elsewhere.
   std::string_view older;    // Names that count last.
+  std::string_view unit;     // Of a plain number, whose kind names no unit. The report shows it.
   bool is_required = false;
   bool is_list = false;
   bool keeps_null = false;   // Null has a meaning of its own: as the value, or in the list.
@@ -89,6 +90,7 @@ struct Key {
   std::uint8_t table = 0;    // Of a column.
 
   [[nodiscard]] Key required() &&;
+  [[nodiscard]] Key in_unit(std::string_view symbol) &&;
   [[nodiscard]] Key list() &&;
   [[nodiscard]] Key nullable() &&;
   [[nodiscard]] Key spelling() &&;

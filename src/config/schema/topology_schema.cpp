@@ -131,8 +131,8 @@ void check_lifetime(const Fields& owner, const KeyPath& path, Findings& findings
 const ObjectSchema& host_shape() {
   using enum ValueKind;
   constexpr Bounds seconds{0, longest_setting_ms / 1000};
-  static const ObjectSchema saving{{key_of("idleSeconds", integer, seconds).required(),
-                                    key_of("bootSeconds", integer, seconds).required(),
+  static const ObjectSchema saving{{key_of("idleSeconds", integer, seconds).in_unit("s").required(),
+                                    key_of("bootSeconds", integer, seconds).in_unit("s").required(),
                                     key_of("bootPower", power, host_power_bounds).required(),
                                     key_of("offPower", power, host_power_bounds).required()}};
   static const ObjectSchema shape{
@@ -143,8 +143,9 @@ const ObjectSchema& host_shape() {
                power_model_key("gpuPowerModel"),
                distribution_key("cpuDistributionPolicy").in_opendc3("cpuDistribution"),
                distribution_key("gpuDistributionPolicy").in_opendc3("gpuDistribution"),
-               object_key("powerSaving", saving), key_of("embodiedCarbon", number, from_zero).or_else(1000),
-               key_of("expectedLifetime", number, from_zero).or_else(5)},
+               object_key("powerSaving", saving),
+               key_of("embodiedCarbon", number, from_zero).in_unit("kg CO₂").or_else(1000),
+               key_of("expectedLifetime", number, from_zero).in_unit("years").or_else(5)},
       .finish = finish_host,
       .check = check_lifetime};
   return shape;
@@ -183,8 +184,8 @@ ObjectSchema battery_shape(ValueKind energy_kind) {
                    key_of("chargingSpeed", power, {0, 1e12}).required(),
                    key_of("initialCharge", energy_kind, from_zero).or_else(0.0),
                    object_key("batteryPolicy", policy).in_opendc3("policy").required(),
-                   key_of("embodiedCarbon", number, from_zero).or_else(0.0),
-                   key_of("expectedLifetime", number, from_zero).or_else(0.0)},
+                   key_of("embodiedCarbon", number, from_zero).in_unit("kg CO₂").or_else(0.0),
+                   key_of("expectedLifetime", number, from_zero).in_unit("years").or_else(0.0)},
           .check = check_battery};
 }
 

@@ -16,8 +16,9 @@ constexpr std::size_t most_shown_runs = 10'000;
 constexpr std::size_t most_bytes_of_runs = 5'000'000;
 
 // Each distinct value once, and for each run its number.
-void put_setting(JsonWriter& json, const Column& column, std::span<const std::size_t> rows) {
-  json.begin_object().key("name").value(column.name).key("is_number").value(column.kind == CellKind::number);
+void put_setting(JsonWriter& json, const Column& column, const SettingLabel& words, std::span<const std::size_t> rows) {
+  json.begin_object().key("name").value(column.name).key("label").value(words.label).key("unit").value(words.unit);
+  json.key("is_number").value(column.kind == CellKind::number);
   std::unordered_map<std::string, std::size_t> codes_by_text;
   std::unordered_map<std::string, std::size_t> uses_of_label;
   std::vector<std::size_t> codes;
@@ -50,8 +51,8 @@ void put_figure_column(JsonWriter& json, const Column& column, std::span<const s
 std::string runs_json(const StudyPage& page, const Baseline& baseline, std::span<const std::size_t> rows) {
   JsonWriter json(JsonWriter::Layout::compact);
   json.begin_object().key("count").value(rows.size()).key("settings").begin_list();
-  for (const Column& column : std::span(page.summary.columns.data(), &page.summary.at("hosts"))) {
-    put_setting(json, column, rows);
+  for (std::size_t index = 0; index < page.settings.size(); ++index) {
+    put_setting(json, page.summary.columns[index], page.settings[index], rows);
   }
   json.end_list().key("figures").begin_object();
   for (const SummaryColumn& figure : summary_columns()) {
@@ -60,6 +61,18 @@ std::string runs_json(const StudyPage& page, const Baseline& baseline, std::span
   json.end_object().key("baselines").begin_list();
   for (const std::size_t row : rows) json.value(std::ranges::lower_bound(rows, baseline.row_for(row)) - rows.begin());
   return json.end_list().end_object().text();
+}
+
+void put_figure_labels(JsonWriter& json) {
+  auto figures = std::ranges::to<std::vector>(summary_columns());
+  std::ranges::stable_sort(figures, {}, &SummaryColumn::topic);
+  json.key("figures").begin_list();
+  for (const SummaryColumn& figure : figures) {
+    json.begin_object().key("key").value(figure.name).key("label").value(figure.label).key("unit").value(figure.unit);
+    json.key("meaning").value(figure.meaning).key("less_is_better").value(figure.goal == SummaryColumn::Goal::less);
+    json.end_object();
+  }
+  json.end_list().key("negligible_work_lost_share").value(negligible_work_lost_share);
 }
 
 void refuse_figures_that_are_text(const SummaryTable& summary) {
@@ -91,6 +104,7 @@ void write_study_page(const StudyPage& page, const std::filesystem::path& file) 
   json.key("run_count").value(page.summary.rows()).key("seed_count").value(seeds);
   json.key("baseline").value(page_label(baseline.label()));
   json.key("is_one_baseline").value(baseline.is_one_scenario());
+  put_figure_labels(json);
   json.key("runs").raw(runs).key("digests").begin_object();
   for (const auto& [row, digest] : page.digests) {
     json.key(std::to_string(std::ranges::lower_bound(rows, row) - rows.begin())).raw(digest);

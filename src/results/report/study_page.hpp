@@ -5,15 +5,22 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "results/report/page.hpp"
 #include "results/summary_table.hpp"
 
 namespace rackcast {
 
+struct SettingLabel {
+  std::string label;
+  std::string_view unit;
+};
+
 struct StudyPage {
   std::string title;
   const SummaryTable& summary;
+  std::vector<SettingLabel> settings;  // One for each column of the summary before the figures.
   PageWarnings warnings;
   std::map<std::size_t, std::string_view> digests;  // By row; see `ChartData::text_for`.
   std::string_view baseline = "0";                  // See `Baseline`.

@@ -1,4 +1,4 @@
-#include "store/public_summary.hpp"
+#include "study/public_summary.hpp"
 
 #include <algorithm>
 #include <map>
