@@ -36,4 +36,7 @@ inline constexpr double joules_per_kwh = 3.6e6;
   return static_cast<std::int64_t>(std::fmax(-limit, std::fmin(std::floor(raised), limit)));
 }
 
+// No core is slower than this, and none is faster than as many GHz, so a smaller bare number was meant as GHz.
+inline constexpr double least_bare_core_speed_mhz = 10;
+
 }  // namespace rackcast

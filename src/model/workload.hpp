@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -13,7 +14,7 @@
 
 namespace rackcast {
 
-// A stretch of steady demand, longer than 0. It begins where the one before it ends.
+// A stretch of steady demand, longer than 0 ms. A fragment begins where the fragment before it ends.
 struct Fragment {
   Millis end;  // From the start of its task, so that a position is found by bisection.
   double cpu_mhz;
@@ -25,10 +26,10 @@ struct Demand {
   bool operator==(const Demand&) const = default;
 };
 
-// A task's demand over time, on each of its hosts. It borrows its arrays.
+// A task's demand over time, on each of its hosts. A profile borrows its arrays.
 struct Profile {
   std::span<const Fragment> fragments;
-  const double* gpu_mhz = nullptr;  // One for each fragment; null unless some is above 0.
+  const double* gpu_mhz = nullptr;  // One demand for each fragment. Null if the task never uses a GPU.
 
   [[nodiscard]] Millis length() const { return fragments.empty() ? Millis{0} : fragments.back().end; }
   [[nodiscard]] bool uses_gpu() const { return gpu_mhz != nullptr; }
@@ -37,9 +38,11 @@ struct Profile {
   }
 };
 
-inline constexpr std::int32_t no_partition = -1;
+// The code of a label that a task does not have.
+inline constexpr std::int32_t no_label = -1;
+inline constexpr std::int32_t no_partition = no_label;
 
-// Times count from time zero. Cores, memory and GPUs are for each of its hosts.
+// Times count from time zero. Cores, memory and GPUs are for each of the task's hosts.
 struct Task {
   Profile profile;
   std::string_view name;
@@ -54,7 +57,7 @@ struct Task {
   std::int32_t cpu_count = 0;
   std::int32_t gpu_count = 0;
   std::int32_t node_count = 1;
-  std::int32_t partition = no_partition;  // An index into `TaskSet::partitions`.
+  std::int32_t partition = no_label;  // An index into `TaskSet::partitions`.
   bool deferrable = false;
 };
 
@@ -64,7 +67,7 @@ struct TaskSet {
   std::vector<std::string> partitions;
 
   // The children of task i are child_ids[child_offsets[i]] up to child_offsets[i + 1], each once and in
-  // task order. Both are empty if no task has a child. There is no cycle.
+  // task order. Both vectors are empty if no task has a child. There is no cycle.
   std::vector<std::uint32_t> child_offsets;
   std::vector<TaskId> child_ids;
 
@@ -76,6 +79,25 @@ struct TaskSet {
     return std::span(child_ids).subspan(child_offsets[index], child_offsets[index + 1] - child_offsets[index]);
   }
 };
+
+// A label is a text column of a workload whose values repeat. The task set lists each text once, in the order of
+// first use, and a task holds only an index into that list, so a copy of a task has all its labels. Tasks in the
+// partitions "gpu", "cpu", "" and "gpu" have the codes 0, 1, `no_label` and 0, and the texts are {"gpu", "cpu"}.
+struct LabelColumn {
+  const char* name;  // Of the column in a trace, of the field of sacct, and of the attribute of a task in Python.
+  std::int32_t Task::* code;
+  std::vector<std::string> TaskSet::* texts;
+
+  [[nodiscard]] std::optional<std::string_view> text_of(const Task& task, const TaskSet& set) const {
+    if (task.*code == no_label) return std::nullopt;
+    return (set.*texts)[static_cast<std::size_t>(task.*code)];
+  }
+};
+
+// The readers of traces, the import of sacct and Python's tasks all follow this table.
+inline constexpr auto label_columns = std::to_array<LabelColumn>({
+    {"partition", &Task::partition, &TaskSet::partitions},
+});
 
 enum class MemoryUnit { mib, kb };
 enum class Scaling { no_delay, perfect };

@@ -147,8 +147,14 @@ void bind_host(nb::module_& module) {
 
 void bind_task(nb::module_& module) {
   using Self = const TaskObject&;
-  nb::class_<TaskObject>(module, "Task", nb::is_final())
-      .def_prop_ro("id", [](Self self) { return self.task().id; })
+  nb::class_<TaskObject> task(module, "Task", nb::is_final());
+  for (const LabelColumn& label : label_columns) {
+    task.def_prop_ro(label.name, [&label](Self self) {
+      const std::optional<std::string_view> text = label.text_of(self.task(), *self.run->scenario.workload.tasks);
+      return text ? nb::object(to_python_text(*text)) : nb::object(nb::none());
+    });
+  }
+  task.def_prop_ro("id", [](Self self) { return self.task().id; })
       .def_prop_ro("name", [](Self self) { return to_python_text(self.task().name); })
       .def_prop_ro("node_count", [](Self self) { return self.task().node_count; })
       .def_prop_ro("cpu_count", [](Self self) { return self.task().cpu_count; })

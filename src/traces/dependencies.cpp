@@ -10,7 +10,8 @@
 namespace rackcast {
 namespace {
 
-// Each row is a parent of the next. The search keeps its own stack, since a chain may have millions of tasks.
+// Gives the rows of a cycle, each a parent of the next, or none. The search keeps its own stack, since a chain may have
+// millions of tasks.
 std::vector<std::uint32_t> find_cycle(const std::vector<RowDependency>& dependencies, std::size_t rows) {
   if (dependencies.empty()) return {};
   std::vector<std::size_t> next_edge(rows + 1);

@@ -17,7 +17,7 @@ struct RowDependency {
 };
 
 struct DependencyCycle {
-  std::size_t row;  // Of a task on it.
+  std::size_t row;  // The row of one task on the cycle.
   std::string message;
 };
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstring>
 #include <numeric>
-#include <unordered_map>
 #include <utility>
 
 #include "base/huge_pages.hpp"
@@ -15,17 +15,17 @@ namespace {
 
 // The three columns of a batch stay in the first two levels of the cache.
 constexpr std::size_t fragment_batch_rows = 4096;
-// A task that crosses into the next stripe is copied, so stripes are long.
-constexpr std::size_t least_stripe_rows = std::size_t{1} << 18U;
+// A task whose fragments cross into the next row group range is copied, so the ranges are long.
+constexpr std::size_t least_range_rows = std::size_t{1} << 18U;
 constexpr std::size_t longest_run = std::size_t{1} << 30U;
 
-// The library's comparison is the fastest that the machine has, and stops at the first difference.
+// memcmp is the fastest comparison that the machine has, and it stops at the first difference.
 template <class Value>
 bool is_constant(std::span<const Value> values) {
   return values.size() < 2 || std::memcmp(values.data(), values.data() + 1, values.size_bytes() - sizeof(Value)) == 0;
 }
 
-// All that a check of the values has to see.
+// A check of the values needs to see only the first of them if all are equal.
 template <class Value>
 std::span<const Value> without_repeats(std::span<const Value> values) {
   return !values.empty() && is_constant(values) ? values.first(1) : values;
@@ -33,7 +33,7 @@ std::span<const Value> without_repeats(std::span<const Value> values) {
 
 // The loops below have no branch, so that the compiler turns them into vector code.
 
-// Whether all are from 1 ms to some 550 years.
+// Whether all durations are from 1 ms to some 550 years.
 bool are_plain_durations(std::span<const std::int64_t> durations) {
   std::uint64_t bits = 0;
   for (const std::int64_t duration : without_repeats(durations)) bits |= static_cast<std::uint64_t>(duration) - 1;
@@ -65,7 +65,7 @@ std::size_t end_of_run(std::span<const std::int32_t> ids, std::size_t first) {
   return end;
 }
 
-// One column of a piece, batch by batch.
+// Reads one column of a row group, batch by batch.
 class BatchColumn {
  public:
   BatchColumn(const ColumnSource& source, std::size_t piece, std::string_view name)
@@ -91,7 +91,7 @@ class BatchColumn {
     return values != nullptr && is_plain && view_.is_present.empty() ? *values : std::span<const Value>{};
   }
 
-  // The batch, for the general checks.
+  // A copy of the current batch, in the form that `CellChecker` takes.
   Column& copy() {
     copy_.clear();
     copy_.kind = kind();
@@ -111,10 +111,10 @@ class BatchColumn {
   Column copy_;
 };
 
-class StripeDecoder {
+class RangeDecoder {
  public:
-  StripeDecoder(const ColumnSource& source, RowGroupRange& stripe, FragmentArrays& arrays, bool joins_equal)
-      : source_(source), stripe_(stripe), arrays_(arrays), joins_equal_(joins_equal), next_(stripe.first_row) {}
+  RangeDecoder(const ColumnSource& source, RowGroupRange& range, FragmentArrays& arrays, bool joins_equal)
+      : source_(source), range_(range), arrays_(arrays), joins_equal_(joins_equal), next_(range.first_row) {}
 
   void decode_piece(std::size_t piece) {
     BatchColumn ids(source_, piece, "id");
@@ -129,12 +129,12 @@ class StripeDecoder {
       const bool is_plain = next_durations(durations, rows);
       cpu_mhz_ = next_amounts(cpu, rows, Field::cpu, std::nullopt);
       gpu_mhz_ = gpu.is_given() ? next_amounts(gpu, rows, Field::gpu, 0.0) : std::span<const double>{};
-      if (is_refused_) continue;  // Only to list the other bad cells.
-      if (!gpu_mhz_.empty() && (gpu_mhz_[0] > 0 || !is_constant(gpu_mhz_))) stripe_.uses_gpu = true;
-      if (row_ == stripe_.first_row && joins_equal_ && is_constant(cpu_mhz_)) {
+      if (is_refused_) continue;  // Reading goes on only to list the other bad cells.
+      if (!gpu_mhz_.empty() && (gpu_mhz_[0] > 0 || !is_constant(gpu_mhz_))) range_.uses_gpu = true;
+      if (row_ == range_.first_row && joins_equal_ && is_constant(cpu_mhz_)) {
         avoid_huge_page(arrays_.fragments.data() + row_, (end - row_) * sizeof(Fragment));
       }
-      add_batch(is_plain && !stripe_.uses_gpu);
+      add_batch(is_plain && !range_.uses_gpu);
     }
   }
 
@@ -144,7 +144,7 @@ class StripeDecoder {
   // Runs a check of the batch's cells, and keeps its refusal.
   template <class Check>
   bool passes(Field field, const Check& check) {
-    RefusedCells& refusals = stripe_.refused_cells[std::to_underlying(field)];
+    RefusedCells& refusals = range_.refused_cells[std::to_underlying(field)];
     if (refusals.is_full()) return false;
     CellChecker::TaskNamer task_of;
     if (field != Field::id && !ids_.empty()) task_of = [this](std::size_t index) { return shown_id(index); };
@@ -164,7 +164,7 @@ class StripeDecoder {
     return passes(Field::id, [&](const CellChecker& checker) { checker.make_ids(column); });
   }
 
-  // These two give nothing if an id is refused.
+  // `next_numbers` and `next_words` give no ids if an id of the batch is refused.
   std::span<const std::int32_t> next_numbers(BatchColumn& ids, std::size_t rows) {
     if (const auto plain = ids.next<std::int32_t>(rows); !plain.empty()) return plain;
     Column& column = ids.copy();
@@ -178,8 +178,8 @@ class StripeDecoder {
     if (words.empty() && !are_ids(ids.copy())) return {};
     id_buffer_.resize(rows);
     const auto index_of_word = [this](std::string_view word) {
-      const auto [entry, is_new] = word_indexes_.try_emplace(std::string(word), stripe_.words.size());
-      if (is_new) stripe_.words.emplace_back(word);
+      const auto [entry, is_new] = word_indexes_.try_emplace(std::string(word), range_.words.size());
+      if (is_new) range_.words.emplace_back(word);
       return entry->second;
     };
     if (words.empty()) std::ranges::transform(ids.copy().texts, id_buffer_.begin(), index_of_word);
@@ -189,7 +189,7 @@ class StripeDecoder {
     return id_buffer_;
   }
 
-  // Whether they are all plain.
+  // Gives whether the batch's durations pass `are_plain_durations`.
   bool next_durations(BatchColumn& durations, std::size_t rows) {
     durations_ = durations.next<std::int64_t>(rows);
     if (!durations_.empty() && are_plain_durations(durations_)) return true;
@@ -210,11 +210,11 @@ class StripeDecoder {
   }
 
   [[nodiscard]] std::string shown_id(std::size_t index) const {
-    return has_words_ ? in_quotes(stripe_.words[static_cast<std::size_t>(ids_[index])]) : std::to_string(ids_[index]);
+    return has_words_ ? in_quotes(range_.words[static_cast<std::size_t>(ids_[index])]) : std::to_string(ids_[index]);
   }
 
   void add_batch(bool is_plain) {
-    std::vector<FragmentRun>& runs = stripe_.runs;
+    std::vector<FragmentRun>& runs = range_.runs;
     for (std::size_t first = 0; first < ids_.size();) {
       const std::size_t end = end_of_run(ids_, first);
       const bool goes_on = first == 0 && !runs.empty() && runs.back().id == ids_[0] &&
@@ -250,7 +250,7 @@ class StripeDecoder {
     }
   }
 
-  // For rows that take time and no GPU.
+  // The fast path, for rows that last at least 1 ms and use no GPU.
   void add_plain_rows(std::size_t first, std::size_t end) {
     const std::int64_t* durations = durations_.data();
     const double* cpu_mhz = cpu_mhz_.data();
@@ -280,13 +280,13 @@ class StripeDecoder {
   }
 
   const ColumnSource& source_;
-  RowGroupRange& stripe_;
+  RowGroupRange& range_;
   FragmentArrays& arrays_;
   bool joins_equal_;
-  std::unordered_map<std::string, std::int32_t> word_indexes_;
+  boost::unordered_flat_map<std::string, std::int32_t> word_indexes_;
   bool is_refused_ = false;
 
-  // The batch.
+  // The current batch of rows.
   std::size_t row_ = 0;
   bool has_words_ = false;
   std::vector<std::int32_t> id_buffer_;
@@ -295,7 +295,7 @@ class StripeDecoder {
   std::span<const double> cpu_mhz_;
   std::span<const double> gpu_mhz_;
 
-  // The run.
+  // The current run of one task's fragments.
   std::size_t next_;
   std::size_t run_begin_ = 0;
   std::int64_t elapsed_ms_ = 0;
@@ -316,35 +316,38 @@ FragmentRows::FragmentRows(const ColumnSource& source, bool joins_equal) : sourc
   }
   const std::vector<std::size_t>& offsets = source.piece_offsets();
   for (std::size_t piece = 0; piece + 1 < offsets.size(); ++piece) {
-    if (stripes_.empty() || offsets[piece] - stripes_.back().first_row >= least_stripe_rows) {
-      stripes_.push_back({.first_piece = piece, .first_row = offsets[piece]});
+    if (ranges_.empty() || offsets[piece] - ranges_.back().first_row >= least_range_rows) {
+      ranges_.push_back({.first_piece = piece, .first_row = offsets[piece]});
     }
-    stripes_.back().end_piece = piece + 1;
+    ranges_.back().end_piece = piece + 1;
   }
 }
 
-void FragmentRows::decode(std::size_t stripe) {
-  // A copy, since neighbours in the vector share a cache line.
-  RowGroupRange own = stripes_[stripe];
-  StripeDecoder decoder(source_, own, arrays_, joins_equal_);
+void FragmentRows::decode(ThreadPool& pool) {
+  pool.for_each(ranges_.size(), [this](std::size_t index) { decode_range(index); });
+}
+
+void FragmentRows::decode_range(std::size_t index) {
+  // The thread works on a copy, since neighbouring ranges in the vector share a cache line.
+  RowGroupRange own = ranges_[index];
+  RangeDecoder decoder(source_, own, arrays_, joins_equal_);
   try {
     for (std::size_t piece = own.first_piece; piece < own.end_piece; ++piece) decoder.decode_piece(piece);
   } catch (const InputError& error) {
     own.failure = error.diagnostics();
   }
-  stripes_[stripe] = std::move(own);
+  ranges_[index] = std::move(own);
 }
 
 void FragmentRows::throw_if_refused() const {
   Problems problems;
   for (std::size_t field = 0; field < fragment_fields; ++field) {
     RefusedCells refusals;
-    for (const RowGroupRange& stripe : stripes_) refusals.add(stripe.refused_cells[field].cells());
+    for (const RowGroupRange& range : ranges_) refusals.add(range.refused_cells[field].cells());
     problems.attempt([&] { refusals.throw_if_any(); });
   }
-  const auto failed =
-      std::ranges::find_if(stripes_, [](const RowGroupRange& stripe) { return !stripe.failure.empty(); });
-  if (failed != stripes_.end()) problems.attempt([&] { throw InputError(failed->failure); });
+  const auto failed = std::ranges::find_if(ranges_, [](const RowGroupRange& range) { return !range.failure.empty(); });
+  if (failed != ranges_.end()) problems.attempt([&] { throw InputError(failed->failure); });
   problems.throw_if_any();
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/big_array.hpp"
+#include "base/thread_pool.hpp"
 #include "io/parquet/column_source.hpp"
 #include "model/workload.hpp"
 #include "traces/cells.hpp"
@@ -21,15 +22,15 @@ struct FragmentArrays {
 
 // Adjacent rows of one task, as fragments that count their time from the first of them.
 struct FragmentRun {
-  std::int32_t id;  // Or an index into the stripe's `words`.
+  std::int32_t id;  // With `has_word`, an index into the range's `words`.
   std::uint32_t fragments : 31;
   std::uint32_t has_word : 1;
 };
 
 inline constexpr std::size_t fragment_fields = 4;  // id, duration, cpu_usage and gpu_usage.
 
-// Some pieces of a fragment table that one thread decodes. Its runs lie back to back in the arrays, from the
-// position of its first row on.
+// Consecutive row groups (pieces) of a fragment table, which one thread decodes. The range's runs lie back to back in
+// the arrays, from the position of its first row on.
 struct RowGroupRange {
   std::size_t first_piece = 0;
   std::size_t end_piece = 0;
@@ -46,19 +47,20 @@ class FragmentRows {
  public:
   FragmentRows(const ColumnSource& source, bool joins_equal);
 
-  // Different stripes may be decoded side by side.
-  void decode(std::size_t stripe);
-  // After all have been decoded, and before they are used.
+  // Decodes the row group ranges side by side. Call `throw_if_refused` before using the fragments.
+  void decode(ThreadPool& pool);
   void throw_if_refused() const;
 
-  [[nodiscard]] const std::vector<RowGroupRange>& stripes() const { return stripes_; }
+  [[nodiscard]] const std::vector<RowGroupRange>& ranges() const { return ranges_; }
   [[nodiscard]] FragmentArrays take_arrays() { return std::move(arrays_); }
 
  private:
+  void decode_range(std::size_t index);
+
   const ColumnSource& source_;
   bool joins_equal_;
   FragmentArrays arrays_;
-  std::vector<RowGroupRange> stripes_;
+  std::vector<RowGroupRange> ranges_;
 };
 
 [[nodiscard]] std::string too_long_a_task(std::string_view task);

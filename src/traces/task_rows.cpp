@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
+#include <functional>
 #include <numeric>
+#include <utility>
 
 #include "base/number_text.hpp"
 #include "base/text.hpp"
@@ -12,18 +13,30 @@
 namespace rackcast {
 namespace {
 
-constexpr CellRule node_count_rule{CellKind::number, 1, INT32_MAX, true, "a whole number from 1 to 2,147,483,647"};
-constexpr CellRule flag_rule{CellKind::flag, 0, 1, true, "true or false"};
-
 [[noreturn]] void refuse_repeated_id(const ColumnSource& source, std::size_t row, std::string_view id) {
   throw InputError(source.place_of(row), fmt("the id {} is that of an earlier task; each task needs its own", id));
 }
 
-const char* submission_column(const ColumnSource& source) {
-  for (const char* name : {"submission_time", "submissionTime", "start_time"}) {
-    if (source.has(name)) return name;
+std::string_view name_in_file(const TaskColumn& known, const ColumnSource& source) {
+  if (known.name != "submission_time" || source.has(known.name)) return known.name;
+  const auto older =
+      std::ranges::find_if(older_submission_names, [&](std::string_view name) { return source.has(name); });
+  return older == older_submission_names.end() ? known.name : *older;
+}
+
+void read_numbers(TaskRows& tasks, std::size_t index, const ColumnSource& source, const CellChecker& checker) {
+  const TaskColumn& known = task_columns[index];
+  if (!known.is_required && !source.has(known.name)) return;
+  Column column = checker.read_flat(name_in_file(known, source));
+  if (index == task_column("submission_time")) tasks.has_timestamps = column.kind == CellKind::time;
+  const auto fallback = known.is_required ? std::nullopt : std::optional(not_given);
+  if (known.type == ColumnType::float64) {
+    checker.make_reals(column, *known.rule, fallback);
+  } else {
+    checker.make_integers(column, *known.rule, fallback);
   }
-  return "submission_time";
+  if (index == task_column("deadline")) std::ranges::replace(column.integers, std::int64_t{-1}, not_given);
+  if (known.to_task != nullptr) tasks.numbers[index] = std::move(column);
 }
 
 void add_dependencies(TaskRows& tasks, const ColumnSource& source, const CellChecker& checker, std::string_view name) {
@@ -50,11 +63,10 @@ void read_dependencies(TaskRows& tasks, const ColumnSource& source, const CellCh
   }
 }
 
-std::vector<std::int64_t> read_deferrable(const ColumnSource& source, const CellChecker& checker) {
-  if (source.has("deferrable")) return checker.integers("deferrable", flag_rule, 0);
-  std::vector<std::int64_t> deferrable;
+// Older traces have the text column `nature` in place of the flag `deferrable`.
+void read_nature(TaskRows& tasks, const CellChecker& checker) {
+  std::vector<std::int64_t>& deferrable = tasks.numbers[task_column("deferrable")].integers;
   for (const std::string& nature : checker.texts("nature")) deferrable.push_back(nature == "deferrable" ? 1 : 0);
-  return deferrable;
 }
 
 // A radix sort: several times as fast as comparing, and stable.
@@ -98,27 +110,17 @@ TaskIds::TaskIds(const ColumnSource& source) {
     }
     numbers_.push_back(*number);
   }
-  index_numbers(source);
+  const bool are_rising = std::ranges::adjacent_find(numbers_, std::greater_equal{}) == numbers_.end();
+  if (are_rising) return;
+  if (const auto repeat = index_numbers()) refuse_repeated_id(source, *repeat, shown(*repeat));
 }
 
-// The slot that has the id, or else the free one where it belongs.
-std::size_t TaskIds::slot_of(std::int64_t id) const {
-  // Neighbouring ids get neighbouring slots, which saves most misses of the cache.
-  const std::size_t mask = slots_.size() - 1;
-  const auto bits = static_cast<std::uint64_t>(id);
-  std::size_t slot = (((bits >> 4U) * 0x9E3779B97F4A7C15U >> 28U) + (bits & 15U)) & mask;
-  constexpr std::size_t step = 17;  // Odd, so that it comes by every slot.
-  while (slots_[slot] != 0 && numbers_[slots_[slot] - 1] != id) slot = (slot + step) & mask;
-  return slot;
-}
-
-void TaskIds::index_numbers(const ColumnSource& source) {
-  slots_.resize(std::bit_ceil(2 * size() + 1));
+std::optional<std::uint32_t> TaskIds::index_numbers() const {
+  rows_by_number_.reserve(size());
   for (std::uint32_t row = 0; row < size(); ++row) {
-    std::uint32_t& slot = slots_[slot_of(numbers_[row])];
-    if (slot != 0) refuse_repeated_id(source, row, shown(row));
-    slot = row + 1;
+    if (!rows_by_number_.emplace(number(row), row).second) return row;
   }
+  return std::nullopt;
 }
 
 void TaskIds::index_words(const ColumnSource& source) {
@@ -135,8 +137,13 @@ std::string TaskIds::shown(std::size_t row) const {
 
 std::optional<std::uint32_t> TaskIds::look_up(std::int64_t id) const {
   if (!words_.empty()) return row_of(std::to_string(id));
-  const std::uint32_t slot = slots_[slot_of(id)];
-  return slot == 0 ? std::nullopt : std::optional(slot - 1);
+  if (numbers_.empty() || !std::in_range<std::int32_t>(id)) return std::nullopt;
+  // Where the ids count up without a gap, an id gives its row.
+  const auto offset = static_cast<std::size_t>(id - numbers_.front());
+  if (offset < size() && numbers_[offset] == id) return static_cast<std::uint32_t>(offset);
+  if (rows_by_number_.empty()) index_numbers();
+  const auto found = rows_by_number_.find(static_cast<std::int32_t>(id));
+  return found == rows_by_number_.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<std::uint32_t> TaskIds::row_of(std::string_view id) const {
@@ -149,44 +156,28 @@ std::optional<std::uint32_t> TaskIds::row_of(std::string_view id) const {
 }
 
 TaskRows read_task_rows(const ColumnSource& source) {
-  const char* submission = submission_column(source);
   Problems problems;
   TaskRows tasks;
   const bool has_ids = problems.attempt([&] { tasks.ids = TaskIds(source); });
   const CellChecker::TaskNamer shown_id = [&](std::size_t row) { return tasks.ids.shown(row); };
   const CellChecker checker(source, 0, has_ids ? shown_id : nullptr);
-  const auto attempt = [&](auto& target, const auto& read) { problems.attempt([&] { target = read(); }); };
-  const auto integers = [&](std::vector<std::int64_t>& target, std::string_view name, const CellRule& rule,
-                            std::optional<std::int64_t> fallback = {}) {
-    attempt(target, [&] { return checker.integers(name, rule, fallback); });
-  };
-  problems.attempt([&] {
-    Column column = checker.read_flat(submission);
-    tasks.has_timestamps = column.kind == CellKind::time;
-    checker.make_integers(column, time_rule);
-    tasks.submission = std::move(column.integers);
-  });
-  integers(tasks.cpu_count, "cpu_count", count_rule);
-  attempt(tasks.cpu_capacity_mhz, [&] { return checker.reals("cpu_capacity", amount_rule); });
-  integers(tasks.memory, "mem_capacity", amount_rule);
-  integers(tasks.duration, "duration", duration_rule, not_given);
-  integers(tasks.gpu_count, "gpu_count", count_rule, 0);
-  // The model has no use for it, but a wrong one is a sign of a wrong trace.
-  problems.attempt([&] { std::ignore = checker.reals("gpu_capacity", amount_rule, 0); });
-  integers(tasks.deadline, "deadline", time_rule, not_given);
-  std::ranges::replace(tasks.deadline, std::int64_t{-1}, not_given);
-  integers(tasks.node_count, "node_count", node_count_rule, 1);
-  integers(tasks.time_limit, "time_limit", duration_rule, not_given);
-  integers(tasks.recorded_wait, "recorded_wait", duration_rule, not_given);
-  attempt(tasks.names, [&] { return checker.texts("name"); });
-  attempt(tasks.partitions, [&] { return checker.texts("partition"); });
-  attempt(tasks.deferrable, [&] { return read_deferrable(source, checker); });
+  for (const bool is_required : {true, false}) {
+    for (std::size_t index = 0; index < task_columns.size(); ++index) {
+      if (task_columns[index].rule == nullptr || task_columns[index].is_required != is_required) continue;
+      problems.attempt([&] { read_numbers(tasks, index, source, checker); });
+    }
+  }
+  problems.attempt([&] { tasks.names = checker.texts("name"); });
+  for (std::size_t label = 0; label < label_columns.size(); ++label) {
+    problems.attempt([&] { tasks.labels[label] = checker.texts(label_columns[label].name); });
+  }
+  if (!source.has("deferrable")) problems.attempt([&] { read_nature(tasks, checker); });
   if (has_ids) problems.attempt([&] { read_dependencies(tasks, source, checker); });
   problems.throw_if_any();
 
   tasks.has_own_columns = std::ranges::any_of(std::array{"node_count", "time_limit", "partition", "recorded_wait"},
                                               [&](const char* name) { return source.has(name); });
-  tasks.by_submission = rows_by_time(tasks.submission);
+  tasks.by_submission = rows_by_time(tasks.submissions());
   const std::vector<std::string>& words = tasks.ids.words();
   if (!words.empty()) tasks.names.resize(words.size());
   for (std::size_t row = 0; row < words.size(); ++row) {

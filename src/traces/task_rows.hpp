@@ -1,19 +1,21 @@
 #pragma once
 
+#include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "io/parquet/column_source.hpp"
 #include "traces/dependencies.hpp"
+#include "traces/task_columns.hpp"
 
 namespace rackcast {
 
-// The ids of a task table: numbers, or strings that stand for their row.
+// The ids of a task table: numbers, or strings, in which case the tasks are numbered by row. For one thread at a time.
 class TaskIds {
  public:
   TaskIds() = default;
@@ -21,12 +23,12 @@ class TaskIds {
   explicit TaskIds(const ColumnSource& source);
 
   [[nodiscard]] std::size_t size() const { return numbers_.size(); }
-  // As the published traces have them.
+  // The published traces have ids of this form.
   [[nodiscard]] bool are_strings_of_digits() const { return are_strings_of_digits_; }
   [[nodiscard]] std::int32_t number(std::size_t row) const { return static_cast<std::int32_t>(numbers_[row]); }
   // Empty unless the tasks are numbered by row.
   [[nodiscard]] const std::vector<std::string>& words() const { return words_; }
-  // As the user wrote it, for messages.
+  // The id as the user wrote it, for messages.
   [[nodiscard]] std::string shown(std::size_t row) const;
 
   // The row `likely` is tried first: rows that refer to tasks mostly do so in order.
@@ -38,42 +40,38 @@ class TaskIds {
 
  private:
   [[nodiscard]] std::optional<std::uint32_t> look_up(std::int64_t id) const;
-  [[nodiscard]] std::size_t slot_of(std::int64_t id) const;
-  void index_numbers(const ColumnSource& source);
+  // Gives the first row that repeats an id, if there is one.
+  std::optional<std::uint32_t> index_numbers() const;
   void index_words(const ColumnSource& source);
 
   bool are_strings_of_digits_ = false;
   std::vector<std::int64_t> numbers_;
-  std::vector<std::uint32_t> slots_;  // A hash table of the numbers: 1 + the row, or 0.
+  // Most tables have rising ids and fragments in the same order, and so never need this map. It is filled on demand.
+  mutable boost::unordered_flat_map<std::int32_t, std::uint32_t> rows_by_number_;
   std::vector<std::string> words_;
-  std::unordered_map<std::string, std::uint32_t> rows_by_word_;
+  boost::unordered_flat_map<std::string, std::uint32_t> rows_by_word_;
 };
 
+// Stands for an empty cell in a column of numbers.
 inline constexpr std::int64_t not_given = INT64_MIN;
 
-// A checked task table in file order. Times are milliseconds since 1970. An optional column may be empty.
+// A checked task table in file order. Times are milliseconds since 1970. A column that the table lacks is empty.
 struct TaskRows {
   TaskIds ids;
   bool has_timestamps = false;   // As opposed to plain numbers for the submissions.
   bool has_own_columns = false;  // Such as node_count, which no trace for OpenDC has.
-  std::vector<std::int64_t> submission;
-  std::vector<std::int64_t> cpu_count;
-  std::vector<double> cpu_capacity_mhz;
-  std::vector<std::int64_t> memory;  // In the unit of the file.
 
+  // The columns of numbers, at their positions in `task_columns`. Memory is in the unit of the file.
+  std::array<Column, task_columns.size()> numbers;
   std::vector<std::string> names;
-  std::vector<std::string> partitions;
-  std::vector<std::int64_t> gpu_count;
-  std::vector<std::int64_t> node_count;
-  std::vector<std::int64_t> deferrable;
-  // These four may hold `not_given`.
-  std::vector<std::int64_t> duration;
-  std::vector<std::int64_t> deadline;
-  std::vector<std::int64_t> time_limit;
-  std::vector<std::int64_t> recorded_wait;
+  std::array<std::vector<std::string>, label_columns.size()> labels;
 
-  std::vector<std::uint32_t> by_submission;  // The rows; ties keep their order.
+  std::vector<std::uint32_t> by_submission;  // The rows in order of submission. Ties keep their order.
   std::vector<RowDependency> dependencies;   // Sorted, each once, without a cycle.
+
+  [[nodiscard]] const std::vector<std::int64_t>& submissions() const {
+    return numbers[task_column("submission_time")].integers;
+  }
 };
 
 [[nodiscard]] TaskRows read_task_rows(const ColumnSource& source);

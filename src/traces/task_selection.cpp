@@ -1,7 +1,8 @@
 #include <algorithm>
-#include <map>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <numeric>
 #include <random>
+#include <utility>
 
 #include "base/huge_pages.hpp"
 #include "base/random.hpp"
@@ -13,7 +14,8 @@ namespace {
 
 constexpr std::uint32_t left_out = UINT32_MAX;
 
-// Equal neighbours are taken together, so that the sum is the same whether or not they were joined.
+// Neighbouring fragments with equal demand are taken together, so that the sum is the same whether or not the reader
+// joined them.
 double work_of(const Profile& profile) {
   double work = 0;
   Millis begin{0};
@@ -37,7 +39,7 @@ std::vector<std::uint32_t> sampled_rows(const WorkloadTrace& trace, const TaskSe
   std::mt19937_64 random(stream_seed(selection.seed, Chance::workload_sample));
   std::size_t drawn = 0;
   for (long double sum = 0; drawn < count && (drawn == 0 || sum < wanted); ++drawn) {
-    // The standard's distributions differ between libraries.
+    // The distributions of <random> differ between libraries, so the draw is scaled by hand.
     const auto step = static_cast<std::size_t>((Int128{random()} * (count - drawn)) >> 64U);
     std::swap(positions[drawn], positions[drawn + step]);
     sum += work[positions[drawn]];
@@ -48,42 +50,50 @@ std::vector<std::uint32_t> sampled_rows(const WorkloadTrace& trace, const TaskSe
   return positions;
 }
 
-// `task` has its defaults.
+template <std::size_t index>
+void copy_cell(Task& task, const TaskRows& rows, std::size_t row) {
+  constexpr TaskColumn known = task_columns[index];
+  const Column& column = rows.numbers[index];
+  if (known.to_task == nullptr || (column.integers.empty() && column.reals.empty())) return;
+  if (const double value = column.number(row); value != static_cast<double>(not_given)) known.to_task(task, value);
+}
+
+// Expands to one inlined step for each column, since this runs for every task of a trace.
+template <std::size_t... indexes>
+void copy_cells(Task& task, const TaskRows& rows, std::size_t row, std::index_sequence<indexes...> /*columns*/) {
+  (copy_cell<indexes>(task, rows, row), ...);
+}
+
+// `task` comes with its defaults, which stay where its row has no value.
 void fill_task(Task& task, const WorkloadTrace& trace, std::size_t row, Millis time_zero,
                const TaskSelection& selection) {
   const TaskRows& rows = trace.rows;
-  const auto is_given = [&](const std::vector<std::int64_t>& column) {
-    return !column.empty() && column[row] != not_given;
-  };
   task.profile = trace.profiles[row];
+  task.duration = task.profile.length();
   task.id = rows.ids.number(row);
-  task.submission = Millis{rows.submission[row]} - time_zero;
-  task.duration = is_given(rows.duration) ? Millis{rows.duration[row]} : task.profile.length();
-  task.cpu_count = static_cast<std::int32_t>(rows.cpu_count[row]);
-  task.cpu_capacity_mhz = rows.cpu_capacity_mhz[row];
-  task.memory_mib = selection.memory_unit == MemoryUnit::kb ? (rows.memory[row] + 500) / 1000 : rows.memory[row];
   if (!rows.names.empty()) task.name = rows.names[row];
-  if (is_given(rows.deadline)) task.deadline = Millis{rows.deadline[row]} - time_zero;
-  if (is_given(rows.time_limit)) task.time_limit = Millis{rows.time_limit[row]};
-  if (is_given(rows.recorded_wait)) task.recorded_wait = Millis{rows.recorded_wait[row]};
-  if (is_given(rows.gpu_count)) task.gpu_count = static_cast<std::int32_t>(rows.gpu_count[row]);
-  if (is_given(rows.node_count)) task.node_count = static_cast<std::int32_t>(rows.node_count[row]);
-  if (is_given(rows.deferrable)) task.deferrable = rows.deferrable[row] != 0;
+  copy_cells(task, rows, row, std::make_index_sequence<task_columns.size()>{});
+  task.submission -= time_zero;
+  if (task.deadline != never) task.deadline -= time_zero;
+  if (selection.memory_unit == MemoryUnit::kb) task.memory_mib = (task.memory_mib + 500) / 1000;
   if (selection.defer_all) {
     task.deferrable = true;
     task.deadline = task.submission + 3 * task.duration;
   }
 }
 
-void add_partitions(TaskSet& set, const TaskRows& rows, std::span<const std::uint32_t> chosen) {
-  if (rows.partitions.empty()) return;
-  std::map<std::string_view, std::int32_t> indexes;
+// `cells` has the label's text for each row, and `chosen` the row of each task.
+void add_label(TaskSet& set, const LabelColumn& label, const std::vector<std::string>& cells,
+               std::span<const std::uint32_t> chosen) {
+  if (cells.empty()) return;
+  std::vector<std::string>& texts = set.*label.texts;
+  boost::unordered_flat_map<std::string_view, std::int32_t> codes;
   for (std::size_t task = 0; task < chosen.size(); ++task) {
-    const std::string& name = rows.partitions[chosen[task]];
-    if (name.empty()) continue;
-    const auto [entry, is_new] = indexes.try_emplace(name, set.partitions.size());
-    if (is_new) set.partitions.push_back(name);
-    set.tasks[task].partition = entry->second;
+    const std::string& text = cells[chosen[task]];
+    if (text.empty()) continue;
+    const auto [entry, is_new] = codes.try_emplace(text, static_cast<std::int32_t>(texts.size()));
+    if (is_new) texts.push_back(text);
+    set.tasks[task].*label.code = entry->second;
   }
 }
 
@@ -109,14 +119,14 @@ void add_children(TaskSet& set, const TaskRows& rows, std::span<const std::uint3
 Workload select_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const TaskSelection& selection) {
   const auto sample = selection.sample_fraction < 1 ? sampled_rows(*trace, selection) : std::vector<std::uint32_t>{};
   const std::span<const std::uint32_t> chosen = sample.empty() ? trace->order : sample;
-  const Millis time_zero{trace->rows.submission[chosen.front()]};
+  const Millis time_zero{trace->rows.submissions()[chosen.front()]};
   auto set = std::make_shared<TaskSet>();
   set->storage = trace;
   std::vector<std::uint32_t> task_of_row(trace->rows.ids.size(), left_out);
   for (std::uint32_t task = 0; task < chosen.size(); ++task) task_of_row[chosen[task]] = task;
   reserve_in_huge_pages(set->tasks, chosen.size());
   set->tasks.resize(chosen.size());
-  // In row order: jumping about in one array is cheaper than in a dozen columns.
+  // The tasks are filled in row order, since jumping about in one array is cheaper than in a dozen columns.
   for (std::size_t row = 0; row < task_of_row.size(); ++row) {
     constexpr std::size_t rows_ahead = 16;
     if (row + rows_ahead < task_of_row.size() && task_of_row[row + rows_ahead] != left_out) {
@@ -127,7 +137,9 @@ Workload select_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const T
     }
     if (task_of_row[row] != left_out) fill_task(set->tasks[task_of_row[row]], *trace, row, time_zero, selection);
   }
-  add_partitions(*set, trace->rows, chosen);
+  for (std::size_t label = 0; label < label_columns.size(); ++label) {
+    add_label(*set, label_columns[label], trace->rows.labels[label], chosen);
+  }
   add_children(*set, trace->rows, task_of_row);
   return {.tasks = std::move(set), .time_zero = time_zero, .memory_unit = selection.memory_unit};
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "traces/task_columns.hpp"
 
 namespace rackcast {
 namespace {
@@ -14,11 +15,27 @@ std::string letters_of(std::string_view name) {
   return letters;
 }
 
-// But for letter case and what stands between words; a long name may also be one letter off.
+// Letter case and the marks between words do not count, and a long name may also be one letter off.
 bool is_spelt_like(std::string_view written, std::string_view name) {
   constexpr std::size_t long_name = 7;
   if (written.size() > 2 * name.size()) return false;
   return edit_distance(letters_of(written), letters_of(name)) <= (name.size() >= long_name ? 1U : 0U);
+}
+
+std::vector<TraceColumn> task_table_columns() {
+  std::vector<TraceColumn> columns;
+  for (const TaskColumn& column : task_columns) {
+    if (column.cell == TraceCell::labels) {
+      for (const LabelColumn& label : label_columns) columns.push_back({{label.name}, TraceCell::text});
+      continue;
+    }
+    TableColumn heading{column.name, column.is_required};
+    if (column.name == "submission_time")
+      heading.other_names.assign(older_submission_names.begin(), older_submission_names.end());
+    columns.push_back({std::move(heading), column.cell});
+  }
+  std::ranges::stable_partition(columns, [](const TraceColumn& column) { return column.heading.is_required; });
+  return columns;
 }
 
 }  // namespace
@@ -26,26 +43,7 @@ bool is_spelt_like(std::string_view written, std::string_view name) {
 std::vector<TraceColumn> trace_columns(TraceTable table) {
   switch (table) {
     case TraceTable::tasks:
-      return {{{"id", true}, TraceCell::id},
-              {{"submission_time", true, {"submissionTime", "start_time"}}, TraceCell::time},
-              {{"cpu_count", true}, TraceCell::number},
-              {{"cpu_capacity", true}, TraceCell::number},
-              {{"mem_capacity", true}, TraceCell::number},
-              {{"name"}, TraceCell::text},
-              {{"duration"}, TraceCell::number},
-              {{"gpu_count"}, TraceCell::number},
-              {{"gpu_capacity"}, TraceCell::number},
-              {{"parents"}, TraceCell::id_list},
-              {{"children"}, TraceCell::id_list},
-              {{"deferrable"}, TraceCell::flag},
-              {{"nature"}, TraceCell::text},
-              {{"deadline"}, TraceCell::time},
-              {{"node_count"}, TraceCell::number},
-              {{"time_limit"}, TraceCell::number},
-              {{"partition"}, TraceCell::text},
-              {{"recorded_wait"}, TraceCell::number},
-              {{"gpu_mem_capacity"}, TraceCell::unused},
-              {{"stop_time"}, TraceCell::unused}};
+      return task_table_columns();
     case TraceTable::fragments:
       return {{{"id", true}, TraceCell::id},
               {{"duration", true}, TraceCell::number},

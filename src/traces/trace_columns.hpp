@@ -11,18 +11,18 @@ namespace rackcast {
 
 enum class TraceTable { tasks, fragments, carbon, price, failures };
 
-enum class TraceCell { id, id_list, number, price, time, flag, text, unused };
+enum class TraceCell { id, id_list, number, price, time, flag, text, labels, unused };
 
 struct TraceColumn {
   TableColumn heading;
   TraceCell type;
 };
 
-// Every column that a table may have. A task's id comes first.
+// Every column that a table may have. The required columns come first, and the first of a workload's is the id.
 [[nodiscard]] std::vector<TraceColumn> trace_columns(TraceTable table);
 
-// Unknown columns are ignored, so a misspelt optional one would silently leave its default in place. It is
-// refused, except that a misspelt `name`, which changes no figure, gets a warning.
+// Unknown columns are ignored, so a misspelt optional one would silently leave its default in place. Such a
+// column is refused, except that a misspelt `name`, which changes no figure, gets a warning.
 void check_column_spelling(const ColumnSource& source, TraceTable table, Warnings& warnings);
 
 }  // namespace rackcast

@@ -9,33 +9,6 @@
 #include "traces/text_traces.hpp"
 
 namespace rackcast {
-namespace {
-
-template <class Value>
-void add_cell(Column& column, const Value& value) {
-  if constexpr (std::is_same_v<Value, double>) {
-    column.reals.push_back(value);
-  } else if constexpr (std::is_same_v<Value, std::string>) {
-    column.kind = CellKind::text;
-    column.texts.push_back(value);
-  } else if constexpr (std::is_same_v<Value, Millis>) {
-    column.integers.push_back(value.count());
-  } else if constexpr (std::is_same_v<Value, std::optional<Millis>>) {
-    column.integers.push_back(value.value_or(Millis{-1}).count());
-  } else if constexpr (std::is_same_v<Value, std::vector<std::int32_t>>) {
-    if (column.list_offsets.empty()) column.list_offsets.push_back(0);
-    column.integers.insert(column.integers.end(), value.begin(), value.end());
-    column.list_offsets.push_back(static_cast<std::uint32_t>(column.size()));
-  } else {
-    column.integers.push_back(value);
-  }
-}
-
-std::string file_of_inline(const std::vector<InlineTask>& tasks) {
-  return tasks.empty() ? "" : tasks.front().place.file;
-}
-
-}  // namespace
 
 WorkloadFiles find_workload_files(const std::filesystem::path& folder) {
   constexpr std::array<std::array<const char*, 2>, 5> pairs{{{"tasks.parquet", "fragments.parquet"},
@@ -82,46 +55,6 @@ std::unique_ptr<ColumnSource> open_trace(const std::filesystem::path& file, Trac
   auto source = std::make_unique<ParquetReader>(file);
   check_column_spelling(*source, table, warnings);
   return source;
-}
-
-MemoryTable inline_task_table(const std::vector<InlineTask>& tasks) {
-  std::vector<Column> columns;
-  const auto add = [&](const char* name, auto member) {
-    Column& column = columns.emplace_back(name, CellKind::number);
-    for (const InlineTask& task : tasks) add_cell(column, task.*member);
-  };
-  add("id", &InlineTask::id);
-  add("name", &InlineTask::name);
-  add("submission_time", &InlineTask::submission);
-  add("duration", &InlineTask::duration);
-  add("deadline", &InlineTask::deadline);
-  add("cpu_count", &InlineTask::cpu_count);
-  add("cpu_capacity", &InlineTask::cpu_capacity_mhz);
-  add("mem_capacity", &InlineTask::memory_mib);
-  add("gpu_count", &InlineTask::gpu_count);
-  add("deferrable", &InlineTask::deferrable);
-  add("parents", &InlineTask::parents);
-  add("children", &InlineTask::children);
-  std::vector<std::size_t> lines;
-  lines.reserve(tasks.size());
-  for (const InlineTask& task : tasks) lines.push_back(task.place.line);
-  return {file_of_inline(tasks), std::move(columns), std::move(lines)};
-}
-
-MemoryTable inline_fragment_table(const std::vector<InlineTask>& tasks) {
-  std::vector<Column> columns;
-  for (const char* name : {"id", "duration", "cpu_usage", "gpu_usage"}) columns.emplace_back(name, CellKind::number);
-  std::vector<std::size_t> lines;
-  for (const InlineTask& task : tasks) {
-    for (const InlineTask::Piece& piece : task.fragments) {
-      add_cell(columns[0], task.id);
-      add_cell(columns[1], piece.duration);
-      add_cell(columns[2], piece.demand.cpu_mhz);
-      add_cell(columns[3], piece.demand.gpu_mhz);
-      lines.push_back(task.place.line);
-    }
-  }
-  return {file_of_inline(tasks), std::move(columns), std::move(lines)};
 }
 
 }  // namespace rackcast

@@ -2,12 +2,10 @@
 
 #include <filesystem>
 #include <memory>
-#include <vector>
 
 #include "base/reporter.hpp"
 #include "io/parquet/column_source.hpp"
 #include "traces/trace_columns.hpp"
-#include "traces/traces.hpp"
 
 namespace rackcast {
 
@@ -25,9 +23,5 @@ struct WorkloadFiles {
 // only to find more of them.
 [[nodiscard]] std::unique_ptr<ColumnSource> open_trace(const std::filesystem::path& file, TraceTable table,
                                                        Problems& problems, Warnings& warnings);
-
-// The two tables that would hold these tasks.
-[[nodiscard]] MemoryTable inline_task_table(const std::vector<InlineTask>& tasks);
-[[nodiscard]] MemoryTable inline_fragment_table(const std::vector<InlineTask>& tasks);
 
 }  // namespace rackcast

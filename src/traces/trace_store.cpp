@@ -7,7 +7,7 @@
 #include "io/files/fingerprint.hpp"
 #include "io/parquet/parquet_reader.hpp"
 #include "io/text/bare_times.hpp"
-#include "traces/made_once.hpp"
+#include "traces/memo.hpp"
 #include "traces/series_traces.hpp"
 #include "traces/trace_files.hpp"
 #include "traces/traces.hpp"
@@ -23,12 +23,12 @@ FileStamp stamp_of(const std::filesystem::path& file) {
   return {std::filesystem::last_write_time(file, ignored), std::filesystem::file_size(file, ignored)};
 }
 
-// The reader of text has its own refusal, with the line.
+// This is for Parquet files. The reader of text tables has its own refusal, which gives the line.
 void check_unit_of_submissions(const WorkloadTrace& trace, Warnings& warnings) {
   if (trace.rows.has_timestamps) return;
-  const std::int64_t first = trace.rows.submission[trace.order.front()];
-  const std::int64_t last = trace.rows.submission[trace.order.back()];
-  const std::vector<double> submissions(trace.rows.submission.begin(), trace.rows.submission.end());
+  const std::int64_t first = trace.rows.submissions()[trace.order.front()];
+  const std::int64_t last = trace.rows.submissions()[trace.order.back()];
+  const std::vector<double> submissions(trace.rows.submissions().begin(), trace.rows.submissions().end());
   const std::optional<std::string_view> likelier = likelier_than_milliseconds(submissions);
   if (!likelier) return;
   const std::string doubt =
@@ -128,7 +128,8 @@ class TraceStore::Cache {
     Millis time_zero{0};
   };
 
-  // The same for all spellings of a path. A study asks for each of its scenarios, so the answer is kept.
+  // A name that is the same for all spellings of a path. A study asks for it in each of its scenarios, so the answer is
+  // kept.
   std::string identity(const std::filesystem::path& path) {
     return identities_.get(path.string(), [&] {
       std::error_code error;
@@ -199,9 +200,8 @@ class TraceStore::Cache {
     return trace;
   }
 
-  WorkloadTrace read_inline(const std::vector<InlineTask>& tasks, bool joins_equal) {
-    WorkloadTrace trace =
-        read_workload_trace(inline_task_table(tasks), inline_fragment_table(tasks), joins_equal, pool_, warnings_);
+  WorkloadTrace read_inline(const InlineWorkload& tables, bool joins_equal) {
+    WorkloadTrace trace = read_workload_trace(tables.tasks, tables.fragments, joins_equal, pool_, warnings_);
     trace.is_always_mib = true;
     return trace;
   }
@@ -229,16 +229,16 @@ class TraceStore::Cache {
   ThreadPool& pool_;
   Warnings& warnings_;
   std::map<std::string, Supplied, std::less<>> supplied_;
-  MadeOnce<std::string, std::string> identities_;
-  MadeOnce<TraceKey, SharedTrace> traces_;
-  MadeOnce<SharedTrace, MemoryUnit> units_;
-  MadeOnce<SelectionKey, Workload> wholes_;
-  MadeOnce<std::pair<std::string, TraceTable>, SharedSeries> series_;
-  MadeOnce<std::string, std::shared_ptr<const std::vector<Outage>>> failures_;
+  Memo<std::string, std::string> identities_;
+  Memo<TraceKey, SharedTrace> traces_;
+  Memo<SharedTrace, MemoryUnit> units_;
+  Memo<SelectionKey, Workload> wholes_;
+  Memo<std::pair<std::string, TraceTable>, SharedSeries> series_;
+  Memo<std::string, std::shared_ptr<const std::vector<Outage>>> failures_;
 
   std::mutex mutex_;
   std::map<SelectionKey, Sample> samples_;
-  std::size_t samples_alive_ = 0;  // When they were last counted.
+  std::size_t samples_alive_ = 0;  // At the last removal of expired samples.
   std::map<std::filesystem::path, FileStamp> stamps_;
   std::map<std::string, std::set<std::filesystem::path>> files_by_trace_;
 };

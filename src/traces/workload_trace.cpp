@@ -12,10 +12,10 @@ namespace {
 // Gives each task the runs of fragments that carry its id.
 class ProfileBuilder {
  public:
-  ProfileBuilder(WorkloadTrace& trace, const std::vector<RowGroupRange>& stripes, std::string file, bool joins_equal)
-      : trace_(trace), stripes_(stripes), file_(std::move(file)), joins_equal_(joins_equal) {}
+  ProfileBuilder(WorkloadTrace& trace, const std::vector<RowGroupRange>& ranges, std::string file, bool joins_equal)
+      : trace_(trace), ranges_(ranges), file_(std::move(file)), joins_equal_(joins_equal) {}
 
-  // Which rows have fragments.
+  // Gives, for each row of the task table, 0 if the task has no fragments.
   std::vector<std::uint8_t> build(Warnings& warnings) {
     trace_.profiles = BigArray<Profile>(trace_.rows.ids.size());
     run_counts_.resize(trace_.rows.ids.size());
@@ -41,12 +41,12 @@ class ProfileBuilder {
   template <class Visit>
   void for_each_run(const Visit& visit) const {
     const FragmentArrays& arrays = trace_.in_place;
-    for (const RowGroupRange& stripe : stripes_) {
-      std::size_t position = stripe.first_row;
-      for (const FragmentRun& run : stripe.runs) {
-        visit(stripe, run,
+    for (const RowGroupRange& range : ranges_) {
+      std::size_t position = range.first_row;
+      for (const FragmentRun& run : range.runs) {
+        visit(range, run,
               Profile{{arrays.fragments.data() + position, run.fragments},
-                      stripe.uses_gpu ? arrays.gpu_mhz.data() + position : nullptr});
+                      range.uses_gpu ? arrays.gpu_mhz.data() + position : nullptr});
         position += run.fragments;
       }
     }
@@ -55,11 +55,11 @@ class ProfileBuilder {
   void find_tasks() {
     const TaskIds& ids = trace_.rows.ids;
     std::size_t runs = 0;
-    for (const RowGroupRange& stripe : stripes_) runs += stripe.runs.size();
+    for (const RowGroupRange& range : ranges_) runs += range.runs.size();
     run_rows_.reserve(runs);
     std::size_t likely = 0;
-    for_each_run([&](const RowGroupRange& stripe, FragmentRun run, const Profile& profile) {
-      const std::string* word = run.has_word != 0 ? &stripe.words[static_cast<std::size_t>(run.id)] : nullptr;
+    for_each_run([&](const RowGroupRange& range, FragmentRun run, const Profile& profile) {
+      const std::string* word = run.has_word != 0 ? &range.words[static_cast<std::size_t>(run.id)] : nullptr;
       const auto row = word != nullptr ? ids.row_of(*word) : ids.row_of(run.id, likely);
       run_rows_.push_back(row.value_or(no_row));
       if (!row) {
@@ -68,7 +68,7 @@ class ProfileBuilder {
         return;
       }
       likely = *row + 1;
-      uses_gpu_ = uses_gpu_ || stripe.uses_gpu;
+      uses_gpu_ = uses_gpu_ || range.uses_gpu;
       trace_.profiles[*row] = profile;
       run_counts_[*row] = run_counts_[*row] == 0 ? 1 : several;
     });
@@ -77,7 +77,7 @@ class ProfileBuilder {
   template <class Visit>
   void for_each_scattered_run(const Visit& visit) const {
     std::size_t index = 0;
-    for_each_run([&](const RowGroupRange& /*stripe*/, FragmentRun /*run*/, const Profile& profile) {
+    for_each_run([&](const RowGroupRange& /*range*/, FragmentRun /*run*/, const Profile& profile) {
       const std::uint32_t row = run_rows_[index++];
       if (row != no_row && run_counts_[row] == several) visit(row, profile);
     });
@@ -114,7 +114,7 @@ class ProfileBuilder {
   }
 
   WorkloadTrace& trace_;
-  const std::vector<RowGroupRange>& stripes_;
+  const std::vector<RowGroupRange>& ranges_;
   std::string file_;
   bool joins_equal_;
   bool uses_gpu_ = false;
@@ -144,10 +144,11 @@ void order_tasks(WorkloadTrace& trace, const std::vector<std::uint8_t>& has_frag
 void warn_of_other_durations(const WorkloadTrace& trace, const std::vector<std::uint8_t>& has_fragments,
                              Warnings& warnings) {
   constexpr std::int64_t minute_ms = 60'000;
+  const std::vector<std::int64_t>& durations = trace.rows.numbers[task_column("duration")].integers;
   std::size_t count = 0;
   std::size_t first = 0;
-  for (std::size_t row = 0; row < trace.rows.duration.size(); ++row) {
-    const std::int64_t stated = trace.rows.duration[row];
+  for (std::size_t row = 0; row < durations.size(); ++row) {
+    const std::int64_t stated = durations[row];
     if (stated <= 0 || has_fragments[row] == 0) continue;
     const std::int64_t length = trace.profiles[row].length().count();
     if (std::abs(stated - length) > std::max(minute_ms, length / 10) && count++ == 0) first = row;
@@ -156,7 +157,7 @@ void warn_of_other_durations(const WorkloadTrace& trace, const std::vector<std::
   warnings.add({trace.task_file},
                fmt("the duration of {} is not the sum of the fragments, which decide how long a task runs; first {}: "
                    "{} ms against {} ms",
-                   count_of(count, "task"), trace.rows.ids.shown(first), trace.rows.duration[first],
+                   count_of(count, "task"), trace.rows.ids.shown(first), durations[first],
                    trace.profiles[first].length().count()));
 }
 
@@ -164,6 +165,8 @@ void warn_of_other_durations(const WorkloadTrace& trace, const std::vector<std::
 // first would terminate the task as it starts, and the second would make it decades late.
 void refuse_hopeless_tasks(const TaskRows& rows, const ColumnSource& source) {
   Problems problems;
+  const std::vector<std::int64_t>& time_limits = rows.numbers[task_column("time_limit")].integers;
+  const std::vector<std::int64_t>& deadlines = rows.numbers[task_column("deadline")].integers;
   const auto refuse = [&](const std::vector<std::int64_t>& column, const auto& is_hopeless, std::string_view fault,
                           std::string_view advice) {
     std::size_t count = 0;
@@ -176,12 +179,12 @@ void refuse_hopeless_tasks(const TaskRows& rows, const ColumnSource& source) {
                  fmt("{} for {}, first {}; {}", fault, count_of(count, "task"), rows.ids.shown(first), advice));
   };
   refuse(
-      rows.time_limit, [&](std::size_t row) { return rows.time_limit[row] == 0; }, "time_limit is 0",
+      time_limits, [&](std::size_t row) { return time_limits[row] == 0; }, "time_limit is 0",
       "it must be at least 1 ms, or empty for no limit");
   refuse(
-      rows.deadline,
+      deadlines,
       [&](std::size_t row) {
-        return rows.deadline[row] < one_year.count() && rows.submission[row] > 10 * one_year.count();
+        return deadlines[row] < one_year.count() && rows.submissions()[row] > 10 * one_year.count();
       },
       "deadline lies in 1970, years before the submission,",
       "a deadline is a date, not a length of time or a count of seconds, and -1 is none");
@@ -196,20 +199,16 @@ WorkloadTrace read_workload_trace(const ColumnSource& tasks, const ColumnSource&
   Problems problems;
   std::optional<FragmentRows> fragment_rows;
   problems.attempt([&] { fragment_rows.emplace(fragments, joins_equal); });
-  // One flat job: its items never wait, so a thread that waits for this trace cannot hold one up.
-  pool.for_each(1 + (fragment_rows ? fragment_rows->stripes().size() : 0), [&](std::size_t item) {
-    if (item == 0) {
-      problems.attempt([&] { trace.rows = read_task_rows(tasks); });
-    } else {
-      fragment_rows->decode(item - 1);
-    }
-  });
+  pool.invoke([&] { problems.attempt([&] { trace.rows = read_task_rows(tasks); }); },
+              [&] {
+                if (fragment_rows) fragment_rows->decode(pool);
+              });
   problems.attempt([&] { refuse_hopeless_tasks(trace.rows, tasks); });
   if (fragment_rows) problems.attempt([&] { fragment_rows->throw_if_refused(); });
   problems.throw_if_any();
   trace.in_place = fragment_rows->take_arrays();
   const auto has_fragments =
-      ProfileBuilder(trace, fragment_rows->stripes(), fragments.file(), joins_equal).build(warnings);
+      ProfileBuilder(trace, fragment_rows->ranges(), fragments.file(), joins_equal).build(warnings);
   order_tasks(trace, has_fragments, fragments.file(), warnings);
   warn_of_other_durations(trace, has_fragments, warnings);
   return trace;
@@ -220,7 +219,8 @@ MemoryUnit infer_memory_unit(const WorkloadTrace& trace, Warnings& warnings) {
   if (trace.is_always_mib) return MemoryUnit::mib;
   const TaskRows& rows = trace.rows;
   if (rows.has_timestamps && rows.has_own_columns) return MemoryUnit::mib;
-  const std::int64_t largest = std::ranges::max(rows.memory);
+  const std::vector<std::int64_t>& memories = rows.numbers[task_column("mem_capacity")].integers;
+  const std::int64_t largest = std::ranges::max(memories);
   if (rows.has_timestamps && !rows.ids.are_strings_of_digits()) {
     if (largest <= largest_likely_mib) return MemoryUnit::mib;
     warnings.add({trace.task_file}, fmt("mem_capacity is read as kB, since {} MiB would be more than 16 TiB; set the "
@@ -238,7 +238,7 @@ MemoryUnit infer_memory_unit(const WorkloadTrace& trace, Warnings& warnings) {
   }
   const auto count_below = [&](std::int64_t bound) {
     return static_cast<std::size_t>(
-        std::ranges::count_if(trace.order, [&](auto row) { return rows.memory[row] < bound; }));
+        std::ranges::count_if(trace.order, [&](auto row) { return memories[row] < bound; }));
   };
   const std::size_t middle = trace.order.size() / 2;
   if (count_below(least_usual_kb) > middle && count_below(1) <= middle) {

@@ -19,12 +19,12 @@ namespace rackcast {
 struct WorkloadTrace {
   std::string task_file;
   bool is_always_mib = false;   // Its form leaves no doubt about the unit of memory.
-  bool has_fine_times = false;  // Finer than the milliseconds of the published traces.
+  bool has_fine_times = false;  // Its timestamps are finer than the milliseconds of the published traces.
   TaskRows rows;
   BigArray<Profile> profiles;        // One for each row.
   std::vector<std::uint32_t> order;  // The rows that have fragments, by submission. Never empty.
-  FragmentArrays in_place;
-  FragmentArrays gathered;  // Of the tasks whose rows are not adjacent.
+  FragmentArrays in_place;           // The fragments where they were decoded.
+  FragmentArrays gathered;           // Copies of the fragments of tasks whose rows are not adjacent.
 };
 
 [[nodiscard]] WorkloadTrace read_workload_trace(const ColumnSource& tasks, const ColumnSource& fragments,

@@ -188,11 +188,11 @@ constexpr std::uint64_t trace_seeds = 3;
 constexpr std::uint64_t trace_seeds = 12;
 #endif
 
-TEST(TraceTwin, AgreesOnRandomTraces) {
+TEST(TraceReference, AgreesOnRandomTraces) {
   for (std::uint64_t seed = 0; seed < trace_seeds; ++seed) expect_as_plain(seed, seed % 5 == 1 ? 20 : 30'000);
 }
 
-TEST(TraceTwin, AgreesAcrossStripes) {
+TEST(TraceReference, AgreesAcrossRowGroupRanges) {
   for (std::uint64_t seed = 0; seed < trace_seeds; seed += 10) expect_as_plain(seed, 280'000 + seed * 26'000);
 }
 
@@ -252,6 +252,8 @@ TEST_F(Traces, ReadsEveryColumn) {
             std::tuple(Millis{5000}, Millis{5000}, one_hour, Millis{60'000}, Millis{9}));
   EXPECT_TRUE(late.deferrable);
   EXPECT_EQ(set.partitions[late.partition], "gpu");
+  EXPECT_EQ(label_columns[0].text_of(late, set), "gpu");
+  EXPECT_EQ(label_columns[0].text_of(set.tasks[0], set), std::nullopt);
   const Task& bare = set.tasks[0];
   EXPECT_THAT(bare.profile.fragments, IsEmpty());
   EXPECT_EQ(std::tuple(bare.deadline, bare.time_limit, bare.node_count, bare.partition, bare.deferrable),
@@ -356,17 +358,22 @@ TEST_F(Traces, SharesOneReadAmongThreads) {
 }
 
 TEST_F(Traces, ChecksInlineTasksLikeAFile) {
-  std::vector<InlineTask> tasks{
-      {.place = {"e.json", 4},
-       .id = 5,
-       .name = "a",
-       .submission = one_hour,
-       .memory_mib = 1 << 30,
-       .parents = {6},
-       .fragments = {{one_second, {1, 2}}}},
-      {.place = {"e.json", 9}, .id = 6, .deadline = one_day, .fragments = {{one_ms, {1, 0}}, {one_ms, {1, 0}}}}};
+  const auto numbers = [](const char* name, std::vector<std::int64_t> values, std::vector<std::uint32_t> offsets = {}) {
+    return Column{
+        .name = name, .kind = CellKind::number, .integers = std::move(values), .list_offsets = std::move(offsets)};
+  };
+  std::vector<Column> tasks{numbers("id", {5, 6}),
+                            numbers("submission_time", {3'600'000, 0}),
+                            numbers("cpu_count", {1, 1}),
+                            numbers("cpu_capacity", {1, 1}),
+                            numbers("mem_capacity", {1 << 30, 0}),
+                            numbers("deadline", {-1, one_day.count()}),
+                            numbers("parents", {6}, {0, 1, 1})};
+  const std::vector<Column> fragments{numbers("id", {5, 6, 6}), numbers("duration", {1000, 1, 1}),
+                                      numbers("cpu_usage", {1, 1, 1}), numbers("gpu_usage", {2, 0, 0})};
   const auto request = [&] {
-    return WorkloadRequest{.inline_tasks = std::make_shared<const std::vector<InlineTask>>(tasks)};
+    return WorkloadRequest{.inline_tasks = std::make_shared<const InlineWorkload>(
+                               MemoryTable("e.json", tasks, {4, 9}), MemoryTable("e.json", fragments, {4, 9, 9}))};
   };
   const Workload workload = store.workload(request());
   EXPECT_THAT(plain_tasks(workload),
@@ -374,7 +381,7 @@ TEST_F(Traces, ChecksInlineTasksLikeAFile) {
   EXPECT_EQ(workload.tasks->tasks[0].deadline, one_day);
   EXPECT_EQ(workload.tasks->tasks[1].memory_mib, 1 << 30);
   EXPECT_THAT(workload.tasks->children(TaskId{0}), ElementsAre(TaskId{1}));
-  tasks[1].children = {44};
+  tasks.push_back(numbers("children", {44}, {0, 0, 1}));
   EXPECT_THAT(refusal(request()), HasSubstr("e.json:9: children of task 6 has 44"));
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "traces/task_columns.hpp"
 
 namespace rackcast {
 namespace {
@@ -32,39 +33,49 @@ std::shared_ptr<const std::vector<Outage>> outages_of_rows(const Json& rows) {
   return std::make_shared<const std::vector<Outage>>(std::move(outages));
 }
 
-std::vector<std::int32_t> ids_in(const Json& list) {
-  std::vector<std::int32_t> ids;
-  for (const Json& id : list.items()) ids.push_back(static_cast<std::int32_t>(id.integer().value()));
-  return ids;
-}
-
-InlineTask task_of_row(const Fields& row) {
-  InlineTask task{.place = row.json().place(),
-                  .id = static_cast<std::int32_t>(row.integer("id")),
-                  .name = std::string(row.text("name")),
-                  .submission = row.millis("submissionTime"),
-                  .duration = row.millis("duration"),
-                  .cpu_count = static_cast<std::int32_t>(row.integer("cpuCoreCount")),
-                  .cpu_capacity_mhz = row.number("cpuCapacity"),
-                  .memory_mib = static_cast<std::int64_t>(std::floor(row.number("memory"))),
-                  .gpu_count = static_cast<std::int32_t>(row.integer("gpuCoreCount")),
-                  .deferrable = row.flag("deferrable"),
-                  .parents = ids_in(row["parents"]),
-                  .children = ids_in(row["children"])};
-  // As in a trace file, -1 is no deadline.
-  if (row.has("deadline") && row.integer("deadline") != -1) task.deadline = row.millis("deadline");
-  for (const Fields& fragment : row.objects("fragments")) {
-    task.fragments.push_back({fragment.millis("duration"), {fragment.number("cpuUsage"), fragment.number("gpuUsage")}});
+void add_inline_cell(Column& column, TraceCell cell, const Json& value) {
+  if (cell == TraceCell::text) {
+    column.kind = CellKind::text;
+    column.texts.emplace_back(value.text());
+  } else if (cell == TraceCell::id_list) {
+    if (column.list_offsets.empty()) column.list_offsets.push_back(0);
+    for (const Json& id : value.items()) column.integers.push_back(id.integer().value());
+    column.list_offsets.push_back(static_cast<std::uint32_t>(column.size()));
+  } else if (cell == TraceCell::flag) {
+    column.integers.push_back(value.boolean().value() ? 1 : 0);
+  } else {
+    column.reals.push_back(value.number().value_or(std::nan("")));
   }
-  return task;
 }
 
-std::shared_ptr<const std::vector<InlineTask>> tasks_of_rows(const Json& rows) {
-  std::vector<InlineTask> tasks;
-  for (const Json& item : rows.items())
-    tasks.push_back(task_of_row({item, inline_row_shape(ValueKind::workload_trace)}));
-  if (tasks.empty()) throw InputError(rows.place(), "tasks is empty; a workload needs at least one task");
-  return std::make_shared<const std::vector<InlineTask>>(std::move(tasks));
+// Inline tasks become tables, so that they pass the same checks as the files of a workload.
+std::shared_ptr<const InlineWorkload> tasks_of_rows(const Json& rows) {
+  if (rows.items().empty()) throw InputError(rows.place(), "tasks is empty; a workload needs at least one task");
+  const auto& schema = inline_row_shape(ValueKind::workload_trace);
+  std::vector<Column> tasks;
+  for (const TaskColumn& known : task_columns) {
+    if (known.inline_key.empty()) continue;
+    Column& column = tasks.emplace_back(std::string(known.name), CellKind::number);
+    for (const Json& item : rows.items()) add_inline_cell(column, known.cell, Fields(item, schema)[known.inline_key]);
+  }
+  std::vector<Column> fragments;
+  for (const char* name : {"id", "duration", "cpu_usage", "gpu_usage"}) fragments.emplace_back(name, CellKind::number);
+  std::vector<std::size_t> task_lines;
+  std::vector<std::size_t> fragment_lines;
+  for (const Json& item : rows.items()) {
+    const Fields task(item, schema);
+    task_lines.push_back(item.place().line);
+    for (const Fields& fragment : task.objects("fragments")) {
+      fragments[0].integers.push_back(task.integer("id"));
+      fragments[1].integers.push_back(fragment.integer("duration"));
+      fragments[2].reals.push_back(fragment.number("cpuUsage"));
+      fragments[3].reals.push_back(fragment.number("gpuUsage"));
+      fragment_lines.push_back(task_lines.back());
+    }
+  }
+  const std::string file = rows.items().front().place().file;
+  return std::make_shared<const InlineWorkload>(MemoryTable(file, std::move(tasks), std::move(task_lines)),
+                                                MemoryTable(file, std::move(fragments), std::move(fragment_lines)));
 }
 
 }  // namespace

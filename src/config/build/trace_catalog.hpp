@@ -26,7 +26,7 @@ struct CatalogTrace {
   std::optional<bool> is_sound;
   SharedSeries series;
   std::shared_ptr<const std::vector<Outage>> outages;
-  std::shared_ptr<const std::vector<InlineTask>> tasks;
+  std::shared_ptr<const InlineWorkload> tasks;
 };
 
 // The traces of an experiment. In settings, a trace is its number here; those written alike have the same.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "base/units.hpp"
 #include "config/schema/findings.hpp"
 #include "io/json/json.hpp"
 
@@ -62,8 +63,6 @@ struct Bounds {
 inline constexpr double largest_setting = 1e15;
 inline constexpr double longest_setting_ms = 1000 * 365.25 * 86'400'000;
 inline constexpr double most_host_power_w = 1e9;
-// No core is slower than this, and none is faster than as many GHz, so a smaller bare number was meant as GHz.
-inline constexpr double least_bare_core_speed_mhz = 10;
 inline constexpr Bounds from_zero{0, largest_setting};
 inline constexpr Bounds above_zero{.least = 0, .excludes_least = true};
 inline constexpr Bounds from_one{1};

@@ -104,9 +104,9 @@ struct ParquetReader::Part {
   std::string file;
   std::size_t number = 0;
   std::size_t first_row = 0;
-  std::optional<std::string_view> bytes;  // If it is in memory.
+  std::optional<std::string_view> bytes;  // Set if the file is in memory.
   std::shared_ptr<parquet::FileMetaData> metadata;
-  std::map<std::string, std::vector<int>, std::less<>> leaves;  // Under each top-level name.
+  std::map<std::string, std::vector<int>, std::less<>> leaves;  // The leaf columns under each top-level name.
   WriterNotes notes;
 };
 
@@ -176,7 +176,7 @@ void ParquetReader::add_part(const fs::path& path, std::optional<std::string_vie
   }
 }
 
-// By the footers, so that no memory is spent on them.
+// The lists are judged by the counts in the footers, so that no memory is spent on reading them.
 void ParquetReader::refuse_long_lists(std::string_view name) const {
   std::size_t values = 0;
   for (const auto& [part, row_group] : pieces_) {

@@ -1,11 +1,12 @@
 #include "io/parquet/parquet_types.hpp"
 
+#include <arrow/util/decimal.h>
 #include <arrow/util/float16.h>
+#include <parquet/exception.h>
 #include <parquet/schema.h>
 #include <parquet/types.h>
 
 #include <array>
-#include <cmath>
 #include <cstring>
 #include <limits>
 
@@ -66,34 +67,20 @@ std::int64_t in_whole_ms(const parquet::Int96& stored) {
   return (stored.value[2] - julian_day_of_1970) * one_day.count() + in_whole_ms(nanoseconds, {.divisor = 1'000'000});
 }
 
-// Through its digits, so that the result is the double nearest to the decimal.
-double decimal_value(Int128 unscaled, int places) {
-  std::string digits;
-  for (Int128 rest = unscaled; digits.empty() || rest != 0; rest /= 10) {
-    digits.push_back(static_cast<char>('0' + std::abs(static_cast<int>(rest % 10))));
-  }
-  if (unscaled < 0) digits.push_back('-');
-  std::ranges::reverse(digits);
-  digits += "e" + std::to_string(-places);
-  return whole_text_as<double>(digits).value_or(0);
+// Decimals go through their digits, since Arrow's ToDouble does not always give the nearest double.
+double decimal_value(std::int64_t unscaled, int places) {
+  return whole_text_as<double>(fmt("{}e{}", unscaled, -places)).value_or(0);
 }
 
 double decimal_value(std::string_view big_endian, int places) {
-  constexpr Int128 most_before_shift = Int128{1} << 119U;
-  Int128 unscaled = !big_endian.empty() && static_cast<std::int8_t>(big_endian.front()) < 0 ? -1 : 0;
-  for (const char byte : big_endian) {
-    if (unscaled >= most_before_shift || unscaled < -most_before_shift) {
-      // More than 38 digits: those beyond a double's precision may go.
-      long double wide = static_cast<std::int8_t>(big_endian.front());
-      for (const char next : big_endian.substr(1)) wide = wide * 256 + static_cast<std::uint8_t>(next);
-      return static_cast<double>(wide / std::pow(10.0L, places));
-    }
-    unscaled = unscaled * 256 + static_cast<std::uint8_t>(byte);
-  }
-  return decimal_value(unscaled, places);
+  if (big_endian.empty()) return 0;  // The cell is null.
+  const auto unscaled = arrow::Decimal256::FromBigEndian(reinterpret_cast<const std::uint8_t*>(big_endian.data()),
+                                                         static_cast<std::int32_t>(big_endian.size()));
+  if (!unscaled.ok()) parquet::ParquetException::NYI("decimals of more than 76 digits");
+  return whole_text_as<double>(fmt("{}e{}", unscaled->ToIntegerString(), -places)).value_or(0);
 }
 
-// Months, days and milliseconds.
+// Parquet stores an interval as months, days and milliseconds.
 double interval_ms(std::string_view bytes) {
   std::array<std::uint32_t, 3> parts{};
   bytes.copy(reinterpret_cast<char*>(parts.data()), sizeof parts);

@@ -36,14 +36,15 @@ struct ColumnMeaning {
 [[nodiscard]] ColumnMeaning meaning_of(const parquet::ColumnDescriptor& descriptor,
                                        std::optional<TimeScale> timedelta_scale);
 
-// Rounded down.
+// A stored time in milliseconds, rounded down.
 [[nodiscard]] inline std::int64_t in_whole_ms(std::int64_t stored, TimeScale scale) {
   if (scale.divisor > 1) return stored / scale.divisor - (stored % scale.divisor < 0 ? 1 : 0);
   return static_cast<std::int64_t>(std::clamp<Int128>(Int128{stored} * scale.multiplier, INT64_MIN, INT64_MAX));
 }
 [[nodiscard]] std::int64_t in_whole_ms(const parquet::Int96& stored);
 
-[[nodiscard]] double decimal_value(Int128 unscaled, int places);
+// The double that is nearest to a stored decimal.
+[[nodiscard]] double decimal_value(std::int64_t unscaled, int places);
 [[nodiscard]] double decimal_value(std::string_view big_endian, int places);
 // Infinite for an interval with months, which have no fixed length.
 [[nodiscard]] double interval_ms(std::string_view bytes);

@@ -24,7 +24,7 @@ constexpr std::size_t rows_per_group = 131'072;
 // Small enough that a page is still in the cache when it is compressed.
 constexpr std::size_t rows_per_page = 16'384;
 constexpr std::size_t rows_per_step = 2048;
-constexpr std::size_t shares_per_thread = 2;  // Of the columns.
+constexpr std::size_t shares_per_thread = 2;  // The columns are divided into shares.
 
 // Keeps a failed write for later, since Arrow may call it from a destructor.
 class SafeFileStream : public arrow::io::OutputStream {
@@ -162,7 +162,7 @@ struct PhysicalType<double> : std::type_identity<parquet::DoubleType> {};
 template <class Value>
 using TypedWriter = parquet::TypedColumnWriter<typename PhysicalType<Stored<Value>>::type>;
 
-// At most `rows_per_step` values.
+// Takes at most `rows_per_step` values at a time.
 template <class Value>
 void write_values(TypedWriter<Value>& writer, std::span<const Value> values, std::span<const std::uint8_t> is_present) {
   static const std::vector<std::int16_t> all_present(rows_per_step, 1);
@@ -208,7 +208,7 @@ void write_lists(TypedWriter<Value>& writer, std::span<const Value> values, std:
                     stored.get());
 }
 
-// At most `rows_per_step` rows.
+// Takes at most `rows_per_step` rows at a time.
 template <class Value>
 void write_slice(parquet::ColumnWriter& untyped, const Field& field, std::span<const Value> values,
                  const ColumnView& slice) {
@@ -238,7 +238,7 @@ void with_standard_bad_alloc(const Action& action) {
   try {
     action();
   } catch (const parquet::ParquetStatusException& cause) {
-    // That of zstd comes as an error of input and output.
+    // In zstd, a lack of memory comes as an error of input and output.
     if (cause.status().IsOutOfMemory() || cause.status().message().contains("Allocation error")) throw std::bad_alloc();
     throw;
   }

@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::size_t largest_log_bytes = std::size_t{1} << 32U;
 
-// Lower than for a plain file, whose size is known before any memory is spent.
+// This limit is lower than for a plain file, whose size is known before any memory is spent.
 constexpr std::size_t largest_unpacked_bytes = largest_text_file_bytes;
 
 [[noreturn]] void refuse_large_gzip(const Place& place, std::string_view other_cause = "") {
@@ -44,6 +44,7 @@ bool is_lack_of_memory(std::string_view message) {
   return message.contains("insufficient memory") || message.contains("(unknown error)");
 }
 
+// Arrow's CompressedInputStream would do this, but it refuses a file that is padded with zeros, which gzip accepts.
 std::string unpack_gzip(FileBlocks& file) {
   check_stated_size(file);
   const auto check = [&](const arrow::Status& status) {

@@ -9,7 +9,7 @@
 namespace rackcast {
 namespace {
 
-// Lower case, with one `_` for each run of blanks.
+// A heading in lower case, with one `_` for each run of blanks.
 std::string heading_key(std::string_view heading) {
   std::string key;
   for (const char letter : to_lower(heading)) {

@@ -28,7 +28,7 @@ bool may_start_with_day_or_month(std::string_view cell) {
   return cell.size() >= 8 && (marks.contains(cell[1]) || marks.contains(cell[2]));
 }
 
-// As where files were joined, each with its header and perhaps a byte order mark.
+// A header comes again where files were joined, each with its header and perhaps a byte order mark.
 bool repeats_header(std::span<const std::string_view> fields, const TableHeader& header) {
   constexpr std::string_view mark = "\uFEFF";
   const std::span<const std::string> headings = header.headings;
@@ -236,7 +236,7 @@ std::optional<std::int64_t> TypedTable::integer(std::size_t row, std::size_t col
   if (const auto whole = whole_text_as<std::int64_t>(cell)) return whole;
   const std::optional<double> found = number_within(row, column, cell);
   if (!found || *found != std::floor(*found)) refuse(row, column, "it must be a whole number");
-  // Beyond this a double has lost digits.
+  // Beyond this size a double has lost digits.
   if (std::abs(*found) > 0x1p53) refuse(row, column, "it is too large");
   return static_cast<std::int64_t>(*found);
 }

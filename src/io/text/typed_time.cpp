@@ -32,13 +32,13 @@ class TimeScanner {
     return number;
   }
 
-  // A run of `least` to `most` digits, or -1.
+  // The value of a run of `least` to `most` digits, or -1 if there is no such run.
   int number(std::size_t least, std::size_t most) {
     const std::size_t count = digits_ahead();
     return count >= least && count <= most ? digits(count) : -1;
   }
 
-  // The character taken, or 0.
+  // Gives the character that was taken, or 0 if none was.
   char one_of(std::string_view choices) {
     if (rest_.empty() || !choices.contains(rest_.front())) return 0;
     const char taken = rest_.front();
@@ -57,7 +57,7 @@ class TimeScanner {
     return true;
   }
 
-  // From 1 to 12, or -1.
+  // The month from 1 to 12, or -1 if there is none.
   int month_name() {
     constexpr std::array<std::string_view, 12> names{"january",   "february", "march",    "april",
                                                      "may",       "june",     "july",     "august",

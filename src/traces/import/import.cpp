@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "config/schema/schema.hpp"
+#include "base/units.hpp"
 #include "io/files/own_files.hpp"
 #include "io/text/gzip_text.hpp"
 #include "traces/import/electricity_maps.hpp"

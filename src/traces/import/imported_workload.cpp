@@ -13,30 +13,46 @@
 namespace rackcast {
 namespace {
 
-// The columns of a file, and the memory of those that are made for it.
+bool has_number(double cell) { return !std::isnan(cell); }
+
+// Times go to the nearest millisecond. Counts and memory go up, so that a task reserves no less than its job did.
+double rounded_for(const TaskColumn& column, double value) {
+  if (column.type == ColumnType::float64) return value;
+  return column.rule->also_takes == CellKind::number ? std::ceil(value) : std::round(value);
+}
+
+// The columns of a file. It borrows the vectors that it is given, and owns those that it converts.
 class OutputColumns {
  public:
   template <class Value>
-  void add(const char* name, ColumnType type, const std::vector<Value>& values) {
-    fields_.push_back({name, type});
+  void add(std::string_view name, ColumnType type, const std::vector<Value>& values) {
+    fields_.push_back({std::string(name), type});
     views_.push_back({.values = std::span<const Value>(values)});
   }
 
-  void add_if_any(const char* name, const std::vector<std::string>& texts) {
+  void add_if_any(std::string_view name, const std::vector<std::string>& texts) {
     if (std::ranges::all_of(texts, &std::string::empty)) return;
     add(name, ColumnType::string, texts_.emplace_back(texts.begin(), texts.end()));
   }
 
-  void add_if_any(const char* name, const std::vector<std::int64_t>& values) {
-    std::vector<std::uint8_t>& is_present = presences_.emplace_back(values.size());
-    std::ranges::transform(values, is_present.begin(), [](std::int64_t value) { return value != not_given; });
-    if (!std::ranges::contains(is_present, 1)) return;
-    fields_.push_back({.name = name, .type = ColumnType::int64, .nullable = true});
-    views_.push_back({.values = std::span(values), .is_present = is_present});
+  // NaN becomes a null.
+  void add_numbers(const TaskColumn& column, const std::vector<double>& numbers) {
+    if (column.type == ColumnType::float64) {
+      add(column.name, column.type, numbers);
+    } else if (column.type == ColumnType::int32) {
+      add(column.name, column.type, as_integers(numbers, int32s_));
+    } else {
+      add(column.name, column.type, as_integers(numbers, int64s_));
+    }
+    if (column.imported != ImportedWhen::any_task_has_value) return;
+    std::vector<std::uint8_t>& is_present = presences_.emplace_back(numbers.size());
+    std::ranges::transform(numbers, is_present.begin(), has_number);
+    fields_.back().nullable = true;
+    views_.back().is_present = is_present;
   }
 
   // For each task, the ids at the other end of its dependencies.
-  void add_lists(const char* name, std::vector<RowDependency> dependencies, const std::vector<std::int32_t>& ids,
+  void add_lists(std::string_view name, std::vector<RowDependency> dependencies, const std::vector<std::int32_t>& ids,
                  std::uint32_t RowDependency::* own, std::uint32_t RowDependency::* other) {
     std::ranges::stable_sort(dependencies, {}, own);
     auto& [elements, offsets] = lists_.emplace_back();
@@ -46,7 +62,7 @@ class OutputColumns {
       ++offsets[dependency.*own + 1];
     }
     std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-    fields_.push_back({.name = name, .type = ColumnType::int32, .is_list = true});
+    fields_.push_back({.name = std::string(name), .type = ColumnType::int32, .is_list = true});
     views_.push_back({.values = std::span<const std::int32_t>(elements), .list_offsets = offsets});
   }
 
@@ -54,8 +70,19 @@ class OutputColumns {
   [[nodiscard]] const std::vector<ColumnView>& views() const { return views_; }
 
  private:
+  template <class Integer>
+  static const std::vector<Integer>& as_integers(const std::vector<double>& numbers,
+                                                 std::deque<std::vector<Integer>>& kept) {
+    std::vector<Integer>& integers = kept.emplace_back(numbers.size());
+    std::ranges::transform(numbers, integers.begin(),
+                           [](double number) { return has_number(number) ? static_cast<Integer>(number) : 0; });
+    return integers;
+  }
+
   std::vector<Field> fields_;
   std::vector<ColumnView> views_;
+  std::deque<std::vector<std::int32_t>> int32s_;
+  std::deque<std::vector<std::int64_t>> int64s_;
   std::deque<std::vector<std::string_view>> texts_;
   std::deque<std::vector<std::uint8_t>> presences_;
   std::deque<std::pair<std::vector<std::int32_t>, std::vector<std::uint32_t>>> lists_;
@@ -71,38 +98,21 @@ std::string ImportAccount::in_brief() const {
   return text;
 }
 
-void JobRecord::spread_over_nodes(double cores, double cores_per_node) {
-  job_cores = cores;
-  node_count = std::max(std::ceil(cores / cores_per_node), 1.0);
-  cpu_count = std::ceil(cores / node_count);
-}
-
-void ImportedWorkload::add_task(const JobRecord& job, const Place& place, double cpu_capacity_mhz) {
-  const auto checked = [&](std::string_view column, double value, const CellRule& rule) {
-    if (value >= rule.least && value <= rule.most) return value;
-    const std::string whose = job.name.empty() ? "" : " of " + in_quotes(job.name);
-    throw InputError(place, fmt("{}{} comes to {}; it must be {}", column, whose, value, rule.demand));
-  };
-  const auto count = [&](std::string_view column, double value) {
-    return static_cast<std::int32_t>(checked(column, std::ceil(value), count_rule));
-  };
-  const auto millis = [&](std::string_view column, std::optional<double> value, const CellRule& rule = duration_rule) {
-    return value ? static_cast<std::int64_t>(checked(column, std::round(*value), rule)) : not_given;
-  };
-  ids_.push_back(job.id.value_or(count("id", static_cast<double>(ids_.size() + 1))));
+void ImportedWorkload::add_task(const JobRecord& job, const Place& place) {
+  for (std::size_t index = 0; index < task_columns.size(); ++index) {
+    const TaskColumn& column = task_columns[index];
+    if (column.imported == ImportedWhen::never) continue;
+    const std::optional<double> given = column.from_job(job);
+    const double value = given ? rounded_for(column, *given) : std::nan("");
+    if (given && !(value >= column.rule->least && value <= column.rule->most)) {
+      const std::string whose = job.name.empty() ? "" : " of " + in_quotes(job.name);
+      throw InputError(place, fmt("{}{} comes to {}; it must be {}", column.name, whose, value, column.rule->demand));
+    }
+    numbers_[index].push_back(value);
+  }
+  ids_.push_back(job.id.value_or(static_cast<std::int32_t>(ids_.size() + 1)));
   names_.push_back(job.name);
-  partitions_.push_back(job.partition);
-  submissions_ms_.push_back(millis("submission_time", job.submission_ms, time_rule));
-  durations_ms_.push_back(millis("duration", job.duration_ms));
-  time_limits_ms_.push_back(millis("time_limit", job.time_limit_ms));
-  recorded_waits_ms_.push_back(millis("recorded_wait", job.recorded_wait_ms));
-  node_counts_.push_back(count("node_count", job.node_count));
-  cpu_counts_.push_back(count("cpu_count", job.cpu_count));
-  gpu_counts_.push_back(count("gpu_count", job.gpu_count));
-  memories_mib_.push_back(static_cast<std::int64_t>(checked("mem_capacity", std::ceil(job.memory_mib), amount_rule)));
-  cpu_capacities_mhz_.push_back(checked("cpu_capacity", cpu_capacity_mhz, amount_rule));
-  gpu_capacities_mhz_.push_back(
-      checked("gpu_usage", gpu_counts_.back() * options_.gpu_usage_mhz.value_or(0), amount_rule));
+  for (std::size_t label = 0; label < labels_.size(); ++label) labels_[label].emplace_back(job.labels[label]);
   ++account_.made;
 }
 
@@ -113,22 +123,27 @@ void ImportedWorkload::add_fragment(std::int64_t duration_ms, double cpu_mhz, do
   gpu_usages_mhz_.push_back(gpu_mhz);
 }
 
-void ImportedWorkload::add(const JobRecord& job, const Place& place) {
-  add_task(job, place, std::ceil(job.cpu_count) * options_.core_speed_mhz.value());
-  if (job.time_limit_ms && durations_ms_.back() > time_limits_ms_.back()) {
-    durations_ms_.back() = time_limits_ms_.back();
+void ImportedWorkload::add(JobRecord job, const Place& place) {
+  job.cpu_capacity_mhz = std::ceil(job.cpu_count) * options_.core_speed_mhz.value();
+  job.gpu_capacity_mhz = std::ceil(job.gpu_count) * options_.gpu_usage_mhz.value_or(0);
+  add_task(job, place);
+  double& duration_ms = numbers_[task_column("duration")].back();
+  const double time_limit_ms = numbers_[task_column("time_limit")].back();
+  if (job.time_limit_ms && duration_ms > time_limit_ms) {
+    duration_ms = time_limit_ms;
     ++account_.cut;
   }
   if (!job.busy_cores) ++tasks_without_load_;
   const double cpu_mhz = job.busy_cores.value_or(job.job_cores) * options_.core_speed_mhz.value() / job.node_count;
   const double gpu_mhz = job.job_gpus * options_.gpu_usage_mhz.value_or(0) / job.node_count;
-  add_fragment(durations_ms_.back(), std::min(cpu_mhz, cpu_capacities_mhz_.back()),
-               std::min(gpu_mhz, gpu_capacities_mhz_.back()));
+  add_fragment(static_cast<std::int64_t>(duration_ms), std::min(cpu_mhz, job.cpu_capacity_mhz),
+               std::min(gpu_mhz, job.gpu_capacity_mhz));
 }
 
-void ImportedWorkload::add(const JobRecord& job, const Place& place, double cpu_capacity_mhz,
+void ImportedWorkload::add(JobRecord job, const Place& place, double cpu_capacity_mhz,
                            std::span<const std::int64_t> durations_ms, std::span<const double> cpu_usages_mhz) {
-  add_task(job, place, cpu_capacity_mhz);
+  job.cpu_capacity_mhz = cpu_capacity_mhz;
+  add_task(job, place);
   for (std::size_t index = 0; index < durations_ms.size(); ++index) {
     add_fragment(durations_ms[index], cpu_usages_mhz[index], 0);
   }
@@ -143,7 +158,8 @@ void ImportedWorkload::finish(const Place& input, Warnings& warnings) {
     warnings.add(input, fmt("no CPU load is recorded for {}; full load is assumed, so the energy is an upper bound",
                             count_of(tasks_without_load_, "task")));
   }
-  const auto with_gpus = std::ranges::count_if(gpu_counts_, [](std::int32_t count) { return count > 0; });
+  const auto with_gpus =
+      std::ranges::count_if(numbers_[task_column("gpu_count")], [](double count) { return count > 0; });
   if (with_gpus > 0 && !options_.gpu_usage_mhz) {
     warnings.add(input, fmt("no GPU load is recorded, so the GPUs of {} stay idle; give the MHz of a busy GPU with "
                             "--gpu-usage",
@@ -152,27 +168,23 @@ void ImportedWorkload::finish(const Place& input, Warnings& warnings) {
 }
 
 void ImportedWorkload::write(const std::filesystem::path& folder) const {
-  const bool has_gpus = std::ranges::max(gpu_counts_) > 0;
+  const bool has_gpus = std::ranges::max(numbers_[task_column("gpu_count")]) > 0;
   OutputColumns tasks;
   tasks.add("id", ColumnType::int32, ids_);
   tasks.add_if_any("name", names_);
-  tasks.add("submission_time", ColumnType::timestamp, submissions_ms_);
-  tasks.add("duration", ColumnType::int64, durations_ms_);
-  tasks.add("cpu_count", ColumnType::int32, cpu_counts_);
-  tasks.add("cpu_capacity", ColumnType::float64, cpu_capacities_mhz_);
-  tasks.add("mem_capacity", ColumnType::int64, memories_mib_);
-  if (has_gpus) {
-    tasks.add("gpu_count", ColumnType::int32, gpu_counts_);
-    tasks.add("gpu_capacity", ColumnType::float64, gpu_capacities_mhz_);
+  for (std::size_t index = 0; index < task_columns.size(); ++index) {
+    const TaskColumn& column = task_columns[index];
+    if (column.cell == TraceCell::labels) {
+      for (std::size_t label = 0; label < labels_.size(); ++label)
+        tasks.add_if_any(label_columns[label].name, labels_[label]);
+    } else if (column.name == "parents" && !dependencies_.empty()) {
+      tasks.add_lists("parents", dependencies_, ids_, &RowDependency::child_row, &RowDependency::parent_row);
+      tasks.add_lists("children", dependencies_, ids_, &RowDependency::parent_row, &RowDependency::child_row);
+    } else if (std::ranges::any_of(numbers_[index], has_number) &&
+               (has_gpus || column.imported != ImportedWhen::any_task_has_gpus)) {
+      tasks.add_numbers(column, numbers_[index]);
+    }
   }
-  if (!dependencies_.empty()) {
-    tasks.add_lists("parents", dependencies_, ids_, &RowDependency::child_row, &RowDependency::parent_row);
-    tasks.add_lists("children", dependencies_, ids_, &RowDependency::parent_row, &RowDependency::child_row);
-  }
-  tasks.add("node_count", ColumnType::int32, node_counts_);
-  tasks.add_if_any("time_limit", time_limits_ms_);
-  tasks.add_if_any("partition", partitions_);
-  tasks.add_if_any("recorded_wait", recorded_waits_ms_);
   OutputColumns fragments;
   fragments.add("id", ColumnType::int32, fragment_ids_);
   fragments.add("duration", ColumnType::int64, fragment_durations_ms_);

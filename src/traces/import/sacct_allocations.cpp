@@ -1,7 +1,7 @@
 #include "traces/import/sacct_allocations.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <vector>
 
 #include "base/text.hpp"
@@ -10,7 +10,7 @@ namespace rackcast {
 namespace {
 
 // An id may have several runs: the job was requeued, another cluster has the id too, or the ids have wrapped around.
-using SacctRunsById = std::unordered_map<std::string_view, std::vector<SacctAllocation*>>;
+using SacctRunsById = boost::unordered_flat_map<std::string_view, std::vector<SacctAllocation*>>;
 
 // "20" for the component "20+1". An id that sacct has cut short ends in a plus, and is no component.
 std::optional<std::string_view> heterogeneous_job_of(std::string_view id) {
@@ -24,7 +24,7 @@ void credit_steps(SacctLog& log) {
   if (log.steps.empty()) return;
   SacctRunsById runs;
   for (SacctAllocation& run : log.allocations) {
-    if (run.nodes > 1 || heterogeneous_job_of(run.id)) runs[run.id].push_back(&run);
+    if (run.job.node_count > 1 || heterogeneous_job_of(run.id)) runs[run.id].push_back(&run);
   }
   for (const SacctStep& step : log.steps) {
     const auto found = runs.find(step.job_id);
@@ -45,26 +45,19 @@ void credit_steps(SacctLog& log) {
 
 // The nodes of a task are all alike, so each reserves the most that any component has on a node. The totals, from
 // which the demand follows, stay those of the log.
-void join_component(SacctAllocation& job, const SacctAllocation& component) {
-  const Millis duration = std::max(job.duration, component.duration);
-  const auto mean = [&](double of_job, double of_component) {
-    return (of_job * in_ms(job.duration) + of_component * in_ms(component.duration)) / in_ms(duration);
-  };
-  job.cpus = mean(job.cpus, component.cpus);
-  job.gpus = mean(job.gpus, component.gpus);
-  job.duration = duration;
-  job.submission = std::max(job.submission, component.submission);
-  job.start = std::max(job.start, component.start);
-  job.end = std::max(job.end, component.end);
-  job.time_limit =
-      job.time_limit && component.time_limit ? std::max(job.time_limit, component.time_limit) : std::nullopt;
-  job.nodes += component.nodes;
-  job.cpus_per_node = std::max(job.cpus_per_node, component.cpus_per_node);
-  job.gpus_per_node = std::max(job.gpus_per_node, component.gpus_per_node);
-  job.mib_per_node = std::max(job.mib_per_node, component.mib_per_node);
-  job.cpu_time_ms += component.cpu_time_ms;
-  job.has_batch_step = job.has_batch_step || component.has_batch_step;
-  job.other_steps_cpu_time_ms += component.other_steps_cpu_time_ms;
+void join_component(SacctAllocation& run, const SacctAllocation& component) {
+  JobRecord& job = run.job;
+  const JobRecord& part = component.job;
+  job.take_in(part, std::max(job.duration_ms, part.duration_ms));
+  job.node_count += part.node_count;
+  job.submission_ms = std::max(job.submission_ms, part.submission_ms);
+  job.time_limit_ms =
+      job.time_limit_ms && part.time_limit_ms ? std::max(job.time_limit_ms, part.time_limit_ms) : std::nullopt;
+  run.start = std::max(run.start, component.start);
+  run.end = std::max(run.end, component.end);
+  run.cpu_time_ms += component.cpu_time_ms;
+  run.has_batch_step = run.has_batch_step || component.has_batch_step;
+  run.other_steps_cpu_time_ms += component.other_steps_cpu_time_ms;
 }
 
 // Slurm starts the components of a heterogeneous job together, and only one task can do that in a replay. A task runs
@@ -88,7 +81,7 @@ void join_heterogeneous_jobs(SacctLog& log, const std::string& file, ImportAccou
     }
     join_component(**job, component);
     (*job)->id = *id;
-    component.nodes = 0;
+    component.job.node_count = 0;
     ++account.skipped["joined to its heterogeneous job"];
   }
   if (!apart.empty()) {
@@ -97,29 +90,21 @@ void join_heterogeneous_jobs(SacctLog& log, const std::string& file, ImportAccou
                      "and may start at another time ({} in all)",
                      in_quotes(apart.front()->id), count_of(apart.size(), "such task")));
   }
-  std::erase_if(log.allocations, [](const SacctAllocation& run) { return run.nodes == 0; });
+  std::erase_if(log.allocations, [](const SacctAllocation& run) { return run.job.node_count == 0; });
 }
 
 // Slurm measures only what runs in a step, and the batch step is on the first node. A launcher that goes around srun,
 // as mpirun may, thus leaves the CPU time of one node as that of the whole job.
 bool has_cpu_time_of_all_nodes(const SacctAllocation& run) {
-  const bool is_of_one_node = run.nodes > 1 && run.has_batch_step && run.other_steps_cpu_time_ms < in_ms(one_second);
+  const bool is_of_one_node =
+      run.job.node_count > 1 && run.has_batch_step && run.other_steps_cpu_time_ms < in_ms(one_second);
   return run.cpu_time_ms > 0 && !is_of_one_node;
 }
 
 JobRecord job_of_allocation(const SacctAllocation& run) {
-  JobRecord job{.name = std::string(run.id),
-                .submission_ms = in_ms(run.submission),
-                .duration_ms = in_ms(run.duration),
-                .node_count = run.nodes,
-                .partition = std::string(run.partition),
-                .cpu_count = run.cpus_per_node,
-                .memory_mib = run.mib_per_node,
-                .gpu_count = run.gpus_per_node,
-                .job_cores = run.cpus,
-                .job_gpus = run.gpus};
-  if (run.time_limit) job.time_limit_ms = in_ms(*run.time_limit);
-  if (run.start >= run.submission) job.recorded_wait_ms = in_ms(run.start - run.submission);
+  JobRecord job = run.job;
+  job.name = run.id;
+  if (in_ms(run.start) >= job.submission_ms) job.recorded_wait_ms = in_ms(run.start) - job.submission_ms;
   if (has_cpu_time_of_all_nodes(run)) job.busy_cores = run.cpu_time_ms / job.duration_ms;
   return job;
 }

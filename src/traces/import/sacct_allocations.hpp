@@ -14,21 +14,13 @@ namespace rackcast {
 
 // A row of sacct that held nodes: one run of a job, of a task of an array, or of a component of a heterogeneous job.
 struct SacctAllocation {
+  JobRecord job;  // Its name, wait and load are filled in once all rows have been read.
   std::string_view id;
   std::string_view cluster;
   std::string_view partition;
   std::size_t line = 0;
-  Millis submission{};
   Millis start{};
   Millis end{};
-  Millis duration{};
-  std::optional<Millis> time_limit;
-  double nodes = 0;
-  double cpus = 0;
-  double gpus = 0;
-  double cpus_per_node = 0;
-  double gpus_per_node = 0;
-  double mib_per_node = 0;
   double cpu_time_ms = 0;  // 0 if it is not recorded.
 
   // What the rows of its steps show.
@@ -44,7 +36,7 @@ struct SacctStep {
   bool is_batch = false;
 };
 
-// The rows of a dump, in its order. They borrow the dump's text.
+// The rows of a dump, in its order. The rows borrow the dump's text.
 struct SacctLog {
   std::deque<SacctAllocation> allocations;
   std::deque<SacctStep> steps;

@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cmath>
-#include <deque>
-#include <functional>
 #include <utility>
 #include <vector>
 
@@ -23,45 +22,12 @@ constexpr const char* sacct_import_command =
 // The JobID, Submit, Start and Cluster of a row. Its other fields may differ from dump to dump.
 using SacctRunKey = std::array<std::string_view, 4>;
 
-// A set. Its slots are one array, since the nodes of std::unordered_set would miss the cache several times a row.
-class SeenSacctRuns {
- public:
-  // False if it is there already.
-  bool add(const SacctRunKey& key) {
-    if (2 * keys_.size() >= slots_.size()) {
-      for (const Slot& old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
-        if (old.key != nullptr) slot_of(old.hash, *old.key) = old;
-      }
-    }
-    std::size_t hash = 0;
-    for (const std::string_view field : key) hash = hash * 31 + std::hash<std::string_view>{}(field);
-    Slot& slot = slot_of(hash, key);
-    if (slot.key != nullptr) return false;
-    slot = {hash, &keys_.emplace_back(key)};
-    return true;
-  }
-
- private:
-  struct Slot {
-    std::size_t hash = 0;
-    const SacctRunKey* key = nullptr;
-  };
-
-  // The slot that has it, or else the free one where it belongs.
-  Slot& slot_of(std::size_t hash, const SacctRunKey& key) {
-    for (std::size_t position = hash;; ++position) {
-      Slot& slot = slots_[position & (slots_.size() - 1)];
-      if (slot.key == nullptr || (slot.hash == hash && *slot.key == key)) return slot;
-    }
-  }
-
-  std::vector<Slot> slots_ = std::vector<Slot>(16);  // Always a power of two.
-  std::deque<SacctRunKey> keys_;
-};
-
 class SacctJobReader {
  public:
-  SacctJobReader(SacctRows& rows, ImportAccount& account) : rows_(rows), account_(account) {}
+  SacctJobReader(SacctRows& rows, ImportAccount& account) : rows_(rows), account_(account) {
+    for (std::size_t label = 0; label < labels_.size(); ++label)
+      labels_[label] = rows_.column({label_columns[label].name});
+  }
 
   [[nodiscard]] SacctLog take_log() { return std::move(log_); }
 
@@ -102,7 +68,7 @@ class SacctJobReader {
   }
 
  private:
-  // As `123_[5-9]` and `123_[5,7%2]` do. `123_[5]` and `123_[5%2]` are one task.
+  // `123_[5-9]` and `123_[5,7%2]` stand for several jobs. `123_[5]` and `123_[5%2]` are one task.
   static bool stands_for_several_jobs(std::string_view id) {
     const std::size_t bracket = id.find("_[");
     return bracket != std::string_view::npos && id.find_first_of("-,", bracket) != std::string_view::npos;
@@ -131,11 +97,11 @@ class SacctJobReader {
     const std::string_view id = rows_.text(id_);
     // An id that was blanked or cut short may stand for several jobs.
     if (id.empty() || id.ends_with('+')) return false;
-    return !seen_runs_.add({id, rows_.text(submit_), rows_.text(start_), rows_.text(cluster_)});
+    return !seen_runs_.insert(SacctRunKey{id, rows_.text(submit_), rows_.text(start_), rows_.text(cluster_)}).second;
   }
 
   [[nodiscard]] std::optional<Millis> time_limit() const {
-    // Slurm's INFINITE and NO_VAL.
+    // These two numbers are Slurm's INFINITE and NO_VAL.
     const std::string_view minutes = rows_.text(limit_minutes_);
     if (!limit_ && (minutes == "4294967295" || minutes == "4294967294")) return std::nullopt;
     return length_in(limit_, limit_minutes_, 60 * one_second);
@@ -150,25 +116,27 @@ class SacctJobReader {
     const double cpus_per_node = std::ceil(cpus / nodes);
     const double gpus = resources_.gpus(nodes);
     const std::optional<Millis> limit = time_limit();
-    return {.id = rows_.text(id_),
-            .cluster = rows_.text(cluster_),
-            .partition = rows_.text(partition_),
-            .line = rows_.line(),
-            .submission = eligible ? *eligible : *submitted,
-            .start = start,
-            .end = std::max(end, start + duration),
-            .duration = duration,
-            .time_limit = limit > Millis{0} ? limit : std::nullopt,
-            .nodes = nodes,
-            .cpus = cpus,
-            .gpus = gpus,
-            .cpus_per_node = cpus_per_node,
-            .gpus_per_node = gpus / nodes,
-            .mib_per_node = resources_.mib_per_node(nodes, cpus_per_node),
-            .cpu_time_ms = cpu_time_ms()};
+    SacctAllocation run{.id = rows_.text(id_),
+                        .cluster = rows_.text(cluster_),
+                        .partition = rows_.text(partition_),
+                        .line = rows_.line(),
+                        .start = start,
+                        .end = std::max(end, start + duration)};
+    run.job = {.submission_ms = in_ms(eligible ? *eligible : *submitted),
+               .duration_ms = in_ms(duration),
+               .time_limit_ms = limit > Millis{0} ? std::optional(in_ms(*limit)) : std::nullopt,
+               .node_count = nodes,
+               .cpu_count = cpus_per_node,
+               .memory_mib = resources_.mib_per_node(nodes, cpus_per_node),
+               .gpu_count = gpus / nodes,
+               .job_cores = cpus,
+               .job_gpus = gpus};
+    for (std::size_t label = 0; label < labels_.size(); ++label) run.job.labels[label] = rows_.text(labels_[label]);
+    run.cpu_time_ms = cpu_time_ms();
+    return run;
   }
 
-  // Slurm has a "Raw" twin of some columns, with a plain count of `unit`. That of a limit may be a word too.
+  // Some of Slurm's columns have a "Raw" form, with a plain count of `unit`. TimelimitRaw may also hold a word.
   [[nodiscard]] std::optional<Millis> length_in(SacctRows::Column column, SacctRows::Column raw, Millis unit) const {
     if (column || !raw) return rows_.duration(column);
     const std::string_view text = rows_.text(raw);
@@ -185,7 +153,7 @@ class SacctJobReader {
   SacctRows& rows_;
   ImportAccount& account_;
   SacctLog log_;
-  SeenSacctRuns seen_runs_;
+  boost::unordered_flat_set<SacctRunKey> seen_runs_;
   SacctResources resources_{rows_};
   SacctRows::Column id_ = rows_.required_column({"JobID", "JobIDRaw"});
   SacctRows::Column submit_ = rows_.required_column({"Submit"});
@@ -203,6 +171,7 @@ class SacctJobReader {
   SacctRows::Column system_time_ = rows_.column({"SystemCPU"});
   SacctRows::Column partition_ = rows_.column({"Partition"});
   SacctRows::Column cluster_ = rows_.column({"Cluster"});
+  std::array<SacctRows::Column, label_columns.size()> labels_;
 };
 
 }  // namespace

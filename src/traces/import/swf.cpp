@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
 #include <map>
-#include <unordered_map>
 
 #include "base/number_text.hpp"
 #include "base/text.hpp"
@@ -39,21 +39,6 @@ std::string_view take_word(std::string_view& line) {
   const auto end = std::find_if(first, line.end(), is_blank);
   line = {end, line.end()};
   return {first, end};
-}
-
-// Lengthens a job by a later part. It reserves what its largest part did, and does the work of all.
-void append_part(JobRecord& job, const JobRecord& part) {
-  const double duration_ms = job.duration_ms + part.duration_ms;
-  const auto mean = [&](double so_far, double in_part) {
-    return (so_far * job.duration_ms + in_part * part.duration_ms) / duration_ms;
-  };
-  job.busy_cores =
-      job.busy_cores && part.busy_cores ? std::optional(mean(*job.busy_cores, *part.busy_cores)) : std::nullopt;
-  job.job_cores = mean(job.job_cores, part.job_cores);
-  job.duration_ms = duration_ms;
-  job.node_count = std::max(job.node_count, part.node_count);
-  job.cpu_count = std::max(job.cpu_count, part.cpu_count);
-  job.memory_mib = std::max(job.memory_mib, part.memory_mib);
 }
 
 class SwfReader {
@@ -190,7 +175,10 @@ class SwfReader {
   void join_part() {
     const JobRecord part = job_in_line();
     const auto [entry, is_first] = parts_by_id_.try_emplace(*part.id, JoinedParts{part, place_.line, field(2) >= 0});
-    if (!is_first) append_part(entry->second.job, part);
+    if (is_first) return;
+    JobRecord& job = entry->second.job;
+    job.take_in(part, job.duration_ms + part.duration_ms);
+    job.node_count = std::max(job.node_count, part.node_count);
   }
 
   void add_job() {
@@ -213,7 +201,7 @@ class SwfReader {
   double most_processors_ = 0;
   std::array<std::string_view, swf_fields.size()> words_;
   std::array<double, swf_fields.size()> values_{};
-  std::unordered_map<std::int32_t, std::size_t> lines_by_id_;
+  boost::unordered_flat_map<std::int32_t, std::size_t> lines_by_id_;
   std::map<std::int32_t, JoinedParts> parts_by_id_;
 };
 

@@ -1,6 +1,6 @@
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
-#include <unordered_map>
 
 #include "base/text.hpp"
 #include "io/json/json.hpp"
@@ -11,7 +11,7 @@
 namespace rackcast {
 namespace {
 
-using EntriesById = std::unordered_map<std::string, std::uint32_t>;
+using EntriesById = boost::unordered_flat_map<std::string, std::uint32_t>;
 
 [[noreturn]] void refuse_wf_value(const Json& value, std::string_view key, std::string_view cause) {
   throw InputError(value.place(), fmt("{} is {}; {}", key, value.describe(), cause));
@@ -49,7 +49,8 @@ EntriesById index_by_id(std::span<const Json> tasks) {
   EntriesById entries;
   for (const Json& task : tasks) {
     const Json& id = wf_member(task, "id");
-    if (!entries.try_emplace(wf_id(id), entries.size()).second) refuse_wf_value(id, "id", "an earlier task has it too");
+    if (!entries.try_emplace(wf_id(id), static_cast<std::uint32_t>(entries.size())).second)
+      refuse_wf_value(id, "id", "an earlier task has it too");
   }
   return entries;
 }

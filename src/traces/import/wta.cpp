@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <unordered_map>
-#include <unordered_set>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <utility>
 
 #include "base/text.hpp"
@@ -13,12 +13,6 @@ namespace {
 
 // The workflow and the id of a task.
 using WtaKey = std::pair<std::int64_t, std::int64_t>;
-
-struct WtaKeyHash {
-  std::size_t operator()(const WtaKey& key) const {
-    return static_cast<std::size_t>(key.first) * 0x9E3779B97F4A7C15U + static_cast<std::size_t>(key.second);
-  }
-};
 
 constexpr double wta_unknown = -1;
 constexpr CellRule wta_time_rule{CellKind::time, wta_unknown, time_rule.most, false, "milliseconds, or -1 for unknown"};
@@ -48,7 +42,7 @@ class WtaTasks {
     if (repeat) CellChecker(table).refuse(ids_, *repeat, "different from the id of every earlier task of its workflow");
   }
 
-  // One for each row. Tasks without a workflow all have the same.
+  // The workflow of each row. Tasks without a workflow all have the same id.
   [[nodiscard]] std::vector<std::int64_t> workflow_ids() const {
     if (!table_.has("workflow_id")) return std::vector<std::int64_t>(table_.rows());
     Column workflows = CellChecker(table_).read_flat("workflow_id");
@@ -83,7 +77,7 @@ class WtaTasks {
   const ColumnSource& table_;
   Column ids_;
   std::vector<std::int64_t> workflows_;  // Empty if the ids are unique without them.
-  std::unordered_map<WtaKey, std::size_t, WtaKeyHash> rows_;
+  boost::unordered_flat_map<WtaKey, std::size_t> rows_;
 };
 
 // A task without a time of submission is submitted with the first task of its workflow that has one.
@@ -91,7 +85,7 @@ void fill_wta_submissions(std::vector<double>& submissions_ms, const WtaTasks& t
   const auto is_unknown = [](double time_ms) { return time_ms < 0; };
   if (std::ranges::none_of(submissions_ms, is_unknown)) return;
   const std::vector<std::int64_t> workflows = tasks.workflow_ids();
-  std::unordered_map<std::int64_t, double> firsts_ms;
+  boost::unordered_flat_map<std::int64_t, double> firsts_ms;
   for (std::size_t row = 0; row < workflows.size(); ++row) {
     double& first_ms = firsts_ms.try_emplace(workflows[row], wta_unknown).first->second;
     if (is_unknown(submissions_ms[row])) continue;
@@ -115,7 +109,7 @@ void add_wta_parents(const ColumnSource& table, const CellChecker& checker, cons
   std::vector<std::size_t> rows_to_follow;
   for (std::size_t child = 0; child < table.rows(); ++child) {
     if (!positions[child]) continue;
-    std::unordered_set<std::size_t> skipped_ancestors;
+    boost::unordered_flat_set<std::size_t> skipped_ancestors;
     for (rows_to_follow.push_back(child); !rows_to_follow.empty();) {
       const std::size_t row = rows_to_follow.back();
       rows_to_follow.pop_back();
