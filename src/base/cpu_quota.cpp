@@ -30,7 +30,7 @@ std::optional<std::size_t> cores_of_group(const std::filesystem::path& group) {
 std::optional<std::size_t> cores_of_cpu_quota(const std::filesystem::path& root) {
   std::optional<std::size_t> least;
   std::ifstream memberships(root / "proc/self/cgroup");
-  // A line is "NUMBER:CONTROLLERS:PATH". That of version 2 names no controller.
+  // A line is "NUMBER:CONTROLLERS:PATH". The line of version 2 names no controller.
   for (std::string line; std::getline(memberships, line);) {
     const std::vector<std::string_view> fields = split(line, ':');
     if (fields.size() < 3) continue;

@@ -95,7 +95,8 @@ void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_
     if (job.begun < job.count) {
       run_one(job, lock);
     } else if (!open_.empty() && open_.back()->sequence > job.sequence) {
-      // Only younger jobs: an older one could be a whole further run, which would pile up in memory.
+      // A waiting thread helps only with younger jobs. An older job could be a whole further run, which would pile up
+      // in memory.
       run_one(*open_.back(), lock);
     } else {
       changed_.wait(lock);

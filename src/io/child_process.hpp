@@ -14,8 +14,8 @@ struct ChildOutcome {
   std::string errors;
 };
 
-// Runs a program from the PATH, without a shell or any input, and waits for its end. A stop ends it.
-// It gets the environment, less `hidden_variables`. Refuses one that cannot be started.
+// Runs a program from the PATH, without a shell or any input, and waits for its end. A stop ends the program.
+// It gets our environment without `hidden_variables`. Refuses a program that cannot be started.
 [[nodiscard]] ChildOutcome run_child(std::vector<std::string> words, std::span<const std::string_view> hidden_variables,
                                      const std::stop_token& stop);
 

@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::chrono::seconds longest_wait_for_writer{5};
 
-// SQLite asks this whether to try a locked database again.
+// SQLite calls this function to ask whether to try a locked database again.
 int pause_for_writer(void* stop, int pauses) {
   constexpr std::chrono::milliseconds pause{20};
   if (static_cast<const std::stop_token*>(stop)->stop_requested() || pauses * pause >= longest_wait_for_writer)
@@ -52,7 +52,7 @@ void refuse_pending_changes(const std::filesystem::path& journal, const std::str
 void refuse_partial_page(const std::filesystem::path& path, std::string_view header, const std::string& file) {
   constexpr std::uintmax_t smallest_page = 512;
   const auto byte_at = [&](std::size_t at) { return at < header.size() ? static_cast<unsigned char>(header[at]) : 0U; };
-  // Big-endian, but for 1, which stands for 65,536.
+  // The page size is big-endian, and 1 stands for 65,536.
   const std::uintmax_t page_bytes = byte_at(16) << 8U | byte_at(17) << 16U;
   if (size_or_zero(path) % std::max(page_bytes, smallest_page) == 0) return;
   throw InputError(Place{file}, fmt("is damaged: it is cut short inside a page, at byte {}", size_or_zero(path)));
@@ -139,7 +139,7 @@ void SqliteDatabase::open(bool is_immutable) {
   connection_.reset(connection);
   if (result != SQLITE_OK) refuse_last_error("");
   sqlite3_busy_handler(connection, pause_for_writer, &stop_);
-  // A view may never end.
+  // Views are turned off, since a query of a view may never end.
   sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
   // The first read takes the lock, and the transaction keeps it.

@@ -27,9 +27,9 @@ class SqliteCell {
  public:
   explicit SqliteCell(sqlite3_value* value) : value_(value) {}
 
-  // Empty for NULL. Valid until the next row.
+  // The text is empty for NULL, and is valid until the next row.
   [[nodiscard]] std::string_view text() const;
-  // A finite number, also one stored as text. Empty for anything else.
+  // A finite number, even if it is stored as text. The result is empty for any other cell.
   [[nodiscard]] std::optional<double> number() const;
 
  private:
@@ -41,7 +41,7 @@ class SqliteDatabase;
 // The rows of a query. It borrows from its database.
 class SqliteRows {
  public:
-  // False at the end.
+  // Moves to the next row, and returns false if there is none.
   bool next();
   [[nodiscard]] SqliteCell operator[](int column) const;
 
@@ -72,9 +72,9 @@ class SqliteDatabase {
 
   [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] bool has_view(std::string_view name) const;
-  // In lower case. Empty if there is no such table. A view is none.
+  // The names of the table's columns, in lower case. There are none for a missing table or a view.
   [[nodiscard]] std::vector<std::string> columns_of(std::string_view table) const;
-  // SELECT `columns` FROM `table` `rest`.
+  // Runs the query SELECT `columns` FROM `table` `rest`.
   [[nodiscard]] SqliteRows select(std::string_view columns, std::string_view table, std::string_view rest = "") const;
 
  private:

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/date_text.hpp"
 #include "base/text.hpp"
 #include "grid/coverage.hpp"
 

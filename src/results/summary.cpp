@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/percentile.hpp"
 #include "grid/coverage.hpp"
 #include "model/prefetch.hpp"
 
@@ -27,7 +28,7 @@ class DurationSample {
   // By nearest rank. The sample is left split at that rank, so a higher percentile needs to search only the rest.
   [[nodiscard]] SummaryValue percentile_s(std::size_t percent) const {
     if (times_.empty()) return std::nullopt;
-    const auto rank = static_cast<std::ptrdiff_t>(((times_.size() * percent) + 99) / 100) - 1;
+    const auto rank = static_cast<std::ptrdiff_t>(nearest_rank(percent, times_.size()));
     const std::ptrdiff_t split = std::exchange(last_rank_, rank);
     std::nth_element(times_.begin() + (split <= rank ? split : 0), times_.begin() + rank, times_.end());
     return in_seconds(times_[static_cast<std::size_t>(rank)]);

@@ -118,7 +118,7 @@ StudyResults read_study_results(const std::filesystem::path& folder) {
     const Json warnings = exists(layout.warnings(), is_absent) ? read_json(layout.warnings(), none) : Json();
     for (const Json& warning : warnings.items()) results.warnings.emplace_back(warning.text());
   } catch (const InputError& error) {
-    throw InputError(fmt("{}; {}", error.what(), how_to_mend_results));
+    throw error.followed_by(fmt("; {}", how_to_mend_results));
   }
   return results;
 }

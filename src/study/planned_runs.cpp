@@ -122,7 +122,7 @@ class PlanRunner {
   }
 
   [[noreturn]] void refuse(std::size_t run, const InputError& cause) const {
-    throw InputError(Place{experiment_.file().string()}, fmt("{}: {}", grid_.describe(run), cause.what()));
+    throw cause.within({experiment_.file().string()}, grid_.describe(run) + ": ");
   }
 
   const Experiment& experiment_;

@@ -89,7 +89,7 @@ std::filesystem::path rewrite_study_report(const std::filesystem::path& folder, 
   try {
     write_study_report(results, grid, records, reporter.warnings, baseline);
   } catch (const InputError& error) {
-    throw InputError(Place{layout.summary_parquet().string()}, error.what());
+    throw error.within({layout.summary_parquet().string()});
   }
   return layout.report();
 }

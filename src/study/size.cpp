@@ -49,18 +49,22 @@ class SizeSearch {
   void check_both_ends() const {
     const Json least = from_size_option(Json::of_integer(request_.least), "--min");
     const Json most = from_size_option(Json::of_integer(request_.most), "--max");
-    const std::vector<std::string> of_both = problems_with({least, most}, reporter_);
+    const std::vector<Diagnostic> of_both = problems_with({least, most}, reporter_);
     if (of_both.empty()) return;
     Warnings repeated;
-    const std::vector<std::string> of_least = problems_with({least}, {.warnings = repeated, .stop = reporter_.stop});
-    const std::vector<std::string> of_most = problems_with({most}, {.warnings = repeated, .stop = reporter_.stop});
+    const std::vector<Diagnostic> of_least = problems_with({least}, {.warnings = repeated, .stop = reporter_.stop});
+    const std::vector<Diagnostic> of_most = problems_with({most}, {.warnings = repeated, .stop = reporter_.stop});
     Problems problems;
-    for (const std::string& line : of_both) {
-      // One that only one end has is its doing, even if it is found elsewhere, as in a topology without hosts.
-      const bool is_of_least = std::ranges::contains(of_least, line);
-      const bool lacks_cause = is_of_least != std::ranges::contains(of_most, line) && !line.starts_with("--");
+    for (const Diagnostic& problem : of_both) {
+      // A problem that only one end has is caused by that end, even if its place is elsewhere, as in a topology
+      // without hosts. The message then names the end, unless its place is an option already.
+      const bool is_of_least = std::ranges::contains(of_least, problem);
       const Json& end = is_of_least ? least : most;
-      problems.add(lacks_cause ? fmt("with {} {}: {}", end.place().file, end.describe(), line) : line);
+      if (is_of_least == std::ranges::contains(of_most, problem) || problem.place.file.starts_with("--")) {
+        problems.add(problem);
+      } else {
+        problems.add(fmt("with {} {}: {}", end.place().file, end.describe(), problem.text()));
+      }
     }
     problems.throw_if_any();
   }
@@ -81,7 +85,7 @@ class SizeSearch {
         }
       }
     }
-    for (std::string& warning : warnings_of_answer_) reporter_.warnings.add(std::move(warning));
+    for (const std::string& warning : warnings_of_answer_) reporter_.warnings.add(warning);
     return std::move(result_);
   }
 
@@ -93,13 +97,12 @@ class SizeSearch {
     return source;
   }
 
-  [[nodiscard]] std::vector<std::string> problems_with(std::vector<Json> values, const Reporter& reporter) const {
+  [[nodiscard]] std::vector<Diagnostic> problems_with(std::vector<Json> values, const Reporter& reporter) const {
     try {
       const Experiment checked(source_with(std::move(values)), pool_, reporter);
       return {};
     } catch (const InputError& error) {
-      const std::vector<std::string_view> lines = split(error.what(), '\n');
-      return {lines.begin(), lines.end()};
+      return error.diagnostics();
     }
   }
 

@@ -29,12 +29,13 @@ TEST(Quantity, UnitsGiveExactValues) {
       {"0.29 s", time, 290},        {"5ms", time, 5},
       {"5 m", time, 300'000},       {"2 Hours", time, 7.2e6},
       {"3 days", time, 2.592e8},    {"1500 micros", time, 1.5},
+      {"1h30m", time, 5.4e6},       {"1 d 2 h .5s", time, 93'600'500},
       {"P1DT2H", time, 9.36e7},     {"PT1M0.5S", time, 60'500}};
   for (const auto& [text, quantity, value] : cases) EXPECT_EQ(parse_quantity(text, quantity), value) << text;
   for (const char* text : {"16G", "16 GHz", "GiB", "1,5 GB", "1 000 GB", "nan B", "1e400 B", "16 GB/s", ""}) {
     EXPECT_EQ(parse_quantity(text, size), std::nullopt) << text;
   }
-  for (const char* text : {"P1M", "P1Y", "P", "PT", "1 week"})
+  for (const char* text : {"P1M", "P1Y", "P", "PT", "1 week", "1h30", "-1h30m", "1h-30m", "1.5.2h"})
     EXPECT_EQ(parse_quantity(text, time), std::nullopt) << text;
 }
 

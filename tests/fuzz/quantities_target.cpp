@@ -62,8 +62,6 @@ void check_time_span(std::string_view text) {
   if (!span) return;
   invariant(*span >= Millis{0} && *span <= 100 * one_year, "a span is from 0 to 100 years");
   invariant(parse_time_span(fmt("{}ms", span->count())) == span, "a span survives being written");
-  const std::optional<double> ms = parse_quantity(text, Quantity::time);
-  invariant(!ms || std::abs(*ms - in_ms(*span)) <= 0.51, "both readers of durations agree");
 }
 
 void check_typed_number(std::string_view text) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/percentile.hpp"
 #include "base/text.hpp"
 #include "climate/forecast/advice.hpp"
 #include "climate/forecast/machine.hpp"
@@ -46,8 +47,6 @@ bool sets_chunk_length(const Override& given) {
   const std::string key = to_upper(given.key);
   return key.contains(".CHUNKSIZE") || key.ends_with(".SPLITS") || key.contains(".SPLITSIZE");
 }
-
-std::size_t nearest_rank(std::size_t percent, std::size_t count) { return (percent * count + 99) / 100 - 1; }
 
 // Leaving out only the runs that went beyond a machine's data would favour the fast ones.
 bool rests_on_missing_data(const std::vector<RunResult>& results, std::string_view figure) {

@@ -1,39 +1,17 @@
 #include "climate/forecast/request.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 
-#include "base/number_text.hpp"
 #include "base/text.hpp"
+#include "config/schema/quantity.hpp"
 
 namespace rackcast {
 
 std::optional<Millis> parse_time_span(std::string_view text) {
-  using Unit = std::pair<std::string_view, Millis>;
-  constexpr std::array<Unit, 6> units{{{"ms", one_ms},
-                                       {"s", one_second},
-                                       {"m", 60 * one_second},
-                                       {"min", 60 * one_second},
-                                       {"h", one_hour},
-                                       {"d", one_day}}};
-  constexpr std::string_view number_letters = "0123456789.";
-  text = trim(text);
-  if (text == "0") return Millis{0};
-  double total_ms = 0;
-  do {
-    const std::size_t unit_at = std::min(text.find_first_not_of(number_letters), text.size());
-    const std::size_t end = std::min(text.find_first_of(number_letters, unit_at), text.size());
-    const std::optional<double> amount = whole_text_as_finite(text.substr(0, unit_at));
-    const auto* const unit =
-        std::ranges::find(units, to_lower(trim(text.substr(unit_at, end - unit_at))), &Unit::first);
-    if (!amount || unit == units.end()) return std::nullopt;
-    total_ms += *amount * in_ms(unit->second);
-    text.remove_prefix(end);
-  } while (!text.empty());
-  if (total_ms > in_ms(100 * one_year)) return std::nullopt;
-  return Millis{std::llround(total_ms)};
+  const std::optional<double> ms = trim(text) == "0" ? 0 : parse_quantity(text, Quantity::time);
+  if (!ms || *ms < 0 || *ms > in_ms(100 * one_year)) return std::nullopt;
+  return Millis{std::llround(*ms)};
 }
 
 std::optional<VariedKey> parse_varied_key(std::string_view text) {

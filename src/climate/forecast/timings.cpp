@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/percentile.hpp"
 #include "base/text.hpp"
 #include "climate/metrics/counted_jobs.hpp"
 #include "climate/metrics/doubts.hpp"
@@ -35,8 +36,9 @@ std::vector<NameTable::Id> remove_recovered_jobs(std::vector<CountedJob>& jobs) 
   for (auto& [size, paces] : paces_of_size) {
     for (CountedJob& pace : paces) pace.is_outlier = false;
     flag_outliers(paces);
-    std::ranges::sort(paces, {}, &CountedJob::finish_s);
-    const double median_s = (paces[(paces.size() - 1) / 2].finish_s + paces[paces.size() / 2].finish_s) / 2;
+    std::vector<double> paces_s(paces.size());
+    std::ranges::transform(paces, paces_s.begin(), &CountedJob::finish_s);
+    const double median_s = median_of_values(std::move(paces_s));
     for (const CountedJob& pace : paces) {
       if (pace.is_outlier && pace.finish_s > most_times_the_median * median_s) names.push_back(pace.name);
     }

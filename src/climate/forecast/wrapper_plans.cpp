@@ -7,8 +7,8 @@
 #include <ranges>
 #include <tuple>
 
+#include "base/reporter.hpp"
 #include "base/text.hpp"
-#include "climate/metrics/stoppable_order.hpp"
 #include "climate/workflow/words.hpp"
 
 namespace rackcast {
@@ -220,7 +220,8 @@ class WrapperPlanner {
     plan_.rank_in_wrapper.resize(workflow.jobs.size());
     for (WrapperPlan& wrapper : plan_.wrappers) {
       if (wrapper.type != WrapperType::horizontal) {
-        std::ranges::stable_sort(wrapper.jobs, LessUnlessStopped{stop_}, [&](JobIndex index) {
+        throw_if_stopped(stop_);
+        std::ranges::stable_sort(wrapper.jobs, {}, [&](JobIndex index) {
           const WorkflowJob& job = workflow.jobs[index];
           return std::tuple(job.date, job.member, job.chunk, workflow.depths[index]);
         });

@@ -10,7 +10,7 @@
 namespace rackcast {
 namespace {
 
-// Those of Autosubmit, of Slurm and of a simulated run.
+// These are the statuses of Autosubmit, of Slurm and of a simulated run.
 constexpr auto known_statuses = std::to_array<std::string_view>(
     {"COMPLETED",    "FAILED",        "WAITING",   "DELAYED",      "READY",       "PREPARED",      "SUBMITTED",
      "HELD",         "QUEUING",       "RUNNING",   "SKIPPED",      "SUSPENDED",   "UNKNOWN",       "PENDING",
@@ -35,7 +35,7 @@ void rename_jobs_that_differ(History& history) {
   }
 }
 
-// A retry that ran in the allocation of the failed attempt has no submit time, and goes by its start.
+// A retry that ran in the allocation of the failed attempt has no submit time, so its start is used.
 std::optional<double> submission_order_s(const JobAttempt& attempt) {
   return attempt.submit_s ? attempt.submit_s : attempt.start_s;
 }

@@ -22,7 +22,7 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings, c
 void read_sacct_attempts(History& history, std::string_view text, const HistoryOptions& options, Warnings& warnings,
                          const std::stop_token& stop = {});
 void read_simulated_attempts(History& history, const std::filesystem::path& job_table, const std::stop_token& stop);
-// False if the experiment folder has no TOTAL_STATS file.
+// Returns false if the experiment folder has no TOTAL_STATS file.
 [[nodiscard]] bool read_total_stats_attempts(History& history, const std::filesystem::path& folder,
                                              std::string_view expid, Warnings& warnings,
                                              const std::stop_token& stop = {});
@@ -33,8 +33,8 @@ void read_database_attempts(History& history, const SqliteDatabase& database, st
                                                             std::optional<std::int64_t> run,
                                                             const std::stop_token& stop);
 
-// False if nothing has that path. Refuses a path that may be there and cannot be reached, such as a link to nothing,
-// since the figures would be computed without it.
+// Returns false if nothing has that path. Refuses a path that may be there and cannot be reached, such as a link to
+// nothing, since the figures would be computed without it.
 [[nodiscard]] bool is_present(const std::filesystem::path& path);
 
 }  // namespace rackcast

@@ -82,7 +82,8 @@ class JobDataReader {
       : history_(history), file_(file), rows_(std::move(rows)), names_(history.configuration) {}
 
   void read_all(bool uses_last_column) {
-    // The id and the position. SQLite would sort ids that are stored as text by their letters.
+    // The last row is found here, by id and position, since SQLite would sort ids that are stored as text by their
+    // letters.
     using LastRow = std::optional<std::pair<std::int64_t, std::size_t>>;
     std::vector<LastRow> last_of_name;
     while (rows_.next()) {
@@ -108,7 +109,7 @@ class JobDataReader {
                          job_field_names[static_cast<std::size_t>(field)], in_quotes(cell(field).text()), cause));
   }
 
-  // Empty for NULL and for empty text.
+  // The result is empty for NULL and for empty text.
   [[nodiscard]] std::optional<double> number(JobField field) const {
     const SqliteCell found = cell(field);
     const std::optional<double> value = found.number();
@@ -125,7 +126,7 @@ class JobDataReader {
     return count;
   }
 
-  // Autosubmit writes 0 or -1 for none.
+  // Autosubmit writes 0 or -1 where it has no value.
   [[nodiscard]] std::int64_t count(JobField field) const { return std::max<std::int64_t>(whole(field).value_or(0), 0); }
 
   [[nodiscard]] std::optional<double> time_s(JobField field) const {

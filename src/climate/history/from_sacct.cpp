@@ -19,7 +19,7 @@ constexpr const char* sacct_history_command =
 struct BatchJob {
   std::string_view id;
   std::string_view name;
-  std::string_view state;  // Its first word.
+  std::string_view state;  // Only the first word of the state.
   std::size_t line = 0;
   std::optional<Millis> submit;
   std::optional<Millis> start;
@@ -81,7 +81,7 @@ std::vector<BatchJob> read_batch_jobs(std::string_view text, const std::string& 
   return jobs;
 }
 
-// Empty if nothing tells.
+// The result is empty if the record does not tell.
 std::string experiment_among(const std::vector<BatchJob>& jobs, const History& history, const HistoryOptions& options,
                              JobNameReader& names, const std::stop_token& stop) {
   if (options.expid) return *options.expid;

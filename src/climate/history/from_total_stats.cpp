@@ -19,7 +19,7 @@ std::vector<std::filesystem::path> total_stats_files(const std::filesystem::path
   if (!std::filesystem::is_directory(folder, error)) return files;
   for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
     const std::string name = entry->path().filename().string();
-    // An archive made on a Mac has a hidden twin of every file.
+    // An archive made on a Mac has a hidden companion for every file.
     if (name.ends_with(total_stats_suffix) && !name.starts_with('.')) files.push_back(entry->path());
   }
   if (error) throw InputError(Place{folder.string()}, fmt("cannot be read: {}", error.message()));
@@ -65,7 +65,7 @@ class TotalStatsReader {
   }
 
  private:
-  // Autosubmit writes these until it knows the value.
+  // Autosubmit writes these words until it knows the value.
   static bool is_stand_in(std::string_view word) {
     return word == "submit" || word == "start" || word == "end" || word == "status";
   }
@@ -100,7 +100,7 @@ class TotalStatsReader {
   std::size_t empty_files_ = 0;
   std::string first_empty_file_;
   std::size_t odd_words_ = 0;
-  std::string first_odd_word_;  // With its place.
+  std::string first_odd_word_;  // The word, after its place.
 };
 
 void read_packages(History& history, const SqliteDatabase& database) {

@@ -26,13 +26,13 @@ void refuse_options_of_other_formats(const History& history, const HistoryOption
   }
 }
 
-// "a000/" and "." have a name too.
+// Paths such as "a000/" and "." must give the folder's name too.
 fs::path named_folder(const fs::path& folder) {
   const fs::path normal = fs::absolute(folder).lexically_normal();
   return normal.has_filename() ? normal : normal.parent_path();
 }
 
-// Empty for a path that can be reached, and for one that is certainly absent.
+// The result is empty for a path that can be reached, and for a path that is certainly absent.
 std::string why_unreachable(const fs::path& path) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
@@ -41,7 +41,7 @@ std::string why_unreachable(const fs::path& path) {
   return fs::is_symlink(path, error) ? "it is a link to nothing" : "";
 }
 
-// Without a database the TOTAL_STATS files give the same times, so one that cannot be reached is passed over.
+// Without a database the TOTAL_STATS files give the same times, so an unreachable database is passed over.
 bool holds_database(const fs::path& path, Warnings& warnings) {
   if (const std::string cause = why_unreachable(path); !cause.empty()) {
     warnings.add(Place{path.string()}, fmt("is passed over, since {}", cause));

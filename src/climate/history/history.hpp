@@ -53,7 +53,7 @@ struct History {
 };
 
 struct HistoryOptions {
-  std::optional<std::filesystem::path> configuration;  // Wins over the history's own.
+  std::optional<std::filesystem::path> configuration;  // It replaces the history's own configuration.
   std::optional<std::int64_t> run;                     // For a database only.
   std::optional<std::string> expid;                    // For sacct output only.
   std::string sim_section = "SIM";

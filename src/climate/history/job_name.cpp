@@ -17,7 +17,7 @@ std::optional<std::int64_t> plain_number(std::string_view word) {
 
 std::string_view first_word_of(std::string_view words) { return words.substr(0, words.find('_')); }
 
-// The first word, unless it is the last: that one always belongs to the section.
+// The first word, unless it is also the last word, which always belongs to the section.
 std::string_view spare_word_of(std::string_view words) {
   return words.contains('_') ? first_word_of(words) : std::string_view{};
 }

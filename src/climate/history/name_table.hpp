@@ -1,7 +1,9 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,27 +20,34 @@ class NameTable {
 
   Id add(std::string_view text);
   [[nodiscard]] std::optional<Id> find(std::string_view text) const;
-  // Valid until the next `add`.
+  // The text is valid until the next `add`.
   [[nodiscard]] std::string_view operator[](Id id) const {
     return {letters_.data() + bounds_[id], bounds_[id + 1] - bounds_[id]};
   }
   [[nodiscard]] std::size_t size() const { return bounds_.size() - 1; }
 
  private:
-  static constexpr Id vacant = UINT32_MAX;
-
-  struct Slot {
-    std::uint32_t hash = 0;
-    Id id = vacant;
+  // The letters of all names lie in one string, so that a million names do not take a million allocations. The set
+  // therefore holds only numbers, and a search brings along the table in which to look up their letters.
+  struct Entry {
+    std::uint32_t hash;
+    Id id;
+    bool operator==(const Entry&) const = default;
+  };
+  struct Search {
+    const NameTable& table;
+    std::string_view text;
+    std::uint32_t hash = static_cast<std::uint32_t>(std::hash<std::string_view>{}(text));
+    bool operator==(const Entry& entry) const { return hash == entry.hash && table[entry.id] == text; }
+  };
+  struct StoredHash {
+    using is_transparent = void;
+    std::size_t operator()(const auto& key) const { return key.hash; }
   };
 
-  [[nodiscard]] std::size_t slot_of(std::string_view text, std::uint32_t hash) const;
-  void grow();
-
-  // A million names are three arrays, not a million allocations.
   std::string letters_;
   std::vector<std::size_t> bounds_{0};
-  std::vector<Slot> slots_ = std::vector<Slot>(16);
+  boost::unordered_flat_set<Entry, StoredHash, std::equal_to<>> entries_;
 };
 
 }  // namespace rackcast

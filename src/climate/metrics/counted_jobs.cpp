@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "base/number_text.hpp"
+#include "base/reporter.hpp"
 #include "base/text.hpp"
 #include "climate/metrics/formulas.hpp"
 #include "climate/metrics/outliers.hpp"
-#include "climate/metrics/stoppable_order.hpp"
 #include "climate/metrics/wrappers.hpp"
 #include "climate/workflow/split_counter.hpp"
 
@@ -159,12 +159,12 @@ std::optional<double> run_time_s(const JobAttempt& attempt) {
 }
 
 // Sorting views is several times faster than moving whole jobs.
-void sort_jobs_by_name(std::vector<CountedJob>& jobs, const NameTable& names, const std::stop_token& stop) {
+void sort_jobs_by_name(std::vector<CountedJob>& jobs, const NameTable& names) {
   using Entry = std::pair<std::string_view, std::size_t>;
   std::vector<Entry> order;
   order.reserve(jobs.size());
   for (const CountedJob& job : jobs) order.emplace_back(names[job.name], order.size());
-  std::ranges::stable_sort(order, LessUnlessStopped{stop}, &Entry::first);
+  std::ranges::stable_sort(order, {}, &Entry::first);
   std::vector<CountedJob> sorted;
   sorted.reserve(jobs.size());
   for (const Entry& entry : order) sorted.push_back(jobs[entry.second]);
@@ -214,7 +214,8 @@ CountedJobs count_jobs(const History& history, const MetricsOptions& options, co
   }
   discount_waits_in_wrappers(history.attempts, counted.jobs, stop);
   // Every sum is taken in this order, so that the order of a file's rows changes no bit.
-  sort_jobs_by_name(counted.jobs, history.names, stop);
+  throw_if_stopped(stop);
+  sort_jobs_by_name(counted.jobs, history.names);
   share_energy_of_wrappers(history.attempts, counted.jobs);
   flag_outliers(counted.jobs);
   return counted;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/reporter.hpp"
 #include "base/text.hpp"
 #include "climate/metrics/doubts.hpp"
 #include "climate/metrics/explanation.hpp"
-#include "climate/metrics/stoppable_order.hpp"
 #include "climate/workflow/known_keys.hpp"
 
 namespace rackcast {
@@ -119,8 +119,8 @@ Metrics compute_metrics(History history, const MetricsOptions& options, Warnings
       metrics.left_out.push_back({job.name, LeftOutReason::outlier});
     }
   }
-  std::ranges::stable_sort(metrics.left_out, LessUnlessStopped{stop},
-                           [&](const LeftOutJob& job) { return metrics.names[job.name]; });
+  throw_if_stopped(stop);
+  std::ranges::stable_sort(metrics.left_out, {}, [&](const LeftOutJob& job) { return metrics.names[job.name]; });
   metrics.sections = sums_by_section(metrics);
   metrics.circumstances = {.post_s = mean_post_time_s(metrics),
                            .span_s = span_of_experiment_s(metrics),

@@ -6,14 +6,10 @@
 #include <numeric>
 #include <vector>
 
+#include "base/percentile.hpp"
+
 namespace rackcast {
 namespace {
-
-double median_of_values(std::vector<double> values) {
-  const auto upper = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, upper);
-  return values.size() % 2 == 1 ? *upper : (*std::max_element(values.begin(), upper) + *upper) / 2;
-}
 
 double mean_of_values(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());

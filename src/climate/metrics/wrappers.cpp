@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "climate/metrics/stoppable_order.hpp"
+#include "base/reporter.hpp"
 
 namespace rackcast {
 namespace {
@@ -38,7 +38,8 @@ void discount_waits_in_wrappers(std::span<const JobAttempt> attempts, std::span<
       finishes.push_back({{attempt.wrapper, *attempt.finish_s}, attempt.name});
     }
   }
-  std::ranges::sort(finishes, LessUnlessStopped{stop}, &Finish::wrapper_and_time);
+  throw_if_stopped(stop);
+  std::ranges::sort(finishes, {}, &Finish::wrapper_and_time);
   for (CountedJob& job : jobs) {
     if (!has_several[job.wrapper]) continue;
     throw_if_stopped(stop);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/random.hpp"
-#include "climate/metrics/stoppable_order.hpp"
+#include "base/reporter.hpp"
 #include "results/report/page.hpp"
 
 namespace rackcast {
@@ -20,7 +20,7 @@ struct ChunkSpeed {
   double sypd = 0;
 };
 
-// Of each stretch of neighbours, the slowest and the fastest stay: so do the worst outliers.
+// The slowest and the fastest of each stretch of neighbouring chunks are kept, so the worst outliers stay visible.
 std::vector<ChunkSpeed> thinned_speeds(std::vector<ChunkSpeed> speeds, std::size_t most) {
   if (speeds.size() <= most) return speeds;
   const std::size_t stretches = most / 2;
@@ -35,13 +35,13 @@ std::vector<ChunkSpeed> thinned_speeds(std::vector<ChunkSpeed> speeds, std::size
   return kept;
 }
 
-void put_chunk_speeds(JsonWriter& json, const Metrics& metrics, std::size_t most, const std::stop_token& stop) {
+void put_chunk_speeds(JsonWriter& json, const Metrics& metrics, std::size_t most) {
   std::vector<ChunkSpeed> speeds;
   for (const CountedJob& job : metrics.jobs) {
     if (const Figure sypd = job.is_sim ? metrics.figures_of_job(job).sypd : std::nullopt)
       speeds.push_back({&job, *sypd});
   }
-  std::ranges::stable_sort(speeds, LessUnlessStopped{stop}, [](const ChunkSpeed& speed) { return speed.job->chunk; });
+  std::ranges::stable_sort(speeds, {}, [](const ChunkSpeed& speed) { return speed.job->chunk; });
   json.key("speed_count").value(speeds.size()).key("speeds").begin_list();
   for (const auto& [job, sypd] : thinned_speeds(std::move(speeds), most)) {
     json.begin_list().value(page_label(metrics.names[job->name], longest_job_name));
@@ -65,11 +65,11 @@ void put_timeline(JsonWriter& json, const Metrics& metrics, std::size_t most) {
   json.end_list();
 }
 
-// Each moment counts once, for the first of these that holds.
+// Each instant of the wall time counts once, for the first of these uses that applies to it.
 constexpr auto wall_time_uses =
     std::to_array<std::string_view>({"sim_running", "sim_queueing", "other_running", "other_queueing", "nothing"});
 
-void put_wall_time(JsonWriter& json, const Metrics& metrics, const std::stop_token& stop) {
+void put_wall_time(JsonWriter& json, const Metrics& metrics) {
   struct Change {
     double time_s;
     std::uint8_t use;
@@ -85,7 +85,7 @@ void put_wall_time(JsonWriter& json, const Metrics& metrics, const std::stop_tok
     add(job.start_s, job.finish_s, job.is_sim ? 0 : 2);
     add(job.start_s - job.queue_s, job.start_s, job.is_sim ? 1 : 3);
   }
-  std::ranges::sort(changes, LessUnlessStopped{stop}, &Change::time_s);
+  std::ranges::sort(changes, {}, &Change::time_s);
   std::array<std::int64_t, wall_time_uses.size()> jobs{};
   jobs.back() = 1;
   std::array<double, wall_time_uses.size()> seconds{};
@@ -115,9 +115,11 @@ void put_longest_sections(JsonWriter& json, const Metrics& metrics) {
 
 void put_job_charts(JsonWriter& json, const Metrics& metrics, std::size_t most_jobs, const std::stop_token& stop) {
   json.begin_object().key("sim_section").value(page_label(metrics.sim_section)).key("sypd").value(metrics.figures.sypd);
-  put_chunk_speeds(json, metrics, most_jobs, stop);
+  put_chunk_speeds(json, metrics, most_jobs);
+  throw_if_stopped(stop);
   put_timeline(json, metrics, most_jobs);
-  put_wall_time(json, metrics, stop);
+  throw_if_stopped(stop);
+  put_wall_time(json, metrics);
   put_longest_sections(json, metrics);
   json.end_object();
 }

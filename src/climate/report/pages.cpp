@@ -15,7 +15,7 @@ constexpr std::size_t most_jobs_of_history = 5000;
 constexpr std::size_t most_charted_variants = 12;
 constexpr std::size_t most_jobs_of_forecast = 6000;
 
-// Every experiment has a folder "conf", which therefore names none.
+// Every experiment has a folder "conf", so that name does not tell which experiment it is.
 std::string experiment_title_of(const std::filesystem::path& path) {
   const std::string title = page_title_of(path);
   return title == "conf" ? page_title_of(path / "..") : title;

@@ -72,7 +72,7 @@ std::vector<std::string> experiment_list(const Setting& setting) {
   return entries;
 }
 
-// `months` after the date, on the last day of that month if it is too short.
+// The day `months` after the date, or the last day of that month if the month is too short.
 std::optional<chrono::sys_days> months_after(chrono::year_month_day date, std::int64_t months) {
   constexpr std::int64_t most_months = std::int64_t{22'000} * 12;
   if (months > most_months) return std::nullopt;

@@ -18,7 +18,7 @@ inline constexpr std::array<std::string_view, 4> chunk_unit_names{"hour", "day",
 enum class Calendar : std::uint8_t { standard, noleap };
 inline constexpr std::array<std::string_view, 2> calendar_names{"standard", "noleap"};
 
-// In any case.
+// The name may be in any letter case.
 [[nodiscard]] std::optional<ChunkUnit> chunk_unit_named(std::string_view name);
 [[nodiscard]] std::string_view name_of(ChunkUnit unit);
 [[nodiscard]] std::optional<ChunkUnit> read_chunk_unit(const Setting& setting);
@@ -28,17 +28,17 @@ struct ChunkLength {
   ChunkUnit unit = ChunkUnit::month;
 };
 
-// `YYYY[MM[DD[hh[mm]]]]`, if that date exists.
+// Reads `YYYY[MM[DD[hh[mm]]]]`. The result is empty if there is no such date.
 [[nodiscard]] std::optional<std::chrono::sys_seconds> parse_start_date(std::string_view digits);
 // The first 8, 10 or 12 digits of `YYYYMMDDhhmm`.
 [[nodiscard]] std::string format_start_date(std::chrono::sys_seconds date, std::size_t digits);
 
-// Each reads keys of EXPERIMENT, and gives nothing if they are absent. Where no section runs per chunk,
+// These functions read keys of EXPERIMENT, and give nothing if they are absent. Where no section runs per chunk,
 // NUMCHUNKS and CHUNKSIZE may be 0; a chunk then has no length.
 [[nodiscard]] std::optional<ChunkLength> read_chunk_length(const Configuration& configuration);
 [[nodiscard]] std::vector<std::chrono::sys_seconds> read_start_dates(const Configuration& configuration);
 [[nodiscard]] std::vector<std::string> read_members(const Configuration& configuration);
-[[nodiscard]] std::int64_t read_first_chunk(const Configuration& configuration);  // 1 if absent.
+[[nodiscard]] std::int64_t read_first_chunk(const Configuration& configuration);  // The default is 1.
 [[nodiscard]] std::optional<std::int64_t> read_last_chunk(const Configuration& configuration);
 
 // Autosubmit 4.2 saves `SPLITS: auto` as `{19900101: [31, 28, 31]}`. This gives the counts of one start date in such a
@@ -47,7 +47,7 @@ struct ChunkLength {
                                                           std::chrono::sys_seconds start_date);
 
 // How many of `unit`, which is no longer than the chunk's own, chunk number `chunk` holds.
-// Nothing if it lies more than 22,000 years after the start date.
+// The result is empty if the chunk lies more than 22,000 years after the start date.
 [[nodiscard]] std::optional<std::int64_t> units_in_chunk(std::chrono::sys_seconds start_date, ChunkLength length,
                                                          std::int64_t chunk, ChunkUnit unit, Calendar calendar);
 

@@ -16,7 +16,7 @@ YamlNode empty_configuration(const std::string& name) {
   return {YamlNode::Kind::map, {std::make_shared<const std::string>(name)}};
 }
 
-// A word processor turns quotes into these, which would become part of a name. Only the first is warned of.
+// A word processor turns quotes into these, which would become part of a name. Only the first gets a warning.
 void drop_curly_quotes(YamlNode& node, Warnings& warnings, bool& has_warned) {
   for (YamlNode& item : node.items()) drop_curly_quotes(item, warnings, has_warned);
   const auto quote_bytes = [](std::string_view text) -> std::size_t {

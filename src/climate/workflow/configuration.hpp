@@ -46,11 +46,11 @@ class Configuration {
 
  private:
   std::shared_ptr<const YamlNode> root_;
-  std::shared_ptr<const YamlNode> with_job_placeholders_;  // Null if there are none.
+  std::shared_ptr<const YamlNode> with_job_placeholders_;  // Null if no value holds a `%CURRENT_X%`.
 };
 
 // `path` is an experiment folder, its `conf` folder or one YAML file. The overrides act as a last POST file, whose
-// values all placeholders see. One that would have no effect is refused.
+// values all placeholders see. An override that would have no effect is refused.
 [[nodiscard]] Configuration read_configuration(const std::filesystem::path& path, Warnings& warnings,
                                                std::span<const Override> overrides = {},
                                                const std::stop_token& stop = {});

@@ -33,7 +33,7 @@ bool is_autosubmit3_name(std::string_view name) {
                                      name.starts_with("jobs_") || name.starts_with("platforms_"));
 }
 
-// In name order. Hidden files are those that editors and macOS leave behind.
+// The files come in the order of their names. Hidden files are skipped, since editors and macOS leave them behind.
 std::vector<fs::path> files_named(const fs::path& folder, bool (*is_wanted)(std::string_view)) {
   std::vector<fs::path> files;
   std::error_code error;
@@ -125,7 +125,7 @@ void check_continued_ini_lines(const YamlNode& sections, Warnings& warnings) {
   }
 }
 
-// "jobs" for `jobs_a000.conf`.
+// The kind of `jobs_a000.conf` is "jobs".
 std::string kind_of_autosubmit3_file(const fs::path& path) {
   const std::string name = path.filename().string();
   return name.substr(0, name.find('_'));
@@ -263,7 +263,7 @@ class ConfigurationFinder {
     for (const YamlNode& entry : is_list ? paths->items() : std::span(paths, 1)) {
       if (!entry.items().empty()) throw InputError(entry.place(), "DEFAULT.CUSTOM_CONFIG must hold paths");
       for (const std::string_view word : words_of(entry.text(), is_list ? "" : ", \t\n")) {
-        // One at a time: a path may use what the files before it have set.
+        // Files are read one at a time, since a path may use what the files before it have set.
         const YamlNode path(std::string(word), entry.origin());
         refuse_unfetched_project(path);
         const std::string resolved = substitution_.resolved(path, known_);

@@ -10,7 +10,7 @@
 namespace rackcast {
 namespace {
 
-// The first four select by axis, and the next four aim by axis.
+// The first four keys select the child jobs, one key for each axis, and the next four select their parents.
 constexpr std::array<std::string_view, 13> dependency_keys{"DATES_FROM",
                                                            "MEMBERS_FROM",
                                                            "CHUNKS_FROM",
@@ -35,7 +35,7 @@ std::optional<std::int64_t> range_end(std::string_view word) {
   return digits_as_integer(word);
 }
 
-// `3`, `[a:b]` or `[a:b:step]`.
+// A range is written as `3`, `[a:b]` or `[a:b:step]`.
 std::optional<CoordinateRange> range_of(std::string_view word) {
   if (!word.starts_with('[') || !word.ends_with(']')) {
     return range_end(word).transform([](std::int64_t value) { return CoordinateRange{value, value}; });

@@ -25,7 +25,7 @@ struct Selection {
 
   Setting setting;
   Kind kind = Kind::list;
-  std::vector<CoordinateRange> ranges;  // Of a list.
+  std::vector<CoordinateRange> ranges;  // Only a list has ranges.
   std::int64_t amount = 1;              // How many splits back, or how many in a group.
 
   // Whether `all`, or the list, holds a value of a coordinate that goes up to `highest`.
@@ -34,8 +34,8 @@ struct Selection {
 
 // One level of a dependency's map.
 struct DependencyFilter {
-  std::optional<Selection> selector;                // Which jobs follow it; none at the top.
-  std::array<std::optional<Selection>, 4> targets;  // By axis.
+  std::optional<Selection> selector;                // The jobs to which this level applies. The top level has none.
+  std::array<std::optional<Selection>, 4> targets;  // The parents that it selects, for each axis.
   std::optional<bool> needs_only_start;
   Axis branch_axis = date_axis;
   std::vector<DependencyFilter> branches;

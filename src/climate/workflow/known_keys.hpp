@@ -14,7 +14,7 @@ namespace rackcast {
 [[nodiscard]] bool holds_named_maps(std::string_view map);
 // The keys that are read in a top-level map, or in each of its named maps.
 [[nodiscard]] std::vector<std::string_view> known_keys_of(std::string_view map);
-// The keys with which a section asks for resources and limits, as opposed to those that shape the graph.
+// The keys with which a section asks for resources and limits, as opposed to the keys that define the graph.
 [[nodiscard]] std::vector<std::string_view> request_keys();
 
 // Refuses the keys that leave the graph as it is, but would change a forecast in a way that it does not model.

@@ -101,7 +101,7 @@ JobLayout read_experiment_axes(const Configuration& configuration) {
                        section.path(), count_of(most_workflow_jobs, "job")));
 }
 
-// Of `first` to `last`, every `frequency`-th and the last, if above `delay`.
+// Picks every `frequency`-th value from `first` to `last`, and the last value, as far as they are above `delay`.
 std::vector<std::int32_t> kept_positions(std::int64_t first, std::int64_t last, std::int64_t frequency,
                                          std::int64_t delay, const Setting& section) {
   std::vector<std::int32_t> kept;

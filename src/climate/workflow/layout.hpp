@@ -15,10 +15,10 @@ enum Axis : std::uint8_t { date_axis, member_axis, chunk_axis, split_axis };
 
 // Where the jobs of one section lie. A cell is one date, member and chunk, and holds the splits of one job.
 struct SectionLayout {
-  // The dates, members and chunks that have a job, rising. Just 0 for a coordinate that the jobs lack.
+  // The dates, members and chunks that have a job, in rising order. A coordinate that the jobs lack has only 0.
   std::array<std::vector<std::int32_t>, 3> coordinates{{{0}, {0}, {0}}};
-  std::vector<JobIndex> first_job_of_cell;  // With the end of the last.
-  bool is_for_reruns_only = false;          // Then it has no jobs, and no other section depends on it.
+  std::vector<JobIndex> first_job_of_cell;  // One more entry marks the end of the last cell.
+  bool is_for_reruns_only = false;          // Such a section has no jobs, and no section depends on it.
 
   [[nodiscard]] bool has(Axis axis) const { return coordinates[axis].empty() || coordinates[axis].front() != 0; }
   [[nodiscard]] std::size_t cell(std::size_t date, std::size_t member, std::size_t chunk) const {

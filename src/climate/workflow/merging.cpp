@@ -42,7 +42,7 @@ YamlNode loop_list(const YamlNode& value, Substitution& budget, Warnings& warnin
   return list;
 }
 
-// The sections that one with FOR stands for, by name.
+// The sections that a section with FOR stands for, by name.
 YamlNode sections_of_loop(const YamlNode& section, const Setting& setting, Substitution& budget, Warnings& warnings) {
   const YamlNode& loop = *section.find("FOR");
   const Setting name_setting = setting["FOR"]["NAME"];
@@ -57,7 +57,7 @@ YamlNode sections_of_loop(const YamlNode& section, const Setting& setting, Subst
     const YamlNode& value = *loop.find(key);
     if (key == "NAME") continue;
     if (first_placeholder(value.text()) == value.text()) {
-      // Refused later, if the key is needed.
+      // The value is refused later, if its key is needed.
       common.entry(key) = value;
       continue;
     }

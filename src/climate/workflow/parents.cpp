@@ -8,7 +8,9 @@
 namespace rackcast {
 namespace {
 
-// Bounds the work on dependencies that give few edges or none. A step is a few nanoseconds.
+// The limit on edges does not bound the work on filters that give few edges or none, so that work has its own limit.
+// It cannot be told from the sizes beforehand: `CHUNKS_TO: all` is cheap if a selector applies it to one job only.
+// A step is a few nanoseconds.
 constexpr std::size_t most_linking_steps = 400'000'000;
 constexpr std::size_t steps_per_dependency = 12;
 
@@ -22,7 +24,7 @@ struct CollectedTargets {
 
 class ParentFinder {
  public:
-  ParentFinder(const JobLayout& layout, const std::stop_token& stop) : layout_(layout), stop_(stop) {}
+  explicit ParentFinder(const JobLayout& layout) : layout_(layout) {}
 
   void add_job(JobIndex job, const std::vector<Dependency>& dependencies) {
     job_ = job;
@@ -31,7 +33,7 @@ class ParentFinder {
       dependency_ = &dependency;
       add_dependency();
     }
-    // Of two edges from one parent, that which waits for its end sorts first and stays.
+    // Of two edges from one parent, the edge that waits for the parent's end sorts first and stays.
     const auto own =
         std::ranges::subrange(parents_.links.begin() + static_cast<std::ptrdiff_t>(first), parents_.links.end());
     const auto order = [](JobLink link) { return std::uint64_t{link.job} * 2 + link.needs_only_start; };
@@ -56,20 +58,13 @@ class ParentFinder {
 
   void spend(std::size_t steps) {
     steps_ += steps;
-    if (steps_ > steps_at_next_check_) check_steps();
-  }
-
-  void check_steps() {
-    constexpr std::size_t steps_between_checks = 1'000'000;
-    throw_if_stopped(stop_);
     if (steps_ > most_linking_steps) {
       refuse(fmt("the workflow has too many jobs, dependencies and filters to expand in {}",
                  count_of(most_linking_steps, "step")));
     }
-    steps_at_next_check_ = std::min(steps_ + steps_between_checks, most_linking_steps);
   }
 
-  // The job's own date, member and chunk, moved by the offset. Nothing if that leaves the experiment.
+  // The job's own date, member and chunk, moved by the offset. The result is empty if that leaves the experiment.
   [[nodiscard]] std::optional<Coordinates> target() const {
     Coordinates moved = own_coordinates();
     const std::int64_t offset = dependency_->offset;
@@ -133,14 +128,15 @@ class ParentFinder {
     std::vector<std::size_t>& chosen = chosen_[axis];
     chosen.clear();
     const auto choose_within = [&](const CoordinateRange& range) {
-      spend(4);
-      for (auto at = std::ranges::lower_bound(values, range.first); at != values.end() && *at <= range.last; ++at) {
-        spend(1);
+      const auto first = std::ranges::lower_bound(values, range.first);
+      auto at = first;
+      for (; at != values.end() && *at <= range.last; ++at) {
         if ((*at - range.first) % range.step == 0) chosen.push_back(static_cast<std::size_t>(at - values.begin()));
-        if (chosen.size() > most_workflow_edges) {
-          refuse(fmt("a filter picks more than {}", count_of(most_workflow_edges, "parent")));
-        }
       }
+      if (chosen.size() > most_workflow_edges) {
+        refuse(fmt("a filter picks more than {}", count_of(most_workflow_edges, "parent")));
+      }
+      spend(4 + static_cast<std::size_t>(at - first));
     };
     const Selection::Kind kind = selection == nullptr ? Selection::Kind::natural : selection->kind;
     if (!parent.has(axis) || kind == Selection::Kind::all || (kind == Selection::Kind::natural && natural == 0)) {
@@ -167,7 +163,6 @@ class ParentFinder {
     for (const std::size_t date : chosen_[date_axis]) {
       for (const std::size_t member : chosen_[member_axis]) {
         for (const std::size_t chunk : chosen_[chunk_axis]) {
-          spend(2);
           add_cell(parent.first_job_of_cell[parent.cell(date, member, chunk)], collected);
         }
       }
@@ -177,12 +172,12 @@ class ParentFinder {
   void add_cell(JobIndex first, const CollectedTargets& collected) {
     const std::int64_t splits = layout_.workflow.jobs[first].splits;
     const auto add_splits = [&](const CoordinateRange& range) {
-      spend(1);
       for (std::int64_t split = range.first; split <= range.last; split += range.step) {
         if (split >= 1) add_edge(first + static_cast<JobIndex>(split - 1), collected.needs_only_start);
       }
     };
     const Selection* selection = collected.targets[split_axis];
+    spend(3 + (selection != nullptr ? selection->ranges.size() : 0));
     const std::int64_t own = job().split;
     if (selection == nullptr || selection->kind == Selection::Kind::all) {
       const bool is_own_cell = job_ >= first && job_ < first + splits;
@@ -212,13 +207,11 @@ class ParentFinder {
   }
 
   const JobLayout& layout_;
-  const std::stop_token& stop_;
   JobIndex job_ = 0;
   const Dependency* dependency_ = nullptr;
   std::array<std::vector<std::size_t>, 3> chosen_;
   JobLinks parents_;
   std::size_t steps_ = 0;
-  std::size_t steps_at_next_check_ = 0;
   std::size_t edges_ = 0;
 };
 
@@ -226,8 +219,9 @@ class ParentFinder {
 
 JobLinks find_parents(const JobLayout& layout, const std::vector<std::vector<Dependency>>& dependencies,
                       const std::stop_token& stop) {
-  ParentFinder finder(layout, stop);
+  ParentFinder finder(layout);
   for (JobIndex job = 0; job < layout.workflow.jobs.size(); ++job) {
+    throw_if_stopped(stop);
     finder.add_job(job, dependencies[layout.workflow.jobs[job].section]);
   }
   return finder.take();

@@ -1,5 +1,6 @@
 #include "climate/workflow/placeholders.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/text.hpp"
@@ -12,8 +13,6 @@ constexpr std::size_t longest_value_bytes = std::size_t{1} << 20U;
 constexpr std::size_t largest_configuration_bytes = std::size_t{256} << 20U;
 // A step is a few nanoseconds of work.
 constexpr std::size_t most_substitution_steps = 400'000'000;
-constexpr std::size_t steps_per_value = 8;
-constexpr std::size_t steps_per_lookup = 50;
 
 std::string_view path_in(std::string_view placeholder) {
   const std::size_t opening = placeholder.starts_with("%^") ? 2 : 1;
@@ -67,7 +66,7 @@ const YamlNode* Substitution::source_of(std::string_view path, const YamlNode& r
     return &environment_.try_emplace(name, std::string(variable), YamlNode::Origin{}).first->second;
   }
   if (const YamlNode* value = configured(path)) return value;
-  // Any later file may still change the default platform, so `%HPCX%` waits for the last.
+  // Any later file may still change the default platform, so `%HPCX%` waits for the last file.
   if (stage == Stage::after_a_merge || !name.starts_with("HPC")) return nullptr;
   const YamlNode* platform = configured("DEFAULT.HPCARCH");
   if (platform == nullptr || name == "HPCARCH") return platform;
@@ -85,7 +84,7 @@ std::string Substitution::resolved(const YamlNode& value, const YamlNode& root) 
   const Lookup lookup = [&](std::string_view path) { return source_of(path, root, Stage::after_the_last_merge); };
   YamlNode copy = value;
   for (int round = 0; round < most_substitutions; ++round) {
-    if (!replace_in(copy, lookup, Stage::after_the_last_merge)) break;
+    if (!replace_below(copy, lookup, Stage::after_the_last_merge)) break;
   }
   return copy.text();
 }
@@ -100,29 +99,33 @@ void Substitution::spend_memory(std::size_t bytes, const YamlNode& cause) {
   }
 }
 
-void Substitution::spend_steps(std::size_t steps, const YamlNode& cause) {
+// Every merge of a file scans all values again, so the size of the configuration alone does not bound the time. A value
+// with placeholders is copied, and each pair of percent signs costs a look-up.
+void Substitution::count_scan(const YamlNode& value) {
   throw_if_stopped(stop_);
-  spent_steps_ += steps;
+  const std::string& text = value.text();
+  const auto signs = static_cast<std::size_t>(std::ranges::count(text, '%'));
+  spent_steps_ += 8 + (signs == 0 ? text.size() / 16 : 4 * text.size() + 25 * signs);
   if (spent_steps_ > most_substitution_steps) {
-    throw InputError(cause.place(), fmt("the configuration has too many values and placeholders to resolve in {}",
+    throw InputError(value.place(), fmt("the configuration has too many values and placeholders to resolve in {}",
                                         count_of(most_substitution_steps, "step")));
   }
 }
 
 bool Substitution::replace_below(YamlNode& node, const Lookup& lookup, Stage stage) {
-  spend_steps(steps_per_value + node.text().size() / 16, node);
+  count_scan(node);
   bool has_changed = node.text().contains('%') && replace_in(node, lookup, stage);
   for (YamlNode& item : node.items()) has_changed = replace_below(item, lookup, stage) || has_changed;
   return has_changed;
 }
 
 bool Substitution::refers_to_itself(const YamlNode& value, const Lookup& lookup) {
+  count_scan(value);
   std::string_view rest = value.text();
   while (const auto placeholder = first_placeholder(rest)) {
-    spend_steps(steps_per_lookup + skip_past(rest, *placeholder).size() + 4 * placeholder->size(), value);
+    skip_past(rest, *placeholder);
     if (lookup(path_in(*placeholder)) == &value) return true;
   }
-  spend_steps(rest.size(), value);
   return false;
 }
 
@@ -130,9 +133,7 @@ bool Substitution::replace_in(YamlNode& value, const Lookup& lookup, Stage stage
   YamlNode::Origin origin = value.origin();
   std::string result;
   std::string_view rest = value.text();
-  spend_steps(4 * rest.size(), value);
   while (const auto placeholder = first_placeholder(rest)) {
-    spend_steps(steps_per_lookup, value);
     result += skip_past(rest, *placeholder);
     const bool must_wait = placeholder->starts_with("%^") && stage == Stage::after_a_merge;
     const YamlNode* source = must_wait ? nullptr : lookup(path_in(*placeholder));
@@ -141,7 +142,6 @@ bool Substitution::replace_in(YamlNode& value, const Lookup& lookup, Stage stage
       continue;
     }
     const std::string replacement = source->written();
-    spend_steps(steps_per_lookup + 4 * replacement.size(), value);
     spend_memory(replacement.size(), value);
     if (result.size() + replacement.size() > longest_value_bytes) {
       throw InputError(value.place(), fmt("with {} replaced, this value grows beyond {} MiB; placeholders may refer to "

@@ -24,7 +24,7 @@ inline constexpr int most_substitutions = 25;
 
 // The text or list at the path `A.B` below `root`, or null.
 [[nodiscard]] const YamlNode* value_at(const YamlNode& root, std::string_view path);
-// The entry of PLATFORMS that `name` names, or null, as also for a null name.
+// The entry of PLATFORMS that `name` names. It is null if there is no such entry, or if `name` is null.
 [[nodiscard]] const YamlNode* platform_called(const YamlNode& root, const YamlNode* name);
 
 // Replaces placeholders, and bounds the time and memory that all the files of one configuration take.
@@ -40,11 +40,11 @@ class Substitution {
       : stop_(std::move(stop)), overriding_(std::move(overriding)) {}
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
-  // Replaces each placeholder whose path has a value in `root`. One that refers to itself stays.
+  // Replaces each placeholder whose path has a value in `root`. A placeholder that refers to itself stays.
   void apply(YamlNode& root, Stage stage);
   [[nodiscard]] std::string resolved(const YamlNode& value, const YamlNode& root);
 
-  // One round of replacing, at and below `node`. False if nothing changed.
+  // Does one round of replacing, at and below `node`. Returns false if nothing changed.
   bool replace_below(YamlNode& node, const Lookup& lookup, Stage stage = Stage::after_the_last_merge);
 
   // Whether a placeholder has taken this value, or a copy of it.
@@ -62,7 +62,7 @@ class Substitution {
   [[nodiscard]] const YamlNode* source_of(std::string_view path, const YamlNode& root, Stage stage);
   bool replace_in(YamlNode& value, const Lookup& lookup, Stage stage);
   [[nodiscard]] bool refers_to_itself(const YamlNode& value, const Lookup& lookup);
-  void spend_steps(std::size_t steps, const YamlNode& cause);
+  void count_scan(const YamlNode& value);
 
   std::stop_token stop_;
   YamlNode overriding_;

@@ -21,7 +21,7 @@ class Setting {
 
   // The key of this map, in any case. Dots are part of the key.
   [[nodiscard]] Setting operator[](std::string_view key) const;
-  // This one if it is set, or else the other.
+  // This setting if it is set, or else the other setting.
   [[nodiscard]] Setting or_else(const Setting& other) const { return is_set() ? *this : other; }
 
   [[nodiscard]] bool exists() const { return node_ != nullptr; }
@@ -33,20 +33,20 @@ class Setting {
 
   [[nodiscard]] const std::string& key() const { return key_; }    // "RUNNING"
   [[nodiscard]] const std::string& path() const { return path_; }  // "JOBS.SIM.RUNNING"
-  // Of the value or, if there is none, of the nearest map above it.
+  // The place of the value or, if there is none, of the nearest map above it.
   [[nodiscard]] Place place() const { return nearest_->place(); }
-  // Of a map, in the order written; none of anything else.
+  // The keys of a map, in the order written. A value of another kind has none.
   [[nodiscard]] std::span<const std::string> keys() const {
     return exists() ? node_->keys() : std::span<const std::string>();
   }
-  // The value as it stands, placeholders and all. Never refused.
+  // The value as it stands, with its placeholders. It is never refused.
   [[nodiscard]] std::string written() const { return exists() ? node_->written() : ""; }
 
   [[nodiscard]] std::optional<std::string> text() const;
   [[nodiscard]] std::optional<std::int64_t> integer(std::int64_t least, std::int64_t most = INT32_MAX) const;
-  [[nodiscard]] std::optional<double> number() const;  // Finite.
+  [[nodiscard]] std::optional<double> number() const;  // The number is finite.
   [[nodiscard]] std::optional<bool> flag() const;
-  // For the keys where Autosubmit takes every word but `true` for false.
+  // Reads one of the keys for which Autosubmit takes every word but `true` for false.
   [[nodiscard]] bool is_true() const;
   // The position of the value among `choices`, in any case.
   [[nodiscard]] std::optional<std::size_t> choice(std::span<const std::string_view> choices) const;

@@ -14,7 +14,7 @@ namespace rackcast {
 // Whether the section's SPLITS is `auto`, or the map of counts in which Autosubmit 4.2 saves that.
 [[nodiscard]] bool splits_by_calendar(const Setting& section);
 
-// How the chunks of one section are cut into splits. It borrows from the configuration.
+// How the chunks of one section are divided into splits. It borrows from the configuration.
 //
 // `SPLITS: 4` makes four equal parts. `SPLITS: auto` makes parts of SPLITSIZE, of which the last gets what is left:
 // January in splits of 10 days has four, with 10/31, 10/31, 10/31 and 1/31 of the chunk.
@@ -22,7 +22,7 @@ class SplitCounter {
  public:
   SplitCounter(const Configuration& configuration, const Setting& section, ChunkLength chunk_length);
 
-  // 0 if the chunk has no splits, or lies outside the saved counts.
+  // The count is 0 if the chunk has no splits, or lies outside the saved counts.
   [[nodiscard]] std::int64_t count(std::chrono::sys_seconds start_date, std::int64_t chunk);
 
   // The part of its chunk that split number `split` of `splits` simulates. The parts are equal unless SPLITSIZE

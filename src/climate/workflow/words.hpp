@@ -16,10 +16,10 @@ inline constexpr std::string_view blank_separators = " \t\n";
 [[nodiscard]] std::vector<std::string_view> words_of(std::string_view text,
                                                      std::string_view separators = blank_separators);
 
-// Digits alone: no sign, no blanks, and at most 18.
+// Reads a text of at most 18 digits, without a sign or blanks.
 [[nodiscard]] std::optional<std::int64_t> digits_as_integer(std::string_view text);
 
-// `7` for `007`. Text that is not digits alone stays as it is.
+// Turns `007` into `7`. Text that is not digits alone stays as it is.
 [[nodiscard]] std::string_view without_leading_zeros(std::string_view text);
 
 // Whether `text` is made of letters, digits and the `others`, and not empty.
@@ -31,7 +31,7 @@ template <class Names>
   return did_you_mean(written, std::vector<std::string_view>(names.begin(), names.end()));
 }
 
-// "A, B, ...", with at most `most` names.
+// Lists the names as "A, B, ...", with at most `most` names.
 [[nodiscard]] std::string first_names(std::vector<std::string> names, std::size_t most);
 
 }  // namespace rackcast

@@ -34,7 +34,7 @@ void remove_edgeless(Workflow& workflow, const std::vector<bool>& may_remove) {
   }
 }
 
-// Each job that still waits has a parent that does, so following those ends in a circle.
+// Each job that still waits has a parent that waits too, so following such parents ends in a circle.
 [[noreturn]] void refuse_cycle(const Workflow& workflow, const std::vector<std::uint32_t>& waits,
                                const Configuration& configuration) {
   const auto waiting_parent = [&](JobIndex job) -> JobIndex {

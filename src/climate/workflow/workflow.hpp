@@ -56,7 +56,8 @@ struct JobLinks {
   [[nodiscard]] std::span<const JobLink> operator[](std::size_t job) const {
     return std::span(links).subspan(offsets[job], offsets[job + 1] - offsets[job]);
   }
-  // Children from parents. `order` has every job, in the order in which each job's children are listed.
+  // Turns links to parents into links to children. `order` has every job, in the order in which each job's children are
+  // listed.
   [[nodiscard]] JobLinks reversed(std::span<const JobIndex> order) const;
 };
 
@@ -70,7 +71,7 @@ struct Workflow {
   std::vector<WorkflowJob> jobs;          // By section, date, member, chunk and split.
   JobLinks parents;
   JobLinks children;
-  std::vector<std::uint32_t> depths;  // Of each job: above that of each of its parents.
+  std::vector<std::uint32_t> depths;  // Each job's depth is greater than the depths of its parents.
 
   [[nodiscard]] std::string job_name(JobIndex job) const;
   [[nodiscard]] std::vector<JobIndex> all_jobs() const;

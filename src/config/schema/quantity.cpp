@@ -15,7 +15,7 @@ namespace {
 using Wide = long double;
 
 struct Scale {
-  std::string_view names;  // Between blanks, in lower case.
+  std::string_view names;  // The names are in lower case, with blanks between them.
   Wide factor;
 };
 
@@ -49,9 +49,9 @@ std::optional<Wide> factor_named(std::string_view name, std::span<const Scale> s
 
 std::optional<Wide> prefixed_factor(std::string_view unit, std::span<const Scale> prefixes,
                                     std::span<const Scale> units) {
-  for (std::size_t cut = 0; cut < unit.size() && cut <= 4; ++cut) {
-    const std::optional<Wide> prefix = cut == 0 ? 1 : factor_named(unit.substr(0, cut), prefixes);
-    const std::optional<Wide> rest = prefix ? factor_named(unit.substr(cut), units) : std::nullopt;
+  for (std::size_t length = 0; length < unit.size() && length <= 4; ++length) {
+    const std::optional<Wide> prefix = length == 0 ? 1 : factor_named(unit.substr(0, length), prefixes);
+    const std::optional<Wide> rest = prefix ? factor_named(unit.substr(length), units) : std::nullopt;
     if (rest) return *prefix * *rest;
   }
   return std::nullopt;
@@ -109,7 +109,7 @@ std::optional<Wide> take_wide_number(std::string_view& text) {
   return number;
 }
 
-// What follows the P. Months and years have no fixed length, so they are not read.
+// Reads what follows the P of an ISO 8601 duration. Months and years have no fixed length, so they are not read.
 std::optional<Wide> iso_duration_ms(std::string_view text) {
   std::optional<Wide> total;
   const auto take_part = [&](std::string_view letters, Wide unit_ms) {
@@ -129,10 +129,11 @@ std::optional<Wide> iso_duration_ms(std::string_view text) {
   return text.empty() ? total : std::nullopt;
 }
 
-std::optional<Wide> wide_quantity(std::string_view text, Quantity quantity) {
-  if (quantity == Quantity::time && take_letter(text, "Pp")) return iso_duration_ms(text);
+// Takes a number and its unit from the front of the text. The unit ends where another number begins.
+std::optional<Wide> take_amount(std::string_view& text, Quantity quantity) {
   const std::optional<Wide> number = take_wide_number(text);
-  std::string unit(text);
+  std::string unit(text.substr(0, text.find_first_of("0123456789.")));
+  text.remove_prefix(unit.size());
   // Text from a word processor has no-break spaces.
   for (const std::string_view blank : {" ", "\t", "\u00A0", "\u202F"}) {
     for (std::size_t at = unit.find(blank); at != std::string::npos; at = unit.find(blank, at)) {
@@ -141,6 +142,18 @@ std::optional<Wide> wide_quantity(std::string_view text, Quantity quantity) {
   }
   const std::optional<Wide> factor = number ? unit_factor(unit, quantity) : std::nullopt;
   return factor ? std::optional(*number * *factor) : std::nullopt;
+}
+
+std::optional<Wide> wide_quantity(std::string_view text, Quantity quantity) {
+  if (quantity == Quantity::time && take_letter(text, "Pp")) return iso_duration_ms(text);
+  // A time may have several parts, as in "1h30m", unless a minus sign leaves open which of them are negative.
+  const bool may_have_parts = quantity == Quantity::time && !text.starts_with('-');
+  std::optional<Wide> total = take_amount(text, quantity);
+  while (total && may_have_parts && !text.empty()) {
+    const std::optional<Wide> part = take_amount(text, quantity);
+    total = part ? std::optional(*total + *part) : std::nullopt;
+  }
+  return text.empty() ? total : std::nullopt;
 }
 
 }  // namespace

@@ -43,17 +43,17 @@ class Json {
   [[nodiscard]] bool is_list() const { return kind() == Kind::list; }
   [[nodiscard]] bool is_object() const { return kind() == Kind::object; }
 
-  // Each is empty for a value of another kind. A number or a boolean may be in quotes, and a whole number
-  // may be written as 12.0 or 1.8e3.
+  // Each of these gives an empty result for a value of another kind. A number or a boolean may be in quotes, and a
+  // whole number may be written as 12.0 or 1.8e3.
   [[nodiscard]] std::optional<bool> boolean() const;
   [[nodiscard]] std::optional<std::int64_t> integer() const;
-  [[nodiscard]] std::optional<double> number() const;  // Finite.
+  [[nodiscard]] std::optional<double> number() const;  // The number is finite.
   [[nodiscard]] std::string_view text() const;
   [[nodiscard]] std::span<const Json> items() const;
   [[nodiscard]] std::span<const JsonMember> members() const;  // In the order written.
   [[nodiscard]] const Json* find(std::string_view key) const;
 
-  // Copies of an object. Anything else counts as an empty one.
+  // These give changed copies of an object. A value of another kind counts as an empty object.
   [[nodiscard]] Json with(std::string_view key, Json value) const;
   [[nodiscard]] Json without(std::string_view key) const;
 
@@ -61,12 +61,12 @@ class Json {
   [[nodiscard]] Json at(Origin origin) &&;
   [[nodiscard]] Place place() const;
 
-  // The same for all copies of one list or object, and null for other kinds.
+  // An address that is the same for all copies of one list or object, and null for other kinds.
   [[nodiscard]] const void* identity() const;
 
   void write_to(JsonWriter& writer) const;
   [[nodiscard]] std::string dump(JsonWriter::Layout layout = JsonWriter::Layout::compact) const;
-  // For a message: -4, "fast", null, a list, an object.
+  // The value as a message shows it: -4, "fast", null, a list, an object.
   [[nodiscard]] std::string describe() const;
 
  private:
@@ -87,7 +87,7 @@ struct JsonMember {
 
 inline constexpr std::size_t deepest_json_nesting = 100;
 
-// Accepts comments, and a comma before a closing bracket. Of a repeated key the last counts, with a warning.
+// Accepts comments, and a comma before a closing bracket. A repeated key gets a warning, and its last value counts.
 [[nodiscard]] Json parse_json(std::string text, const std::string& file, Warnings& warnings);
 [[nodiscard]] Json read_json(const std::filesystem::path& file, Warnings& warnings);
 

@@ -11,10 +11,10 @@ namespace rackcast {
 namespace {
 
 constexpr std::string_view json_blanks = " \t\r\n";
-// A value of two bytes takes 64 in memory, so the size of the file is no bound.
+// A value of two bytes takes 64 in memory, so a limit on the file's size does not bound the memory.
 constexpr std::size_t most_json_values = 50'000'000;
 
-// Just past the string that opens at `start`.
+// The offset just past the string that opens at `start`.
 std::size_t end_of_json_string(std::string_view text, std::size_t start) {
   std::size_t at = start + 1;
   while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
@@ -50,7 +50,7 @@ class LineCounter {
 
 // Overwrites comments and trailing commas with blanks, so that everything else keeps its place.
 void blank_out_extras(std::string& text, const std::string& file) {
-  std::size_t comma = std::string::npos;  // One that follows a value, with nothing after it yet.
+  std::size_t comma = std::string::npos;  // A comma after a value, with nothing after it yet.
   char previous = '[';
   std::size_t values = 1;
   for (std::size_t at = 0; at < text.size();) {
@@ -109,7 +109,7 @@ std::string syntax_complaint(std::string_view what, std::string_view word) {
              lacks_comma ? " or a comma" : "");
 }
 
-// Hears the parser's events. Each is about the next key or value in the text, which gives its place.
+// Hears the parser's events. Each event is about the next key or value in the text, which gives its place.
 class TreeBuilder {
  public:
   TreeBuilder(std::string_view text, const std::string& file, Warnings& warnings)

@@ -35,11 +35,11 @@ class JsonWriter {
   JsonWriter& value(const std::optional<Value>& maybe) {
     return maybe ? value(*maybe) : null();
   }
-  // A value that is JSON text already.
+  // Writes a value that is JSON text already.
   JsonWriter& raw(std::string_view json);
 
   [[nodiscard]] const std::string& text() const { return text_; }
-  // For a caller who has passed the text on, and goes on writing the same document.
+  // This serves a caller who has passed the text on, and goes on writing the same document.
   void forget_text() { text_.clear(); }
 
  private:

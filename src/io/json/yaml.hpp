@@ -34,7 +34,7 @@ class YamlNode {
 
   YamlNode() = default;
   YamlNode(Kind kind, Origin origin) : kind_(kind), origin_(std::move(origin)) {}
-  // Empty text is unset.
+  // An empty text counts as a value that is not set.
   YamlNode(std::string text, Origin origin)
       : kind_(text.empty() ? Kind::unset : Kind::text), origin_(std::move(origin)), text_(std::move(text)) {}
 
@@ -42,21 +42,21 @@ class YamlNode {
   [[nodiscard]] const Origin& origin() const { return origin_; }
   [[nodiscard]] Place place() const;
   [[nodiscard]] const std::string& text() const { return text_; }
-  // On one line, as in `[a, {B: c}]`.
+  // The value on one line, as in `[a, {B: c}]`.
   [[nodiscard]] std::string written() const;
-  // Roughly the memory of a copy.
+  // An estimate of the memory that a copy takes.
   [[nodiscard]] std::size_t size_bytes() const;
 
   // The entries of a list, or the values of a map, in the order in which they were first added.
   [[nodiscard]] std::span<const YamlNode> items() const { return items_; }
   [[nodiscard]] std::span<YamlNode> items() { return items_; }
   [[nodiscard]] std::span<const std::string> keys() const { return keys_; }
-  // Null unless this is a map with that key, in any case.
+  // The value of the key, in any letter case. It is null unless this node is a map with that key.
   [[nodiscard]] const YamlNode* find(std::string_view key) const;
   [[nodiscard]] YamlNode* find(std::string_view key);
 
   void append(YamlNode item) { items_.push_back(std::move(item)); }
-  // Makes this a map if it is none, and adds the key, unset, if it is absent.
+  // The value of the key, which is added without a value if it is absent. This node becomes a map if it is not one.
   YamlNode& entry(std::string_view key);
 
  private:
@@ -79,8 +79,8 @@ enum class RepeatedKeys : std::uint8_t { refuse, keep_last };
 // an indented line continues a value. A comment may end any line.
 [[nodiscard]] YamlNode parse_ini(const std::string& text, const std::string& file_name, Warnings& warnings);
 
-// With LF for CRLF and CR, a blank for Unicode's other spaces, and without the marks that have no width. A zero byte is
-// refused.
+// Turns CRLF and CR into LF and Unicode's other spaces into blanks, and drops the marks that have no width. A zero byte
+// is refused.
 [[nodiscard]] std::string with_plain_spacing(std::string_view text, const std::string& file_name);
 
 }  // namespace rackcast

@@ -77,7 +77,7 @@ class YamlBuilder final : public YAML::EventHandler {
   struct Open {
     YamlNode node;
     YAML::anchor_t anchor;
-    std::optional<YamlNode> key;      // Whose value comes next.
+    std::optional<YamlNode> key;      // The key whose value comes next.
     std::vector<YamlNode> inherited;  // The values of `<<`.
   };
 
@@ -216,16 +216,16 @@ class StoppableYamlText final : public std::stringbuf {
   const std::stop_token& stop_;
 };
 
-// What the parser would get wrong, or see too late.
+// Deals with the text that the parser would get wrong, or would see too late.
 void check_yaml_letters(std::string_view text, const std::string& file_name) {
   constexpr std::size_t most_open = 10'000;
   std::size_t open = 0;
   std::size_t line = 1;
   for (const char letter : text) {
     if (letter == '\n') ++line;
-    // It would take this for the end of the file.
+    // The parser would take this byte for the end of the file.
     if (letter == '\x04') throw InputError(Place{file_name, line}, "this line holds a Ctrl-D, which YAML forbids");
-    // It reads a whole bracket ahead before it reports anything.
+    // The parser reads a whole bracket ahead before it reports anything.
     if ((letter == ']' || letter == '}') && open > 0) --open;
     if ((letter == '[' || letter == '{') && ++open > most_open) {
       throw InputError(Place{file_name, line}, fmt("values are nested more than {} levels deep", deepest_yaml_nesting));
@@ -243,7 +243,7 @@ void blank_out_idle_tabs(std::string& text) {
   }
 }
 
-// `KEY:value` or `KEY = value`.
+// A mistyped entry is `KEY:value` or `KEY = value`.
 bool is_mistyped_yaml_entry(std::string_view line) {
   const std::size_t end = line.find_first_of(":=");
   if (end == std::string_view::npos || trim(line.substr(0, end)).find_first_of(" #'\"[{") != std::string_view::npos) {
@@ -287,7 +287,7 @@ YamlNode parse_yaml(const std::string& text, const std::string& file_name, Warni
   YamlBuilder builder(plain, file_name, stop, repeated);
   try {
     YAML::Parser parser(stream);
-    // After a stray comma it finds empty documents for ever.
+    // After a stray comma the parser finds empty documents for ever.
     constexpr int most_documents = 10;
     for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
       if (documents == most_documents) builder.refuse("this is not valid YAML");
