@@ -6,6 +6,7 @@
 #include "cli/shared_options.hpp"
 #include "cli/summary_text.hpp"
 #include "store/gather.hpp"
+#include "study/report.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -35,7 +36,8 @@ int run_submit(const Arguments& arguments, Console& console) {
   const SlurmSubmission submission = prepare_submission(experiment, options, pool, reporter);
   if (submission.shards.empty()) {
     console.print("Every run has finished, so there is nothing to submit\n");
-    if (!options.is_dry_run) console.print(results_text(gather_study(experiment.results_folder(), reporter), true));
+    if (!options.is_dry_run)
+      console.print(results_text(gather_study(experiment.results_folder(), reporter, write_study_report), true));
     return 0;
   }
   if (options.is_dry_run) {

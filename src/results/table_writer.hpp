@@ -68,7 +68,7 @@ class ColumnSet {
   template <class Value>
   struct Plain<std::optional<Value>> : std::type_identity<Value> {};
 
-  // Its arguments are copies, which no store to the column can change.
+  // The arguments are copies, so the compiler knows that no store to the column can change them.
   template <class Get, class Stored, class Accumulate>
   static ColumnView fill_column(std::span<const Row> rows, Get get, std::span<Stored> values,
                                 std::span<std::uint8_t> is_present, Accumulate accumulate) {

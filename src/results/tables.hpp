@@ -15,6 +15,10 @@
 
 namespace rackcast {
 
+[[nodiscard]] inline std::filesystem::path table_file_in(const std::filesystem::path& folder, Table table) {
+  return folder / std::string(table_name(table)).append(".parquet");
+}
+
 // Where and how the tables of one run are written.
 struct TableTarget {
   const Scenario& scenario;
@@ -22,16 +26,14 @@ struct TableTarget {
   ThreadPool& pool;
   std::stop_token stop;
 
-  [[nodiscard]] std::filesystem::path file(Table table) const {
-    return folder / std::string(table_name(table)).append(".parquet");
-  }
+  [[nodiscard]] std::filesystem::path file(Table table) const { return table_file_in(folder, table); }
 };
 
 // A table whose rows arrive from a replay. Its file appears at `finish`.
 template <class Row>
 struct StreamedTable {
   RowSink<Row> append;
-  std::function<void()> finish;
+  std::function<void()> finish = [] {};
 };
 
 [[nodiscard]] StreamedTable<HostRow> open_host_table(const TableTarget& target);
@@ -43,7 +45,7 @@ void write_source_table(const TableTarget& target, std::span<const SiteSupply> s
 void write_battery_table(const TableTarget& target, std::span<const SiteSupply> sites, Millis end);
 
 [[nodiscard]] std::string_view state_name(TaskState state);
-// On all its hosts in its last attempt: whole hosts under `exclusive`.
+// The cores that a task's last attempt reserved on all its hosts. Under `exclusive` those are whole hosts.
 [[nodiscard]] std::int64_t reserved_cores(const Scenario& scenario, const Schedule& schedule, TaskId id);
 
 }  // namespace rackcast

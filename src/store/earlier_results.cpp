@@ -43,15 +43,16 @@ void move_result(const std::filesystem::path& from, const std::filesystem::path&
   // Large tables are often on another disk, behind a link.
   if (cause == std::errc::cross_device_link) {
     copy_file_safely(from, to);
-    // The time tells whether a table was changed. If it cannot be set, the table is only kept for longer.
+    // The time of writing tells whether a table was changed. If that time cannot be set, the table is only kept for
+    // longer.
     if (const auto written = last_write_time(from, cause); !cause) last_write_time(to, written, cause);
     remove_file(from);
   } else if (cause) {
-    throw WriteError(fmt("{}: cannot be written: {}", to.string(), cause.message()));
+    fail_to_write(to, cause.message());
   }
 }
 
-// Returns its new path, which is numbered if the plain name is taken.
+// Returns the new path, which is numbered if the plain name is taken.
 std::filesystem::path move_to_kept(const ResultsLayout& layout, const std::filesystem::path& path) {
   std::filesystem::path target = layout.kept() / path.filename();
   for (int number = 2; is_taken(target); ++number) {
@@ -97,7 +98,7 @@ void clear_previous(const ResultsLayout& layout) {
   if (is_taken(previous.folder)) move_to_kept(layout, previous.folder);
 }
 
-// A second name costs no room. If the file system has none to give, the table is only in the present results.
+// A hard link costs no room. On a file system without hard links, the table is only in the present results.
 void link_shared_table(const std::filesystem::path& table, const std::filesystem::path& second_name) {
   make_folders(second_name.parent_path());
   std::error_code has_no_links;
@@ -128,22 +129,22 @@ std::vector<RunFolder> run_folders_in(const std::filesystem::path& results) {
   return folders;
 }
 
-// The files are collected in a draft of the folder, so that `previous` never mixes two studies. After a kill, the next
-// start goes on with that draft.
-bool move_to_previous(const ResultsLayout& layout, const RunGrid& grid, const RunRecords& finished, bool had_outline) {
-  const std::filesystem::path draft = temporary_file_of(layout.previous());
-  const bool has_summary = is_taken(layout.summary_parquet()) || is_taken(layout.summary_csv()) || is_taken(draft);
+// The files are collected in a temporary folder, so that `previous` never mixes two studies. After a kill, the next
+// start goes on with that folder.
+bool move_to_previous(const ResultsLayout& layout, const RunGrid& grid, const RunRecords& finished, bool had_manifest) {
+  const std::filesystem::path temporary = temporary_file_of(layout.previous());
+  const bool has_summary = is_taken(layout.summary_parquet()) || is_taken(layout.summary_csv()) || is_taken(temporary);
   // The tables of a study that was broken off do not push out a finished one.
-  const bool discards = had_outline && !has_summary && is_taken(ResultsLayout{layout.previous()}.summary_parquet());
+  const bool discards = had_manifest && !has_summary && is_taken(ResultsLayout{layout.previous()}.summary_parquet());
   for (const std::filesystem::path& file : study_files_in(layout)) {
-    if (std::error_code is_absent; is_regular_file(file, is_absent)) move_result(file, draft / file.filename());
+    if (std::error_code is_absent; is_regular_file(file, is_absent)) move_result(file, temporary / file.filename());
   }
   for (const RunFolder& folder : run_folders_in(layout.folder)) {
     const std::optional<std::size_t> run = grid.run_of(folder.scenario, folder.seed);
     const bool is_shared = run && finished.contains(*run) && finished.at(*run).tables;
     const std::vector<std::filesystem::path> tables = folder.tables();
     for (const std::filesystem::path& table : tables) {
-      const std::filesystem::path target = draft / table.lexically_relative(layout.folder);
+      const std::filesystem::path target = temporary / table.lexically_relative(layout.folder);
       if (is_shared) {
         if (has_summary) link_shared_table(table, target);
       } else if (discards) {
@@ -154,9 +155,9 @@ bool move_to_previous(const ResultsLayout& layout, const RunGrid& grid, const Ru
     }
     if (!tables.empty()) remove_emptied_folders(folder);
   }
-  if (!is_taken(draft)) return false;
+  if (!is_taken(temporary)) return false;
   clear_previous(layout);
-  move_result(draft, layout.previous());
+  move_result(temporary, layout.previous());
   return true;
 }
 
@@ -173,19 +174,19 @@ void write_study_file(const ResultsLayout& layout, const std::filesystem::path& 
   own.write({file}, write_it);
 }
 
-void remove_drafts(const ResultsLayout& layout) {
-  const auto remove_draft = [](const std::filesystem::path& file) {
+void remove_temporary_files(const ResultsLayout& layout) {
+  const auto remove_temporary = [](const std::filesystem::path& file) {
     if (std::error_code is_absent; is_regular_file(temporary_file_of(file), is_absent))
       remove_file(temporary_file_of(file));
   };
-  for (const std::filesystem::path& file : study_files_in(layout)) remove_draft(file);
-  for (const std::filesystem::path& file : {layout.outline(), layout.run_labels(), layout.tracker_draft()}) {
-    remove_draft(file);
+  for (const std::filesystem::path& file : study_files_in(layout)) remove_temporary(file);
+  for (const std::filesystem::path& file : {layout.manifest(), layout.run_labels(), layout.tracker_for_gather()}) {
+    remove_temporary(file);
   }
   for (const RunFolder& run : run_folders_in(layout.folder)) {
     std::error_code unreadable;
     for (const auto& entry : std::filesystem::directory_iterator(run.path, unreadable)) {
-      if (is_table_name(entry.path().stem())) remove_draft(run.path / entry.path().stem());
+      if (is_table_name(entry.path().stem())) remove_temporary(run.path / entry.path().stem());
     }
   }
 }

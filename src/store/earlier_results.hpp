@@ -27,14 +27,14 @@ struct RunFolder {
 // Clears the folder for a study of other inputs: the summary, the report and the tables go to `previous`, in place of
 // the ones before them. Tables of the `finished` runs, which the new study shares, also stay where they are. Returns
 // whether anything was moved.
-bool move_to_previous(const ResultsLayout& layout, const RunGrid& grid, const RunRecords& finished, bool had_outline);
+bool move_to_previous(const ResultsLayout& layout, const RunGrid& grid, const RunRecords& finished, bool had_manifest);
 
 // Calls `write_it` for a file about the whole study. If the user has changed that file or put one in its place, it is
 // first moved to the folder `kept`. A refusal would come too late here, after all the simulating.
 void write_study_file(const ResultsLayout& layout, const std::filesystem::path& file, Warnings& warnings,
                       const std::function<void()>& write_it);
 
-// Removes the drafts that killed processes have left.
-void remove_drafts(const ResultsLayout& layout);
+// Removes the temporary files that killed processes have left.
+void remove_temporary_files(const ResultsLayout& layout);
 
 }  // namespace rackcast

@@ -6,16 +6,14 @@
 #include "io/files/safe_file.hpp"
 #include "results/report/page.hpp"
 #include "store/results_lock.hpp"
-#include "study/report.hpp"
-#include "study/run_labels.hpp"
 
 namespace rackcast {
 namespace {
 
-StudyManifest outline_to_gather(const ResultsLayout& layout) {
-  std::optional<StudyManifest> outline = read_outline(layout);
-  if (outline) return std::move(*outline);
-  if (std::error_code is_absent; !exists(layout.outline(), is_absent)) {
+StudyManifest manifest_to_gather(const ResultsLayout& layout) {
+  std::optional<StudyManifest> manifest = read_manifest(layout);
+  if (manifest) return std::move(*manifest);
+  if (std::error_code is_absent; !exists(layout.manifest(), is_absent)) {
     refuse_results_folder(layout.folder, "no study has been begun here");
   }
   throw InputError(Place{layout.folder.string()},
@@ -28,14 +26,14 @@ struct MissingRuns {
 };
 
 MissingRuns missing_runs_of(const FinishedStudy& study) {
-  const StudyManifest& outline = study.outline;
+  const StudyManifest& manifest = study.manifest;
   MissingRuns missing;
-  for (std::size_t run = 0; run < outline.grid.size(); ++run) {
+  for (std::size_t run = 0; run < manifest.grid.size(); ++run) {
     const auto known = study.records.find(run);
-    if (known == study.records.end() || (outline.terms.writes_tables && !known->second.tables)) {
+    if (known == study.records.end() || (manifest.key.writes_tables && !known->second.tables)) {
       missing.numbers.push_back(run);
-    } else if (outline.terms.writes_tables) {
-      const auto table = known->second.damaged_table_in(outline.grid.folder_of(run, study.layout.folder));
+    } else if (manifest.key.writes_tables) {
+      const auto table = known->second.damaged_table_in(manifest.grid.folder_of(run, study.layout.folder));
       if (table) missing.numbers.push_back(run);
       if (table && missing.damage.empty()) missing.damage = fmt("\n{}: is not as its run left it", table->string());
     }
@@ -47,7 +45,7 @@ MissingRuns missing_runs_of(const FinishedStudy& study) {
   throw InputError(Place{file.string()}, fmt("is missing or damaged; {}", how_to_mend_results));
 }
 
-// Its process has gathered it already, unless that was cut off.
+// A study without shards was gathered by its own process, unless that process was cut off.
 StudyResults results_of_one_process(const FinishedStudy& study, const MissingRuns& missing, Warnings& warnings) {
   const ResultsLayout& layout = study.layout;
   if (std::error_code is_absent; !missing.numbers.empty() || !exists(layout.summary_csv(), is_absent)) {
@@ -58,13 +56,13 @@ StudyResults results_of_one_process(const FinishedStudy& study, const MissingRun
   }
   StudyResults results = read_study_results(layout.folder);
   if (const auto file = damaged_study_file(results)) refuse_damaged_file(*file);
-  if (study.writes_report && !is_whole_page(layout.report())) {
-    write_study_report(results, study.outline.grid, study.records, warnings);
+  if (study.write_report && !is_whole_page(layout.report())) {
+    study.write_report(results, study.manifest.grid, study.records, warnings);
   }
   return results;
 }
 
-// Leaves the labels alone in the table.
+// Removes the column `shard` from the stored labels, and returns its values.
 std::vector<std::int64_t> take_shards(SummaryTable& labels, const ResultsLayout& layout, std::size_t runs) {
   Column shards = std::move(labels.columns.back());
   labels.columns.pop_back();
@@ -79,7 +77,7 @@ std::vector<std::int64_t> take_shards(SummaryTable& labels, const ResultsLayout&
                                       std::span<const std::int64_t> shard_of_run) {
   std::set<std::size_t> shards;
   for (const std::size_t run : missing.numbers) shards.insert(static_cast<std::size_t>(shard_of_run[run]));
-  const std::size_t count = study.outline.terms.shards;
+  const std::size_t count = study.manifest.key.shards;
   throw InputError(
       Place{study.layout.folder.string()},
       fmt("{} of {} {} missing, in {} {} of {}; submit again, or use rackcast run EXPERIMENT --shard {}/{} --resume{}",
@@ -90,23 +88,24 @@ std::vector<std::int64_t> take_shards(SummaryTable& labels, const ResultsLayout&
 
 }  // namespace
 
-StudyResults gather_study(const std::filesystem::path& folder, const Reporter& reporter, bool writes_report) {
-  FinishedStudy study{.layout = {folder}, .writes_report = writes_report};
+StudyResults gather_study(const std::filesystem::path& folder, const Reporter& reporter,
+                          const ReportWriter& write_report) {
+  FinishedStudy study{.layout = {folder}, .write_report = write_report};
   const ResultsLayout& layout = study.layout;
-  // Also before the claim, which would make a mistyped folder.
-  if (std::error_code error; !exists(layout.lock(), error)) static_cast<void>(outline_to_gather(layout));
-  const ResultsLock claim(layout, reporter);
-  study.outline = outline_to_gather(layout);
-  study.records = read_journals(layout, study.outline, reporter.stop);
+  // Taking the lock would create a mistyped folder, so a folder without a lock file is checked first.
+  if (std::error_code error; !exists(layout.lock(), error)) static_cast<void>(manifest_to_gather(layout));
+  const ResultsLock lock(layout, reporter);
+  study.manifest = manifest_to_gather(layout);
+  study.records = read_journals(layout, study.manifest, reporter.stop);
   const MissingRuns missing = missing_runs_of(study);
-  if (study.outline.terms.shards == 0) return results_of_one_process(study, missing, reporter.warnings);
+  if (study.manifest.key.shards == 0) return results_of_one_process(study, missing, reporter.warnings);
   if (!is_whole_parquet(layout.run_labels())) refuse_damaged_file(layout.run_labels());
-  if (!is_whole_tracker(layout.tracker_draft())) refuse_damaged_file(layout.tracker_draft());
+  if (!is_whole_tracker(layout.tracker_for_gather())) refuse_damaged_file(layout.tracker_for_gather());
   study.labels = read_summary_parquet(layout.run_labels());
-  const std::vector<std::int64_t> shard_of_run = take_shards(study.labels, layout, study.outline.grid.size());
+  const std::vector<std::int64_t> shard_of_run = take_shards(study.labels, layout, study.manifest.grid.size());
   if (!missing.numbers.empty()) refuse_missing_runs(study, missing, shard_of_run);
-  study.write_tracker = [draft = layout.tracker_draft()](const std::filesystem::path& file) {
-    copy_file_safely(draft, file);
+  study.write_tracker = [copy = layout.tracker_for_gather()](const std::filesystem::path& file) {
+    copy_file_safely(copy, file);
   };
   return write_study_files(std::move(study), reporter);
 }

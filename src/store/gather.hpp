@@ -8,7 +8,8 @@
 namespace rackcast {
 
 // Writes the files about a whole study from what its shards have left, as one process would have. It reads no input.
-// Refuses a study with missing runs, and names their shards.
-StudyResults gather_study(const std::filesystem::path& folder, const Reporter& reporter, bool writes_report = true);
+// It refuses a study with missing runs, and names their shards.
+StudyResults gather_study(const std::filesystem::path& folder, const Reporter& reporter,
+                          const ReportWriter& write_report);
 
 }  // namespace rackcast

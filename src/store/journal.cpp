@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "io/files/safe_file.hpp"
-#include "io/json/json.hpp"
+#include "results/tables.hpp"
 
 namespace rackcast {
 namespace {
@@ -13,10 +13,6 @@ namespace {
 constexpr std::size_t checksum_digits = 16;
 
 std::string checksum_of(std::string_view text) { return fingerprint_of(text).text().substr(0, checksum_digits); }
-
-Json member_or_null(const Json& object, std::string_view key) {
-  return object.find(key) != nullptr ? *object.find(key) : Json();
-}
 
 // For each figure of a journal's lines, the number of its column in the summary. The list is empty unless this is a
 // heading in which every name is known.
@@ -45,7 +41,7 @@ std::optional<RunRecord> record_in(std::string_view line, std::span<const std::s
   const auto member = [&](std::string_view key) { return member_or_null(json, key); };
   const Json figures = member("figures");
   const Json tables = member("tables");
-  const Json findings = member("findings");
+  const Json warnings = member("findings");
   const std::size_t count = figures.items().size();
   if (count > columns.size() || count < std::min(columns.size(), original_summary_columns)) return std::nullopt;
   RunRecord record{.scenario = member("scenario").integer().value_or(-1),
@@ -60,19 +56,19 @@ std::optional<RunRecord> record_in(std::string_view line, std::span<const std::s
     std::ranges::transform(tables.items(), record.tables.emplace().begin(),
                            [](const Json& size) { return size.integer().value_or(0); });
   }
-  for (const Json& finding : findings.items()) {
-    const std::span<const Json> parts = finding.items();
-    if (parts.size() == 2) record.findings.push_back({std::string(parts[0].text()), std::string(parts[1].text())});
+  for (const Json& warning : warnings.items()) {
+    const std::span<const Json> parts = warning.items();
+    if (parts.size() == 2) record.warnings.push_back({std::string(parts[0].text()), std::string(parts[1].text())});
   }
-  if (tab != std::string_view::npos) record.digest = text.substr(tab + 1);
+  if (tab != std::string_view::npos) record.charts = text.substr(tab + 1);
   return record;
 }
 
-std::filesystem::path table_file_in(const std::filesystem::path& folder, Table table) {
-  return folder / fmt("{}.parquet", table_name(table));
-}
-
 }  // namespace
+
+Json member_or_null(const Json& object, std::string_view key) {
+  return object.find(key) != nullptr ? *object.find(key) : Json();
+}
 
 bool is_whole_parquet(const std::filesystem::path& file) { return file_ends_with(file, "PAR1"); }
 
@@ -130,19 +126,19 @@ std::string journal_line(const RunRecord& record) {
   }
   writer.end_list().key("unplaceable").value(record.summary.tasks_unplaceable);
   writer.key("slowed_to_limit").value(record.summary.tasks_slowed_to_limit).key("findings").begin_list();
-  for (const Finding& finding : record.findings) {
-    writer.begin_list().value(finding.kind).value(finding.message).end_list();
+  for (const RunWarning& warning : record.warnings) {
+    writer.begin_list().value(warning.kind).value(warning.message).end_list();
   }
   std::string text = writer.end_list().end_object().text();
-  // Apart from the rest, so that reading a journal need not parse it.
-  if (!record.digest.empty()) text.append("\t").append(record.digest);
+  // The charts follow a tab, so that a reader of the journal need not parse them.
+  if (!record.charts.empty()) text.append("\t").append(record.charts);
   return checksum_of(text).append(" ").append(text);
 }
 
 void read_journal(const std::filesystem::path& file, const std::function<void(RunRecord)>& on_record) {
   std::ifstream source(file, std::ios::binary);
   std::error_code error;
-  // Taking it for empty would lose its runs.
+  // Taking an unreadable journal for an empty one would lose its runs.
   if (!source && std::filesystem::exists(file, error)) throw InputError(Place{file.string()}, "cannot be read");
   std::string line;
   std::getline(source, line);

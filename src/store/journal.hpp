@@ -8,13 +8,17 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/files/fingerprint.hpp"
-#include "study/shared_runs.hpp"
+#include "io/json/json.hpp"
+#include "model/export.hpp"
+#include "results/run_warnings.hpp"
+#include "results/summary.hpp"
 
 namespace rackcast {
 
-// Of everything in the journal folder. Files of another format are not read, and their runs are made again.
+// The format of everything in the journal folder. Files of another format are not read, and their runs are made again.
 inline constexpr std::int64_t journal_format = 1;
 
 // The last release that changed what some inputs give. `--resume` takes over the runs of every release since, so this
@@ -22,10 +26,12 @@ inline constexpr std::int64_t journal_format = 1;
 // needs no new revision; see `SummaryColumn::is_used`.
 inline constexpr std::string_view results_revision = "0.3.0";
 
+[[nodiscard]] Json member_or_null(const Json& object, std::string_view key);
+
 // The bytes of a run's tables, in the order of `all_tables`; 0 for one that it does not export.
 using TableSizes = std::array<std::int64_t, all_tables.size()>;
 
-// As far as its last bytes show.
+// Whether a Parquet file is complete, as far as its last bytes show.
 [[nodiscard]] bool is_whole_parquet(const std::filesystem::path& file);
 [[nodiscard]] TableSizes table_sizes_in(const std::filesystem::path& folder);
 
@@ -36,10 +42,10 @@ struct RunRecord {
   Fingerprint inputs;                // Of its settings, the content of its traces, and `results_revision`.
   std::optional<TableSizes> tables;  // Unset if its folder does not hold its tables.
   RunSummary summary;
-  std::vector<Finding> findings;
-  std::string digest;  // See `ChartData::text_for`. Most runs of a large study have none.
+  std::vector<RunWarning> warnings;
+  std::string charts;  // See `ChartData::text_for`. Most runs of a large study have none.
 
-  // The first of the tables that it wrote which is not as it left it.
+  // The first of the run's tables that is not as the run left it.
   [[nodiscard]] std::optional<std::filesystem::path> damaged_table_in(const std::filesystem::path& folder) const;
   [[nodiscard]] bool has_tables_in(const std::filesystem::path& folder) const {
     return tables && !damaged_table_in(folder);
@@ -47,7 +53,7 @@ struct RunRecord {
   bool operator==(const RunRecord&) const = default;
 };
 
-// Lines without their ends. A journal starts with the heading.
+// Both give a line without its line end. A journal starts with the heading.
 [[nodiscard]] std::string journal_heading(std::span<const SummaryColumn> columns = summary_columns());
 [[nodiscard]] std::string journal_line(const RunRecord& record);
 

@@ -4,20 +4,21 @@
 #include <optional>
 #include <string_view>
 
+#include "base/reporter.hpp"
 #include "io/files/lock_file.hpp"
 #include "io/files/turn_marker.hpp"
-#include "store/results_folder.hpp"
+#include "store/planned_study.hpp"
 
 namespace rackcast {
 
-// The right to write in a results folder, for as long as it lives. Different shards of one study can have it
-// together; anything else is refused with a WriteError.
+// The right to write in a results folder, for as long as this object lives. Different shards of one study can have
+// it together; any other second writer is refused with a WriteError.
 class ResultsLock {
  public:
   // Sets the folder up for the study, unless it is already: moves the results of other inputs to `previous`, and
-  // keeps in the journals only the runs of this study. Without a shard, the claim is for the whole folder.
+  // keeps in the journals only the runs of this study. Without a shard, the lock is for the whole folder.
   ResultsLock(const Study& study, std::optional<std::size_t> shard, const Reporter& reporter);
-  // For the whole folder, as it is.
+  // Locks the whole folder, and changes nothing in it.
   ResultsLock(const ResultsLayout& layout, const Reporter& reporter);
 
   [[nodiscard]] bool has_moved_results() const { return has_moved_results_; }

@@ -10,9 +10,9 @@ std::vector<std::pair<std::int64_t, std::int64_t>> runs_without_tables(const std
   const ParquetReader summary(layout.summary_parquet());
   for (const char* name : {"scenario", "seed"}) summary.require(name);
   std::vector<std::pair<std::int64_t, std::int64_t>> runs;
-  const std::optional<StudyManifest> outline = read_outline(layout);
-  if (std::error_code error; !outline || !exists(folder / "raw-output", error)) return runs;
-  for (const auto& [run, record] : read_journals(layout, *outline, {})) {
+  const std::optional<StudyManifest> manifest = read_manifest(layout);
+  if (std::error_code error; !manifest || !exists(folder / "raw-output", error)) return runs;
+  for (const auto& [run, record] : read_journals(layout, *manifest, {})) {
     if (!record.tables) runs.emplace_back(record.scenario, record.seed);
   }
   return runs;

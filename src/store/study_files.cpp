@@ -1,23 +1,23 @@
 #include "store/study_files.hpp"
 
 #include <algorithm>
-#include <fstream>
+#include <cstdint>
 
 #include "base/text.hpp"
 #include "io/files/safe_file.hpp"
+#include "io/text/csv_records.hpp"
+#include "io/text/text_file.hpp"
 #include "store/earlier_results.hpp"
-#include "study/report.hpp"
-#include "study/run_labels.hpp"
 
 namespace rackcast {
 namespace {
 
-// Setting a folder up moves such tables away, but an earlier release may have set this one up.
+// Setting a folder up moves the tables of other studies away, but an earlier release may have set this folder up.
 void warn_of_leftover_folders(const FinishedStudy& study, Warnings& warnings) {
   const std::filesystem::path tables = study.layout.folder / "raw-output";
   std::vector<std::pair<std::int64_t, std::int64_t>> leftovers;
   for (const RunFolder& folder : run_folders_in(study.layout.folder)) {
-    const std::optional<std::size_t> run = study.outline.grid.run_of(folder.scenario, folder.seed);
+    const std::optional<std::size_t> run = study.manifest.grid.run_of(folder.scenario, folder.seed);
     if ((!run || !study.records.at(*run).tables) && !folder.tables().empty()) {
       leftovers.emplace_back(folder.scenario, folder.seed);
     }
@@ -37,37 +37,32 @@ void write_warnings(const std::filesystem::path& file, std::span<const std::stri
   write_file(file, writer.end_list().text() + "\n");
 }
 
-// Under its header. A label may hold line ends, so there can be more.
-bool has_a_line_for_each_run(const std::filesystem::path& csv, std::size_t runs) {
-  std::ifstream source(csv, std::ios::binary);
-  std::size_t lines = 0;
-  std::string header;
-  std::string last;
-  for (std::string line; std::getline(source, line);) {
-    if (trim(line).empty()) continue;
-    if (lines++ == 0) header = line;
-    last.swap(line);
+bool is_whole_summary_csv(const std::filesystem::path& file, std::size_t runs) {
+  std::string text;
+  if (!Problems().attempt([&] { text = read_bytes(file, SIZE_MAX); })) return false;
+  const bool has_last_line_end = text.ends_with('\n');
+  std::vector<std::size_t> widths;
+  for (CsvRecords records(text, ','); records.next();) {
+    if (records.fields().size() > 1 || !records.fields()[0].empty()) widths.push_back(records.fields().size());
   }
-  if (lines <= runs) return false;
   // An editor may drop the last line end, but no cell.
-  return file_ends_with(csv, "\n") ||
-         (!last.contains('\0') && std::ranges::count(last, ',') >= std::ranges::count(header, ','));
+  return widths.size() > runs && (has_last_line_end || (!text.ends_with('\0') && widths.back() >= widths.front()));
 }
 
 }  // namespace
 
-void FindingTally::add(std::size_t run, std::span<const Finding> findings) {
-  for (std::size_t index = 0; index < findings.size(); ++index) {
-    const Finding& finding = findings[index];
-    if (std::ranges::contains(findings.first(index), finding.kind, &Finding::kind)) continue;
-    Kind& kind = kinds_[finding.kind];
+void RunWarningTally::add(std::size_t run, std::span<const RunWarning> warnings) {
+  for (std::size_t index = 0; index < warnings.size(); ++index) {
+    const RunWarning& warning = warnings[index];
+    if (std::ranges::contains(warnings.first(index), warning.kind, &RunWarning::kind)) continue;
+    Kind& kind = kinds_[warning.kind];
     if (kind.runs++ > 0 && kind.first.first < run) continue;
     kind.first = {run, index};
-    kind.message = finding.message;
+    kind.message = warning.message;
   }
 }
 
-std::vector<std::string> FindingTally::warnings(const RunGrid& grid) const {
+std::vector<std::string> RunWarningTally::warnings(const RunGrid& grid) const {
   std::map<std::pair<std::size_t, std::size_t>, const Kind*> in_order;
   for (const auto& [name, kind] : kinds_) in_order[kind.first] = &kind;
   std::vector<std::string> warnings;
@@ -84,27 +79,27 @@ std::vector<std::string> FindingTally::warnings(const RunGrid& grid) const {
 
 StudyResults write_study_files(FinishedStudy study, const Reporter& reporter) {
   const ResultsLayout& layout = study.layout;
-  StudyResults results{layout.folder, std::move(study.labels), study.outline.warnings};
-  FindingTally tally;
+  StudyResults results{layout.folder, std::move(study.labels), study.manifest.warnings};
+  RunWarningTally tally;
   std::vector<const RunSummary*> summaries;
   for (const auto& [run, record] : study.records) {
-    tally.add(run, record.findings);
+    tally.add(run, record.warnings);
     summaries.push_back(&record.summary);
   }
   invariant(summaries.size() == results.summary.rows(), "every run has finished");
   add_figures(results.summary, [&](std::size_t run) -> const RunSummary& { return *summaries[run]; });
-  std::ranges::move(tally.warnings(study.outline.grid), std::back_inserter(results.warnings));
+  std::ranges::move(tally.warnings(study.manifest.grid), std::back_inserter(results.warnings));
   for (const std::string& warning : results.warnings) reporter.warnings.add(warning);
   warn_of_leftover_folders(study, reporter.warnings);
 
   write_warnings(layout.warnings(), results.warnings);
-  remove_drafts(layout);
+  remove_temporary_files(layout);
   write_study_file(layout, layout.tracker(), reporter.warnings, [&] { study.write_tracker(layout.tracker()); });
   write_study_file(layout, layout.summary_parquet(), reporter.warnings,
                    [&] { write_summary_parquet(results.summary, layout.summary_parquet()); });
   write_study_file(layout, layout.summary_csv(), reporter.warnings,
                    [&] { write_summary_csv(results.summary, layout.summary_csv()); });
-  if (study.writes_report) write_study_report(results, study.outline.grid, study.records, reporter.warnings);
+  if (study.write_report) study.write_report(results, study.manifest.grid, study.records, reporter.warnings);
   return results;
 }
 
@@ -123,11 +118,20 @@ StudyResults read_study_results(const std::filesystem::path& folder) {
   return results;
 }
 
+bool is_whole_tracker(const std::filesystem::path& file) {
+  // The file of a large study is not worth parsing if it still has our own ending.
+  if (file_ends_with(file, tracker_ending)) return true;
+  if (std::error_code is_absent; !is_regular_file(file, is_absent)) return false;
+  Json json;
+  Warnings none;
+  Problems().attempt([&] { json = read_json(file, none); });
+  return json.is_list();
+}
+
 std::optional<std::filesystem::path> damaged_study_file(const StudyResults& results) {
   const ResultsLayout layout{results.folder};
   std::error_code is_absent;
-  if (exists(layout.summary_csv(), is_absent) &&
-      !has_a_line_for_each_run(layout.summary_csv(), results.summary.rows())) {
+  if (exists(layout.summary_csv(), is_absent) && !is_whole_summary_csv(layout.summary_csv(), results.summary.rows())) {
     return layout.summary_csv();
   }
   if (exists(layout.tracker(), is_absent) && !is_whole_tracker(layout.tracker())) return layout.tracker();

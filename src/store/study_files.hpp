@@ -14,30 +14,21 @@
 
 namespace rackcast {
 
-// Turns the findings of many runs into one warning for each kind, whatever the order in which it hears of them.
-class FindingTally {
+// Merges the warnings of many runs into one for each kind. The order in which the runs are added makes no difference.
+class RunWarningTally {
  public:
-  void add(std::size_t run, std::span<const Finding> findings);
+  void add(std::size_t run, std::span<const RunWarning> warnings);
   [[nodiscard]] std::vector<std::string> warnings(const RunGrid& grid) const;
 
  private:
   struct Kind {
     std::size_t runs = 0;
-    std::pair<std::size_t, std::size_t> first;  // The run, and the place among its findings.
+    std::pair<std::size_t, std::size_t>
+        first;  // The first run that has it, and its place among the warnings of that run.
     std::string message;
   };
 
   std::map<std::string, Kind> kinds_;
-};
-
-// A study whose runs have all finished, in this process or in others.
-struct FinishedStudy {
-  ResultsLayout layout;
-  StudyManifest outline;
-  SummaryTable labels;  // See `label_runs`.
-  RunRecords records;   // Of every run.
-  std::function<void(const std::filesystem::path&)> write_tracker;
-  bool writes_report = true;
 };
 
 struct StudyResults {
@@ -46,12 +37,30 @@ struct StudyResults {
   std::vector<std::string> warnings;  // About the inputs, then about the runs.
 };
 
+// Writes report.html. The store cannot do that itself, since a report needs the schema of the settings. An empty
+// function stands for no report.
+using ReportWriter = std::function<void(const StudyResults&, const RunGrid&, const RunRecords&, Warnings&)>;
+
+// A study whose runs have all finished, in this process or in others.
+struct FinishedStudy {
+  ResultsLayout layout;
+  StudyManifest manifest;
+  SummaryTable labels;  // See `Study::label_runs`.
+  RunRecords records;   // One for every run.
+  std::function<void(const std::filesystem::path&)> write_tracker;
+  ReportWriter write_report;
+};
+
 // The end of `run` and of `gather`, under a ResultsLock: writes every file that is about the whole study, and
 // gives the warnings about its runs.
 StudyResults write_study_files(FinishedStudy study, const Reporter& reporter);
 
 // What `write_study_files` has left in a folder.
 [[nodiscard]] StudyResults read_study_results(const std::filesystem::path& folder);
+
+inline constexpr std::string_view tracker_ending = "\n]\n";
+// Whether trackr.json holds a complete list, in whatever layout a user's tool has given it.
+[[nodiscard]] bool is_whole_tracker(const std::filesystem::path& file);
 
 // The first of summary.csv and trackr.json that is there and cut short, as a machine that crashed can leave it.
 [[nodiscard]] std::optional<std::filesystem::path> damaged_study_file(const StudyResults& results);

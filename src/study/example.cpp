@@ -139,15 +139,16 @@ void refuse_taken_names(std::span<const std::filesystem::path> files) {
 
 std::vector<std::filesystem::path> write_example(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> files;
-  std::vector<std::filesystem::path> drafts;
+  std::vector<std::filesystem::path> temporary_files;
   for (const char* name :
        {"experiment.json", "topology.json", "carbon.parquet", "workload/tasks.parquet", "workload/fragments.parquet"}) {
-    drafts.push_back(temporary_file_of(files.emplace_back(folder / name)));
+    temporary_files.push_back(temporary_file_of(files.emplace_back(folder / name)));
   }
   refuse_taken_names(files);
-  refuse_taken_names(drafts);
+  refuse_taken_names(temporary_files);
   make_folders(folder / "workload");
-  // Its draft keeps a second `init` out from here on, and it comes last, so an experiment that is there has its inputs.
+  // The experiment's temporary file keeps a second `init` out from here on. It is committed last, so an experiment
+  // that is there has its inputs.
   SafeFile experiment(files.front());
   refuse_taken_names(files);
   try {
@@ -157,7 +158,7 @@ std::vector<std::filesystem::path> write_example(const std::filesystem::path& fo
     experiment.write(example_experiment);
     experiment.commit();
   } catch (const WriteError&) {
-    // They would stand in the way of the next attempt.
+    // The files written so far would stand in the way of the next attempt.
     for (std::error_code ignored; const std::filesystem::path& file : files) std::filesystem::remove(file, ignored);
     throw;
   }

@@ -158,7 +158,7 @@ void warn_of_huge_output(const Experiment& experiment, Warnings& warnings) {
   // Every run pays for this estimate, and only its order of magnitude matters.
   constexpr std::size_t most_measured = 4;
   double bytes = 0;
-  // A scenario that cannot be built is refused when its turn comes, with its number.
+  // A scenario that cannot be built is refused when it is simulated, with its number.
   Problems().attempt([&] {
     for (const TableOverview& table : overview_of_tables(experiment, most_measured)) bytes += table.bytes;
   });

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
-#include <ranges>
 
 #include "base/random.hpp"
-#include "base/text.hpp"
 #include "model/schedule_input.hpp"
 
 namespace rackcast {
@@ -26,7 +24,7 @@ struct PlannedScenario {
   bool depends_on_seed = false;
 };
 
-// Any but 0, which is what an input that draws nothing has.
+// A schedule input that draws no random number has the seed 0, so any other seed shows whether an input draws.
 constexpr std::int64_t telling_seed = 1;
 
 ScheduleKey schedule_key_of(const UnsampledScenario& whole) {
@@ -67,7 +65,7 @@ void find_leaders(std::span<const std::size_t> alike, const Experiment& experime
   }
 }
 
-// The numbers from 0 in stretches that have the same `key`, in its order.
+// Fills `numbers` from 0, sorts them by `key`, and returns the stretches in which the key is the same.
 template <class Key>
 std::vector<std::span<std::size_t>> stretches_by(std::vector<std::size_t>& numbers, const Key& key) {
   std::ranges::iota(numbers, std::size_t{0});
@@ -101,21 +99,6 @@ std::vector<PlannedScenario> plan_scenarios(const Experiment& experiment, Thread
 
 }  // namespace
 
-std::optional<std::size_t> RunGrid::run_of(std::int64_t scenario, std::int64_t seed) const {
-  if (scenario < 0 || std::cmp_greater_equal(scenario, scenarios) || seed < initial_seed || seed > seed_of(seeds - 1)) {
-    return std::nullopt;
-  }
-  return (static_cast<std::size_t>(scenario) * seeds) + static_cast<std::size_t>(seed - initial_seed);
-}
-
-std::string RunGrid::describe(std::size_t run) const {
-  return fmt("scenario {}{}", scenario_of(run), seeds > 1 ? fmt(", seed {}", seed_of(run)) : "");
-}
-
-std::filesystem::path RunGrid::folder_of(std::size_t run, const std::filesystem::path& results) const {
-  return results / fmt("raw-output/{}/seed={}", scenario_of(run), seed_of(run));
-}
-
 RunGrid run_grid_of(const Experiment& experiment) {
   return {experiment.scenario_count(), static_cast<std::size_t>(experiment.runs()), experiment.initial_seed()};
 }
@@ -140,21 +123,6 @@ std::vector<PlannedRun> plan_runs(const Experiment& experiment, ThreadPool& pool
     }
   }
   return plan;
-}
-
-std::span<const PlannedRun> Shard::of(std::span<const PlannedRun> plan) const {
-  const auto start_of = [&](std::size_t shard) {
-    return (shard * (plan.size() / count)) + std::min(shard, plan.size() % count);
-  };
-  return plan.subspan(start_of(index), start_of(index + 1) - start_of(index));
-}
-
-std::string as_ranges(std::span<const std::size_t> numbers) {
-  std::vector<std::string> ranges;
-  for (const auto range : std::views::chunk_by(numbers, [](auto one, auto next) { return next == one + 1; })) {
-    ranges.push_back(range.size() == 1 ? fmt("{}", range.front()) : fmt("{}-{}", range.front(), range.back()));
-  }
-  return join(ranges, ",");
 }
 
 }  // namespace rackcast

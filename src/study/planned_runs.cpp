@@ -24,7 +24,7 @@ class StudyProgress {
     reporter_.progress(std::min(done_ / runs_, 1.0));
   }
 
-  // Calls `step` with reporter whose progress from 0 to 1 stands for `work`.
+  // Calls `step` with a reporter whose progress from 0 to 1 stands for `work`.
   template <class Step>
   void follow(double work, const Step& step) {
     double reported = 0;
@@ -66,7 +66,7 @@ class PlanRunner {
   }
 
   // Simulates the first of `runs` and all that share its schedule. Returns the others: the plan sees no sample, so it
-  // can be wrong about the time zero of one.
+  // can be wrong about a sampled workload's time zero.
   [[nodiscard]] std::vector<PlannedRun> simulate_with_first(std::span<const PlannedRun> runs) const {
     ScheduleInput input;
     Schedule schedule;
@@ -103,7 +103,7 @@ class PlanRunner {
  private:
   [[nodiscard]] Run run_at(std::size_t number) const {
     Run run{experiment_.scenario(grid_.scenario_of(number), grid_.seed_of(number))};
-    run.wants_digest = outputs_.digests && gets_digest(grid_, number);
+    run.wants_charts = outputs_.charts && gets_charts(grid_, number);
     if (outputs_.tables) run.folder = grid_.folder_of(number, experiment_.results_folder());
     return run;
   }

@@ -11,7 +11,7 @@ namespace rackcast {
 // What runs make besides their summaries.
 struct RunOutputs {
   bool tables = false;
-  bool digests = false;  // Only some runs get one; see `gets_digest`.
+  bool charts = false;  // Only some runs get charts; see `gets_charts`.
 };
 
 // Simulates some runs of a plan, on all threads and with a bounded number of them in memory. The listener gets the

@@ -8,6 +8,7 @@
 #include "config/experiment.hpp"
 #include "results/summary.hpp"
 #include "store/study_files.hpp"
+#include "study/plan.hpp"
 
 namespace rackcast {
 
@@ -21,8 +22,8 @@ struct RunOptions {
 struct RunOutcome {
   std::size_t simulated = 0;
   std::size_t skipped = 0;              // Runs that had finished earlier.
-  bool has_moved_results = false;       // Those of other inputs, to `previous`.
-  std::optional<StudyResults> results;  // A shard leaves them to `gather_study`.
+  bool has_moved_results = false;       // Whether results of other inputs were moved to `previous`.
+  std::optional<StudyResults> results;  // A shard leaves the results to `gather_study`.
 };
 
 // Simulates the runs of an experiment and writes its results.

@@ -1,33 +1,14 @@
 #include "study/run_labels.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 #include "io/files/safe_file.hpp"
+#include "store/study_files.hpp"
 #include "study/plan.hpp"
 
 namespace rackcast {
 namespace {
-
-constexpr std::string_view tracker_ending = "\n]\n";
-
-// Whether its first bracket closes, with only white space after that.
-bool holds_closed_json_list(const std::filesystem::path& file) {
-  if (std::error_code is_absent; !is_regular_file(file, is_absent)) return false;
-  std::ifstream source(file, std::ios::binary);
-  char letter = 0;
-  if (!(source >> letter) || letter != '[') return false;
-  bool is_in_text = false;
-  for (std::size_t open = 1; open > 0;) {
-    if (!source.get(letter) || letter == '\0') return false;
-    if (letter == '\\') source.ignore();
-    if (letter == '"') is_in_text = !is_in_text;
-    if (letter == '[' && !is_in_text) ++open;
-    if (letter == ']' && !is_in_text) --open;
-  }
-  return !(source >> letter);
-}
 
 void add_label_cell(Column& column, const SweptValue& value) {
   const std::size_t row = column.is_present.size();
@@ -100,11 +81,6 @@ void write_tracker(const Experiment& experiment, const std::filesystem::path& fi
   }
   target.write(text.append(tracker_ending));
   target.commit();
-}
-
-bool is_whole_tracker(const std::filesystem::path& file) {
-  // A user's tool may have laid it out anew.
-  return file_ends_with(file, tracker_ending) || holds_closed_json_list(file);
 }
 
 }  // namespace rackcast

@@ -10,9 +10,7 @@ namespace rackcast {
 // The columns of the summary that say which run a row is; see `add_figures`.
 [[nodiscard]] SummaryTable label_runs(const Experiment& experiment);
 
-// trackr.json, which says the same of each scenario with all its settings.
+// Writes trackr.json, which lists each scenario with all its settings.
 void write_tracker(const Experiment& experiment, const std::filesystem::path& file);
-// As far as its last bytes show.
-[[nodiscard]] bool is_whole_tracker(const std::filesystem::path& file);
 
 }  // namespace rackcast

@@ -35,7 +35,8 @@ bool can_share_replay(const Run& one, const Run& other) {
          (!one.folder || topology.host_names == other_topology.host_names);
 }
 
-// The loader checks this by the workload's span, but queues, outages and slowdown can stretch a run far beyond.
+// Loading checks the number of rows by the workload's span, but queues, outages and slowdown can stretch a run far
+// beyond.
 void refuse_endless_output(const Run& run, Millis end) {
   if (!takes_samples(run)) return;
   const Millis interval = run.scenario.exports.interval;
@@ -60,7 +61,7 @@ class ReplayGroup {
   ReplayGroup(const Schedule& schedule, const Run& first, ThreadPool& pool, const Reporter& reporter)
       : schedule_(schedule), first_(first), pool_(pool), reporter_(reporter) {}
 
-  void replay_for(std::vector<SharedSeries> traces, bool wants_digest) {
+  void replay_for(std::vector<SharedSeries> traces, bool wants_charts) {
     refuse_endless_output(first_, schedule_.end);
     if (first_.folder) make_folders(*first_.folder);
     const TableTarget target = target_of(first_);
@@ -77,16 +78,18 @@ class ReplayGroup {
                       .on_task_shares = write_jobs,
                       .wants_task_energy = writes(first_, Table::job),
                       .wants_task_footprints = writes_footprints(first_),
-                      .bin_width = wants_digest ? digest_bin_width(schedule_.end) : never},
+                      .bin_width = wants_charts ? chart_bin_width(schedule_.end) : never},
                      pool_, reporter_);
-    pool_.for_each(4, [&](std::size_t item) {
-      if (item == 0 && wants_digest) {
-        digest_.emplace(schedule_, *first_.scenario.topology, replay_.heat_map, first_.scenario.workload.time_zero);
-      }
-      if (item == 1 && tasks.finish) tasks.finish();
-      if (item == 2 && hosts.finish) hosts.finish();
-      if (item == 3 && writes(first_, Table::service)) write_service_table(target, schedule_);
-    });
+    pool_.invoke(
+        [&] {
+          if (!wants_charts) return;
+          chart_data_.emplace(schedule_, *first_.scenario.topology, replay_.heat_map,
+                              first_.scenario.workload.time_zero);
+        },
+        tasks.finish, hosts.finish,
+        [&] {
+          if (writes(first_, Table::service)) write_service_table(target, schedule_);
+        });
   }
 
   void finish(const Run& run, RunResult& result) const {
@@ -99,12 +102,12 @@ class ReplayGroup {
       sites.emplace_back(topology.sites[site], replay_.sites[site], time_zero, schedule_.end);
     }
     summarise_replay(result.summary, run.scenario, replay_, sites, schedule_.end);
-    add_findings_of_grid(result.findings, sites, time_zero, schedule_.end);
-    if (run.wants_digest && digest_) result.digest = digest_->text_for(topology, sites);
+    add_warnings_of_grid(result.warnings, sites, time_zero, schedule_.end);
+    if (run.wants_charts && chart_data_) result.charts = chart_data_->text_for(topology, sites);
     if (run.folder) write_own_tables(run, sites);
   }
 
-  // Those of the first, which has some before its grid can refuse it.
+  // The replay writes tables of the first run before the grid stage can refuse that run.
   void remove_tables() const {
     if (!first_.folder) return;
     for (const Table table : all_tables) remove_file(target_of(first_).file(table));
@@ -136,7 +139,7 @@ class ReplayGroup {
   ThreadPool& pool_;
   const Reporter& reporter_;
   Replay replay_;
-  std::optional<ChartData> digest_;
+  std::optional<ChartData> chart_data_;
 };
 
 }  // namespace
@@ -154,7 +157,7 @@ void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool
   RunResult common;
   std::once_flag has_common;
   const auto summarise = [&] {
-    common = {summarise_schedule(schedule, topology), findings_of_schedule(schedule, topology)};
+    common = {summarise_schedule(schedule, topology), warnings_of_schedule(schedule, topology)};
   };
   // The progress of one replay says nothing about that of several.
   const Reporter quiet{.warnings = reporter.warnings, .stop = reporter.stop};
@@ -165,8 +168,8 @@ void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool
     std::vector<SharedSeries> traces;
     for (const std::size_t run : members) collect_traces(*runs[run].scenario.topology, traces);
     ReplayGroup group(schedule, runs[members[0]], pool, groups.size() == 1 ? reporter : quiet);
-    const bool wants_digest = std::ranges::any_of(members, [&](std::size_t run) { return runs[run].wants_digest; });
-    on_behalf_of(members[0], [&] { group.replay_for(std::move(traces), wants_digest); });
+    const bool wants_charts = std::ranges::any_of(members, [&](std::size_t run) { return runs[run].wants_charts; });
+    on_behalf_of(members[0], [&] { group.replay_for(std::move(traces), wants_charts); });
     std::call_once(has_common, summarise);
     try {
       pool.for_each(members.size(), [&](std::size_t member) {

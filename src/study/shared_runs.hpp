@@ -11,21 +11,21 @@
 #include "base/thread_pool.hpp"
 #include "engine/schedule.hpp"
 #include "model/scenario.hpp"
-#include "results/findings.hpp"
+#include "results/run_warnings.hpp"
 #include "results/summary.hpp"
 
 namespace rackcast {
 
 struct Run {
   Scenario scenario;
-  std::optional<std::filesystem::path> folder;  // For its tables. Without one it writes none.
-  bool wants_digest = false;
+  std::optional<std::filesystem::path> folder;  // For the run's tables. Without a folder it writes none.
+  bool wants_charts = false;
 };
 
 struct RunResult {
   RunSummary summary;
-  std::vector<Finding> findings;
-  std::string digest;  // Empty unless it was wanted.
+  std::vector<RunWarning> warnings;
+  std::string charts;  // Empty unless the run wants charts.
 };
 
 // The refusal of one of several runs.

@@ -1,6 +1,7 @@
 #include "study/study.hpp"
 
 #include "base/text.hpp"
+#include "study/run_labels.hpp"
 
 namespace rackcast {
 namespace {
@@ -9,7 +10,7 @@ std::map<std::string, std::string> fingerprint_traces(const Experiment& experime
   const std::vector<std::filesystem::path> files = experiment.trace_files();
   std::vector<Fingerprint> contents(files.size());
   pool.for_each(files.size(), [&](std::size_t file) { contents[file] = fingerprint_of_file(files[file]); });
-  // The runs would be of the old content, and be recorded as of the new.
+  // The runs would be made from the old content of a trace, and be recorded with the new content's fingerprint.
   if (const auto changed = experiment.changed_trace_files(); !changed.empty()) {
     throw InputError(Place{changed[0].string()}, "changed while it was being read; start again");
   }
@@ -49,18 +50,6 @@ std::string later_figures_of(const Experiment& experiment, std::size_t index) {
 
 }  // namespace
 
-std::vector<PlannedRun> Study::missing_runs(std::size_t shard, const RunRecords& finished) const {
-  std::vector<PlannedRun> missing;
-  for (const PlannedRun& planned : runs_of_shard(shard)) {
-    const auto known = finished.find(planned.run);
-    if (known == finished.end() ||
-        (terms.writes_tables && !known->second.has_tables_in(grid.folder_of(planned.run, folder())))) {
-      missing.push_back(planned);
-    }
-  }
-  return missing;
-}
-
 Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_tables, ThreadPool& pool,
                  const Reporter& reporter) {
   const RunGrid grid = run_grid_of(experiment);
@@ -77,12 +66,13 @@ Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_t
   std::string whole = fmt("{} {} {} {} ", journal_heading(summary_columns().first(original_summary_columns)),
                           grid.seeds, grid.initial_seed, join(experiment.swept_paths(), " "));
   for (const Fingerprint& row : rows) whole += row.text();
-  return {.experiment = experiment,
-          .grid = grid,
-          .terms = {fingerprint_of(whole), shards, writes_tables},
-          .plan = plan_runs(experiment, pool, reporter.stop),
-          .scenario_inputs = std::move(inputs),
-          .warnings = reporter.warnings.all()};
+  std::vector<PlannedRun> plan = plan_runs(experiment, pool, reporter.stop);
+  return {StudyManifest{{fingerprint_of(whole), shards, writes_tables}, grid, reporter.warnings.all()},
+          ResultsLayout{experiment.results_folder()},
+          std::move(plan),
+          std::move(inputs),
+          [&experiment] { return label_runs(experiment); },
+          [&experiment](const std::filesystem::path& file) { write_tracker(experiment, file); }};
 }
 
 void refuse_unnamed(const Experiment& experiment, std::string_view option) {

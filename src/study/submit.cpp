@@ -7,6 +7,7 @@
 #include "store/gather.hpp"
 #include "store/results_lock.hpp"
 #include "study/overview.hpp"
+#include "study/report.hpp"
 
 namespace rackcast {
 namespace {
@@ -30,7 +31,7 @@ std::string shell_words(std::span<const std::string> words) {
   return join(quoted, " ");
 }
 
-// So that it cannot be taken for an option.
+// A path that starts with "-" gets "./" before it, so that it is not taken for an option.
 std::string path_argument(const std::filesystem::path& path) {
   return path.string().starts_with('-') ? "./" + path.string() : path.string();
 }
@@ -87,13 +88,14 @@ std::vector<std::string> after_any_end_of(const AcceptedJob& array) {
   return options;
 }
 
-// As each shard would, beside any that has begun. If none ever begins, `gather` must not find an earlier study.
+// Sets the folder up as each shard would, even beside shards that have begun. If no shard ever begins, `gather` must
+// not find an earlier study there.
 void set_up_for_shards(const Study& study, const Reporter& reporter) {
-  const std::size_t number_of_no_shard = study.terms.shards;
-  const ResultsLock claim(study, number_of_no_shard, reporter);
-  if (!claim.has_moved_results()) return;
-  reporter.warnings.add(Place{study.folder().string()}, fmt("held results of other inputs, which are now in {}",
-                                                            ResultsLayout{study.folder()}.previous().string()));
+  const std::size_t number_of_no_shard = study.key.shards;
+  const ResultsLock lock(study, number_of_no_shard, reporter);
+  if (!lock.has_moved_results()) return;
+  reporter.warnings.add(Place{study.folder().string()},
+                        fmt("held results of other inputs, which are now in {}", study.layout.previous().string()));
 }
 
 AcceptedJob start_gathering(const SlurmSubmission& submission, const AcceptedJob& array, bool waits,
@@ -119,8 +121,8 @@ SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOpt
   if (!options.is_summary_only) warn_of_huge_output(experiment, reporter.warnings);
   SlurmSubmission submission{plan_study(experiment, options.shards, !options.is_summary_only, pool, reporter)};
   const Study& study = submission.study;
-  std::optional<ResultsLock> claim;
-  if (!options.is_dry_run) claim.emplace(ResultsLayout{study.folder()}, reporter);
+  std::optional<ResultsLock> lock;
+  if (!options.is_dry_run) lock.emplace(study.layout, reporter);
   const RunRecords finished = find_finished_runs(study);
   for (std::size_t shard = 0; shard < options.shards; ++shard) {
     const std::size_t missing = study.missing_runs(shard, finished).size();
@@ -128,7 +130,7 @@ SlurmSubmission prepare_submission(const Experiment& experiment, const SubmitOpt
     if (missing > 0) submission.shards.push_back(shard);
   }
   if (submission.shards.empty()) {
-    claim.reset();
+    lock.reset();
     if (!options.is_dry_run) set_up_for_shards(study, reporter);
     return submission;
   }
@@ -160,11 +162,11 @@ AcceptedJob submit_gathering(const SlurmSubmission& submission, const AcceptedJo
 }
 
 StudyResults await_gathering(const SlurmSubmission& submission, const AcceptedJob& array, const Reporter& reporter) {
-  const ResultsLayout layout{submission.study.folder()};
+  const ResultsLayout& layout = submission.study.layout;
   const bool has_gathered = start_gathering(submission, array, true, reporter).has_succeeded;
   // Gathering here tells what is missing, or does the work of a job that was cancelled.
   if (std::error_code is_absent; !has_gathered || !exists(layout.summary_csv(), is_absent)) {
-    return gather_study(layout.folder, reporter);
+    return gather_study(layout.folder, reporter, write_study_report);
   }
   StudyResults results = read_study_results(layout.folder);
   for (const std::string& warning : results.warnings) reporter.warnings.add(warning);

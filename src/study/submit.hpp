@@ -33,7 +33,7 @@ struct SlurmJob {
 struct SlurmSubmission {
   Study study;
   std::size_t missing_runs = 0;
-  std::vector<std::size_t> shards;  // Those with missing runs. If there is none, no job is needed.
+  std::vector<std::size_t> shards;  // The shards with missing runs. If there is none, no job is needed.
   SlurmJob array;
   SlurmJob gathering;  // It does not yet say which job it waits for.
 };

@@ -111,7 +111,7 @@ TEST(StudyJournal, KeepsEveryBitAndReadsNoPartOfALine) {
                          .inputs = fingerprint_of("settings"),
                          .tables = TableSizes{1, 0, 3, 4, 5, 6},
                          .summary = summary,
-                         .findings = {{"kind", "two\nlines, \"quoted\" // é"}}};
+                         .warnings = {{"kind", "two\nlines, \"quoted\" // é"}}};
   const std::string line = journal_line(record);
   std::string text = journal_heading() + "\n";
   for (std::size_t size = 0; size <= line.size(); ++size) text += line.substr(0, size) + "\n";

@@ -12,7 +12,7 @@ RunSummary simulate(const Scenario& scenario, const std::optional<std::filesyste
   RunSummary summary;
   finish_runs(schedule, {&run, 1}, pool, reporter, [&](std::size_t /*run*/, RunResult result) {
     summary = result.summary;
-    for (Finding& finding : result.findings) reporter.warnings.add(std::move(finding.message));
+    for (RunWarning& warning : result.warnings) reporter.warnings.add(std::move(warning.message));
   });
   return summary;
 }

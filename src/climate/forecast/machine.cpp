@@ -10,7 +10,7 @@
 #include "grid/grid.hpp"
 #include "model/partitions.hpp"
 #include "replay/replay.hpp"
-#include "results/findings.hpp"
+#include "results/run_warnings.hpp"
 
 namespace rackcast {
 namespace {
@@ -217,8 +217,8 @@ PlayedRun Machine::play(const SubmissionPlan& plan, const Timings& timings, cons
   PlayedRun played = std::move(submission).finish();
   played.outlasts_load = !load.tasks.empty() && source.last_submission() > load_end;
   if (run == 0) {
-    for (const Finding& finding : findings_of_schedule(schedule, *scenario.topology)) {
-      reporter_.warnings.add(Place{request_.machine->string()}, finding.message);
+    for (const RunWarning& warning : warnings_of_schedule(schedule, *scenario.topology)) {
+      reporter_.warnings.add(Place{request_.machine->string()}, warning.message);
     }
   }
   if (!played.obstacle.empty()) return played;

@@ -1,11 +1,9 @@
 // The folder of `forecast -o`.
 
 #include <algorithm>
-#include <chrono>
 #include <deque>
 #include <ranges>
 #include <system_error>
-#include <thread>
 #include <utility>
 
 #include "base/text.hpp"
@@ -109,10 +107,7 @@ void write_median_histories(const Forecast& forecast, const ForecastRequest& req
                             const Reporter& reporter) {
   make_folders(folder);
   LockFile lock(folder / ".forecast.lock");
-  while (!lock.try_hold(0, LockFile::Hold::alone)) {
-    throw_if_stopped(reporter.stop);
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
+  wait_for_lock([&] { return lock.try_hold(0, LockFile::Hold::alone); }, reporter.stop);
   std::deque<SafeFile> drafts;
   std::vector<fs::path> files;
   for (std::size_t index = 0; index < forecast.variants.size(); ++index) {

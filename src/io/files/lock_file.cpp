@@ -3,10 +3,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <system_error>
+#include <thread>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "base/reporter.hpp"
+#include "base/time.hpp"
+#include "io/files/safe_file.hpp"
 
 namespace rackcast {
 namespace {
@@ -26,9 +30,7 @@ bool set_locks(int descriptor, std::size_t first, off_t count, short type) {
 
 LockFile::LockFile(const std::filesystem::path& path)
     : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
-  if (descriptor_ >= 0) return;
-  const std::string cause = std::generic_category().message(errno);
-  throw WriteError(fmt("{}: cannot be written: {}", path.string(), cause));
+  if (descriptor_ < 0) fail_to_write(path, std::generic_category().message(errno));
 }
 
 LockFile::~LockFile() {
@@ -45,5 +47,16 @@ bool LockFile::try_hold(std::size_t lock, Hold hold) {
 }
 
 void LockFile::release(std::size_t lock) const { set_locks(descriptor_, lock, 1, F_UNLCK); }
+
+void wait_for_lock(const std::function<bool()>& try_lock, const std::stop_token& stop,
+                   const std::function<void()>& on_long_wait) {
+  for (Millis waited{0}; !try_lock();) {
+    throw_if_stopped(stop);
+    const Millis pause = std::min(one_ms + (waited / 4), one_second / 4);
+    std::this_thread::sleep_for(pause);
+    waited += pause;
+    if (waited > 10 * one_second) on_long_wait();
+  }
+}
 
 }  // namespace rackcast

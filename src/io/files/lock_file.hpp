@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <stop_token>
 
 namespace rackcast {
 
@@ -27,5 +29,11 @@ class LockFile {
   int descriptor_;
   bool is_effective_ = true;
 };
+
+// Calls `try_lock` until it succeeds, with pauses that grow to a quarter of a second. After ten seconds it also calls
+// `on_long_wait` at each further try.
+void wait_for_lock(
+    const std::function<bool()>& try_lock, const std::stop_token& stop,
+    const std::function<void()>& on_long_wait = [] {});
 
 }  // namespace rackcast

@@ -17,15 +17,7 @@
 namespace rackcast {
 namespace {
 
-[[noreturn]] void fail_to_write(const std::filesystem::path& path, std::string_view cause) {
-  throw WriteError(fmt("{}: cannot be written: {}", path.string(), cause));
-}
-
-[[noreturn]] void fail_to_write(const std::filesystem::path& path, std::error_code cause) {
-  fail_to_write(path, cause.message());
-}
-
-std::error_code last_system_error() { return {errno, std::generic_category()}; }
+std::string last_system_error() { return std::generic_category().message(errno); }
 
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path) {
   while (!bytes.empty()) {
@@ -42,13 +34,13 @@ void refuse_unless_replaceable(const std::filesystem::path& path) {
   fail_to_write(path, S_ISDIR(known.st_mode) ? "it is a folder" : "it is not a regular file");
 }
 
-// Empty, and locked until it is closed. On a file system without locks it goes unguarded.
-int open_draft(const std::filesystem::path& draft, const std::filesystem::path& path) {
+// Opens the temporary file empty, and locked until it is closed. On a file system without locks it goes unguarded.
+int open_temporary(const std::filesystem::path& temporary, const std::filesystem::path& path) {
   refuse_unless_replaceable(path);
   while (true) {
-    const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    const int descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor < 0) fail_to_write(path, last_system_error());
-    const auto give_up = [&](auto cause) {
+    const auto give_up = [&](std::string_view cause) {
       close(descriptor);
       fail_to_write(path, cause);
     };
@@ -57,7 +49,7 @@ int open_draft(const std::filesystem::path& draft, const std::filesystem::path& 
     if (!S_ISREG(held.st_mode)) return descriptor;
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) give_up("another process is writing it");
     struct stat named{};
-    const bool has_name = stat(draft.c_str(), &named) == 0;
+    const bool has_name = stat(temporary.c_str(), &named) == 0;
     if (!has_name && errno != ENOENT) give_up(last_system_error());
     if (has_name && named.st_ino == held.st_ino) {
       if (named.st_size > 0 && ftruncate(descriptor, 0) != 0) give_up(last_system_error());
@@ -69,14 +61,18 @@ int open_draft(const std::filesystem::path& draft, const std::filesystem::path& 
 
 }  // namespace
 
+void fail_to_write(const std::filesystem::path& path, std::string_view cause) {
+  throw WriteError(fmt("{}: cannot be written: {}", path.string(), cause));
+}
+
 std::filesystem::path temporary_file_of(const std::filesystem::path& path) { return path.string() + ".tmp"; }
 
 SafeFile::SafeFile(std::filesystem::path path)
-    : path_(std::move(path)), draft_(temporary_file_of(path_)), descriptor_(open_draft(draft_, path_)) {}
+    : path_(std::move(path)), temporary_(temporary_file_of(path_)), descriptor_(open_temporary(temporary_, path_)) {}
 
 SafeFile::~SafeFile() {
   if (is_committed_) return;
-  unlink(draft_.c_str());
+  unlink(temporary_.c_str());
   close(descriptor_);
 }
 
@@ -84,15 +80,15 @@ void SafeFile::write(std::string_view bytes) { write_all(descriptor_, bytes, pat
 
 void SafeFile::complete() {
   if (is_complete_) return;
-  // A network file system may report a full disk only at a close. That of a twin leaves the lock in place.
-  const int twin = fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
-  if (twin < 0 || close(twin) != 0) fail_to_write(path_, last_system_error());
+  // A network file system may report a full disk only at a close. Closing a second descriptor leaves the lock in place.
+  const int second = fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
+  if (second < 0 || close(second) != 0) fail_to_write(path_, last_system_error());
   is_complete_ = true;
 }
 
 void SafeFile::commit() {
   complete();
-  if (rename(draft_.c_str(), path_.c_str()) != 0) fail_to_write(path_, last_system_error());
+  if (rename(temporary_.c_str(), path_.c_str()) != 0) fail_to_write(path_, last_system_error());
   is_committed_ = true;
   close(std::exchange(descriptor_, -1));
 }
@@ -135,20 +131,20 @@ void copy_file_safely(const std::filesystem::path& from, const std::filesystem::
     source.read(block.data(), static_cast<std::streamsize>(block.size()));
     copy.write({block.data(), static_cast<std::size_t>(source.gcount())});
   }
-  if (!source.eof()) throw WriteError(fmt("{}: cannot be written: {} cannot be read", to.string(), from.string()));
+  if (!source.eof()) fail_to_write(to, fmt("{} cannot be read", from.string()));
   copy.commit();
 }
 
 void make_folders(const std::filesystem::path& folder) {
   std::error_code cause;
   if (!folder.empty()) std::filesystem::create_directories(folder, cause);
-  if (cause) fail_to_write(folder, cause);
+  if (cause) fail_to_write(folder, cause.message());
 }
 
 void remove_file(const std::filesystem::path& path) {
   std::error_code cause;
   std::filesystem::remove(path, cause);
-  if (cause) fail_to_write(path, cause);
+  if (cause) fail_to_write(path, cause.message());
 }
 
 bool file_ends_with(const std::filesystem::path& path, std::string_view ending) {

@@ -2,15 +2,19 @@
 
 #include <filesystem>
 #include <mutex>
+#include <string>
 #include <string_view>
 
 namespace rackcast {
 
+// Throws the WriteError "PATH: cannot be written: CAUSE".
+[[noreturn]] void fail_to_write(const std::filesystem::path& path, std::string_view cause);
+
 // Where a SafeFile is written until it is complete.
 [[nodiscard]] std::filesystem::path temporary_file_of(const std::filesystem::path& path);
 
-// A file that appears under its name only when complete. Its draft is removed if it is never committed, and admits
-// no second writer. Every failure is a WriteError that names the file.
+// A file that appears under its name only when complete. Its temporary file is removed if it is never committed, and
+// admits no second writer. Every failure is a WriteError that names the file.
 class SafeFile {
  public:
   explicit SafeFile(std::filesystem::path path);
@@ -26,7 +30,7 @@ class SafeFile {
 
  private:
   std::filesystem::path path_;
-  std::filesystem::path draft_;
+  std::filesystem::path temporary_;
   int descriptor_ = -1;
   bool is_complete_ = false;
   bool is_committed_ = false;

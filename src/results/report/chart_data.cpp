@@ -13,7 +13,7 @@
 namespace rackcast {
 namespace {
 
-constexpr std::string_view digest_opening = R"({"format":1)";
+constexpr std::string_view chart_data_opening = R"({"format":1)";
 // One letter for each 2% of CPU use.
 constexpr std::string_view heat_letters = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmno";
 constexpr auto wait_limits_s =
@@ -98,9 +98,9 @@ std::vector<WeightedSignal> distinct_signals(const Topology& topology, Signal si
 
 }  // namespace
 
-Millis digest_bin_width(Millis end) {
+Millis chart_bin_width(Millis end) {
   if (end <= Millis{0}) return never;
-  const Millis least = (end + Millis{most_digest_bins - 1}) / most_digest_bins;
+  const Millis least = (end + Millis{most_chart_bins - 1}) / most_chart_bins;
   for (const std::int64_t ms : {1, 10, 100, 1000, 5000, 10'000, 30'000, 60'000, 180'000, 300'000}) {
     if (Millis{ms} >= least) return Millis{ms};
   }
@@ -113,7 +113,7 @@ Millis digest_bin_width(Millis end) {
 ChartData::ChartData(const Schedule& schedule, const Topology& topology, const HeatMap& heat_map, Millis time_zero)
     : time_zero_(time_zero),
       end_(schedule.end),
-      bin_width_(digest_bin_width(end_)),
+      bin_width_(chart_bin_width(end_)),
       bins_(heat_map.bins),
       bands_(heat_map.bands),
       shared_members_(fmt(R"(,"time_zero_ms":{},"end_ms":{},"bin_ms":{})", time_zero.count(), end_.count(),
@@ -225,7 +225,7 @@ BinnedSeries ChartData::signal_series(const Topology& topology, Signal signal) c
 }
 
 std::string ChartData::text_for(const Topology& topology, std::span<const SiteSupply> sites) const {
-  std::string text(digest_opening);
+  std::string text(chart_data_opening);
   text.reserve(2 * shared_members_.size());
   text += shared_members_;
   const GridSeries grid = grid_series(sites);
@@ -243,8 +243,8 @@ std::string ChartData::text_for(const Topology& topology, std::span<const SiteSu
   return text;
 }
 
-bool is_current_digest(std::string_view text) {
-  return text.starts_with(digest_opening) && text.substr(digest_opening.size()).starts_with(',');
+bool is_current_chart_data(std::string_view text) {
+  return text.starts_with(chart_data_opening) && text.substr(chart_data_opening.size()).starts_with(',');
 }
 
 }  // namespace rackcast

@@ -12,10 +12,10 @@
 
 namespace rackcast {
 
-inline constexpr std::int64_t most_digest_bins = 384;
+inline constexpr std::int64_t most_chart_bins = 384;
 
-// A round width that cuts a run into at most `most_digest_bins`. It divides a quarter hour or is a multiple of one.
-[[nodiscard]] Millis digest_bin_width(Millis end);
+// A round width that cuts a run into at most `most_chart_bins`. It divides a quarter hour or is a multiple of one.
+[[nodiscard]] Millis chart_bin_width(Millis end);
 
 // A quantity in bins of time. Both lists are empty if the run lacks it.
 struct BinnedSeries {
@@ -26,7 +26,7 @@ struct BinnedSeries {
 // The course of a run at a fixed size, whatever the run exports. This part is the same for all runs of one replay.
 class ChartData {
  public:
-  // The heat map has bins of `digest_bin_width`.
+  // The heat map has bins of `chart_bin_width`.
   ChartData(const Schedule& schedule, const Topology& topology, const HeatMap& heat_map, Millis time_zero);
 
   // That of one run, as one line of JSON: what a journal stores, and what the page reads.
@@ -54,7 +54,7 @@ class ChartData {
   std::string shared_members_;
 };
 
-// False for a digest that another version of the program has stored.
-[[nodiscard]] bool is_current_digest(std::string_view text);
+// False for chart data that another version of the program has stored.
+[[nodiscard]] bool is_current_chart_data(std::string_view text);
 
 }  // namespace rackcast

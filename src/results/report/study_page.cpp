@@ -90,11 +90,11 @@ void write_study_page(const StudyPage& page, const std::filesystem::path& file) 
   refuse_figures_that_are_text(page.summary);
   const std::size_t seeds = rows_per_scenario(page.summary);
   const Baseline baseline(page.summary, page.baseline);
-  const auto digested = std::ranges::to<std::vector>(std::views::keys(page.digests));
+  const auto charted = std::ranges::to<std::vector>(std::views::keys(page.charts));
   std::vector<std::size_t> rows;
   std::string runs;
   for (std::size_t room = most_shown_runs;; room /= 2) {
-    rows = choose_shown_runs(page.summary, baseline, digested, room);
+    rows = choose_shown_runs(page.summary, baseline, charted, room);
     runs = runs_json(page, baseline, rows);
     // A "<" takes six bytes in the page.
     const auto bytes = runs.size() + (5 * static_cast<std::size_t>(std::ranges::count(runs, '<')));
@@ -106,8 +106,8 @@ void write_study_page(const StudyPage& page, const std::filesystem::path& file) 
   json.key("is_one_baseline").value(baseline.is_one_scenario());
   put_figure_labels(json);
   json.key("runs").raw(runs).key("digests").begin_object();
-  for (const auto& [row, digest] : page.digests) {
-    json.key(std::to_string(std::ranges::lower_bound(rows, row) - rows.begin())).raw(digest);
+  for (const auto& [row, charts] : page.charts) {
+    json.key(std::to_string(std::ranges::lower_bound(rows, row) - rows.begin())).raw(charts);
   }
   json.end_object();
   write_page(std::move(json), file);

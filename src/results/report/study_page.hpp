@@ -22,8 +22,8 @@ struct StudyPage {
   const SummaryTable& summary;
   std::vector<SettingLabel> settings;  // One for each column of the summary before the figures.
   PageWarnings warnings;
-  std::map<std::size_t, std::string_view> digests;  // By row; see `ChartData::text_for`.
-  std::string_view baseline = "0";                  // See `Baseline`.
+  std::map<std::size_t, std::string_view> charts;  // By row; see `ChartData::text_for`.
+  std::string_view baseline = "0";                 // See `Baseline`.
 };
 
 // The page of one run or of several. It has under 10 MB, however many there are.

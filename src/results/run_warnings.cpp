@@ -1,4 +1,4 @@
-#include "results/findings.hpp"
+#include "results/run_warnings.hpp"
 
 #include <algorithm>
 
@@ -17,8 +17,8 @@ bool loses_gpu_demand(const Schedule& schedule, const Topology& topology, TaskId
   return false;
 }
 
-void check_trace_covers_run(std::vector<Finding>& findings, const SharedSeries& series, Signal signal, Millis time_zero,
-                            Millis end) {
+void check_trace_covers_run(std::vector<RunWarning>& warnings, const SharedSeries& series, Signal signal,
+                            Millis time_zero, Millis end) {
   if (!series) return;
   const TraceCoverage coverage = coverage_of(*series, time_zero, end);
   if (coverage.is_enough()) return;
@@ -29,7 +29,7 @@ void check_trace_covers_run(std::vector<Finding>& findings, const SharedSeries& 
   std::string_view where = "outside";
   if (coverage.in_gaps > Millis{0}) where = coverage.outside > Millis{0} ? "outside or in a gap of" : "in a gap of";
   const bool is_carbon = signal == Signal::carbon;
-  findings.push_back(
+  warnings.push_back(
       {fmt("{}{} {}", is_whole_run ? "" : "partly ", where, series->file),
        fmt("{}: {} {} this {} trace ({} to {}), so its {} is unknown; add the missing rows, or move the run with the "
            "workload's submissionTime",
@@ -39,17 +39,17 @@ void check_trace_covers_run(std::vector<Finding>& findings, const SharedSeries& 
 
 }  // namespace
 
-std::vector<Finding> findings_of_schedule(const Schedule& schedule, const Topology& topology) {
+std::vector<RunWarning> warnings_of_schedule(const Schedule& schedule, const Topology& topology) {
   std::vector<TaskId> unplaceable;
   std::vector<TaskId> without_gpu;
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {
     if (schedule.records[index].is_unplaceable) unplaceable.push_back(id_at<TaskId>(index));
     if (loses_gpu_demand(schedule, topology, id_at<TaskId>(index))) without_gpu.push_back(id_at<TaskId>(index));
   }
-  std::vector<Finding> findings;
+  std::vector<RunWarning> warnings;
   if (!unplaceable.empty()) {
     const Task& first = schedule.task(unplaceable[0]);
-    findings.push_back(
+    warnings.push_back(
         {"unplaceable", fmt("{} fit no host and {} terminated; the first is task {}, with node_count {}, "
                             "cpu_count {}, gpu_count {} and {} MiB of memory{}",
                             count_of(unplaceable.size(), "task"), unplaceable.size() == 1 ? "was" : "were", first.id,
@@ -57,21 +57,21 @@ std::vector<Finding> findings_of_schedule(const Schedule& schedule, const Topolo
                             first.profile.uses_gpu() ? ", and work for a GPU" : "")});
   }
   if (!without_gpu.empty()) {
-    findings.push_back({"gpu", fmt("the GPU demand of {} is lost on hosts without a GPU; the first is task {}. "
+    warnings.push_back({"gpu", fmt("the GPU demand of {} is lost on hosts without a GPU; the first is task {}. "
                                    "Set gpuTasksNeedGpu in the policy to keep such tasks off those hosts",
                                    count_of(without_gpu.size(), "task"), schedule.task(without_gpu[0]).id)});
   }
-  return findings;
+  return warnings;
 }
 
-void add_findings_of_grid(std::vector<Finding>& findings, std::span<const SiteSupply> sites, Millis time_zero,
+void add_warnings_of_grid(std::vector<RunWarning>& warnings, std::span<const SiteSupply> sites, Millis time_zero,
                           Millis end) {
   for (const SiteSupply& supply : sites) {
     const Site& site = supply.site();
-    check_trace_covers_run(findings, site.carbon, Signal::carbon, time_zero, end);
-    check_trace_covers_run(findings, site.price, Signal::price, time_zero, end);
+    check_trace_covers_run(warnings, site.carbon, Signal::carbon, time_zero, end);
+    check_trace_covers_run(warnings, site.price, Signal::price, time_zero, end);
     if (const std::optional<double> highest_w = supply.overdrawn_power_w()) {
-      findings.push_back({fmt("maxPower {}", site.name),
+      warnings.push_back({fmt("maxPower {}", site.name),
                           fmt("cluster {} draws up to {:.9g} W, above the maxPower of its power source, {:.9g} W; "
                               "maxPower limits nothing",
                               in_quotes(site.name), *highest_w, *site.max_power_w)});
