@@ -24,11 +24,7 @@ def run(
     experiment: str | PathLike[str] | Mapping[str, Any],
     *,
     sweep: Mapping[str, Any] | None = None,
-    output: str | PathLike[str] | None = None,
-    parallelism: int | None = None,
-    summary_only: bool = False,
-    resume: bool = False,
-    strict: bool = False,
+    **options: Any,
 ) -> Results: ...
 def load(folder: str | PathLike[str]) -> Results: ...
 def metrics(path: str | PathLike[str], **options: Any) -> dict[str, Any]: ...

@@ -67,7 +67,7 @@ class Call:
             del outcome
 
     def on_calling_thread(self, errand: Callable[[], None]) -> bool:
-        """For the working thread. False if the caller has given up."""
+        """The working thread has the caller's thread run `errand`. Returns False if the caller has given up."""
         self._errands.put(errand)
         return self._replies.get()
 
@@ -109,7 +109,7 @@ class Call:
 
 
 def wait_for_abandoned_calls() -> None:
-    """One may still hold the folder that the next call resumes."""
+    """An abandoned call may still hold the folder that the next call resumes."""
     for call in list(working):
         if call.is_abandoned:
             call.has_ended.wait(PATIENCE_LATER_S)

@@ -5,8 +5,8 @@ from os import PathLike
 from typing import Any
 
 from rackcast import _core
-from rackcast._arguments import arguments_of, path_word
 from rackcast._calls import Call
+from rackcast._options import option_values
 
 
 def metrics(path: str | PathLike[str], **options: Any) -> dict[str, Any]:
@@ -14,9 +14,9 @@ def metrics(path: str | PathLike[str], **options: Any) -> dict[str, Any]:
 
     The options are the command's long ones, with `_` for `-`.
     """
-    arguments = arguments_of("metrics", _core.metrics_options(), options) | {"PATH": [path_word(path, "path")]}
+    values = option_values("metrics", _core.metrics_options(), path, options)
     call = Call()
-    return parsed(call.complete(lambda: _core.metrics(call.channel, arguments)))
+    return parsed(call.complete(lambda: _core.metrics(call.channel, values)))
 
 
 def forecast(conf: str | PathLike[str], **options: Any) -> dict[str, Any]:
@@ -25,9 +25,9 @@ def forecast(conf: str | PathLike[str], **options: Any) -> dict[str, Any]:
     The options are the command's long ones, with `_` for `-`. `time` and `set` are dicts, such as
     `time={"SIM": "45m"}` and `set={"WRAPPERS.W.MAX_WRAPPED": [4, 8]}`.
     """
-    arguments = arguments_of("forecast", _core.forecast_options(), options) | {"CONF": [path_word(conf, "conf")]}
+    values = option_values("forecast", _core.forecast_options(), conf, options)
     call = Call()
-    return parsed(call.complete(lambda: _core.forecast(call.channel, arguments)))
+    return parsed(call.complete(lambda: _core.forecast(call.channel, values)))
 
 
 def parsed(text: str) -> dict[str, Any]:

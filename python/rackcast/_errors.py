@@ -10,5 +10,5 @@ class InputWarning(UserWarning):
 
 
 def kind_of(value: object) -> str:
-    """For a message. The value's own `repr` could be endless, or fail."""
+    """Describes a value for a message. The value's own `repr` could be endless, or fail."""
     return "None" if value is None else f"a value of the type {type(value).__name__}"

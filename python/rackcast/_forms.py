@@ -28,7 +28,7 @@ def export_models(content: dict[str, Any], sweep: object) -> Iterator[tuple[str,
 
 
 def warn_of_changed_units(content: Any, sweep: object) -> None:
-    """Of plain JSON. `exportInterval` is the one key whose unit follows the form."""
+    """Both arguments are plain JSON. `exportInterval` is the one key whose unit follows the form."""
     first = next(iter(entries_of(content, "topologies")), None)
     if value_of(first, "clusters") is None and value_of(first, "datacenters") is None:
         return

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from rackcast import _core
-from rackcast._arguments import path_word
 from rackcast._errors import Error, kind_of
+from rackcast._options import path_bytes
 from rackcast._plain import plain_scalar
 from rackcast._scratch import ScratchFolder
 
@@ -171,4 +171,4 @@ def unpack_results(name: str, contents: dict[str, bytes]) -> Results:
 
 def load(folder: str | os.PathLike[str]) -> Results:
     """The results of an earlier run, which are in OUTPUTFOLDER/NAME."""
-    return Results(Path(os.fsdecode(path_word(folder, "folder"))))
+    return Results(Path(os.fsdecode(path_bytes(folder, "folder"))))

@@ -2,26 +2,30 @@
 
 #include "cli/command.hpp"
 #include "cli/completion_scripts.hpp"
-#include "cli/console.hpp"
 
 namespace rackcast::cli {
 namespace {
 
-constexpr auto shell_names = std::to_array<std::string_view>({"bash", "zsh"});
+struct CompletionCommand {
+  enum class Shell : std::uint8_t { bash, zsh };
+  static constexpr auto shell_names = std::to_array<std::string_view>({"bash", "zsh"});
+  std::optional<Shell> shell;
 
-int print_completion(const Arguments& arguments, Console& console) {
-  const std::string_view shell = shell_names[*arguments.choice("SHELL", shell_names)];
-  console.print(shell == "bash" ? bash_completion(all_commands()) : zsh_completion(all_commands()));
+  [[nodiscard]] OptionTable options() {
+    return {{"SHELL", "", "The shell", as_choice(shell, shell_names), Occurs::once}};
+  }
+};
+
+int print_completion(const CompletionCommand& command, Console& console) {
+  const auto script_of = command.shell == CompletionCommand::Shell::bash ? bash_completion : zsh_completion;
+  console.print(script_of(all_commands()));
   return 0;
 }
 
 }  // namespace
 
 Command completion_command() {
-  return {.name = "completion",
-          .summary = "Print the script that completes these commands in a shell",
-          .options = {{"SHELL", "", "The shell", true, false, shell_names}},
-          .run = print_completion};
+  return command_of("completion", "Print the script that completes these commands in a shell", print_completion);
 }
 
 }  // namespace rackcast::cli

@@ -70,9 +70,9 @@ std::string bash_case(std::string_view pattern, std::string_view offer) {
 }
 
 std::string bash_offer_for(const Option& option) {
-  if (option.value_kind() == OptionValue::choice) return join(option.choices, " ");
-  if (option.value_kind() == OptionValue::file) return ":file";
-  return option.value_kind() == OptionValue::folder ? ":folder" : ":text";
+  if (!option.reader.choices.empty()) return join(option.reader.choices, " ");
+  if (option.reader.kind == OptionKind::file) return ":file";
+  return option.reader.kind == OptionKind::folder ? ":folder" : ":text";
 }
 
 std::string bash_cases_of(const Command& command) {
@@ -82,13 +82,13 @@ std::string bash_cases_of(const Command& command) {
   for (const Option& option : command.options) {
     std::vector<std::string> patterns;
     if (option.is_by_position()) {
-      // One that repeats comes last, so it may match every number.
-      patterns.push_back(option.repeats ? fmt("{}/[0-9]*", command.name) : fmt("{}/{}", command.name, ++position));
+      // An argument that repeats comes last, so its pattern may match every position.
+      patterns.push_back(option.repeats() ? fmt("{}/[0-9]*", command.name) : fmt("{}/{}", command.name, ++position));
     } else {
       option_names.push_back(option.name());
       for (const std::string_view name : split(option.names, ',')) patterns.push_back(fmt("{}/{}", command.name, name));
     }
-    if (option.value_kind() != OptionValue::none) cases += bash_case(join(patterns, " | "), bash_offer_for(option));
+    if (!option.is_flag()) cases += bash_case(join(patterns, " | "), bash_offer_for(option));
   }
   option_names.emplace_back("--help");
   return cases + bash_case(fmt("{}/-", command.name), join(option_names, " "));

@@ -33,7 +33,7 @@ if [[ $funcstack[1] == _rackcast ]]; then _rackcast "$@"; else compdef _rackcast
 
 std::string zsh_word(std::string_view text) { return fmt("'{}'", join(split(text, '\''), R"('\'')")); }
 
-// For the parts of a specification of _arguments.
+// Escapes the characters that separate the parts of a specification for zsh's _arguments.
 std::string zsh_escaped(std::string_view text) {
   std::string escaped;
   for (const char character : text) {
@@ -44,17 +44,18 @@ std::string zsh_escaped(std::string_view text) {
 }
 
 std::string zsh_action_for(const Option& option) {
-  if (option.value_kind() == OptionValue::choice) return fmt("({})", join(option.choices, " "));
-  if (option.value_kind() == OptionValue::file) return "_files";
-  return option.value_kind() == OptionValue::folder ? "_files -/" : " ";
+  if (!option.reader.choices.empty()) return fmt("({})", join(option.reader.choices, " "));
+  if (option.reader.kind == OptionKind::file) return "_files";
+  return option.reader.kind == OptionKind::folder ? "_files -/" : " ";
 }
 
 std::vector<std::string> zsh_specifications_of(const Option& option) {
-  const bool has_value = option.value_kind() != OptionValue::none;
-  const std::string value = has_value ? fmt(":{}:{}", zsh_escaped(option.placeholder()), zsh_action_for(option)) : "";
-  if (option.is_by_position()) return {option.repeats ? "*" + value : value};
+  const bool has_value = !option.is_flag();
+  const std::string_view placeholder = option.is_by_position() ? option.names : option.value_name;
+  const std::string value = has_value ? fmt(":{}:{}", zsh_escaped(placeholder), zsh_action_for(option)) : "";
+  if (option.is_by_position()) return {option.repeats() ? "*" + value : value};
   const std::vector<std::string_view> names = split(option.names, ',');
-  const std::string how_often = option.repeats ? "*" : fmt("({})", join(names, " "));
+  const std::string how_often = option.repeats() ? "*" : fmt("({})", join(names, " "));
   std::vector<std::string> specifications;
   specifications.reserve(names.size());
   for (const std::string_view name : names) {

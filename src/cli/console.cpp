@@ -14,7 +14,7 @@
 namespace rackcast::cli {
 namespace {
 
-// Nothing registers a callback on it, so a request is a lock-free store that a signal handler may make.
+// No callback is registered on this source, so a request to stop is a lock-free store that a signal handler may make.
 std::stop_source& interruption() {
   static std::stop_source source;
   return source;
@@ -57,6 +57,11 @@ void Console::tell(std::string_view label, std::string_view message) {
   const std::scoped_lock lock(mutex_);
   erase_bar();
   for (const std::string_view line : split(message, '\n')) to_standard_error(fmt("{}: {}\n", label, line));
+}
+
+int Console::exit_status_after(std::span<const std::string> errors) {
+  for (const std::string& error : errors) tell("error", error);
+  return errors.empty() ? 0 : 1;
 }
 
 Reporter Console::reporter(bool shows_progress) {

@@ -2,7 +2,8 @@
 
 #include <chrono>
 #include <mutex>
-#include <stop_token>
+#include <span>
+#include <string>
 #include <string_view>
 
 #include "base/reporter.hpp"
@@ -17,10 +18,12 @@ class Console {
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
 
-  // Adds no line end.
+  // Prints the text as it is, without adding a line end.
   void print(std::string_view text);
   // Each line of the message gets the label: "error: ...".
   void tell(std::string_view label, std::string_view message);
+  // Tells the errors of a command that has printed its figures in spite of them.
+  [[nodiscard]] int exit_status_after(std::span<const std::string> errors);
 
   [[nodiscard]] Warnings& warnings() { return warnings_; }
   // From here on, the first Ctrl-C or SIGTERM asks the command to stop, and a second ends the process.

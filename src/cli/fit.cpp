@@ -1,11 +1,7 @@
-#include "study/fit/fit.hpp"
-
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "cli/experiment_options.hpp"
-#include "cli/shared_options.hpp"
 #include "cli/text_table.hpp"
+#include "commands/study_commands.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -54,17 +50,15 @@ std::string fit_text(const PowerFit& fit) {
   return text + "\n";
 }
 
-int run_fit(const Arguments& arguments, Console& console) {
-  const FitOptions options{.measured = arguments.text("--measured").value(),
-                           .fit_days = arguments.positive_number("--fit-days")};
-  ThreadPool pool(threads_of(arguments));
+int run_fit(const FitCommand& command, Console& console) {
+  ThreadPool pool(command.threads.value());
   const Reporter reporter = console.reporter(false);
-  const Experiment experiment(experiment_source_of(arguments), pool, reporter);
-  const PowerFit fit = fit_power(experiment, options, pool, reporter);
-  console.print(arguments.has("--json") ? fit_json(fit) : fit_text(fit));
-  if (const std::optional<std::string> file = arguments.text("--write")) {
-    write_fitted_topology(*file, experiment, options, fit);
-    if (!arguments.has("--json")) console.print(fmt("The topology with that model is in {}\n", *file));
+  const Experiment experiment(command.source, pool, reporter);
+  const PowerFit fit = fit_power(experiment, command.request, pool, reporter);
+  console.print(command.prints_json ? fit_json(fit) : fit_text(fit));
+  if (const auto& file = command.fitted_topology) {
+    write_fitted_topology(*file, experiment, command.request, fit);
+    if (!command.prints_json) console.print(fmt("The topology with that model is in {}\n", file->string()));
   }
   return 0;
 }
@@ -72,16 +66,7 @@ int run_fit(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command fit_command() {
-  return {"fit", "Compare simulated power with a meter's readings, and fit the power model",
-          with_experiment_options({
-              {"--measured", "POWER.csv",
-               "The readings: timestamp (ms from time zero, or a date and time) and power_draw (W)", true},
-              {"--fit-days", "D", "Fit on the first D days and test on the rest; by default on 60% of the readings"},
-              {"--write", "TOPOLOGY.json", "Write the topology with the best model"},
-              json_option,
-              parallelism_option,
-          }),
-          run_fit};
+  return command_of("fit", "Compare simulated power with a meter's readings, and fit the power model", run_fit);
 }
 
 }  // namespace rackcast::cli

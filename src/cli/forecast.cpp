@@ -1,23 +1,20 @@
-#include "climate/forecast/forecast.hpp"
-
 #include <algorithm>
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "cli/forecast_call.hpp"
 #include "cli/text_table.hpp"
+#include "commands/climate_commands.hpp"
 
 namespace rackcast::cli {
 namespace {
 
-// Empty if there is none to see.
+// The text is empty if both ends of the range would be printed alike.
 std::string range_text(const std::optional<Spread>& spread) {
   if (!spread || readable(spread->p05) == readable(spread->p95)) return "";
   return fmt("{} to {}", readable(spread->p05), readable(spread->p95));
 }
 
-// The variants side by side.
+// The table has a row for each figure, and a column for each variant.
 std::string forecast_table(const std::vector<VariantForecast>& variants) {
   std::vector<TextRow> rows;
   const auto add_row = [&](std::string_view label, std::string_view unit, const auto& cell_of) {
@@ -58,21 +55,18 @@ std::string_view forecast_caveat(const Forecast& forecast) {
          "draws, not the error of the forecast: in real histories, later runs mostly fall outside it.\n";
 }
 
-int run_forecast(const Arguments& arguments, Console& console) {
+int run_forecast(const ForecastCommand& command, Console& console) {
   const auto show = [&](const Forecast& forecast) {
-    if (arguments.has("--json")) return console.print(forecast_json(forecast));
+    if (command.prints_json) return console.print(forecast_json(forecast));
     console.print(fmt("{}\n{}", forecast_table(forecast.variants), forecast_caveat(forecast)));
   };
-  const std::vector<std::string> errors = call_forecast(arguments, console.reporter(), show);
-  for (const std::string& error : errors) console.tell("error", error);
-  return errors.empty() ? 0 : 1;
+  return console.exit_status_after(command.execute(console.reporter(), show));
 }
 
 }  // namespace
 
 Command forecast_command() {
-  return {"forecast", "Forecast the duration, cost and metrics of a climate experiment", forecast_call_options(),
-          run_forecast};
+  return command_of("forecast", "Forecast the duration, cost and metrics of a climate experiment", run_forecast);
 }
 
 }  // namespace rackcast::cli

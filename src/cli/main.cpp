@@ -9,7 +9,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
 #include "cli/parser.hpp"
 
 namespace rackcast::cli {
@@ -19,8 +18,8 @@ constexpr int exit_failed = 1;
 constexpr int exit_wrong_usage = 2;
 constexpr int exit_stopped = 130;
 
-// A file would otherwise be given the number of a closed stream, and with it the messages.
-// Writing to what takes their place fails, as it would have.
+// If a standard stream is closed, the next file that is opened gets its number, and messages would end up in that file.
+// The stream is therefore opened for reading only, so that writing to it still fails.
 void occupy_closed_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) == -1) open("/dev/null", O_RDONLY);
@@ -43,9 +42,7 @@ void raise_broken_pipe_if_put_off() {
 int dispatch(std::vector<std::string> words, Console& console) {
   const std::vector<Command> commands = all_commands();
   const auto parsed = parse_command_line(std::move(words), commands);
-  if (const auto* invocation = std::get_if<Invocation>(&parsed)) {
-    return invocation->command->run(invocation->arguments, console);
-  }
+  if (const auto* command = std::get_if<const Command*>(&parsed)) return (*command)->run(console);
   console.print(std::get<std::string>(parsed));
   return 0;
 }

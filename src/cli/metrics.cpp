@@ -1,15 +1,11 @@
-#include "climate/metrics/metrics.hpp"
-
 #include <algorithm>
-#include <functional>
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "cli/metrics_call.hpp"
 #include "cli/text_table.hpp"
 #include "climate/metrics/explanation.hpp"
 #include "climate/metrics/metrics_json.hpp"
+#include "commands/climate_commands.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -32,7 +28,7 @@ std::string experiment_figures_table(const Metrics& metrics) {
   return text_table(rows, "lrll");
 }
 
-// Nothing for a table without rows. `total` also counts the rows that are not shown.
+// A table without rows is left out. `total` also counts the rows that are not shown.
 std::string listing(TextRow heading, std::vector<TextRow> rows, std::size_t total, std::string_view alignment) {
   if (rows.empty()) return "";
   const std::size_t hidden = total - rows.size();
@@ -92,20 +88,18 @@ std::string metrics_for_people(const Metrics& metrics) {
          left_out_listing(metrics);
 }
 
-int run_metrics(const Arguments& arguments, Console& console) {
+int run_metrics(const MetricsCommand& command, Console& console) {
   const auto show = [&](const Metrics& metrics) {
-    if (!arguments.has("--json")) return console.print(metrics_for_people(metrics));
+    if (!command.prints_json) return console.print(metrics_for_people(metrics));
     write_metrics_json(metrics, [&](std::string_view text) { console.print(text); });
   };
-  const std::vector<std::string> errors = call_metrics(arguments, {console.warnings()}, show);
-  for (const std::string& error : errors) console.tell("error", error);
-  return errors.empty() ? 0 : 1;
+  return console.exit_status_after(command.execute({console.warnings()}, show));
 }
 
 }  // namespace
 
 Command metrics_command() {
-  return {"metrics", "SYPD, ASYPD, RSYPD, CHSY and JPSY of a climate experiment", metrics_call_options(), run_metrics};
+  return command_of("metrics", "SYPD, ASYPD, RSYPD, CHSY and JPSY of a climate experiment", run_metrics);
 }
 
 }  // namespace rackcast::cli

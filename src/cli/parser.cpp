@@ -2,9 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <array>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "cli/typing_errors.hpp"
@@ -45,46 +43,23 @@ void respell_opendc_forms(std::vector<std::string>& words, std::span<const Comma
 void declare(CLI::App& parser, const Option& option) {
   const std::string names(option.names);
   std::string help(option.help);
-  if (!option.choices.empty()) help += ": " + one_of(option.choices);
-  if (option.repeats && !option.is_by_position()) help += "; may repeat";
-  if (option.value_kind() == OptionValue::none) {
+  if (!option.reader.choices.empty()) help += ": " + either_of(option.reader.choices);
+  if (option.repeats() && !option.is_by_position()) help += "; may repeat";
+  if (option.is_flag()) {
     // A flag counts by being there, so `--flag=false` would mean its opposite.
     parser.add_flag(names)->description(help)->disable_flag_override();
     return;
   }
   CLI::Option* declared = parser.add_option(names)->description(help)->type_name(std::string(option.value_name));
-  declared->required(option.is_required);
-  if (option.repeats && option.is_by_position()) declared->expected(1, -1)->allow_extra_args();
-  if (option.repeats) declared->take_all();
-}
-
-// Scripts go by the exit status, so each option keeps the one that it has always had.
-[[noreturn]] void refuse_empty_path(std::string_view name) {
-  constexpr auto as_usage = std::to_array<std::string_view>({"--conf", "--history", "--machine", "--output"});
-  const std::string message = fmt("{} is empty; it must be a path", name);
-  if (std::ranges::contains(as_usage, name)) throw UsageError(message);
-  throw InputError(message);
-}
-
-Arguments arguments_of(const CLI::App& parser, const Command& command) {
-  Arguments::Values values;
-  for (const Option& option : command.options) {
-    const std::string name(option.name());
-    const CLI::Option* parsed = parser.get_option(name);
-    if (parsed->count() == 0) continue;
-    // As from a shell variable that is not set.
-    if (option.value_kind() == OptionValue::file && std::ranges::contains(parsed->results(), "")) {
-      refuse_empty_path(name);
-    }
-    values[name] = parsed->results();
-  }
-  return Arguments(std::move(values));
+  declared->required(option.occurs == Occurs::once || option.occurs == Occurs::at_least_once);
+  if (option.repeats() && option.is_by_position()) declared->expected(1, -1)->allow_extra_args();
+  if (option.repeats()) declared->take_all();
 }
 
 }  // namespace
 
-std::variant<Invocation, std::string> parse_command_line(std::vector<std::string> words,
-                                                         std::span<const Command> commands) {
+std::variant<const Command*, std::string> parse_command_line(std::vector<std::string> words,
+                                                             std::span<const Command> commands) {
   if (!words.empty() && words.front() == "help") {
     std::erase(words, "help");
     words.emplace_back("--help");
@@ -113,7 +88,12 @@ std::variant<Invocation, std::string> parse_command_line(std::vector<std::string
   }
   const CLI::App& chosen = *parser.get_subcommands().front();
   const Command& command = *std::ranges::find(commands, chosen.get_name(), &Command::name);
-  return Invocation{&command, arguments_of(chosen, command)};
+  for (const Option& option : command.options) {
+    for (const std::string& word : chosen.get_option(std::string(option.name()))->results()) {
+      option.reader.read({option.name(), word});
+    }
+  }
+  return &command;
 }
 
 std::string help_command_for(std::span<const std::string> words, std::span<const Command> commands) {

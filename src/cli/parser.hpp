@@ -9,14 +9,10 @@
 
 namespace rackcast::cli {
 
-struct Invocation {
-  const Command* command;
-  Arguments arguments;
-};
-
-// The command to run, or the text to print for `--help` or `--version`. Throws UsageError.
-[[nodiscard]] std::variant<Invocation, std::string> parse_command_line(std::vector<std::string> words,
-                                                                       std::span<const Command> commands);
+// Returns the command to run, whose options have been read, or the text to print for `--help` or `--version`.
+// A wrong command line is a UsageError.
+[[nodiscard]] std::variant<const Command*, std::string> parse_command_line(std::vector<std::string> words,
+                                                                           std::span<const Command> commands);
 
 // What to type for help with this command line.
 [[nodiscard]] std::string help_command_for(std::span<const std::string> words, std::span<const Command> commands);

@@ -1,10 +1,10 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "cli/console.hpp"
-#include "cli/experiment_options.hpp"
+#include "cli/command.hpp"
 #include "cli/text_table.hpp"
 #include "cli/workload_text.hpp"
+#include "commands/study_commands.hpp"
 #include "study/overview.hpp"
 
 namespace rackcast::cli {
@@ -66,9 +66,9 @@ std::string output_text(const Overview& overview) {
   return "\nExpected output of all runs, if no task waits:\n" + text_table(rows, "lrr");
 }
 
-int run_show(const Arguments& arguments, Console& console) {
+int run_show(const InspectCommand& command, Console& console) {
   ThreadPool pool(available_cores());
-  const Experiment experiment(experiment_source_of(arguments), pool, console.reporter(false));
+  const Experiment experiment(command.source, pool, console.reporter(false));
   const Overview overview = overview_of(experiment);
   const std::size_t scenarios = experiment.scenario_count();
   console.print(fmt("Experiment {}: {}, {}\n{}", experiment.is_named() ? experiment.name() : "without a name",
@@ -85,10 +85,8 @@ int run_show(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command show_command() {
-  return {.name = "show",
-          .summary = "Show the scenarios, hardware and workloads of an experiment, and the size of its output",
-          .options = with_experiment_options(),
-          .run = run_show};
+  return command_of("show", "Show the scenarios, hardware and workloads of an experiment, and the size of its output",
+                    run_show);
 }
 
 }  // namespace rackcast::cli

@@ -1,33 +1,11 @@
-#include "study/size.hpp"
-
 #include <algorithm>
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
-#include "cli/experiment_options.hpp"
-#include "cli/shared_options.hpp"
+#include "commands/study_commands.hpp"
 
 namespace rackcast::cli {
 namespace {
-
-SizeRequest size_request_of(const Arguments& arguments) {
-  SizeRequest request{.source = experiment_source_of(arguments),
-                      .path = arguments.text("--vary").value(),
-                      .least = arguments.integer("--min", -largest_size_value, largest_size_value).value(),
-                      .most = arguments.integer("--max", -largest_size_value, largest_size_value).value()};
-  if (request.least > request.most) {
-    throw UsageError(fmt("--min is {}; it must be at most --max, which is {}", request.least, request.most));
-  }
-  for (const std::string& text : arguments.all("--until")) {
-    try {
-      request.conditions.push_back(parse_size_condition(text));
-    } catch (const InputError& error) {
-      throw UsageError(fmt("--until is {}; {}", in_quotes(text), error.what()));
-    }
-  }
-  return request;
-}
 
 std::string size_figure_text(const SizeCondition& condition, std::optional<double> figure) {
   if (!figure) return fmt("{} is null in some run", condition.column->name);
@@ -61,20 +39,17 @@ std::string size_trial_line(const SizeRequest& request, const SizeTrial& trial) 
   return fmt("{:>{}}  {:<6}  {}\n", trial.value, width, trial.passed ? "passes" : "fails", join(parts, ", "));
 }
 
-int run_size(const Arguments& arguments, Console& console) {
-  const SizeRequest request = size_request_of(arguments);
-  const bool wants_json = arguments.has("--json");
-  ThreadPool pool(threads_of(arguments));
-  const SizeResult result =
-      find_size(request, pool, console.reporter(!arguments.has("--no-progress")), [&](const SizeTrial& trial) {
-        if (!wants_json) console.print(size_trial_line(request, trial));
-      });
-  if (wants_json) console.print(size_json(request, result));
+int run_size(const SizeCommand& command, Console& console) {
+  const SizeRequest& request = command.request;
+  const SizeResult result = command.execute(console.reporter(command.shows_progress), [&](const SizeTrial& trial) {
+    if (!command.prints_json) console.print(size_trial_line(request, trial));
+  });
+  if (command.prints_json) console.print(size_json(request, result));
   if (!result.value) {
     console.tell("rackcast", fmt("--max {} is not enough, so no smaller value was tried", request.most));
     return 1;
   }
-  if (!wants_json) {
+  if (!command.prints_json) {
     console.print(fmt("\nThe least {} that passes is {}.{}\n", request.path, *result.value,
                       *result.value == request.least ? " That is --min; less may do." : ""));
   }
@@ -84,17 +59,8 @@ int run_size(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command size_command() {
-  return {"size", "Find the least value of a setting, such as a number of hosts, that meets some bounds",
-          with_experiment_options({
-              {"--vary", "SWEEP_PATH", "The setting, as in a sweep: 'topology.clusters[0].hosts[0].count'", true},
-              {"--min", "A", "The least whole value to try", true},
-              {"--max", "B", "The greatest whole value to try", true},
-              {"--until", "CONDITION", "A bound on a summary column, such as 'wait_p95_s<=600'", true, true},
-              json_option,
-              parallelism_option,
-              no_progress_option,
-          }),
-          run_size};
+  return command_of("size", "Find the least value of a setting, such as a number of hosts, that meets some bounds",
+                    run_size);
 }
 
 }  // namespace rackcast::cli

@@ -16,7 +16,7 @@ constexpr std::size_t widest_label = 36;
 
 using ShownColumns = std::vector<const Column*>;
 
-// Labels of one column mostly differ at their ends.
+// The labels of one column mostly differ at their ends, so a long label loses its beginning.
 std::string shortened_label(const std::string& text) {
   if (text.size() <= widest_label) return text;
   std::size_t first = text.size() - widest_label + 3;
@@ -24,7 +24,7 @@ std::string shortened_label(const std::string& text) {
   return "..." + text.substr(first);
 }
 
-// A setting keeps every digit.
+// Unlike a figure, a setting is printed with every digit.
 std::string label_text(const Column& column, std::size_t row) {
   if (column.is_null(row)) return "-";
   if (column.kind == CellKind::flag) return column.integers[row] != 0 ? "true" : "false";
@@ -59,7 +59,7 @@ std::string one_run_text(const SummaryTable& table) {
   return text_table(rows);
 }
 
-// As many of a swept path's last keys as tell it from the others.
+// The heading of a swept path is as many of its last keys as tell it from the other columns.
 std::string heading_of(const Column& column, const SummaryTable& table) {
   const std::string& path = column.name;
   for (std::size_t dot = path.rfind('.'); dot != std::string::npos && dot > 0; dot = path.rfind('.', dot - 1)) {

@@ -6,8 +6,8 @@
 
 namespace rackcast::cli {
 
-// Every figure of one run; of several, what sets each apart with its main figures, and the range of those.
-// A last line says where the results are, and stands alone without `shows_summary`.
+// For a single run, the text has every figure. For several runs, it has the settings that set each apart, their main
+// figures, and the range of those figures. A last line says where the results are; without `shows_summary` it is all.
 [[nodiscard]] std::string results_text(const StudyResults& results, bool shows_summary);
 
 }  // namespace rackcast::cli

@@ -53,8 +53,8 @@ void refuse_wrong_options(std::span<const std::string> words, const Command& com
     const std::string_view name = word.substr(0, word.find('='));
     if (!name.starts_with('-')) continue;
     if (const Option* option = option_spelt(name, command)) {
-      if (option->value_kind() == OptionValue::none) continue;
-      if (!option->repeats && std::ranges::contains(given, option)) {
+      if (option->is_flag()) continue;
+      if (!option->repeats() && std::ranges::contains(given, option)) {
         throw UsageError(fmt("{} is given twice; it takes one value", option->name()));
       }
       given.push_back(option);

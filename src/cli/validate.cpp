@@ -1,15 +1,15 @@
 #include "base/text.hpp"
-#include "cli/console.hpp"
-#include "cli/experiment_options.hpp"
+#include "cli/command.hpp"
 #include "cli/workload_text.hpp"
+#include "commands/study_commands.hpp"
 #include "study/overview.hpp"
 
 namespace rackcast::cli {
 namespace {
 
-int run_validate(const Arguments& arguments, Console& console) {
+int run_validate(const InspectCommand& command, Console& console) {
   ThreadPool pool(available_cores());
-  const Experiment experiment(experiment_source_of(arguments), pool, console.reporter(false));
+  const Experiment experiment(command.source, pool, console.reporter(false));
   warn_of_huge_output(experiment, console.warnings());
   const std::size_t scenarios = experiment.scenario_count();
   console.print(fmt("{}{} is valid: {}, {}\n", workload_lines(experiment), experiment.file().string(),
@@ -20,10 +20,7 @@ int run_validate(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command validate_command() {
-  return {.name = "validate",
-          .summary = "List every problem of an experiment, its topologies and its traces",
-          .options = with_experiment_options(),
-          .run = run_validate};
+  return command_of("validate", "List every problem of an experiment, its topologies and its traces", run_validate);
 }
 
 }  // namespace rackcast::cli

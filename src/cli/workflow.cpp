@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "cli/console.hpp"
 #include "cli/text_table.hpp"
+#include "commands/climate_commands.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -22,10 +22,10 @@ std::string workflow_overview(const Workflow& workflow) {
              count_of(workflow.members.size(), "member"), text_table(rows, "llrl"));
 }
 
-int show_workflow(const Arguments& arguments, Console& console) {
+int show_workflow(const WorkflowCommand& command, Console& console) {
   const Workflow workflow =
-      expand_workflow(read_configuration(*arguments.text("CONF"), console.warnings()), console.warnings());
-  if (arguments.has("--edges")) {
+      expand_workflow(read_configuration(command.configuration, console.warnings()), console.warnings());
+  if (command.prints_edges) {
     write_edge_list(workflow, [&](std::string_view piece) { console.print(piece); });
   } else {
     console.print(workflow_overview(workflow));
@@ -36,11 +36,7 @@ int show_workflow(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command workflow_command() {
-  return {"workflow",
-          "Expand an Autosubmit configuration into its jobs and edges",
-          {{"CONF", "", "An experiment folder, its conf folder or one YAML file", true},
-           {"--edges", "", "Print every edge as CSV (parent,child) instead of an overview"}},
-          show_workflow};
+  return command_of("workflow", "Expand an Autosubmit configuration into its jobs and edges", show_workflow);
 }
 
 }  // namespace rackcast::cli

@@ -6,7 +6,7 @@
 
 namespace rackcast::cli {
 
-// "MiB", "kB (inferred)".
+// Names the unit, as in "MiB" or "kB (inferred)".
 [[nodiscard]] std::string memory_unit_text(MemoryUnit unit, bool is_inferred);
 
 // A line for each workload, with its tasks and the unit of its memory.

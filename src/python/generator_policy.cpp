@@ -19,7 +19,7 @@ std::optional<Millis> whole_millis_in(nb::handle value) {
 
 class GeneratorQueue final : public OpenQueue {
  public:
-  // It makes the generator at the first instant, and leaves it in `generator`.
+  // The queue makes the generator at the first instant, and leaves it in `generator`.
   GeneratorQueue(BatchState& state, const ScheduleInput& input, const Scenario& scenario, const std::string& name,
                  nb::handle function, nb::object& generator)
       : OpenQueue(state, input, scenario.workload.time_zero, name),

@@ -7,7 +7,8 @@
 namespace rackcast::python {
 namespace {
 
-// Without a line no column is shown, so the column can number the values: a warning is given once for each place.
+// A warning is given only once for each place, so each value needs a place of its own. The column serves as a serial
+// number, since a message shows no column where it has no line.
 Json numbered_json_of(nb::handle plain, Json::Origin& origin) {
   Json value;
   if (nb::isinstance<nb::bool_>(plain)) {

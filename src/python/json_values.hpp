@@ -8,7 +8,7 @@
 
 namespace rackcast::python {
 
-// From what `_inputs.py` has made plain: None, bool, 64-bit int, float, str, list and dict, of bounded depth.
+// Converts what `_inputs.py` has made plain: None, bool, 64-bit int, float, str, list and dict, of bounded depth.
 // `name` stands for the file in messages.
 [[nodiscard]] Json json_of(nanobind::handle plain, const std::string& name);
 

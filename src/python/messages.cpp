@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "commands/option.hpp"
 
 namespace rackcast::python {
 namespace {
@@ -14,14 +14,14 @@ void set_error(nb::handle type, std::string_view message) {
   PyErr_SetObject(type.ptr(), to_python_text(message).ptr());
 }
 
-// What it does not catch is left to nanobind.
+// An exception that is not caught here is left to nanobind.
 void translate(const std::exception_ptr& failure, void* error_type) {
   auto* const refusal = static_cast<PyObject*>(error_type);
   try {
     std::rethrow_exception(failure);
   } catch (const InputError& error) {
     set_error(refusal, error.what());
-  } catch (const cli::UsageError& error) {
+  } catch (const UsageError& error) {
     set_error(refusal, error.what());
   } catch (const WriteError& error) {
     set_error(PyExc_OSError, error.what());

@@ -7,10 +7,9 @@
 #include <deque>
 
 #include "base/version.hpp"
-#include "cli/experiment_options.hpp"
-#include "cli/forecast_call.hpp"
-#include "cli/metrics_call.hpp"
 #include "climate/metrics/metrics_json.hpp"
+#include "commands/climate_commands.hpp"
+#include "commands/study_commands.hpp"
 #include "io/parquet/parquet_reader.hpp"
 #include "python/generator_policy.hpp"
 #include "python/json_values.hpp"
@@ -18,12 +17,11 @@
 #include "python/policy_objects.hpp"
 #include "store/results_folder.hpp"
 #include "store/stored_runs.hpp"
-#include "study/run.hpp"
 
 namespace rackcast::python {
 namespace {
 
-// The library's side of a call. No sink needs the GIL: Python looks here from time to time.
+// The library's side of a call. Reporting needs no GIL, because Python polls this object.
 struct Channel {
   Warnings warnings;
   std::atomic<double> done = 0;
@@ -41,13 +39,36 @@ std::string_view view_of(nb::handle object) {
 
 nb::bytes bytes_of(std::string_view text) { return nb::bytes(text.data(), text.size()); }
 
-cli::Arguments arguments_of(const nb::dict& given) {
-  cli::Arguments::Values values;
-  for (const auto [name, words] : given) {
-    std::vector<std::string>& texts = values[nb::cast<std::string>(name)];
-    for (const nb::handle word : words) texts.emplace_back(view_of(word));
+const char* python_kind_of(OptionKind kind) {
+  if (kind == OptionKind::file || kind == OptionKind::folder) return "path";
+  if (kind == OptionKind::entries) return "dict";
+  return kind == OptionKind::flag ? "flag" : "scalar";
+}
+
+// Tells `_options.py` the name of each option that Python offers, and which kind of value it takes.
+template <class Command>
+nb::dict kinds_of_options() {
+  nb::dict kinds;
+  Command command;
+  for (const Option& option : command.options()) {
+    if (option.is_in_python) kinds[to_python_text(option.name())] = python_kind_of(option.reader.kind);
   }
-  return cli::Arguments(std::move(values));
+  return kinds;
+}
+
+// `given` is the `OptionValues` of `_options.py`.
+template <class Command>
+Command command_with(const nb::dict& given) {
+  Command command;
+  for (const Option& option : command.options()) {
+    for (const nb::handle texts : given.get(to_python_text(option.name()), nb::list())) {
+      std::vector<std::string_view> entry;
+      for (const nb::handle text : texts) entry.push_back(view_of(text));
+      const bool is_entry = option.reader.kind == OptionKind::entries;
+      option.reader.read({option.name(), entry.front(), is_entry ? entry : std::vector<std::string_view>()});
+    }
+  }
+  return command;
 }
 
 template <class Work>
@@ -56,7 +77,7 @@ auto without_gil(const Work& work) {
   return work();
 }
 
-// It borrows from `inputs`, the `Inputs` of `_inputs.py`.
+// The source borrows from `inputs`, which is the `Inputs` of `_inputs.py`.
 void add_inputs(ExperimentSource& source, nb::handle inputs, nb::handle call, std::deque<GeneratorPolicy>& policies) {
   const auto named = [&](const char* kind) { return nb::cast<nb::dict>(inputs.attr(kind)); };
   if (!inputs.attr("content").is_none()) source.content = json_of(inputs.attr("content"), source.file);
@@ -76,61 +97,39 @@ void add_inputs(ExperimentSource& source, nb::handle inputs, nb::handle call, st
 }
 
 nb::bytes run_study(nb::handle call, const nb::dict& given, nb::handle inputs, const nb::bytes& spare_folder) {
-  const cli::Arguments arguments = arguments_of(given);
-  ExperimentSource source = cli::experiment_source_of(arguments);
-  const std::string_view spare = view_of(spare_folder);
-  source.spare_output_folder = spare;
+  auto command = command_with<RunCommand>(given);
+  command.source.spare_output_folder = view_of(spare_folder);
   std::deque<GeneratorPolicy> policies;
-  add_inputs(source, inputs, call, policies);
+  add_inputs(command.source, inputs, call, policies);
   const Reporter reporter = nb::cast<Channel&>(call.attr("channel")).reporter();
-  return bytes_of(without_gil([&] {
-    ThreadPool pool(cli::threads_of(arguments));
-    const Experiment experiment(source, pool, reporter);
-    if (arguments.has("--resume") && experiment.results_folder().string().starts_with(spare)) {
-      throw InputError(Place{source.file.string()},
-                       "resume needs output or outputFolder; without them, each call has a new temporary folder");
-    }
-    run_experiment(experiment,
-                   {.is_summary_only = arguments.has("--summary-only"), .resumes = arguments.has("--resume")}, pool,
-                   reporter);
-    return experiment.results_folder().string();
-  }));
+  std::string folder;
+  const auto keep = [&](const Experiment& experiment, const RunOutcome&) { folder = experiment.results_folder(); };
+  without_gil([&] { command.execute(reporter, keep); });
+  return bytes_of(folder);
 }
 
-// Where the command prints its figures and then fails, the figures hold, and the reason is a warning.
-nb::str metrics_text(Channel& channel, const nb::dict& given) {
-  const cli::Arguments arguments = arguments_of(given);
+void append_json(std::string& text, const Metrics& metrics, const std::stop_token& stop) {
+  write_metrics_json(metrics, [&](std::string_view piece) {
+    throw_if_stopped(stop);
+    text += piece;
+  });
+}
+
+void append_json(std::string& text, const Forecast& forecast, const std::stop_token& /*stop*/) {
+  text += forecast_json(forecast);
+}
+
+// Where the program prints its figures and then fails, the figures hold, so Python gets the reason as a warning.
+template <class Command>
+nb::str json_of_command(Channel& channel, const nb::dict& given) {
+  const auto command = command_with<Command>(given);
   const Reporter reporter = channel.reporter();
-  return to_python_text(without_gil([&] {
-    std::string text;
-    const auto add = [&](std::string_view piece) {
-      throw_if_stopped(reporter.stop);
-      text += piece;
-    };
-    const auto show = [&](const Metrics& metrics) { write_metrics_json(metrics, add); };
-    for (std::string& error : cli::call_metrics(arguments, reporter, show)) reporter.warnings.add(std::move(error));
-    return text;
-  }));
-}
-
-nb::str forecast_text(Channel& channel, const nb::dict& given) {
-  const cli::Arguments arguments = arguments_of(given);
-  const Reporter reporter = channel.reporter();
-  return to_python_text(without_gil([&] {
-    std::string text;
-    const auto show = [&](const Forecast& forecast) { text = forecast_json(forecast); };
-    for (std::string& error : cli::call_forecast(arguments, reporter, show)) reporter.warnings.add(std::move(error));
-    return text;
-  }));
-}
-
-nb::list describe_options(const std::vector<cli::Option>& options) {
-  nb::list described;
-  for (const cli::Option& option : options) {
-    if (option.is_by_position()) continue;
-    described.append(nb::make_tuple(to_python_text(option.name()), option.value_name.empty(), option.repeats));
-  }
-  return described;
+  std::string text;
+  const auto show = [&](const auto& figures) { append_json(text, figures, reporter.stop); };
+  without_gil([&] {
+    for (std::string& error : command.execute(reporter, show)) reporter.warnings.add(std::move(error));
+  });
+  return to_python_text(text);
 }
 
 nb::list warnings_of(const Channel& channel) {
@@ -152,10 +151,11 @@ void bind_module(nb::module_& module) {
   module.attr("VERSION") = to_python_text(version());
   module.attr("DEEPEST_NESTING") = deepest_json_nesting;
   module.def("run", run_study);
-  module.def("metrics", metrics_text);
-  module.def("forecast", forecast_text);
-  module.def("metrics_options", [] { return describe_options(cli::metrics_call_options()); });
-  module.def("forecast_options", [] { return describe_options(cli::forecast_call_options()); });
+  module.def("metrics", json_of_command<MetricsCommand>);
+  module.def("forecast", json_of_command<ForecastCommand>);
+  module.def("run_options", kinds_of_options<RunCommand>);
+  module.def("metrics_options", kinds_of_options<MetricsCommand>);
+  module.def("forecast_options", kinds_of_options<ForecastCommand>);
   module.def("runs_without_tables", [](const nb::bytes& folder) {
     return without_gil([path = view_of(folder)] { return runs_without_tables(path); });
   });

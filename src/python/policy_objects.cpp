@@ -64,7 +64,7 @@ struct TaskObject {
   SharedRun run;
   TaskId id;
   Millis ready;
-  // Of its last attempt.
+  // The start and the hosts are those of the task's last attempt.
   Millis start = never;
   nb::object hosts = nb::none();
 
@@ -84,7 +84,7 @@ nb::object tasks_of(const SharedRun& run, const std::vector<TaskId>& ids) {
   });
 }
 
-// One of the run's own tasks or hosts.
+// Returns the task or host that `given` is, and refuses anything that does not belong to this run.
 template <class Object>
 Object& own_object(const SharedRun& run, nb::handle given, std::string_view kind) {
   Object* object = nullptr;

@@ -57,7 +57,21 @@ class TypingErrors(CommandTest):
             with self.subTest(line):
                 self.assertIn(message, self.rackcast(*line.split(), status=2).stderr)
         self.assertIn("--output is empty", self.rackcast("run", "e.json", "-o", "", status=2).stderr)
-        self.assertIn("EXPERIMENT is empty", self.rackcast("run", "", status=1).stderr)
+        self.assertIn("EXPERIMENT is empty", self.rackcast("run", "", status=2).stderr)
+
+    def test_every_empty_path_or_name_is_a_wrong_command_line(self):
+        for line in [
+            "init",
+            "gather",
+            "metrics",
+            "validate e.json --input-root",
+            "metrics h.csv --report",
+            "forecast c.yml --history",
+            "import swf -o out",
+            "report out --baseline",
+        ]:
+            with self.subTest(line):
+                self.assertIn(" is empty; it must be a ", self.rackcast(*line.split(), "", status=2).stderr)
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_a_value_is_not_taken_for_an_option(self):

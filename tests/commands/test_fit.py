@@ -222,7 +222,7 @@ class KnownLoadTest(FitCase):
     def test_what_cannot_be_fitted_or_written_is_refused(self):
         self.meter(self.readings(LINEAR))
         self.assertIn("above 0", self.run_fit("--fit-days", 0, status=2).stderr)
-        self.assertIn("--write is empty", self.run_fit("--write", "", status=1).stderr)
+        self.assertIn("--write is empty", self.run_fit("--write", "", status=2).stderr)
         self.write("imported.json", host())
         for name in ("./power.csv", "e.json", "work/tasks.csv", "imported.json"):
             before = (self.folder / name).read_bytes()

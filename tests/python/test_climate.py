@@ -65,6 +65,12 @@ class Climate(PackageTest):
         self.assertEqual(len(figures["variants"]), 2)
         self.assertEqual(Path("python/1/history.csv").read_text(), Path("command/1/history.csv").read_text())
 
+    def test_a_value_with_a_comma_stays_one_value(self):
+        key = "EXPERIMENT.MEMBERS"
+        for given, expected in [("fc0,fc1", ["fc0,fc1"]), (["a,b,c", "d"], ["a,b,c", "d"])]:
+            variants = rackcast.forecast("a001.yml", time={"*": "1h"}, set={key: given})["variants"]
+            self.assertEqual([variant["set"][key] for variant in variants], expected)
+
     def test_figures_that_hold_in_spite_of_an_error_come_with_a_warning(self):
         expected = self.printed("metrics jobs.csv --chunk-size 1 --chunk-unit day --processors 8 --tasks 4", status=1)
         with self.assertWarnsRegex(rackcast.InputWarning, "MISSING PROCESSORS_PER_NODE"):
@@ -94,9 +100,9 @@ class Climate(PackageTest):
             ({"runs": [1]}, "runs is a value of the type list"),
             ({"pue": float("nan")}, "pue is nan"),
             ({"time": "SIM=1h"}, "time is a value of the type str; it must be a dict"),
-            ({"set": {"A=B": 1}}, "each key of set must be a text without ="),
+            ({"set": {1: 1}}, "each key of set must be a text"),
             ({"set": {"A": []}}, r"set\['A'\] is empty"),
-            ({"set": {"A": ["b,c", "d"]}}, "whose comma would make it two"),
+            ({"time": {"SIM": ["1h", "2h"]}}, "it must be SECTION=T"),
             ({"history": "\ud800"}, "not valid Unicode"),
         ]:
             with self.subTest(options), self.refused(pattern):

@@ -103,6 +103,7 @@ class Options(PackageTest):
             ({"output": "a\0b"}, "NUL"),
             ({"output": 3}, "output is a value of the type int; it must be a path"),
             ({"resume": "no"}, "resume is 'no'; it must be True or False"),
+            ({"shard": "0/2"}, "'shard' is not an option of run"),
             ({"sweep": [1]}, "sweep is a value of the type list"),
             ({"sweep": {"topology.clustres": [1]}}, "did you mean clusters"),
         ]:

@@ -1,0 +1,151 @@
+#include "commands/climate_commands.hpp"
+
+#include <ranges>
+
+#include "base/number_text.hpp"
+#include "base/text.hpp"
+#include "climate/report/pages.hpp"
+
+namespace rackcast {
+namespace {
+
+// Reads "288", or "1:144:288" for a job with several components.
+std::vector<std::int64_t> component_counts_in(const GivenValue& given) {
+  std::vector<std::int64_t> counts;
+  for (const std::string_view part : split(given.text, ':')) {
+    counts.push_back(whole_text_as<std::int32_t>(part).value_or(-1));
+    if (counts.back() < 0) given.refuse(fmt("a whole number from 0 to {}, or several as in 1:144:288", INT32_MAX));
+  }
+  return counts;
+}
+
+Millis time_span_in(const GivenValue& given) {
+  const std::optional<Millis> span = parse_time_span(given.text);
+  if (!span) given.refuse("a time with its unit, such as 90s, 45m or 2h, of at most 100 years");
+  return *span;
+}
+
+void add_run_time(ForecastRequest& request, const GivenValue& given) {
+  const std::vector<std::string_view> parts = given.entry.empty() ? split(given.text, '=') : given.entry;
+  if (parts.size() != 2 || trim(parts[0]).empty()) given.refuse("SECTION=T, such as SIM=45m");
+  request.run_times[to_upper(trim(parts[0]))] = time_span_in({fmt("{} {}", given.option, parts[0]), parts[1]});
+}
+
+VariedKey varied_key_in(const GivenValue& given) {
+  std::optional<VariedKey> varied =
+      given.entry.empty() ? parse_varied_key(given.text) : VariedKey{std::string(trim(given.text))};
+  if (!varied || varied->key.empty()) given.refuse("KEY=VALUE, or KEY=VALUE,VALUE");
+  for (const std::string_view value : given.entry | std::views::drop(1)) varied->values.emplace_back(trim(value));
+  return *varied;
+}
+
+Option report_option(std::optional<std::filesystem::path>& report) {
+  return {"--report", "FILE", "Also write an HTML page with charts", as_path(report)};
+}
+
+// Adds the rows that `metrics` and `forecast` share to a command's own.
+OptionTable with_metrics_options(MetricsOptions& metrics, HistoryOptions& history, OptionTable table) {
+  const auto as_counts = [](std::vector<std::int64_t>& counts) { return as_parsed(counts, component_counts_in); };
+  const auto set_sim = [&](const GivenValue& given) {
+    metrics.sim_section = history.sim_section = given.filled("a name");
+  };
+  const OptionTable shared{
+      {"--processors", "P", "MPI ranks of a SIM job; 1:144:288 for a heterogeneous one",
+       as_counts(metrics.resources.processors)},
+      {"--nodes", "N", "Nodes of a SIM job", as_counts(metrics.resources.nodes)},
+      {"--tasks", "T", "Ranks on each node", as_counts(metrics.resources.tasks)},
+      {"--processors-per-node", "N", "Cores of a node", as_counts(metrics.resources.processors_per_node)},
+      {"--cf", "G", "Grams of CO2 per MWh", as_positive(metrics.carbon_g_per_mwh)},
+      {"--pue", "X", "Power usage effectiveness", as_positive(metrics.pue)},
+      {"--sim", "NAME", "The section that runs the model (SIM)", {OptionKind::text, set_sim}},
+      {"--post", "NAME", "The section that post-processes (POST)", as_name(metrics.post_section)},
+      {"--run", "ID", "Of a database, use this run alone", as_integer(history.run, 0)},
+      {"--expid", "ID", "Of sacct output, use this experiment", as_name(history.expid)}};
+  table.insert(table.end(), shared.begin(), shared.end());
+  return table;
+}
+
+}  // namespace
+
+OptionTable WorkflowCommand::options() {
+  return {{"CONF", "", "An experiment folder, its conf folder or one YAML file", as_path(configuration), Occurs::once},
+          {"--edges", "", "Print every edge as CSV (parent,child) instead of an overview", as_flag(prints_edges)}};
+}
+
+OptionTable MetricsCommand::options() {
+  return with_metrics_options(
+      request, history,
+      {{"PATH", "", "An Autosubmit experiment folder or database, sacct output, a CSV table, or a simulated run",
+        as_path(path), Occurs::once},
+       {"--json", "", "Print one JSON object, with every job", as_flag(prints_json)},
+       report_option(report),
+       {"--conf", "PATH", "The configuration: an experiment folder, its conf folder or a YAML file",
+        as_path(history.configuration)},
+       {"--chunk-size", "N", "The length of a chunk, in --chunk-unit", as_integer(chunk_size, 1, INT32_MAX)},
+       {"--chunk-unit", "UNIT", "The unit of --chunk-size", as_choice(chunk_unit, chunk_unit_names)},
+       {"--drop-outliers", "", "Leave out SIM jobs whose run time is far from the others'",
+        as_flag(request.drops_outliers)}});
+}
+
+std::vector<std::string> MetricsCommand::execute(const Reporter& reporter,
+                                                 const std::function<void(const Metrics&)>& show) const {
+  if (!chunk_size != !chunk_unit) throw UsageError("--chunk-size and --chunk-unit must be given together");
+  MetricsOptions complete = request;
+  if (chunk_size) complete.chunk_length = ChunkLength{*chunk_size, *chunk_unit};
+  if (report) refuse_report_over_other_file(*report);
+  const Metrics metrics = compute_metrics(read_history(path, history, reporter.warnings, reporter.stop), complete,
+                                          reporter.warnings, reporter.stop);
+  show(metrics);
+  if (report) write_history_page(metrics, path, reporter.warnings, *report, reporter.stop);
+  if (metrics.error.empty()) return {};
+  return {metrics.error};
+}
+
+OptionTable ForecastCommand::options() {
+  const auto add_time = [this](const GivenValue& given) { add_run_time(request, given); };
+  const auto add_key = [this](const GivenValue& given) { request.varied.push_back(varied_key_in(given)); };
+  return with_metrics_options(
+      request.metrics, request.history_options,
+      {{"CONF", "", "An Autosubmit experiment folder, its conf folder or one YAML file", as_path(request.configuration),
+        Occurs::once},
+       {"--history", "PATH", "Draw run times, waits and power from this job history", as_path(request.history)},
+       {"--time",
+        "SECTION=T",
+        "A section's run time, such as SIM=45m; '*=60s' is for all that lack one",
+        {OptionKind::entries, add_time},
+        Occurs::any_number},
+       {"--wait", "T", "How long every batch job queues", as_parsed(request.wait, time_span_in)},
+       {"--machine", "EXPERIMENT", "Queue on this simulated machine, among its other users", as_path(request.machine)},
+       {"--start", "T", "Begin this long after the machine's time zero; drawn by default",
+        as_parsed(request.start, time_span_in)},
+       {"--set",
+        "KEY=VALUE,...",
+        "Override a key of the configuration; several values are compared",
+        {OptionKind::entries, add_key},
+        Occurs::any_number},
+       {"--runs", "N", "Runs of each variant: by default 200, 20 on a machine, 1 if nothing is drawn",
+        as_integer(request.runs, 1, most_forecast_runs)},
+       {"--seed", "S", "The seed of the draws; 0 by default", as_integer(request.seed, INT64_MIN)},
+       {"--json", "", "Print JSON instead of a table", as_flag(prints_json)},
+       report_option(report),
+       {"-o,--output", "DIR", "Write each variant's median run as DIR/VARIANT/history.csv", as_folder(output)},
+       threads.option()});
+}
+
+std::vector<std::string> ForecastCommand::execute(const Reporter& reporter,
+                                                  const std::function<void(const Forecast&)>& show) const {
+  if (request.wait && request.machine) throw UsageError("--wait and --machine both say how long jobs queue; give one");
+  if (request.start && !request.machine) throw UsageError("--start needs --machine");
+  if (request.history_options.run && !request.history) throw UsageError("--run needs --history");
+  if (request.history_options.expid && !request.history) throw UsageError("--expid needs --history");
+  if (output) refuse_output_over_history(request, *output);
+  if (report) refuse_report_over_other_file(*report);
+  ThreadPool pool(threads.value());
+  const Forecast forecast = make_forecast(request, pool, reporter);
+  show(forecast);
+  if (output) write_median_histories(forecast, request, *output, reporter);
+  if (report) write_forecast_page(forecast, request, reporter.warnings, *report, reporter.stop);
+  return forecast.errors;
+}
+
+}  // namespace rackcast
