@@ -7,16 +7,16 @@
 #include "base/error.hpp"
 #include "base/vector_code.hpp"
 #include "hosts/sharing.hpp"
-#include "hosts/user_scans.hpp"
+#include "hosts/task_scans.hpp"
 
 namespace rackcast {
 namespace {
 
 // Turns each supply into the share of its demand that it meets. No demand at all gives NaN, and so 1.
 RACKCAST_ALSO_FOR_AVX2 void to_met_shares(std::span<const double> demands_mhz, std::span<double> supplies_mhz) {
-  for (std::size_t user = 0; user < demands_mhz.size(); ++user) {
-    const double share = supplies_mhz[user] / demands_mhz[user];
-    supplies_mhz[user] = share < 1 ? share : 1;
+  for (std::size_t task = 0; task < demands_mhz.size(); ++task) {
+    const double share = supplies_mhz[task] / demands_mhz[task];
+    supplies_mhz[task] = share < 1 ? share : 1;
   }
 }
 
@@ -25,7 +25,7 @@ RACKCAST_ALSO_FOR_AVX2 void to_met_shares(std::span<const double> demands_mhz, s
 void CoupledHosts::clear() {
   hosts_.clear();
   pools_.clear();
-  pool_users_.clear();
+  pool_tasks_.clear();
   members_.clear();
   next_changes_.clear();
   cpu_demands_mhz_.clear();
@@ -33,7 +33,7 @@ void CoupledHosts::clear() {
   new_speeds_.clear();
 }
 
-void CoupledHosts::add_member(CrewMember& member) {
+void CoupledHosts::add_member(CoupledTask& member) {
   member.place = static_cast<std::uint32_t>(members_.size());
   members_.push_back(&member);
   next_changes_.push_back(member.runner.next_change());
@@ -42,54 +42,55 @@ void CoupledHosts::add_member(CrewMember& member) {
   new_speeds_.push_back(1);
 }
 
-void CoupledHosts::add_host(HostId host, const Hardware& hardware, std::span<CrewMember* const> users) {
+void CoupledHosts::add_host(HostId host, const Hardware& hardware, std::span<CoupledTask* const> tasks) {
   hosts_.push_back(host);
   const auto add_pool = [&](const DevicePool& devices, bool is_gpu) {
-    const auto first = static_cast<std::uint32_t>(pool_users_.size());
-    for (const CrewMember* user : users) {
-      if (!is_gpu || user->runner.uses_gpu()) pool_users_.push_back(user->place);
+    const auto first = static_cast<std::uint32_t>(pool_tasks_.size());
+    for (const CoupledTask* task : tasks) {
+      if (!is_gpu || task->runner.uses_gpu()) pool_tasks_.push_back(task->place);
     }
-    pools_.push_back({&devices, is_gpu, first, static_cast<std::uint32_t>(pool_users_.size()) - first});
+    pools_.push_back({&devices, is_gpu, first, static_cast<std::uint32_t>(pool_tasks_.size()) - first});
   };
   add_pool(hardware.cpu, false);
   if (hardware.gpu.devices > 0) add_pool(hardware.gpu, true);
 }
 
-// Lowers each user's new speed to the share of its demand that the pool meets. Returns the pool's next turn.
+// Lowers each task's new speed to the share of its demand that the pool meets. Returns when the pool's next time slice
+// begins.
 Millis CoupledHosts::slow_down(const Pool& pool, Millis now) {
-  const auto users = std::span(pool_users_).subspan(pool.first_user, pool.users);
-  // The users of the first are the first members, and nothing has slowed them yet: it can work in place.
+  const auto tasks = std::span(pool_tasks_).subspan(pool.first_task, pool.tasks);
+  // The tasks of the first pool are the first members, and nothing has slowed them yet, so that pool works in place.
   const bool is_first = &pool == pools_.data();
-  std::span<const double> demands_mhz = std::span(cpu_demands_mhz_).first(is_first ? users.size() : 0);
+  std::span<const double> demands_mhz = std::span(cpu_demands_mhz_).first(is_first ? tasks.size() : 0);
   if (!is_first) {
-    demands_mhz_.resize(users.size());
-    for (std::size_t user = 0; user < users.size(); ++user) {
-      demands_mhz_[user] = pool.is_gpu ? members_[users[user]]->runner.demand().gpu_mhz : cpu_demands_mhz_[users[user]];
+    demands_mhz_.resize(tasks.size());
+    for (std::size_t task = 0; task < tasks.size(); ++task) {
+      demands_mhz_[task] = pool.is_gpu ? members_[tasks[task]]->runner.demand().gpu_mhz : cpu_demands_mhz_[tasks[task]];
     }
     demands_mhz = demands_mhz_;
-    shares_.resize(users.size());
+    shares_.resize(tasks.size());
   }
   const PoolLoad load = load_of(*pool.devices, demands_mhz);
   if (!load.is_short && load.busy_mhz == load.demand_mhz) return never;
-  const std::span<double> shares = std::span(is_first ? new_speeds_ : shares_).first(users.size());
+  const std::span<double> shares = std::span(is_first ? new_speeds_ : shares_).first(tasks.size());
   divide(*pool.devices, demands_mhz, load, now, shares);
   to_met_shares(demands_mhz, shares);
-  for (std::size_t user = 0; !is_first && user < users.size(); ++user) {
-    new_speeds_[users[user]] = std::min(new_speeds_[users[user]], shares[user]);
+  for (std::size_t task = 0; !is_first && task < tasks.size(); ++task) {
+    new_speeds_[tasks[task]] = std::min(new_speeds_[tasks[task]], shares[task]);
   }
-  return next_turn(*pool.devices, load, users.size(), now);
+  return next_slice(*pool.devices, load, tasks.size(), now);
 }
 
 Millis CoupledHosts::set_speeds(Millis now) {
   std::ranges::fill(new_speeds_, 1.0);
-  Millis next_turn = never;
-  for (const Pool& pool : pools_) next_turn = earliest(next_turn, slow_down(pool, now));
+  Millis slice_end = never;
+  for (const Pool& pool : pools_) slice_end = earliest(slice_end, slow_down(pool, now));
   for_each_changed(speeds_, new_speeds_, [&](std::size_t place) {
     Runner& runner = members_[place]->runner;
     runner.set_speed(speeds_[place] = new_speeds_[place], now);
     next_changes_[place] = runner.next_change();
   });
-  return earliest(next_turn, earliest_in(next_changes_));
+  return earliest(slice_end, earliest_in(next_changes_));
 }
 
 Millis CoupledHosts::next_wake(Millis now, Millis next_change) {
@@ -111,32 +112,32 @@ void CoupledHosts::take_completed(std::vector<AttemptId>& completed) {
   completed_.clear();
 }
 
-CoupledHosts::Progress CoupledHosts::play(Millis next_change, Millis last, Millis now, std::int64_t most_changes) {
-  Progress progress{next_change};
-  while (progress.next_change <= last && progress.changes < most_changes) {
-    const Millis time = progress.next_change;
-    ++progress.changes;
+CoupledHosts::Played CoupledHosts::play(Millis next_change, Millis last, Millis now, std::int64_t most_changes) {
+  Played played{next_change};
+  while (played.next_change <= last && played.changes < most_changes) {
+    const Millis time = played.next_change;
+    ++played.changes;
     for_each_due(next_changes_, time, [&](std::size_t place) {
-      CrewMember& member = *members_[place];
+      CoupledTask& member = *members_[place];
       member.runner.advance(time);
       if (member.runner.is_finished()) {
-        invariant(time == now, "a crew wakes before any of its tasks completes");
+        invariant(time == now, "coupled hosts wake before any of their tasks completes");
         completed_.push_back(member.id);
       }
       cpu_demands_mhz_[place] = member.runner.demand().cpu_mhz;
       speeds_[place] = -1;
-      member.turns = -progress.changes;
+      member.changes_waited = -played.changes;
       ++member.uncounted_checkpoint_steps;
     });
-    progress.next_change = time == now ? never : set_speeds(time);
+    played.next_change = time == now ? never : set_speeds(time);
   }
-  for (CrewMember* member : members_) {
-    member->turns += progress.changes;
+  for (CoupledTask* member : members_) {
+    member->changes_waited += played.changes;
     if (member->uncounted_checkpoint_steps > 0 && member->runner.was_slowed()) {
-      progress.checkpoint_steps += std::exchange(member->uncounted_checkpoint_steps, 0);
+      played.checkpoint_steps += std::exchange(member->uncounted_checkpoint_steps, 0);
     }
   }
-  return progress;
+  return played;
 }
 
 }  // namespace rackcast

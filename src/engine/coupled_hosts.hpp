@@ -8,63 +8,73 @@
 #include "hosts/runner.hpp"
 #include "model/topology.hpp"
 
+// Under Perfect scaling a task runs at the speed of its worst supply, on whichever host or device that is. A task with
+// several hosts therefore ties them together: what happens on one moves its fragments on the others. Hosts that are
+// tied together, directly or through other hosts, are *coupled*, and must be played as one group. A group needs nothing
+// from any other host, and most groups are a single host.
+//
+// For example, task A runs on hosts 0 and 1, task B on host 1, and task C on host 2. The groups are {0, 1} and {2}. If
+// host 1 meets only half of the demands of A and B, then A runs at half speed on host 0 too, and its fragments there
+// last twice as long.
+
 namespace rackcast {
 
 // A running attempt under Perfect scaling.
-struct CrewMember {
+struct CoupledTask {
   Runner runner;
   AttemptId id;
   bool has_several_hosts = false;
-  std::uint32_t place = 0;  // In the crew that it was last added to.
-  std::uint64_t gathered = 0;
-  std::int64_t turns = 0;                       // The changes of its crew since its own last one.
-  std::int64_t uncounted_checkpoint_steps = 0;  // Its changes less its fragments: a checkpoint adds two.
+  std::uint32_t place = 0;          // Its index in the group that it was last added to.
+  std::uint64_t gathered = 0;       // The number of the last gathering that took it in.
+  std::int64_t changes_waited = 0;  // The changes in its group since its own last change.
+  // The number of its changes less that of its fragments. Each checkpoint adds two.
+  std::int64_t uncounted_checkpoint_steps = 0;
 };
 
-// The hosts that share tasks with each other (mostly one), with those tasks. It needs nothing from any other host.
-// It is a working copy, in columns, of what is looked at in every change.
+// One group of coupled hosts with their tasks, its *members*. It keeps a copy, in columns, of what every change looks
+// at.
 class CoupledHosts {
  public:
   void clear();
-  void add_member(CrewMember& member);
-  // After its users, which are in start order.
-  void add_host(HostId host, const Hardware& hardware, std::span<CrewMember* const> users);
+  void add_member(CoupledTask& member);
+  // The host's tasks are in start order, and must have been added as members.
+  void add_host(HostId host, const Hardware& hardware, std::span<CoupledTask* const> tasks);
 
   [[nodiscard]] std::span<const HostId> hosts() const { return hosts_; }
-  [[nodiscard]] std::span<CrewMember* const> members() const { return members_; }
+  [[nodiscard]] std::span<CoupledTask* const> members() const { return members_; }
 
-  // Returns the time of the next change.
+  // Sets the speed of every member from the present demands. Returns the time of the next change.
   [[nodiscard]] Millis set_speeds(Millis now);
 
-  // No member completes before this. The speeds have been set, and gave `next_change`.
+  // Returns a time before which no member completes. `next_change` is what `set_speeds` has just returned.
   [[nodiscard]] Millis next_wake(Millis now, Millis next_change);
 
-  struct Progress {
+  struct Played {
     Millis next_change;
     std::int64_t changes = 0;
-    std::int64_t checkpoint_steps = 0;  // Of those that have been slowed, and so are recorded.
+    std::int64_t checkpoint_steps = 0;  // Counts only members that have been slowed, and so are recorded.
   };
-  // Plays the changes up to and including `last`, but no more than `most_changes`. Only at `now` may members finish,
-  // and then it leaves the speeds to be set.
-  [[nodiscard]] Progress play(Millis next_change, Millis last, Millis now, std::int64_t most_changes);
+  // Plays the changes up to and including `last`, but no more than `most_changes`. Members may finish only at `now`,
+  // and after a change at `now` the caller must set the speeds.
+  [[nodiscard]] Played play(Millis next_change, Millis last, Millis now, std::int64_t most_changes);
   void take_completed(std::vector<AttemptId>& completed);
 
  private:
   struct Pool {
     const DevicePool* devices;
     bool is_gpu;
-    std::uint32_t first_user;  // In `pool_users_`.
-    std::uint32_t users;
+    std::uint32_t first_task;  // An index into `pool_tasks_`.
+    std::uint32_t tasks;
   };
 
   [[nodiscard]] Millis slow_down(const Pool& pool, Millis now);
 
   std::vector<HostId> hosts_;
   std::vector<Pool> pools_;
-  std::vector<std::uint32_t> pool_users_;
+  std::vector<std::uint32_t> pool_tasks_;
 
-  // By place.
-  std::vector<CrewMember*> members_;
+  // These columns have an entry for each member.
+  std::vector<CoupledTask*> members_;
   std::vector<Millis> next_changes_;
   std::vector<double> cpu_demands_mhz_;
   std::vector<double> speeds_;  // Negative where the runner has to be told again.

@@ -1,14 +1,15 @@
 #include "engine/engine.hpp"
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "base/earliest.hpp"
+#include "base/error.hpp"
 #include "base/event_queue.hpp"
 #include "base/huge_pages.hpp"
 #include "base/text.hpp"
 #include "engine/host_life.hpp"
-#include "engine/pace.hpp"
+#include "engine/progress_model.hpp"
 #include "engine/task_life.hpp"
 #include "schedule/filter/filter_scheduler.hpp"
 #include "schedule/outages.hpp"
@@ -18,10 +19,10 @@ namespace {
 
 constexpr std::int64_t longest_run_years = 20'000;
 constexpr std::size_t most_fruitless_outages = 1'000'000;
-// Beyond these, memory would run out before the run ends.
+// Beyond these two limits, memory would run out before the run ends.
 constexpr std::size_t most_interruptions = 20'000'000;
 constexpr std::size_t most_outage_events = 100'000'000;
-// Of one task. Its schedule is a formula, but its power has to be replayed step by step.
+// The limit for one task. Its end follows from a formula, but its power has to be replayed checkpoint by checkpoint.
 constexpr std::int64_t most_checkpoints = 10'000'000;
 
 class Engine final : public Dispatcher, public Submitter {
@@ -36,11 +37,11 @@ class Engine final : public Dispatcher, public Submitter {
         policy_(own ? make_scheduler(std::get<BatchPolicy>(input.policy), input, fleet_, *this, own)
                     : std::visit([&](const auto& policy) { return make_scheduler(policy, input, fleet_, *this); },
                                  input.policy)),
-        pace_(input.scaling == Scaling::perfect ? make_supplied_pace(schedule_, fleet_, reporter.stop, pool)
-                                                : make_steady_pace(schedule_)),
+        progress_(input.scaling == Scaling::perfect ? make_perfect_progress(schedule_, fleet_, reporter.stop, pool)
+                                                    : make_no_delay_progress(schedule_)),
         hosts_(fleet_, schedule_, *policy_),
         tasks_(schedule_, *policy_, source),
-        outages_(input.failures, fleet_.size(), input.seed),
+        outages_(input.failures, fleet_.size(), input.outage_seed.value_or(0)),
         outage_(outages_.next()) {
     const TimeShift* shift = time_shift_of(input.policy);
     if (outage_ || (shift != nullptr && shift->stopper)) attempts_on_.resize(fleet_.size());
@@ -59,11 +60,14 @@ class Engine final : public Dispatcher, public Submitter {
   TaskId submit(const Task& task) override { return tasks_.submit_added(task, now_); }
 
   Millis place(TaskId id, std::span<const HostId> hosts) override {
+    invariant(std::cmp_equal(hosts.size(), task(id).node_count), "a task gets one host for each node");
     const auto attempt = id_at<AttemptId>(schedule_.attempts.size());
     schedule_.attempts.push_back({.task = id, .placed = now_, .first_host = schedule_.attempt_hosts.size()});
     for (const HostId host : hosts) schedule_.attempt_hosts.push_back(host);
     TaskRecord& record = schedule_.records[index_of(id)];
     const AttemptId previous = std::exchange(record.last_attempt, attempt);
+    const bool is_placed = previous != no_attempt && schedule_.attempt(previous).ended == never;
+    invariant(!is_placed && record.finished == never, "only a queued task is placed");
     (previous == no_attempt ? record.first_attempt : schedule_.attempts[index_of(previous)].next) = attempt;
     if (previous == no_attempt && schedule_.checkpoints) {
       schedule_.checkpoint_demands.resize(schedule_.records.size());
@@ -89,7 +93,7 @@ class Engine final : public Dispatcher, public Submitter {
   }
 
   void pause_tasks_on(HostId host) override {
-    interrupted_ = attempts_on_[index_of(host)];
+    interrupted_ = attempts_on_[index_of(host)];  // A copy, because an interruption changes the host's list.
     for (const AttemptId id : interrupted_) {
       if (schedule_.attempt(id).started != never) interrupt(id, Outcome::paused);
     }
@@ -100,13 +104,16 @@ class Engine final : public Dispatcher, public Submitter {
     for (std::uint64_t instants = 1;; ++instants) {
       run_instant();
       if (source_ != nullptr ? source_->is_done() : tasks_.all_finished()) break;
-      pace_->settle(now_);
+      progress_->settle(now_);
       now_ = next_instant();
       throw_if_stopped(reporter_.stop);
       if (instants % 4096 == 0) report_progress();
     }
     for (std::size_t id = 0; id < schedule_.attempts.size() && source_ != nullptr; ++id) {
       if (schedule_.attempts[id].ended == never) leave_hosts(id_at<AttemptId>(id), Outcome::cut_off);
+    }
+    for (std::size_t host = 0; host < fleet_.size(); ++host) {
+      invariant(fleet_[id_at<HostId>(host)].tasks == 0, "every reservation is released by the end of the run");
     }
     schedule_.end = now_;
   }
@@ -115,7 +122,7 @@ class Engine final : public Dispatcher, public Submitter {
   void run_instant() {
     hosts_.finish_boots(now_);
     while (const std::optional<AttemptId> id = starts_.take_due(now_, StillRuns{schedule_})) start(*id);
-    pace_->collect_completed(now_, completing_);
+    progress_->collect_completed(now_, completing_);
     complete_attempts();
     while (const std::optional<AttemptId> id = time_limits_.take_due(now_, StillRuns{schedule_})) {
       leave_hosts(*id, Outcome::timed_out);
@@ -139,7 +146,7 @@ class Engine final : public Dispatcher, public Submitter {
 
   Millis next_instant() {
     const Millis next =
-        earliest(tasks_.next_submission(), pace_->next_wake(), policy_->next_wake(), hosts_.next_wake(),
+        earliest(tasks_.next_submission(), progress_->next_wake(), policy_->next_wake(), hosts_.next_wake(),
                  starts_.next(StillRuns{schedule_}), time_limits_.next(StillRuns{schedule_}),
                  outage_ ? next_outage_change() : never, source_ != nullptr ? source_->next_wake() : never);
     if (next == never && is_in_outage_ && tasks_.counts().tasks_active == 0) {
@@ -167,13 +174,14 @@ class Engine final : public Dispatcher, public Submitter {
   void start(AttemptId id) {
     Attempt& attempt = schedule_.attempts[index_of(id)];
     const Task& started = task(attempt.task);
+    invariant(attempt.started == never, "an attempt starts once");
     attempt.started = now_;
     fruitless_outages_ = 0;
     if (started.profile.fragments.empty()) {
       completing_.push_back(id);
     } else {
       if (schedule_.checkpoints) refuse_countless_checkpoints(started, *schedule_.checkpoints);
-      pace_->start(id, now_);
+      progress_->start(id, now_);
       time_limits_.add(later_by(now_, std::max(started.time_limit, one_ms)), id);
     }
     tasks_.start(attempt.task, now_);
@@ -190,9 +198,10 @@ class Engine final : public Dispatcher, public Submitter {
   void leave_hosts(AttemptId id, Outcome outcome) {
     Attempt& attempt = schedule_.attempts[index_of(id)];
     const Task& leaving = task(attempt.task);
+    invariant(attempt.ended == never, "an attempt ends once");
     attempt.ended = now_;
     attempt.outcome = outcome;
-    if (attempt.started != never && !leaving.profile.fragments.empty()) pace_->stop(id, now_);
+    if (attempt.started != never && !leaving.profile.fragments.empty()) progress_->stop(id, now_);
     const std::span<const HostId> hosts = schedule_.hosts_of(attempt);
     for (const HostId host : hosts) {
       hosts_.release(host, leaving, now_);
@@ -267,16 +276,16 @@ class Engine final : public Dispatcher, public Submitter {
   Schedule schedule_;
   Fleet fleet_;
   std::unique_ptr<Policy> policy_;
-  std::unique_ptr<Pace> pace_;
+  std::unique_ptr<ProgressModel> progress_;
   HostLife hosts_;
   TaskLife tasks_;
 
-  EventQueue<AttemptId> starts_;  // Of attempts that wait for a boot.
+  EventQueue<AttemptId> starts_;  // The starts of attempts that wait for a host to boot.
   EventQueue<AttemptId> time_limits_;
   std::vector<AttemptId> completing_;
 
   OutageStream outages_;
-  std::optional<TimedOutage> outage_;  // The current one, or the next.
+  std::optional<TimedOutage> outage_;  // The current outage, or else the next.
   bool is_in_outage_ = false;
   std::vector<std::vector<AttemptId>> attempts_on_;  // By host. Empty if nothing can interrupt a task.
   std::vector<AttemptId> interrupted_;

@@ -12,7 +12,7 @@ namespace rackcast {
 // Decides a run: every placement, and the times of all tasks and hosts. A run that could not end is refused.
 [[nodiscard]] Schedule make_schedule(const ScheduleInput& input, const Reporter& reporter, TaskSource* source = nullptr,
                                      ThreadPool* pool = nullptr);
-// For an input with a batch policy, whose `backfill` the discipline replaces.
+// Decides a run whose input has a batch policy, with the discipline that `own` makes in place of its `backfill`.
 [[nodiscard]] Schedule make_schedule(const ScheduleInput& input, const Reporter& reporter, const DisciplineMaker& own);
 
 }  // namespace rackcast

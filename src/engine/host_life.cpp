@@ -1,9 +1,11 @@
 #include "engine/host_life.hpp"
 
+#include "base/error.hpp"
+
 namespace rackcast {
 
 HostLife::HostLife(Fleet& fleet, Schedule& schedule, Policy& policy)
-    : fleet_(fleet), schedule_(schedule), policy_(policy), naps_at_(fleet.size(), never) {
+    : fleet_(fleet), schedule_(schedule), policy_(policy), off_at_(fleet.size(), never) {
   for (std::size_t host = 0; host < fleet.size(); ++host) restart_idle_time(id_at<HostId>(host), Millis{0});
 }
 
@@ -11,8 +13,8 @@ void HostLife::restart_idle_time(HostId host, Millis now) {
   const HostStatus& status = fleet_[host];
   if (!status.hardware->sleep) return;
   const bool is_idle = status.tasks == 0 && status.is_up && status.power == PowerState::on;
-  naps_at_[index_of(host)] = is_idle ? later_by(now, status.hardware->sleep->idle) : never;
-  naps_.add(naps_at_[index_of(host)], host);
+  off_at_[index_of(host)] = is_idle ? later_by(now, status.hardware->sleep->idle) : never;
+  switch_offs_.add(off_at_[index_of(host)], host);
 }
 
 void HostLife::set_mode(HostId host, HostMode mode, Millis now) {
@@ -30,6 +32,7 @@ void HostLife::set_mode(HostId host, HostMode mode, Millis now) {
 
 Millis HostLife::reserve(HostId host, const Task& task, Millis now) {
   HostStatus& status = fleet_[host];
+  invariant(status.is_up, "no task is placed on a host that is down");
   status.reserve(task);
   if (status.power == PowerState::off) {
     ++schedule_.host_boots;

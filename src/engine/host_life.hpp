@@ -16,7 +16,7 @@ class HostLife {
  public:
   HostLife(Fleet& fleet, Schedule& schedule, Policy& policy);
 
-  // Boots the host if it is off. Returns when it is on.
+  // Reserves room for the task, and boots the host if it is off. Returns when the host is on.
   Millis reserve(HostId host, const Task& task, Millis now);
   void release(HostId host, const Task& task, Millis now);
   void go_down(HostId host, Millis now);
@@ -26,9 +26,11 @@ class HostLife {
     while (const auto host = boots_.take_due(now, IsBooting{fleet_})) set_mode(*host, HostMode::on, now);
   }
   void switch_off_idle(Millis now) {
-    while (const auto host = naps_.take_due(now, IsIdle{naps_at_})) set_mode(*host, HostMode::off, now);
+    while (const auto host = switch_offs_.take_due(now, IsIdle{off_at_})) set_mode(*host, HostMode::off, now);
   }
-  [[nodiscard]] Millis next_wake() { return earliest(boots_.next(IsBooting{fleet_}), naps_.next(IsIdle{naps_at_})); }
+  [[nodiscard]] Millis next_wake() {
+    return earliest(boots_.next(IsBooting{fleet_}), switch_offs_.next(IsIdle{off_at_}));
+  }
   [[nodiscard]] std::int32_t hosts_not_on() const { return hosts_not_on_; }
 
  private:
@@ -39,8 +41,8 @@ class HostLife {
     }
   };
   struct IsIdle {
-    const std::vector<Millis>& naps_at;
-    bool operator()(Millis off_at, HostId host) const { return naps_at[index_of(host)] == off_at; }
+    const std::vector<Millis>& off_times;
+    bool operator()(Millis off_at, HostId host) const { return off_times[index_of(host)] == off_at; }
   };
 
   void set_mode(HostId host, HostMode mode, Millis now);
@@ -50,8 +52,8 @@ class HostLife {
   Schedule& schedule_;
   Policy& policy_;
   EventQueue<HostId> boots_;
-  EventQueue<HostId> naps_;
-  std::vector<Millis> naps_at_;  // When each host goes off if it stays empty.
+  EventQueue<HostId> switch_offs_;
+  std::vector<Millis> off_at_;  // When each host goes off if it stays empty.
   std::int32_t hosts_not_on_ = 0;
 };
 

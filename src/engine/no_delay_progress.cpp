@@ -1,13 +1,13 @@
 #include <unordered_map>
 
 #include "base/event_queue.hpp"
-#include "engine/pace.hpp"
+#include "engine/progress_model.hpp"
 #include "model/prefetch.hpp"
 
 namespace rackcast {
 namespace {
 
-class NoDelayProgress final : public Pace {
+class NoDelayProgress final : public ProgressModel {
  public:
   explicit NoDelayProgress(Schedule& schedule) : schedule_(schedule) {}
 
@@ -15,7 +15,7 @@ class NoDelayProgress final : public Pace {
     Attempt& attempt = schedule_.attempts[index_of(id)];
     if (const auto saved = saved_.find(attempt.task); saved != saved_.end()) attempt.from = saved->second;
     ends_.add(later_by(now, steady_run_time(schedule_.checkpoints, work_of(attempt))), id);
-    prefetch_tasks_after(schedule_.trace->tasks, index_of(attempt.task));  // They mostly start in their order.
+    prefetch_tasks_after(schedule_.trace->tasks, index_of(attempt.task));  // Tasks mostly start in task order.
   }
 
   void stop(AttemptId id, Millis now) override {
@@ -52,6 +52,8 @@ class NoDelayProgress final : public Pace {
 
 }  // namespace
 
-std::unique_ptr<Pace> make_steady_pace(Schedule& schedule) { return std::make_unique<NoDelayProgress>(schedule); }
+std::unique_ptr<ProgressModel> make_no_delay_progress(Schedule& schedule) {
+  return std::make_unique<NoDelayProgress>(schedule);
+}
 
 }  // namespace rackcast

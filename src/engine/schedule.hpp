@@ -17,20 +17,20 @@ inline constexpr std::uint32_t no_recording = UINT32_MAX;
 // One stay of a task on its hosts.
 struct Attempt {
   TaskId task{};
-  AttemptId next = no_attempt;  // Of the same task.
+  AttemptId next = no_attempt;  // The next attempt of the same task.
   Millis placed{0};
   Millis started = never;  // Later than `placed` if a host had to boot; `never` if it failed before.
   Millis ended = never;
   Millis from{0};                  // The position at which it started, in whole ms.
   std::int64_t lost_ms = 0;        // The progress that its failure cost.
   std::int64_t checkpoint_ms = 0;  // What it added to the task's checkpoint delay in the end.
-  std::size_t first_host = 0;      // In `Schedule::attempt_hosts`.
+  std::size_t first_host = 0;      // An index into `Schedule::attempt_hosts`.
   std::uint32_t recording = no_recording;
   Outcome outcome = Outcome::cut_off;
 };
 
 struct TaskRecord {
-  Millis ready = never;  // Submitted, and its parents completed.
+  Millis ready = never;  // When it was submitted and its parents had completed.
   Millis finished = never;
   AttemptId first_attempt = no_attempt;
   AttemptId last_attempt = no_attempt;
@@ -48,7 +48,7 @@ struct HostChange {
 };
 
 struct ServiceCounts {
-  std::int32_t hosts_down = 0;  // In an outage, off or booting.
+  std::int32_t hosts_down = 0;  // Hosts that are in an outage, off or booting.
   std::int32_t tasks_total = 0;
   std::int32_t tasks_pending = 0;
   std::int32_t tasks_active = 0;
@@ -59,13 +59,13 @@ struct ServiceCounts {
 
 struct ServiceChange {
   Millis time;
-  ServiceCounts counts;  // After all that happens at that time.
+  ServiceCounts counts;  // The counts after all that happens at that time.
 };
 
 // All that a run decides. Demand, power and energy follow from it, for each host alone.
 struct Schedule {
   std::shared_ptr<const TaskSet> trace;
-  std::deque<Task> added_tasks;  // By a TaskSource. Their ids follow those of the trace.
+  std::deque<Task> added_tasks;  // Added by a TaskSource. Their ids follow those of the trace.
   Checkpoints checkpoints;
   Millis end{0};
 
@@ -73,7 +73,7 @@ struct Schedule {
   std::vector<Demand> checkpoint_demands;  // For each task that has started; empty without checkpoints.
   std::vector<Attempt> attempts;           // In order of placement.
   std::vector<HostId> attempt_hosts;
-  std::vector<Recording> recordings;           // Of the attempts that were slowed.
+  std::vector<Recording> recordings;           // One for each attempt that was slowed.
   std::vector<HostChange> host_changes;        // In time order.
   std::vector<ServiceChange> service_changes;  // In time order.
   std::int64_t host_boots = 0;
@@ -107,7 +107,7 @@ struct Schedule {
   [[nodiscard]] Starts starts_of(TaskId id) const;
 };
 
-// For an agenda of attempts: an entry is void once its attempt has ended.
+// The test for an EventQueue of attempts: an entry is void once its attempt has ended.
 struct StillRuns {
   const Schedule& schedule;
   bool operator()(Millis /*due*/, AttemptId id) const { return schedule.attempt(id).ended == never; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/huge_pages.hpp"
 
 namespace rackcast {
@@ -57,6 +58,7 @@ void TaskLife::complete(TaskId id, Millis now) {
   --counts_.tasks_active;
   ++counts_.tasks_completed;
   TaskRecord& record = schedule_.records[index_of(id)];
+  invariant(record.finished == never, "a task ends once");
   record.finished = now;
   record.has_completed = true;
   for (const TaskId child : trace_.children(id)) {
@@ -78,6 +80,7 @@ void TaskLife::queue_released(Millis now) {
 }
 
 void TaskLife::terminate(TaskId id, bool was_running, Millis now) {
+  invariant(schedule_.record(id).finished == never, "a task ends once");
   --(was_running ? counts_.tasks_active : counts_.tasks_pending);
   terminate_with_descendants(id, now);
 }

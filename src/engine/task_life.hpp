@@ -22,7 +22,7 @@ class TaskLife {
   TaskId submit_added(const Task& task, Millis now);
 
   void start(TaskId id, Millis now);
-  // Each takes a task that has just left its hosts, or the queue.
+  // Each of these three takes a task that has just left its hosts, or the queue.
   void complete(TaskId id, Millis now);
   void terminate(TaskId id, bool was_running, Millis now);
   void requeue(TaskId id, bool was_running, Millis now);
@@ -45,9 +45,9 @@ class TaskLife {
   Policy& policy_;
   TaskSource* source_;
   ServiceCounts counts_;
-  std::size_t submitted_ = 0;  // Of the trace.
+  std::size_t submitted_ = 0;  // How many tasks of the trace have been submitted.
 
-  // Both are empty if no task has a parent.
+  // These two lists are by task, and are empty if no task has a parent.
   std::vector<std::uint32_t> unfinished_parents_;
   std::vector<bool> has_terminated_parent_;
   std::vector<TaskId> released_;

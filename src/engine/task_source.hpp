@@ -29,7 +29,7 @@ class TaskSource {
   virtual void on_started(TaskId task, Millis now) = 0;
   // The attempt was interrupted, and the task is queued again.
   virtual void on_requeued(TaskId task, Millis now) = 0;
-  // The task is COMPLETED, or else TERMINATED. One that is not admitted ends within `submit`.
+  // The task is COMPLETED, or else TERMINATED. A task that is not admitted ends within `submit`.
   virtual void on_finished(TaskId task, Millis now, bool has_completed) = 0;
 
   // The next instant at which it submits even if nothing else happens, or `never`. If that is the present

@@ -18,7 +18,7 @@ class SiteLoad {
   [[nodiscard]] Picojoules energy_until(Millis cut) const { return with_overhead(hosts_->energy_until(cut)); }
   [[nodiscard]] Nanowatts power_before(Millis cut) const { return with_overhead(hosts_->power_before(cut)); }
   [[nodiscard]] double ceiling_w() const { return pue_ * hosts_->ceiling_w; }
-  [[nodiscard]] std::size_t changing_cuts() const { return hosts_->knots.size(); }
+  [[nodiscard]] std::size_t changing_cuts() const { return hosts_->points.size(); }
 
   // Between any two times.
   [[nodiscard]] std::vector<PowerStep> steps(Millis from, Millis to) const {

@@ -11,7 +11,8 @@ namespace rackcast {
 
 using Checkpoints = std::optional<CheckpointModel>;
 
-// The gap after the checkpoint that followed `gap`, or `never` if no more are taken.
+// A *gap* is the running time between two checkpoints. Returns the gap that follows `gap`, or `never` if no more
+// checkpoints are taken.
 [[nodiscard]] Millis next_gap(const CheckpointModel& model, Millis gap);
 
 // What a checkpoint demands: the highest demands of the task.
@@ -22,11 +23,11 @@ struct SteadyProgress {
   std::int64_t checkpoints_done = 0;
   Millis saved_work{0};
   Millis work{0};
-  Millis gap = never;  // The one now running, or the one before the checkpoint now being written.
+  Millis gap = never;  // The present gap, or the gap before the checkpoint now being written.
   bool is_checkpointing = false;
 };
 
-// After all that happens `elapsed` into the attempt, which must still run then.
+// Where an attempt stands after all that happens at `elapsed` from its start. It must still run then.
 [[nodiscard]] SteadyProgress steady_progress(const Checkpoints& model, Millis elapsed);
 
 // How long `work` takes at full speed, with its checkpoints.

@@ -14,13 +14,13 @@ class Playback {
  public:
   struct Plan {
     Profile profile;
-    Millis from{0};  // The position at which it starts.
+    Millis from{0};  // The position in the profile at which the attempt starts.
     Millis started{0};
     const CheckpointModel* checkpoints = nullptr;
     Demand checkpoint_demand;
   };
 
-  // Stands after all that happens at `now`, when the attempt must still run.
+  // The playback begins after all that happens at `now`, when the attempt must still run.
   Playback(const Plan& plan, Millis now) : plan_(plan) {
     const Checkpoints model = plan.checkpoints != nullptr ? Checkpoints(*plan.checkpoints) : std::nullopt;
     const SteadyProgress progress = steady_progress(model, now - plan.started);
@@ -45,7 +45,7 @@ class Playback {
     return earliest(origin_ + plan_.profile.fragments[fragment_].end, checkpoint_at_);
   }
 
-  // `now` is `next_change()`, and the attempt goes on after it.
+  // Moves to the next demand. `now` must be `next_change()`, and the attempt must go on after it.
   void advance(Millis now) {
     if (is_checkpointing_) {
       is_checkpointing_ = false;
@@ -66,7 +66,7 @@ class Playback {
     Millis origin;
     Millis last_position;
   };
-  // The attempt must run until then.
+  // The attempt must still run at `until`.
   [[nodiscard]] Stretch stretch(Millis until) const {
     const Millis last_position = is_checkpointing_ ? Millis{0} : earliest(until, checkpoint_at_) - origin_;
     return {&plan_.profile.fragments[fragment_], origin_, last_position};
@@ -78,7 +78,7 @@ class Playback {
  private:
   Plan plan_;
   std::size_t fragment_ = 0;
-  Millis origin_{0};  // The time at which it would have been at position 0.
+  Millis origin_{0};  // The time at which the attempt would have been at position 0.
   Millis gap_ = never;
   Millis checkpoint_at_ = never;
   bool is_checkpointing_ = false;

@@ -47,7 +47,8 @@ Millis Runner::earliest_finish(Millis now) const {
   return later_by(now + later_fragments, millis_or_never(std::floor(left_ms)));
 }
 
-// Most attempts are never slowed. Until one is, what it did follows from its profile.
+// Most attempts are never slowed, and need no recording. When one first is, what it did so far is rebuilt from its
+// profile.
 void Runner::begin_recording(Millis now) {
   result_.was_slowed = true;
   Playback playback({profile_, result_.from, started_, checkpoints_, checkpoint_demand_}, started_);

@@ -13,7 +13,7 @@ namespace rackcast {
 // A point in a task's profile.
 struct Position {
   std::size_t fragment = 0;
-  double left_ms = -1;  // Of that fragment; negative for all of it.
+  double left_ms = -1;  // The work left of that fragment; negative for all of it.
 };
 
 // The demands of an attempt as they fell in clock time, checkpoints included.
@@ -40,10 +40,10 @@ class Runner {
   [[nodiscard]] bool was_slowed() const { return result_.was_slowed; }
   [[nodiscard]] bool is_finished() const { return fragment_ == profile_.fragments.size(); }
   [[nodiscard]] Millis next_change() const { return earliest(piece_end_, checkpoint_at_); }
-  // It cannot finish sooner, whatever its supply.
+  // The attempt cannot finish before this time, whatever its supply.
   [[nodiscard]] Millis earliest_finish(Millis now) const;
 
-  // `now` is `next_change()`. Its speed must be set again before time passes.
+  // Moves to the next piece. `now` must be `next_change()`, and the speed must be set again before time passes.
   void advance(Millis now);
   void set_speed(double speed, Millis now) {
     if (speed != speed_) change_speed(speed, now);
@@ -54,8 +54,8 @@ class Runner {
     Position reached;
     std::int64_t unsaved_ms = 0;
     std::int64_t checkpoint_ms = 0;
-    Millis from{0};           // Its first position, if it was never slowed.
-    bool was_slowed = false;  // Then only the recording tells what it did.
+    Millis from{0};           // The attempt's first position, if it was never slowed.
+    bool was_slowed = false;  // If so, only the recording tells what the attempt did.
     Recording recording;
   };
   [[nodiscard]] Result stop(Millis now) &&;
@@ -89,7 +89,7 @@ class Runner {
   double speed_ = -1;  // Negative until it is set for the piece.
   Millis piece_end_ = never;
   Millis checkpoint_at_ = never;
-  double left_ms_ = 0;  // Of the piece, at `settled_`. It is settled only when the speed changes.
+  double left_ms_ = 0;  // The work left of the piece at `settled_`, which moves only when the speed changes.
   Millis settled_{0};
   std::size_t fragment_ = 0;
   Profile profile_;

@@ -10,17 +10,17 @@ namespace {
 
 constexpr double no_cap = std::numeric_limits<double>::infinity();
 
-bool serves_in_turn(const DevicePool& pool) {
+bool serves_in_order(const DevicePool& pool) {
   return pool.distribution == Distribution::first_fit || pool.distribution == Distribution::best_effort;
 }
 
-double efficiency_of(const DevicePool& pool, std::size_t users) {
+double efficiency_of(const DevicePool& pool, std::size_t tasks) {
   if (pool.overhead == Overhead::constant) return 1 - pool.overhead_share;
-  return pool.overhead == Overhead::share_based && users > 1 ? 1 / static_cast<double>(users) : 1;
+  return pool.overhead == Overhead::share_based && tasks > 1 ? 1 / static_cast<double>(tasks) : 1;
 }
 
-// The level at which the requests, each cut to it, add up to the supply. Each round frees what the
-// requests below the level leave over; a few rounds suffice, and nothing is sorted.
+// The level at which the requests, each capped at that level, add up to the supply. Each round hands out what the
+// requests below the level leave over. A few rounds suffice, and nothing is sorted.
 [[gnu::always_inline]] inline double water_level(std::span<const double> requests_mhz, double supply_mhz) {
   std::size_t above = requests_mhz.size();
   double level = supply_mhz / static_cast<double>(above);
@@ -35,24 +35,25 @@ double efficiency_of(const DevicePool& pool, std::size_t users) {
   }
 }
 
-RACKCAST_ALSO_FOR_AVX2 void cut_to(std::span<const double> amounts_mhz, double most_mhz, std::span<double> cut_mhz) {
-  for (std::size_t user = 0; user < amounts_mhz.size(); ++user) {
-    const double amount_mhz = amounts_mhz[user];
-    cut_mhz[user] = most_mhz < amount_mhz ? most_mhz : amount_mhz;
+RACKCAST_ALSO_FOR_AVX2 void cap_each(std::span<const double> amounts_mhz, double most_mhz,
+                                     std::span<double> capped_mhz) {
+  for (std::size_t task = 0; task < amounts_mhz.size(); ++task) {
+    const double amount_mhz = amounts_mhz[task];
+    capped_mhz[task] = most_mhz < amount_mhz ? most_mhz : amount_mhz;
   }
 }
 
 RACKCAST_ALSO_FOR_AVX2 void share_fairly(std::span<const double> requests_mhz, double supply_mhz,
                                          std::span<double> supplies_mhz) {
-  cut_to(requests_mhz, water_level(requests_mhz, supply_mhz), supplies_mhz);
+  cap_each(requests_mhz, water_level(requests_mhz, supply_mhz), supplies_mhz);
 }
 
 }  // namespace
 
-double request_cap_mhz(const DevicePool& pool, std::size_t users) {
+double request_cap_mhz(const DevicePool& pool, std::size_t tasks) {
   if (pool.distribution == Distribution::fixed_share) return pool.share_ratio * pool.capacity_mhz();
-  if (pool.distribution == Distribution::equal_share && users > 0) {
-    return pool.capacity_mhz() / static_cast<double>(users);
+  if (pool.distribution == Distribution::equal_share && tasks > 0) {
+    return pool.capacity_mhz() / static_cast<double>(tasks);
   }
   return no_cap;
 }
@@ -82,28 +83,28 @@ PoolLoad load_of(const DevicePool& pool, std::span<const double> demands_mhz) {
 
 void divide(const DevicePool& pool, std::span<const double> demands_mhz, const PoolLoad& load, Millis now,
             std::span<double> supplies_mhz) {
-  const std::size_t users = demands_mhz.size();
-  const double cap_mhz = request_cap_mhz(pool, users);
+  const std::size_t tasks = demands_mhz.size();
+  const double cap_mhz = request_cap_mhz(pool, tasks);
   double supply_mhz = load.efficiency * load.busy_mhz;
-  if (load.is_short && !serves_in_turn(pool)) {
-    if (cap_mhz != no_cap) cut_to(demands_mhz, cap_mhz, supplies_mhz);
+  if (load.is_short && !serves_in_order(pool)) {
+    if (cap_mhz != no_cap) cap_each(demands_mhz, cap_mhz, supplies_mhz);
     share_fairly(cap_mhz != no_cap ? supplies_mhz : demands_mhz, supply_mhz, supplies_mhz);
     return;
   }
-  cut_to(demands_mhz, cap_mhz, supplies_mhz);
+  cap_each(demands_mhz, cap_mhz, supplies_mhz);
   if (!load.is_short) return;
 
-  std::size_t user = 0;
-  if (pool.distribution == Distribution::best_effort) user = static_cast<std::size_t>(now / pool.turn) % users;
-  for (std::size_t served = 0; served < users; ++served) {
-    supplies_mhz[user] = std::min(supplies_mhz[user], supply_mhz);
-    supply_mhz -= supplies_mhz[user];
-    user = user + 1 == users ? 0 : user + 1;
+  std::size_t task = 0;
+  if (pool.distribution == Distribution::best_effort) task = static_cast<std::size_t>(now / pool.time_slice) % tasks;
+  for (std::size_t served = 0; served < tasks; ++served) {
+    supplies_mhz[task] = std::min(supplies_mhz[task], supply_mhz);
+    supply_mhz -= supplies_mhz[task];
+    task = task + 1 == tasks ? 0 : task + 1;
   }
 }
 
 double part_on_device(const DevicePool& pool, double total_mhz, std::size_t device) {
-  if (!serves_in_turn(pool) || total_mhz > pool.capacity_mhz()) return total_mhz / pool.devices;
+  if (!serves_in_order(pool) || total_mhz > pool.capacity_mhz()) return total_mhz / pool.devices;
   return std::clamp(total_mhz - (static_cast<double>(device) * pool.device_mhz()), 0.0, pool.device_mhz());
 }
 

@@ -66,7 +66,7 @@ class BatchQueues {
     const std::int32_t partition = partitions_.binding(task);
     return partition == no_partition ? general() : of_partition_[static_cast<std::size_t>(partition)];
   }
-  // In topology order.
+  // The clusters of a queue, in topology order.
   [[nodiscard]] std::span<const std::uint32_t> clusters(std::size_t queue) const { return clusters_[queue]; }
 
  private:
@@ -75,8 +75,8 @@ class BatchQueues {
   std::vector<std::vector<std::uint32_t>> clusters_;
 };
 
-// Conservative backfilling counts hosts, so each queue must have equal ones, which it shares with no other
-// queue and which its tasks take whole. Throws InputError where that is not so.
+// Conservative backfilling only counts hosts. Each queue must therefore have equal hosts, which it shares with no other
+// queue and which its tasks take whole. These checks throw InputError where that is not so.
 class ConservativeRules {
  public:
   // The input must outlive it.
@@ -91,8 +91,9 @@ class ConservativeRules {
   };
   struct Queue {
     Capacity capacity;
-    std::uint32_t most_hosts = 0;  // Of one cluster.
-    std::vector<Sample> smallest;  // None of them takes at least as much of everything as another.
+    std::uint32_t most_hosts = 0;  // The hosts of its largest cluster.
+    // The smallest tasks so far: none takes at least as much of everything as another.
+    std::vector<Sample> smallest;
   };
 
   [[nodiscard]] Queue describe_queue(std::uint32_t queue) const;

@@ -17,7 +17,7 @@ enum class Table { host, task, power_source, battery, service, job };
 inline constexpr std::array all_tables{Table::host,    Table::task,    Table::power_source,
                                        Table::battery, Table::service, Table::job};
 
-// As in `filesToExport`, and the file's name without its ending.
+// The table's name in `filesToExport`, which is also its file's name without the ending.
 [[nodiscard]] std::string_view table_name(Table table);
 
 struct ColumnSpec {
@@ -27,7 +27,8 @@ struct ColumnSpec {
   bool is_amount = false;  // Counts since the sample before, or since time zero under `runningTotals`.
 };
 
-// In the standard order. Those of a host lack the GPU blocks, and those of a job the footprint.
+// A table's columns in the standard order. Those of the host table lack the GPU blocks, and those of the job table the
+// footprint.
 [[nodiscard]] std::span<const ColumnSpec> standard_columns(Table table);
 // Each name gets the GPU's number appended.
 [[nodiscard]] std::span<const ColumnSpec> gpu_block_columns();
@@ -41,7 +42,7 @@ using ColumnIndex = std::uint8_t;
 
 struct TableExport {
   bool is_wanted = true;
-  // In the file's order, without repeats. Unset is all columns.
+  // The chosen columns in the file's order, without repeats. If it is unset, all columns are written.
   std::optional<std::vector<ColumnIndex>> selection;
   bool operator==(const TableExport&) const = default;
 };

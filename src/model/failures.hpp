@@ -10,7 +10,7 @@
 namespace rackcast {
 
 struct Outage {
-  Millis wait;  // From the end of the outage before.
+  Millis wait;  // Counts from the end of the outage before.
   Millis length;
   double intensity = 0;  // The share of all hosts.
 };

@@ -9,6 +9,14 @@
 
 namespace rackcast {
 
+// What a policy reads of a scenario beyond the tasks, the hardware and its own settings. Every policy says so in its
+// `reads()`. The engine's input holds only what is declared here, so runs that differ in anything else share a
+// schedule.
+struct PolicyReads {
+  bool seed = false;
+  std::optional<Signal> trace;  // Each site's trace of this kind, with the run's time zero.
+};
+
 // Filters that pass every host are not in the model.
 enum class FilterKind { vcpu, ram, instance_count, vcpu_capacity, vgpu };
 
@@ -27,7 +35,7 @@ struct Weigher {
   bool operator==(const Weigher&) const = default;
 };
 
-// Sizes count rows of the trace.
+// Its horizon and its window count rows of the trace.
 struct TaskStopper {
   bool forecast = true;
   std::int64_t forecast_rows = 24;
@@ -49,15 +57,21 @@ struct TimeShift {
 
 inline constexpr std::int64_t unlimited_subset = INT64_MAX;
 
-// Every prefab, `filter` and `timeshift` policy. A memorizing one skips, and weighs by fewest tasks.
+// Stands for every prefab, `filter` and `timeshift` policy. A memorizing policy is one that `skips`, and that weighs
+// hosts by fewest tasks.
 struct FilterPolicy {
   std::vector<Filter> filters;
   std::vector<Weigher> weighers;
   std::int64_t subset_size = 1;
   bool skips = false;
   std::optional<TimeShift> time_shift;
-  // Without it, as in OpenDC2, a task under NoDelay may get a host without a GPU, and its GPU work is then lost.
+  // If this is false then, as in OpenDC2, a task under NoDelay may get a host without a GPU, and its GPU work is lost.
   bool gpu_tasks_need_gpu = false;
+
+  [[nodiscard]] PolicyReads reads() const {
+    return {.seed = subset_size > 1,
+            .trace = time_shift.transform([](const TimeShift& shift) { return shift.signal; })};
+  }
   bool operator==(const FilterPolicy&) const = default;
 };
 
@@ -66,6 +80,8 @@ enum class Backfill { none, easy, conservative };
 struct BatchPolicy {
   Backfill backfill = Backfill::easy;
   bool exclusive = false;
+
+  [[nodiscard]] static PolicyReads reads() { return {}; }
   bool operator==(const BatchPolicy&) const = default;
 };
 

@@ -1,6 +1,9 @@
 #include "model/schedule_input.hpp"
 
 #include <algorithm>
+#include <boost/pfr/core.hpp>
+#include <functional>
+#include <ranges>
 
 #include "base/random.hpp"
 #include "base/units.hpp"
@@ -8,9 +11,7 @@
 namespace rackcast {
 namespace {
 
-bool draws_from_seed(const Scenario& scenario) {
-  const auto* filtering = std::get_if<FilterPolicy>(&scenario.policy);
-  if (filtering != nullptr && filtering->subset_size > 1) return true;
+bool outages_draw_from_seed(const Scenario& scenario) {
   if (const auto* traced = std::get_if<TracedFailures>(&scenario.failures)) {
     const std::size_t hosts = scenario.topology->host_count();
     if (outages_round_to_no_host(scenario.failures, hosts)) return true;
@@ -34,49 +35,31 @@ std::vector<SharedSeries> signals_of(const Topology& topology, Signal signal) {
   return signals;
 }
 
-class Hasher {
- public:
-  template <class... Values>
-  void add(const Values&... values) {
-    ((state_ = SplitMix64(state_ ^ std::hash<Values>{}(values))()), ...);
-  }
-  [[nodiscard]] std::size_t value() const { return state_; }
-
- private:
-  std::uint64_t state_ = 0;
-};
-
-void hash_policy(Hasher& hasher, const FilterPolicy& policy) {
-  for (const Filter& filter : policy.filters) hasher.add(filter.kind, filter.allocation_ratio, filter.limit);
-  for (const Weigher& weigher : policy.weighers) hasher.add(weigher.kind, weigher.multiplier);
-  hasher.add(policy.subset_size);
-  if (const auto& shift = policy.time_shift) {
-    hasher.add(shift->forecast_rows, shift->short_threshold, shift->long_threshold, shift->window_rows);
-    if (shift->stopper) hasher.add(shift->stopper->forecast_threshold, shift->stopper->forecast_rows);
+// Mixes every field of `value` into `hash`, however deeply it is nested, so that a new setting needs no line here.
+template <class Value>
+void mix_fields(std::size_t& hash, const Value& value) {
+  const auto mix = [&](const auto& part) { mix_fields(hash, part); };
+  if constexpr (requires { std::hash<Value>{}(value); }) {
+    hash = SplitMix64(hash ^ std::hash<Value>{}(value))();
+  } else if constexpr (std::is_same_v<Value, Millis>) {
+    mix(value.count());
+  } else if constexpr (requires { value.has_value(); }) {
+    if (value.has_value()) mix(*value);
+  } else if constexpr (requires { value.valueless_by_exception(); }) {
+    std::visit(mix, value);
+  } else if constexpr (std::ranges::range<Value>) {
+    std::ranges::for_each(value, mix);
+  } else {
+    boost::pfr::for_each_field(value, mix);
   }
 }
 
 }  // namespace
 
 std::size_t ScheduleInput::hash() const {
-  Hasher hasher;
-  hasher.add(tasks, scaling, policy.index(), failures.index(), max_failures, seed, time_zero.count());
-  for (const Group& group : groups) {
-    const Hardware& hardware = group.hardware;
-    hasher.add(group.hosts.count, hardware.cpu.cores(), hardware.cpu.core_speed_mhz, hardware.memory_mib,
-               hardware.gpu.cores());
-    if (hardware.sleep) hasher.add(hardware.sleep->idle.count(), hardware.sleep->boot.count());
-  }
-  for (const SharedSeries& signal : signals) hasher.add(signal);
-  if (const auto* filtering = std::get_if<FilterPolicy>(&policy)) hash_policy(hasher, *filtering);
-  if (const auto* traced = std::get_if<TracedFailures>(&failures)) hasher.add(traced->rows, traced->start_point);
-  if (const auto* sampled = std::get_if<SampledFailures>(&failures)) {
-    for (const Sampler& sampler : {sampled->wait_hours, sampled->length_hours, sampled->intensity}) {
-      hasher.add(sampler.first, sampler.second);
-    }
-  }
-  if (checkpoints) hasher.add(checkpoints->interval.count(), checkpoints->duration.count());
-  return hasher.value();
+  std::size_t mixed = 0;
+  mix_fields(mixed, *this);
+  return mixed;
 }
 
 ScheduleInput schedule_input_of(const Scenario& scenario) {
@@ -87,14 +70,13 @@ ScheduleInput schedule_input_of(const Scenario& scenario) {
                       .failures = scenario.failures,
                       .checkpoints = scenario.checkpoints};
   if (!std::holds_alternative<std::monostate>(scenario.failures)) input.max_failures = scenario.max_failures;
-  if (draws_from_seed(scenario)) input.seed = scenario.seed;
+  if (outages_draw_from_seed(scenario)) input.outage_seed = scenario.seed;
   for (const HostGroup& group : scenario.topology->groups) {
     input.groups.push_back({group.hosts, group.cluster, group.hardware});
   }
-  if (const TimeShift* shift = time_shift_of(scenario.policy)) {
-    input.signals = signals_of(*scenario.topology, shift->signal);
-    input.time_zero = scenario.workload.time_zero;
-  }
+  const PolicyReads reads = std::visit([](const auto& policy) { return policy.reads(); }, scenario.policy);
+  if (reads.seed) input.policy_seed.set(scenario.seed);
+  if (reads.trace) input.policy_traces.set({signals_of(*scenario.topology, *reads.trace), scenario.workload.time_zero});
   return input;
 }
 

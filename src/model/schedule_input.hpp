@@ -4,12 +4,30 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string>
+#include <utility>
 #include <vector>
 
+#include "base/error.hpp"
 #include "model/scenario.hpp"
 
 namespace rackcast {
+
+// An input that a policy gets only if its `reads()` declares it. Reading any other one stops the run, since it would
+// otherwise let runs that differ in that input share a schedule.
+template <class Value>
+class Declared {
+ public:
+  void set(Value value) { value_ = std::move(value); }
+  [[nodiscard]] bool has_value() const { return value_.has_value(); }
+  [[nodiscard]] const Value& operator*() const {
+    if (!value_) fail_invariant("a policy declares what it reads", std::source_location::current());
+    return *value_;
+  }
+  bool operator==(const Declared&) const = default;
+
+ private:
+  std::optional<Value> value_;
+};
 
 // All that the engine reads of a scenario. Runs whose inputs are equal share one schedule.
 struct ScheduleInput {
@@ -19,21 +37,25 @@ struct ScheduleInput {
     Hardware hardware;
     bool operator==(const Group&) const = default;
   };
+  struct Traces {
+    std::vector<SharedSeries> of_site;  // All are null if no site has a trace.
+    Millis time_zero{0};
+    bool operator==(const Traces&) const = default;
+  };
 
   std::shared_ptr<const TaskSet> tasks;
   Scaling scaling = Scaling::no_delay;
-  std::vector<Group> groups;  // One for each of the topology's.
+  std::vector<Group> groups;  // One for each group of the topology.
   std::vector<Cluster> clusters;
   AllocationPolicy policy;
   FailureModel failures;
   std::optional<CheckpointModel> checkpoints;
   std::int64_t max_failures = 0;
-  std::int64_t seed = 0;  // 0 if nothing is drawn from it.
+  std::optional<std::int64_t> outage_seed;  // Unset if the outages owe nothing to chance.
+  Declared<std::int64_t> policy_seed;
+  Declared<Traces> policy_traces;
 
-  // Only under time-shifting: the trace that steers each site, all null if none has one.
-  std::vector<SharedSeries> signals;
-  Millis time_zero{0};
-
+  [[nodiscard]] bool depends_on_seed() const { return outage_seed || policy_seed.has_value(); }
   [[nodiscard]] std::size_t host_count() const { return groups.empty() ? 0 : groups.back().hosts.end(); }
   // Equal inputs have equal hashes, within one process.
   [[nodiscard]] std::size_t hash() const;

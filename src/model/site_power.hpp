@@ -7,34 +7,47 @@
 #include "base/time.hpp"
 #include "base/units.hpp"
 
+// The power of a site is a step function with millions of steps, but later stages ask for it at few times. Those times
+// are the *breakpoints*: time zero, the end, the samples, the quarter hours, a quarter hour before the end, and the
+// rows of traces. Two running sums give the exact power and energy at each of them, so the steps are never stored.
+//
+// Let the power start at P₀ and change by ΔPᵢ at the times tᵢ before t. Each change lasts from tᵢ until t, so
+//
+//     E(t) = P₀·t + Σ ΔPᵢ·(t − tᵢ) = (P₀ + Σ ΔPᵢ)·t − Σ ΔPᵢ·tᵢ = P·t − Σ ΔPᵢ·tᵢ,
+//
+// where P is the power just before t. The last sum is the *energy offset*. Both P and the offset are sums of integers,
+// so hosts can add their changes in any order and on any thread, and give the same bits.
+//
+// For example, a site draws 100 W, 150 W from 10 s on, and 120 W from 30 s on. At 60 s, P is 120 W and the offset is
+// 50·10 − 30·30 = −400 J. The energy is 120·60 + 400 = 7,600 J, which is 100·10 + 150·20 + 120·30.
+
 namespace rackcast {
 
 struct PowerStep {
   Millis time;
-  Nanowatts power;  // From then on.
+  Nanowatts power;  // The power from that time on.
 };
 
-// The power of a site's hosts together. It is known exactly at *cuts*: time zero, the end, samples, quarter
-// hours, a quarter hour before the end, and the rows of traces. Only cuts that follow a change of power are stored.
+// The power of a site's hosts together. Only the breakpoints that follow a change of power have a point.
 struct SitePower {
   struct PowerPoint {
     Millis time;
-    Nanowatts power;    // Just before `time`.
-    Picojoules moment;  // The sum of change × time over all changes before `time`.
+    Nanowatts power;           // Just before `time`.
+    Picojoules energy_offset;  // The sum of change × time over all changes before `time`.
   };
 
-  std::vector<PowerPoint> knots;  // The first is at time zero.
-  double ceiling_w = 0;           // The power is never higher.
-  // Every change in [from, to), after a step at `from`. It replays that span again, so it is slow.
+  std::vector<PowerPoint> points;  // The first is at time zero.
+  double ceiling_w = 0;            // The power is never higher.
+  // Lists every change in [from, to), after a step at `from`. It replays that span again, so it is slow.
   std::function<std::vector<PowerStep>(Millis from, Millis to)> steps;
 
-  [[nodiscard]] const PowerPoint& knot_at(Millis cut) const {
-    return *(std::ranges::upper_bound(knots, cut, {}, &PowerPoint::time) - 1);
+  [[nodiscard]] const PowerPoint& point_at(Millis breakpoint) const {
+    return *(std::ranges::upper_bound(points, breakpoint, {}, &PowerPoint::time) - 1);
   }
-  [[nodiscard]] Nanowatts power_before(Millis cut) const { return knot_at(cut).power; }
-  [[nodiscard]] Picojoules energy_until(Millis cut) const {
-    const PowerPoint& knot = knot_at(cut);
-    return (knot.power * cut.count()) - knot.moment;
+  [[nodiscard]] Nanowatts power_before(Millis breakpoint) const { return point_at(breakpoint).power; }
+  [[nodiscard]] Picojoules energy_until(Millis breakpoint) const {
+    const PowerPoint& point = point_at(breakpoint);
+    return (point.power * breakpoint.count()) - point.energy_offset;
   }
 };
 

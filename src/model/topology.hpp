@@ -35,7 +35,7 @@ struct DevicePool {
   double core_speed_mhz = 0;
   Distribution distribution = Distribution::max_min_fairness;
   double share_ratio = 1;
-  Millis turn = one_second;  // Under best effort.
+  Millis time_slice = one_second;  // Under best effort.
   Overhead overhead = Overhead::none;
   double overhead_share = 0;  // Under constant overhead.
 

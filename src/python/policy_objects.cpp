@@ -79,7 +79,7 @@ nb::object tasks_of(const SharedRun& run, const std::vector<TaskId>& ids) {
   return tuple_of(ids, [&](TaskId id) -> nb::handle {
     const BatchState& state = queue_of(run).state();
     nb::object& object = run->tasks[index_of(id)];
-    if (!object.is_valid()) object = nb::cast(TaskObject{run, id, state.describe(id).turn.ready});
+    if (!object.is_valid()) object = nb::cast(TaskObject{run, id, state.describe(id).key.ready});
     return object;
   });
 }

@@ -16,7 +16,7 @@ class AttemptsByHost {
   [[nodiscard]] std::size_t visit_count() const { return visits_.size(); }
   // Visits are numbered through all hosts.
   [[nodiscard]] std::size_t first_visit(HostId host) const { return visit_offsets_[index_of(host)]; }
-  // In order of placement.
+  // The attempts on the host, in order of placement.
   [[nodiscard]] std::span<const AttemptId> visits(HostId host) const { return part(visits_, visit_offsets_, host); }
   [[nodiscard]] std::span<const HostChange> changes(HostId host) const { return part(changes_, change_offsets_, host); }
   [[nodiscard]] bool is_untouched(HostId host) const { return visits(host).empty() && changes(host).empty(); }

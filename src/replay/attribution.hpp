@@ -31,14 +31,14 @@ struct Shares {
 // A task that holds a reservation on a host.
 struct TaskOnHost {
   std::size_t visit;
-  Millis starts_at;  // `never` once it has.
+  Millis starts_at;  // `never` once the task has started.
   Millis ends_at;
   std::int32_t cores;
   bool fails = false;  // These two say how its stay ends.
   bool is_terminated = false;
 };
 
-// Divides the energy of one host among its guests, each time they change.
+// Divides the energy of one host among the tasks on it, each time that a task comes or goes.
 class Attribution {
  public:
   Attribution(Shares& shares, const Site& site, const HostGroup& group, Millis time_zero)
@@ -46,8 +46,8 @@ class Attribution {
 
   // Must be called wherever a row of the site's traces begins. `energy` is the host's since time zero.
   void weigh(Millis now, Picojoules energy);
-  // Gives all since the last call to the guests that were there.
-  void settle(Millis now, Picojoules energy, std::span<const TaskOnHost> guests);
+  // Divides all energy since the last call among the tasks that were on the host, by their cores.
+  void settle(Millis now, Picojoules energy, std::span<const TaskOnHost> tasks);
 
  private:
   Shares* shares_;

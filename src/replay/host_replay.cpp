@@ -5,7 +5,7 @@
 
 #include "hosts/power_curve.hpp"
 #include "hosts/sharing.hpp"
-#include "hosts/user_scans.hpp"
+#include "hosts/task_scans.hpp"
 
 namespace rackcast {
 namespace {
@@ -27,9 +27,9 @@ double gpu_work_mhz_ms(Playback playback, Millis now, Millis end) {
   return meter.missed_until(end);
 }
 
-void count_loss(HostLosses& losses, const TaskOnHost& guest) {
-  losses.failed += guest.fails ? 1 : 0;
-  losses.terminated += guest.is_terminated ? 1 : 0;
+void count_loss(HostLosses& losses, const TaskOnHost& on_host) {
+  losses.failed += on_host.fails ? 1 : 0;
+  losses.terminated += on_host.is_terminated ? 1 : 0;
 }
 
 }  // namespace
@@ -42,38 +42,38 @@ HostReplay::HostReplay(const Setting& setting, HostId host, const HostGroup& gro
     : setting_(&setting),
       group_(&group),
       host_(host),
-      visits_(setting.rosters.visits(host)),
-      coming_changes_(setting.rosters.changes(host)),
-      next_roster_change_(from),
+      visits_(setting.attempts_by_host.visits(host)),
+      coming_changes_(setting.attempts_by_host.changes(host)),
+      next_occupancy_change_(from),
       gpus_(static_cast<std::size_t>(group.hardware.gpu.devices), {.power_w = device_power_w(group.power.gpu, 0)}),
       gpus_power_w_(idle_gpus_power_w(group)),
       power_nw_(idle_power_nw(group)),
       attribution_(setting.visit_shares, setting.topology.sites[setting.topology.clusters[group.cluster].site], group,
                    setting.time_zero) {}
 
-void HostReplay::play(Millis until, PowerChanges& ledger) {
+void HostReplay::play(Millis until, PowerChanges& power_changes) {
   while (true) {
-    if (users_.size() == 1 && (gpus_.empty() || !users_[0].playback.uses_gpu())) {
-      play_alone(earliest(until, next_roster_change_), ledger);
+    if (running_.size() == 1 && (gpus_.empty() || !running_[0].playback.uses_gpu())) {
+      play_alone(earliest(until, next_occupancy_change_), power_changes);
     }
-    const Millis now = earliest(next_roster_change_, next_demand_change_);
+    const Millis now = earliest(next_occupancy_change_, next_demand_change_);
     if (now >= until) return;
-    if (now == next_roster_change_) change_roster(now);
-    set_rates(now, ledger);
+    if (now == next_occupancy_change_) change_occupancy(now);
+    set_rates(now, power_changes);
   }
 }
 
-// A task that has the CPU to itself gets what it may request, so its fragments are loops over an array.
-// They work on copies, which can stay in registers.
-void HostReplay::play_alone(Millis until, PowerChanges& ledger) {
+// A task that has the CPU to itself gets what it may request, so its fragments are played by loops over an array. The
+// loops work on copies of the meters, which can stay in registers.
+void HostReplay::play_alone(Millis until, PowerChanges& power_changes) {
   if (next_changes_[0] >= until) return;
-  User& user = users_[0];
+  RunningTask& running = running_[0];
   const double capacity_mhz = group_->hardware.cpu.device_mhz();
   const double most_mhz = std::min(capacity_mhz, request_cap_mhz(group_->hardware.cpu, 1));
   const bool follows_task = setting_->follows_tasks;
-  auto [fragment, origin, last_position] = user.playback.stretch(until);
+  auto [fragment, origin, last_position] = running.playback.stretch(until);
   Meter cpu = cpu_;
-  Meter task_cpu = follows_task ? users_cpu_.get(0) : Meter{};
+  Meter task_cpu = follows_task ? running_cpu_.get(0) : Meter{};
   std::array<double, 128> block;
   while (fragment->end < last_position) {
     std::size_t count = 0;
@@ -86,34 +86,34 @@ void HostReplay::play_alone(Millis until, PowerChanges& ledger) {
       block[count] = usage_mhz;
     }
     usages_to_powers(group_->power.cpu, capacity_mhz, std::span(block).first(count));
-    book_cpu_powers(std::span(block).first(count), fragment, origin, ledger);
+    book_cpu_powers(std::span(block).first(count), fragment, origin, power_changes);
     fragment += count;
   }
   cpu_ = cpu;
-  if (follows_task) users_cpu_.put(0, task_cpu);
-  user.playback.skip_to(fragment);
-  cpu_demands_mhz_[0] = user.playback.demand().cpu_mhz;
-  next_demand_change_ = next_changes_[0] = user.playback.next_change();
+  if (follows_task) running_cpu_.put(0, task_cpu);
+  running.playback.skip_to(fragment);
+  cpu_demands_mhz_[0] = running.playback.demand().cpu_mhz;
+  next_demand_change_ = next_changes_[0] = running.playback.next_change();
 }
 
-inline void HostReplay::book(std::int64_t power_nw, Picojoules moment, PowerChanges& ledger) {
-  moment_ += moment;
-  ledger.add(power_nw - std::exchange(power_nw_, power_nw), moment);
+inline void HostReplay::book(std::int64_t power_nw, Picojoules energy_offset, PowerChanges& power_changes) {
+  energy_offset_ += energy_offset;
+  power_changes.add(power_nw - std::exchange(power_nw_, power_nw), energy_offset);
 }
 
-// Each begins where the fragment of the same index ends.
+// Each of the powers begins where the fragment of the same index ends.
 inline void HostReplay::book_cpu_powers(std::span<const double> powers_w, const Fragment* fragments, Millis origin,
-                                        PowerChanges& ledger) {
+                                        PowerChanges& power_changes) {
   const double gpus_power_w = gpus_power_w_;
   for (std::size_t index = 0; index < powers_w.size();) {
-    const Millis last_in_cut = ledger.move_to(origin + fragments[index].end) - origin;
+    const Millis next_breakpoint = power_changes.move_to(origin + fragments[index].end) - origin;
     std::int64_t power_nw = power_nw_;
-    Picojoules moment = 0;
-    for (; index < powers_w.size() && fragments[index].end < last_in_cut; ++index) {
+    Picojoules energy_offset = 0;
+    for (; index < powers_w.size() && fragments[index].end < next_breakpoint; ++index) {
       const std::int64_t next_nw = to_nanowatts(powers_w[index] + gpus_power_w);
-      moment += Int128{next_nw - std::exchange(power_nw, next_nw)} * (origin + fragments[index].end).count();
+      energy_offset += Int128{next_nw - std::exchange(power_nw, next_nw)} * (origin + fragments[index].end).count();
     }
-    book(power_nw, moment, ledger);
+    book(power_nw, energy_offset, power_changes);
   }
 }
 
@@ -131,36 +131,36 @@ void HostReplay::prefetch_visits() const {
   __builtin_prefetch(schedule.task(schedule.attempt(coming[1]).task).profile.fragments.data());
 }
 
-void HostReplay::change_roster(Millis now) {
+void HostReplay::change_occupancy(Millis now) {
   const Schedule& schedule = setting_->schedule;
-  attribution_.settle(now, energy_until(now), guests_);
+  attribution_.settle(now, energy_until(now), tasks_on_host_);
   for (; !coming_changes_.empty() && coming_changes_[0].time <= now; coming_changes_ = coming_changes_.subspan(1)) {
     change_mode(coming_changes_[0]);
   }
-  next_roster_change_ = coming_changes_.empty() ? never : coming_changes_[0].time;
+  next_occupancy_change_ = coming_changes_.empty() ? never : coming_changes_[0].time;
 
-  std::erase_if(guests_, [&](const TaskOnHost& guest) {
-    if (guest.ends_at <= now) leave(guest, now);
-    return guest.ends_at <= now;
+  std::erase_if(tasks_on_host_, [&](const TaskOnHost& on_host) {
+    if (on_host.ends_at <= now) leave(on_host, now);
+    return on_host.ends_at <= now;
   });
   for (; visits_begun_ < visits_.size(); ++visits_begun_) {
     const Attempt& attempt = schedule.attempt(visits_[visits_begun_]);
     if (attempt.placed > now) {
-      next_roster_change_ = earliest(next_roster_change_, attempt.placed);
+      next_occupancy_change_ = earliest(next_occupancy_change_, attempt.placed);
       break;
     }
     if (attempt.ended <= now) continue;
     prefetch_visits();
-    guests_.push_back({.visit = setting_->rosters.first_visit(host_) + visits_begun_,
-                       .starts_at = attempt.started,
-                       .ends_at = attempt.ended,
-                       .cores = schedule.task(attempt.task).cpu_count,
-                       .fails = attempt.outcome == Outcome::failed,
-                       .is_terminated = Schedule::terminates_task(attempt)});
+    tasks_on_host_.push_back({.visit = setting_->attempts_by_host.first_visit(host_) + visits_begun_,
+                              .starts_at = attempt.started,
+                              .ends_at = attempt.ended,
+                              .cores = schedule.task(attempt.task).cpu_count,
+                              .fails = attempt.outcome == Outcome::failed,
+                              .is_terminated = Schedule::terminates_task(attempt)});
   }
-  for (TaskOnHost& guest : guests_) {
-    if (guest.starts_at <= now) start(guest, now);
-    next_roster_change_ = earliest(next_roster_change_, guest.starts_at, guest.ends_at);
+  for (TaskOnHost& on_host : tasks_on_host_) {
+    if (on_host.starts_at <= now) start(on_host, now);
+    next_occupancy_change_ = earliest(next_occupancy_change_, on_host.starts_at, on_host.ends_at);
   }
 }
 
@@ -171,56 +171,57 @@ void HostReplay::change_mode(const HostChange& change) {
   if (mode_ == HostMode::on) booted_ = change.time;
 }
 
-void HostReplay::start(TaskOnHost& guest, Millis now) {
-  const Attempt& attempt = setting_->schedule.attempt(visits_[guest.visit - setting_->rosters.first_visit(host_)]);
-  const auto place = std::ranges::upper_bound(users_, guest.visit, {}, &User::visit) - users_.begin();
+void HostReplay::start(TaskOnHost& on_host, Millis now) {
+  const Attempt& attempt =
+      setting_->schedule.attempt(visits_[on_host.visit - setting_->attempts_by_host.first_visit(host_)]);
+  const auto place = std::ranges::upper_bound(running_, on_host.visit, {}, &RunningTask::visit) - running_.begin();
   const Playback& playback =
-      users_.emplace(users_.begin() + place, setting_->schedule.plan_of(attempt), guest.visit, attempt.task, now)
+      running_.emplace(running_.begin() + place, setting_->schedule.plan_of(attempt), on_host.visit, attempt.task, now)
           ->playback;
   next_changes_.insert(next_changes_.begin() + place, playback.next_change());
   cpu_demands_mhz_.insert(cpu_demands_mhz_.begin() + place, playback.demand().cpu_mhz);
-  if (setting_->follows_tasks) users_cpu_.insert(static_cast<std::size_t>(place));
+  if (setting_->follows_tasks) running_cpu_.insert(static_cast<std::size_t>(place));
   if (playback.uses_gpu() && gpus_.empty() && setting_->totals_work) {
     homeless_gpu_mhz_ms_ += gpu_work_mhz_ms(playback, now, attempt.ended);
   }
-  guest.starts_at = never;
+  on_host.starts_at = never;
 }
 
-void HostReplay::leave(const TaskOnHost& guest, Millis now) {
-  count_loss(losses_since_sample_, guest);
-  const auto user = std::ranges::lower_bound(users_, guest.visit, {}, &User::visit);
-  if (user == users_.end() || user->visit != guest.visit) return;
-  const auto place = user - users_.begin();
+void HostReplay::leave(const TaskOnHost& on_host, Millis now) {
+  count_loss(losses_since_sample_, on_host);
+  const auto running = std::ranges::lower_bound(running_, on_host.visit, {}, &RunningTask::visit);
+  if (running == running_.end() || running->visit != on_host.visit) return;
+  const auto place = running - running_.begin();
   if (setting_->follows_tasks) {
     report(static_cast<std::size_t>(place), now, false, departed_);
-    users_cpu_.erase(static_cast<std::size_t>(place));
+    running_cpu_.erase(static_cast<std::size_t>(place));
   }
   next_changes_.erase(next_changes_.begin() + place);
   cpu_demands_mhz_.erase(cpu_demands_mhz_.begin() + place);
-  users_.erase(user);
+  running_.erase(running);
 }
 
-// Returns when the next one changes.
-Millis HostReplay::advance_users(Millis now) {
-  for_each_due(next_changes_, now, [&](std::size_t user) {
-    Playback& playback = users_[user].playback;
+// Moves on the tasks whose demand changes now. Returns when the next demand changes.
+Millis HostReplay::advance_tasks(Millis now) {
+  for_each_due(next_changes_, now, [&](std::size_t slot) {
+    Playback& playback = running_[slot].playback;
     playback.advance(now);
-    next_changes_[user] = playback.next_change();
-    cpu_demands_mhz_[user] = playback.demand().cpu_mhz;
+    next_changes_[slot] = playback.next_change();
+    cpu_demands_mhz_[slot] = playback.demand().cpu_mhz;
   });
   return earliest_in(next_changes_);
 }
 
-void HostReplay::set_rates(Millis now, PowerChanges& ledger) {
+void HostReplay::set_rates(Millis now, PowerChanges& power_changes) {
   const DevicePool& pool = group_->hardware.cpu;
-  next_demand_change_ = advance_users(now);
+  next_demand_change_ = advance_tasks(now);
   const PoolLoad load = load_of(pool, cpu_demands_mhz_);
   cpu_.set(now, load.demand_mhz, load.busy_mhz);
   if (setting_->follows_tasks) {
-    supplies_mhz_.resize(users_.size());
+    supplies_mhz_.resize(running_.size());
     divide(pool, cpu_demands_mhz_, load, now, supplies_mhz_);
-    users_cpu_.set(now, cpu_demands_mhz_, supplies_mhz_);
-    next_demand_change_ = earliest(next_demand_change_, next_turn(pool, load, users_.size(), now));
+    running_cpu_.set(now, cpu_demands_mhz_, supplies_mhz_);
+    next_demand_change_ = earliest(next_demand_change_, next_slice(pool, load, running_.size(), now));
   }
   if (!gpus_.empty()) next_demand_change_ = earliest(next_demand_change_, set_gpu_rates(now));
 
@@ -231,16 +232,16 @@ void HostReplay::set_rates(Millis now, PowerChanges& ledger) {
   }
   const std::int64_t power_nw = to_nanowatts(power_w);
   if (power_nw == power_nw_) return;
-  ledger.move_to(now);
-  book(power_nw, Int128{power_nw - power_nw_} * now.count(), ledger);
+  power_changes.move_to(now);
+  book(power_nw, Int128{power_nw - power_nw_} * now.count(), power_changes);
 }
 
-// Returns the next turn of the GPUs' users, if their supplies are followed.
+// Returns when the GPUs' next time slice begins, or `never` if the tasks' supplies are not followed.
 Millis HostReplay::set_gpu_rates(Millis now) {
   const DevicePool& pool = group_->hardware.gpu;
   gpu_demands_mhz_.clear();
-  for (const User& user : users_) {
-    if (user.playback.uses_gpu()) gpu_demands_mhz_.push_back(user.playback.demand().gpu_mhz);
+  for (const RunningTask& running : running_) {
+    if (running.playback.uses_gpu()) gpu_demands_mhz_.push_back(running.playback.demand().gpu_mhz);
   }
   const PoolLoad load = load_of(pool, gpu_demands_mhz_);
   gpus_power_w_ = 0;
@@ -255,31 +256,31 @@ Millis HostReplay::set_gpu_rates(Millis now) {
   supplies_mhz_.resize(gpu_demands_mhz_.size());
   divide(pool, gpu_demands_mhz_, load, now, supplies_mhz_);
   std::size_t next = 0;
-  for (User& user : users_) {
-    if (!user.playback.uses_gpu()) continue;
-    user.gpu.set(now, gpu_demands_mhz_[next], supplies_mhz_[next]);
+  for (RunningTask& running : running_) {
+    if (!running.playback.uses_gpu()) continue;
+    running.gpu.set(now, gpu_demands_mhz_[next], supplies_mhz_[next]);
     ++next;
   }
-  return next_turn(pool, load, gpu_demands_mhz_.size(), now);
+  return next_slice(pool, load, gpu_demands_mhz_.size(), now);
 }
 
-void HostReplay::report(std::size_t user, Millis now, bool still_runs, std::vector<TaskUsage>& usages) {
+void HostReplay::report(std::size_t slot, Millis now, bool still_runs, std::vector<TaskUsage>& usages) {
   TaskUsage& usage = usages.emplace_back();
   usage.hardware = &group_->hardware;
-  usage.uptime = now - std::exchange(users_[user].reported_until, now);
-  usage.cpu = users_cpu_.read(user, now);
-  if (!gpus_.empty()) usage.gpu = users_[user].gpu.read(now);
-  usage.task = users_[user].task;
+  usage.uptime = now - std::exchange(running_[slot].reported_until, now);
+  usage.cpu = running_cpu_.read(slot, now);
+  if (!gpus_.empty()) usage.gpu = running_[slot].gpu.read(now);
+  usage.task = running_[slot].task;
   usage.still_runs = still_runs;
 }
 
 void HostReplay::report_tasks(Millis now, std::vector<TaskUsage>& usages) {
   usages.insert(usages.end(), departed_.begin(), departed_.end());
-  // Room for many is better used by the next host.
+  // A large list gives its memory back, so that the next host can use it.
   constexpr std::size_t most_kept = 64;
   departed_.clear();
   if (departed_.capacity() > most_kept) departed_.shrink_to_fit();
-  for (std::size_t user = 0; user < users_.size(); ++user) report(user, now, true, usages);
+  for (std::size_t slot = 0; slot < running_.size(); ++slot) report(slot, now, true, usages);
 }
 
 void HostReplay::add_work(Millis now, WorkTotals& totals) const {
@@ -304,15 +305,15 @@ void HostReplay::fill_row(const Sample& sample, HostRow& row, GpuRow* gpus) {
          .group = group_,
          .gpus = gpus,
          .host = host_,
-         .tasks = static_cast<std::int32_t>(guests_.size()),
+         .tasks = static_cast<std::int32_t>(tasks_on_host_.size()),
          .losses = std::exchange(losses_since_sample_, {})};
   for (std::size_t device = 0; device < gpus_.size(); ++device) {
     gpus[device] = {gpus_[device].meter.read(sample.time), gpus_[device].power_w};
   }
   if (!sample.is_last) return;
-  // Its rates are those from before the end, but its states are those after it.
+  // The last row has the rates from just before the end of the run, but the states from after it.
   row.tasks = 0;
-  for (const TaskOnHost& guest : guests_) count_loss(row.losses, guest);
+  for (const TaskOnHost& on_host : tasks_on_host_) count_loss(row.losses, on_host);
   for (const HostChange& change : coming_changes_) {
     if (change.mode == HostMode::on) row.booted = change.time;
   }

@@ -11,37 +11,49 @@
 #include "replay/power_changes.hpp"
 #include "replay/rows.hpp"
 
+// Once the schedule is known, a host needs nothing from any other host, so each is replayed alone. Two kinds of event
+// move it on. Its *occupancy* changes when a task is placed, starts or leaves, or the host changes its mode; the
+// schedule lists those times. Its demand changes when a running task reaches its next fragment or checkpoint. After
+// either, the replay shares the devices among the running tasks, sets its meters, and books the change of power in
+// `PowerChanges`. While one task runs alone there is nothing to share, and its fragments are played in a tight loop.
+//
+// For example, a host of 2,000 MHz draws 100 W when idle and 200 W at full load, on a linear curve. Task A asks for
+// 1,000 MHz from 0 s to 20 s, and task B for 1,500 MHz from 10 s to 30 s. The host draws 150 W, then 200 W while each
+// task gets 1,000 MHz, then 175 W, and from 30 s on 100 W. It books +50 W, +50 W, −25 W and −75 W at those four times.
+
 namespace rackcast {
 
 [[nodiscard]] std::int64_t idle_power_nw(const HostGroup& group);
 
-// Plays the fragments of one host, which needs nothing from any other.
+// Works out the load and the power of one host, in time order.
 class HostReplay {
  public:
   struct Setting {
     const Schedule& schedule;
-    const AttemptsByHost& rosters;
+    const AttemptsByHost& attempts_by_host;
     const Topology& topology;
     Millis time_zero;
     Shares& visit_shares;
     bool follows_tasks = false;  // Each task's supply is worked out only for the task table.
-    bool totals_work = false;    // Whether `add_work` will be asked.
+    bool totals_work = false;    // Whether `add_work` will be called.
   };
 
-  // It begins as an idle host, and takes up all that happened before `from` at that time.
+  // The host begins idle, and at `from` takes up all that happened before that time.
   HostReplay(const Setting& setting, HostId host, const HostGroup& group, Millis from = Millis{0});
 
   [[nodiscard]] HostId id() const { return host_; }
-  [[nodiscard]] bool rests_before(Millis time) const { return guests_.empty() && next_roster_change_ >= time; }
-
-  [[nodiscard]] Millis next_change() const { return earliest(next_roster_change_, next_demand_change_); }
-
-  // Plays all that happens before `until`.
-  void advance(Millis until, PowerChanges& ledger) {
-    if (next_change() < until) play(until, ledger);
+  [[nodiscard]] bool rests_before(Millis time) const {
+    return tasks_on_host_.empty() && next_occupancy_change_ >= time;
   }
 
-  // These follow an `advance` to their time.
+  [[nodiscard]] Millis next_change() const { return earliest(next_occupancy_change_, next_demand_change_); }
+
+  // Plays all that happens before `until`.
+  void advance(Millis until, PowerChanges& power_changes) {
+    if (next_change() < until) play(until, power_changes);
+  }
+
+  // Each of these readings must follow an `advance` to its time.
   void fill_row(const Sample& sample, HostRow& row, GpuRow* gpus);
   void report_tasks(Millis now, std::vector<TaskUsage>& usages);
   void weigh_footprint(Millis now) { attribution_.weigh(now, energy_until(now)); }
@@ -50,13 +62,13 @@ class HostReplay {
   [[nodiscard]] double cpu_usage_mhz() const { return cpu_.usage_mhz(); }
   [[nodiscard]] double gpus_power_w() const { return gpus_power_w_; }
   [[nodiscard]] std::int64_t power_nw() const { return power_nw_; }
-  // Neither off nor booting, so that its power models hold.
+  // Whether the host is neither off nor booting, so that its power models hold.
   [[nodiscard]] bool is_powered() const { return mode_ == HostMode::on || mode_ == HostMode::down; }
 
  private:
-  // A guest that has started.
-  struct User {
-    User(const Playback::Plan& plan, std::size_t of_visit, TaskId of_task, Millis now)
+  // A task on this host that has started.
+  struct RunningTask {
+    RunningTask(const Playback::Plan& plan, std::size_t of_visit, TaskId of_task, Millis now)
         : playback(plan, now), visit(of_visit), task(of_task), reported_until(now) {}
 
     Playback playback;
@@ -71,21 +83,21 @@ class HostReplay {
     double power_w = 0;
   };
 
-  void play(Millis until, PowerChanges& ledger);
-  void play_alone(Millis until, PowerChanges& ledger);
+  void play(Millis until, PowerChanges& power_changes);
+  void play_alone(Millis until, PowerChanges& power_changes);
   void prefetch_visits() const;
-  void change_roster(Millis now);
+  void change_occupancy(Millis now);
   void change_mode(const HostChange& change);
-  void start(TaskOnHost& guest, Millis now);
-  void leave(const TaskOnHost& guest, Millis now);
-  [[nodiscard]] Millis advance_users(Millis now);
-  void set_rates(Millis now, PowerChanges& ledger);
+  void start(TaskOnHost& on_host, Millis now);
+  void leave(const TaskOnHost& on_host, Millis now);
+  [[nodiscard]] Millis advance_tasks(Millis now);
+  void set_rates(Millis now, PowerChanges& power_changes);
   [[nodiscard]] Millis set_gpu_rates(Millis now);
-  void book(std::int64_t power_nw, Picojoules moment, PowerChanges& ledger);
+  void book(std::int64_t power_nw, Picojoules energy_offset, PowerChanges& power_changes);
   void book_cpu_powers(std::span<const double> powers_w, const Fragment* fragments, Millis origin,
-                       PowerChanges& ledger);
-  void report(std::size_t user, Millis now, bool still_runs, std::vector<TaskUsage>& usages);
-  [[nodiscard]] Picojoules energy_until(Millis now) const { return (Int128{power_nw_} * now.count()) - moment_; }
+                       PowerChanges& power_changes);
+  void report(std::size_t slot, Millis now, bool still_runs, std::vector<TaskUsage>& usages);
+  [[nodiscard]] Picojoules energy_until(Millis now) const { return (Int128{power_nw_} * now.count()) - energy_offset_; }
 
   const Setting* setting_;
   const HostGroup* group_;
@@ -93,14 +105,15 @@ class HostReplay {
   std::span<const AttemptId> visits_;
   std::size_t visits_begun_ = 0;
   std::span<const HostChange> coming_changes_;
-  Millis next_roster_change_;
+  Millis next_occupancy_change_;
   Millis next_demand_change_ = never;
 
-  std::vector<TaskOnHost> guests_;  // Both in start order.
-  std::vector<User> users_;
-  std::vector<Millis> next_changes_;  // Of each user, and apart from it, since they are scanned at every change.
+  std::vector<TaskOnHost> tasks_on_host_;  // This list and the next are in start order.
+  std::vector<RunningTask> running_;
+  // These three have an entry for each running task. They are columns, since every change scans them.
+  std::vector<Millis> next_changes_;
   std::vector<double> cpu_demands_mhz_;
-  Meters users_cpu_;
+  Meters running_cpu_;
   std::vector<TaskUsage> departed_;
   std::vector<double> gpu_demands_mhz_;
   std::vector<double> supplies_mhz_;
@@ -110,12 +123,12 @@ class HostReplay {
   double gpus_power_w_ = 0;
   double homeless_gpu_mhz_ms_ = 0;  // The GPU work of the tasks that have started here, if the host has no GPU.
   std::int64_t power_nw_;
-  Picojoules moment_ = 0;  // The sum of change × time over its changes of power.
+  Picojoules energy_offset_ = 0;  // The sum of change × time over the host's changes of power.
   Attribution attribution_;
 
   HostMode mode_ = HostMode::on;
   Millis mode_since_{0};
-  Millis downtime_{0};  // Before `mode_since_`.
+  Millis downtime_{0};  // The downtime before `mode_since_`.
   Millis booted_{0};
   Picojoules energy_at_sample_ = 0;
   Millis downtime_at_sample_{0};

@@ -41,8 +41,8 @@ class LoadSamples::Sampler {
   Sampler(LoadSamples& samples, const Schedule& schedule, const Topology& topology, std::span<const Millis> times)
       : samples_(samples),
         times_(times),
-        rosters_(schedule, topology.host_count()),
-        setting_{schedule, rosters_, topology, Millis{0}, unwanted_shares_},
+        attempts_by_host_(schedule, topology.host_count()),
+        setting_{schedule, attempts_by_host_, topology, Millis{0}, unwanted_shares_},
         changes_(times.size()) {}
 
   void add_site(const Site& site, const std::stop_token& stop) {
@@ -85,7 +85,7 @@ class LoadSamples::Sampler {
     Draw draw;
     double load = 0;
     for (std::size_t time = 0; time < times_.size(); time = first_time_after(host.next_change(), time + 1)) {
-      host.advance(times_[time], unwanted_ledger_);
+      host.advance(times_[time], unwanted_changes_);
       const Draw draw_before = std::exchange(draw, draw_of(host));
       changes_[time].add_change(draw_before, draw);
       const double load_before = std::exchange(load, host.cpu_usage_mhz() / group.hardware.cpu.device_mhz());
@@ -102,12 +102,12 @@ class LoadSamples::Sampler {
 
   LoadSamples& samples_;
   std::span<const Millis> times_;
-  AttemptsByHost rosters_;
+  AttemptsByHost attempts_by_host_;
   Shares unwanted_shares_;
   HostReplay::Setting setting_;
-  std::array<Millis, 1> only_cut_{never};
-  PowerChanges unwanted_ledger_{only_cut_};
-  std::vector<Draw> changes_;  // Of the current site, at each time.
+  std::array<Millis, 1> only_breakpoint_{never};
+  PowerChanges unwanted_changes_{only_breakpoint_};
+  std::vector<Draw> changes_;  // The changes of the current site's draw, at each time.
   LoadNumbering numbering_{samples_};
 };
 

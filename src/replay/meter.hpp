@@ -18,7 +18,8 @@ struct WorkTotals {
   double missed_mhz_ms = 0;
 };
 
-// Integrates demand and usage. It settles only when they change, so reading it changes no later bit.
+// Integrates demand and usage over time. It updates its sums only when a rate changes, so reading it alters no later
+// rounding.
 class Meter {
  public:
   [[nodiscard]] double demand_mhz() const { return demand_mhz_; }

@@ -11,7 +11,7 @@ namespace rackcast {
 // A list of meters that are all set at once. They are kept in columns, so that this is vector code.
 class Meters {
  public:
-  // A new one.
+  // Inserts a meter that has measured nothing yet.
   void insert(std::size_t index);
   void erase(std::size_t index);
 

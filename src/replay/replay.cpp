@@ -20,8 +20,8 @@ constexpr std::size_t most_rows_held_twice = 300'000;
 
 // Neighbouring hosts of one site and band, which one thread plays. Blocks depend on the topology alone.
 struct Block {
-  struct CutChange {
-    std::size_t cut;
+  struct BreakpointChange {
+    std::size_t breakpoint;
     PowerChanges::Entry entry;
   };
 
@@ -29,8 +29,8 @@ struct Block {
   std::size_t site = 0;
   std::size_t band = 0;
   std::vector<HostReplay> hosts;
-  std::vector<double> used_at_bin_ends;  // Since time zero.
-  std::vector<CutChange> power_changes;  // Of the current window.
+  std::vector<double> used_at_bin_ends;         // The CPU work since time zero.
+  std::vector<BreakpointChange> power_changes;  // Those of the current window.
 };
 
 // What the hosts saw at the samples of a window.
@@ -60,17 +60,17 @@ class Replayer {
         topology_(request.topology),
         pool_(pool),
         reporter_(reporter),
-        rosters_(std::make_shared<const AttemptsByHost>(schedule_, topology_.host_count())),
+        attempts_by_host_(std::make_shared<const AttemptsByHost>(schedule_, topology_.host_count())),
         setting_{.schedule = schedule_,
-                 .rosters = *rosters_,
+                 .attempts_by_host = *attempts_by_host_,
                  .topology = topology_,
                  .time_zero = request.time_zero,
                  .visit_shares = visit_shares_,
                  .follows_tasks = request.task_rows != nullptr,
                  .totals_work = true} {
     if (request.wants_task_energy || request.wants_task_footprints)
-      visit_shares_.energy_j.resize(rosters_->visit_count());
-    if (request.wants_task_footprints) visit_shares_.footprints.resize(rosters_->visit_count());
+      visit_shares_.energy_j.resize(attempts_by_host_->visit_count());
+    if (request.wants_task_footprints) visit_shares_.footprints.resize(attempts_by_host_->visit_count());
     if (request.task_rows) task_rows_.emplace(schedule_, request.task_rows, pool);
     result_.heat_map.bands = bands_of(topology_.host_count());
     if (request.bin_width < never) {
@@ -94,7 +94,7 @@ class Replayer {
         write_beside([] {});
         std::swap(seen_, to_write_);
       }
-      reporter_.progress(in_ms(window_.cuts.back()) / in_ms(schedule_.end + one_ms));
+      reporter_.progress(in_ms(window_.breakpoints.back()) / in_ms(schedule_.end + one_ms));
     }
     is_played_ = true;
     write_beside([&] { add_up_tasks(); });
@@ -104,18 +104,20 @@ class Replayer {
 
  private:
   [[nodiscard]] SitePower idle_site(const Site& site) const {
-    SitePower power{.knots = {{Millis{0}, 0, 0}}};
+    SitePower power{.points = {{Millis{0}, 0, 0}}};
     for (const HostGroup& group : groups_in(topology_, site.hosts)) {
-      power.knots[0].power += Nanowatts{idle_power_nw(group)} * group.hosts.count;
+      power.points[0].power += Nanowatts{idle_power_nw(group)} * group.hosts.count;
       power.ceiling_w += host_ceiling_w(group) * group.hosts.count;
     }
-    // In picojoules, with room for sums in 128 bits.
+    // Energy is held in picojoules, and its sums must fit in 128 bits.
     if (site.pue * power.ceiling_w * 1e9 * in_ms(schedule_.end + one_ms) > 1e36) {
       throw InputError(fmt("the hosts of {} could use more than 10^24 J; check their power models, their count and pue",
                            in_quotes(site.name)));
     }
-    power.steps = [&schedule = schedule_, rosters = rosters_, &topology = topology_, hosts = site.hosts](
-                      Millis from, Millis to) { return power_steps(schedule, *rosters, topology, hosts, from, to); };
+    power.steps = [&schedule = schedule_, attempts_by_host = attempts_by_host_, &topology = topology_,
+                   hosts = site.hosts](Millis from, Millis to) {
+      return power_steps(schedule, *attempts_by_host, topology, hosts, from, to);
+    };
     return power;
   }
 
@@ -135,7 +137,7 @@ class Replayer {
       block.used_at_bin_ends.resize(result_.heat_map.bins);
       for (std::uint32_t host = block.range.first; host < block.range.end(); ++host) {
         while (group->hosts.end() <= host) ++group;
-        if (request_.host_rows || !rosters_->is_untouched(HostId{host})) {
+        if (request_.host_rows || !attempts_by_host_->is_untouched(HostId{host})) {
           block.hosts.emplace_back(setting_, HostId{host}, *group);
         }
       }
@@ -146,11 +148,10 @@ class Replayer {
   template <class Step>
   void write_beside(const Step& step) {
     if (to_write_.samples.empty() && !is_played_) return step();
-    pool_.for_each(3, [&](std::size_t item) {
-      if (item == 0) write_task_rows();
-      if (item == 1) step();
-      if (item == 2 && request_.host_rows && !to_write_.samples.empty()) request_.host_rows(to_write_.host_rows);
-    });
+    const auto write_host_rows = [&] {
+      if (request_.host_rows && !to_write_.samples.empty()) request_.host_rows(to_write_.host_rows);
+    };
+    pool_.invoke([&] { write_task_rows(); }, step, write_host_rows);
     to_write_.samples.clear();
   }
 
@@ -166,7 +167,7 @@ class Replayer {
     seen_.gpu_rows.resize(seen_.host_rows.size() * most_gpus_);
     seen_.usages.resize(blocks_.size());
     pool_.for_each(blocks_.size(), [&](std::size_t block) { play_block(blocks_[block], seen_.usages[block]); });
-    add_knots();
+    add_points();
   }
 
   void play_block(Block& block, TaskRowBuilder::UsagesBySample& usages) {
@@ -174,29 +175,30 @@ class Replayer {
     block.power_changes.clear();
     usages.resize(task_rows_ ? window_.samples.size() : 0);
     for (std::vector<TaskUsage>& of_sample : usages) of_sample.clear();
-    const Millis window_end = window_.cuts.back();
+    const Millis window_end = window_.breakpoints.back();
     const auto rests = [&](const HostReplay& host) { return host.rests_before(window_end); };
     if (window_.stops.empty() && std::ranges::all_of(block.hosts, rests)) return;
 
     if (usages.size() == 1 && request_.sample_interval > schedule_.end) usages[0].reserve(visits_in(block));
-    PowerChanges ledger(window_.cuts);
+    PowerChanges power_changes(window_.breakpoints);
     for (HostReplay& host : block.hosts) {
-      ledger.rewind();
+      power_changes.rewind();
       for (const Stop& stop : window_.stops) {
-        host.advance(stop.time, ledger);
+        host.advance(stop.time, power_changes);
         look_at(host, stop, block, usages);
       }
-      host.advance(window_end, ledger);
+      host.advance(window_end, power_changes);
     }
-    for (std::size_t cut = 0; cut < window_.cuts.size(); ++cut) {
-      const PowerChanges::Entry& entry = ledger.entries()[cut];
-      if (entry.change != 0 || entry.moment != 0) block.power_changes.push_back({cut, entry});
+    for (std::size_t breakpoint = 0; breakpoint < window_.breakpoints.size(); ++breakpoint) {
+      const PowerChanges::Entry& entry = power_changes.entries()[breakpoint];
+      if (entry.change != 0 || entry.energy_offset != 0) block.power_changes.push_back({breakpoint, entry});
     }
   }
 
-  // Each is reported once if the run has only its last sample.
+  // If the run has only its last sample, each visit is reported exactly once.
   [[nodiscard]] std::size_t visits_in(const Block& block) const {
-    return rosters_->first_visit(HostId{block.range.end()}) - rosters_->first_visit(HostId{block.range.first});
+    return attempts_by_host_->first_visit(HostId{block.range.end()}) -
+           attempts_by_host_->first_visit(HostId{block.range.first});
   }
 
   void look_at(HostReplay& host, const Stop& stop, Block& block, TaskRowBuilder::UsagesBySample& usages) {
@@ -213,21 +215,21 @@ class Replayer {
     }
   }
 
-  void add_knots() {
+  void add_points() {
     std::vector<PowerChanges::Entry> sums;
     for (std::size_t index = 0; index < blocks_.size(); ++index) {
       const Block& block = blocks_[index];
-      if (!block.power_changes.empty()) sums.resize(window_.cuts.size());
-      for (const auto& [cut, entry] : block.power_changes) {
-        sums[cut].change += entry.change;
-        sums[cut].moment += entry.moment;
+      if (!block.power_changes.empty()) sums.resize(window_.breakpoints.size());
+      for (const auto& [breakpoint, entry] : block.power_changes) {
+        sums[breakpoint].change += entry.change;
+        sums[breakpoint].energy_offset += entry.energy_offset;
       }
       if (index + 1 < blocks_.size() && blocks_[index + 1].site == block.site) continue;
-      std::vector<SitePower::PowerPoint>& knots = result_.sites[block.site].knots;
-      for (std::size_t cut = 0; cut < sums.size(); ++cut) {
-        if (sums[cut].change == 0 && sums[cut].moment == 0) continue;
-        knots.push_back(
-            {window_.cuts[cut], knots.back().power + sums[cut].change, knots.back().moment + sums[cut].moment});
+      std::vector<SitePower::PowerPoint>& points = result_.sites[block.site].points;
+      for (std::size_t breakpoint = 0; breakpoint < sums.size(); ++breakpoint) {
+        if (sums[breakpoint].change == 0 && sums[breakpoint].energy_offset == 0) continue;
+        points.push_back({window_.breakpoints[breakpoint], points.back().power + sums[breakpoint].change,
+                          points.back().energy_offset + sums[breakpoint].energy_offset});
       }
       sums.clear();
     }
@@ -255,7 +257,7 @@ class Replayer {
     if (request_.wants_task_footprints) tasks.footprints.resize(schedule_.records.size());
     std::size_t visit = 0;
     for (std::size_t host = 0; host < topology_.host_count(); ++host) {
-      for (const AttemptId attempt : rosters_->visits(id_at<HostId>(host))) {
+      for (const AttemptId attempt : attempts_by_host_->visits(id_at<HostId>(host))) {
         const std::size_t task = index_of(schedule_.attempt(attempt).task);
         tasks.energy_j[task] += visit_shares_.energy_j[visit];
         if (request_.wants_task_footprints) tasks.footprints[task].add(visit_shares_.footprints[visit]);
@@ -270,7 +272,7 @@ class Replayer {
   const Topology& topology_;
   ThreadPool& pool_;
   const Reporter& reporter_;
-  std::shared_ptr<const AttemptsByHost> rosters_;
+  std::shared_ptr<const AttemptsByHost> attempts_by_host_;
   Shares visit_shares_;
   HostReplay::Setting setting_;
   std::size_t most_gpus_ = 0;

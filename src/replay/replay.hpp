@@ -16,15 +16,15 @@ struct ReplayRequest {
   const Schedule& schedule;
   const Topology& topology;
   Millis time_zero{0};
-  Millis sample_interval = never;    // Samples are cuts.
-  std::vector<SharedSeries> traces;  // Their rows are cuts. Footprints need those of the topology among them.
+  Millis sample_interval = never;    // Samples are breakpoints.
+  std::vector<SharedSeries> traces;  // Their rows are breakpoints. Footprints need those of the topology among them.
   RowSink<HostRow> host_rows;
   RowSink<TaskRow> task_rows;  // Not for a schedule that a TaskSource has added to.
   // Called once with `Replay::tasks`, beside the writing of the last rows.
   std::function<void(const Shares&)> on_task_shares;
   bool wants_task_energy = false;
   bool wants_task_footprints = false;
-  Millis bin_width = never;  // Of the heat map, if one is wanted. The ends of its bins are cuts.
+  Millis bin_width = never;  // The width of the heat map's bins, if one is wanted. Their ends are breakpoints.
 };
 
 // The CPU use of bands of neighbouring hosts, in bins of time. The last bin ends with the run.
@@ -43,7 +43,7 @@ struct Replay {
 };
 
 // Works out demand, usage and power from a schedule, a window of time at a time and hosts side by side.
-// No bit of the result depends on the threads, the samples or the other cuts.
+// No bit of the result depends on the threads, the samples or the other breakpoints.
 [[nodiscard]] Replay replay(const ReplayRequest& request, ThreadPool& pool, const Reporter& reporter);
 
 }  // namespace rackcast

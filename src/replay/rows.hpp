@@ -56,7 +56,7 @@ struct HostRow {
   Millis downtime;
   Millis booted;
   const HostGroup* group;
-  const GpuRow* gpus;  // One for each that the host has.
+  const GpuRow* gpus;  // One row for each GPU of the host.
   HostId host;
   std::int32_t tasks;
   HostLosses losses;  // Since the sample before.
@@ -74,7 +74,7 @@ struct TaskLoad {
 
 // What one host saw of one attempt between two samples.
 struct TaskUsage {
-  const TaskUsage* next;  // Of the same task and sample.
+  const TaskUsage* next;  // The next usage of the same task and sample.
   const Hardware* hardware;
   Millis uptime;
   Reading cpu;
@@ -109,7 +109,7 @@ struct TaskRow {
   TaskState state;
 };
 
-// Takes batches of rows in order. An empty one means that the rows are not wanted.
+// Takes batches of rows in order. An empty function means that the rows are not wanted.
 template <class Row>
 using RowSink = std::function<void(std::span<const Row>)>;
 

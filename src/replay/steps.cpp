@@ -12,17 +12,18 @@ std::span<const HostGroup> groups_in(const Topology& topology, HostRange hosts) 
   return {first_at(hosts.first), first_at(hosts.end())};
 }
 
-std::vector<PowerStep> power_steps(const Schedule& schedule, const AttemptsByHost& rosters, const Topology& topology,
-                                   HostRange hosts, Millis from, Millis to) {
+std::vector<PowerStep> power_steps(const Schedule& schedule, const AttemptsByHost& attempts_by_host,
+                                   const Topology& topology, HostRange hosts, Millis from, Millis to) {
   Shares unwanted;
-  const HostReplay::Setting setting{schedule, rosters, topology, Millis{0}, unwanted};
+  const HostReplay::Setting setting{schedule, attempts_by_host, topology, Millis{0}, unwanted};
   std::vector<PowerStep> changes;
-  PowerChanges ledger(changes);
+  PowerChanges power_changes(changes);
   std::vector<PowerStep> steps{{from, 0}};
   for (const HostGroup& group : groups_in(topology, hosts)) {
     steps[0].power += Nanowatts{idle_power_nw(group)} * group.hosts.count;
     for (std::uint32_t host = group.hosts.first; host < group.hosts.end(); ++host) {
-      if (!rosters.is_untouched(HostId{host})) HostReplay(setting, HostId{host}, group, from).advance(to, ledger);
+      if (!attempts_by_host.is_untouched(HostId{host}))
+        HostReplay(setting, HostId{host}, group, from).advance(to, power_changes);
     }
   }
   std::ranges::sort(changes, {}, &PowerStep::time);

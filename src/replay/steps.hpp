@@ -7,7 +7,7 @@
 namespace rackcast {
 
 // The exact power of some hosts together in [from, to): a step at `from`, and one for each change after it.
-[[nodiscard]] std::vector<PowerStep> power_steps(const Schedule& schedule, const AttemptsByHost& rosters,
+[[nodiscard]] std::vector<PowerStep> power_steps(const Schedule& schedule, const AttemptsByHost& attempts_by_host,
                                                  const Topology& topology, HostRange hosts, Millis from, Millis to);
 
 // The groups that make up a range of hosts, which splits none.

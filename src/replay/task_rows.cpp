@@ -121,7 +121,7 @@ void TaskRowBuilder::add_samples(std::span<const Sample> samples, std::span<Usag
   while (sample < samples.size()) {
     rows_.swap(full_batch_);
     rows_.clear();
-    pool_.for_each(2, [&](std::size_t item) { item == 0 ? sink_(full_batch_) : build(); });
+    pool_.invoke([&] { sink_(full_batch_); }, build);
   }
 }
 

@@ -16,7 +16,8 @@ class TaskRowBuilder {
 
   TaskRowBuilder(const Schedule& schedule, RowSink<TaskRow> sink, ThreadPool& pool);
 
-  // `usages` has those of each block of hosts, in host order. One batch is built while the sink has the one before.
+  // `usages` has an entry for each block of hosts, in host order. One batch is built while the sink takes the batch
+  // before.
   void add_samples(std::span<const Sample> samples, std::span<UsagesBySample> usages);
   void flush();
 
@@ -24,7 +25,7 @@ class TaskRowBuilder {
   // A task that is submitted, and has not had its last row.
   struct Followed {
     TaskId id;
-    AttemptId attempt;  // The first that has not been seen to end.
+    AttemptId attempt;  // The first attempt that has not been seen to end.
     Millis waits_since;
     TaskHistory history;
     bool is_running = false;
@@ -35,15 +36,15 @@ class TaskRowBuilder {
   // Goes on with a sample until the batch is full. True if the sample is done.
   bool fill_batch(const Sample& sample);
   void catch_up(Followed& task, Millis before) const;
-  // False if it was the task's last row.
+  // Adds the task's row for the sample. Returns false if that was its last row.
   bool add_row(Followed& task, const Sample& sample);
 
   const Schedule& schedule_;
   RowSink<TaskRow> sink_;
   ThreadPool& pool_;
   std::vector<Followed> followed_;  // In task order.
-  std::size_t visited_ = 0;         // Of those, in the current sample.
-  std::size_t kept_ = 0;            // Of the visited, for the next one.
+  std::size_t visited_ = 0;         // How many followed tasks the current sample has visited.
+  std::size_t kept_ = 0;            // How many of the visited tasks are kept for the next sample.
   std::size_t submitted_ = 0;
   std::vector<const TaskUsage*> first_usage_;  // By task.
   std::vector<TaskRow> rows_;

@@ -5,10 +5,10 @@
 namespace rackcast {
 namespace {
 
-constexpr std::size_t cuts_per_window = 2048;
+constexpr std::size_t breakpoints_per_window = 2048;
 
-// Few enough to stay in the cache. But a large fleet's own state does not, and is then better fetched once for
-// several samples.
+// A window has few enough rows to stay in the cache. The state of a large fleet does not fit there anyway, and is then
+// better fetched once for several samples.
 std::size_t rows_per_window(std::size_t hosts) { return std::clamp<std::size_t>(6 * hosts, 16'384, 131'072); }
 
 Millis next_multiple(Millis time, Millis step) { return step >= never ? never : round_down(time, step) + step; }
@@ -51,13 +51,13 @@ bool Windows::next(Window& window) {
   if (reached_ > end_) return false;
   window = {};
   const std::size_t most_rows = rows_per_window(request_.topology.host_count());
-  for (std::size_t rows = 0; rows < most_rows && window.cuts.size() < cuts_per_window;) {
+  for (std::size_t rows = 0; rows < most_rows && window.breakpoints.size() < breakpoints_per_window;) {
     const Millis bin_end = next_multiple(reached_, request_.bin_width);
     // The peak power of the run's last quarter hour is metered too, wherever that begins.
     const Millis last_quarter = reached_ < end_ - quarter_hour ? end_ - quarter_hour : never;
     reached_ = std::min({next_multiple(reached_, quarter_hour), last_quarter, samples_[next_sample_].time,
                          trace_rows_[next_trace_row_], bin_end});
-    window.cuts.push_back(reached_);
+    window.breakpoints.push_back(reached_);
     if (reached_ == trace_rows_[next_trace_row_]) {
       ++next_trace_row_;
       if (request_.wants_task_footprints) window.stops.push_back({reached_, Stop::Kind::trace_row, 0});
@@ -68,7 +68,7 @@ bool Windows::next(Window& window) {
     }
     rows += add_samples_at(reached_, window);
     if (reached_ == end_) {
-      window.cuts.push_back(reached_ += one_ms);
+      window.breakpoints.push_back(reached_ += one_ms);
       break;
     }
   }

@@ -12,23 +12,24 @@ struct Stop {
   enum class Kind : std::uint8_t { sample, bin_end, trace_row };
   Millis time;
   Kind kind;
-  std::size_t index;  // Of the sample in its window, or of the bin.
+  std::size_t index;  // The index of the sample in its window, or of the bin.
 };
 
 // A stretch of time whose rows fit in memory.
 struct Window {
-  std::vector<Millis> cuts;  // The window ends with the last.
-  std::vector<Stop> stops;   // In time order.
+  std::vector<Millis> breakpoints;  // The window ends at the last breakpoint.
+  std::vector<Stop> stops;          // In time order.
   std::vector<Sample> samples;
 };
 
-// Cuts a run into windows, by its inputs alone. The last window reaches past the end, and so plays it.
+// Divides a run into windows, by its inputs alone. The last window reaches past the end of the run, so that what
+// happens at the end is played too.
 class Windows {
  public:
   // `rows_per_sample` counts those of the host table.
   Windows(const ReplayRequest& request, std::size_t rows_per_sample);
 
-  // False when there is no more.
+  // Fills in the next window. Returns false when none is left.
   bool next(Window& window);
 
  private:
@@ -39,7 +40,7 @@ class Windows {
   Millis end_;
   Samples samples_;
   std::size_t rows_per_sample_;
-  std::vector<Millis> trace_rows_;  // Closed by `never`.
+  std::vector<Millis> trace_rows_;  // When rows of traces begin. The last entry is `never`.
   std::size_t next_trace_row_ = 0;
   std::int64_t next_sample_ = 0;
   std::int64_t finished_tasks_ = 0;

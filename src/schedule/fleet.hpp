@@ -3,12 +3,13 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/ids.hpp"
 #include "model/schedule_input.hpp"
 
 namespace rackcast {
 
-// In the order in which placement prefers them.
+// The states are in the order in which placement prefers them.
 enum class PowerState : std::uint8_t { on, booting, off };
 
 struct HostStatus {
@@ -20,10 +21,13 @@ struct HostStatus {
   std::int32_t tasks = 0;
   std::uint32_t cluster = 0;
   PowerState power = PowerState::on;
-  bool is_up = true;  // In no outage.
+  bool is_up = true;  // False during an outage.
 
   void reserve(const Task& task) { add(task, 1); }
-  void release(const Task& task) { add(task, -1); }
+  void release(const Task& task) {
+    add(task, -1);
+    invariant(tasks >= 0 && reserved_cores >= 0 && reserved_memory_mib >= 0, "a reservation is released once");
+  }
 
  private:
   void add(const Task& task, std::int64_t sign) {

@@ -44,7 +44,7 @@ class OutageStream::Draws {
   }
 
  private:
-  // On (0, 1].
+  // Draws a number above 0 and at most 1.
   static double uniform_from(std::mt19937_64& stream) { return static_cast<double>((stream() >> 11U) + 1) * 0x1p-53; }
   double uniform() { return uniform_from(times_); }
   double normal() { return boost::random::normal_distribution<double>()(times_); }

@@ -14,7 +14,7 @@ class Dispatcher {
  public:
   virtual ~Dispatcher() = default;
 
-  // The reference lasts as long as the run.
+  // The returned reference lasts as long as the run.
   [[nodiscard]] virtual const Task& task(TaskId id) const = 0;
   // Reserves the hosts, one for each node. Returns when the task starts: now, or once all of them have booted.
   virtual Millis place(TaskId id, std::span<const HostId> hosts) = 0;
@@ -41,8 +41,8 @@ class Policy {
   // An outage that hits some host has begun or ended.
   virtual void on_outage(Millis now) = 0;
 
-  // Both are called at every instant at which anything happens: before the submissions, and after them.
-  // `dispatch` comes again in the same instant if a task that it placed took no time.
+  // These two are called at every instant at which anything happens: `prepare` before the submissions, and `dispatch`
+  // after them. `dispatch` comes again in the same instant if a task that it placed took no time.
   virtual void prepare(Millis now) = 0;
   virtual void dispatch(Millis now) = 0;
 

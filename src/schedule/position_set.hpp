@@ -8,48 +8,48 @@
 
 namespace rackcast {
 
-using QueuePosition = std::size_t;  // A place in a queue.
-inline constexpr QueuePosition no_ticket = SIZE_MAX;
+using QueuePosition = std::size_t;  // Counts the tasks that joined a queue before this one.
+inline constexpr QueuePosition no_position = SIZE_MAX;
 
-// An ordered set of tickets, a bit for each. A bit of each further level tells whether a word of the one below has
-// any, so no call takes more than a few steps.
+// An ordered set of queue positions, with a bit for each. A bit of each further level tells whether a word of the level
+// below has any bit set, so no call takes more than a few steps.
 class PositionSet {
  public:
-  [[nodiscard]] bool empty() const { return first_ == no_ticket; }
+  [[nodiscard]] bool empty() const { return first_ == no_position; }
   [[nodiscard]] QueuePosition first() const { return first_; }
-  [[nodiscard]] bool contains(QueuePosition ticket) const { return (word(0, ticket / 64) & bit(ticket)) != 0; }
+  [[nodiscard]] bool contains(QueuePosition position) const { return (word(0, position / 64) & bit(position)) != 0; }
 
-  void insert(QueuePosition ticket) {
-    if (ticket < first_) first_ = ticket;
+  void insert(QueuePosition position) {
+    if (position < first_) first_ = position;
     for (std::vector<std::uint64_t>& words : levels_) {
-      if (ticket / 64 >= words.size()) words.resize((ticket / 64) + 1);
-      const bool was_empty = words[ticket / 64] == 0;
-      words[ticket / 64] |= bit(ticket);
+      if (position / 64 >= words.size()) words.resize((position / 64) + 1);
+      const bool was_empty = words[position / 64] == 0;
+      words[position / 64] |= bit(position);
       if (!was_empty) return;
-      ticket /= 64;
+      position /= 64;
     }
   }
 
-  // It must be in the set.
-  void erase(QueuePosition ticket) {
-    if (ticket == first_) first_ = after(ticket);
+  // The position must be in the set.
+  void erase(QueuePosition position) {
+    if (position == first_) first_ = after(position);
     for (std::vector<std::uint64_t>& words : levels_) {
-      words[ticket / 64] &= ~bit(ticket);
-      if (words[ticket / 64] != 0) return;
-      ticket /= 64;
+      words[position / 64] &= ~bit(position);
+      if (words[position / 64] != 0) return;
+      position /= 64;
     }
   }
 
-  // The next higher ticket in the set, or `no_ticket`.
-  [[nodiscard]] QueuePosition after(QueuePosition ticket) const {
-    for (std::size_t level = 0; level < levels_.size(); ++level, ticket /= 64) {
-      const std::uint64_t higher = word(level, ticket / 64) & ~(bit(ticket) | (bit(ticket) - 1));
+  // The next higher position in the set, or `no_position`.
+  [[nodiscard]] QueuePosition after(QueuePosition position) const {
+    for (std::size_t level = 0; level < levels_.size(); ++level, position /= 64) {
+      const std::uint64_t higher = word(level, position / 64) & ~(bit(position) | (bit(position) - 1));
       if (higher == 0) continue;
-      ticket = lowest_in(ticket / 64, higher);
-      while (level-- > 0) ticket = lowest_in(ticket, levels_[level][ticket]);
-      return ticket;
+      position = lowest_in(position / 64, higher);
+      while (level-- > 0) position = lowest_in(position, levels_[level][position]);
+      return position;
     }
-    return no_ticket;
+    return no_position;
   }
 
  private:
@@ -61,8 +61,8 @@ class PositionSet {
     return index < levels_[level].size() ? levels_[level][index] : 0;
   }
 
-  std::array<std::vector<std::uint64_t>, 6> levels_;  // Enough for 2^36 tickets.
-  QueuePosition first_ = no_ticket;
+  std::array<std::vector<std::uint64_t>, 6> levels_;  // Enough for 2^36 positions.
+  QueuePosition first_ = no_position;
 };
 
 }  // namespace rackcast

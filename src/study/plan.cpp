@@ -87,7 +87,7 @@ std::vector<PlannedScenario> plan_scenarios(const Experiment& experiment, Thread
     planned[scenario] = {.schedule_hash = mixed_with(key.input.hash(), {key.sample_fraction}),
                          .replay_hash = replay_hash_of(whole.scenario),
                          .leader = scenario,
-                         .depends_on_seed = key.input.seed != 0 || key.sample_fraction < 1};
+                         .depends_on_seed = key.input.depends_on_seed() || key.sample_fraction < 1};
   });
   std::vector<std::size_t> scenarios(planned.size());
   const auto alike = stretches_by(scenarios, [&](std::size_t scenario) { return planned[scenario].schedule_hash; });

@@ -143,7 +143,7 @@ TEST_F(Sweep, AnObjectWhoseTypeIsSweptHoldsTheKeysOfAll) {
   load(sweep("'topology.clusters[0].hosts[0].cpuDistributionPolicy.type': ['FIXED_SHARE', 'BEST_EFFORT']"));
   EXPECT_THAT(in_each_scenario([](const Scenario& scenario) {
                 const DevicePool& cpu = scenario.topology->groups[0].hardware.cpu;
-                return std::pair(cpu.share_ratio, cpu.turn.count());
+                return std::pair(cpu.share_ratio, cpu.time_slice.count());
               }),
               ElementsAre(std::pair(0.5, 1000), std::pair(1.0, 7)));
 }

@@ -85,7 +85,7 @@ std::string pool_text(const DevicePool& pool, const PowerModel& power) {
   if (pool.devices == 0) return "none";
   return fmt("{} x {} x {} MHz, distribution {} (ratio {}, turn {}), overhead {} ({}), curve {} from {} to {} W",
              pool.devices, pool.cores_per_device, pool.core_speed_mhz, index_of(pool.distribution), pool.share_ratio,
-             pool.turn.count(), index_of(pool.overhead), pool.overhead_share, index_of(power.curve), power.idle_w,
+             pool.time_slice.count(), index_of(pool.overhead), pool.overhead_share, index_of(power.curve), power.idle_w,
              power.max_w);
 }
 

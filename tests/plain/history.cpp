@@ -280,7 +280,8 @@ class Clock {
     for (const HostState& host : world_.hosts) {
       consider(host.mode == Mode::booting ? host.boot_end : switch_off_time(host));
       for (const DevicePool* pool : {&host.hardware().cpu, &host.hardware().gpu}) {
-        if (pool->distribution == Distribution::best_effort && host.tasks.size() > 1) consider_multiple(pool->turn);
+        if (pool->distribution == Distribution::best_effort && host.tasks.size() > 1)
+          consider_multiple(pool->time_slice);
       }
     }
     for (std::size_t task = 0; task < world_.tasks.size(); ++task) {

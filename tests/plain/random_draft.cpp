@@ -147,7 +147,7 @@ class Drafter {
     if (odd_sharing_) {
       result.distribution = kind_up_to(Distribution::best_effort);
       result.share_ratio = pick({0.25, 0.5, 1.0, 2.0});
-      result.turn = time(1, 3);
+      result.time_slice = time(1, 3);
     }
     return result;
   }

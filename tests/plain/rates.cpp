@@ -55,8 +55,8 @@ std::vector<double> divide_level(std::vector<double> requests, double supply) {
 }
 
 std::vector<double> divide_in_turn(std::vector<double> requests, double supply, std::size_t first) {
-  for (std::size_t turn = 0; turn < requests.size(); ++turn) {
-    double& request = requests[(first + turn) % requests.size()];
+  for (std::size_t served = 0; served < requests.size(); ++served) {
+    double& request = requests[(first + served) % requests.size()];
     request = std::min(request, supply);
     supply -= request;
   }
@@ -75,21 +75,22 @@ struct Shares {
 
 Shares share(const DevicePool& pool, const PowerModel& model, const std::vector<double>& demands, Millis now) {
   const double capacity = pool.capacity_mhz();
-  const auto users = static_cast<double>(demands.size());
+  const auto sharers = static_cast<double>(demands.size());
   std::vector<double> requests = demands;
   for (double& request : requests) {
-    if (pool.distribution == Distribution::equal_share) request = std::min(request, capacity / users);
+    if (pool.distribution == Distribution::equal_share) request = std::min(request, capacity / sharers);
     if (pool.distribution == Distribution::fixed_share) request = std::min(request, pool.share_ratio * capacity);
   }
   double efficiency = 1;
   if (pool.overhead == Overhead::constant) efficiency = 1 - pool.overhead_share;
-  if (pool.overhead == Overhead::share_based) efficiency = 1 / std::max(users, 1.0);
+  if (pool.overhead == Overhead::share_based) efficiency = 1 / std::max(sharers, 1.0);
   const double busy = std::min(total_of(requests), capacity);
   const double supply = efficiency * busy;
 
   Shares shares{.supplies_mhz = requests};
   if (total_of(requests) > supply) {
-    const auto first = pool.distribution == Distribution::best_effort ? static_cast<std::size_t>(now / pool.turn) : 0;
+    const auto first =
+        pool.distribution == Distribution::best_effort ? static_cast<std::size_t>(now / pool.time_slice) : 0;
     shares.supplies_mhz = takes_turns(pool) ? divide_in_turn(requests, supply, first) : divide_level(requests, supply);
   }
   for (int device = 0; device < pool.devices; ++device) {
@@ -120,7 +121,7 @@ std::vector<DeviceRates> run_pool(const World& world, const HostState& host, boo
   if (pool.devices == 0) return {};
   const auto use_of = [&](std::size_t task) -> Use& { return is_gpu ? tasks[task].gpu : tasks[task].cpu; };
 
-  Indices users;
+  Indices sharers;
   std::vector<double> demands;
   for (const std::size_t task : host.tasks) {
     if (world.tasks[task].stage != Stage::running) continue;
@@ -128,20 +129,20 @@ std::vector<DeviceRates> run_pool(const World& world, const HostState& host, boo
     use_of(task).limit_mhz += pool.capacity_mhz();
     use_of(task).pools += 1;
     if (is_gpu && !world.specs[task].profile.uses_gpu()) continue;
-    users.push_back(task);
+    sharers.push_back(task);
     demands.push_back(is_gpu ? demand_of(world, task).gpu_mhz : demand_of(world, task).cpu_mhz);
   }
 
   Shares shares = share(pool, is_gpu ? host.group->power.gpu : host.group->power.cpu, demands, world.now);
-  for (std::size_t user = 0; user < users.size(); ++user) {
-    const double supply = shares.supplies_mhz[user];
-    Use& use = use_of(users[user]);
-    use.demand_mhz += demands[user];
+  for (std::size_t sharer = 0; sharer < sharers.size(); ++sharer) {
+    const double supply = shares.supplies_mhz[sharer];
+    Use& use = use_of(sharers[sharer]);
+    use.demand_mhz += demands[sharer];
     use.usage_mhz += supply;
     use.active += supply / pool.capacity_mhz();
-    use.steal += (demands[user] - supply) / pool.capacity_mhz();
-    if (world.scenario.scaling == Scaling::perfect && demands[user] > 0) {
-      tasks[users[user]].speed = std::min(tasks[users[user]].speed, supply / demands[user]);
+    use.steal += (demands[sharer] - supply) / pool.capacity_mhz();
+    if (world.scenario.scaling == Scaling::perfect && demands[sharer] > 0) {
+      tasks[sharers[sharer]].speed = std::min(tasks[sharers[sharer]].speed, supply / demands[sharer]);
     }
   }
   return std::move(shares.devices);

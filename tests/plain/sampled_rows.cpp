@@ -188,7 +188,7 @@ void put_task(RowWriter& row, const Record& record, const Sample& sample, std::s
   row.put("checkpoint_delay", state.checkpoint_delay_ms);
 }
 
-// A battery that turns within the model's tolerance of a sample may book that much energy on either side.
+// A battery that changes its state within the model's tolerance of a sample may book that much energy on either side.
 double battery_slack_j(const Site& site) { return site.battery ? 1e-4 + 1e-9 * site.battery->capacity_j : 1e-6; }
 
 void put_source(RowWriter& row, const Record& record, const Sample& sample, std::size_t index) {

@@ -12,24 +12,24 @@ namespace {
 TEST(PositionSet, AgreesWithASortedSetWhetherDenseOrSparse) {
   SplitMix64 random(2);
   for (const QueuePosition range : {70U, 5000U, 20'000'000U}) {
-    PositionSet tickets;
+    PositionSet positions;
     std::set<QueuePosition> plain;
     for (int step = 0; step < 4000; ++step) {
-      const QueuePosition ticket = random() % range;
-      const auto next = plain.upper_bound(ticket);
-      ASSERT_EQ(tickets.contains(ticket), plain.contains(ticket));
-      ASSERT_EQ(tickets.after(ticket), next == plain.end() ? no_ticket : *next);
+      const QueuePosition position = random() % range;
+      const auto next = plain.upper_bound(position);
+      ASSERT_EQ(positions.contains(position), plain.contains(position));
+      ASSERT_EQ(positions.after(position), next == plain.end() ? no_position : *next);
       if (step < 2000 && random() % 3 != 0) {
-        tickets.insert(ticket);
-        plain.insert(ticket);
+        positions.insert(position);
+        plain.insert(position);
       } else if (!plain.empty()) {
         const QueuePosition gone = next == plain.end() ? *plain.begin() : *next;
-        tickets.erase(gone);
+        positions.erase(gone);
         plain.erase(gone);
       }
-      ASSERT_EQ(tickets.first(), plain.empty() ? no_ticket : *plain.begin());
+      ASSERT_EQ(positions.first(), plain.empty() ? no_position : *plain.begin());
     }
-    EXPECT_TRUE(tickets.empty());
+    EXPECT_TRUE(positions.empty());
   }
 }
 

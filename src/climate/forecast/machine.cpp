@@ -119,7 +119,7 @@ Machine::Machine(const ForecastRequest& request, ThreadPool& pool, const Reporte
                    count_of(static_cast<std::size_t>(cpu.cores()), "core"), cpu.core_speed_mhz));
   }
   other_tasks_ = scenario.workload.tasks->tasks.size();
-  has_chance_ = (other_tasks_ > 0 && !request.start) || schedule_input_of(scenario).seed != 0 ||
+  has_chance_ = (other_tasks_ > 0 && !request.start) || schedule_input_of(scenario).depends_on_seed() ||
                 (other_tasks_ > 0 && experiment_.scenario(0, 2).workload.tasks != scenario.workload.tasks);
 }
 

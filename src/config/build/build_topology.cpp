@@ -27,7 +27,7 @@ PowerModel build_power_model(const Fields& fields) {
 DevicePool build_pool(std::int32_t devices, std::int64_t cores, double speed_mhz, const Fields& sharing) {
   DevicePool pool{devices, cores, speed_mhz, sharing.choice<Distribution>("type")};
   if (pool.distribution == Distribution::fixed_share) pool.share_ratio = sharing.number("shareRatio");
-  if (pool.distribution == Distribution::best_effort) pool.turn = sharing.millis("updateIntervalLength");
+  if (pool.distribution == Distribution::best_effort) pool.time_slice = sharing.millis("updateIntervalLength");
   return pool;
 }
 

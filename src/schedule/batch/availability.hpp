@@ -12,11 +12,11 @@ class Availability {
  public:
   void reset(Millis now, std::int64_t hosts) { steps_.assign(1, {now, hosts}); }
   void forget_before(Millis now);
-  // `from` is not before the present. `hosts` is negative for hosts that are taken.
+  // Adds free hosts for a span, which must not begin before the present. `hosts` is negative for hosts that are taken.
   void add(Millis from, Millis until, std::int64_t hosts);
 
-  // The earliest time before `limit` from which that many hosts are free for `length`, or `never`. The asker
-  // holds its hosts already from `held_from` on.
+  // The earliest time before `limit` from which that many hosts are free for `length`, or `never`. The task that asks
+  // already holds its hosts from `held_from` on.
   [[nodiscard]] Millis earliest(std::int64_t hosts, Millis length, Millis limit, Millis held_from) const;
 
  private:
@@ -29,7 +29,7 @@ class Availability {
   [[nodiscard]] std::size_t split_at(Millis time);
   void join_at(std::size_t step);
 
-  std::vector<Step> steps_{{Millis{0}, 0}};  // Neighbours differ.
+  std::vector<Step> steps_{{Millis{0}, 0}};  // Neighbouring steps differ in their hosts.
 };
 
 }  // namespace rackcast

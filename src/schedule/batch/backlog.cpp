@@ -16,25 +16,25 @@ void Backlog::add(const QueuedTask& task) {
   const Link added = unused_.back();
   unused_.pop_back();
   const Bounds own{task.estimate, task.need.per_host.memory_mib, task.need.per_host.memory_mib};
-  nodes_[added] = {.turn = task.turn, .own = own, .all = own, .priority = SplitMix64(index_of(task.turn.task))()};
+  nodes_[added] = {.key = task.key, .own = own, .all = own, .priority = SplitMix64(index_of(task.key.task))()};
   const auto lane = lane_of(task.need);
   lane->root = insert(lane->root, added);
 }
 
 void Backlog::remove(const QueuedTask& task) {
   const auto lane = lane_of(task.need);
-  lane->root = erase(lane->root, task.turn);
+  lane->root = erase(lane->root, task.key);
   if (lane->root == none) lanes_.erase(lane);
 }
 
 std::vector<Backlog::Lane>::iterator Backlog::lane_of(Need need) {
   need.per_host.memory_mib = 0;
-  const auto order_of = [](const Need& shape) {
-    return std::tuple(shape.hosts, shape.per_host.cores, shape.per_host.gpus, shape.needs_working_gpu);
+  const auto order_of = [](const Need& of_lane) {
+    return std::tuple(of_lane.hosts, of_lane.per_host.cores, of_lane.per_host.gpus, of_lane.needs_working_gpu);
   };
-  const auto lane =
-      std::ranges::lower_bound(lanes_, order_of(need), {}, [&](const Lane& other) { return order_of(other.shape); });
-  return lane != lanes_.end() && lane->shape == need ? lane : lanes_.insert(lane, {.shape = need});
+  const auto lane = std::ranges::lower_bound(lanes_, order_of(need), {},
+                                             [&](const Lane& other) { return order_of(other.shared_need); });
+  return lane != lanes_.end() && lane->shared_need == need ? lane : lanes_.insert(lane, {.shared_need = need});
 }
 
 Backlog::Link Backlog::with_bounds(Link link) {
@@ -52,7 +52,7 @@ Backlog::Link Backlog::with_bounds(Link link) {
 
 Backlog::Link Backlog::insert(Link root, Link added) {
   if (root == none) return added;
-  const bool goes_earlier = nodes_[added].turn < nodes_[root].turn;
+  const bool goes_earlier = nodes_[added].key < nodes_[root].key;
   Link& child = goes_earlier ? nodes_[root].earlier : nodes_[root].later;
   child = insert(child, added);
   if (nodes_[child].priority <= nodes_[root].priority) return with_bounds(root);
@@ -63,15 +63,15 @@ Backlog::Link Backlog::insert(Link root, Link added) {
   return with_bounds(risen);
 }
 
-Backlog::Link Backlog::erase(Link root, Turn turn) {
+Backlog::Link Backlog::erase(Link root, QueueKey key) {
   invariant(root != none, "a task leaves the backlog that it joined");
   Node& node = nodes_[root];
-  if (node.turn == turn) {
+  if (node.key == key) {
     unused_.push_back(root);
     return merge(node.earlier, node.later);
   }
-  Link& child = turn < node.turn ? node.earlier : node.later;
-  child = erase(child, turn);
+  Link& child = key < node.key ? node.earlier : node.later;
+  child = erase(child, key);
   return with_bounds(root);
 }
 

@@ -6,11 +6,19 @@
 
 #include "schedule/batch/discipline.hpp"
 
+// Backfilling looks for the first task in the queue that can start without delaying the head. In a long queue nearly
+// all tasks cannot, and looking at each in every pass would take quadratic time. The backlog lets the search rule out
+// many tasks at once. Tasks that differ only in memory and estimate form a *lane*: a search tree in queue order (a
+// treap), in which each node knows the least estimate and the range of memory of all tasks below it. If even the most
+// modest task that those bounds allow could not start, the search skips the whole subtree.
+//
+// For example, 4 hosts are free for the next hour. The lanes of tasks with more than 4 hosts are not looked at. In the
+// lane of tasks with 2 hosts, a subtree whose least estimate is 3 hours is skipped in one step, whatever its size. The
+// answer is the earliest in the queue of the first matches of all lanes.
+
 namespace rackcast {
 
-// The tasks of one queue, arranged so that backfilling need not look at those that cannot start. Tasks that
-// differ only in memory and estimate form a lane: a search tree in queue order (a treap), in which each node
-// knows the bounds of all tasks below it.
+// The tasks of one queue, arranged for backfilling.
 class Backlog {
  public:
   struct Bounds {
@@ -26,13 +34,14 @@ class Backlog {
   // `may_start(need, bounds)` judges many tasks at once: `need` has their least memory. It may return false
   // only if none of them can start, and must be exact for one task.
   template <class MayStart>
-  [[nodiscard]] std::optional<Turn> first(Turn after, std::int64_t most_hosts, const MayStart& may_start) const {
-    constexpr Turn last{never, {}};
-    Turn best = last;
+  [[nodiscard]] std::optional<QueueKey> first(QueueKey after, std::int64_t most_hosts,
+                                              const MayStart& may_start) const {
+    constexpr QueueKey last{never, {}};
+    QueueKey best = last;
     for (const Lane& lane : lanes_) {
-      if (lane.shape.hosts > most_hosts) break;
+      if (lane.shared_need.hosts > most_hosts) break;
       search(lane.root, after, best, [&](const Bounds& bounds) {
-        Need need = lane.shape;
+        Need need = lane.shared_need;
         need.per_host.memory_mib = bounds.least_memory_mib;
         return may_start(need, bounds);
       });
@@ -45,28 +54,28 @@ class Backlog {
   static constexpr Link none = UINT32_MAX;
 
   struct Node {
-    Turn turn;
+    QueueKey key;
     Bounds own;
-    Bounds all;  // With its descendants.
+    Bounds all;  // The bounds of the node together with its descendants.
     std::uint64_t priority = 0;
     Link earlier = none;
     Link later = none;
   };
   struct Lane {
-    Need shape;  // Without memory.
+    Need shared_need;  // What all its tasks need, with the memory left at 0.
     Link root = none;
   };
 
-  // Lowers `best` to the first match between `after` and it, if there is one.
+  // Lowers `best` to the key of the first match between `after` and `best`, if there is one.
   template <class Matches>
-  void search(Link link, Turn after, Turn& best, const Matches& matches) const {
+  void search(Link link, QueueKey after, QueueKey& best, const Matches& matches) const {
     for (; link != none && matches(nodes_[link].all); link = nodes_[link].later) {
       const Node& node = nodes_[link];
-      if (node.turn <= after) continue;
+      if (node.key <= after) continue;
       search(node.earlier, after, best, matches);
-      if (node.turn >= best) return;
+      if (node.key >= best) return;
       if (matches(node.own)) {
-        best = node.turn;
+        best = node.key;
         return;
       }
     }
@@ -75,10 +84,10 @@ class Backlog {
   [[nodiscard]] std::vector<Lane>::iterator lane_of(Need need);
   Link with_bounds(Link link);
   [[nodiscard]] Link insert(Link root, Link added);
-  [[nodiscard]] Link erase(Link root, Turn turn);
+  [[nodiscard]] Link erase(Link root, QueueKey key);
   [[nodiscard]] Link merge(Link earlier, Link later);
 
-  std::vector<Lane> lanes_;  // Those that have tasks, the narrowest first.
+  std::vector<Lane> lanes_;  // The lanes that have tasks, by rising number of hosts.
   std::vector<Node> nodes_;
   std::vector<Link> unused_;
 };

@@ -69,11 +69,6 @@ class BatchScheduler final : public Policy {
 }  // namespace
 
 std::unique_ptr<Policy> make_scheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet,
-                                       Dispatcher& dispatcher) {
-  return make_scheduler(policy, input, fleet, dispatcher, {});
-}
-
-std::unique_ptr<Policy> make_scheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet,
                                        Dispatcher& dispatcher, const DisciplineMaker& own) {
   return std::make_unique<BatchScheduler>(policy, input, fleet, dispatcher, own);
 }

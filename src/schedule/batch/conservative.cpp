@@ -5,16 +5,27 @@
 #include "schedule/batch/availability.hpp"
 #include "schedule/batch/discipline.hpp"
 
+// Conservative backfilling promises a start to every queued task, and no later task may delay any promise. A task that
+// joins the queue reserves the earliest time from which enough hosts are free for its whole estimate, given the placed
+// tasks and all reservations so far. When a task ends early, the reservations move up in queue order, and none moves
+// back. When the plan can no longer hold, after an outage or because a task outlives its estimate, all reservations are
+// made afresh. Hosts are only counted, which `ConservativeRules` makes sure is enough.
+//
+// For example, a cluster has 4 hosts, and task A holds 3 until 10:00. Task B needs 2 hosts for an hour and reserves
+// 10:00. Task C needs all 4 for an hour and reserves 11:00. At 9:00 comes task D, which needs 1 host for 3 hours. One
+// host is free, but D would still hold it at 11:00 and so delay C, so it reserves 12:00. EASY, which protects only B,
+// would start D at once.
+
 namespace rackcast {
 namespace {
 
-// Every queued task holds a reservation. The queues have no cluster in common, so one list serves them all.
+// The queues have no cluster in common, so one list of reservations serves them all.
 class Conservative final : public Discipline {
  public:
   explicit Conservative(BatchState& state) : state_(state), availability_(state.free_hosts().cluster_count()) {}
 
   void on_queued(const QueuedTask& task) override {
-    newcomers_.push_back({.turn = task.turn, .estimate = task.estimate, .hosts = task.need.hosts, .queue = task.queue});
+    newcomers_.push_back({.key = task.key, .estimate = task.estimate, .hosts = task.need.hosts, .queue = task.queue});
   }
 
   void on_left(const PlacedTask& task, Millis expected_end, Millis now) override {
@@ -45,9 +56,9 @@ class Conservative final : public Discipline {
 
  private:
   struct Reservation {
-    Turn turn;
+    QueueKey key;
     Millis estimate;
-    Millis start = never;  // It stays so while too few hosts are up.
+    Millis start = never;  // It stays `never` while too few hosts are up.
     std::int32_t hosts = 0;
     std::uint32_t queue = 0;
     std::uint32_t cluster = 0;
@@ -95,11 +106,11 @@ class Conservative final : public Discipline {
   }
 
   void reserve_newcomers() {
-    if (!std::ranges::is_sorted(newcomers_, {}, &Reservation::turn))
-      std::ranges::sort(newcomers_, {}, &Reservation::turn);
+    if (!std::ranges::is_sorted(newcomers_, {}, &Reservation::key))
+      std::ranges::sort(newcomers_, {}, &Reservation::key);
     for (Reservation& reservation : newcomers_) {
       improve(reservation);
-      reservations_.insert(std::ranges::upper_bound(reservations_, reservation.turn, {}, &Reservation::turn),
+      reservations_.insert(std::ranges::upper_bound(reservations_, reservation.key, {}, &Reservation::key),
                            reservation);
     }
     newcomers_.clear();
@@ -116,9 +127,9 @@ class Conservative final : public Discipline {
       }
     }
     std::erase_if(reservations_, [&](const Reservation& reservation) { return reservation.start <= now; });
-    std::ranges::sort(due_, {}, [](const Reservation& due) { return std::pair(due.queue, due.turn); });
+    std::ranges::sort(due_, {}, [](const Reservation& due) { return std::pair(due.queue, due.key); });
     for (const Reservation& reservation : due_) {
-      const QueuedTask task = state_.describe(reservation.turn.task);
+      const QueuedTask task = state_.describe(reservation.key.task);
       const std::span<const HostId> hosts = state_.free_hosts().choose(task.need, {&reservation.cluster, 1});
       invariant(!hosts.empty(), "the hosts of a reservation are free when it is due");
       state_.place(task, hosts);
@@ -159,7 +170,7 @@ class Conservative final : public Discipline {
   Millis wake_ = never;
   bool is_void_ = true;  // All reservations must be made afresh.
   bool has_task_left_ = false;
-  bool may_move_up_ = false;  // Else each reservation is known to be the earliest there is.
+  bool may_move_up_ = false;  // If false, each reservation is known to be the earliest there is.
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+
 namespace rackcast {
 
 BatchState::BatchState(const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher, bool exclusive)
@@ -18,13 +20,14 @@ QueuedTask BatchState::enqueue(TaskId id, Millis now) {
   }
   Millis& ready = stays_[index_of(id)].ready;
   ready = std::min(ready, now);
+  invariant(!is_queued(id), "a task is in the queue once");
   is_queued_[index_of(id)] = true;
   return describe(id);
 }
 
 QueuedTask BatchState::describe(TaskId id) const {
   const Task& task = dispatcher_.task(id);
-  return {.turn = {stays_[index_of(id)].ready, id},
+  return {.key = {stays_[index_of(id)].ready, id},
           .estimate = estimate_of(task),
           .need = need_of(task),
           .queue = queues_.queue_of(task)};
@@ -35,7 +38,7 @@ const BatchState::Placed::value_type& BatchState::place(const QueuedTask& task, 
   const bool is_in_one_block =
       free_hosts_.blocks_of(block.cluster).size() == 1 ||
       std::ranges::all_of(hosts, [&](HostId host) { return &free_hosts_.block_of(host) == &block; });
-  const TaskId id = task.turn.task;
+  const TaskId id = task.key.task;
   is_queued_[index_of(id)] = false;
   const Millis start = dispatcher_.place(id, hosts);
   const auto placement =

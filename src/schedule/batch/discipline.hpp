@@ -11,16 +11,16 @@
 
 namespace rackcast {
 
-// A task's place in its queue, which a failure does not change.
-struct Turn {
+// Orders the tasks of a queue. A task keeps its key when it is queued again after a failure.
+struct QueueKey {
   Millis ready;
   TaskId task;
-  auto operator<=>(const Turn&) const = default;
+  auto operator<=>(const QueueKey&) const = default;
 };
 
 // All that a batch policy may know of a queued task.
 struct QueuedTask {
-  Turn turn;
+  QueueKey key;
   Millis estimate;
   Need need;
   std::uint32_t queue = 0;
@@ -30,14 +30,15 @@ struct PlacedTask {
   Need need;
   TaskId task{};
   std::uint32_t cluster = 0;
-  const FreeHosts::Block* block = nullptr;  // Null if its hosts lie in several.
+  const FreeHosts::Block* block = nullptr;  // Null if its hosts lie in several blocks.
   std::vector<HostId> hosts;
 };
 
 // What all batch policies know: the queues' clusters, the free hosts, and when placed tasks should end.
 class BatchState {
  public:
-  // By start + estimate, which for a task that outlives its estimate is not after the present.
+  // The placed tasks by their expected end, which is start + estimate. For a task that outlives its estimate, that is
+  // not after the present.
   using Placed = std::multimap<Millis, PlacedTask>;
 
   BatchState(const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher, bool exclusive);
@@ -47,7 +48,7 @@ class BatchState {
   [[nodiscard]] const Placed& placed() const { return placed_; }
 
   [[nodiscard]] QueuedTask enqueue(TaskId id, Millis now);
-  // A task that has been queued.
+  // The task must have been queued at some time.
   [[nodiscard]] QueuedTask describe(TaskId id) const;
   [[nodiscard]] bool is_queued(TaskId id) const { return is_queued_[index_of(id)]; }
   const Placed::value_type& place(const QueuedTask& task, std::span<const HostId> hosts);
@@ -63,7 +64,7 @@ class BatchState {
   BatchQueues queues_;
   FreeHosts free_hosts_;
   Placed placed_;
-  // By task.
+  // These two lists are by task.
   std::vector<Stay> stays_;
   std::vector<bool> is_queued_;
 };
@@ -77,11 +78,11 @@ class Discipline {
   virtual void on_left(const PlacedTask& /*task*/, Millis /*expected_end*/, Millis /*now*/) {}
   virtual void on_outage() {}
   virtual void run(Millis now) = 0;
-  // When it must run even if nothing happens, or `never`.
+  // When the discipline must run even if nothing happens, or `never`.
   [[nodiscard]] virtual Millis next_wake() const { return never; }
 };
 
-// The state must outlive them.
+// The state must outlive the discipline.
 [[nodiscard]] std::unique_ptr<Discipline> make_first_come(BatchState& state, bool backfills);
 [[nodiscard]] std::unique_ptr<Discipline> make_conservative(BatchState& state);
 

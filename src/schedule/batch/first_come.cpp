@@ -12,12 +12,12 @@ namespace {
 // One queue under FCFS, or under EASY.
 class FirstComeQueue {
  public:
-  // Without a shadow there is no backfilling. The queues of a policy take turns with one.
+  // Without a shadow there is no backfilling. The queues of a policy run one after the other, and so share one shadow.
   FirstComeQueue(BatchState& state, ClusterList clusters, Shadow* shadow)
       : state_(state), free_hosts_(state.free_hosts()), clusters_(clusters), shadow_(shadow) {}
 
   void add(const QueuedTask& task) {
-    order_.push(task.turn);
+    order_.push(task.key);
     if (shadow_ != nullptr) backlog_.add(task);
   }
 
@@ -36,7 +36,7 @@ class FirstComeQueue {
   }
 
  private:
-  // On what terms a task behind the head could start now.
+  // The conditions under which a task behind the head could start now.
   struct Offer {
     Need need;
     bool fits = false;
@@ -52,9 +52,9 @@ class FirstComeQueue {
       return offer->fits &&
              (bounds.least_estimate <= offer->longest_estimate || bounds.most_memory_mib > offer->same_hosts_up_to_mib);
     };
-    std::optional<Turn> turn = head.turn;
-    while ((turn = backlog_.first(*turn, free_hosts_.most_open_hosts(clusters_), may_start))) {
-      const QueuedTask task = state_.describe(turn->task);
+    std::optional<QueueKey> key = head.key;
+    while ((key = backlog_.first(*key, free_hosts_.most_open_hosts(clusters_), may_start))) {
+      const QueuedTask task = state_.describe(key->task);
       backlog_.remove(task);
       const auto& [expected_end, placed] = state_.place(task, free_hosts_.choose(task.need, clusters_));
       shadow_->add(placed, expected_end);
@@ -88,9 +88,9 @@ class FirstComeQueue {
   FreeHosts& free_hosts_;
   ClusterList clusters_;
   Shadow* shadow_;
-  bool has_cast_shadow_ = false;  // Most passes need none, since nothing else fits either.
-  // A backfilled task stays in it until it comes to the top.
-  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> order_;
+  bool has_cast_shadow_ = false;  // Most passes need no shadow, since no other task fits either.
+  // A backfilled task stays in this heap until it comes to the top.
+  std::priority_queue<QueueKey, std::vector<QueueKey>, std::greater<>> order_;
   Backlog backlog_;
 };
 

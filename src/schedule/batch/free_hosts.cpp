@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+
 namespace rackcast {
 namespace {
 
@@ -44,6 +46,7 @@ inline FreeHosts::Use FreeHosts::use_of(HostId host) const {
   const HostStatus& status = fleet_[host];
   if (!status.is_up) return Use::closed;
   if (status.tasks == 0) return Use::empty;
+  invariant(exclusive_ ? status.tasks == 1 : unreserved(host).holds({}), "no host is overbooked");
   return !exclusive_ && unreserved(host).holds(least_) ? Use::partly_used : Use::closed;
 }
 
@@ -108,7 +111,7 @@ std::optional<std::uint32_t> FreeHosts::first_cluster_for(const Need& need, Clus
 std::span<const HostId> FreeHosts::choose(const Need& need, ClusterList clusters) {
   chosen_.clear();
   if (need.hosts == 1) {
-    // It goes to a later cluster rather than boot a host.
+    // A task of one node goes to a later cluster rather than boot a host.
     gather(need, clusters);
   } else if (const std::optional<std::uint32_t> cluster = first_cluster_for(need, clusters)) {
     gather(need, {&*cluster, 1});

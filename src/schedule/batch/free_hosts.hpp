@@ -18,7 +18,7 @@ using ClusterList = std::span<const std::uint32_t>;
 // partly used ones are looked at, so tasks that take whole hosts cost no search.
 class FreeHosts {
  public:
-  // Neighbours of one cluster with the same capacity.
+  // Neighbouring hosts of one cluster that have the same capacity.
   struct Block {
     HostRange hosts;
     std::uint32_t cluster = 0;
@@ -29,20 +29,21 @@ class FreeHosts {
 
   FreeHosts(const ScheduleInput& input, const Fleet& fleet, bool exclusive);
 
-  // Must hear of each task before any question about it: a host is full when no task heard of could join it.
+  // Must be called for each task before any question about that task: a host counts as full when no task that is
+  // expected could join it.
   void expect(const Need& need);
   void update(HostId host);
 
   [[nodiscard]] bool fits_empty_topology(const Need& need, ClusterList clusters) const;
-  // No task of more hosts fits in any of these clusters.
+  // No task with more hosts than this fits in any of these clusters.
   [[nodiscard]] std::int64_t most_open_hosts(ClusterList clusters) const;
-  // The hosts of the cluster that have room. It may stop counting at `enough`.
+  // Counts the hosts of the cluster that have room. It may stop counting at `enough`.
   [[nodiscard]] std::int64_t count(const Need& need, std::uint32_t cluster, std::int64_t enough = INT64_MAX) const;
   [[nodiscard]] std::optional<std::uint32_t> first_cluster_for(const Need& need, ClusterList clusters) const;
   // The hosts that the task would take, or none. The list lasts until the next call.
   [[nodiscard]] std::span<const HostId> choose(const Need& need, ClusterList clusters);
 
-  // When all of them would be on if a task were placed there now.
+  // When all of these hosts would be on if a task were placed there now.
   [[nodiscard]] Millis start_on(std::span<const HostId> hosts, Millis now) const;
   [[nodiscard]] bool any_can_sleep() const { return any_can_sleep_; }
 
@@ -87,7 +88,7 @@ class FreeHosts {
   Resources least_;  // No task takes less of anything.
 
   std::vector<Block> blocks_;
-  std::vector<std::size_t> first_block_;  // By cluster, and one more.
+  std::vector<std::size_t> first_block_;  // By cluster, with one more entry for the end.
   std::vector<std::uint32_t> block_of_;
   std::vector<Entry> entries_;
   std::array<HostSet, 3> open_;  // The empty and the partly used hosts, by power state.

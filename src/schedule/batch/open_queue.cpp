@@ -12,7 +12,7 @@ OpenQueue::OpenQueue(BatchState& state, const ScheduleInput& input, Millis time_
     : state_(state), tasks_(input.tasks->tasks), time_zero_(time_zero), name_(std::move(name)) {}
 
 void OpenQueue::on_queued(const QueuedTask& task) {
-  queue_.insert(task.turn);
+  queue_.insert(task.key);
   has_news_ = true;
 }
 
@@ -63,14 +63,14 @@ void OpenQueue::refuse(std::string_view complaint) const {
 
 std::vector<TaskId> OpenQueue::queued() const {
   std::vector<TaskId> ids(queue_.size());
-  std::ranges::transform(queue_, ids.begin(), &Turn::task);
+  std::ranges::transform(queue_, ids.begin(), &QueueKey::task);
   return ids;
 }
 
 std::vector<TaskId> OpenQueue::running() const { return std::views::values(running_) | std::ranges::to<std::vector>(); }
 
 void OpenQueue::check_hosts(const QueuedTask& task, std::span<const HostId> hosts) const {
-  const std::int32_t id = id_in_trace(task.turn.task);
+  const std::int32_t id = id_in_trace(task.key.task);
   if (std::cmp_not_equal(hosts.size(), task.need.hosts)) {
     refuse(fmt("gave {} to task {}, whose node_count is {}", count_of(hosts.size(), "host"), id, task.need.hosts));
   }
@@ -100,7 +100,7 @@ const PlacedTask* OpenQueue::start(TaskId id, std::optional<std::span<const Host
     if (hosts->empty()) return nullptr;
   }
   const StartOrder order(state_.free_hosts().start_on(*hosts, now_), placements_++);
-  queue_.erase(task.turn);
+  queue_.erase(task.key);
   running_.emplace(order, id);
   starts_.emplace(id, order);
   return &state_.place(task, *hosts).second;

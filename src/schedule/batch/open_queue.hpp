@@ -12,8 +12,8 @@
 
 namespace rackcast {
 
-// The base of a discipline that a user writes. It shows the queue, carries out the user's choices, and refuses with
-// an InputError those that make no sense, and a policy under which the run could not end.
+// The base of a discipline that a user writes. It shows the queue and carries out the user's choices. It throws
+// InputError for a choice that makes no sense, and for a policy under which the run could not end.
 class OpenQueue : public Discipline {
  public:
   // The state and the input must outlive it. `name` is the policy's, for messages.
@@ -27,18 +27,18 @@ class OpenQueue : public Discipline {
 
   [[nodiscard]] BatchState& state() const { return state_; }
   [[nodiscard]] std::vector<TaskId> queued() const;
-  // In the order of their starts, with those whose hosts still boot.
+  // The placed tasks in the order of their starts, including those whose hosts still boot.
   [[nodiscard]] std::vector<TaskId> running() const;
 
   // Places a task on the hosts, or on the first that fit. Null if it does not fit.
   const PlacedTask* start(TaskId id, std::optional<std::span<const HostId>> hosts);
-  // Of a task that runs.
+  // The task must be one of `running()`.
   [[nodiscard]] Millis start_of(TaskId id) const { return starts_.at(id).first; }
 
  protected:
   struct Decision {
     bool is_last = false;        // The policy cannot be asked again.
-    std::optional<Millis> wake;  // Replaces any earlier one.
+    std::optional<Millis> wake;  // Replaces any wake asked for earlier.
   };
 
   virtual Decision decide(Millis now) = 0;
@@ -57,13 +57,13 @@ class OpenQueue : public Discipline {
   std::span<const Task> tasks_;
   Millis time_zero_;
   std::string name_;
-  std::set<Turn> queue_;
+  std::set<QueueKey> queue_;
   std::map<StartOrder, TaskId> running_;
   std::unordered_map<TaskId, StartOrder> starts_;
   std::uint64_t placements_ = 0;
   Millis now_{0};
   Millis wake_ = never;
-  Millis next_check_ = never;  // For a standstill; the policy does not hear of it.
+  Millis next_check_ = never;  // When to check for a standstill. The policy is not asked then.
   bool has_news_ = false;
 };
 

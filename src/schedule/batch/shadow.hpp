@@ -5,21 +5,30 @@
 
 #include "schedule/batch/discipline.hpp"
 
+// EASY backfilling makes one promise, to the head of the queue when it does not fit: no later task will delay it. The
+// *shadow time* is the earliest expected end of a placed task at which the head fits. The *extra hosts* are those that
+// will have room for the head then, beyond the ones that it needs. A later task may start now if it is expected to end
+// by the shadow time, or if the head would still fit with that task in place.
+//
+// For example, a cluster has 8 hosts. Task A holds 4 until 10:00, task B holds 2 until 12:00, and the head needs 5. It
+// fits when A ends, so the shadow time is 10:00, with 6 free hosts of which 1 is extra. On the 2 hosts that are free
+// now, a task of 2 hosts may start only if it ends by 10:00, while a task of 1 host may run for any length of time.
+
 namespace rackcast {
 
-// EASY's promise to the head of a queue: the earliest expected end at which it fits, and the room it has then.
+// The shadow time and the extra hosts for the head of one queue.
 class Shadow {
  public:
   explicit Shadow(BatchState& state);
 
-  // The head does not fit now.
+  // Works out the shadow of a head that does not fit now.
   void cast(const Need& head, ClusterList clusters, Millis now);
-  // Takes account of a task that was placed since.
+  // Takes account of a task that was placed after the shadow was cast.
   void add(const PlacedTask& task, Millis expected_end);
 
-  // `never` if the head must wait for hosts that are down.
+  // The shadow time, which is `never` if the head must wait for hosts that are down.
   [[nodiscard]] Millis time() const { return time_; }
-  // Whether the head would no longer fit then if a task, placed now, were still there.
+  // Whether the head would no longer fit at the shadow time if a task, placed now, were still on these hosts.
   [[nodiscard]] bool is_delayed_by(const Need& need, std::span<const HostId> hosts) const;
   // The same for a task that takes whole hosts of one block.
   [[nodiscard]] bool is_delayed_by(const Need& need, const FreeHosts::Block& block) const;
@@ -29,7 +38,7 @@ class Shadow {
   struct Leaving {
     Resources resources;
     std::int32_t tasks = 0;
-    std::uint64_t cast = 0;  // The entry is void unless this is the latest.
+    std::uint64_t cast = 0;  // The entry holds only if this is the number of the latest cast.
   };
 
   [[nodiscard]] Leaving leaving(HostId host) const;
@@ -44,9 +53,11 @@ class Shadow {
   const FreeHosts& free_hosts_;
   Need head_;
   Millis time_ = never;
-  std::vector<std::int64_t> extra_hosts_;  // By cluster: those with room for the head, less those it needs.
+  // By cluster: the hosts with room for the head, less those that it needs.
+  std::vector<std::int64_t> extra_hosts_;
   std::size_t fitting_clusters_ = 0;
-  std::vector<Leaving> leaving_;  // By host. Tasks that take whole hosts are only counted.
+  // By host. Tasks that take whole hosts are only counted, and have no entries here.
+  std::vector<Leaving> leaving_;
   std::uint64_t casts_ = 0;
 };
 

@@ -32,7 +32,7 @@ class Eligibility {
   Eligibility(const FilterPolicy& policy, const ScheduleInput& input);
 
   [[nodiscard]] Room room_on(const HostStatus& host) const;
-  // The rules that do not depend on what else runs there.
+  // Checks the rules that do not depend on what else runs on the host.
   [[nodiscard]] bool suits(const Task& task, const Hardware& hardware) const;
   [[nodiscard]] bool passes(const Task& task, const HostStatus& host) const {
     return room_on(host).holds(task) && suits(task, *host.hardware);

@@ -28,17 +28,17 @@ class FilterScheduler final : public Policy {
 
   void on_queued(TaskId id, Millis now) override {
     const Task& task = dispatcher_.task(id);
-    const QueuePosition ticket = waiting_.size();
+    const QueuePosition position = waiting_.size();
     waiting_.emplace_back(id);
     std::size_t lane = open_lane;
     if (signals_ && task.deferrable && task.deadline < never) {
       const Millis latest_start = round_down(task.deadline - task.duration, quantum);
       if (now < latest_start) {
         lane = index_of(length_of(task));
-        latest_starts_.add(latest_start, ticket);
+        latest_starts_.add(latest_start, position);
       }
     }
-    lanes_[lane].insert(ticket);
+    lanes_[lane].insert(position);
     if (!is_blocked_) wants_pass_ = true;
   }
 
@@ -48,9 +48,9 @@ class FilterScheduler final : public Policy {
 
   void prepare(Millis now) override {
     if (!signals_) return;
-    while (const std::optional<QueuePosition> ticket = latest_starts_.take_due(now, IsDeferred{*this})) {
-      lanes_[lanes_[0].contains(*ticket) ? 0 : 1].erase(*ticket);
-      lanes_[open_lane].insert(*ticket);
+    while (const std::optional<QueuePosition> position = latest_starts_.take_due(now, IsDeferred{*this})) {
+      lanes_[lanes_[0].contains(*position) ? 0 : 1].erase(*position);
+      lanes_[open_lane].insert(*position);
       wants_pass_ = true;
     }
     if (signals_->next_row() != now) return;
@@ -93,8 +93,8 @@ class FilterScheduler final : public Policy {
 
   struct IsDeferred {
     const FilterScheduler& scheduler;
-    bool operator()(Millis /*latest_start*/, QueuePosition ticket) const {
-      return scheduler.lanes_[0].contains(ticket) || scheduler.lanes_[1].contains(ticket);
+    bool operator()(Millis /*latest_start*/, QueuePosition position) const {
+      return scheduler.lanes_[0].contains(position) || scheduler.lanes_[1].contains(position);
     }
   };
 
@@ -108,44 +108,44 @@ class FilterScheduler final : public Policy {
   }
 
   // False if the task has been passed over too often, which ends the pass.
-  [[nodiscard]] bool skip(QueuePosition ticket) {
-    if (waiting_[ticket].skips == most_skips) return false;
-    ++waiting_[ticket].skips;
+  [[nodiscard]] bool skip(QueuePosition position) {
+    if (waiting_[position].skips == most_skips) return false;
+    ++waiting_[position].skips;
     return true;
   }
 
-  // The model starts again at the head after each placement. A placement makes room for no one, so all that
-  // this can do is to skip the same tasks once more: one walk through the queue is enough.
+  // The model starts again at the head after each placement. A placement makes room for no other task, so starting
+  // again could only skip the same tasks once more. One walk through the queue, which counts those skips, is enough.
   [[gnu::noinline]] void run_pass() {
     Cursors cursors;
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
       const Signals::Lows* lows = lows_of(lane);
-      cursors[lane] = lows != nullptr && !lows->anywhere ? no_ticket : lanes_[lane].first();
+      cursors[lane] = lows != nullptr && !lows->anywhere ? no_position : lanes_[lane].first();
     }
     skipped_.clear();
-    for (std::size_t lane = foremost_lane(cursors); cursors[lane] != no_ticket; lane = foremost_lane(cursors)) {
-      const QueuePosition ticket = std::exchange(cursors[lane], lanes_[lane].after(cursors[lane]));
-      const TaskId id = waiting_[ticket].task;
+    for (std::size_t lane = foremost_lane(cursors); cursors[lane] != no_position; lane = foremost_lane(cursors)) {
+      const QueuePosition position = std::exchange(cursors[lane], lanes_[lane].after(cursors[lane]));
+      const TaskId id = waiting_[position].task;
       const Task& task = dispatcher_.task(id);
       const Signals::Lows* lows = lows_of(lane);
       const bool may_be_held = lows != nullptr && !lows->everywhere;
       const std::span<const HostId> hosts = placement_.choose(task, may_be_held ? SiteMask(lows->sites) : SiteMask());
       if (!hosts.empty()) {
-        lanes_[lane].erase(ticket);
+        lanes_[lane].erase(position);
         dispatcher_.place(id, hosts);
         if (!std::ranges::all_of(skipped_, [this](QueuePosition passed) { return skip(passed); })) return;
       } else if (may_be_held) {
         continue;
-      } else if (!waiting_[ticket].is_known_placeable && !placement_.fits_empty_topology(task)) {
-        lanes_[lane].erase(ticket);
+      } else if (!waiting_[position].is_known_placeable && !placement_.fits_empty_topology(task)) {
+        lanes_[lane].erase(position);
         dispatcher_.reject(id);
       } else {
-        waiting_[ticket].is_known_placeable = true;
-        if (!policy_.skips || !skip(ticket)) {
+        waiting_[position].is_known_placeable = true;
+        if (!policy_.skips || !skip(position)) {
           is_blocked_ = skipped_.empty() && !signals_;
           return;
         }
-        skipped_.push_back(ticket);
+        skipped_.push_back(position);
       }
     }
   }
@@ -156,12 +156,12 @@ class FilterScheduler final : public Policy {
   Placement placement_;
   std::optional<Signals> signals_;
 
-  std::vector<Waiting> waiting_;  // By ticket.
+  std::vector<Waiting> waiting_;  // By queue position.
   std::array<PositionSet, 3> lanes_;
   EventQueue<QueuePosition> latest_starts_;
   std::vector<QueuePosition> skipped_;
   bool wants_pass_ = false;
-  bool is_blocked_ = false;  // By its head, so that a pass for a task that joins it would do nothing.
+  bool is_blocked_ = false;  // The head blocks the queue, so a pass for a task that joins it would do nothing.
   Millis pass_due_ = never;
 };
 

@@ -25,7 +25,7 @@ class HostClasses {
   HostClasses& operator=(const HostClasses&) = delete;
 
   void update(HostId host, const HostStatus& status, const Room& room);
-  // In no order that matters.
+  // The order of the classes has no effect on a placement.
   [[nodiscard]] std::span<const Class> all() const { return classes_; }
 
  private:

@@ -41,7 +41,7 @@ class HostIndex {
   struct Node {
     Rank rank;
     Room room;
-    Room most_below;  // Its own included.
+    Room most_below;  // The most room in its subtree, its own included.
     Link left = no_node;
     Link right = no_node;
     std::uint32_t priority = 0;
@@ -63,7 +63,7 @@ class HostIndex {
   void split(Link subtree, const Rank& rank, Link& before, Link& after);
   Link merge(Link before, Link after);
 
-  std::vector<Node> nodes_;  // That of host i is at i + 1, after one without room that ends every branch.
+  std::vector<Node> nodes_;  // The node of host i is at i + 1. Node 0 has no room, and ends every branch.
   Link root_ = no_node;
 };
 

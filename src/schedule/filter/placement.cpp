@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/error.hpp"
+
 namespace rackcast {
 namespace {
 
@@ -40,7 +42,6 @@ Placement::Placement(const ScheduleInput& input, const FilterPolicy& policy, con
       fleet_(fleet),
       eligibility_(policy, input),
       partitions_(input),
-      draws_(static_cast<std::uint64_t>(input.seed)),
       is_stale_(fleet.size()),
       found_in_cluster_(input.clusters.size()) {
   if (policy.weighers.size() > 1) {
@@ -94,14 +95,14 @@ void Placement::score_classes(const Task& task, SiteMask sites) {
       candidate.rank.score += weigher.multiplier * ((weight(candidate) - lowest) / (highest - lowest));
     }
   }
-  // To nine decimals, so that the order of the additions breaks no tie.
+  // Scores are rounded to nine decimals, so that the order of the additions breaks no tie.
   for (Candidate& candidate : candidates_) candidate.rank.score = std::floor((candidate.rank.score * 1e9) + 0.5);
 }
 
 template <class Visit>
 void Placement::for_each_eligible(const Task& task, SiteMask sites, const Visit& visit) {
   if (task.cpu_count < fewest_cores_) {
-    // At least halved, so that the index is rebuilt only a few times.
+    // The bound is at least halved, so that the index is rebuilt only a few times.
     fewest_cores_ = std::min<std::int64_t>(task.cpu_count, fewest_cores_ / 2);
     for (std::size_t index = 0; index < fleet_.size(); ++index) on_host_changed(id_at<HostId>(index));
   }
@@ -135,11 +136,12 @@ void Placement::choose_one(const Task& task, SiteMask sites) {
     return std::cmp_less(chosen_.size(), policy_.subset_size);
   });
   if (chosen_.empty() || policy_.subset_size == 1) return;
-  chosen_.front() = chosen_[draws_() % chosen_.size()];
+  if (!draws_) draws_.emplace(static_cast<std::uint64_t>(*input_.policy_seed));
+  chosen_.front() = chosen_[(*draws_)() % chosen_.size()];
   chosen_.resize(1);
 }
 
-// The top hosts of the first cluster that has enough.
+// Chooses the best-ranked hosts of the first cluster that has enough of them.
 void Placement::choose_many(const Task& task, SiteMask sites) {
   std::uint32_t first_allowed = 0;
   while (first_allowed < input_.clusters.size() && !may_use(task, sites, first_allowed)) ++first_allowed;
@@ -162,6 +164,7 @@ std::span<const HostId> Placement::choose(const Task& task, SiteMask sites) {
   } else {
     choose_one(task, sites);
   }
+  for (const HostId host : chosen_) invariant(eligibility_.room_on(fleet_[host]).holds(task), "no host is overbooked");
   return chosen_;
 }
 

@@ -41,7 +41,7 @@ class Placement {
   const Fleet& fleet_;
   Eligibility eligibility_;
   Partitions partitions_;
-  SplitMix64 draws_;
+  std::optional<SplitMix64> draws_;  // Seeded at the first draw, since most policies do not read the seed.
 
   // With several weighers a host's score depends on the others, so there is no lasting order, only classes.
   std::optional<HostIndex> index_;

@@ -7,9 +7,10 @@
 namespace rackcast {
 
 Signals::Signals(const ScheduleInput& input, const TimeShift& settings)
-    : settings_(settings), time_zero_(input.time_zero) {
-  for (Lows& lows : lows_) lows.sites.resize(input.signals.size());
-  for (const SharedSeries& series : input.signals) {
+    : settings_(settings), time_zero_((*input.policy_traces).time_zero) {
+  const std::vector<SharedSeries>& of_site = (*input.policy_traces).of_site;
+  for (Lows& lows : lows_) lows.sites.resize(of_site.size());
+  for (const SharedSeries& series : of_site) {
     if (!series) return;
     const auto known = std::ranges::find(traces_, series.get(), &Trace::series);
     trace_of_site_.push_back(static_cast<std::size_t>(known - traces_.begin()));

@@ -23,7 +23,7 @@ class Signals {
   Signals(const ScheduleInput& input, const TimeShift& settings);
 
   [[nodiscard]] Millis next_row() const { return next_row_; }
-  // `now` is `next_row()`.
+  // Moves to the rows that begin at `now`, which must be `next_row()`.
   void begin_rows(Millis now);
 
   struct Lows {
@@ -52,7 +52,7 @@ class Signals {
 
   const TimeShift& settings_;
   Millis time_zero_;
-  std::vector<Trace> traces_;  // Each once, however many sites follow it.
+  std::vector<Trace> traces_;  // Each trace is here once, however many sites follow it.
   std::vector<std::size_t> trace_of_site_;
   std::array<Lows, 2> lows_;
   Millis next_row_ = never;

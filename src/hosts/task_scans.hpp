@@ -1,7 +1,7 @@
 #pragma once
 
-// Scans over the users of a host, which every change makes. Where they hit cannot be predicted, so they first mark
-// the hits in a word, as vector code.
+// Every change on a host scans its tasks for those that it concerns. A processor cannot predict which those are, so the
+// scans first mark them as the bits of a word, in vector code, and then visit the set bits.
 
 #include <algorithm>
 #include <bit>
@@ -13,27 +13,27 @@
 
 namespace rackcast {
 
-inline constexpr std::size_t users_per_word = 64;
+inline constexpr std::size_t tasks_per_word = 64;
 
 [[nodiscard]] Millis earliest_in_many(std::span<const Millis> times);
 [[nodiscard]] inline Millis earliest_in(std::span<const Millis> times) {
   return times.size() == 1 ? times[0] : earliest_in_many(times);
 }
 
-// Each takes a word's worth at most.
+// Each of these two takes at most `tasks_per_word` values, and returns a bit for each.
 [[nodiscard]] std::uint64_t mark_equal(std::span<const Millis> times, Millis time);
 [[nodiscard]] std::uint64_t mark_unequal(std::span<const double> values, const double* others);
 
 template <class Mark, class Visit>
-void for_each_marked(std::size_t users, const Mark& mark, const Visit& visit) {
-  for (std::size_t first = 0; first < users; first += users_per_word) {
-    for (std::uint64_t marks = mark(first, std::min(users_per_word, users - first)); marks != 0; marks &= marks - 1) {
+void for_each_marked(std::size_t tasks, const Mark& mark, const Visit& visit) {
+  for (std::size_t first = 0; first < tasks; first += tasks_per_word) {
+    for (std::uint64_t marks = mark(first, std::min(tasks_per_word, tasks - first)); marks != 0; marks &= marks - 1) {
       visit(first + static_cast<std::size_t>(std::countr_zero(marks)));
     }
   }
 }
 
-// These call `visit(user)` in order.
+// This function and the next call `visit(index)` in rising order.
 template <class Visit>
 void for_each_due(std::span<const Millis> times, Millis now, const Visit& visit) {
   if (times.size() == 1) {

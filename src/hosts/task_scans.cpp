@@ -1,4 +1,4 @@
-#include "hosts/user_scans.hpp"
+#include "hosts/task_scans.hpp"
 
 #include <array>
 
@@ -7,9 +7,9 @@
 namespace rackcast {
 namespace {
 
-constexpr auto bit_of_user = [] {
-  std::array<std::uint64_t, users_per_word> bits{};
-  for (std::size_t user = 0; user < bits.size(); ++user) bits[user] = std::uint64_t{1} << user;
+constexpr auto bit_of_task = [] {
+  std::array<std::uint64_t, tasks_per_word> bits{};
+  for (std::size_t task = 0; task < bits.size(); ++task) bits[task] = std::uint64_t{1} << task;
   return bits;
 }();
 
@@ -23,16 +23,16 @@ RACKCAST_ALSO_FOR_AVX2 Millis earliest_in_many(std::span<const Millis> times) {
 
 RACKCAST_ALSO_FOR_AVX2 std::uint64_t mark_equal(std::span<const Millis> times, Millis time) {
   std::uint64_t marks = 0;
-  for (std::size_t user = 0; user < times.size(); ++user) {
-    marks |= bit_of_user[user] & -static_cast<std::uint64_t>(times[user].count() == time.count());
+  for (std::size_t task = 0; task < times.size(); ++task) {
+    marks |= bit_of_task[task] & -static_cast<std::uint64_t>(times[task].count() == time.count());
   }
   return marks;
 }
 
 RACKCAST_ALSO_FOR_AVX2 std::uint64_t mark_unequal(std::span<const double> values, const double* others) {
   std::uint64_t marks = 0;
-  for (std::size_t user = 0; user < values.size(); ++user) {
-    marks |= bit_of_user[user] & -static_cast<std::uint64_t>(values[user] != others[user]);
+  for (std::size_t task = 0; task < values.size(); ++task) {
+    marks |= bit_of_task[task] & -static_cast<std::uint64_t>(values[task] != others[task]);
   }
   return marks;
 }

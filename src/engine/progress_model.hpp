@@ -10,27 +10,27 @@
 
 namespace rackcast {
 
-// Knows how fast running attempts advance, and so when they complete. There is one for each scaling policy.
-class Pace {
+// Knows how fast running attempts advance, and so when they complete. Each scaling policy has its own model.
+class ProgressModel {
  public:
-  virtual ~Pace() = default;
+  virtual ~ProgressModel() = default;
 
-  // The attempt's task has some work left.
+  // Starts an attempt, whose task must have some work left.
   virtual void start(AttemptId id, Millis now) = 0;
   // Fills in what the attempt did, by its outcome, and keeps the position from which its task would go on.
   virtual void stop(AttemptId id, Millis now) = 0;
 
-  // No attempt completes before this.
+  // Returns a time before which no attempt completes.
   [[nodiscard]] virtual Millis next_wake() = 0;
   virtual void collect_completed(Millis now, std::vector<AttemptId>& completed) = 0;
-  // Called when all that happens at `now` has.
+  // Called last in each instant, once all starts and stops at `now` are known.
   virtual void settle(Millis now) = 0;
 };
 
 // NoDelay: an attempt's end is known when it starts, and no fragment is looked at.
-[[nodiscard]] std::unique_ptr<Pace> make_steady_pace(Schedule& schedule);
+[[nodiscard]] std::unique_ptr<ProgressModel> make_no_delay_progress(Schedule& schedule);
 // Perfect: each attempt advances as fast as its hosts supply it.
-[[nodiscard]] std::unique_ptr<Pace> make_supplied_pace(Schedule& schedule, const Fleet& fleet, std::stop_token stop,
-                                                       ThreadPool* pool);
+[[nodiscard]] std::unique_ptr<ProgressModel> make_perfect_progress(Schedule& schedule, const Fleet& fleet,
+                                                                   std::stop_token stop, ThreadPool* pool);
 
 }  // namespace rackcast
