@@ -24,8 +24,8 @@ struct PlannedScenario {
   bool depends_on_seed = false;
 };
 
-// A schedule input that draws no random number has the seed 0, so any other seed shows whether an input draws.
-constexpr std::int64_t telling_seed = 1;
+// Every scenario is planned with this one seed, so that their inputs can be compared.
+constexpr std::int64_t planning_seed = 1;
 
 ScheduleKey schedule_key_of(const UnsampledScenario& whole) {
   return {schedule_input_of(whole.scenario), whole.sample_fraction};
@@ -55,7 +55,7 @@ void find_leaders(std::span<const std::size_t> alike, const Experiment& experime
   std::vector<std::pair<ScheduleKey, std::size_t>> leaders;
   for (const std::size_t scenario : alike) {
     throw_if_stopped(stop);
-    ScheduleKey key = schedule_key_of(experiment.unsampled_scenario(scenario, telling_seed));
+    ScheduleKey key = schedule_key_of(experiment.unsampled_scenario(scenario, planning_seed));
     const auto leader = std::ranges::find_if(leaders, [&](const auto& known) { return known.first == key; });
     if (leader == leaders.end()) {
       leaders.emplace_back(std::move(key), scenario);
@@ -82,7 +82,7 @@ std::vector<PlannedScenario> plan_scenarios(const Experiment& experiment, Thread
   std::vector<PlannedScenario> planned(experiment.scenario_count());
   pool.for_each(planned.size(), [&](std::size_t scenario) {
     throw_if_stopped(stop);
-    const UnsampledScenario whole = experiment.unsampled_scenario(scenario, telling_seed);
+    const UnsampledScenario whole = experiment.unsampled_scenario(scenario, planning_seed);
     const ScheduleKey key = schedule_key_of(whole);
     planned[scenario] = {.schedule_hash = mixed_with(key.input.hash(), {key.sample_fraction}),
                          .replay_hash = replay_hash_of(whole.scenario),
