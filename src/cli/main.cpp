@@ -31,7 +31,9 @@ volatile std::sig_atomic_t has_lost_reader = 0;
 // With `rackcast run ... | head -1` the reader goes before the work is done. The signal that would end the program at
 // its next message is put off until all files are written.
 void put_off_broken_pipe() {
-  static_cast<void>(std::signal(SIGPIPE, [](int) { has_lost_reader = 1; }));
+  const auto inherited = std::signal(SIGPIPE, [](int) { has_lost_reader = 1; });
+  // A caller that ignores the signal wants a failed write with a message.
+  if (inherited == SIG_IGN) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
 }
 
 void raise_broken_pipe_if_put_off() {

@@ -66,7 +66,7 @@ class EarlierFiles(ClimateFaultTest):
 
     def test_a_users_file_is_not_replaced(self):
         mine = self.write("out/1/history.csv", "mine")
-        self.assertIn("out/1/history.csv: rackcast has no record of writing", self.refusal(*forecast(22, 2)))
+        self.assertRegex(self.refusal(*forecast(22, 2)), "out/1/history.csv: .*must not replace it")
         self.assertEqual(mine.read_text(), "mine")
 
     def test_the_history_that_is_read_is_not_removed(self):

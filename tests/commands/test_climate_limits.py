@@ -134,9 +134,9 @@ class Forecasts(ClimateLimitTest):
     @far_above_real_use
     def test_the_jobs_and_edges_of_all_variants(self):
         self.configure({"SIM": CHUNK}, NUMCHUNKS=2_000_000)
-        self.assert_forecast_refused("more than 5,000,000 jobs", "--set=A=1,2,3")
+        self.assert_forecast_refused("more than 5,000,000 jobs", "--set=CONFIG.RETRIALS=1,2,3")
         self.configure(DENSE, NUMCHUNKS=3700)
-        self.assert_forecast_refused("or 40,000,000 edges", "--set=A=1,2,3")
+        self.assert_forecast_refused("or 40,000,000 edges", "--set=CONFIG.RETRIALS=1,2,3")
 
     @far_above_real_use
     def test_the_jobs_of_all_runs(self):

@@ -51,7 +51,7 @@ class Settings(LimitTest):
 
         def swept(end):
             bounds = {"from": end, "to": end}
-            return {"sweep": {"workload.sampleFraction": bounds}}
+            return {"sweep": {"topology.clusters[0].powerSource.maxPower": bounds}}
 
         self.assert_limit("runs .* at most 1,000,000", lambda runs: {"runs": runs}, 10**6, 10**6 + 1)
         self.assert_limit(r"initialSeed .* 9.2e\+18", lambda seed: {"initialSeed": seed}, 92 * 10**17, 921 * 10**16)

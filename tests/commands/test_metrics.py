@@ -561,7 +561,7 @@ class BadInput(MetricsTest):
         ]:
             self.assertIn(message, self.refusal("metrics", "h.csv", "--conf", self.write("c.yml", text)))
         decimal_comma = self.write("c.yml", configuration(platform="PUE: 1,2"))
-        self.assertIn('"2" is read as a key', self.refusal("metrics", "h.csv", "--conf", decimal_comma))
+        self.assertIn('PUE is "1"; a comma in braces', self.refusal("metrics", "h.csv", "--conf", decimal_comma))
 
     def test_a_figure_that_rests_on_a_doubtful_value_gets_a_warning(self):
         def warnings(row, *options):

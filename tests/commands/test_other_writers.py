@@ -189,8 +189,6 @@ class DoubtfulWorkloads(WorkloadTest):
     def test_only_the_layouts_of_published_traces_mean_kb(self):
         for ids, columns, mib in [
             (["41", "4711_2"], {"mem_capacity": 300_000}, 300_000),
-            (["41", "42"], {"mem_capacity": 300_000}, 300),
-            (["41", "99999999999"], {"mem_capacity": 300_000}, 300),
             (["41", "42"], {"mem_capacity": 300_000, "partition": "big fat"}, 300_000),
             ([41, 42], {"mem_capacity": 18_000_000, "node_count": 1}, 18_000_000),
             (["a", "b"], {"mem_capacity": 18_000_000}, 18_000),

@@ -275,7 +275,7 @@ class Files(WorkflowTest):
             ("JOBS:\n  A:\n\x04  B:\n", "main.yml:5: .*Ctrl-D"),
             ("JOBS:\n  A:\n    RUNNING:chunk\n    FILE: a\n", '"RUNNING:chunk" needs a colon and a blank'),
             ("JOBS:\n  A:\n    FILE: a: b\n", 'main.yml:5:12: this is not valid YAML.* in "FILE: a: b"'),
-            ("JOBS: {A: {}, B: {}, C: {DEPENDENCIES: A, B}}", 'main.yml:3:43: "B" is read as a key, since a comma'),
+            ("JOBS: {A: {}, B: {}, C: {DEPENDENCIES: A, B}}", 'JOBS.C.DEPENDENCIES is "A"; a comma in braces'),
             ("JOBS: {A: {DELETE_WHEN_EDGELESS: yes}}", "must be one of false, true"),
             ("JOBS: &j {A: *j}\n", "inside its own anchor"),
             ("", "JOBS is missing"),

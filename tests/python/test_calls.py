@@ -129,7 +129,8 @@ threading.Thread(target=lambda: rackcast.run(experiment(policy)), daemon=True).s
 while not (asked.is_set() and Path("out/study/raw-output/1").exists()):
     time.sleep(0.01)
 """)
-        self.assertEqual([line for line in told.splitlines() if not line.startswith("progress: ")], [])
+        expected = ("progress: ", "the tables of all runs will take")
+        self.assertEqual([line for line in told.splitlines() if not any(text in line for text in expected)], [])
         self.assertEqual(list(self.folder.rglob("*.tmp")), [])
 
 

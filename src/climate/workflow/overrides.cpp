@@ -89,7 +89,8 @@ class OverrideChecker {
     const bool is_given_in_braces = section.place().line > 0;
     if (!section.exists() || !is_from_override(section) || is_given_in_braces) return;
     std::vector<std::string_view> others;
-    for (const std::string& other : configuration_["JOBS"].keys()) {
+    const Setting jobs = configuration_["JOBS"];
+    for (const std::string& other : jobs.keys()) {
       if (!is_from_override(configuration_.section(other))) others.emplace_back(other);
     }
     const std::optional<std::string_view> meant = nearest_spelling(name, others);

@@ -150,6 +150,7 @@ bool Substitution::replace_in(YamlNode& value, const Lookup& lookup, Stage stage
     }
     result += replacement;
     used_.insert(spot_of(*source));
+    origin.is_cut = origin.is_cut || source->origin().is_cut;
     origin.is_unquoted = source->origin().is_unquoted && *placeholder == value.text();
   }
   result += rest;

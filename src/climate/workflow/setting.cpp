@@ -51,6 +51,9 @@ Setting Setting::operator[](std::string_view key) const {
 std::optional<std::string> Setting::text() const {
   if (!is_set()) return std::nullopt;
   if (!is_text()) refuse("it must be a single value");
+  if (node_->origin().is_cut) {
+    refuse("a comma in braces ends it, and the rest is read as a key; put quotes around a value that holds a comma");
+  }
   if (const auto placeholder = first_placeholder(node_->text())) {
     const std::string upper = to_upper(*placeholder);
     if (upper.starts_with("%CURRENT_")) {

@@ -30,6 +30,7 @@ class YamlNode {
     std::uint32_t line = 0;
     std::uint32_t column = 0;
     bool is_unquoted = false;  // A YAML scalar without quotes or a tag, which other readers may take for a number.
+    bool is_cut = false;       // A comma in braces ended the value, as in `{PUE: 1,2}`, and the rest became a key.
   };
 
   YamlNode() = default;
@@ -55,6 +56,7 @@ class YamlNode {
   [[nodiscard]] const YamlNode* find(std::string_view key) const;
   [[nodiscard]] YamlNode* find(std::string_view key);
 
+  void mark_as_cut() { origin_.is_cut = true; }
   void append(YamlNode item) { items_.push_back(std::move(item)); }
   // The value of the key, which is added without a value if it is absent. This node becomes a map if it is not one.
   YamlNode& entry(std::string_view key);

@@ -28,7 +28,7 @@ class YamlBuilder final : public YAML::EventHandler {
   void OnDocumentStart(const YAML::Mark& mark) override { last_mark_ = mark; }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    if (!first_cut_value_ && ends_a_value_cut_by_a_comma(mark)) first_cut_value_ = open_.back().key;
+    if (ends_a_value_cut_by_a_comma(mark)) open_.back().node.items().back().mark_as_cut();
     add_scalar(mark, anchor, "");
   }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
@@ -63,12 +63,6 @@ class YamlBuilder final : public YAML::EventHandler {
     if (repeats_ > 0) {
       warnings.add(first_repeat_.place(), fmt("the key {} is repeated, and the last counts ({} in this file)",
                                               in_quotes(first_repeat_.text()), count_of(repeats_, "repeat")));
-    }
-    if (first_cut_value_) {
-      throw InputError(first_cut_value_->place(),
-                       fmt("{} is read as a key, since a comma in braces ends the value before it; put quotes around a "
-                           "value that holds a comma",
-                           in_quotes(first_cut_value_->text())));
     }
     return std::move(root_);
   }
@@ -197,7 +191,6 @@ class YamlBuilder final : public YAML::EventHandler {
   std::size_t spent_bytes_ = 0;
   std::size_t repeats_ = 0;
   YamlNode first_repeat_;
-  std::optional<YamlNode> first_cut_value_;
 };
 
 // The parser may read a whole file ahead before the builder hears of it.
