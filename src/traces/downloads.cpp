@@ -1,13 +1,13 @@
 #include "traces/downloads.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "base/text.hpp"
+#include "io/text/csv_records.hpp"
 #include "io/text/typed_table.hpp"
 #include "traces/cells.hpp"
 #include "traces/import/electricity_maps.hpp"
@@ -46,11 +46,8 @@ struct DownloadRows {
   }
 };
 
-// As the services mark a value that is not published yet, or not expected.
-bool is_unpublished(std::string_view cell) {
-  constexpr auto marks = std::to_array<std::string_view>({"", "-", "n/e", "n/a", "null"});
-  return std::ranges::any_of(marks, [&](std::string_view mark) { return equal_ignoring_case(cell, mark); });
-}
+// These are the ways in which the services mark a value that is not published yet, or not expected.
+bool is_unpublished(std::string_view cell) { return is_any_word(cell, {"", "-", "n/e", "n/a", "null"}); }
 
 MemoryTable read_electricity_maps(std::string text, const std::string& file, Warnings& warnings) {
   ElectricityMapsReader reader(Intensity::life_cycle);
@@ -136,10 +133,9 @@ DownloadReader reader_of_download(std::string_view text, TraceTable table) {
   constexpr std::size_t header_bytes = 4096;
   std::string start = to_lower(text.substr(0, header_bytes));
   std::ranges::replace(start, '_', ' ');
-  if (table == TraceTable::carbon) {
-    if (is_electricity_maps(text)) return read_electricity_maps;
-    if (start.contains("datetime (utc)") && start.contains("actual carbon intensity ("))
-      return read_british_intensities;
+  if (table == TraceTable::carbon && start.contains("datetime (utc)")) {
+    if (start.contains("eq/kwh (")) return read_electricity_maps;
+    if (start.contains("actual carbon intensity (")) return read_british_intensities;
   }
   if (table == TraceTable::price && start.contains("mtu (") && start.contains("day-ahead price")) {
     return read_entsoe_prices;

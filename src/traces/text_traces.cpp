@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "io/text/bare_times.hpp"
+#include "io/text/csv_records.hpp"
 #include "io/text/gzip_text.hpp"
 #include "io/text/typed_number.hpp"
 #include "io/text/typed_table.hpp"
@@ -15,12 +16,8 @@
 namespace rackcast {
 namespace {
 
-bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(cell, word); });
-}
-
 // As R, NumPy and databases write a value that is not there.
-bool is_no_value(std::string_view cell) { return is_one_of(cell, {"", "NA", "N/A", "NaN", "NaT", "null", "None"}); }
+bool is_no_value(std::string_view cell) { return is_any_word(cell, {"", "NA", "N/A", "NaN", "NaT", "null", "None"}); }
 
 bool is_small_and_whole(std::optional<double> number) {
   return number && *number == std::floor(*number) && *number >= INT32_MIN && *number <= INT32_MAX;
@@ -101,8 +98,8 @@ class CellTyper {
     if (!needs_value && is_no_value(cell)) return std::nan("");
     if (known.type == TraceCell::time && !table_.holds_number(row, index)) return in_ms(*table_.time(row, index));
     if (known.type == TraceCell::flag && !table_.holds_number(row, index)) {
-      if (is_one_of(cell, {"true", "yes"})) return 1;
-      if (is_one_of(cell, {"false", "no"})) return 0;
+      if (is_any_word(cell, {"true", "yes"})) return 1;
+      if (is_any_word(cell, {"false", "no"})) return 0;
       table_.refuse(row, index, "it must be true or false");
     }
     return *table_.number(row, index);

@@ -98,6 +98,10 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+bool is_any_word(std::string_view field, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(field, word); });
+}
+
 void refuse_long_lines(std::string_view text, const std::string& file) {
   for (std::size_t start = 0; text.size() - start > longest_line_bytes;) {
     const std::size_t last_end = text.substr(start, longest_line_bytes + 1).find_last_of("\r\n");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,6 +41,9 @@ class CsvRecords {
 
 // Removes the first line from `text` and returns it, without its LF, CRLF or CR.
 std::string_view take_line(std::string_view& text);
+
+// Whether a field is one of these words, in any letter case.
+[[nodiscard]] bool is_any_word(std::string_view field, std::initializer_list<std::string_view> words);
 
 // Lines with text, such as titles, that may stand above the header of a table.
 inline constexpr std::size_t most_lines_above_header = 199;

@@ -26,13 +26,6 @@ std::vector<std::string> intensity_headings(Intensity intensity) {
 
 }  // namespace
 
-bool is_electricity_maps(std::string_view text) {
-  constexpr std::size_t header_bytes = 4096;
-  std::string start = to_lower(text.substr(0, header_bytes));
-  std::ranges::replace(start, '_', ' ');
-  return start.contains("datetime (utc)") && start.contains("eq/kwh (");
-}
-
 void ElectricityMapsReader::add(std::string text, const std::string& file) {
   const std::vector<std::string> headings = intensity_headings(intensity_);
   const std::vector<TableColumn> columns{

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/time.hpp"
@@ -20,8 +19,6 @@ struct ImportedCarbon {
 
   void write(const std::filesystem::path& file) const;
 };
-
-[[nodiscard]] bool is_electricity_maps(std::string_view text);
 
 // Makes one carbon trace of the files of one zone.
 class ElectricityMapsReader {

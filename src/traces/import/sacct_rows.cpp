@@ -14,13 +14,8 @@
 namespace rackcast {
 namespace {
 
-bool is_sacct_word(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return equal_ignoring_case(text, word); });
-}
-
 bool names_jobs(std::span<const std::string_view> fields) {
-  return std::ranges::any_of(fields,
-                             [](std::string_view field) { return is_sacct_word(field, {"JobID", "JobIDRaw"}); });
+  return std::ranges::any_of(fields, [](std::string_view field) { return is_any_word(field, {"JobID", "JobIDRaw"}); });
 }
 
 // A job's row has an id and times, which begin with digits. No heading does, and a title has few bars if any.
@@ -151,7 +146,7 @@ std::string_view SacctRows::text(Column column) const {
 std::optional<Millis> SacctRows::time(Column column) const {
   const std::string_view field = text(column);
   if (const auto date = parse_typed_time(field)) return date;
-  if (is_sacct_word(field, {"", "Unknown", "None"})) return std::nullopt;
+  if (is_any_word(field, {"", "Unknown", "None"})) return std::nullopt;
   const std::optional<double> seconds = sacct_decimal(field);
   if (!seconds || std::round(*seconds * 1000) > in_ms(last_time)) {
     refuse(column, "it must be a time such as 2025-03-12T17:35:17, or seconds since 1970; unset SLURM_TIME_FORMAT");
@@ -161,7 +156,7 @@ std::optional<Millis> SacctRows::time(Column column) const {
 
 std::optional<Millis> SacctRows::duration(Column column) const {
   const std::string_view field = text(column);
-  if (is_sacct_word(field, {"", "UNLIMITED", "Partition_Limit", "INVALID"})) return std::nullopt;
+  if (is_any_word(field, {"", "UNLIMITED", "Partition_Limit", "INVALID"})) return std::nullopt;
   const std::optional<double> seconds = sacct_duration_s(field);
   if (!seconds) refuse(column, "it must be a duration such as 1-12:30:00, 12:30:00 or 30:00.250");
   // The CPU time of a large job adds up to thousands of years.
@@ -189,7 +184,7 @@ std::optional<double> SacctRows::energy_j(Column column) const {
 }
 
 std::optional<double> SacctRows::resource(Column column, std::string_view name) const {
-  if (is_sacct_word(text(column), {"None", "N/A"})) return std::nullopt;
+  if (is_any_word(text(column), {"None", "N/A"})) return std::nullopt;
   std::optional<double> found;
   for (std::string_view rest = text(column); !rest.empty();) {
     const std::string_view entry = rest.substr(0, rest.find(','));
