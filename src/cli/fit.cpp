@@ -10,19 +10,17 @@ std::string power_model_name(const JudgedModel& judged) {
   return judged.model ? std::string(judged.keys().find("modelType")->text()) : "several";
 }
 
-std::string power_model_shape_text(const PowerModel& model) {
-  if (model.curve == PowerCurve::mse) return "calibrationFactor " + readable(model.calibration_factor);
-  if (model.curve == PowerCurve::power_law) return "exponent " + readable(model.exponent);
-  if (model.curve != PowerCurve::asymptotic) return "";
-  return fmt("asymUtil {}, {}", readable(model.asym_util), model.dvfs ? "dvfs" : "no dvfs");
+std::string curve_parameter_text(const PowerModel& model) {
+  const std::optional<CurveParameter>& parameter = definition_of(model.curve).parameter;
+  if (!parameter) return "";
+  const std::string text = fmt("{} {}", parameter->key, readable(model.parameter));
+  return parameter->fit_with_dvfs ? text + (model.dvfs ? ", dvfs" : ", no dvfs") : text;
 }
 
 TextRow judged_model_row(std::string role, const JudgedModel& judged) {
   TextRow row{std::move(role), power_model_name(judged)};
   if (const std::optional<PowerModel>& model = judged.model) {
-    const bool is_constant = model->curve == PowerCurve::constant;
-    row.insert(row.end(), {readable(is_constant ? model->constant_w : model->idle_w),
-                           readable(is_constant ? model->constant_w : model->max_w), power_model_shape_text(*model)});
+    row.insert(row.end(), {readable(model->idle_w), readable(model->max_w), curve_parameter_text(*model)});
   }
   row.resize(5);
   row.insert(row.end(), {fmt("{:.1f}", judged.on_fit.rmse_w), fmt("{:.2f}%", judged.on_fit.mape_percent)});

@@ -139,25 +139,10 @@ class Experiment::Contents {
 
   [[nodiscard]] Fields fields() const { return {settings, experiment_shape()}; }
 
-  void write_part(JsonWriter& writer, std::size_t index, ScenarioPart part, SettingsStyle style) const {
-    write_settings(writer, space->settings_in(index, part), part_key(part), traces, style);
-  }
-
-  // A topology is given by its path alone, since its settings would be too long.
-  void write_tracked_part(JsonWriter& writer, std::size_t index, ScenarioPart part) const {
-    if (part != ScenarioPart::topology) return write_part(writer, index, part, SettingsStyle::tracker);
-    const Json topology = space->settings_in(index, part);
-    writer.begin_object().key("pathToFile").value(part_fields(topology, part).text("pathToFile")).end_object();
-  }
-
-  void write_spare_carbon(JsonWriter& writer, std::size_t index, SettingsStyle style) const {
-    write_settings(writer, space->spare_carbon_in(index), experiment_shape().key("carbonTracePaths"), traces, style);
-  }
-
   std::filesystem::path file;
   std::shared_ptr<TraceStore> store;
   TraceCatalog traces;
-  SuppliedInputs::Named<const OwnPolicy*> own_policies;
+  SuppliedInputs::Named<const SuppliedPolicy*> own_policies;
   // Stands for the code of those policies, which may be different each time.
   std::string own_policies_mark = own_policies.empty() ? "" : unique_mark();
   Json settings;
@@ -199,6 +184,9 @@ Experiment::Experiment(const ExperimentSource& source, ThreadPool& pool, const R
 Experiment::~Experiment() = default;
 
 const std::filesystem::path& Experiment::file() const { return contents_->file; }
+Fields Experiment::fields() const { return contents_->fields(); }
+const ScenarioSpace& Experiment::space() const { return *contents_->space; }
+const TraceCatalog& Experiment::traces() const { return contents_->traces; }
 bool Experiment::is_named() const { return !contents_->fields().text("name").empty(); }
 const std::string& Experiment::name() const { return contents_->name; }
 const std::filesystem::path& Experiment::results_folder() const { return contents_->results_folder; }
@@ -261,7 +249,7 @@ UnsampledScenario Experiment::build_scenario(std::size_t index, std::int64_t see
   return {std::move(scenario), fraction_left};
 }
 
-const OwnPolicy* Experiment::own_policy(std::size_t index) const {
+const SuppliedPolicy* Experiment::supplied_policy(std::size_t index) const {
   if (contents_->own_policies.empty()) return nullptr;
   const Json settings = contents_->space->settings_in(index, ScenarioPart::policy);
   const Fields policy = part_fields(settings, ScenarioPart::policy);
@@ -283,69 +271,16 @@ ScenarioLabels Experiment::labels(std::size_t index) const {
 
 std::string Experiment::label(std::size_t index, ScenarioPart part) const { return contents_->labels->in(index, part); }
 
-std::span<const Json> Experiment::swept_values(std::size_t path) const {
-  return contents_->space->paths()[path].written;
-}
-
-std::string Experiment::tracker_entry(std::size_t index) const {
-  using enum ScenarioPart;
-  const ScenarioSpace& space = *contents_->space;
-  JsonWriter writer(JsonWriter::Layout::compact);
-  writer.begin_object().key("id").value(index).key("name").value(std::to_string(index));
-  writer.key("outputFolder")
-      .value(results_folder().string())
-      .key("runs")
-      .value(runs())
-      .key("initialSeed")
-      .value(initial_seed());
-  for (const ScenarioPart part : all_scenario_parts) {
-    const std::string key = part == topology ? "topologyPathSpec" : fmt("{}Spec", part_key(part).name);
-    contents_->write_tracked_part(writer.key(key), index, part);
-  }
-  // STEAM's scripts read four of these entries under shorter names, and take a `failureModel` to mean failures.
-  const Json failures = space.settings_in(index, failure_model);
-  for (const ScenarioPart part : {topology, workload, policy, failure_model}) {
-    if (part == failure_model && (failures.is_null() || type_of(failures) == "no")) continue;
-    contents_->write_tracked_part(writer.key(part_key(part).name), index, part);
-  }
-  if (contents_->fields().has("carbonTracePaths")) {
-    contents_->write_spare_carbon(writer.key("carbonTracePath"), index, SettingsStyle::tracker);
-  }
-  writer.key("maxNumFailures").value(space.max_failures_in(index).integer());
-  if (!space.paths().empty()) {
-    writer.key("sweep").begin_object();
-    for (const SweptPath& path : space.paths())
-      path.written[space.value_in(index, path)].write_to(writer.key(path.text));
-    writer.end_object();
-  }
-  return writer.end_object().text();
-}
-
 std::string Experiment::settings(std::size_t index) const {
   JsonWriter writer(JsonWriter::Layout::compact);
   writer.begin_list();
-  for (const ScenarioPart part : all_scenario_parts) contents_->write_part(writer, index, part, SettingsStyle::digest);
-  contents_->write_spare_carbon(writer, index, SettingsStyle::digest);
-  if (own_policy(index) != nullptr) writer.value(contents_->own_policies_mark);
-  return writer.value(contents_->space->max_failures_in(index).integer()).end_list().text();
-}
-
-std::vector<std::size_t> Experiment::first_scenarios(ScenarioPart part) const {
-  std::vector<std::size_t> scenarios(contents_->space->entries(part).size());
-  for (std::size_t entry = 0; entry < scenarios.size(); ++entry) {
-    scenarios[entry] = contents_->space->first_scenario_with(part, entry);
+  for (const ScenarioPart part : all_scenario_parts) {
+    write_settings(writer, space().settings_in(index, part), part_key(part), traces(), SettingsStyle::fingerprint);
   }
-  return scenarios;
-}
-
-std::string Experiment::topology_with_power_model(std::size_t index, const PowerModel& cpu_power) const {
-  const std::vector<SweepStep> steps = parse_sweep_path("topology.clusters[*].hosts[*].cpuPowerModel");
-  const Json topology = contents_->space->settings_in(index, ScenarioPart::topology).without("pathToFile");
-  PatchOutcome outcome;
-  JsonWriter writer;
-  write_settings(writer, patched(topology, std::span(steps).subspan(1), settings_of(cpu_power), outcome),
-                 part_key(ScenarioPart::topology), contents_->traces, SettingsStyle::file);
-  return writer.text() + "\n";
+  write_settings(writer, space().spare_carbon_in(index), experiment_shape().key("carbonTracePaths"), traces(),
+                 SettingsStyle::fingerprint);
+  if (supplied_policy(index) != nullptr) writer.value(contents_->own_policies_mark);
+  return writer.value(contents_->space->max_failures_in(index).integer()).end_list().text();
 }
 
 }  // namespace rackcast

@@ -18,6 +18,9 @@
 
 namespace rackcast {
 
+class Fields;
+class ScenarioSpace;
+class TraceCatalog;
 class TraceStore;
 
 struct ExperimentSource {
@@ -51,7 +54,7 @@ struct LoadedWorkload {
 // objects, lists or several kinds are swept.
 using SweptValue = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
 
-// Short names for people.
+// Short names of a scenario's parts, for tables and messages.
 struct ScenarioLabels {
   std::string topology;
   std::string workload;
@@ -71,7 +74,7 @@ struct UnsampledScenario {
 // Any thread may call its const members.
 class Experiment {
  public:
-  // Refuses with every problem that it finds. The pool and the warnings must outlive it.
+  // Throws an `InputError` that lists every problem found. The pool and the warnings must outlive the experiment.
   Experiment(const ExperimentSource& source, ThreadPool& pool, const Reporter& reporter);
   ~Experiment();
   Experiment(const Experiment&) = delete;
@@ -90,25 +93,22 @@ class Experiment {
   [[nodiscard]] Scenario scenario(std::size_t index, std::int64_t seed) const;
   [[nodiscard]] UnsampledScenario unsampled_scenario(std::size_t index, std::int64_t seed) const;
   // Null unless the scenario has a supplied policy, which then takes the place of its `backfill`.
-  [[nodiscard]] const OwnPolicy* own_policy(std::size_t index) const;
+  [[nodiscard]] const SuppliedPolicy* supplied_policy(std::size_t index) const;
   [[nodiscard]] ScenarioLabels labels(std::size_t index) const;
-  // The scenario's object in trackr.json.
-  [[nodiscard]] std::string tracker_entry(std::size_t index) const;
   // Text that is equal for two scenarios only if all their settings are, those inside the topology too.
   [[nodiscard]] std::string settings(std::size_t index) const;
   // Every trace file that some scenario reads, sorted.
   [[nodiscard]] std::vector<std::filesystem::path> trace_files() const;
   [[nodiscard]] std::vector<std::filesystem::path> trace_files(std::size_t index) const;
-  // Those that have been written to since they were read.
+  // The trace files that have been written to since they were read.
   [[nodiscard]] std::vector<std::filesystem::path> changed_trace_files() const;
   [[nodiscard]] std::span<const LoadedWorkload> workloads() const;
   [[nodiscard]] std::string label(std::size_t index, ScenarioPart part) const;
-  // The values of one of `swept_paths` as written, without repeats.
-  [[nodiscard]] std::span<const Json> swept_values(std::size_t path) const;
-  // For each entry of a list, the first scenario that has it.
-  [[nodiscard]] std::vector<std::size_t> first_scenarios(ScenarioPart part) const;
-  // The text of a topology file like the scenario's, in which every host's CPUs have this power model.
-  [[nodiscard]] std::string topology_with_power_model(std::size_t index, const PowerModel& cpu_power) const;
+
+  // The checked settings, for code that describes the experiment or writes a file from it.
+  [[nodiscard]] Fields fields() const;
+  [[nodiscard]] const ScenarioSpace& space() const;
+  [[nodiscard]] const TraceCatalog& traces() const;
 
  private:
   class Contents;

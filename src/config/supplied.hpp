@@ -10,7 +10,12 @@
 
 namespace rackcast {
 
-class OwnPolicy;
+// A policy that the calling program brings along. An experiment only finds it by its name and hands it on; the folder
+// that runs simulations derives the interface from this class.
+class SuppliedPolicy {
+ public:
+  virtual ~SuppliedPolicy() = default;
+};
 
 // What a program hands over in memory. An experiment has the name of each where it would have a path, or under the
 // key `policy`. The bytes and the policies are borrowed for as long as the experiment lives.
@@ -20,7 +25,7 @@ struct SuppliedInputs {
 
   Named<Json> objects;                          // In place of JSON files.
   Named<std::vector<std::string_view>> traces;  // The bytes of a Parquet file; for a workload, tasks and fragments.
-  Named<const OwnPolicy*> policies;
+  Named<const SuppliedPolicy*> policies;
 };
 
 }  // namespace rackcast

@@ -1,8 +1,27 @@
+// A battery is idle, charges from the grid at its one speed, or carries the whole load of its site. At each row of the
+// carbon or price trace, its policy asks it to charge, to discharge, or neither. The battery keeps its state until the
+// trace takes another value, or until it is full or empty, so a run falls into a list of *phases*. `Planner` works that
+// list out once; a reading then finds its phase and adds what has flowed since the phase began.
+//
+// For example, a site needs 1 kW. Its empty battery holds 1.5 kWh, charges at 2 kW, and has a threshold of 200 g/kWh.
+// The intensity is 100 g/kWh in the first hour, and 300 from then on:
+//
+//   from   state         from the grid
+//   0:00   charging      3 kW
+//   0:45   idle (full)   1 kW
+//   1:00   discharging   0
+//   2:30   idle (empty)  1 kW
+//
+// The load's energy is known cheaply only at breakpoints, which include the rows of the trace. To find the time within
+// a row at which a battery runs empty, the row has to be replayed (`RowLoad`). That is done only where the battery goes
+// straight from discharging to charging, or back. Such a time need not be a whole millisecond (`ExactTime`).
 #include "grid/battery.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include <optional>
+#include <utility>
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "model/recent_mean.hpp"
@@ -53,14 +72,14 @@ class BatteryController {
   double previous_;
 };
 
-// A moment within a row, and the energy that the load has needed by then.
-struct Moment {
+// A time within a row that may lie between two milliseconds, and the energy that the load has needed by then.
+struct ExactTime {
   Millis time;
   double fraction_ms = 0;
   Picojoules load = 0;
 };
 
-// The exact load within one row. It is asked for moments in time order.
+// The exact load within one row. The times that are asked of it must not go back.
 class RowLoad {
  public:
   RowLoad(const SiteLoad& load, Millis from, Millis to)
@@ -72,7 +91,7 @@ class RowLoad {
     return load_at_step_ + (step.power * (time - step.time).count()) + rounded(to_double(step.power) * fraction_ms);
   }
 
-  Moment when_load_reaches(Picojoules load) {
+  ExactTime when_load_reaches(Picojoules load) {
     while (load_at_step_end() + snap_energy(steps_[step_].power) < load && has_next_step()) next_step();
     const PowerStep& step = steps_[step_];
     if (step.power <= 0 || load >= load_at_step_end()) return {step_end(), 0, load};
@@ -103,13 +122,13 @@ class RowLoad {
 class BatteryCourse::Planner {
  public:
   Planner(BatteryCourse& course, const Battery& battery) : course_(course), name_(battery.name) {
-    course.phases_.push_back({Millis{0}, 0, {.charge = rounded(battery.initial_charge_j * 1e12)}});
+    course.phases_.push_back({Millis{0}, 0, {.charge = course.initial_charge_}});
   }
 
   // The state is chosen anew only where the value changes, and where the battery becomes full or empty.
-  void plan_row(Millis from, Millis to, BatteryRequest wishes, bool value_changed) {
+  void plan_row(Millis from, Millis to, BatteryRequest request, bool value_changed) {
     // A battery that ran empty within the row before chose then, and a repeated value does not ask it again.
-    wishes_ = std::exchange(has_run_empty_, false) && !value_changed ? BatteryRequest{} : wishes;
+    request_ = std::exchange(has_run_empty_, false) && !value_changed ? BatteryRequest{} : request;
     row_load_.reset();
     if (std::exchange(is_at_limit_, false)) {
       begin_phase({from, 0, course_.load_.energy_until(from)}, true);
@@ -119,7 +138,7 @@ class BatteryCourse::Planner {
     while (true) {
       const BatteryState state = course_.phases_.back().at_begin.state;
       if (state == BatteryState::idle) return;
-      const std::optional<Moment> limit = state == BatteryState::charging ? full(from, to) : empty(from, to);
+      const std::optional<ExactTime> limit = state == BatteryState::charging ? full(from, to) : empty(from, to);
       if (!limit) return;
       begin_phase(*limit, true);
     }
@@ -131,56 +150,57 @@ class BatteryCourse::Planner {
     return *row_load_;
   }
 
-  static Moment snapped(Moment moment) {
-    if (moment.fraction_ms >= 1 - snap_ms) return {moment.time + one_ms, 0, moment.load};
-    return {moment.time, moment.fraction_ms <= snap_ms ? 0 : moment.fraction_ms, moment.load};
+  static ExactTime snapped(ExactTime exact) {
+    if (exact.fraction_ms >= 1 - snap_ms) return {exact.time + one_ms, 0, exact.load};
+    return {exact.time, exact.fraction_ms <= snap_ms ? 0 : exact.fraction_ms, exact.load};
   }
 
-  // Each gives the moment at which the next phase begins within the row. If the limit is reached but nothing
+  // `full` and `empty` give the time at which the next phase begins within the row. If the limit is reached but nothing
   // begins before the row ends, the next row chooses.
-  std::optional<Moment> full(Millis from, Millis to) {
+  std::optional<ExactTime> full(Millis from, Millis to) {
     const Phase& phase = course_.phases_.back();
     const Nanowatts power = course_.charging_;
     if (power == 0) return std::nullopt;
     const Picojoules needed = course_.capacity_ - phase.at_begin.charge + rounded(to_double(power) * phase.fraction_ms);
     if (needed / power > (to - phase.after).count()) return std::nullopt;
-    Moment moment = snapped({phase.after + Millis{static_cast<std::int64_t>(needed / power)},
-                             to_double(needed % power) / to_double(power)});
-    is_at_limit_ = moment.time == to && moment.fraction_ms == 0;
-    if (moment.time >= to) return std::nullopt;
-    if (wishes_.discharge) moment.load = row_load(from, to).load_at(moment.time, moment.fraction_ms);
-    return moment;
+    ExactTime exact = snapped({phase.after + Millis{static_cast<std::int64_t>(needed / power)},
+                               to_double(needed % power) / to_double(power)});
+    is_at_limit_ = exact.time == to && exact.fraction_ms == 0;
+    if (exact.time >= to) return std::nullopt;
+    if (request_.discharge) exact.load = row_load(from, to).load_at(exact.time, exact.fraction_ms);
+    return exact;
   }
 
-  std::optional<Moment> empty(Millis from, Millis to) {
+  std::optional<ExactTime> empty(Millis from, Millis to) {
     const Phase& phase = course_.phases_.back();
     const Picojoules load_when_empty = phase.load_at_begin + phase.at_begin.charge;
     const Picojoules left_at_end = load_when_empty - course_.load_.energy_until(to);
     const Picojoules snap = snap_energy(course_.load_.power_before(to));
     if (left_at_end > snap) return std::nullopt;
-    if (wishes_.charge) {
-      const Moment moment = snapped(row_load(from, to).when_load_reaches(load_when_empty));
-      if (moment.time < to) return moment;
+    if (request_.charge) {
+      const ExactTime exact = snapped(row_load(from, to).when_load_reaches(load_when_empty));
+      if (exact.time < to) return exact;
     }
     is_at_limit_ = true;
     has_run_empty_ = left_at_end < -snap || snap == 0;
     return std::nullopt;
   }
 
-  void begin_phase(const Moment& moment, bool is_at_limit) {
+  void begin_phase(const ExactTime& exact, bool is_at_limit) {
     std::vector<Phase>& phases = course_.phases_;
-    BatteryReading reading = course_.after(phases.back(), moment.time, moment.fraction_ms, moment.load);
+    BatteryReading reading = course_.after(phases.back(), exact.time, exact.fraction_ms, exact.load);
     if (is_at_limit) {
       const BatteryReading& before = phases.back().at_begin;
       const Picojoules charge = before.state == BatteryState::charging ? course_.capacity_ : 0;
       reading.charge = charge;
       if (before.state == BatteryState::charging) reading.charged = before.charged + charge - before.charge;
     }
+    course_.check(reading);
     reading.state = BatteryState::idle;
-    if (wishes_.charge && reading.charge < course_.capacity_) reading.state = BatteryState::charging;
-    if (wishes_.discharge && reading.charge > 0) reading.state = BatteryState::discharging;
+    if (request_.charge && reading.charge < course_.capacity_) reading.state = BatteryState::charging;
+    if (request_.discharge && reading.charge > 0) reading.state = BatteryState::discharging;
     if (!std::exchange(has_begun_, true)) phases.clear();
-    phases.push_back({moment.time, moment.fraction_ms, reading, moment.load});
+    phases.push_back({exact.time, exact.fraction_ms, reading, exact.load});
     if (phases.size() > most_phases) {
       throw InputError(
           fmt("battery {} changes its state more than {} times; check its capacity, and that "
@@ -191,25 +211,25 @@ class BatteryCourse::Planner {
 
   BatteryCourse& course_;
   const std::string& name_;
-  BatteryRequest wishes_;
+  BatteryRequest request_;
   std::optional<RowLoad> row_load_;
   bool is_at_limit_ = false;
-  bool has_run_empty_ = false;  // Before the end of the row, and not just at it.
+  bool has_run_empty_ = false;  // The battery ran empty before the end of the row, and not just at it.
   bool has_begun_ = false;
 };
 
 BatteryCourse::BatteryCourse(const Site& site, const SiteLoad& load, Millis time_zero, Millis end)
     : load_(load),
+      initial_charge_(rounded(site.battery->initial_charge_j * 1e12)),
       capacity_(rounded(site.battery->capacity_j * 1e12)),
       charging_(rounded(std::min(site.battery->charging_w, 1e14) * 1e9)) {
   const BatteryPolicy& policy = site.battery->policy;
-  const bool follows_price = policy.signal == Signal::price;
-  const SharedSeries& series = follows_price ? site.price : site.carbon;
-  const double added = follows_price ? site.flat_price_per_kwh.value_or(0) : 0;
+  const Tariff tariff = site.tariff(policy.signal);
+  const Series* series = tariff.trace;
   Planner planner(*this, *site.battery);
-  BatteryController advisor(policy);
-  if (!series) {
-    planner.plan_row(Millis{0}, end, advisor.by_threshold(added), true);
+  BatteryController controller(policy);
+  if (series == nullptr) {
+    planner.plan_row(Millis{0}, end, controller.by_threshold(tariff.at(time_zero)), true);
     return;
   }
   const std::size_t first = series->row_at(time_zero);
@@ -217,7 +237,7 @@ BatteryCourse::BatteryCourse(const Site& site, const SiteLoad& load, Millis time
   for (std::size_t row = first; row == first || from < end; ++row) {
     const Millis to = std::min(series->row_end(row, time_zero), end);
     const double value = series->values[row];
-    planner.plan_row(from, to, advisor.on_row(value + added), row == first || value != series->values[row - 1]);
+    planner.plan_row(from, to, controller.on_row(tariff.in_row(row)), row == first || value != series->values[row - 1]);
     from = to;
   }
 }
@@ -238,20 +258,29 @@ BatteryReading BatteryCourse::after(const Phase& phase, Millis time, double frac
   return reading;
 }
 
+// Energy may only be lost, and only as the rest that is dropped when a nearly empty battery counts as empty.
+void BatteryCourse::check(const BatteryReading& reading) const {
+  invariant(reading.charge >= 0 && reading.charge <= capacity_, "a battery's charge is out of bounds");
+  invariant(reading.charge + reading.delivered <= initial_charge_ + reading.charged,
+            "a battery holds or has delivered energy that it never got");
+}
+
 std::size_t BatteryCourse::phase_before(Millis time) const {
   const auto later = std::ranges::lower_bound(phases_, time, {}, &Phase::after);
   return later == phases_.begin() ? 0 : static_cast<std::size_t>(later - phases_.begin()) - 1;
 }
 
-BatteryReading BatteryCourse::read(Millis cut) const {
-  const Phase& phase = phases_[phase_before(cut)];
-  if (phase.at_begin.state != BatteryState::discharging) return after(phase, cut, 0, 0);
-  const Picojoules load = load_.energy_until(cut);
-  BatteryReading reading = after(phase, cut, 0, load);
+BatteryReading BatteryCourse::read(Millis time) const {
+  const Phase& phase = phases_[phase_before(time)];
+  const bool is_discharging = phase.at_begin.state == BatteryState::discharging;
+  const Picojoules load = is_discharging ? load_.energy_until(time) : 0;
+  BatteryReading reading = after(phase, time, 0, load);
+  check(reading);
+  if (!is_discharging) return reading;
   const Picojoules left = phase.load_at_begin + phase.at_begin.charge - load;
-  const Picojoules snap = snap_energy(load_.power_before(cut));
+  const Picojoules snap = snap_energy(load_.power_before(time));
   if (left <= snap) reading.charge = 0;
-  if (left < -snap || (left == 0 && snap == 0 && cut > Millis{0})) reading.state = BatteryState::idle;
+  if (left < -snap || (left == 0 && snap == 0 && time > Millis{0})) reading.state = BatteryState::idle;
   return reading;
 }
 

@@ -19,10 +19,6 @@ Millis usual_step_of(const std::vector<Millis>& times) {
   return *middle;
 }
 
-bool is_absent_or_covers(const SharedSeries& series, Millis time_zero, Millis end) {
-  return !series || coverage_of(*series, time_zero, end).is_enough();
-}
-
 }  // namespace
 
 bool TraceCoverage::is_enough() const { return missing() < run && missing() <= std::max(one_day, run / 10); }
@@ -50,15 +46,11 @@ TraceCoverage coverage_of(const Series& series, Millis time_zero, Millis end) {
   return coverage;
 }
 
-bool knows_carbon(const Topology& topology, Millis time_zero, Millis end) {
-  return topology.has_carbon() && std::ranges::all_of(topology.sites, [&](const Site& site) {
-           return site.hosts.count == 0 || (site.carbon && is_absent_or_covers(site.carbon, time_zero, end));
-         });
-}
-
-bool knows_price(const Topology& topology, Millis time_zero, Millis end) {
-  return topology.has_price() && std::ranges::all_of(topology.sites, [&](const Site& site) {
-           return site.hosts.count == 0 || (site.has_price() && is_absent_or_covers(site.price, time_zero, end));
+bool knows_total(const Topology& topology, Signal signal, Millis time_zero, Millis end) {
+  return topology.has_tariff(signal) && std::ranges::all_of(topology.sites, [&](const Site& site) {
+           if (site.hosts.count == 0) return true;
+           const Tariff tariff = site.tariff(signal);
+           return tariff.trace != nullptr ? coverage_of(*tariff.trace, time_zero, end).is_enough() : tariff.is_known();
          });
 }
 

@@ -24,8 +24,8 @@ struct TraceCoverage {
 // `time_zero` is since 1970, and `end` counts from it.
 [[nodiscard]] TraceCoverage coverage_of(const Series& series, Millis time_zero, Millis end);
 
-// Whether every site has the data for such a run. A sum over only some sites, or some of the time, is no total.
-[[nodiscard]] bool knows_carbon(const Topology& topology, Millis time_zero, Millis end);
-[[nodiscard]] bool knows_price(const Topology& topology, Millis time_zero, Millis end);
+// Whether every site has the carbon intensity or the price for such a run. A sum over only some sites, or over only
+// some of the time, is no total.
+[[nodiscard]] bool knows_total(const Topology& topology, Signal signal, Millis time_zero, Millis end);
 
 }  // namespace rackcast

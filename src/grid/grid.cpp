@@ -1,6 +1,7 @@
 #include "grid/grid.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace rackcast {
 
@@ -9,45 +10,44 @@ SiteSupply::SiteSupply(const Site& site, const SitePower& hosts, Millis time_zer
   if (site.battery) battery_.emplace(site, load_, time_zero, end);
 }
 
-Picojoules SiteSupply::energy_until(Millis cut) const {
-  if (!battery_) return load_.energy_until(cut);
-  const BatteryReading battery = battery_->read(cut);
-  return load_.energy_until(cut) + battery.charged - battery.delivered;
+Picojoules SiteSupply::energy_until(Millis time) const {
+  if (!battery_) return load_.energy_until(time);
+  const BatteryReading battery = battery_->read(time);
+  return load_.energy_until(time) + battery.charged - battery.delivered;
 }
 
-Nanowatts SiteSupply::power_before(Millis cut) const {
-  const BatteryState state = battery_ ? battery_->read(cut).state : BatteryState::idle;
+Nanowatts SiteSupply::power_before(Millis time) const {
+  const BatteryState state = battery_ ? battery_->read(time).state : BatteryState::idle;
   if (state == BatteryState::discharging) return 0;
-  return load_.power_before(cut) + (state == BatteryState::charging ? battery_->charging_power() : 0);
+  return load_.power_before(time) + (state == BatteryState::charging ? battery_->charging_power() : 0);
 }
 
-double SiteSupply::intensity_before(Millis cut) const {
+double SiteSupply::intensity_before(Millis time) const {
   if (!site_->carbon) return 0;
-  return site_->carbon->values[site_->carbon->row_at(time_zero_ + std::max(cut - one_ms, Millis{0}))];
+  return site_->carbon->values[site_->carbon->row_at(time_zero_ + std::max(time - one_ms, Millis{0}))];
 }
 
-double SiteSupply::weighted_kwh(const SharedSeries& series, Millis from, Millis to) const {
-  if (!series) return 0;
-  double sum = 0;
+double SiteSupply::total(Signal signal, Millis from, Millis to) const {
+  const auto [trace, flat] = site_->tariff(signal);
+  if (trace == nullptr && !flat) return 0;
   Picojoules energy = energy_until(from);
-  for (std::size_t row = series->row_at(time_zero_ + from); from < to; ++row) {
-    from = std::min(series->row_end(row, time_zero_), to);
-    const Picojoules before = std::exchange(energy, energy_until(from));
-    sum += series->values[row] * in_joules(energy - before);
+  const double flat_part = flat ? *flat * (in_joules(energy_until(to) - energy) / joules_per_kwh) : 0;
+  double weighted_j = 0;
+  if (trace != nullptr) {
+    for (std::size_t row = trace->row_at(time_zero_ + from); from < to; ++row) {
+      from = std::min(trace->row_end(row, time_zero_), to);
+      const Picojoules before = std::exchange(energy, energy_until(from));
+      weighted_j += trace->values[row] * in_joules(energy - before);
+    }
   }
-  return sum / joules_per_kwh;
-}
-
-double SiteSupply::cost(Millis from, Millis to) const {
-  const double energy_kwh = in_joules(energy_until(to) - energy_until(from)) / joules_per_kwh;
-  return weighted_kwh(site_->price, from, to) + (site_->flat_price_per_kwh.value_or(0) * energy_kwh);
+  return (weighted_j / joules_per_kwh) + flat_part;
 }
 
 std::optional<double> SiteSupply::overdrawn_power_w() const {
   const double charging_w = battery_ ? in_watts(battery_->charging_power()) : 0;
   if (!site_->max_power_w || load_.ceiling_w() + charging_w <= *site_->max_power_w) return std::nullopt;
-  // A few spans, so that the steps of a large run are never in memory at once.
-  const auto spans = static_cast<std::int64_t>(std::min<std::size_t>(load_.changing_cuts() / 16, 256)) + 1;
+  // The run is divided into spans, so that the steps of a large run are never all in memory at once.
+  const auto spans = static_cast<std::int64_t>(std::min<std::size_t>(load_.stored_points() / 16, 256)) + 1;
   const Millis span = round_up((end_ / spans) + one_ms, quarter_hour);
   Nanowatts highest = 0;
   for (Millis from{0}; from < end_; from += span) {
@@ -92,7 +92,8 @@ MeteredPeaks meter_peaks(std::span<const SiteSupply> sites, const std::optional<
 
 void collect_traces(const Topology& topology, std::vector<SharedSeries>& traces) {
   for (const Site& site : topology.sites) {
-    for (const SharedSeries& series : {site.carbon, site.price}) {
+    for (const SiteTrace& kind : site_traces) {
+      const SharedSeries& series = site.*kind.series;
       if (series && !std::ranges::contains(traces, series)) traces.push_back(series);
     }
   }

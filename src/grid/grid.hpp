@@ -10,7 +10,8 @@
 
 namespace rackcast {
 
-// What one site takes from the grid, and what that emits and costs. Times must be cuts.
+// What one site takes from the grid, and what that emits and costs. Every time that is passed in must be
+// one of the breakpoints of `SitePower`.
 class SiteSupply {
  public:
   SiteSupply(const Site& site, const SitePower& hosts, Millis time_zero, Millis end);
@@ -19,19 +20,19 @@ class SiteSupply {
   [[nodiscard]] const SiteLoad& load() const { return load_; }
   [[nodiscard]] const std::optional<BatteryCourse>& battery() const { return battery_; }
 
-  [[nodiscard]] Picojoules energy_until(Millis cut) const;
-  [[nodiscard]] Nanowatts power_before(Millis cut) const;
-  // In g/kWh; at time zero, that of the first row.
-  [[nodiscard]] double intensity_before(Millis cut) const;
-  [[nodiscard]] double carbon_g(Millis from, Millis to) const { return weighted_kwh(site_->carbon, from, to); }
-  [[nodiscard]] double cost(Millis from, Millis to) const;
+  [[nodiscard]] Picojoules energy_until(Millis time) const;
+  [[nodiscard]] Nanowatts power_before(Millis time) const;
+  // The carbon intensity in g/kWh. At time zero it is that of the row in which the run begins.
+  [[nodiscard]] double intensity_before(Millis time) const;
+  [[nodiscard]] double carbon_g(Millis from, Millis to) const { return total(Signal::carbon, from, to); }
+  [[nodiscard]] double cost(Millis from, Millis to) const { return total(Signal::price, from, to); }
 
   // The highest power from the grid in watts, if that is above the site's `maxPower`.
   [[nodiscard]] std::optional<double> overdrawn_power_w() const;
 
  private:
-  // The sum over the trace's rows of their value times their energy.
-  [[nodiscard]] double weighted_kwh(const SharedSeries& series, Millis from, Millis to) const;
+  // The energy from the grid between two times, each kWh weighted with the signal's tariff of its time.
+  [[nodiscard]] double total(Signal signal, Millis from, Millis to) const;
 
   const Site* site_;
   SiteLoad load_;
@@ -54,7 +55,7 @@ struct MeteredPeaks {
 [[nodiscard]] MeteredPeaks meter_peaks(std::span<const SiteSupply> sites, const std::optional<DemandCharge>& charge,
                                        Millis end);
 
-// The carbon and price traces of all sites, each once.
+// Adds the traces of all sites to `traces`, unless they are there already.
 void collect_traces(const Topology& topology, std::vector<SharedSeries>& traces);
 
 }  // namespace rackcast

@@ -1,5 +1,6 @@
 #include "hosts/power_curve.hpp"
 
+#include <cmath>
 #include "base/vector_code.hpp"
 
 namespace rackcast {
@@ -7,7 +8,7 @@ namespace rackcast {
 RACKCAST_ALSO_FOR_AVX2 void usages_to_powers(const PowerModel& model, double capacity_mhz, std::span<double> values) {
   const double idle_w = model.idle_w;
   const double range_w = model.max_w - model.idle_w;
-  // The common curves get a loop of their own, with no choice inside it.
+  // The two common curves get a loop without a branch, which the compiler turns into vector code.
   if (model.curve == PowerCurve::linear) {
     for (double& value : values) value = idle_w + (range_w * (value / capacity_mhz));
   } else if (model.curve == PowerCurve::sqrt) {

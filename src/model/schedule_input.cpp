@@ -28,7 +28,7 @@ std::vector<SharedSeries> signals_of(const Topology& topology, Signal signal) {
   std::vector<SharedSeries> signals;
   SharedSeries first;
   for (const Site& site : topology.sites) {
-    signals.push_back(signal == Signal::carbon ? site.carbon : site.price);
+    signals.push_back(site.trace(signal));
     if (!first) first = signals.back();
   }
   std::ranges::replace(signals, nullptr, first);

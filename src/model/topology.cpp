@@ -9,10 +9,8 @@ const HostGroup& Topology::group_of(HostId host) const {
                                        [&](const HostGroup& group) { return group.hosts.end() <= index_of(host); });
 }
 
-bool Topology::has_carbon() const {
-  return std::ranges::any_of(sites, [](const Site& site) { return site.carbon != nullptr; });
+bool Topology::has_tariff(Signal signal) const {
+  return std::ranges::any_of(sites, [&](const Site& site) { return site.tariff(signal).is_known(); });
 }
-
-bool Topology::has_price() const { return std::ranges::any_of(sites, &Site::has_price); }
 
 }  // namespace rackcast

@@ -5,26 +5,17 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
+#include <array>
+#include <string_view>
 #include "base/ids.hpp"
 #include "base/time.hpp"
+#include "model/power_curves.hpp"
 #include "model/series.hpp"
 
 namespace rackcast {
 
-enum class PowerCurve { constant, linear, sqrt, square, cubic, mse, asymptotic, power_law };
-
-struct PowerModel {
-  PowerCurve curve = PowerCurve::linear;
-  double idle_w = 200;
-  double max_w = 400;
-  double constant_w = 400;
-  double calibration_factor = 1;
-  double asym_util = 0;
-  bool dvfs = true;
-  double exponent = 1;
-  bool operator==(const PowerModel&) const = default;
-};
-
+// How a device that is short of capacity divides it among its tasks.
 enum class Distribution { max_min_fairness, equal_share, fixed_share, first_fit, best_effort };
 enum class Overhead { none, constant, share_based };
 
@@ -37,7 +28,7 @@ struct DevicePool {
   double share_ratio = 1;
   Millis time_slice = one_second;  // Under best effort.
   Overhead overhead = Overhead::none;
-  double overhead_share = 0;  // Under constant overhead.
+  double overhead_share = 0;  // Under constant overhead, the share of the capacity that it takes.
 
   [[nodiscard]] std::int64_t cores() const { return devices * cores_per_device; }
   [[nodiscard]] double device_mhz() const { return static_cast<double>(cores_per_device) * core_speed_mhz; }
@@ -51,7 +42,7 @@ struct SleepTimes {
   bool operator==(const SleepTimes&) const = default;
 };
 
-// All of a host that can change a schedule.
+// The properties of a host that can change a schedule.
 struct Hardware {
   DevicePool cpu;  // One device.
   DevicePool gpu;  // No device on a host without GPUs.
@@ -70,7 +61,7 @@ struct Embodied {
   bool operator==(const Embodied&) const = default;
 };
 
-// All of a host that only its energy and carbon depend on. Its highest power is at most 1 GW.
+// The properties of a host that affect only its energy and carbon. The host's highest power is at most 1 GW.
 struct HostPower {
   PowerModel cpu;
   PowerModel gpu;  // For each GPU.
@@ -80,7 +71,7 @@ struct HostPower {
   bool operator==(const HostPower&) const = default;
 };
 
-// Neighbours in host order.
+// Hosts whose ids follow one another.
 struct HostRange {
   std::uint32_t first = 0;
   std::uint32_t count = 0;
@@ -89,7 +80,7 @@ struct HostRange {
   bool operator==(const HostRange&) const = default;
 };
 
-// The copies of one host entry in one cluster: at least one.
+// The equal hosts that one entry of a cluster stands for. There is at least one.
 struct HostGroup {
   HostRange hosts;
   std::uint32_t cluster = 0;
@@ -98,7 +89,7 @@ struct HostGroup {
   bool operator==(const HostGroup&) const = default;
 };
 
-// Bounds partitions and multi-node tasks. It may have no host.
+// A multi-node task stays within one cluster, and a partition consists of whole clusters. A cluster may have no host.
 struct Cluster {
   std::string name;       // Unique.
   std::string partition;  // The name as written, which its copies share.
@@ -127,6 +118,19 @@ struct Battery {
   Embodied embodied;
 };
 
+// What each kWh from the grid costs, in money or in grams of carbon: the value of a trace plus a flat amount. Either
+// part may be absent, and then counts as 0. A tariff borrows the trace from its site.
+struct Tariff {
+  const Series* trace = nullptr;
+  std::optional<double> flat;
+
+  [[nodiscard]] bool is_known() const { return trace != nullptr || flat; }
+  [[nodiscard]] double in_row(std::size_t row) const { return trace->values[row] + flat.value_or(0); }
+  [[nodiscard]] double at(Millis time_since_1970) const {
+    return trace != nullptr ? in_row(trace->row_at(time_since_1970)) : flat.value_or(0);
+  }
+};
+
 // The hosts behind one power source: a datacenter, or a cluster that is in none.
 struct Site {
   std::string name;
@@ -136,18 +140,45 @@ struct Site {
   double pue = 1;
   SharedSeries carbon;
   SharedSeries price;
-  std::optional<double> flat_price_per_kwh;  // Added to the trace.
+  std::optional<double> flat_price_per_kwh;  // It is added to the price trace.
   std::optional<Battery> battery;
 
-  [[nodiscard]] bool has_price() const { return price || flat_price_per_kwh; }
+  [[nodiscard]] const SharedSeries& trace(Signal signal) const;
+  [[nodiscard]] Tariff tariff(Signal signal) const;
 };
+
+// One kind of trace that a site can have. Code that handles all traces of a site loops over `site_traces`.
+struct SiteTrace {
+  Signal signal;
+  std::string_view name;  // As a value of the key `signal`, and in messages.
+  std::string_view key;   // The key of a `powerSource` that names the file.
+  SharedSeries Site::* series;
+  std::optional<double> Site::* flat = nullptr;  // The amount that is added to the trace, if there can be one.
+};
+
+inline constexpr auto site_traces = std::to_array<SiteTrace>({
+    {Signal::carbon, "carbon", "carbonTracePath", &Site::carbon},
+    {Signal::price, "price", "priceTracePath", &Site::price, &Site::flat_price_per_kwh},
+});
+
+[[nodiscard]] constexpr const SiteTrace& site_trace_of(Signal signal) {
+  return *std::ranges::find(site_traces, signal, &SiteTrace::signal);
+}
+
+inline const SharedSeries& Site::trace(Signal signal) const { return this->*site_trace_of(signal).series; }
+
+inline Tariff Site::tariff(Signal signal) const {
+  const SiteTrace& kind = site_trace_of(signal);
+  return {(this->*kind.series).get(), kind.flat != nullptr ? this->*kind.flat : std::nullopt};
+}
 
 struct DemandCharge {
   double per_kw = 0;
   std::int64_t days = 30;
 };
 
-// With all counts multiplied out. Groups, clusters and sites are in host order, and each list covers all hosts.
+// A topology file with every `count` multiplied out. Groups, clusters and sites are in the order of their hosts, and
+// each of the three lists covers all hosts.
 struct Topology {
   std::vector<std::string> host_names;
   std::vector<HostGroup> groups;
@@ -157,9 +188,8 @@ struct Topology {
 
   [[nodiscard]] std::size_t host_count() const { return host_names.size(); }
   [[nodiscard]] const HostGroup& group_of(HostId host) const;
-  // At some site.
-  [[nodiscard]] bool has_carbon() const;
-  [[nodiscard]] bool has_price() const;
+  // Whether any site has a trace or a flat amount for the signal.
+  [[nodiscard]] bool has_tariff(Signal signal) const;
 };
 
 }  // namespace rackcast

@@ -41,15 +41,12 @@ struct HostObject {
   [[nodiscard]] Resources unreserved() const { return queue_of(run).state().free_hosts().unreserved(id); }
 };
 
-std::optional<double> value_at(const SharedSeries& series, double time_ms) {
+template <Signal signal>
+std::optional<double> tariff_at(const HostObject& host, double time_ms) {
   if (std::isnan(time_ms)) throw InputError("the time is nan; it must be a number of ms since 1970");
-  if (!series) return std::nullopt;
-  return series->values[series->row_at(millis_or_never(std::floor(std::max(time_ms, -in_ms(never)))))];
-}
-
-std::optional<double> price_at(const HostObject& host, double time_ms) {
-  const std::optional<double> traced = value_at(host.site().price, time_ms);
-  return traced ? *traced + host.site().flat_price_per_kwh.value_or(0) : host.site().flat_price_per_kwh;
+  const Tariff tariff = host.site().tariff(signal);
+  if (!tariff.is_known()) return std::nullopt;
+  return tariff.at(millis_or_never(std::floor(std::max(time_ms, -in_ms(never)))));
 }
 
 nb::object all_hosts(const SharedRun& run) {
@@ -139,9 +136,8 @@ void bind_host(nb::module_& module) {
       .def_prop_ro("free_cores", [](Host host) { return host.unreserved().cores; })
       .def_prop_ro("free_memory_mib", [](Host host) { return host.unreserved().memory_mib; })
       .def_prop_ro("free_gpus", [](Host host) { return host.unreserved().gpus; })
-      .def(
-          "carbon_at", [](Host host, double time_ms) { return value_at(host.site().carbon, time_ms); }, nb::arg("t"))
-      .def("price_at", price_at, nb::arg("t"))
+      .def("carbon_at", tariff_at<Signal::carbon>, nb::arg("t"))
+      .def("price_at", tariff_at<Signal::price>, nb::arg("t"))
       .def("__repr__", [](Host host) { return to_python_text(fmt("<host {}>", host.name())); });
 }
 

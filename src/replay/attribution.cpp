@@ -5,13 +5,11 @@
 namespace rackcast {
 
 void Attribution::weigh(Millis now, Picojoules energy) {
-  const auto value_of = [&](const SharedSeries& series) {
-    return series ? series->values[series->row_at(time_zero_ + weighed_at_)] : 0;
-  };
+  const auto per_kwh = [&](Signal signal) { return site_->tariff(signal).at(time_zero_ + weighed_at_); };
   const double grid_kwh = site_->pue * in_joules(energy - weighed_energy_) / joules_per_kwh;
-  unsettled_.add({.operational_g = grid_kwh * value_of(site_->carbon),
+  unsettled_.add({.operational_g = grid_kwh * per_kwh(Signal::carbon),
                   .embodied_g = group_->power.embodied.grams_per_ms() * in_ms(now - weighed_at_),
-                  .cost = grid_kwh * (value_of(site_->price) + site_->flat_price_per_kwh.value_or(0))});
+                  .cost = grid_kwh * per_kwh(Signal::price)});
   weighed_energy_ = energy;
   weighed_at_ = now;
 }

@@ -29,9 +29,9 @@ void append_footprint(ColumnSet<JobRow>& columns, const Scenario& scenario, Mill
       return is_known ? std::optional(tasks.footprints[row.index].*part) : std::nullopt;
     });
   };
-  append(&Footprint::operational_g, knows_carbon(*scenario.topology, scenario.workload.time_zero, end));
+  append(&Footprint::operational_g, knows_total(*scenario.topology, Signal::carbon, scenario.workload.time_zero, end));
   append(&Footprint::embodied_g, true);
-  append(&Footprint::cost, knows_price(*scenario.topology, scenario.workload.time_zero, end));
+  append(&Footprint::cost, knows_total(*scenario.topology, Signal::price, scenario.workload.time_zero, end));
 }
 
 }  // namespace

@@ -117,8 +117,8 @@ void add_up_sites(ReplayFacts& facts) {
     embodied_g_per_ms += supply.site().battery->embodied.grams_per_ms();
   }
   facts.embodied_kg = embodied_g_per_ms * in_ms(end) / 1000;
-  if (knows_carbon(topology, time_zero, end)) facts.operational_kg = carbon_g / 1000;
-  if (knows_price(topology, time_zero, end)) facts.energy_cost = cost;
+  if (knows_total(topology, Signal::carbon, time_zero, end)) facts.operational_kg = carbon_g / 1000;
+  if (knows_total(topology, Signal::price, time_zero, end)) facts.energy_cost = cost;
 }
 
 SummaryValue total_cores(const ScheduleFacts& facts) {
@@ -170,7 +170,8 @@ SummaryValue mean_cpu_utilization(const ReplayFacts& facts) {
 
 // Where energy has a price that is not known, the demand charge alone is no total.
 SummaryValue sum_of_costs(const ReplayFacts& facts) {
-  if (!facts.energy_cost && (!facts.peaks.demand_cost || facts.scenario.topology->has_price())) return std::nullopt;
+  if (!facts.energy_cost && (!facts.peaks.demand_cost || facts.scenario.topology->has_tariff(Signal::price)))
+    return std::nullopt;
   return facts.energy_cost.value_or(0) + facts.peaks.demand_cost.value_or(0);
 }
 

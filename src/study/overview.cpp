@@ -6,6 +6,7 @@
 
 #include "base/random.hpp"
 #include "base/text.hpp"
+#include "config/sweep/scenario_space.hpp"
 
 namespace rackcast {
 namespace {
@@ -16,7 +17,7 @@ constexpr std::size_t most_shown_host_kinds = 50;
 constexpr std::size_t most_measured_scenarios = 200;
 
 ListOverview overview_of_list(const Experiment& experiment, std::string name, ScenarioPart part) {
-  const std::vector<std::size_t> scenarios = experiment.first_scenarios(part);
+  const std::vector<std::size_t> scenarios = experiment.space().first_scenarios(part);
   ListOverview list{std::move(name), scenarios.size()};
   for (std::size_t entry = 0; entry < std::min(scenarios.size(), most_shown_labels); ++entry) {
     list.first_labels.push_back(experiment.label(scenarios[entry], part));
@@ -33,7 +34,7 @@ std::vector<ListOverview> overview_of_lists(const Experiment& experiment) {
                                   overview_of_list(experiment, "failure models", failure_model),
                                   overview_of_list(experiment, "checkpoint models", checkpoint_model)};
   for (std::size_t path = 0; path < experiment.swept_paths().size(); ++path) {
-    const std::span<const Json> values = experiment.swept_values(path);
+    const std::span<const Json> values = experiment.space().paths()[path].written;
     ListOverview& list = lists.emplace_back(experiment.swept_paths()[path], values.size());
     for (const Json& value : values.first(std::min(values.size(), most_shown_labels))) {
       list.first_labels.push_back(value.describe());
@@ -172,7 +173,7 @@ void warn_of_huge_output(const Experiment& experiment, Warnings& warnings) {
 Overview overview_of(const Experiment& experiment) {
   Overview overview{.lists = overview_of_lists(experiment),
                     .tables = overview_of_tables(experiment, most_measured_scenarios)};
-  for (const std::size_t scenario : experiment.first_scenarios(ScenarioPart::topology)) {
+  for (const std::size_t scenario : experiment.space().first_scenarios(ScenarioPart::topology)) {
     if (overview.topologies.size() == most_shown_topologies) break;
     TopologyOverview& topology = overview.topologies.emplace_back(
         overview_of_topology(*experiment.scenario(scenario, experiment.initial_seed()).topology));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/reporter.hpp"
+#include "config/supplied.hpp"
 #include "engine/schedule.hpp"
 #include "model/schedule_input.hpp"
 
@@ -8,10 +9,8 @@ namespace rackcast {
 
 // A batch policy that the calling program brings along. Nothing is known of what it depends on, so its runs go one at
 // a time, in order, on the thread that began the study, and are never shared or resumed.
-class OwnPolicy {
+class OwnPolicy : public SuppliedPolicy {
  public:
-  virtual ~OwnPolicy() = default;
-
   // In place of `make_schedule`. `input` is that of the scenario.
   [[nodiscard]] virtual Schedule schedule(const Scenario& scenario, const ScheduleInput& input,
                                           const Reporter& reporter) const = 0;

@@ -42,8 +42,7 @@ std::uint64_t replay_hash_of(const Scenario& scenario) {
     const HostPower& power = group.power;
     hash = mixed_with(hash, {power.boot_w, power.off_w, power.embodied.grams_per_ms()});
     for (const PowerModel& model : {power.cpu, power.gpu}) {
-      hash = mixed_with(hash, {static_cast<double>(index_of(model.curve)), model.idle_w, model.max_w, model.constant_w,
-                               model.calibration_factor, model.asym_util, model.exponent});
+      hash = mixed_with(hash, {static_cast<double>(index_of(model.curve)), model.idle_w, model.max_w, model.parameter});
     }
   }
   return hash;

@@ -62,7 +62,7 @@ class PlanRunner {
         on_finished_(on_finished) {}
 
   [[nodiscard]] const OwnPolicy* own_policy_of(PlannedRun planned) const {
-    return experiment_.own_policy(grid_.scenario_of(planned.run));
+    return dynamic_cast<const OwnPolicy*>(experiment_.supplied_policy(grid_.scenario_of(planned.run)));
   }
 
   // Simulates the first of `runs` and all that share its schedule. Returns the others: the plan sees no sample, so it

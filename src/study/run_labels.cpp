@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "config/tracker.hpp"
 #include "io/files/safe_file.hpp"
 #include "store/study_files.hpp"
 #include "study/plan.hpp"
@@ -77,7 +78,7 @@ void write_tracker(const Experiment& experiment, const std::filesystem::path& fi
   std::string text = "[";
   for (std::size_t scenario = 0; scenario < experiment.scenario_count(); ++scenario) {
     if (text.size() >= block_bytes) target.write(std::exchange(text, {}));
-    text.append(scenario == 0 ? "\n" : ",\n").append(experiment.tracker_entry(scenario));
+    text.append(scenario == 0 ? "\n" : ",\n").append(tracker_entry(experiment, scenario));
   }
   target.write(text.append(tracker_ending));
   target.commit();

@@ -1,5 +1,6 @@
 #include "config/build/prefabs.hpp"
 #include "config/experiment_fixture.hpp"
+#include "config/tracker.hpp"
 #include "study/example.hpp"
 
 namespace rackcast::testing {
@@ -64,7 +65,7 @@ TEST_F(ExperimentTest, TheTrackerHasCurrentSpellings) {
       "'checkpointModels': [{'checkpointWait': 60000}], 'exportModels': [{'printFrequency': null, 'filesToExport': "
       "['HOST']}]");
   EXPECT_EQ(
-      loaded.tracker_entry(0),
+      tracker_entry(loaded, 0),
       quoted_json("{'id':0,'name':'0','outputFolder':'out/a/b','runs':1,'initialSeed':-3,"
                   "'topologyPathSpec':{'pathToFile':'t.json'},'workloadSpec':{'pathToFile':'','type':'ComputeWorkload',"
                   "'sampleFraction':1,'deferAll':false,'scalingPolicy':'NoDelay'},"
@@ -287,7 +288,7 @@ TEST_F(ExperimentTest, AnyValueAnywhereIsRefusedOrGivesWholeScenarios) {
       const std::size_t last = loaded.scenario_count() - 1;
       EXPECT_GT(loaded.scenario(0, 0).topology->host_count() * loaded.scenario(last, 0).topology->host_count(), 0);
       EXPECT_NE(loaded.labels(last).policy, "");
-      EXPECT_TRUE(parse_json(loaded.tracker_entry(last), "tracker", ignored).is_object());
+      EXPECT_TRUE(parse_json(tracker_entry(loaded, last), "tracker", ignored).is_object());
       EXPECT_TRUE(parse_json(loaded.settings(0), "settings", ignored).is_list());
     });
   };

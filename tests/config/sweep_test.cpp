@@ -1,4 +1,5 @@
 #include "config/experiment_fixture.hpp"
+#include "config/tracker.hpp"
 #include "study/example.hpp"
 #include "traces/traces.hpp"
 
@@ -35,7 +36,7 @@ TEST_F(Sweep, TheLastPathChangesFastestAndRepeatsAreDropped) {
   EXPECT_EQ(experiment->labels(0).swept[0], SweptValue{std::int64_t{3}});
   EXPECT_THAT(experiment->labels(3).swept, ElementsAre(SweptValue{}, SweptValue{std::int64_t{10}}));
   EXPECT_EQ(experiment->scenario(0, 0).topology, experiment->scenario(5, 0).topology);
-  EXPECT_THAT(experiment->tracker_entry(1), HasSubstr(R"("exportModelSpec":{"exportInterval":10,)"));
+  EXPECT_THAT(tracker_entry(*experiment, 1), HasSubstr(R"("exportModelSpec":{"exportInterval":10,)"));
 }
 
 TEST_F(Sweep, ARangeOfFractionsHitsItsDecimals) {

@@ -6,6 +6,7 @@
 #include "config/experiment_fixture.hpp"
 #include "config/schema/quantity.hpp"
 #include "io/text/typed_time.hpp"
+#include "study/fit/fitted_topology.hpp"
 
 namespace rackcast::testing {
 namespace {
@@ -100,8 +101,8 @@ TEST_F(TopologyFile, EveryKeyOfAHostReachesTheModelInEverySpelling) {
                    .gpu = {2, 100, 1500, Distribution::fixed_share, 0.5, one_second, Overhead::constant, 0.05},
                    .memory_mib = 15258,
                    .sleep = SleepTimes{Millis{600'000}, Millis{150'000}}},
-      .power = {.cpu = {.curve = PowerCurve::power_law, .idle_w = 50, .max_w = 300, .exponent = 0.4},
-                .gpu = {.curve = PowerCurve::asymptotic, .idle_w = 10, .max_w = 20, .asym_util = 0.3, .dvfs = false},
+      .power = {.cpu = {.curve = PowerCurve::power_law, .idle_w = 50, .max_w = 300, .parameter = 0.4},
+                .gpu = {.curve = PowerCurve::asymptotic, .idle_w = 10, .max_w = 20, .parameter = 0.3, .dvfs = false},
                 .boot_w = 125,
                 .off_w = 10,
                 .embodied = {1752, 4}}};
@@ -162,8 +163,8 @@ TEST_F(TopologyFile, ADatacenterIsOneSite) {
   EXPECT_THAT(warnings(), ElementsAre(HasSubstr("initialCharge is 900000, which on a datacenter is joules"),
                                       HasSubstr("has no price"), HasSubstr("runningTotals")));
 
-  const PowerModel fitted{.curve = PowerCurve::mse, .idle_w = 32, .max_w = 180.5, .calibration_factor = 1.4};
-  scratch.write("t.json", experiment->topology_with_power_model(0, fitted));
+  const PowerModel fitted{.curve = PowerCurve::mse, .idle_w = 32, .max_w = 180.5, .parameter = 1.4};
+  scratch.write("t.json", topology_with_power_model(*experiment, fitted));
   source.is_strict = true;
   const Topology again = *first().topology;
   for (const HostGroup& group : again.groups) EXPECT_EQ(group.power.cpu, fitted);

@@ -130,16 +130,17 @@ class Drafter {
     return {{Law::exponential, 10 * unit_hours}, {Law::uniform, -unit_hours, 3 * unit_hours}, {Law::uniform, 0, 1}};
   }
 
+  // Every row of `power_curves` is drawn, with a parameter that is its default or within its range for `fit`.
   PowerModel power_model() {
-    const double idle_w = pick({50.0, 100.0, 32.5});
-    return {.curve = kind_up_to(PowerCurve::power_law),
-            .idle_w = idle_w,
-            .max_w = idle_w + pick({100.0, 100.0, 147.5, 0.0}),
-            .constant_w = pick({150.0, 0.0}),
-            .calibration_factor = pick({1.0, 1.4, 3.0}),
-            .asym_util = pick({0.0, 0.3}),
-            .dvfs = chance(50),
-            .exponent = pick({0.7, 1.0, 2.5})};
+    const CurveDefinition& curve = power_curves[random_() % power_curves.size()];
+    PowerModel model{.curve = curve.curve, .idle_w = pick({50.0, 100.0, 32.5}), .dvfs = chance(50)};
+    if (curve.curve == PowerCurve::constant && chance(50)) model.idle_w = 0;
+    model.max_w = model.idle_w + (curve.curve == PowerCurve::constant ? 0 : pick({100.0, 100.0, 147.5, 0.0}));
+    if (const std::optional<CurveParameter>& parameter = curve.parameter) {
+      model.parameter = std::clamp(pick({0.3, 0.7, 1.0, 1.4, 2.5}), parameter->fit.least, parameter->fit.most);
+      if (chance(30)) model.parameter = parameter->fallback.value_or(model.parameter);
+    }
+    return model;
   }
 
   DevicePool pool(int devices) {

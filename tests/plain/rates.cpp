@@ -13,7 +13,7 @@ double power_at(const PowerModel& model, double load) {
   const double range_w = model.max_w - model.idle_w;
   switch (model.curve) {
     case PowerCurve::constant:
-      return model.constant_w;
+      return model.idle_w;
     case PowerCurve::linear:
       return model.idle_w + range_w * load;
     case PowerCurve::sqrt:
@@ -23,12 +23,12 @@ double power_at(const PowerModel& model, double load) {
     case PowerCurve::cubic:
       return model.idle_w + range_w * std::pow(load, 3);
     case PowerCurve::mse:
-      return model.idle_w + range_w * (2 * load - std::pow(load, model.calibration_factor));
+      return model.idle_w + range_w * (2 * load - std::pow(load, model.parameter));
     case PowerCurve::power_law:
-      return model.idle_w + range_w * std::pow(load, model.exponent);
+      return model.idle_w + range_w * std::pow(load, model.parameter);
     case PowerCurve::asymptotic: {
       const double level = model.dvfs ? std::pow(load, 3) : load;
-      const double decay = model.asym_util > 0 ? std::exp(-level / model.asym_util) : (level == 0 ? 1 : 0);
+      const double decay = model.parameter > 0 ? std::exp(-level / model.parameter) : (level == 0 ? 1 : 0);
       return model.idle_w + range_w * (1 + level - decay) / 2;
     }
   }

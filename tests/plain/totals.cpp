@@ -42,14 +42,16 @@ bool carbon_is_known(const Record& record) {
 bool price_is_known(const Record& record) {
   bool has_price = false;
   for (const Site& site : record.scenario.topology->sites) {
-    has_price |= site.has_price();
+    has_price |= site.price || site.flat_price_per_kwh;
     const bool is_known = site.price ? covers_run(*site.price, record) : site.flat_price_per_kwh.has_value();
     if (site.hosts.count > 0 && !is_known) return false;
   }
   return has_price;
 }
 
-bool any_price(const Topology& topology) { return std::ranges::any_of(topology.sites, &Site::has_price); }
+bool any_price(const Topology& topology) {
+  return std::ranges::any_of(topology.sites, [](const Site& site) { return site.price || site.flat_price_per_kwh; });
+}
 
 struct Footprint {
   double energy_j = 0, operational_g = 0, embodied_g = 0, cost = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <utility>
 #include "config/build/prefabs.hpp"
 #include "config/sweep/scenario_space.hpp"
 #include "io/text/typed_time.hpp"
@@ -30,8 +31,8 @@ TimeShift build_time_shift(const Fields& policy) {
 FilterPolicy build_filter_policy(const Fields& fields) {
   FilterPolicy policy{.subset_size = fields.integer("subsetSize")};
   for (const Fields& written : fields.objects("filters")) {
-    // The choices after those of the enum pass every host.
-    if (written.choice<std::size_t>("type") > index_of(FilterKind::vgpu)) continue;
+    // A filter that passes every host has no kind in the model.
+    if (!written.chosen("type").value) continue;
     Filter& filter = policy.filters.emplace_back(written.choice<FilterKind>("type"));
     if (filter.kind == FilterKind::instance_count) {
       filter.limit = written.integer("limit");
@@ -50,18 +51,28 @@ FilterPolicy build_filter_policy(const Fields& fields) {
 }
 
 Sampler build_sampler(const Fields& fields) {
-  // In the order of `Law`.
-  constexpr auto parameters = std::to_array<std::array<std::string_view, 2>>({{"value", ""},
-                                                                              {"lower", "upper"},
-                                                                              {"mean", ""},
-                                                                              {"mean", "std"},
-                                                                              {"scale", "shape"},
-                                                                              {"scale", "shape"},
-                                                                              {"alpha", "beta"},
-                                                                              {"shape", "scale"}});
   const auto law = fields.choice<Law>("type");
-  const auto& [first, second] = parameters[index_of(law)];
-  return {law, fields.number(first), second.empty() ? 0 : fields.number(second)};
+  const auto with = [&](std::string_view first, std::string_view second = "") {
+    return Sampler{law, fields.number(first), second.empty() ? 0 : fields.number(second)};
+  };
+  switch (law) {
+    case Law::constant:
+      return with("value");
+    case Law::uniform:
+      return with("lower", "upper");
+    case Law::exponential:
+      return with("mean");
+    case Law::normal:
+      return with("mean", "std");
+    case Law::log_normal:
+    case Law::pareto:
+      return with("scale", "shape");
+    case Law::weibull:
+      return with("alpha", "beta");
+    case Law::gamma:
+      return with("shape", "scale");
+  }
+  std::unreachable();
 }
 
 }  // namespace
@@ -79,8 +90,7 @@ WorkloadRequest build_workload_request(const Json& settings, const TraceCatalog&
 }
 
 Scaling build_scaling(const Json& settings) {
-  return part_fields(settings, ScenarioPart::workload).text("scalingPolicy") == "Perfect" ? Scaling::perfect
-                                                                                          : Scaling::no_delay;
+  return part_fields(settings, ScenarioPart::workload).choice<Scaling>("scalingPolicy");
 }
 
 AllocationPolicy build_policy(const Json& settings) {

@@ -6,7 +6,8 @@
 #include "config/schema/schema.hpp"
 #include "model/scenario.hpp"
 
-// From settings that have passed every check to the model. Null settings are an absent model.
+// These functions turn settings that have passed every check into the structs of model/. Null settings stand for a part
+// that the scenario does not have.
 namespace rackcast {
 
 // `spare_carbon` serves the power sources that have no trace.
@@ -14,7 +15,6 @@ namespace rackcast {
                                       const SharedSeries& spare_carbon);
 [[nodiscard]] HostPower build_host_power(const Fields& host);
 [[nodiscard]] std::int32_t gpu_count_of(const Fields& host);
-[[nodiscard]] Json settings_of(const PowerModel& model);
 
 [[nodiscard]] WorkloadRequest build_workload_request(const Json& settings, const TraceCatalog& traces);
 [[nodiscard]] Scaling build_scaling(const Json& settings);

@@ -10,16 +10,14 @@ namespace {
 PowerModel build_power_model(const Fields& fields) {
   PowerModel model{.curve = fields.choice<PowerCurve>("modelType")};
   if (model.curve == PowerCurve::constant) {
-    model.idle_w = model.max_w = model.constant_w = fields.number("power");
+    model.idle_w = model.max_w = fields.number("power");
     return model;
   }
   model.idle_w = fields.number("idlePower");
   model.max_w = fields.number("maxPower");
-  if (model.curve == PowerCurve::mse) model.calibration_factor = fields.number("calibrationFactor");
-  if (model.curve == PowerCurve::power_law) model.exponent = fields.number("exponent");
-  if (model.curve == PowerCurve::asymptotic) {
-    model.asym_util = fields.number("asymUtil");
-    model.dvfs = fields.flag("dvfs");
+  if (const std::optional<CurveParameter>& parameter = definition_of(model.curve).parameter) {
+    model.parameter = fields.number(parameter->key);
+    if (parameter->fit_with_dvfs) model.dvfs = fields.flag("dvfs");
   }
   return model;
 }
@@ -70,7 +68,7 @@ BatteryPolicy build_battery_policy(const Fields& fields) {
   return policy;
 }
 
-// Multiplies out the counts, in file order.
+// Makes `count` copies of each cluster and each host, in the order of the file.
 class TopologyBuilder {
  public:
   TopologyBuilder(const TraceCatalog& traces, SharedSeries spare_carbon)
@@ -128,9 +126,11 @@ class TopologyBuilder {
               .hosts = {first_host, host_count() - first_host},
               .max_power_w = source["maxPower"].number(),
               .pue = source.number("pue"),
-              .carbon = source.has("carbonTracePath") ? traces_[source["carbonTracePath"]].series : spare_carbon_,
-              .price = source.has("priceTracePath") ? traces_[source["priceTracePath"]].series : nullptr,
+              .carbon = spare_carbon_,
               .flat_price_per_kwh = source["pricePerKwh"].number()};
+    for (const SiteTrace& trace : site_traces) {
+      if (source.has(trace.key)) site.*trace.series = traces_[source[trace.key]].series;
+    }
     if (owner.has("battery")) {
       const Fields battery = owner.object("battery");
       site.battery = {.name = battery_names_.take(battery.text("name")),
@@ -171,23 +171,6 @@ HostPower build_host_power(const Fields& host) {
 
 Topology build_topology(const Json& settings, const TraceCatalog& traces, const SharedSeries& spare_carbon) {
   return TopologyBuilder(traces, spare_carbon).build({settings, topology_shape()});
-}
-
-Json settings_of(const PowerModel& model) {
-  const std::string_view type = power_model_shape().key("modelType").choice_names()[index_of(model.curve)];
-  const bool is_constant = model.curve == PowerCurve::constant;
-  // OpenDC2 wants the idle and the highest power of a constant model too.
-  std::vector<JsonMember> keys{{"modelType", Json::of_text(std::string(type))},
-                               {"idlePower", Json::of_real(is_constant ? model.constant_w : model.idle_w)},
-                               {"maxPower", Json::of_real(is_constant ? model.constant_w : model.max_w)}};
-  if (is_constant) keys.push_back({"power", Json::of_real(model.constant_w)});
-  if (model.curve == PowerCurve::mse) keys.push_back({"calibrationFactor", Json::of_real(model.calibration_factor)});
-  if (model.curve == PowerCurve::power_law) keys.push_back({"exponent", Json::of_real(model.exponent)});
-  if (model.curve == PowerCurve::asymptotic) {
-    keys.push_back({"asymUtil", Json::of_real(model.asym_util)});
-    keys.push_back({"dvfs", Json::of_boolean(model.dvfs)});
-  }
-  return Json::of_object(std::move(keys));
 }
 
 }  // namespace rackcast

@@ -75,24 +75,21 @@ void make_memorizing(FilterPolicy& policy) {
   policy.skips = true;
 }
 
-std::string_view prefab_policy_names() {
-  static const std::string names = [] {
-    std::vector<std::string_view> all;
-    for (const PrefabPolicy& prefab : prefab_policies()) all.push_back(prefab.name);
-    return join(all, " ");
-  }();
-  return names;
+std::vector<Choice> prefab_policy_choices() {
+  std::vector<Choice> choices;
+  for (const PrefabPolicy& prefab : prefab_policies()) choices.emplace_back(prefab.name);
+  return choices;
 }
 
-std::string_view prefab_failure_names() {
-  static const std::string names = [] {
+std::vector<Choice> prefab_failure_choices() {
+  static const std::vector<std::string> names = [] {
     std::vector<std::string> all;
     for (const FittedSystem& system : fitted_systems) {
       for (const FittedLaw& law : fitted_laws) all.push_back(fmt("{}{}", system.name, law.suffix));
     }
-    return join(all, " ");
+    return all;
   }();
-  return names;
+  return {names.begin(), names.end()};
 }
 
 FilterPolicy prefab_policy(std::string_view name) {

@@ -2,16 +2,17 @@
 
 #include <string_view>
 
+#include <vector>
+#include "config/schema/schema.hpp"
 #include "model/failures.hpp"
 #include "model/policies.hpp"
 
 namespace rackcast {
 
-// The names between blanks.
-[[nodiscard]] std::string_view prefab_policy_names();
-[[nodiscard]] std::string_view prefab_failure_names();
+[[nodiscard]] std::vector<Choice> prefab_policy_choices();
+[[nodiscard]] std::vector<Choice> prefab_failure_choices();
 
-// Each takes one of those names.
+// Each of these takes the name of one of those choices.
 [[nodiscard]] FilterPolicy prefab_policy(std::string_view name);
 [[nodiscard]] SampledFailures prefab_failures(std::string_view name);
 

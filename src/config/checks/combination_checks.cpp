@@ -98,7 +98,8 @@ class CombinationChecker {
     }
     if (!policy.shifts_by) return;
     const bool by_price = policy.shifts_by == Signal::price;
-    if (!(by_price ? topology.has_price_trace : topology.has_carbon_trace) && is_news("signal", scenario, part)) {
+    if (!topology.traced_signals.contains(by_price ? Signal::price : Signal::carbon) &&
+        is_news("signal", scenario, part)) {
       warn_about(
           scenario, part,
           fmt("is time-shifting, which holds each deferrable task until its latest start since {} has no {}",

@@ -1,9 +1,10 @@
 #include "config/checks/sweep_checks.hpp"
 
 #include <algorithm>
-#include <array>
+
 #include <unordered_map>
 
+#include <set>
 #include "base/text.hpp"
 #include "config/schema/settings.hpp"
 
@@ -11,28 +12,26 @@ namespace rackcast {
 namespace {
 
 // Why no host reads the key of a swept path; empty if one may.
-std::string reason_for_no_effect(const SweptPath& path, bool has_gpus, std::uint32_t power_curves) {
+std::string reason_for_no_effect(const SweptPath& path, bool has_gpus, const std::set<PowerCurve>& curves_in_use) {
   for (const SweepStep& step : path.steps) {
     const std::string_view name = step.key->name;
     if (!has_gpus && (name == "gpuPowerModel" || name == "gpuDistributionPolicy")) return "no host has a GPU";
   }
   if (path.steps.back().owner != &power_model_shape()) return "";
-  const auto uses = [&](PowerCurve curve) { return (power_curves >> index_of(curve) & 1U) != 0; };
+
   const std::string_view name = path.steps.back().key->name;
   if (name == "idlePower" || name == "maxPower") {
-    return power_curves == 1U << index_of(PowerCurve::constant) ? "the modelType constant reads only power" : "";
+    return curves_in_use == std::set{PowerCurve::constant} ? "the modelType constant reads only power" : "";
   }
-  constexpr auto readers =
-      std::to_array<std::pair<std::string_view, PowerCurve>>({{"power", PowerCurve::constant},
-                                                              {"calibrationFactor", PowerCurve::mse},
-                                                              {"exponent", PowerCurve::power_law},
-                                                              {"asymUtil", PowerCurve::asymptotic},
-                                                              {"dvfs", PowerCurve::asymptotic}});
-  for (const auto& [key, curve] : readers) {
-    if (key != name || uses(curve)) continue;
-    return fmt("only the modelType {} reads {}", power_model_shape().key("modelType").choice_names()[index_of(curve)],
-               name);
+  std::vector<std::string_view> readers;
+  for (const CurveDefinition& curve : power_curves) {
+    const std::optional<CurveParameter>& parameter = curve.parameter;
+    const bool reads_key = parameter ? name == parameter->key || (name == "dvfs" && parameter->fit_with_dvfs)
+                                     : name == "power" && curve.curve == PowerCurve::constant;
+    if (reads_key && curves_in_use.contains(curve.curve)) return "";
+    if (reads_key) readers.push_back(curve.name);
   }
+  if (!readers.empty()) return fmt("only the modelType {} reads {}", join(readers, " or "), name);
   return "";
 }
 
@@ -47,7 +46,7 @@ void warn_of_replaced_backfill(const SweptPath& path, const Variants<PolicyVaria
                           is_read ? "leaves some scenarios unchanged" : "has no effect"));
 }
 
-// By the first values of the sweep: the others overwrite the same keys.
+// The entries are compared under the sweep's first values alone, since its other values overwrite the same keys.
 void warn_of_merged_entries_of(ScenarioPart part, const ScenarioSpace& space, const TraceCatalog& traces,
                                Findings& findings) {
   std::unordered_map<std::string, std::size_t> first_scenario_like;
@@ -78,12 +77,12 @@ void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOu
   const bool is_all_sound = findings.refusal_count() == 0;
   bool has_datacenters = false;
   bool has_gpus = false;
-  std::uint32_t power_curves = 0;
+  std::set<PowerCurve> curves_in_use;
   for (const auto& topology : variants.topologies) {
     if (!topology) continue;
     has_datacenters |= topology->facts.has_datacenters;
     has_gpus |= topology->facts.has_gpus;
-    power_curves |= topology->facts.power_curves;
+    curves_in_use.insert(topology->facts.curves_in_use.begin(), topology->facts.curves_in_use.end());
   }
   for (std::size_t index = 0; index < outcomes.size(); ++index) {
     const PatchOutcome& outcome = outcomes[index];
@@ -103,7 +102,7 @@ void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOu
                   fmt("changes no scenario: {}", outcome.other_type.empty() ? "it leads to nothing" : reason));
     } else if (outcome.has_landed && !outcome.other_type.empty()) {
       path.warn(findings, fmt("leaves some scenarios unchanged: {}", reason));
-    } else if (const std::string why = reason_for_no_effect(path, has_gpus, power_curves);
+    } else if (const std::string why = reason_for_no_effect(path, has_gpus, curves_in_use);
                is_all_sound && !why.empty()) {
       path.warn(findings, fmt("has no effect: {}", why));
     }

@@ -17,7 +17,7 @@ constexpr double most_topology_clusters = 1e6;
 
 // Only `mse` with a factor below 1 dips under its idle power. It is lowest where its slope is 0.
 double lowest_power_w(const PowerModel& model) {
-  const double factor = model.calibration_factor;
+  const double factor = model.parameter;
   if (model.curve != PowerCurve::mse || factor >= 1) return model.idle_w;
   const double load = std::pow(factor / 2, 1 / (1 - factor));
   return model.idle_w + ((model.max_w - model.idle_w) * ((2 * load) - std::pow(load, factor)));
@@ -60,7 +60,7 @@ class TopologyInspector {
           unpriced_site_->json(), {.key = in_quotes(unpriced_site_->text("name"))},
           "has no price, though others have one, so the cost of energy is null; set pricePerKwh or priceTracePath");
     }
-    if (facts_.has_carbon_trace && carbonless_site_ && findings_.is_first("carbonless", whole)) {
+    if (facts_.traced_signals.contains(Signal::carbon) && carbonless_site_ && findings_.is_first("carbonless", whole)) {
       findings_.warn(carbonless_site_->json(), {.key = in_quotes(carbonless_site_->text("name"))},
                      "has no carbon trace, though others have one, so the operational and total carbon are null; set "
                      "carbonTracePath");
@@ -77,7 +77,7 @@ class TopologyInspector {
     for (const Fields& entry : owner.objects(list)) visit(entry, list_path.item(index++));
   }
 
-  // False if there is no copy of it.
+  // Returns false if the cluster's count is 0.
   bool inspect_cluster(const Fields& cluster, const KeyPath& path) {
     const double copies = cluster.number("count");
     if (copies == 0) return false;
@@ -122,11 +122,10 @@ class TopologyInspector {
     if (lowest_power_w(built) < 0) {
       findings_.refuse(model.json(), path,
                        fmt("falls to {:.4g} W at a light load; raise its calibrationFactor of {:.15g}",
-                           lowest_power_w(built), built.calibration_factor));
+                           lowest_power_w(built), built.parameter));
     }
-    const auto curve = model.choice<PowerCurve>("modelType");
-    facts_.power_curves |= 1U << index_of(curve);
-    if (curve == PowerCurve::constant && !model.is_given("power")) inspect_default_constant(model, path);
+    facts_.curves_in_use.insert(built.curve);
+    if (built.curve == PowerCurve::constant && !model.is_given("power")) inspect_default_constant(model, path);
   }
 
   // OpenDC2 wants `idlePower` and `maxPower` in a constant model too, and ignores them. If they state one power, that
@@ -160,7 +159,7 @@ class TopologyInspector {
     }
   }
 
-  // Of a host or a battery.
+  // The owner is a host or a battery.
   void inspect_embodied(const Fields& owner, const KeyPath& path) {
     if (!owner.is_given("embodiedCarbon") || owner.number("embodiedCarbon") == 0) return;
     if (owner.number("expectedLifetime") > 0 || !findings_.is_first("lifetime", owner.json())) return;
@@ -170,12 +169,14 @@ class TopologyInspector {
 
   void inspect_site(const Fields& site, const KeyPath& path) {
     const Fields source = site.object("powerSource");
-    const bool has_carbon = has_spare_carbon_ || source.has("carbonTracePath");
-    const bool has_prices = source.has("priceTracePath");
-    facts_.has_carbon_trace |= has_carbon;
-    facts_.has_price_trace |= has_prices;
-    if (!has_carbon && !carbonless_site_) carbonless_site_ = site;
-    if (has_prices || source.has("pricePerKwh")) {
+    const auto has_trace = [&](Signal signal) {
+      return source.has(site_trace_of(signal).key) || (signal == Signal::carbon && has_spare_carbon_);
+    };
+    for (const SiteTrace& trace : site_traces) {
+      if (has_trace(trace.signal)) facts_.traced_signals.insert(trace.signal);
+    }
+    if (!has_trace(Signal::carbon) && !carbonless_site_) carbonless_site_ = site;
+    if (has_trace(Signal::price) || source.has("pricePerKwh")) {
       has_priced_site_ = true;
     } else if (!unpriced_site_) {
       unpriced_site_ = site;
@@ -189,11 +190,11 @@ class TopologyInspector {
                      fmt("is {:.15g}, above upperThreshold, which is {:.15g}; the two may be swapped",
                          policy.number("lowerThreshold"), policy.number("upperThreshold")));
     }
-    const bool follows_price = policy.text("signal") == "price";
-    if ((follows_price ? has_prices : has_carbon) || !findings_.is_first("battery", site.json())) return;
+    const auto signal = policy.choice<Signal>("signal");
+    if (has_trace(signal) || !findings_.is_first("battery", site.json())) return;
     findings_.warn(site["battery"], path.member("battery"),
-                   follows_price ? "has the signal price but no price trace to follow; set priceTracePath"
-                                 : "has no carbon trace to follow; set carbonTracePath in the powerSource");
+                   signal == Signal::price ? "has the signal price but no price trace to follow; set priceTracePath"
+                                           : "has no carbon trace to follow; set carbonTracePath in the powerSource");
   }
 
   bool has_spare_carbon_;

@@ -5,7 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include <set>
 #include "config/schema/findings.hpp"
+#include "model/topology.hpp"
 
 namespace rackcast {
 
@@ -13,12 +15,11 @@ namespace rackcast {
 struct TopologyFacts {
   double hosts = 0;
   double most_memory_mib = 0;
-  bool has_carbon_trace = false;
-  bool has_price_trace = false;
+  std::set<Signal> traced_signals;  // The signals for which some site has a trace.
   bool has_power_saving = false;
   bool has_datacenters = false;
   bool has_gpus = false;
-  std::uint32_t power_curves = 0;  // A bit for each `PowerCurve` in use.
+  std::set<PowerCurve> curves_in_use;
 };
 
 // Checks verified settings against the limits, and warns of keys without effect. It multiplies nothing out.

@@ -6,6 +6,7 @@
 #include "config/build/prefabs.hpp"
 #include "config/schema/schema.hpp"
 #include "model/export.hpp"
+#include "model/workload.hpp"
 
 namespace rackcast {
 namespace {
@@ -35,10 +36,12 @@ const ObjectSchema& workload_shape() {
   using enum ValueKind;
   static const ObjectSchema shape{
       .keys = {key_of("pathToFile", workload_trace).in_opendc3("source tasks").required(),
-               choice_key("type", "ComputeWorkload=trace=efficient-trace=inline").required(),
+               choice_key("type", {{"ComputeWorkload", "trace efficient-trace inline"}}).required(),
                key_of("sampleFraction", number, above_zero).or_else(1), key_of("submissionTime", date),
-               flag_key("deferAll", false), choice_key("scalingPolicy", "NoDelay Perfect").or_else("NoDelay"),
-               choice_key("memoryUnit", "MiB kB"), key_of("name", ignored)},
+               flag_key("deferAll", false),
+               choice_key("scalingPolicy", {{"NoDelay", Scaling::no_delay}, {"Perfect", Scaling::perfect}})
+                   .or_else("NoDelay"),
+               choice_key("memoryUnit", {{"MiB", MemoryUnit::mib}, {"kB", MemoryUnit::kb}}), key_of("name", ignored)},
       .prepare = prefer_inline_rows,
       .check = check_sample_fraction};
   return shape;
@@ -55,7 +58,8 @@ Json prepare_policy(const Json& written, bool /*is_opendc3*/) {
   return merged.with("type", Json::of_text("timeshift")).with("memorize", Json::of_boolean(false));
 }
 
-// It is `Mem`, but must not lose GPU work. A prefab that an experiment lists places GPU tasks as it does in OpenDC2.
+// The default policy is `Mem`, but it must not lose GPU work.
+// A prefab that an experiment lists places GPU tasks as it does in OpenDC2.
 Json default_policy_entry() { return entry_of_type("prefab").with("gpuTasksNeedGpu", Json::of_boolean(true)); }
 
 Json finish_policy(const Json& policy, const KeyPath& path, Findings& findings) {
@@ -67,11 +71,25 @@ Json finish_policy(const Json& policy, const KeyPath& path, Findings& findings) 
 
 const ObjectSchema& policy_shape() {
   using enum ValueKind;
-  static const ObjectSchema filter{
-      {choice_key("type", "VCpu Ram InstanceCount VCpuCapacity VGpu Compute SameHost DifferentHost").required(),
-       key_of("allocationRatio", number, above_zero).or_else(1).only_for("Ram VCpu VGpu"),
-       key_of("limit", integer, from_one).required().only_for("InstanceCount"), key_of("filterName", ignored)}};
-  static const ObjectSchema weigher{{choice_key("type", "Ram CoreRam InstanceCount VCpu VCpuCapacity VGpu").required(),
+  static const ObjectSchema filter{{choice_key("type", {{"VCpu", FilterKind::vcpu},
+                                                        {"Ram", FilterKind::ram},
+                                                        {"InstanceCount", FilterKind::instance_count},
+                                                        {"VCpuCapacity", FilterKind::vcpu_capacity},
+                                                        {"VGpu", FilterKind::vgpu},
+                                                        {"Compute"},
+                                                        {"SameHost"},
+                                                        {"DifferentHost"}})
+                                        .required(),
+                                    key_of("allocationRatio", number, above_zero).or_else(1).only_for("Ram VCpu VGpu"),
+                                    key_of("limit", integer, from_one).required().only_for("InstanceCount"),
+                                    key_of("filterName", ignored)}};
+  static const ObjectSchema weigher{{choice_key("type", {{"Ram", WeigherKind::ram},
+                                                         {"CoreRam", WeigherKind::core_ram},
+                                                         {"InstanceCount", WeigherKind::instance_count},
+                                                         {"VCpu", WeigherKind::vcpu},
+                                                         {"VCpuCapacity", WeigherKind::vcpu_capacity},
+                                                         {"VGpu", WeigherKind::vgpu}})
+                                         .required(),
                                      key_of("multiplier", number).or_else(1)}};
   static const ObjectSchema stopper{{key_of("windowSize", integer, from_one).or_else(168), flag_key("forecast", true),
                                      key_of("forecastThreshold", number, zero_to_one).or_else(0.6),
@@ -81,8 +99,8 @@ const ObjectSchema& policy_shape() {
   constexpr std::string_view shifting = "timeshift";
   static const ObjectSchema shape{
       .keys =
-          {choice_key("type", "prefab filter timeshift batch").required(),
-           choice_key("policyName", prefab_policy_names())
+          {choice_key("type", {{"prefab"}, {"filter"}, {"timeshift"}, {"batch"}}).required(),
+           choice_key("policyName", prefab_policy_choices())
                .or_else("Mem")
                .in_opendc3("prefabName")
                .formerly("policyType")
@@ -98,8 +116,11 @@ const ObjectSchema& policy_shape() {
            key_of("longForecastThreshold", number, zero_to_one).or_else(0.35).only_for(shifting),
            flag_key("memorize", true).only_for(shifting),
            object_key("taskStopper", stopper).only_for(shifting),
-           choice_key("signal", "carbon price").or_else("carbon").only_for(shifting),
-           choice_key("backfill", "none easy conservative").or_else("easy").only_for("batch"),
+           signal_key().only_for(shifting),
+           choice_key("backfill",
+                      {{"none", Backfill::none}, {"easy", Backfill::easy}, {"conservative", Backfill::conservative}})
+               .or_else("easy")
+               .only_for("batch"),
            key_of("policy", own_policy).only_for("batch"),
            flag_key("exclusive", false).only_for("batch"),
            object_key("timeshift", merged_away).spelling().only_for("filter"),
@@ -130,7 +151,15 @@ Key sampler_key(std::string_view name) {
     return key_of(parameter_name, ValueKind::number, bounds).required().only_for(types);
   };
   static const ObjectSchema shape{
-      .keys = {choice_key("type", "constant uniform exponential normal log-normal pareto weibull gamma").required(),
+      .keys = {choice_key("type", {{"constant", Law::constant},
+                                   {"uniform", Law::uniform},
+                                   {"exponential", Law::exponential},
+                                   {"normal", Law::normal},
+                                   {"log-normal", Law::log_normal},
+                                   {"pareto", Law::pareto},
+                                   {"weibull", Law::weibull},
+                                   {"gamma", Law::gamma}})
+                   .required(),
                parameter("value", "constant", true), parameter("lower", "uniform", false),
                parameter("upper", "uniform", false), parameter("mean", "exponential normal", false),
                parameter("std", "normal", true), parameter("scale", "log-normal pareto gamma", false),
@@ -145,12 +174,13 @@ const ObjectSchema& failure_model_shape() {
   constexpr std::string_view traced = "trace-based";
   static const ObjectSchema shape{
       .keys =
-          {choice_key("type", "no=none trace-based=trace=inline-trace custom prefab").required(),
+          {choice_key("type", {{"no", "none"}, {"trace-based", "trace inline-trace"}, {"custom"}, {"prefab"}})
+               .required(),
            key_of("pathToFile", failure_trace).in_opendc3("source failures").required().only_for(traced),
            key_of("startPoint", number, {.least = 0, .most = 1, .excludes_most = true}).or_else(0.0).only_for(traced),
            flag_key("repeat", true).only_for(traced), sampler_key("iatSampler").in_opendc3("interArrival"),
            sampler_key("durationSampler").in_opendc3("duration"), sampler_key("nohSampler").in_opendc3("hostFraction"),
-           choice_key("prefabName", prefab_failure_names()).required().only_for("prefab"), key_of("name", ignored)},
+           choice_key("prefabName", prefab_failure_choices()).required().only_for("prefab"), key_of("name", ignored)},
       .prepare = prefer_inline_rows};
   return shape;
 }
@@ -207,7 +237,7 @@ const ObjectSchema& opendc3_columns_shape() {
     for (const Table table : all_tables) {
       if (table == Table::job) continue;
       ObjectSchema& selection = selections[index_of(table)];
-      selection.keys = {choice_key("type", "all only"), column_list_key("columns", table).only_for("only")};
+      selection.keys = {choice_key("type", {{"all"}, {"only"}}), column_list_key("columns", table).only_for("only")};
       tables.keys.push_back(object_key(table_name(table), selection));
     }
     return tables;

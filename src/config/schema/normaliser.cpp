@@ -172,8 +172,8 @@ Json Normaliser::trace_object(const Json& written, ValueKind kind, const KeyPath
   if (is_refused(written)) return written;
   const Json* tag = written.find("type");
   if (tag == nullptr) return findings_.refuse(written, path, "lacks the key type; it may be named or uri");
-  const Key tag_key =
-      choice_key("type", kind == ValueKind::carbon_trace ? "named uri trace inline-trace" : "named uri");
+  Key tag_key = choice_key("type", {{"named"}, {"uri"}, {"trace"}, {"inline-trace"}});
+  if (kind != ValueKind::carbon_trace) tag_key = choice_key("type", {{"named"}, {"uri"}});
   const Json type = respell_scalar(*tag, tag_key, path.member("type"), is_opendc3_, findings_);
   if (is_refused(type)) return refused_value();
   const std::string_view name =

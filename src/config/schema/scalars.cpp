@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <iterator>
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "config/schema/quantity.hpp"
@@ -136,9 +137,7 @@ const Json& refuse_name(const Json& written, const std::vector<std::string_view>
 Json respell_choice(const Json& written, const Key& key, const KeyPath& path, Findings& findings) {
   if (const auto choice = key.find_choice(written.text())) return Json::of_text(std::string(*choice));
   std::vector<std::string_view> names;
-  for (const std::string_view choice : split(key.choices, ' ')) {
-    for (const std::string_view name : split(choice, '=')) names.push_back(name);
-  }
+  for (const Choice& choice : key.choices) std::ranges::copy(choice.spellings(), std::back_inserter(names));
   return refuse_name(written, names, path, findings);
 }
 

@@ -3,19 +3,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "model/topology.hpp"
 
 namespace rackcast {
 namespace {
-
-// The position of `name` among names between blanks, whatever follows an "=". It allocates nothing.
-std::optional<int> position_among(std::string_view names, std::string_view name) {
-  for (int position = 0; !names.empty(); ++position) {
-    const std::string_view first = names.substr(0, names.find(' '));
-    if (first.substr(0, first.find('=')) == name) return position;
-    names.remove_prefix(std::min(first.size() + 1, names.size()));
-  }
-  return std::nullopt;
-}
 
 std::string folded_choice(std::string_view name) {
   std::string folded = to_lower(trim(name));
@@ -31,6 +22,22 @@ Key key_with(Key key, Value Key::* member, Value value) {
 
 }  // namespace
 
+bool is_among(std::string_view names, std::string_view name) {
+  while (!names.empty()) {
+    const std::string_view first = names.substr(0, names.find(' '));
+    if (first == name) return true;
+    names.remove_prefix(std::min(first.size() + 1, names.size()));
+  }
+  return false;
+}
+
+std::vector<std::string_view> Choice::spellings() const {
+  std::vector<std::string_view> names;
+  if (!other_names.empty()) names = split(other_names, ' ');
+  names.insert(names.begin(), name);
+  return names;
+}
+
 Key Key::required() && { return key_with(std::move(*this), &Key::is_required, true); }
 Key Key::list() && { return key_with(std::move(*this), &Key::is_list, true); }
 Key Key::nullable() && { return key_with(std::move(*this), &Key::keeps_null, true); }
@@ -42,26 +49,23 @@ Key Key::only_for(std::string_view names) && { return key_with(std::move(*this),
 Key Key::in_opendc3(std::string_view names) && { return key_with(std::move(*this), &Key::opendc3, names); }
 Key Key::formerly(std::string_view names) && { return key_with(std::move(*this), &Key::older, names); }
 
-bool Key::belongs_to(std::string_view type) const {
-  return types.empty() || type.empty() || position_among(types, type).has_value();
-}
+bool Key::belongs_to(std::string_view type) const { return types.empty() || type.empty() || is_among(types, type); }
 
 bool Key::is_called(std::string_view written) const {
-  return written == name || position_among(opendc3, written).has_value() || position_among(older, written).has_value();
+  return written == name || is_among(opendc3, written) || is_among(older, written);
 }
 
 std::optional<std::string_view> Key::find_choice(std::string_view written) const {
   const std::string wanted = folded_choice(written);
-  for (const std::string_view choice : split(choices, ' ')) {
-    const std::vector<std::string_view> names = split(choice, '=');
-    if (std::ranges::contains(names, wanted, folded_choice)) return names.front();
+  for (const Choice& choice : choices) {
+    if (std::ranges::contains(choice.spellings(), wanted, folded_choice)) return choice.name;
   }
   return std::nullopt;
 }
 
 std::vector<std::string_view> Key::choice_names() const {
-  std::vector<std::string_view> names = split(choices, ' ');
-  for (std::string_view& choice : names) choice = choice.substr(0, choice.find('='));
+  std::vector<std::string_view> names(choices.size());
+  std::ranges::transform(choices, names.begin(), &Choice::name);
   return names;
 }
 
@@ -78,8 +82,14 @@ Key flag_key(std::string_view name, bool fallback) {
   return key_of(name, ValueKind::boolean).or_else(Json::of_boolean(fallback));
 }
 
-Key choice_key(std::string_view name, std::string_view choices) {
-  return {.name = name, .kind = ValueKind::choice, .choices = choices};
+Key choice_key(std::string_view name, std::vector<Choice> choices) {
+  return {.name = name, .kind = ValueKind::choice, .choices = std::move(choices)};
+}
+
+Key signal_key() {
+  Key key = choice_key("signal", {}).or_else("carbon");
+  for (const SiteTrace& trace : site_traces) key.choices.emplace_back(trace.name, trace.signal);
+  return key;
 }
 
 Key object_key(std::string_view name, const ObjectSchema& shape) {
@@ -129,8 +139,11 @@ std::vector<Fields> Fields::objects(std::string_view name) const {
   return all;
 }
 
-int Fields::choice_index(std::string_view name) const {
-  return position_among(shape_->key(name).choices, text(name)).value();
+const Choice& Fields::chosen(std::string_view name) const {
+  const std::vector<Choice>& choices = shape_->key(name).choices;
+  const auto found = std::ranges::find(choices, text(name), &Choice::name);
+  invariant(found != choices.end(), "a choice is read that has not been checked");
+  return *found;
 }
 
 }  // namespace rackcast

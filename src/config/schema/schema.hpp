@@ -6,13 +6,18 @@
 #include <string_view>
 #include <vector>
 
+#include <type_traits>
 #include "base/time.hpp"
 #include "base/units.hpp"
 #include "config/schema/findings.hpp"
 #include "io/json/json.hpp"
 
-// The keys of experiment and topology files, as tables. *Settings* are JSON that has been respelled by these
-// tables: current OpenDC2 names, plain numbers in the key's own unit, and a number in place of each trace.
+// The keys of experiment and topology files, as tables. *Settings* are JSON that has been normalised by these tables:
+// keys have their current OpenDC2 names, numbers are plain and in the key's own unit, and each trace is replaced by its
+// number in the `TraceCatalog`.
+//
+// A new key needs no thought about stored results. Where it is absent or has its default, it is left out of a run's
+// fingerprint, so that the results of earlier releases can still be resumed (see config/schema/released_defaults.hpp).
 namespace rackcast {
 
 enum class ValueKind {
@@ -70,14 +75,32 @@ inline constexpr Bounds zero_to_one{0, 1};
 
 struct ObjectSchema;
 
-// Lists of names are written between blanks.
+// One value that a key of the kind `choice` may have.
+struct Choice {
+  std::string_view name;
+  std::string_view other_names;  // Further spellings that are accepted, between blanks.
+  std::optional<int> value;      // The enumerator that it stands for, if the model has one.
+
+  Choice(std::string_view own_name, std::string_view others = "") : name(own_name), other_names(others) {}
+  template <class Enum>
+    requires std::is_enum_v<Enum>
+  Choice(std::string_view own_name, Enum meaning) : name(own_name), value(static_cast<int>(meaning)) {}
+
+  // Its name, and then its other names.
+  [[nodiscard]] std::vector<std::string_view> spellings() const;
+};
+
+// Whether `name` is one of `names`, which are written between blanks. It allocates nothing.
+[[nodiscard]] bool is_among(std::string_view names, std::string_view name);
+
+// One key of an object. A member that lists several names has them between blanks.
 struct Key {
   std::string_view name;
   ValueKind kind = ValueKind::ignored;
   Bounds bounds;
   const ObjectSchema* shape = nullptr;  // Of an object.
-  std::string_view choices;             // "Mem MemInv". After "=" come other names of the same choice.
-  Json fallback;                        // The default; null if there is none.
+  std::vector<Choice> choices;
+  Json fallback;             // The default; null if there is none.
   std::string_view types;    // The values of the object's `type` under which the key is known; empty for all.
   std::string_view opendc3;  // Names that count before `name` in an OpenDC3 file, and after it elsewhere.
   std::string_view older;    // Names that count last.
@@ -100,25 +123,28 @@ struct Key {
   [[nodiscard]] Key in_opendc3(std::string_view names) &&;
   [[nodiscard]] Key formerly(std::string_view names) &&;
 
-  // True also if the type is not known.
+  // Whether an object of this type may have the key. That is so too while the object's type is not known.
   [[nodiscard]] bool belongs_to(std::string_view type) const;
   [[nodiscard]] bool is_called(std::string_view written) const;
-  // Letter case, "-" and "_" make no difference.
+  // The name of the choice that `written` spells. Letter case, "-" and "_" make no difference.
   [[nodiscard]] std::optional<std::string_view> find_choice(std::string_view written) const;
   [[nodiscard]] std::vector<std::string_view> choice_names() const;
 };
 
 [[nodiscard]] Key key_of(std::string_view name, ValueKind kind, Bounds bounds = {});
 [[nodiscard]] Key flag_key(std::string_view name, bool fallback);
-[[nodiscard]] Key choice_key(std::string_view name, std::string_view choices);
+[[nodiscard]] Key choice_key(std::string_view name, std::vector<Choice> choices);
+// The key `signal`, which chooses the trace of a site that a policy or a battery follows.
+[[nodiscard]] Key signal_key();
 [[nodiscard]] Key object_key(std::string_view name, const ObjectSchema& shape);
 
 class Fields;
 
-// One kind of object.
+// The keys and rules of one kind of object.
 struct ObjectSchema {
   std::vector<Key> keys;
-  // Rearranges what no other name of a key can express: before the keys are read, and after.
+  // These two rewrite spellings that another name for a key cannot express: `prepare` before the keys are read, and
+  // `finish` after.
   Json (*prepare)(const Json& written, bool is_opendc3) = nullptr;
   Json (*finish)(const Json& settings, const KeyPath& path, Findings& findings) = nullptr;
   // Rules that tie keys together. It sees only objects whose own keys are all right.
@@ -132,7 +158,7 @@ struct ObjectSchema {
 // The value of `type` in the settings of an object, or nothing.
 [[nodiscard]] std::string_view type_of(const Json& settings);
 
-// The settings of an object, with its defaults. It borrows them.
+// Reads the keys of one object's settings, and gives the default of a key that is absent. It borrows the settings.
 class Fields {
  public:
   Fields(const Json& settings, const ObjectSchema& shape) : settings_(&settings), shape_(&shape) {}
@@ -150,15 +176,13 @@ class Fields {
   [[nodiscard]] Fields object(std::string_view name) const { return {(*this)[name], *shape_->key(name).shape}; }
   [[nodiscard]] std::vector<Fields> objects(std::string_view name) const;
 
-  // For an enum whose values are in the order of the key's choices.
+  [[nodiscard]] const Choice& chosen(std::string_view name) const;
   template <class Enum>
   [[nodiscard]] Enum choice(std::string_view name) const {
-    return static_cast<Enum>(choice_index(name));
+    return static_cast<Enum>(chosen(name).value.value());
   }
 
  private:
-  [[nodiscard]] int choice_index(std::string_view name) const;
-
   const Json* settings_;
   const ObjectSchema* shape_;
 };

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include <algorithm>
 #include "base/text.hpp"
+#include "config/schema/released_defaults.hpp"
 
 namespace rackcast {
 namespace {
@@ -73,7 +75,7 @@ class SettingsWriter {
       for (const Json& item : settings.items()) value(item, key);
       writer_.end_list();
     } else if (key.kind == ValueKind::object) {
-      object(settings, *key.shape);
+      object(settings, key);
     } else if (is_trace(key.kind) && style_ != SettingsStyle::identity) {
       trace(traces_[settings]);
     } else if (key.kind == ValueKind::datacenter_energy) {
@@ -89,21 +91,32 @@ class SettingsWriter {
   }
 
  private:
-  void object(const Json& settings, const ObjectSchema& shape) {
-    const Fields fields(settings, shape);
+  void object(const Json& settings, const Key& owner) {
+    const Fields fields(settings, *owner.shape);
+    const auto released = std::ranges::find(defaults_of_0_2, owner.name, &ReleasedDefaults::object);
+    const auto is_written = [&](const Key& key) {
+      if (style_ == SettingsStyle::file) return fields.is_given(key.name);
+      if (!fields.has(key.name) && !key.keeps_null) return false;
+      if (style_ == SettingsStyle::tracker) return true;
+      return (released != defaults_of_0_2.end() && is_among(released->keys, key.name)) ||
+             !is_default(fields[key.name], key);
+    };
     writer_.begin_object();
-    for (const Key& key : shape.keys) {
-      const bool is_set =
-          style_ == SettingsStyle::file ? fields.is_given(key.name) : fields.has(key.name) || key.keeps_null;
-      if (!is_set || !key.belongs_to(type_of(settings))) continue;
+    for (const Key& key : owner.shape->keys) {
+      if (!key.belongs_to(type_of(settings)) || !is_written(key)) continue;
       writer_.key(key.name);
       value(fields[key.name], key);
     }
     writer_.end_object();
   }
 
+  [[nodiscard]] bool is_default(const Json& setting, const Key& key) const {
+    if (key.fallback.is_null()) return setting.is_null();
+    return settings_identity(setting, key, traces_) == settings_identity(key.fallback, key, traces_);
+  }
+
   void trace(const CatalogTrace& named) {
-    if (style_ == SettingsStyle::digest && !named.fingerprint.empty()) {
+    if (style_ == SettingsStyle::fingerprint && !named.fingerprint.empty()) {
       writer_.begin_list().value(named.fingerprint).end_list();
     } else if (named.rows.is_null() || style_ == SettingsStyle::tracker) {
       writer_.value(named.written);

@@ -14,11 +14,12 @@ namespace rackcast {
 [[nodiscard]] bool verify_settings(const Json& settings, const ObjectSchema& shape, const KeyPath& path,
                                    TraceCatalog& traces, Findings& findings);
 
+// The first two styles leave out a key that has its default, unless released_defaults.hpp lists it.
 enum class SettingsStyle {
-  identity,  // With defaults, and each trace as its number: equal only for equal settings of one experiment.
-  digest,    // With defaults, and each trace as its path or fingerprint: the same in every process.
-  tracker,   // With defaults, and "" for a trace that is written out.
-  file,      // Only what was given, in a form that can be read again.
+  identity,     // Each trace is its number. Within one experiment, only equal settings give equal text.
+  fingerprint,  // Each trace is its path or its own fingerprint, so the text is the same in every process.
+  tracker,      // For trackr.json: all defaults, and "" for a trace that is written out.
+  file,         // Only the keys that were given, in a form that can be read again.
 };
 
 // Writes one value of a key (for a list, one entry) with the keys of objects in the order of their tables.

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "config/schema/schema.hpp"
+#include "model/topology.hpp"
 
 namespace rackcast {
 namespace {
@@ -18,19 +19,37 @@ Json prepare_power_model(const Json& written, bool is_opendc3) {
 }
 
 void check_power_model(const Fields& model, const KeyPath& path, Findings& findings) {
-  const std::string_view type = model.text("modelType");
+  const CurveDefinition& curve = definition_of(model.choice<PowerCurve>("modelType"));
   const auto require = [&](std::string_view name) {
-    if (!model.has(name)) findings.refuse(model.json(), path, fmt("lacks the key {}, which {} needs", name, type));
+    if (!model.has(name))
+      findings.refuse(model.json(), path, fmt("lacks the key {}, which {} needs", name, curve.name));
   };
-  if (type != "constant") {
+  if (curve.curve != PowerCurve::constant) {
     require("idlePower");
     require("maxPower");
   }
-  if (type == "powerLaw") require("exponent");
+  if (curve.parameter) require(curve.parameter->key);
   if (model.has("idlePower") && model.has("maxPower") && model.number("idlePower") > model.number("maxPower")) {
     findings.refuse_value(model["idlePower"], path.member("idlePower"),
                           fmt("at most maxPower, which is {:.15g} W", model.number("maxPower")));
   }
+}
+
+std::vector<Key> power_model_keys() {
+  using enum ValueKind;
+  std::vector<Key> keys{choice_key("modelType", {}).in_opendc3("type").required(),
+                        key_of("idlePower", power, host_power_bounds), key_of("maxPower", power, host_power_bounds),
+                        key_of("power", power, host_power_bounds).or_else(400)};
+  for (const CurveDefinition& curve : power_curves) {
+    keys.front().choices.emplace_back(curve.name, curve.curve);
+    if (!curve.parameter) continue;
+    const CurveParameter& parameter = *curve.parameter;
+    keys.push_back(
+        key_of(parameter.key, number, parameter.bound == ParameterBound::above_zero ? above_zero : Bounds{0}));
+    if (parameter.fallback) keys.back().fallback = Json::of_real(*parameter.fallback);
+    if (curve.curve == PowerCurve::asymptotic) keys.push_back(flag_key("dvfs", true));
+  }
+  return keys;
 }
 
 Key power_model_key(std::string_view name) {
@@ -42,7 +61,12 @@ Key power_model_key(std::string_view name) {
 
 Key distribution_key(std::string_view name) {
   static const ObjectSchema shape{
-      {choice_key("type", "MAX_MIN_FAIRNESS EQUAL_SHARE FIXED_SHARE FIRST_FIT BEST_EFFORT").required(),
+      {choice_key("type", {{"MAX_MIN_FAIRNESS", Distribution::max_min_fairness},
+                           {"EQUAL_SHARE", Distribution::equal_share},
+                           {"FIXED_SHARE", Distribution::fixed_share},
+                           {"FIRST_FIT", Distribution::first_fit},
+                           {"BEST_EFFORT", Distribution::best_effort}})
+           .required(),
        key_of("shareRatio", ValueKind::number, above_zero).or_else(1).only_for("FIXED_SHARE"),
        key_of("updateIntervalLength", ValueKind::duration, {1, longest_setting_ms})
            .or_else(1000)
@@ -85,7 +109,10 @@ Json prepare_overhead(const Json& written, bool /*is_opendc3*/) {
 const ObjectSchema& gpu_shape() {
   using enum ValueKind;
   static const ObjectSchema overhead{
-      .keys = {choice_key("type", "NONE CONSTANT SHARE_BASED").required(),
+      .keys = {choice_key(
+                   "type",
+                   {{"NONE", Overhead::none}, {"CONSTANT", Overhead::constant}, {"SHARE_BASED", Overhead::share_based}})
+                   .required(),
                key_of("percentageOverhead", number, zero_to_one).or_else(0.05).only_for("CONSTANT")},
       .prepare = prepare_overhead};
   static const ObjectSchema shape{
@@ -173,9 +200,12 @@ ObjectSchema battery_shape(ValueKind energy_kind) {
   using enum ValueKind;
   constexpr Bounds level{-largest_setting, largest_setting};
   static const ObjectSchema policy{
-      {choice_key("type", "single double runningMean runningMeanPlus").required(),
-       choice_key("signal", "carbon price").or_else("carbon"),
-       key_of("carbonThreshold", number, level).required().only_for("single"),
+      {choice_key("type", {{"single", BatteryRule::single},
+                           {"double", BatteryRule::double_threshold},
+                           {"runningMean", BatteryRule::running_mean},
+                           {"runningMeanPlus", BatteryRule::running_mean_plus}})
+           .required(),
+       signal_key(), key_of("carbonThreshold", number, level).required().only_for("single"),
        key_of("lowerThreshold", number, level).required().only_for("double"),
        key_of("upperThreshold", number, level).required().only_for("double"),
        key_of("startingThreshold", number, level).required().only_for("runningMean runningMeanPlus"),
@@ -230,17 +260,8 @@ void check_topology(const Fields& topology, const KeyPath& path, Findings& findi
 }  // namespace
 
 const ObjectSchema& power_model_shape() {
-  using enum ValueKind;
   static const ObjectSchema shape{
-      .keys = {choice_key("modelType", "constant linear sqrt square cubic mse asymptotic powerLaw")
-                   .in_opendc3("type")
-                   .required(),
-               key_of("idlePower", power, host_power_bounds), key_of("maxPower", power, host_power_bounds),
-               key_of("power", power, host_power_bounds).or_else(400),
-               key_of("calibrationFactor", number, above_zero).or_else(1), key_of("asymUtil", number, {0}).or_else(0.0),
-               flag_key("dvfs", true), key_of("exponent", number, above_zero)},
-      .prepare = prepare_power_model,
-      .check = check_power_model};
+      .keys = power_model_keys(), .prepare = prepare_power_model, .check = check_power_model};
   return shape;
 }
 

@@ -121,6 +121,12 @@ std::size_t ScenarioSpace::first_scenario_with(ScenarioPart part, std::size_t en
   return entry * axes_[index_of(part)].stride;
 }
 
+std::vector<std::size_t> ScenarioSpace::first_scenarios(ScenarioPart part) const {
+  std::vector<std::size_t> scenarios(entries(part).size());
+  for (std::size_t entry = 0; entry < scenarios.size(); ++entry) scenarios[entry] = first_scenario_with(part, entry);
+  return scenarios;
+}
+
 std::size_t ScenarioSpace::variant_count(ScenarioPart part) const {
   std::size_t count = 1;
   for (const std::size_t axis : parts_[index_of(part)].axes) count *= axes_[axis].size;

@@ -40,6 +40,9 @@ class ScenarioSpace {
   [[nodiscard]] bool is_swept(ScenarioPart part) const { return !parts_[index_of(part)].paths.empty(); }
   [[nodiscard]] std::size_t first_scenario_with(ScenarioPart part, std::size_t entry) const;
 
+  // For each entry of the part's list, the first scenario that has it.
+  [[nodiscard]] std::vector<std::size_t> first_scenarios(ScenarioPart part) const;
+
   // A *variant* of a part is one entry of its list with one value of each path that leads into it.
   [[nodiscard]] std::size_t variant_count(ScenarioPart part) const;
   [[nodiscard]] std::size_t variant_in(std::size_t scenario, ScenarioPart part) const;

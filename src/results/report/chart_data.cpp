@@ -84,10 +84,10 @@ struct WeightedSignal {
 std::vector<WeightedSignal> distinct_signals(const Topology& topology, Signal signal) {
   std::vector<WeightedSignal> signals;
   for (const Site& site : topology.sites) {
-    const bool is_price = signal == Signal::price;
-    if (site.hosts.count == 0 || (is_price ? !site.has_price() : !site.carbon)) continue;
-    const Series* trace = (is_price ? site.price : site.carbon).get();
-    const double offset = is_price ? site.flat_price_per_kwh.value_or(0) : 0;
+    const Tariff tariff = site.tariff(signal);
+    if (site.hosts.count == 0 || !tariff.is_known()) continue;
+    const Series* trace = tariff.trace;
+    const double offset = tariff.flat.value_or(0);
     if (signals.empty() || signals.back().trace != trace || signals.back().offset != offset) {
       signals.push_back({trace, offset});
     }

@@ -4,11 +4,12 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "config/build/build_model.hpp"
+#include "config/schema/schema.hpp"
 #include "engine/engine.hpp"
 #include "io/files/own_files.hpp"
 #include "io/files/safe_file.hpp"
 #include "results/findings.hpp"
+#include "study/fit/fitted_topology.hpp"
 #include "study/fit/least_squares.hpp"
 #include "study/fit/measured_power.hpp"
 
@@ -158,7 +159,6 @@ void write_judged_model(JsonWriter& writer, const JudgedModel& judged) {
   writer.end_object();
 }
 
-// Such as a file that the experiment or its topology imports.
 }  // namespace
 
 Json JudgedModel::keys() const { return model ? settings_of(*model) : Json::of_object({{"modelType", Json()}}); }
@@ -213,7 +213,7 @@ void write_fitted_topology(const std::filesystem::path& file, const Experiment& 
       throw InputError({file.string()}, "this is an input of the fit, which the fitted topology must not replace");
     }
   }
-  const std::string topology = experiment.topology_with_power_model(0, fit.models[fit.best].model.value());
+  const std::string topology = topology_with_power_model(experiment, fit.models[fit.best].model.value());
   write_own_file(file, [&] { write_file(file, topology); });
 }
 

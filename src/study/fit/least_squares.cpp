@@ -1,7 +1,7 @@
 #include "study/fit/least_squares.hpp"
 
 #include <algorithm>
-#include <array>
+
 #include <boost/math/tools/minima.hpp>
 #include <cmath>
 #include <numeric>
@@ -13,23 +13,23 @@
 namespace rackcast {
 namespace {
 
-// A curve, and where its shape is sought if it has one.
+// A model whose two powers are still to be fitted, and the range in which its parameter is sought if it has one.
 struct CurveSearch {
-  PowerCurve curve;
-  double PowerModel::* shape = nullptr;
-  double least = 0;
-  double most = 0;
-  bool dvfs = true;
+  PowerModel model;
+  std::optional<FitRange> range;
 };
 
-constexpr std::array curve_searches{CurveSearch{PowerCurve::constant}, CurveSearch{PowerCurve::linear},
-                                    CurveSearch{PowerCurve::sqrt}, CurveSearch{PowerCurve::square},
-                                    CurveSearch{PowerCurve::cubic},
-                                    // Below 1, a lightly loaded host would draw less than an idle one.
-                                    CurveSearch{PowerCurve::mse, &PowerModel::calibration_factor, 1, 100},
-                                    CurveSearch{PowerCurve::asymptotic, &PowerModel::asym_util, 1e-4, 100, false},
-                                    CurveSearch{PowerCurve::asymptotic, &PowerModel::asym_util, 1e-9, 100, true},
-                                    CurveSearch{PowerCurve::power_law, &PowerModel::exponent, 0.01, 20}};
+// There is one search for each curve, and two neighbouring ones for a curve that reads `dvfs`.
+std::vector<CurveSearch> curve_searches() {
+  std::vector<CurveSearch> searches;
+  for (const CurveDefinition& curve : power_curves) {
+    const auto with_dvfs = curve.parameter ? curve.parameter->fit_with_dvfs : std::nullopt;
+    searches.push_back({.model = {.curve = curve.curve, .dvfs = !with_dvfs}});
+    if (curve.parameter) searches.back().range = curve.parameter->fit;
+    if (with_dvfs) searches.push_back({{.curve = curve.curve, .dvfs = true}, with_dvfs});
+  }
+  return searches;
+}
 
 // The sum over the hosts of the share of their dynamic range that they draw.
 std::vector<double> dynamic_shares(const LoadSamples& samples, const PowerModel& model, std::size_t count) {
@@ -41,7 +41,7 @@ struct PowerLevels {
   double range_w = 0;
 };
 
-// With its shape given, a model is linear in two unknowns: target = idle * hosts + range * shares.
+// With its parameter given, a model is linear in two unknowns: target = idle * hosts + range * shares.
 class LevelSolver {
  public:
   LevelSolver(std::span<const double> target_w, std::span<const double> hosts, std::vector<double> shares)
@@ -123,13 +123,14 @@ class CurveFitter {
 
   // The error may have several dips, so a scan finds the deepest before Brent's method finds its bottom.
   [[nodiscard]] CurveFit fit(const CurveSearch& search) const {
-    PowerModel model{.curve = search.curve, .dvfs = search.dvfs};
-    if (search.shape == nullptr) return fit_levels(model, problem_.samples);
+    PowerModel model = search.model;
+    if (!search.range) return fit_levels(model, problem_.samples);
+    const FitRange range = *search.range;
     constexpr int scan_steps = 24;
     constexpr int precision_bits = 24;
     std::optional<CurveFit> best;
     const auto error_at = [&](double step) {
-      model.*search.shape = search.least * std::pow(search.most / search.least, step / scan_steps);
+      model.parameter = range.least * std::pow(range.most / range.least, step / scan_steps);
       const CurveFit tried = fit_levels(model, rounded_ ? *rounded_ : problem_.samples);
       if (!best || tried.squared_error < best->squared_error) best = tried;
       return tried.squared_error;
@@ -151,22 +152,23 @@ class CurveFitter {
     const PowerLevels levels = solver.solve(problem_.most_power_w);
     model.idle_w = levels.idle_w;
     model.max_w = std::min(levels.idle_w + levels.range_w, problem_.most_power_w);
-    if (model.curve == PowerCurve::constant) model.constant_w = levels.idle_w;
+
     return {model, solver.squared_error(levels)};
   }
 
   const FitProblem& problem_;
   std::stop_token stop_;
-  std::optional<LoadSamples> rounded_;  // For the search of a shape, which costs a power for each load and try.
-  std::vector<double> target_w_;        // What the CPUs must account for.
+  std::optional<LoadSamples> rounded_;  // Fewer distinct loads, which make the search for a parameter cheap.
+  std::vector<double> target_w_;        // The measured power that the CPUs must account for.
 };
 
 }  // namespace
 
 std::vector<PowerModel> fit_every_curve(const FitProblem& problem, ThreadPool& pool, const std::stop_token& stop) {
   const CurveFitter fitter(problem, stop);
-  std::array<CurveFit, curve_searches.size()> fits;
-  pool.for_each(fits.size(), [&](std::size_t index) { fits[index] = fitter.fit(curve_searches[index]); });
+  const std::vector<CurveSearch> searches = curve_searches();
+  std::vector<CurveFit> fits(searches.size());
+  pool.for_each(fits.size(), [&](std::size_t index) { fits[index] = fitter.fit(searches[index]); });
   std::vector<PowerModel> models;
   for (std::size_t index = 0; index < fits.size(); ++index) {
     if (models.empty() || models.back().curve != fits[index].model.curve) {

@@ -14,7 +14,7 @@ namespace rackcast {
 struct FitProblem {
   const LoadSamples& samples;
   std::span<const double> measured_w;  // At the first of the sampled times. Some host is powered at one of them.
-  double most_power_w;                 // That a CPU may have.
+  double most_power_w;                 // The highest `maxPower` that a CPU may get.
 };
 
 // For each curve, in their order, the model with the least squared error and 0 <= idle <= max <= `most_power_w`.
