@@ -137,7 +137,7 @@ class Experiment::Contents {
     }
   }
 
-  [[nodiscard]] Fields fields() const { return {settings, experiment_shape()}; }
+  [[nodiscard]] Fields fields() const { return {settings, experiment_schema()}; }
 
   std::filesystem::path file;
   std::shared_ptr<TraceStore> store;
@@ -164,11 +164,11 @@ class Experiment::Contents {
     normaliser.set_opendc3(is_opendc3_form(written));
     std::vector<JsonMember> additions = source.sweep;
     for (JsonMember& path : additions) path.value = with_keys_in_known_case(path.value, findings.warnings());
-    std::vector<SweptPath> paths = read_swept_paths(Fields(written, experiment_shape())["sweep"], additions, findings);
+    std::vector<SweptPath> paths = read_swept_paths(Fields(written, experiment_schema())["sweep"], additions, findings);
     for (const SweptPath& path : paths) {
       if (path.steps.back().key->name == "type") normaliser.allow_every_type(*path.steps.back().owner);
     }
-    settings = normaliser.object(written, experiment_shape(), {});
+    settings = normaliser.object(written, experiment_schema(), {});
     check_experiment_name(fields(), findings);
     read_swept_values(paths, normaliser, files, traces, findings);
     findings.report_unknown_keys();
@@ -205,7 +205,7 @@ std::vector<std::filesystem::path> Experiment::trace_files(std::size_t index) co
   for (const ScenarioPart part : all_scenario_parts) {
     add_trace_files(files, space.settings_in(index, part), part_key(part), contents_->traces);
   }
-  add_trace_files(files, space.spare_carbon_in(index), experiment_shape().key("carbonTracePaths"), contents_->traces);
+  add_trace_files(files, space.spare_carbon_in(index), experiment_schema().key("carbonTracePaths"), contents_->traces);
   return files;
 }
 
@@ -277,7 +277,7 @@ std::string Experiment::settings(std::size_t index) const {
   for (const ScenarioPart part : all_scenario_parts) {
     write_settings(writer, space().settings_in(index, part), part_key(part), traces(), SettingsStyle::fingerprint);
   }
-  write_settings(writer, space().spare_carbon_in(index), experiment_shape().key("carbonTracePaths"), traces(),
+  write_settings(writer, space().spare_carbon_in(index), experiment_schema().key("carbonTracePaths"), traces(),
                  SettingsStyle::fingerprint);
   if (supplied_policy(index) != nullptr) writer.value(contents_->own_policies_mark);
   return writer.value(contents_->space->max_failures_in(index).integer()).end_list().text();

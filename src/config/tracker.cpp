@@ -34,7 +34,7 @@ std::string tracker_entry(const Experiment& experiment, std::size_t scenario) {
   const Json failures = space.settings_in(scenario, failure_model);
   if (!failures.is_null() && type_of(failures) != "no") write_part("failureModel", failure_model);
   if (experiment.fields().has("carbonTracePaths")) {
-    write("carbonTracePath", space.spare_carbon_in(scenario), experiment_shape().key("carbonTracePaths"));
+    write("carbonTracePath", space.spare_carbon_in(scenario), experiment_schema().key("carbonTracePaths"));
   }
   writer.key("maxNumFailures").value(space.max_failures_in(scenario).integer());
   if (!space.paths().empty()) {

@@ -68,8 +68,9 @@ void add_warnings_of_grid(std::vector<RunWarning>& warnings, std::span<const Sit
                           Millis end) {
   for (const SiteSupply& supply : sites) {
     const Site& site = supply.site();
-    check_trace_covers_run(warnings, site.carbon, Signal::carbon, time_zero, end);
-    check_trace_covers_run(warnings, site.price, Signal::price, time_zero, end);
+    for (const SiteTrace& trace : site_traces) {
+      check_trace_covers_run(warnings, site.*trace.series, trace.signal, time_zero, end);
+    }
     if (const std::optional<double> highest_w = supply.overdrawn_power_w()) {
       warnings.push_back({fmt("maxPower {}", site.name),
                           fmt("cluster {} draws up to {:.9g} W, above the maxPower of its power source, {:.9g} W; "

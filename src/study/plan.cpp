@@ -36,13 +36,23 @@ std::uint64_t mixed_with(std::uint64_t hash, std::initializer_list<double> value
   return hash;
 }
 
+// The order of these hashes decides which runs a shard gets. They therefore keep the values of version 0.2.0, which had
+// a slot for the parameter of each curve; later curves share the last slot.
+std::uint64_t mixed_with_model(std::uint64_t hash, const PowerModel& model) {
+  using enum PowerCurve;
+  return mixed_with(hash,
+                    {static_cast<double>(index_of(model.curve)), model.idle_w, model.max_w,
+                     model.curve == constant ? model.idle_w : 400, model.curve == mse ? model.parameter : 1,
+                     model.curve == asymptotic ? model.parameter : 0, model.curve >= power_law ? model.parameter : 1});
+}
+
 std::uint64_t replay_hash_of(const Scenario& scenario) {
   std::uint64_t hash = mixed_with(0, {in_ms(scenario.workload.time_zero), in_ms(scenario.exports.interval)});
   for (const HostGroup& group : scenario.topology->groups) {
     const HostPower& power = group.power;
     hash = mixed_with(hash, {power.boot_w, power.off_w, power.embodied.grams_per_ms()});
     for (const PowerModel& model : {power.cpu, power.gpu}) {
-      hash = mixed_with(hash, {static_cast<double>(index_of(model.curve)), model.idle_w, model.max_w, model.parameter});
+      hash = mixed_with_model(hash, model);
     }
   }
   return hash;

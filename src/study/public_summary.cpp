@@ -15,27 +15,27 @@
 namespace rackcast {
 namespace {
 
-void collect_shapes(const ObjectSchema& shape, std::set<const ObjectSchema*>& shapes) {
-  if (!shapes.insert(&shape).second) return;
-  for (const Key& key : shape.keys) {
-    if (key.shape != nullptr) collect_shapes(*key.shape, shapes);
+void collect_shapes(const ObjectSchema& schema, std::set<const ObjectSchema*>& schemas) {
+  if (!schemas.insert(&schema).second) return;
+  for (const Key& key : schema.keys) {
+    if (key.schema != nullptr) collect_shapes(*key.schema, schemas);
   }
 }
 
-Json with_known_keys(const Json& value, const std::set<const ObjectSchema*>& shapes) {
+Json with_known_keys(const Json& value, const std::set<const ObjectSchema*>& schemas) {
   if (value.is_list()) {
     std::vector<Json> items;
-    for (const Json& item : value.items()) items.push_back(with_known_keys(item, shapes));
+    for (const Json& item : value.items()) items.push_back(with_known_keys(item, schemas));
     return Json::of_list(std::move(items));
   }
   if (!value.is_object()) return value;
   std::vector<JsonMember> members;
   for (const JsonMember& member : value.members()) {
-    const bool is_used = member.key == "importFrom" || std::ranges::any_of(shapes, [&](const ObjectSchema* shape) {
-                           const Key* key = shape->key_called(member.key);
+    const bool is_used = member.key == "importFrom" || std::ranges::any_of(schemas, [&](const ObjectSchema* schema) {
+                           const Key* key = schema->key_called(member.key);
                            return key != nullptr && key->kind != ValueKind::ignored;
                          });
-    if (is_used) members.push_back({member.key, with_known_keys(member.value, shapes)});
+    if (is_used) members.push_back({member.key, with_known_keys(member.value, schemas)});
   }
   return Json::of_object(std::move(members));
 }
@@ -43,9 +43,9 @@ Json with_known_keys(const Json& value, const std::set<const ObjectSchema*>& sha
 }  // namespace
 
 SummaryTable public_summary_of(SummaryTable summary) {
-  std::set<const ObjectSchema*> shapes;
-  collect_shapes(experiment_shape(), shapes);
-  collect_shapes(topology_shape(), shapes);
+  std::set<const ObjectSchema*> schemas;
+  collect_shapes(experiment_schema(), schemas);
+  collect_shapes(topology_schema(), schemas);
   for (Column& column : summary.columns) {
     std::map<std::string, std::string> shown_for_written;
     std::map<std::string, std::size_t> uses_of_shown;
@@ -56,7 +56,7 @@ SummaryTable public_summary_of(SummaryTable summary) {
       if (is_new) {
         Warnings none;
         // A label that only starts like JSON stays as it is.
-        Problems().attempt([&] { shown = with_known_keys(parse_json(text, "", none), shapes).dump(); });
+        Problems().attempt([&] { shown = with_known_keys(parse_json(text, "", none), schemas).dump(); });
         if (const std::size_t uses = ++uses_of_shown[shown]; uses > 1) shown += fmt(" #{}", uses);
       }
       text = shown;

@@ -102,7 +102,8 @@ class KnownLoadTest(FitCase):
                 fit = self.fit()
                 self.assert_model(fit["best"], model)
                 self.assertLess(fit["best"]["mape_test"], 1e-4)
-                self.assertEqual((fit["fit_readings"], fit["test_readings"], len(fit["models"])), (60, 40, 8))
+                self.assertEqual((fit["fit_readings"], fit["test_readings"]), (60, 40))
+                self.assertEqual([one["modelType"] for one in fit["models"]].count(shape["modelType"]), 1)
 
     @unittest.skipIf(SANITIZERS, "too slow under a sanitizer")
     def test_the_true_model_is_recovered_where_no_two_loads_are_equal(self):

@@ -51,11 +51,16 @@ class Commands(unittest.TestCase):
 
 class Keys(unittest.TestCase):
     def test_each_key_and_choice_of_the_schemas(self):
-        schemas = "".join(path.read_text() for path in (ROOT / "src/load").rglob("*_schema.cpp"))
+        schemas = "".join(path.read_text() for path in (ROOT / "src/config").rglob("*_schema.cpp"))
         lists = re.findall(r'(?:key_of|\w+_key|parameter|in_opendc3|formerly)\("([^"]+)"(?:,\s*"([^"]+)")?', schemas)
         names = set(re.findall(r"[\w-]+", " ".join(map(" ".join, lists))))
-        self.assertLessEqual({"coreCount", "weighters", "powerLaw", "interArrival", "alpha"}, names)
-        self.assertEqual(names - names_on("experiment", "topology", "opendc3", "facility", "sweeps"), set())
+        names |= set(" ".join(map(" ".join, re.findall(r'\{"([\w-]+)"(?:,\s*"([^"]+)")?', schemas))).split())
+        curves = (ROOT / "src/model/power_curves.hpp").read_text()
+        names |= set(re.findall(r'"(\w+)"', curves))
+        self.assertLessEqual(
+            {"conservative", "asymUtil", "coreCount", "weighters", "powerLaw", "interArrival", "alpha"}, names
+        )
+        self.assertEqual(names - names_on("experiment", "topology", "model", "opendc3", "facility", "sweeps"), set())
 
 
 class Outputs(CommandTest):

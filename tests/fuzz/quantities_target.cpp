@@ -87,21 +87,21 @@ void check_slurm_amount(std::string_view text) {
   invariant(is_close(*amount, number_by_libc(text).value() * factor), "an amount is its number times its prefix");
 }
 
-void add_numeric_keys(const ObjectSchema& shape, std::vector<const Key*>& keys) {
-  for (const Key& key : shape.keys) {
+void add_numeric_keys(const ObjectSchema& schema, std::vector<const Key*>& keys) {
+  for (const Key& key : schema.keys) {
     if (is_numeric(key.kind)) keys.push_back(&key);
-    if (key.shape != nullptr && key.shape != &shape) add_numeric_keys(*key.shape, keys);
+    if (key.schema != nullptr && key.schema != &schema) add_numeric_keys(*key.schema, keys);
   }
 }
 
 void check_as_setting(std::string_view text) {
   static std::vector<const Key*> keys;
-  if (keys.empty()) add_numeric_keys(experiment_shape(), keys);
+  if (keys.empty()) add_numeric_keys(experiment_schema(), keys);
   SplitMix64 draw = draws_for(text);
   const Key& key = *keys[draw() % keys.size()];
   Warnings warnings;
   Findings findings(warnings, false);
-  const Json setting = respell_scalar(Json::of_text(std::string(text)), key, {}, draw() % 2 == 0, findings);
+  const Json setting = normalise_scalar(Json::of_text(std::string(text)), key, {}, draw() % 2 == 0, findings);
   invariant(is_refused(setting) == (findings.refusal_count() > 0), "a refused setting has a message");
   if (is_refused(setting)) return;
   const double number = setting.number().value();

@@ -94,10 +94,10 @@ void check_sweep_paths(std::string_view text) {
   check_varied_key(text);
 }
 
-void add_key_names(const ObjectSchema& shape, std::vector<std::string_view>& names) {
-  for (const Key& key : shape.keys) {
+void add_key_names(const ObjectSchema& schema, std::vector<std::string_view>& names) {
+  for (const Key& key : schema.keys) {
     if (!std::ranges::contains(names, key.name)) names.push_back(key.name);
-    if (key.shape != nullptr && key.shape != &shape) add_key_names(*key.shape, names);
+    if (key.schema != nullptr && key.schema != &schema) add_key_names(*key.schema, names);
   }
 }
 
@@ -105,7 +105,7 @@ void add_key_names(const ObjectSchema& shape, std::vector<std::string_view>& nam
 
 FuzzTarget sweep_paths_target() {
   std::vector<std::string_view> words{"[*]", "[0]", "[1].", "[-1]", "4294967296", "99999999"};
-  add_key_names(scenario_shape(), words);
+  add_key_names(scenario_schema(), words);
   return {"sweep_paths",
           check_sweep_paths,
           120,

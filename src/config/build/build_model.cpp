@@ -117,7 +117,7 @@ ExportModel build_export_model(const Json& settings) {
         std::ranges::contains(fields["filesToExport"].items(), table_name(table), &Json::text);
   }
   const Fields lists = fields.object("computeExportConfig");
-  for (const Key& list : lists.shape().keys) {
+  for (const Key& list : lists.schema().keys) {
     if (lists[list.name].items().empty()) continue;
     std::vector<ColumnIndex>& selection = model.tables[list.table].selection.emplace();
     for (const Json& name : lists[list.name].items()) {

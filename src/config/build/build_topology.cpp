@@ -170,7 +170,7 @@ HostPower build_host_power(const Fields& host) {
 }
 
 Topology build_topology(const Json& settings, const TraceCatalog& traces, const SharedSeries& spare_carbon) {
-  return TopologyBuilder(traces, spare_carbon).build({settings, topology_shape()});
+  return TopologyBuilder(traces, spare_carbon).build({settings, topology_schema()});
 }
 
 }  // namespace rackcast

@@ -12,7 +12,7 @@ namespace {
 SharedSeries series_of_rows(const Json& rows) {
   std::map<Millis, double> by_time;
   for (const Json& item : rows.items()) {
-    const Fields row(item, inline_row_shape(ValueKind::carbon_trace));
+    const Fields row(item, inline_row_schema(ValueKind::carbon_trace));
     by_time[row.millis("timestamp")] = row.number("carbonIntensity");
   }
   if (by_time.empty()) throw InputError(rows.place(), "intensities is empty; a carbon trace needs at least one row");
@@ -27,7 +27,7 @@ SharedSeries series_of_rows(const Json& rows) {
 std::shared_ptr<const std::vector<Outage>> outages_of_rows(const Json& rows) {
   std::vector<Outage> outages;
   for (const Json& item : rows.items()) {
-    const Fields row(item, inline_row_shape(ValueKind::failure_trace));
+    const Fields row(item, inline_row_schema(ValueKind::failure_trace));
     outages.push_back({row.millis("interval"), row.millis("duration"), row.number("intensity")});
   }
   return std::make_shared<const std::vector<Outage>>(std::move(outages));
@@ -51,7 +51,7 @@ void add_inline_cell(Column& column, TraceCell cell, const Json& value) {
 // Inline tasks become tables, so that they pass the same checks as the files of a workload.
 std::shared_ptr<const InlineWorkload> tasks_of_rows(const Json& rows) {
   if (rows.items().empty()) throw InputError(rows.place(), "tasks is empty; a workload needs at least one task");
-  const auto& schema = inline_row_shape(ValueKind::workload_trace);
+  const auto& schema = inline_row_schema(ValueKind::workload_trace);
   std::vector<Column> tasks;
   for (const TaskColumn& known : task_columns) {
     if (known.inline_key.empty()) continue;

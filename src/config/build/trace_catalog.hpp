@@ -17,10 +17,10 @@ namespace rackcast {
 // A trace that an experiment names or writes out.
 struct CatalogTrace {
   ValueKind kind = ValueKind::carbon_trace;
-  std::string written;  // The path; empty for one that is written out.
+  std::string written;  // The path as written. It is empty if the rows are written out instead.
   FoundPath found;
-  Json rows;                // The settings of those written out, or null.
-  std::string fingerprint;  // Of the rows, or of a supplied trace.
+  Json rows;                // The settings of the rows that are written out, or null.
+  std::string fingerprint;  // It stands for written rows or a supplied table, which have no file.
 
   // Filled by `TraceCatalog::load`. The files of a workload are read later, with its options.
   std::optional<bool> is_sound;
@@ -29,7 +29,8 @@ struct CatalogTrace {
   std::shared_ptr<const InlineWorkload> tasks;
 };
 
-// The traces of an experiment. In settings, a trace is its number here; those written alike have the same.
+// The traces of an experiment. Settings name a trace by its number in this catalog, and traces that are written alike
+// have the same number.
 class TraceCatalog {
  public:
   explicit TraceCatalog(TraceStore& store) : store_(store) {}

@@ -13,7 +13,7 @@ namespace rackcast {
 struct TaskFacts {
   const TaskSet* tasks = nullptr;
   Millis span{0};
-  const Task* hungriest = nullptr;  // Of memory.
+  const Task* hungriest = nullptr;  // The task that asks for the most memory.
   bool can_defer = false;
 };
 

@@ -14,7 +14,7 @@
 namespace rackcast {
 namespace {
 
-// More would only repeat what has been said.
+// Further refusals would only repeat the earlier ones.
 constexpr std::size_t most_refused_variants = 1000;
 
 TaskFacts facts_of_tasks(const TaskSet& tasks) {
@@ -76,7 +76,7 @@ class ScenarioChecker {
       const std::size_t refusals = findings_.refusal_count();
       if (settings.is_null()) {
         if (is_required) findings_.refuse(settings, {.key = list_name(part)}, "is missing or empty; it needs an entry");
-      } else if (verify_settings(settings, *part_key(part).shape, path, traces_, findings_)) {
+      } else if (verify_settings(settings, *part_key(part).schema, path, traces_, findings_)) {
         variants[variant] = (this->*check_one)(settings, path, scenario);
       } else if (part == ScenarioPart::workload) {
         check_trace_alone(settings);
@@ -155,7 +155,7 @@ class ScenarioChecker {
     if (model.text("type") != "custom") return;
     const Fields share = model.object("nohSampler");
     for (const std::string_view name : {"value", "upper", "mean"}) {
-      if (!share.shape().key(name).belongs_to(share.text("type")) || share.number(name) <= 1) continue;
+      if (!share.schema().key(name).belongs_to(share.text("type")) || share.number(name) <= 1) continue;
       if (!findings_.is_first("share", share.json())) continue;
       findings_.warn(share[name], path.member("nohSampler").member(name),
                      fmt("is {:.15g}, but is a share of the hosts, not their number: a draw of 1 or more hits them all",

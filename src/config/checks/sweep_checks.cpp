@@ -17,7 +17,7 @@ std::string reason_for_no_effect(const SweptPath& path, bool has_gpus, const std
     const std::string_view name = step.key->name;
     if (!has_gpus && (name == "gpuPowerModel" || name == "gpuDistributionPolicy")) return "no host has a GPU";
   }
-  if (path.steps.back().owner != &power_model_shape()) return "";
+  if (path.steps.back().owner != &power_model_schema()) return "";
 
   const std::string_view name = path.steps.back().key->name;
   if (name == "idlePower" || name == "maxPower") {

@@ -214,7 +214,7 @@ std::optional<TopologyFacts> inspect_topology(const Json& settings, const KeyPat
                                               std::vector<std::string_view>& partitions, Findings& findings) {
   const std::size_t refusals = findings.refusal_count();
   const TopologyFacts facts =
-      TopologyInspector(has_spare_carbon, partitions, findings).inspect({settings, topology_shape()}, path);
+      TopologyInspector(has_spare_carbon, partitions, findings).inspect({settings, topology_schema()}, path);
   return findings.refusal_count() == refusals ? std::optional(facts) : std::nullopt;
 }
 

@@ -32,9 +32,9 @@ void check_sample_fraction(const Fields& workload, const KeyPath& path, Findings
                         "at most 1: it is a share of the trace, and cannot raise the demand");
 }
 
-const ObjectSchema& workload_shape() {
+const ObjectSchema& workload_schema() {
   using enum ValueKind;
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       .keys = {key_of("pathToFile", workload_trace).in_opendc3("source tasks").required(),
                choice_key("type", {{"ComputeWorkload", "trace efficient-trace inline"}}).required(),
                key_of("sampleFraction", number, above_zero).or_else(1), key_of("submissionTime", date),
@@ -44,7 +44,7 @@ const ObjectSchema& workload_shape() {
                choice_key("memoryUnit", {{"MiB", MemoryUnit::mib}, {"kB", MemoryUnit::kb}}), key_of("name", ignored)},
       .prepare = prefer_inline_rows,
       .check = check_sample_fraction};
-  return shape;
+  return schema;
 }
 
 Json prepare_policy(const Json& written, bool /*is_opendc3*/) {
@@ -69,7 +69,7 @@ Json finish_policy(const Json& policy, const KeyPath& path, Findings& findings) 
   return policy;
 }
 
-const ObjectSchema& policy_shape() {
+const ObjectSchema& policy_schema() {
   using enum ValueKind;
   static const ObjectSchema filter{{choice_key("type", {{"VCpu", FilterKind::vcpu},
                                                         {"Ram", FilterKind::ram},
@@ -97,7 +97,7 @@ const ObjectSchema& policy_shape() {
   static const ObjectSchema merged_away;
   constexpr std::string_view filtering = "filter timeshift";
   constexpr std::string_view shifting = "timeshift";
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       .keys =
           {choice_key("type", {{"prefab"}, {"filter"}, {"timeshift"}, {"batch"}}).required(),
            choice_key("policyName", prefab_policy_choices())
@@ -128,7 +128,7 @@ const ObjectSchema& policy_shape() {
            key_of("taskOrder", unsupported)},
       .prepare = prepare_policy,
       .finish = finish_policy};
-  return shape;
+  return schema;
 }
 
 void check_sampler(const Fields& sampler, const KeyPath& path, Findings& findings) {
@@ -150,7 +150,7 @@ Key sampler_key(std::string_view name) {
     const Bounds bounds{is_positive ? 0 : -most, most, is_positive};
     return key_of(parameter_name, ValueKind::number, bounds).required().only_for(types);
   };
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       .keys = {choice_key("type", {{"constant", Law::constant},
                                    {"uniform", Law::uniform},
                                    {"exponential", Law::exponential},
@@ -166,13 +166,13 @@ Key sampler_key(std::string_view name) {
                parameter("shape", "log-normal pareto gamma", true), parameter("alpha", "weibull", true),
                parameter("beta", "weibull", true)},
       .check = check_sampler};
-  return object_key(name, shape).required().only_for("custom");
+  return object_key(name, schema).required().only_for("custom");
 }
 
-const ObjectSchema& failure_model_shape() {
+const ObjectSchema& failure_model_schema() {
   using enum ValueKind;
   constexpr std::string_view traced = "trace-based";
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       .keys =
           {choice_key("type", {{"no", "none"}, {"trace-based", "trace inline-trace"}, {"custom"}, {"prefab"}})
                .required(),
@@ -182,12 +182,12 @@ const ObjectSchema& failure_model_shape() {
            sampler_key("durationSampler").in_opendc3("duration"), sampler_key("nohSampler").in_opendc3("hostFraction"),
            choice_key("prefabName", prefab_failure_choices()).required().only_for("prefab"), key_of("name", ignored)},
       .prepare = prefer_inline_rows};
-  return shape;
+  return schema;
 }
 
-const ObjectSchema& checkpoint_model_shape() {
+const ObjectSchema& checkpoint_model_schema() {
   using enum ValueKind;
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       {key_of("checkpointInterval", duration, some_duration)
            .or_else(3'600'000)
            .in_opendc3("interval")
@@ -197,7 +197,7 @@ const ObjectSchema& checkpoint_model_shape() {
            .in_opendc3("duration")
            .formerly("checkpointTime"),
        key_of("checkpointIntervalScaling", number, above_zero).or_else(1).in_opendc3("intervalScaling")}};
-  return shape;
+  return schema;
 }
 
 // In the order of `Table`.
@@ -219,19 +219,19 @@ Json finish_column_lists(const Json& lists, const KeyPath& /*path*/, Findings& /
 }
 
 Key column_lists_key() {
-  static const ObjectSchema shape = [] {
+  static const ObjectSchema schema = [] {
     ObjectSchema lists{.finish = finish_column_lists};
     for (const Table table : all_tables) {
       if (table != Table::job) lists.keys.push_back(column_list_key(column_list_names[index_of(table)], table));
     }
     return lists;
   }();
-  return object_key("computeExportConfig", shape).or_else(Json::of_object({}));
+  return object_key("computeExportConfig", schema).or_else(Json::of_object({}));
 }
 
-const ObjectSchema& opendc3_columns_shape() {
+const ObjectSchema& opendc3_columns_schema() {
   static std::array<ObjectSchema, all_tables.size()> selections;
-  static const ObjectSchema shape = [] {
+  static const ObjectSchema schema = [] {
     ObjectSchema tables{
         {key_of("cluster", ValueKind::unwritten_table), key_of("datacenter", ValueKind::unwritten_table)}};
     for (const Table table : all_tables) {
@@ -242,7 +242,7 @@ const ObjectSchema& opendc3_columns_shape() {
     }
     return tables;
   }();
-  return shape;
+  return schema;
 }
 
 // OpenDC3's `only` has its columns in the standard order, and none but those of every file if it names none.
@@ -279,28 +279,28 @@ Json finish_export_model(const Json& model, const KeyPath& /*path*/, Findings& /
   return model.without("columns").with("computeExportConfig", lists);
 }
 
-const ObjectSchema& export_model_shape() {
+const ObjectSchema& export_model_schema() {
   using enum ValueKind;
   std::vector<Json> tables;
   tables.reserve(all_tables.size());
   for (const Table each : all_tables) tables.push_back(Json::of_text(std::string(table_name(each))));
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       .keys = {key_of("exportInterval", export_interval, {0.001}).or_else(300),
                key_of("printFrequency", integer, from_one).or_else(24).nullable(),
                key_of("filesToExport", table).list().or_else(Json::of_list(std::move(tables))), column_lists_key(),
-               object_key("columns", opendc3_columns_shape()).spelling(), flag_key("runningTotals", false),
+               object_key("columns", opendc3_columns_schema()).spelling(), flag_key("runningTotals", false),
                flag_key("taskFootprint", false)},
       .finish = finish_export_model};
-  return shape;
+  return schema;
 }
 
-const ObjectSchema& inline_task_shape() {
+const ObjectSchema& inline_task_schema() {
   using enum ValueKind;
   constexpr Bounds ids{INT32_MIN, INT32_MAX};
   static const ObjectSchema fragment{
       {key_of("duration", duration, any_duration).required(), key_of("cpuUsage", frequency, from_zero).required(),
        key_of("gpuUsage", frequency, from_zero).or_else(0.0), key_of("gpuMemory", size)}};
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       .keys = {key_of("id", integer, ids).required(), key_of("name", text).or_else(""),
                key_of("submissionTime", instant, any_instant).required(),
                key_of("duration", duration, any_duration).required(),
@@ -315,12 +315,12 @@ const ObjectSchema& inline_task_shape() {
         if (!task["fragments"].items().empty()) return;
         findings.refuse_value(task["fragments"], path.member("fragments"), "a list of at least one fragment");
       }};
-  return shape;
+  return schema;
 }
 
 }  // namespace
 
-const ObjectSchema& inline_row_shape(ValueKind trace) {
+const ObjectSchema& inline_row_schema(ValueKind trace) {
   using enum ValueKind;
   static const ObjectSchema intensity{
       {key_of("timestamp", instant, any_instant).required(), key_of("carbonIntensity", number, from_zero).required()}};
@@ -328,32 +328,33 @@ const ObjectSchema& inline_row_shape(ValueKind trace) {
                                     key_of("duration", duration, any_duration).required(),
                                     key_of("intensity", number, zero_to_one).required()}};
   if (trace == carbon_trace) return intensity;
-  return trace == failure_trace ? outage : inline_task_shape();
+  return trace == failure_trace ? outage : inline_task_schema();
 }
 
-const ObjectSchema& scenario_shape() {
-  static const ObjectSchema shape{
-      {object_key("topology", topology_shape()).required(), object_key("workload", workload_shape()),
-       object_key("allocationPolicy", policy_shape()).or_else(default_policy_entry()),
-       object_key("exportModel", export_model_shape()).or_else(Json::of_object({})),
-       object_key("failureModel", failure_model_shape()), object_key("checkpointModel", checkpoint_model_shape())}};
-  return shape;
+const ObjectSchema& scenario_schema() {
+  static const ObjectSchema schema{
+      {object_key("topology", topology_schema()).required(), object_key("workload", workload_schema()),
+       object_key("allocationPolicy", policy_schema()).or_else(default_policy_entry()),
+       object_key("exportModel", export_model_schema()).or_else(Json::of_object({})),
+       object_key("failureModel", failure_model_schema()), object_key("checkpointModel", checkpoint_model_schema())}};
+  return schema;
 }
 
-const ObjectSchema& experiment_shape() {
+const ObjectSchema& experiment_schema() {
   using enum ValueKind;
   constexpr double largest_seed = 9.2e18;
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       {key_of("name", text).or_else(""), key_of("outputFolder", text).or_else("output"),
        key_of("runs", integer, {1, 1e6}).or_else(1),
        key_of("initialSeed", integer, {-largest_seed, largest_seed}).or_else(0.0),
-       object_key("topologies", topology_shape()).list(), object_key("workloads", workload_shape()).list(),
-       object_key("allocationPolicies", policy_shape()).list(), object_key("exportModels", export_model_shape()).list(),
-       object_key("failureModels", failure_model_shape()).list().nullable(),
-       object_key("checkpointModels", checkpoint_model_shape()).list().nullable(),
+       object_key("topologies", topology_schema()).list(), object_key("workloads", workload_schema()).list(),
+       object_key("allocationPolicies", policy_schema()).list(),
+       object_key("exportModels", export_model_schema()).list(),
+       object_key("failureModels", failure_model_schema()).list().nullable(),
+       object_key("checkpointModels", checkpoint_model_schema()).list().nullable(),
        key_of("carbonTracePaths", carbon_trace).list().nullable(), key_of("maxNumFailures", integer, from_one).list(),
        column_lists_key(), key_of("sweep", ignored), key_of("id", ignored)}};
-  return shape;
+  return schema;
 }
 
 }  // namespace rackcast

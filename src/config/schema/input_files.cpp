@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view import_key = "importFrom";
-// Files that import each other many times over multiply.
+// Files that import each other many times over multiply their values, so the number of values has a limit.
 constexpr std::size_t most_imported_values = 100'000'000;
 
 bool is_there(const fs::path& path) {
@@ -30,7 +30,7 @@ fs::path identity_of_file(const fs::path& path) {
   return has_none ? path : resolved;
 }
 
-// Without hidden files, which no reader of traces opens.
+// Hidden files are left out, since no reader of traces opens them.
 std::set<fs::path> visible_names_in(const fs::path& folder, std::error_code& failed) {
   std::set<fs::path> names;
   for (fs::directory_iterator entry(folder, failed); !failed && entry != fs::end(entry); entry.increment(failed)) {

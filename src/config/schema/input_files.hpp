@@ -60,11 +60,11 @@ class InputFiles {
   Findings& findings_;
   struct ReadFile {
     Json object;
-    std::size_t values = 0;  // With those of its imports.
+    std::size_t values = 0;  // The number of the file's values, with those of its imports.
   };
 
   std::map<std::filesystem::path, ReadFile> objects_;
-  std::size_t values_read_ = 0;  // Those of a file count each time that it is named.
+  std::size_t values_read_ = 0;  // A file's values count each time that the file is named.
   std::vector<std::filesystem::path> being_read_;
 };
 

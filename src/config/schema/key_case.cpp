@@ -17,10 +17,10 @@ namespace {
 class KeyVocabulary {
  public:
   KeyVocabulary() {
-    add(experiment_shape());
-    add(scenario_shape());
+    add(experiment_schema());
+    add(scenario_schema());
     for (const ValueKind trace : {ValueKind::carbon_trace, ValueKind::failure_trace, ValueKind::workload_trace}) {
-      add(inline_row_shape(trace));
+      add(inline_row_schema(trace));
     }
     // These are in no table: the keys of an import, of a reference to a trace, and of a sweep's values.
     add("importFrom uri intensities files from to step of times");
@@ -33,10 +33,10 @@ class KeyVocabulary {
   }
 
  private:
-  void add(const ObjectSchema& shape) {
-    for (const Key& key : shape.keys) {
+  void add(const ObjectSchema& schema) {
+    for (const Key& key : schema.keys) {
       for (const std::string_view names : {key.name, key.opendc3, key.older}) add(names);
-      if (key.shape != nullptr) add(*key.shape);
+      if (key.schema != nullptr) add(*key.schema);
     }
   }
 

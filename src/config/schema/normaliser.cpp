@@ -11,12 +11,12 @@
 namespace rackcast {
 namespace {
 
-std::string hint_for_unknown(std::string_view written, const ObjectSchema& shape, std::string_view type) {
-  if (const Key* key = shape.key_called(written)) {
+std::string hint_for_unknown(std::string_view written, const ObjectSchema& schema, std::string_view type) {
+  if (const Key* key = schema.key_called(written)) {
     return fmt("; it belongs to the type {}", join(split(key->types, ' '), " or "));
   }
-  std::vector<std::string_view> names = shape.key_names(type);
-  for (const Key& key : shape.keys) {
+  std::vector<std::string_view> names = schema.key_names(type);
+  for (const Key& key : schema.keys) {
     if (key.opendc3.empty() || !key.belongs_to(type)) continue;
     for (const std::string_view name : split(key.opendc3, ' ')) names.push_back(name);
   }
@@ -53,12 +53,13 @@ constexpr auto trace_forms = std::to_array<std::pair<std::string_view, std::stri
 
 }  // namespace
 
-Json Normaliser::object(const Json& written, const ObjectSchema& shape, const KeyPath& path) {
+Json Normaliser::object(const Json& written, const ObjectSchema& schema, const KeyPath& path) {
   if (is_refused(written)) return written;
   if (!written.is_object()) return findings_.refuse_value(written, path, "an object, in { }");
-  if (&shape == &topology_shape()) return topology(written, path);
-  const Json settings = keys_of(shape.prepare != nullptr ? shape.prepare(written, is_opendc3_) : written, shape, path);
-  return shape.finish != nullptr ? shape.finish(settings, path, findings_) : settings;
+  if (&schema == &topology_schema()) return topology(written, path);
+  const Json settings =
+      keys_of(schema.prepare != nullptr ? schema.prepare(written, is_opendc3_) : written, schema, path);
+  return schema.finish != nullptr ? schema.finish(settings, path, findings_) : settings;
 }
 
 const JsonMember* Normaliser::member_for(const Json& written, const Key& key) const {
@@ -81,25 +82,25 @@ const JsonMember* Normaliser::member_for(const Json& written, const Key& key) co
   return best;
 }
 
-Json Normaliser::keys_of(const Json& written, const ObjectSchema& shape, const KeyPath& path) {
+Json Normaliser::keys_of(const Json& written, const ObjectSchema& schema, const KeyPath& path) {
   std::string_view type;
   bool has_wrong_type = false;
-  if (const Key* tag = shape.key_called("type"); tag != nullptr && tag->name == "type") {
+  if (const Key* tag = schema.key_called("type"); tag != nullptr && tag->name == "type") {
     const std::optional<std::string_view> choice = tag->find_choice(type_of(written));
     has_wrong_type = !choice && !type_of(written).empty();
-    if (!shapes_of_any_type_.contains(&shape)) type = choice.value_or("");
+    if (!schemas_of_any_type_.contains(&schema)) type = choice.value_or("");
   }
   std::vector<JsonMember> members;
-  for (const Key& key : shape.keys) {
+  for (const Key& key : schema.keys) {
     const JsonMember* member = key.belongs_to(type) ? member_for(written, key) : nullptr;
     if (member == nullptr) continue;
     Json setting = member->value.is_null() ? member->value : value(member->value, key, path.member(member->key));
     if (!setting.is_null() || key.keeps_null) members.push_back({std::string(key.name), std::move(setting)});
   }
   for (const JsonMember& member : written.members()) {
-    const Key* key = shape.key_called(member.key);
+    const Key* key = schema.key_called(member.key);
     if (has_wrong_type || (key != nullptr && (key->belongs_to(type) || member.value.is_null()))) continue;
-    findings_.unknown_key(member, path, hint_for_unknown(member.key, shape, type));
+    findings_.unknown_key(member, path, hint_for_unknown(member.key, schema, type));
   }
   return Json::of_object(std::move(members)).at(written.origin());
 }
@@ -120,10 +121,10 @@ Json Normaliser::value(const Json& written, const Key& key, const KeyPath& path)
 
 Json Normaliser::entry(const Json& written, const Key& key, const KeyPath& path) {
   if (is_refused(written)) return written;
-  if (key.kind == ValueKind::object) return object(written, *key.shape, path);
+  if (key.kind == ValueKind::object) return object(written, *key.schema, path);
   if (key.kind == ValueKind::own_policy) return own_policy(written, path);
   return (is_trace(key.kind) ? trace(written, key.kind, path)
-                             : respell_scalar(written, key, path, is_opendc3_, findings_))
+                             : normalise_scalar(written, key, path, is_opendc3_, findings_))
       .at(written.origin());
 }
 
@@ -135,7 +136,7 @@ Json Normaliser::topology(const Json& written, const KeyPath& path) {
     for (const JsonMember& member : whole.members()) {
       if (member.key == "pathToFile") findings_.unknown_key(member, whole_path, "; the clusters are read from here");
     }
-    Json settings = keys_of(whole.without("pathToFile"), topology_shape(), whole_path);
+    Json settings = keys_of(whole.without("pathToFile"), topology_schema(), whole_path);
     is_opendc3_ = was_opendc3;
     return settings;
   };
@@ -174,7 +175,7 @@ Json Normaliser::trace_object(const Json& written, ValueKind kind, const KeyPath
   if (tag == nullptr) return findings_.refuse(written, path, "lacks the key type; it may be named or uri");
   Key tag_key = choice_key("type", {{"named"}, {"uri"}, {"trace"}, {"inline-trace"}});
   if (kind != ValueKind::carbon_trace) tag_key = choice_key("type", {{"named"}, {"uri"}});
-  const Json type = respell_scalar(*tag, tag_key, path.member("type"), is_opendc3_, findings_);
+  const Json type = normalise_scalar(*tag, tag_key, path.member("type"), is_opendc3_, findings_);
   if (is_refused(type)) return refused_value();
   const std::string_view name =
       std::ranges::find_if(trace_forms, [&](auto& form) { return form.first == type.text(); })->second;
@@ -194,13 +195,13 @@ Json Normaliser::trace_object(const Json& written, ValueKind kind, const KeyPath
 }
 
 Json Normaliser::trace_rows(const Json& written, ValueKind kind, const KeyPath& path) {
-  const Key row = object_key("", inline_row_shape(kind)).list();
+  const Key row = object_key("", inline_row_schema(kind)).list();
   const bool was_opendc3 = std::exchange(is_opendc3_, true);
   const Json rows = value(written, row, path);
   is_opendc3_ = was_opendc3;
   bool holds = !is_refused(rows);
   for (std::size_t index = 0; index < rows.items().size(); ++index) {
-    holds &= verify_settings(rows.items()[index], *row.shape, path.item(index), traces_, findings_);
+    holds &= verify_settings(rows.items()[index], *row.schema, path.item(index), traces_, findings_);
   }
   return holds ? traces_.add_rows(kind, rows, settings_identity(rows, row, traces_)) : refused_value();
 }

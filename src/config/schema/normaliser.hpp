@@ -19,16 +19,16 @@ class Normaliser {
 
   void set_opendc3(bool is_opendc3) { is_opendc3_ = is_opendc3; }
   [[nodiscard]] bool is_opendc3() const { return is_opendc3_; }
-  // Objects of this shape may then hold the keys of all their types.
-  void allow_every_type(const ObjectSchema& shape) { shapes_of_any_type_.insert(&shape); }
+  // Objects of this schema may then hold the keys of all their types.
+  void allow_every_type(const ObjectSchema& schema) { schemas_of_any_type_.insert(&schema); }
 
-  [[nodiscard]] Json object(const Json& written, const ObjectSchema& shape, const KeyPath& path);
+  [[nodiscard]] Json object(const Json& written, const ObjectSchema& schema, const KeyPath& path);
   // The value of a key, and one entry of it if it is a list.
   [[nodiscard]] Json value(const Json& written, const Key& key, const KeyPath& path);
   [[nodiscard]] Json entry(const Json& written, const Key& key, const KeyPath& path);
 
  private:
-  [[nodiscard]] Json keys_of(const Json& written, const ObjectSchema& shape, const KeyPath& path);
+  [[nodiscard]] Json keys_of(const Json& written, const ObjectSchema& schema, const KeyPath& path);
   [[nodiscard]] const JsonMember* member_for(const Json& written, const Key& key) const;
   [[nodiscard]] Json topology(const Json& written, const KeyPath& path);
   [[nodiscard]] Json own_policy(const Json& written, const KeyPath& path);
@@ -40,7 +40,7 @@ class Normaliser {
   TraceCatalog& traces_;
   Findings& findings_;
   bool is_opendc3_ = false;
-  std::set<const ObjectSchema*> shapes_of_any_type_;
+  std::set<const ObjectSchema*> schemas_of_any_type_;
 };
 
 }  // namespace rackcast

@@ -102,7 +102,7 @@ std::string complaint_of_unit(double bare, ValueKind kind) {
   return "";
 }
 
-Json respell_number(const Json& written, const Key& key, const KeyPath& path, bool is_opendc3, Findings& findings) {
+Json normalise_number(const Json& written, const Key& key, const KeyPath& path, bool is_opendc3, Findings& findings) {
   const std::optional<double> bare = written.number();
   const std::optional<double> value =
       bare ? bare_number(*bare, key.kind, is_opendc3) : number_with_unit(written.text(), key.kind);
@@ -134,7 +134,7 @@ const Json& refuse_name(const Json& written, const std::vector<std::string_view>
                                fmt("one of {}{}", join(names, ", "), did_you_mean(written.text(), names)));
 }
 
-Json respell_choice(const Json& written, const Key& key, const KeyPath& path, Findings& findings) {
+Json normalise_choice(const Json& written, const Key& key, const KeyPath& path, Findings& findings) {
   if (const auto choice = key.find_choice(written.text())) return Json::of_text(std::string(*choice));
   std::vector<std::string_view> names;
   for (const Choice& choice : key.choices) std::ranges::copy(choice.spellings(), std::back_inserter(names));
@@ -147,7 +147,7 @@ Json drop_unwritten_table(const Json& written, const KeyPath& path, std::string_
   return {};
 }
 
-Json respell_table(const Json& written, const KeyPath& path, Findings& findings) {
+Json normalise_table(const Json& written, const KeyPath& path, Findings& findings) {
   const std::string name = to_lower(trim(written.text()));
   if (name == "cluster" || name == "datacenter") return drop_unwritten_table(written, path, name, findings);
   std::vector<std::string_view> names;
@@ -158,7 +158,7 @@ Json respell_table(const Json& written, const KeyPath& path, Findings& findings)
   return refuse_name(written, names, path, findings);
 }
 
-Json respell_column(const Json& written, Table table, const KeyPath& path, Findings& findings) {
+Json normalise_column(const Json& written, Table table, const KeyPath& path, Findings& findings) {
   if (!written.is_text()) return findings.refuse_value(written, path, "the name of a column");
   if (const std::optional<ColumnIndex> column = find_column(table, written.text())) {
     return Json::of_text(std::string(standard_columns(table)[*column].name));
@@ -182,7 +182,7 @@ Json respell_column(const Json& written, Table table, const KeyPath& path, Findi
 
 }  // namespace
 
-Json respell_scalar(const Json& written, const Key& key, const KeyPath& path, bool is_opendc3, Findings& findings) {
+Json normalise_scalar(const Json& written, const Key& key, const KeyPath& path, bool is_opendc3, Findings& findings) {
   switch (key.kind) {
     case ValueKind::ignored:
       return {};
@@ -199,18 +199,18 @@ Json respell_scalar(const Json& written, const Key& key, const KeyPath& path, bo
       if (const std::optional<bool> flag = written.boolean()) return Json::of_boolean(*flag);
       return findings.refuse_value(written, path, "true or false");
     case ValueKind::choice:
-      return respell_choice(written, key, path, findings);
+      return normalise_choice(written, key, path, findings);
     case ValueKind::date:
       if (const std::optional<Millis> instant = parse_unambiguous_time(written.text()))
         return Json::of_text(iso_instant(*instant));
       return findings.refuse_value(written, path,
                                    R"(a date that exists, such as "2024-03-01" or "2024-03-01T12:00:00Z")");
     case ValueKind::table:
-      return respell_table(written, path, findings);
+      return normalise_table(written, path, findings);
     case ValueKind::column:
-      return respell_column(written, static_cast<Table>(key.table), path, findings);
+      return normalise_column(written, static_cast<Table>(key.table), path, findings);
     default:
-      return respell_number(written, key, path, is_opendc3, findings);
+      return normalise_number(written, key, path, is_opendc3, findings);
   }
 }
 

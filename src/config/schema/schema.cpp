@@ -92,8 +92,8 @@ Key signal_key() {
   return key;
 }
 
-Key object_key(std::string_view name, const ObjectSchema& shape) {
-  return {.name = name, .kind = ValueKind::object, .shape = &shape};
+Key object_key(std::string_view name, const ObjectSchema& schema) {
+  return {.name = name, .kind = ValueKind::object, .schema = &schema};
 }
 
 const Key& ObjectSchema::key(std::string_view name) const {
@@ -128,19 +128,19 @@ bool Fields::is_given(std::string_view name) const {
 const Json& Fields::operator[](std::string_view name) const {
   const Json* value = settings_->find(name);
   if (value != nullptr && !value->is_null()) return *value;
-  const Key& key = shape_->key(name);
+  const Key& key = schema_->key(name);
   return value != nullptr && key.keeps_null && !key.is_list ? *value : key.fallback;
 }
 
 std::vector<Fields> Fields::objects(std::string_view name) const {
-  const ObjectSchema& shape = *shape_->key(name).shape;
+  const ObjectSchema& schema = *schema_->key(name).schema;
   std::vector<Fields> all;
-  for (const Json& item : (*this)[name].items()) all.emplace_back(item, shape);
+  for (const Json& item : (*this)[name].items()) all.emplace_back(item, schema);
   return all;
 }
 
 const Choice& Fields::chosen(std::string_view name) const {
-  const std::vector<Choice>& choices = shape_->key(name).choices;
+  const std::vector<Choice>& choices = schema_->key(name).choices;
   const auto found = std::ranges::find(choices, text(name), &Choice::name);
   invariant(found != choices.end(), "a choice is read that has not been checked");
   return *found;

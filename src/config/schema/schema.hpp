@@ -98,7 +98,7 @@ struct Key {
   std::string_view name;
   ValueKind kind = ValueKind::ignored;
   Bounds bounds;
-  const ObjectSchema* shape = nullptr;  // Of an object.
+  const ObjectSchema* schema = nullptr;  // Of an object.
   std::vector<Choice> choices;
   Json fallback;             // The default; null if there is none.
   std::string_view types;    // The values of the object's `type` under which the key is known; empty for all.
@@ -136,7 +136,7 @@ struct Key {
 [[nodiscard]] Key choice_key(std::string_view name, std::vector<Choice> choices);
 // The key `signal`, which chooses the trace of a site that a policy or a battery follows.
 [[nodiscard]] Key signal_key();
-[[nodiscard]] Key object_key(std::string_view name, const ObjectSchema& shape);
+[[nodiscard]] Key object_key(std::string_view name, const ObjectSchema& schema);
 
 class Fields;
 
@@ -161,10 +161,10 @@ struct ObjectSchema {
 // Reads the keys of one object's settings, and gives the default of a key that is absent. It borrows the settings.
 class Fields {
  public:
-  Fields(const Json& settings, const ObjectSchema& shape) : settings_(&settings), shape_(&shape) {}
+  Fields(const Json& settings, const ObjectSchema& schema) : settings_(&settings), schema_(&schema) {}
 
   [[nodiscard]] const Json& json() const { return *settings_; }
-  [[nodiscard]] const ObjectSchema& shape() const { return *shape_; }
+  [[nodiscard]] const ObjectSchema& schema() const { return *schema_; }
   [[nodiscard]] const Json& operator[](std::string_view name) const;
   [[nodiscard]] bool has(std::string_view name) const { return !(*this)[name].is_null(); }
   [[nodiscard]] bool is_given(std::string_view name) const;
@@ -173,7 +173,7 @@ class Fields {
   [[nodiscard]] std::int64_t integer(std::string_view name) const { return (*this)[name].integer().value(); }
   [[nodiscard]] Millis millis(std::string_view name) const { return Millis{integer(name)}; }
   [[nodiscard]] std::string_view text(std::string_view name) const { return (*this)[name].text(); }
-  [[nodiscard]] Fields object(std::string_view name) const { return {(*this)[name], *shape_->key(name).shape}; }
+  [[nodiscard]] Fields object(std::string_view name) const { return {(*this)[name], *schema_->key(name).schema}; }
   [[nodiscard]] std::vector<Fields> objects(std::string_view name) const;
 
   [[nodiscard]] const Choice& chosen(std::string_view name) const;
@@ -184,15 +184,15 @@ class Fields {
 
  private:
   const Json* settings_;
-  const ObjectSchema* shape_;
+  const ObjectSchema* schema_;
 };
 
-[[nodiscard]] const ObjectSchema& power_model_shape();
-[[nodiscard]] const ObjectSchema& topology_shape();
-[[nodiscard]] const ObjectSchema& experiment_shape();
+[[nodiscard]] const ObjectSchema& power_model_schema();
+[[nodiscard]] const ObjectSchema& topology_schema();
+[[nodiscard]] const ObjectSchema& experiment_schema();
 // What one scenario takes from the experiment's lists, under the names with which a sweep path starts.
-[[nodiscard]] const ObjectSchema& scenario_shape();
+[[nodiscard]] const ObjectSchema& scenario_schema();
 // A row of a trace that is written out.
-[[nodiscard]] const ObjectSchema& inline_row_shape(ValueKind trace);
+[[nodiscard]] const ObjectSchema& inline_row_schema(ValueKind trace);
 
 }  // namespace rackcast

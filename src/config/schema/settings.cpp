@@ -13,12 +13,12 @@ class Verifier {
  public:
   Verifier(TraceCatalog& traces, Findings& findings) : traces_(traces), findings_(findings) {}
 
-  bool object(const Json& settings, const ObjectSchema& shape, const KeyPath& path) {
+  bool object(const Json& settings, const ObjectSchema& schema, const KeyPath& path) {
     if (is_refused(settings)) return false;
     const std::string_view type = type_of(settings);
     bool own_keys_hold = true;
     bool parts_hold = true;
-    for (const Key& key : shape.keys) {
+    for (const Key& key : schema.keys) {
       if (key.types.empty() || (!type.empty() && key.belongs_to(type))) {
         const Json* value = settings.find(key.name);
         if (value != nullptr && !value->is_null()) {
@@ -31,7 +31,7 @@ class Verifier {
       }
     }
     const std::size_t refusals = findings_.refusal_count();
-    if (own_keys_hold && shape.check != nullptr) shape.check({settings, shape}, path, findings_);
+    if (own_keys_hold && schema.check != nullptr) schema.check({settings, schema}, path, findings_);
     return own_keys_hold && parts_hold && findings_.refusal_count() == refusals;
   }
 
@@ -47,7 +47,7 @@ class Verifier {
 
   bool single(const Json& value, const Key& key, const KeyPath& path) {
     if (is_refused(value)) return false;
-    if (key.kind == ValueKind::object) return object(value, *key.shape, path);
+    if (key.kind == ValueKind::object) return object(value, *key.schema, path);
     return !is_trace(key.kind) || traces_.load(value, path, findings_);
   }
 
@@ -92,7 +92,7 @@ class SettingsWriter {
 
  private:
   void object(const Json& settings, const Key& owner) {
-    const Fields fields(settings, *owner.shape);
+    const Fields fields(settings, *owner.schema);
     const auto released = std::ranges::find(defaults_of_0_2, owner.name, &ReleasedDefaults::object);
     const auto is_written = [&](const Key& key) {
       if (style_ == SettingsStyle::file) return fields.is_given(key.name);
@@ -102,7 +102,7 @@ class SettingsWriter {
              !is_default(fields[key.name], key);
     };
     writer_.begin_object();
-    for (const Key& key : owner.shape->keys) {
+    for (const Key& key : owner.schema->keys) {
       if (!key.belongs_to(type_of(settings)) || !is_written(key)) continue;
       writer_.key(key.name);
       value(fields[key.name], key);
@@ -123,7 +123,7 @@ class SettingsWriter {
     } else {
       // Only topologies are written as files, and their only trace with rows is that of carbon.
       writer_.begin_object().key("type").value("inline-trace").key("intensities");
-      value(named.rows, object_key("", inline_row_shape(named.kind)));
+      value(named.rows, object_key("", inline_row_schema(named.kind)));
       writer_.end_object();
     }
   }
@@ -135,9 +135,9 @@ class SettingsWriter {
 
 }  // namespace
 
-bool verify_settings(const Json& settings, const ObjectSchema& shape, const KeyPath& path, TraceCatalog& traces,
+bool verify_settings(const Json& settings, const ObjectSchema& schema, const KeyPath& path, TraceCatalog& traces,
                      Findings& findings) {
-  return Verifier(traces, findings).object(settings, shape, path);
+  return Verifier(traces, findings).object(settings, schema, path);
 }
 
 void write_settings(JsonWriter& writer, const Json& settings, const Key& key, const TraceCatalog& traces,
@@ -151,7 +151,7 @@ void add_trace_files(std::vector<std::filesystem::path>& files, const Json& sett
   if (settings.is_list()) {
     for (const Json& item : settings.items()) add_trace_files(files, item, key, traces);
   } else if (key.kind == ValueKind::object) {
-    for (const Key& inner : key.shape->keys) {
+    for (const Key& inner : key.schema->keys) {
       const Json* value = inner.belongs_to(type_of(settings)) ? settings.find(inner.name) : nullptr;
       if (value != nullptr) add_trace_files(files, *value, inner, traces);
     }

@@ -11,7 +11,7 @@ namespace rackcast {
 
 // Checks what only whole settings show: required keys, rules between keys, and the traces that they name, which
 // it reads. False if any part is wrong, also one that was refused earlier.
-[[nodiscard]] bool verify_settings(const Json& settings, const ObjectSchema& shape, const KeyPath& path,
+[[nodiscard]] bool verify_settings(const Json& settings, const ObjectSchema& schema, const KeyPath& path,
                                    TraceCatalog& traces, Findings& findings);
 
 // The first two styles leave out a key that has its default, unless released_defaults.hpp lists it.

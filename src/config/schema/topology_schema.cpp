@@ -53,14 +53,14 @@ std::vector<Key> power_model_keys() {
 }
 
 Key power_model_key(std::string_view name) {
-  return object_key(name, power_model_shape())
+  return object_key(name, power_model_schema())
       .or_else(Json::of_object({{"modelType", Json::of_text("linear")},
                                 {"idlePower", Json::of_real(200)},
                                 {"maxPower", Json::of_real(400)}}));
 }
 
 Key distribution_key(std::string_view name) {
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       {choice_key("type", {{"MAX_MIN_FAIRNESS", Distribution::max_min_fairness},
                            {"EQUAL_SHARE", Distribution::equal_share},
                            {"FIXED_SHARE", Distribution::fixed_share},
@@ -72,7 +72,7 @@ Key distribution_key(std::string_view name) {
            .or_else(1000)
            .in_opendc3("updateIntervalMs updateInterval")
            .only_for("BEST_EFFORT")}};
-  return object_key(name, shape).or_else(object_of_type("MAX_MIN_FAIRNESS"));
+  return object_key(name, schema).or_else(object_of_type("MAX_MIN_FAIRNESS"));
 }
 
 void check_cpu(const Fields& cpu, const KeyPath& path, Findings& findings) {
@@ -82,23 +82,23 @@ void check_cpu(const Fields& cpu, const KeyPath& path, Findings& findings) {
                   fmt("has {} cores (count times coreCount); a host may have 1,000,000", with_thousands(cores)));
 }
 
-const ObjectSchema& cpu_shape() {
+const ObjectSchema& cpu_schema() {
   using enum ValueKind;
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       .keys = {key_of("coreCount", integer, {1, most_cpu_cores}).required(),
                key_of("coreSpeed", core_speed, core_speed_bounds).required(),
                key_of("count", integer, {1, most_cpu_cores}).or_else(1), label_key("vendor"), label_key("modelName"),
                label_key("arch").in_opendc3("architecture")},
       .check = check_cpu};
-  return shape;
+  return schema;
 }
 
-const ObjectSchema& memory_shape() {
+const ObjectSchema& memory_schema() {
   using enum ValueKind;
-  static const ObjectSchema shape{{key_of("memorySize", size, {1, largest_setting}).in_opendc3("size").required(),
-                                   key_of("memorySpeed", frequency).in_opendc3("speed"), label_key("vendor"),
-                                   label_key("modelName"), label_key("arch").in_opendc3("architecture")}};
-  return shape;
+  static const ObjectSchema schema{{key_of("memorySize", size, {1, largest_setting}).in_opendc3("size").required(),
+                                    key_of("memorySpeed", frequency).in_opendc3("speed"), label_key("vendor"),
+                                    label_key("modelName"), label_key("arch").in_opendc3("architecture")}};
+  return schema;
 }
 
 Json prepare_overhead(const Json& written, bool /*is_opendc3*/) {
@@ -106,7 +106,7 @@ Json prepare_overhead(const Json& written, bool /*is_opendc3*/) {
   return share != nullptr && share->number() == -1 ? written.without("percentageOverhead") : written;
 }
 
-const ObjectSchema& gpu_shape() {
+const ObjectSchema& gpu_schema() {
   using enum ValueKind;
   static const ObjectSchema overhead{
       .keys = {choice_key(
@@ -115,7 +115,7 @@ const ObjectSchema& gpu_shape() {
                    .required(),
                key_of("percentageOverhead", number, zero_to_one).or_else(0.05).only_for("CONSTANT")},
       .prepare = prepare_overhead};
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       {key_of("coreCount", integer, {1, INT32_MAX}).required(),
        key_of("coreSpeed", core_speed, core_speed_bounds).required(), key_of("count", integer, {0, 1024}).or_else(1),
        object_key("virtualizationOverHeadModel", overhead)
@@ -123,7 +123,7 @@ const ObjectSchema& gpu_shape() {
            .or_else(object_of_type("NONE")),
        key_of("memorySize", size).in_opendc3("memory"), key_of("memoryBandwidth", rate), label_key("vendor"),
        label_key("modelName"), label_key("architecture").formerly("arch")}};
-  return shape;
+  return schema;
 }
 
 // Joins the CPUs of the older list `cpus` into one.
@@ -135,7 +135,7 @@ Json finish_host(const Json& host, const KeyPath& path, Findings& findings) {
   if (is_refused(*cpus)) return rest.with("cpu", *cpus);
   std::int64_t cores = 0;
   for (const Json& item : cpus->items()) {
-    const Fields cpu(item, cpu_shape());
+    const Fields cpu(item, cpu_schema());
     // The one that is incomplete or wrong is reported as the host's `cpu`.
     if (!cpu["coreCount"].integer() || !cpu["count"].integer() || !cpu["coreSpeed"].number()) {
       return rest.with("cpu", item);
@@ -155,18 +155,18 @@ void check_lifetime(const Fields& owner, const KeyPath& path, Findings& findings
   }
 }
 
-const ObjectSchema& host_shape() {
+const ObjectSchema& host_schema() {
   using enum ValueKind;
   constexpr Bounds seconds{0, longest_setting_ms / 1000};
   static const ObjectSchema saving{{key_of("idleSeconds", integer, seconds).in_unit("s").required(),
                                     key_of("bootSeconds", integer, seconds).in_unit("s").required(),
                                     key_of("bootPower", power, host_power_bounds).required(),
                                     key_of("offPower", power, host_power_bounds).required()}};
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       .keys = {label_key("name").or_else("Host"), key_of("count", integer, {0}).or_else(1),
-               object_key("cpu", cpu_shape()).formerly("cpuModel").required(),
-               object_key("cpus", cpu_shape()).list().spelling(), object_key("memory", memory_shape()).required(),
-               object_key("gpu", gpu_shape()), power_model_key("cpuPowerModel").formerly("CpuPowerModel powerModel"),
+               object_key("cpu", cpu_schema()).formerly("cpuModel").required(),
+               object_key("cpus", cpu_schema()).list().spelling(), object_key("memory", memory_schema()).required(),
+               object_key("gpu", gpu_schema()), power_model_key("cpuPowerModel").formerly("CpuPowerModel powerModel"),
                power_model_key("gpuPowerModel"),
                distribution_key("cpuDistributionPolicy").in_opendc3("cpuDistribution"),
                distribution_key("gpuDistributionPolicy").in_opendc3("gpuDistribution"),
@@ -175,17 +175,17 @@ const ObjectSchema& host_shape() {
                key_of("expectedLifetime", number, from_zero).in_unit("years").or_else(5)},
       .finish = finish_host,
       .check = check_lifetime};
-  return shape;
+  return schema;
 }
 
 Key power_source_key() {
   using enum ValueKind;
-  static const ObjectSchema shape{
+  static const ObjectSchema schema{
       {label_key("name").or_else("PowerSource"), key_of("maxPower", power, {0}).formerly("totalPower"),
        key_of("carbonTracePath", carbon_trace).in_opendc3("carbon"), key_of("pue", number, {1, 1000}).or_else(1),
        key_of("pricePerKwh", number, {-largest_setting, largest_setting}), key_of("priceTracePath", price_trace),
        key_of("vendor", ignored), key_of("modelName", ignored), key_of("arch", ignored)}};
-  return object_key("powerSource", shape).or_else(Json::of_object({}));
+  return object_key("powerSource", schema).or_else(Json::of_object({}));
 }
 
 void check_battery(const Fields& battery, const KeyPath& path, Findings& findings) {
@@ -196,7 +196,7 @@ void check_battery(const Fields& battery, const KeyPath& path, Findings& finding
   }
 }
 
-ObjectSchema battery_shape(ValueKind energy_kind) {
+ObjectSchema battery_schema(ValueKind energy_kind) {
   using enum ValueKind;
   constexpr Bounds level{-largest_setting, largest_setting};
   static const ObjectSchema policy{
@@ -219,13 +219,13 @@ ObjectSchema battery_shape(ValueKind energy_kind) {
           .check = check_battery};
 }
 
-const ObjectSchema& cluster_shape() {
-  static const ObjectSchema battery = battery_shape(ValueKind::energy);
-  static const ObjectSchema shape{{label_key("name").or_else("Cluster"),
-                                   key_of("count", ValueKind::integer, {0}).or_else(1),
-                                   object_key("hosts", host_shape()).list().required(), power_source_key(),
-                                   object_key("battery", battery), key_of("location", ValueKind::ignored)}};
-  return shape;
+const ObjectSchema& cluster_schema() {
+  static const ObjectSchema battery = battery_schema(ValueKind::energy);
+  static const ObjectSchema schema{{label_key("name").or_else("Cluster"),
+                                    key_of("count", ValueKind::integer, {0}).or_else(1),
+                                    object_key("hosts", host_schema()).list().required(), power_source_key(),
+                                    object_key("battery", battery), key_of("location", ValueKind::ignored)}};
+  return schema;
 }
 
 void check_datacenter(const Fields& datacenter, const KeyPath& path, Findings& findings) {
@@ -241,13 +241,13 @@ void check_datacenter(const Fields& datacenter, const KeyPath& path, Findings& f
   }
 }
 
-const ObjectSchema& datacenter_shape() {
-  static const ObjectSchema battery = battery_shape(ValueKind::datacenter_energy);
-  static const ObjectSchema shape{
-      .keys = {label_key("name").or_else("DC"), object_key("clusters", cluster_shape()).list().required(),
+const ObjectSchema& datacenter_schema() {
+  static const ObjectSchema battery = battery_schema(ValueKind::datacenter_energy);
+  static const ObjectSchema schema{
+      .keys = {label_key("name").or_else("DC"), object_key("clusters", cluster_schema()).list().required(),
                power_source_key(), object_key("battery", battery)},
       .check = check_datacenter};
-  return shape;
+  return schema;
 }
 
 void check_topology(const Fields& topology, const KeyPath& path, Findings& findings) {
@@ -259,22 +259,22 @@ void check_topology(const Fields& topology, const KeyPath& path, Findings& findi
 
 }  // namespace
 
-const ObjectSchema& power_model_shape() {
-  static const ObjectSchema shape{
+const ObjectSchema& power_model_schema() {
+  static const ObjectSchema schema{
       .keys = power_model_keys(), .prepare = prepare_power_model, .check = check_power_model};
-  return shape;
+  return schema;
 }
 
-const ObjectSchema& topology_shape() {
+const ObjectSchema& topology_schema() {
   using enum ValueKind;
   static const ObjectSchema demand_charge{
       {key_of("perKw", number, from_zero).required(), key_of("days", integer, {1, 365'250}).or_else(30)}};
-  static const ObjectSchema shape{
-      .keys = {label_key("pathToFile").or_else(""), object_key("clusters", cluster_shape()).list(),
-               object_key("datacenters", datacenter_shape()).list(), object_key("demandCharge", demand_charge),
+  static const ObjectSchema schema{
+      .keys = {label_key("pathToFile").or_else(""), object_key("clusters", cluster_schema()).list(),
+               object_key("datacenters", datacenter_schema()).list(), object_key("demandCharge", demand_charge),
                key_of("schemaVersion", ignored), key_of("name", ignored)},
       .check = check_topology};
-  return shape;
+  return schema;
 }
 
 }  // namespace rackcast

@@ -32,7 +32,7 @@ std::string label_value(const Fields& entry, const Key& key, const TraceCatalog&
 // For each entry, " (KEY=VALUE, ...)" with the plain keys that tell the entries apart.
 std::vector<std::string> differences_among(const std::vector<Fields>& entries, const TraceCatalog& traces) {
   std::vector<std::string> notes(entries.size());
-  for (const Key& key : entries.front().shape().keys) {
+  for (const Key& key : entries.front().schema().keys) {
     if (key.kind == ValueKind::object || key.is_list) continue;
     std::vector<std::string> values;
     values.reserve(entries.size());

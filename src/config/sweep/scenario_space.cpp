@@ -21,8 +21,8 @@ Json default_entry(std::size_t list) {
 }
 
 std::vector<ListEntry> distinct_entries(const Json& experiment, std::size_t list, const TraceCatalog& traces) {
-  const Key& key = experiment_shape().key(scenario_list_names[list]);
-  const Fields fields(experiment, experiment_shape());
+  const Key& key = experiment_schema().key(scenario_list_names[list]);
+  const Fields fields(experiment, experiment_schema());
   const Json& written = fields[key.name];
   if (is_refused(written)) return {{written}};
   std::vector<Json> items(written.items().begin(), written.items().end());
@@ -44,7 +44,7 @@ std::vector<ListEntry> distinct_entries(const Json& experiment, std::size_t list
 
 }  // namespace
 
-const Key& part_key(ScenarioPart part) { return scenario_shape().keys[index_of(part)]; }
+const Key& part_key(ScenarioPart part) { return scenario_schema().keys[index_of(part)]; }
 std::string_view list_name(ScenarioPart part) { return scenario_list_names[index_of(part)]; }
 
 ScenarioSpace::ScenarioSpace(const Json& experiment, std::vector<SweptPath> paths, const TraceCatalog& traces,
@@ -63,7 +63,7 @@ void ScenarioSpace::add_axes(const Json& experiment, Findings& findings) {
     axes_.resize(std::max(axes_.size(), lists_.size() + path.axis + 1));
     axes_[lists_.size() + path.axis].size = path.settings.size() + path.unread;
   }
-  const double runs = Fields(experiment, experiment_shape())["runs"].number().value_or(1);
+  const double runs = Fields(experiment, experiment_schema())["runs"].number().value_or(1);
   if (const double scenarios = product_of_axes(); scenarios * runs > most_runs) {
     findings.attempt([&] {
       throw InputError(Place{experiment.place().file},
@@ -190,7 +190,7 @@ Json ScenarioSpace::settings_in(std::size_t scenario, ScenarioPart which, std::s
     return std::pair(paths_[path].steps.size(), position == SweepStep::every_entry ? 0 : position + 1);
   });
   for (const std::size_t path : removals) set(path);
-  return Fields(holder, scenario_shape())[name];
+  return Fields(holder, scenario_schema())[name];
 }
 
 const Json& ScenarioSpace::spare_carbon_in(std::size_t scenario) const {

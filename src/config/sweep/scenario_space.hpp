@@ -15,11 +15,11 @@ inline constexpr std::array all_scenario_parts{ScenarioPart::topology,      Scen
                                                ScenarioPart::policy,        ScenarioPart::export_model,
                                                ScenarioPart::failure_model, ScenarioPart::checkpoint_model};
 
-// Its key in `scenario_shape`, and that of its list in `experiment_shape`.
+// The key of a part in `scenario_schema`, and the name of its list in `experiment_schema`.
 [[nodiscard]] const Key& part_key(ScenarioPart part);
 [[nodiscard]] std::string_view list_name(ScenarioPart part);
 [[nodiscard]] inline Fields part_fields(const Json& settings, ScenarioPart part) {
-  return {settings, *part_key(part).shape};
+  return {settings, *part_key(part).schema};
 }
 
 struct ListEntry {
@@ -30,8 +30,8 @@ struct ListEntry {
 // All combinations of an experiment's lists and swept values. Nothing in it grows with their number.
 class ScenarioSpace {
  public:
-  // From the settings of the whole experiment. Drops repeats. Of too many runs it keeps a few, for the checks that
-  // follow their refusal.
+  // Takes the settings of the whole experiment, and drops repeated entries of its lists. If there are too many runs, it
+  // refuses them and keeps a few scenarios, so that the remaining checks have something to look at.
   ScenarioSpace(const Json& experiment, std::vector<SweptPath> paths, const TraceCatalog& traces, Findings& findings);
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -52,7 +52,7 @@ class ScenarioSpace {
   // "workloads[2]", for messages.
   [[nodiscard]] std::string entry_name(std::size_t scenario, ScenarioPart part) const;
   [[nodiscard]] std::size_t value_in(std::size_t scenario, const SweptPath& path) const;
-  // Null if the scenario has none. `outcomes`, if given, has one for each path.
+  // Null if the scenario lacks the part. `outcomes`, if given, has one for each path.
   [[nodiscard]] Json settings_in(std::size_t scenario, ScenarioPart part, std::span<PatchOutcome> outcomes = {}) const;
   // The trace of power sources that have none, or null.
   [[nodiscard]] const Json& spare_carbon_in(std::size_t scenario) const;
@@ -76,9 +76,9 @@ class ScenarioSpace {
   void add_part(ScenarioPart part);
   [[nodiscard]] std::size_t digit(std::size_t scenario, std::size_t axis) const;
 
-  std::vector<std::vector<ListEntry>> lists_;  // Those of the parts, then the two others.
+  std::vector<std::vector<ListEntry>> lists_;  // The lists of the parts, then the carbon traces and `maxNumFailures`.
   std::vector<SweptPath> paths_;
-  std::vector<Axis> axes_;  // Those of the lists, then those of the paths.
+  std::vector<Axis> axes_;  // One for each list, and then those of the swept paths.
   std::array<Part, all_scenario_parts.size()> parts_;
   std::size_t size_ = 1;
 };

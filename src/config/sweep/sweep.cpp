@@ -10,14 +10,15 @@
 namespace rackcast {
 namespace {
 
-// Of each path of a sweep that is too large. They are enough to show what else is wrong with it.
+// How many values are read of each path of a sweep that is too large. They are enough
+// to show what else is wrong with it.
 constexpr std::size_t values_always_read = 100;
 
 std::string sweep_entry_name(std::string_view path) {
   return fmt("sweep[{}]", Json::of_text(std::string(path.substr(0, 300))).dump());
 }
 
-// Without the error of the last bits, so that 3 × 0.1 is 0.3; whole if it can be.
+// Rounds away the error in the last bits, so that 3 × 0.1 is 0.3, and gives a whole number where it can.
 Json tidy_number(double number) {
   if (std::abs(number) >= 1e15 || number != std::round(number)) {
     number = Json::of_text(fmt("{:.15g}", number)).number().value_or(number);
@@ -44,7 +45,7 @@ std::vector<Json> evenly_spaced(double from, double step, std::size_t count) {
 
 // `topology.pathToFile` replaces the whole topology.
 bool names_topology_file(const SweptPath& path) {
-  return path.steps.back().owner == &topology_shape() && path.steps.back().key->name == "pathToFile";
+  return path.steps.back().owner == &topology_schema() && path.steps.back().key->name == "pathToFile";
 }
 
 // A number or a boolean in quotes is shown as the plain one.
@@ -83,10 +84,10 @@ class SweepReader {
   [[nodiscard]] bool is_too_large() const { return combinations_ > most_runs; }
 
   void read_following(SweptPath& path, const SweptPath& leader) {
-    static const ObjectSchema shape{{key_of("of", ValueKind::text), key_of("times", ValueKind::number)}};
+    static const ObjectSchema schema{{key_of("of", ValueKind::text), key_of("times", ValueKind::number)}};
     const std::string name = sweep_entry_name(path.text);
     const KeyPath entry{.key = name};
-    const Json settings = normaliser_.object(path.definition, shape, entry);
+    const Json settings = normaliser_.object(path.definition, schema, entry);
     const Json* times = settings.find("times");
     if (times != nullptr && is_refused(*times)) return;
     if (times != nullptr && !is_numeric(leader.steps.back().key->kind)) {
@@ -99,7 +100,7 @@ class SweepReader {
       Json written = leader.written[index];
       if (times != nullptr && followed.number()) {
         written = tidy_number(*followed.number() * times->number().value());
-        // Bare, it would be read as joules.
+        // A bare number would be read as joules.
         if (path.steps.back().key->kind == ValueKind::datacenter_energy)
           written = Json::of_text(written.dump() + " kWh");
         written = std::move(written).at(path.definition.origin());
@@ -129,9 +130,9 @@ class SweepReader {
   }
 
   std::vector<Json> matching_files(const Json& definition, const KeyPath& entry) {
-    static const ObjectSchema shape{{key_of("files", ValueKind::text)}};
-    const Json settings = normaliser_.object(definition, shape, entry);
-    const Json& pattern = Fields(settings, shape)["files"];
+    static const ObjectSchema schema{{key_of("files", ValueKind::text)}};
+    const Json settings = normaliser_.object(definition, schema, entry);
+    const Json& pattern = Fields(settings, schema)["files"];
     if (is_refused(pattern)) return {};
     MatchedPaths matched = files_.matches(pattern.text());
     if (!matched.complaint.empty()) {
@@ -145,10 +146,10 @@ class SweepReader {
 
   std::vector<Json> range_of(const Json& definition, const KeyPath& entry) {
     constexpr Bounds any{-1e100, 1e100};
-    static const ObjectSchema shape{{key_of("from", ValueKind::number, any), key_of("to", ValueKind::number, any),
-                                     key_of("step", ValueKind::number, any).or_else(1)}};
-    const Json settings = normaliser_.object(definition, shape, entry);
-    const Fields range(settings, shape);
+    static const ObjectSchema schema{{key_of("from", ValueKind::number, any), key_of("to", ValueKind::number, any),
+                                      key_of("step", ValueKind::number, any).or_else(1)}};
+    const Json settings = normaliser_.object(definition, schema, entry);
+    const Fields range(settings, schema);
     if (!range.has("from") || !range.has("to")) findings_.refuse(definition, entry, "needs both from and to");
     if (!range["from"].number() || !range["to"].number() || !range["step"].number()) return {};
     const double from = range.number("from");
@@ -165,7 +166,7 @@ class SweepReader {
   Json setting_of(const SweptPath& path, const Json& written, const KeyPath& entry) {
     if (written.is_null()) return written;
     if (names_topology_file(path)) {
-      return normaliser_.object(Json::of_object({{"pathToFile", written}}).at(written.origin()), topology_shape(),
+      return normaliser_.object(Json::of_object({{"pathToFile", written}}).at(written.origin()), topology_schema(),
                                 entry);
     }
     const SweepStep& step = path.steps.back();

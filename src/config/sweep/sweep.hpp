@@ -17,7 +17,7 @@ struct SweptPath {
   std::string text;
   Json definition;
   std::vector<SweepStep> steps;
-  // Its own number among the paths that add scenarios, or that of the one it follows.
+  // The path's number among the paths that add scenarios, or the number of the path that it follows.
   std::size_t axis = 0;
   std::vector<Json> written;
   std::vector<Json> settings;  // One for each of `written`.

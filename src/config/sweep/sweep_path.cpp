@@ -19,19 +19,19 @@ std::size_t parse_entry_index(std::string_view brackets) {
   return *index;
 }
 
-SweepStep parse_sweep_step(std::string_view word, const ObjectSchema& shape) {
+SweepStep parse_sweep_step(std::string_view word, const ObjectSchema& schema) {
   const std::string_view name = word.substr(0, word.find('['));
-  const Key* key = shape.key_called(in_known_case(name));
+  const Key* key = schema.key_called(in_known_case(name));
   if (key == nullptr || key->is_spelling || key->kind == ValueKind::unsupported) {
-    std::vector<std::string_view> names = shape.key_names();
-    std::erase_if(names, [&](std::string_view known) { return shape.key(known).is_spelling; });
+    std::vector<std::string_view> names = schema.key_names();
+    std::erase_if(names, [&](std::string_view known) { return schema.key(known).is_spelling; });
     const std::string hint = did_you_mean(name, names);
     throw InputError(fmt("has the unknown key {}{}", in_quotes(name),
                          hint.empty() ? fmt("; the keys there are {}", join(names, ", ")) : hint));
   }
-  if (name.size() == word.size()) return {&shape, key};
+  if (name.size() == word.size()) return {&schema, key};
   if (!key->is_list) throw InputError(fmt("has a position after {}, which is no list", name));
-  return {&shape, key, parse_entry_index(word.substr(name.size()))};
+  return {&schema, key, parse_entry_index(word.substr(name.size()))};
 }
 
 std::string no_such_entry(const SweepStep& step, std::size_t entries) {
@@ -87,12 +87,12 @@ std::vector<SweepStep> parse_sweep_path(std::string_view text) {
   for (const std::string_view word : split(text, '.')) {
     if (!steps.empty()) {
       const Key& last = *steps.back().key;
-      if (last.shape == nullptr) throw InputError(fmt("goes on after {}, which has no keys", last.name));
+      if (last.schema == nullptr) throw InputError(fmt("goes on after {}, which has no keys", last.name));
       if (last.is_list && !steps.back().entry) {
         throw InputError(fmt("needs a position after {0}, such as {0}[0] or {0}[*]", last.name));
       }
     }
-    steps.push_back(parse_sweep_step(trim(word), steps.empty() ? scenario_shape() : *steps.back().key->shape));
+    steps.push_back(parse_sweep_step(trim(word), steps.empty() ? scenario_schema() : *steps.back().key->schema));
   }
   return steps;
 }

@@ -22,7 +22,7 @@ struct SweepStep {
   bool operator==(const SweepStep&) const = default;
 };
 
-// The first step is a key of `scenario_shape`. Throws an InputError whose message goes on after the path.
+// The first step is a key of `scenario_schema`. Throws an InputError whose message goes on after the path.
 [[nodiscard]] std::vector<SweepStep> parse_sweep_path(std::string_view text);
 
 // What became of a value that was to be set.
