@@ -38,8 +38,7 @@ std::string time_left(double seconds) {
 }  // namespace
 
 Console::Console()
-    : warnings_([this](const Diagnostic& warning) { tell("warning", warning.text()); }),
-      is_terminal_(isatty(STDERR_FILENO) != 0) {}
+    : warnings_([this](const Diagnostic& warning) { tell(warning); }), is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 Console::~Console() { erase_bar(); }
 
@@ -62,6 +61,10 @@ void Console::tell(std::string_view label, std::string_view message) {
 int Console::exit_status_after(std::span<const std::string> errors) {
   for (const std::string& error : errors) tell("error", error);
   return errors.empty() ? 0 : 1;
+}
+
+void Console::tell(const Diagnostic& diagnostic) {
+  tell(diagnostic.severity == Severity::error ? "error" : "warning", diagnostic.text());
 }
 
 Reporter Console::reporter(bool shows_progress) {

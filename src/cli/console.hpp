@@ -22,6 +22,7 @@ class Console {
   void print(std::string_view text);
   // Each line of the message gets the label: "error: ...".
   void tell(std::string_view label, std::string_view message);
+  void tell(const Diagnostic& diagnostic);
   // Tells the errors of a command that has printed its figures in spite of them.
   [[nodiscard]] int exit_status_after(std::span<const std::string> errors);
 

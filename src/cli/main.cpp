@@ -61,6 +61,8 @@ int run_program(const std::vector<std::string>& words) {
     return exit_stopped;
   } catch (const std::bad_alloc&) {
     console.tell("error", "there is not enough memory");
+  } catch (const InputError& error) {
+    for (const Diagnostic& diagnostic : error.diagnostics()) console.tell(diagnostic);
   } catch (const std::runtime_error& error) {
     console.tell("error", error.what());
   } catch (const std::exception& error) {

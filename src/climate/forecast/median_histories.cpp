@@ -65,8 +65,8 @@ bool is_history_of(const ForecastRequest& request, const fs::path& file) {
   return request.history && fs::equivalent(*request.history, file, absent);
 }
 
-// The drafts of the variants that are being written are in use. Any other is from a forecast that was killed.
-// Returns the files that look like a forecast's and stay.
+// The temporary files of the variants that are being written are in use. Any other temporary file is from a forecast
+// that was killed. Returns the files that look like a forecast's and stay.
 std::vector<fs::path> remove_earlier_histories(const Forecast& forecast, const ForecastRequest& request,
                                                const fs::path& folder) {
   const OwnFiles own(folder);
@@ -76,12 +76,12 @@ std::vector<fs::path> remove_earlier_histories(const Forecast& forecast, const F
     const fs::path file = median_history_file(folder, index);
     const bool has_history = is_median_history(file);
     const bool is_outdated = has_history && !is_history_of(request, file) && !own.is_of_user(file);
-    const bool has_stale_draft = !is_in_use && is_median_history(temporary_file_of(file));
+    const bool has_stale_temporary = !is_in_use && is_median_history(temporary_file_of(file));
     if (is_outdated) remove_file(file);
     if (has_history && !is_outdated) leftovers.push_back(file);
-    if (has_stale_draft) remove_file(temporary_file_of(file));
+    if (has_stale_temporary) remove_file(temporary_file_of(file));
     std::error_code is_not_empty;
-    if ((is_outdated || has_stale_draft) && !fs::is_symlink(file.parent_path(), is_not_empty)) {
+    if ((is_outdated || has_stale_temporary) && !fs::is_symlink(file.parent_path(), is_not_empty)) {
       fs::remove(file.parent_path(), is_not_empty);
     }
   }
@@ -108,20 +108,20 @@ void write_median_histories(const Forecast& forecast, const ForecastRequest& req
   make_folders(folder);
   LockFile lock(folder / ".forecast.lock");
   wait_for_lock([&] { return lock.try_hold(0, LockFile::Hold::alone); }, reporter.stop);
-  std::deque<SafeFile> drafts;
+  std::deque<SafeFile> temporaries;
   std::vector<fs::path> files;
   for (std::size_t index = 0; index < forecast.variants.size(); ++index) {
     if (!forecast.variants[index].median_history) continue;
     const fs::path file = median_history_file(folder, index);
     make_folders(file.parent_path());
-    write_history_csv(*forecast.variants[index].median_history, drafts.emplace_back(file), reporter.stop);
+    write_history_csv(*forecast.variants[index].median_history, temporaries.emplace_back(file), reporter.stop);
     files.push_back(file);
   }
   std::vector<fs::path> leftovers;
   OwnFiles(folder).write(files, [&] {
     // The first variant goes first and comes last, so a folder that has it has them all.
     leftovers = remove_earlier_histories(forecast, request, folder);
-    for (SafeFile& draft : drafts | std::views::reverse) draft.commit();
+    for (SafeFile& temporary : temporaries | std::views::reverse) temporary.commit();
   });
   if (leftovers.empty()) return;
   reporter.warnings.add(
