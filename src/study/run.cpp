@@ -7,6 +7,7 @@
 #include "study/overview.hpp"
 #include "study/planned_runs.hpp"
 #include "study/report.hpp"
+#include "study/study.hpp"
 
 namespace rackcast {
 namespace {

@@ -10,6 +10,7 @@
 #include "config/experiment.hpp"
 #include "store/study_files.hpp"
 #include "study/sbatch.hpp"
+#include "study/study.hpp"
 
 namespace rackcast {
 

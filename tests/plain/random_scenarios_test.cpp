@@ -64,7 +64,7 @@ void check_agreement(std::uint64_t thinning, Breadth breadth, double samples = 0
   const auto agrees = [&](const Draft& draft) -> Fault {
     Scenario scenario = draft.build();
     if (samples > 0) {
-      scenario.exports.interval = one_ms + millis_or_never(*run_product(scenario, {}).makespan_s * 1000 / samples);
+      scenario.exports.interval = one_ms + millis_or_never(*run_product(scenario, {})["makespan_s"] * 1000 / samples);
     }
     const std::optional<Outcome> expected = simulate_plainly(scenario);
     ++(expected ? compared : too_long);

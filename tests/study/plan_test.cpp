@@ -1,8 +1,10 @@
 #include "study/plan.hpp"
 
+#include "base/text.hpp"
 #include "config/experiment_fixture.hpp"
 #include "store/journal.hpp"
 #include "study/run.hpp"
+#include "study/study.hpp"
 
 namespace rackcast::testing {
 namespace {
@@ -93,6 +95,18 @@ TEST_F(StudyPlan, ATraceThatChangesAfterItWasReadIsRefused) {
   EXPECT_EQ(refusal_of(plan), "accepted");
   write("carbon.csv", "timestamp,carbon_intensity\n2024-01-01 00:00,1000\n");
   EXPECT_THAT(refusal_of(plan), HasSubstr("carbon.csv: changed while it was being read"));
+}
+
+// A column that was put among these, or renamed, would change the fingerprint of every stored study.
+TEST(StudyJournal, KeepsTheOriginalColumnsFirst) {
+  std::vector<std::string> names;
+  for (const SummaryColumn& column : summary_columns().first(original_summary_columns)) names.emplace_back(column.name);
+  EXPECT_EQ(join(names, " "),
+            "hosts cores tasks_total tasks_completed tasks_terminated tasks_late task_failures makespan_s wait_mean_s "
+            "wait_p50_s wait_p95_s wait_p99_s wait_max_s delay_mean_s delay_p95_s bounded_slowdown_mean "
+            "work_lost_share cpu_utilization_mean host_energy_kwh grid_energy_kwh battery_charge_left_kwh "
+            "peak_power_kw carbon_operational_kg carbon_embodied_kg carbon_total_kg recorded_wait_mean_s "
+            "recorded_wait_p95_s energy_cost demand_cost total_cost host_boots host_off_share");
 }
 
 TEST(StudyJournal, KeepsEveryBitAndReadsNoPartOfALine) {

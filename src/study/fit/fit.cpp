@@ -8,7 +8,7 @@
 #include "engine/engine.hpp"
 #include "io/files/own_files.hpp"
 #include "io/files/safe_file.hpp"
-#include "results/findings.hpp"
+#include "results/run_warnings.hpp"
 #include "study/fit/fitted_topology.hpp"
 #include "study/fit/least_squares.hpp"
 #include "study/fit/measured_power.hpp"
@@ -169,9 +169,9 @@ PowerFit fit_power(const Experiment& experiment, const FitOptions& options, Thre
   const Topology& topology = *scenario.topology;
   MeasuredPower measured = read_measured_power(options.measured, scenario.workload.time_zero, reporter.warnings);
   const Schedule schedule = make_schedule(schedule_input_of(scenario), reporter);
-  if (const std::vector<Finding> findings = findings_of_schedule(schedule, topology); !findings.empty()) {
+  if (const std::vector<RunWarning> warnings = warnings_of_schedule(schedule, topology); !warnings.empty()) {
     throw InputError({experiment.file().string()},
-                     fmt("a fit needs all the work that the meter saw, but {}", findings.front().message));
+                     fmt("a fit needs all the work that the meter saw, but {}", warnings.front().message));
   }
   keep_within_run(measured, scenario.workload.time_zero, schedule.end, reporter.warnings);
   const std::size_t count = count_fit_readings(measured, options.fit_days, reporter.warnings);
