@@ -17,9 +17,8 @@ namespace rackcast {
 namespace {
 
 bool is_totals_label(std::string_view cell) {
-  constexpr std::array<std::string_view, 5> labels{"total", "totals", "grand total", "subtotal", "sum"};
   if (cell.ends_with(':')) cell.remove_suffix(1);
-  return std::ranges::any_of(labels, [&](std::string_view label) { return equal_ignoring_case(cell, label); });
+  return is_any_word(cell, {"total", "totals", "grand total", "subtotal", "sum"});
 }
 
 // "3/4/2025" and "03.04.2025", whose first number may be the day or the month.
