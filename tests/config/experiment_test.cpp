@@ -1,5 +1,6 @@
 #include "config/build/prefabs.hpp"
 #include "config/experiment_fixture.hpp"
+#include "config/sweep/scenario_space.hpp"
 #include "config/tracker.hpp"
 #include "study/example.hpp"
 
@@ -43,7 +44,7 @@ TEST_F(ExperimentTest, ScenariosCountThroughTheListsWithoutRepeats) {
   EXPECT_EQ(loaded.labels(2).failure_model, "none (type=no)");
   EXPECT_EQ(loaded.labels(4).policy, "MemInv");
   EXPECT_EQ(loaded.labels(8).topology, "t (pathToFile=./t.json)");
-  EXPECT_THAT(loaded.first_scenarios(ScenarioPart::policy), ElementsAre(0, 4));
+  EXPECT_THAT(loaded.space().first_scenarios(ScenarioPart::policy), ElementsAre(0, 4));
   std::set<std::string> settings;
   for (std::size_t index = 0; index < 16; ++index) settings.insert(loaded.settings(index));
   EXPECT_EQ(settings.size(), 16);
@@ -108,7 +109,7 @@ TEST_F(ExperimentTest, PoliciesReachTheModel) {
 
 TEST_F(ExperimentTest, FailureModelsReachTheModel) {
   const auto failures = [&](std::string_view keys) { return first(fmt("'failureModels': [{{{}}}]", keys)).failures; };
-  EXPECT_EQ(split(prefab_failure_names(), ' ').size(), 36);
+  EXPECT_EQ(prefab_failure_choices().size(), 36);
   EXPECT_EQ(
       failures("'type': 'prefab', 'prefabName': 'nd07cpulogn'"),
       FailureModel(SampledFailures{{Law::log_normal, 0.3, 2.2}, {Law::log_normal, -1.02, 1.27}, {Law::uniform, 0, 1}}));

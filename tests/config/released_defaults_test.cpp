@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "config/schema/settings.hpp"
-#include "traces/trace_store.hpp"
+#include "traces/traces.hpp"
 
 namespace rackcast {
 namespace {
