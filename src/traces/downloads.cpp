@@ -130,6 +130,7 @@ MemoryTable read_entsoe_prices(std::string text, const std::string& file, Warnin
 }  // namespace
 
 DownloadReader reader_of_download(std::string_view text, TraceTable table) {
+  // Titles may stand above the header, so more than the first line is searched.
   constexpr std::size_t header_bytes = 4096;
   std::string start = to_lower(text.substr(0, header_bytes));
   std::ranges::replace(start, '_', ' ');
