@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <memory>
 
 #include "cli/console.hpp"
 #include "commands/option.hpp"
@@ -15,14 +14,6 @@ struct Command {
   OptionTable options;
   std::function<int(Console&)> run;  // Returns the exit status.
 };
-
-// `Request` is one of the structs in src/commands.
-template <class Request>
-[[nodiscard]] Command command_of(std::string_view name, std::string_view summary,
-                                 int (*run)(const Request&, Console&)) {
-  const auto request = std::make_shared<Request>();
-  return {name, summary, request->options(), [=](Console& console) { return run(*request, console); }};
-}
 
 // These options may stand in place of a command. The last is OpenDC2's way to say `run`.
 inline constexpr std::string_view experiment_path_option = "--experiment-path";

@@ -1,27 +1,58 @@
+#include "cli/commands.hpp"
+
+#include <memory>
+
 #include "cli/command.hpp"
+#include "cli/completion_scripts.hpp"
 
 namespace rackcast::cli {
+namespace {
 
-// Each is defined in the file of its name.
-Command run_command();
-Command validate_command();
-Command show_command();
-Command init_command();
-Command submit_command();
-Command gather_command();
-Command report_command();
-Command size_command();
-Command fit_command();
-Command metrics_command();
-Command workflow_command();
-Command forecast_command();
-Command import_command();
-Command completion_command();
+// `Request` is one of the structs in src/commands.
+template <class Request>
+[[nodiscard]] Command command_of(std::string_view name, std::string_view summary,
+                                 int (*run)(const Request&, Console&)) {
+  const auto request = std::make_shared<Request>();
+  return {name, summary, request->options(), [=](Console& console) { return run(*request, console); }};
+}
+
+struct CompletionCommand {
+  enum class Shell : std::uint8_t { bash, zsh };
+  static constexpr auto shell_names = std::to_array<std::string_view>({"bash", "zsh"});
+  std::optional<Shell> shell;
+
+  [[nodiscard]] OptionTable options() {
+    return {{"SHELL", "", "The shell", as_choice(shell, shell_names), Occurs::once}};
+  }
+};
+
+int run_completion(const CompletionCommand& command, Console& console) {
+  const auto script_of = command.shell == CompletionCommand::Shell::bash ? bash_completion : zsh_completion;
+  console.print(script_of(all_commands()));
+  return 0;
+}
+
+}  // namespace
 
 std::vector<Command> all_commands() {
-  return {run_command(),      validate_command(), show_command(),   init_command(),      submit_command(),
-          gather_command(),   report_command(),   size_command(),   fit_command(),       metrics_command(),
-          workflow_command(), forecast_command(), import_command(), completion_command()};
+  return {
+      command_of("run", "Simulate an experiment and write its results", run_run),
+      command_of("validate", "List every problem of an experiment, its topologies and its traces", run_validate),
+      command_of("show", "Show the scenarios, hardware and workloads of an experiment, and the size of its output",
+                 run_show),
+      command_of("init", "Write a small experiment to start from", run_init),
+      command_of("submit", "Hand what is missing of a study to Slurm, as a job array", run_submit),
+      command_of("gather", "Write the summary of a study that was run in shards", run_gather),
+      command_of("report", "Write the HTML report of a finished study again", run_report),
+      command_of("size", "Find the least value of a setting, such as a number of hosts, that meets some bounds",
+                 run_size),
+      command_of("fit", "Compare simulated power with a meter's readings, and fit the power model", run_fit),
+      command_of("metrics", "SYPD, ASYPD, RSYPD, CHSY and JPSY of a climate experiment", run_metrics),
+      command_of("workflow", "Expand an Autosubmit configuration into its jobs and edges", run_workflow),
+      command_of("forecast", "Forecast the duration, cost and metrics of a climate experiment", run_forecast),
+      command_of("import", "Turn a job log, a workflow or grid data into a trace", run_import),
+      command_of("completion", "Print the script that completes these commands in a shell", run_completion),
+  };
 }
 
 }  // namespace rackcast::cli

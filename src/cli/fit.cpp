@@ -1,7 +1,6 @@
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/text_table.hpp"
-#include "commands/study_commands.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -48,6 +47,8 @@ std::string fit_text(const PowerFit& fit) {
   return text + "\n";
 }
 
+}  // namespace
+
 int run_fit(const FitCommand& command, Console& console) {
   ThreadPool pool(command.threads.value());
   const Reporter reporter = console.reporter(false);
@@ -59,12 +60,6 @@ int run_fit(const FitCommand& command, Console& console) {
     if (!command.prints_json) console.print(fmt("The topology with that model is in {}\n", file->string()));
   }
   return 0;
-}
-
-}  // namespace
-
-Command fit_command() {
-  return command_of("fit", "Compare simulated power with a meter's readings, and fit the power model", run_fit);
 }
 
 }  // namespace rackcast::cli

@@ -1,9 +1,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/text_table.hpp"
-#include "commands/climate_commands.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -55,18 +54,14 @@ std::string_view forecast_caveat(const Forecast& forecast) {
          "draws, not the error of the forecast: in real histories, later runs mostly fall outside it.\n";
 }
 
+}  // namespace
+
 int run_forecast(const ForecastCommand& command, Console& console) {
   const auto show = [&](const Forecast& forecast) {
     if (command.prints_json) return console.print(forecast_json(forecast));
     console.print(fmt("{}\n{}", forecast_table(forecast.variants), forecast_caveat(forecast)));
   };
   return console.exit_status_after(command.execute(console.reporter(), show));
-}
-
-}  // namespace
-
-Command forecast_command() {
-  return command_of("forecast", "Forecast the duration, cost and metrics of a climate experiment", run_forecast);
 }
 
 }  // namespace rackcast::cli

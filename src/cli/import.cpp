@@ -1,7 +1,6 @@
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/text_table.hpp"
-#include "commands/import_command.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -18,16 +17,12 @@ std::string account_text(const ImportResult& result) {
   return text_table(rows, "lr");
 }
 
+}  // namespace
+
 int run_import(const ImportCommand& command, Console& console) {
   const ImportResult result = command.execute(console.reporter());
   console.print(fmt("{}Wrote {}\n", account_text(result), command.request.output.string()));
   return 0;
-}
-
-}  // namespace
-
-Command import_command() {
-  return command_of("import", "Turn a job log, a workflow or grid data into a trace", run_import);
 }
 
 }  // namespace rackcast::cli

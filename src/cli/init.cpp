@@ -1,10 +1,8 @@
 #include "base/text.hpp"
-#include "cli/command.hpp"
-#include "commands/study_commands.hpp"
+#include "cli/commands.hpp"
 #include "study/example.hpp"
 
 namespace rackcast::cli {
-namespace {
 
 int run_init(const InitCommand& command, Console& console) {
   const std::vector<std::filesystem::path> files = write_example(command.folder);
@@ -12,9 +10,5 @@ int run_init(const InitCommand& command, Console& console) {
   console.print(fmt("Next: rackcast run {}\n", files.front().string()));
   return 0;
 }
-
-}  // namespace
-
-Command init_command() { return command_of("init", "Write a small experiment to start from", run_init); }
 
 }  // namespace rackcast::cli

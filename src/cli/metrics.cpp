@@ -1,11 +1,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/text_table.hpp"
 #include "climate/metrics/explanation.hpp"
 #include "climate/metrics/metrics_json.hpp"
-#include "commands/climate_commands.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -88,18 +87,14 @@ std::string metrics_for_people(const Metrics& metrics) {
          left_out_listing(metrics);
 }
 
+}  // namespace
+
 int run_metrics(const MetricsCommand& command, Console& console) {
   const auto show = [&](const Metrics& metrics) {
     if (!command.prints_json) return console.print(metrics_for_people(metrics));
     write_metrics_json(metrics, [&](std::string_view text) { console.print(text); });
   };
   return console.exit_status_after(command.execute({console.warnings()}, show));
-}
-
-}  // namespace
-
-Command metrics_command() {
-  return command_of("metrics", "SYPD, ASYPD, RSYPD, CHSY and JPSY of a climate experiment", run_metrics);
 }
 
 }  // namespace rackcast::cli

@@ -1,8 +1,7 @@
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/summary_text.hpp"
 #include "cli/workload_text.hpp"
-#include "commands/study_commands.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -23,16 +22,14 @@ std::string outcome_text(const RunCommand& command, const Experiment& experiment
   return text;
 }
 
-int run_study(const RunCommand& command, Console& console) {
+}  // namespace
+
+int run_run(const RunCommand& command, Console& console) {
   command.execute(console.reporter(command.shows_progress),
                   [&](const Experiment& experiment, const RunOutcome& outcome) {
                     console.print(outcome_text(command, experiment, outcome));
                   });
   return 0;
 }
-
-}  // namespace
-
-Command run_command() { return command_of("run", "Simulate an experiment and write its results", run_study); }
 
 }  // namespace rackcast::cli

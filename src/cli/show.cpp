@@ -1,10 +1,9 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/text_table.hpp"
 #include "cli/workload_text.hpp"
-#include "commands/study_commands.hpp"
 #include "study/overview.hpp"
 
 namespace rackcast::cli {
@@ -66,6 +65,8 @@ std::string output_text(const Overview& overview) {
   return "\nExpected output of all runs, if no task waits:\n" + text_table(rows, "lrr");
 }
 
+}  // namespace
+
 int run_show(const InspectCommand& command, Console& console) {
   ThreadPool pool(available_cores());
   const Experiment experiment(command.source, pool, console.reporter(false));
@@ -80,13 +81,6 @@ int run_show(const InspectCommand& command, Console& console) {
   }
   console.print(workloads_text(overview) + output_text(overview));
   return 0;
-}
-
-}  // namespace
-
-Command show_command() {
-  return command_of("show", "Show the scenarios, hardware and workloads of an experiment, and the size of its output",
-                    run_show);
 }
 
 }  // namespace rackcast::cli

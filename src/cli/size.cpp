@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "cli/command.hpp"
-#include "commands/study_commands.hpp"
+#include "cli/commands.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -39,6 +38,8 @@ std::string size_trial_line(const SizeRequest& request, const SizeTrial& trial) 
   return fmt("{:>{}}  {:<6}  {}\n", trial.value, width, trial.passed ? "passes" : "fails", join(parts, ", "));
 }
 
+}  // namespace
+
 int run_size(const SizeCommand& command, Console& console) {
   const SizeRequest& request = command.request;
   const SizeResult result = command.execute(console.reporter(command.shows_progress), [&](const SizeTrial& trial) {
@@ -54,13 +55,6 @@ int run_size(const SizeCommand& command, Console& console) {
                       *result.value == request.least ? " That is --min; less may do." : ""));
   }
   return 0;
-}
-
-}  // namespace
-
-Command size_command() {
-  return command_of("size", "Find the least value of a setting, such as a number of hosts, that meets some bounds",
-                    run_size);
 }
 
 }  // namespace rackcast::cli

@@ -1,12 +1,10 @@
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/summary_text.hpp"
-#include "commands/study_commands.hpp"
 #include "store/gather.hpp"
 #include "study/report.hpp"
 
 namespace rackcast::cli {
-namespace {
 
 int run_submit(const SubmitCommand& command, Console& console) {
   SubmitOptions options = command.request;
@@ -37,12 +35,6 @@ int run_submit(const SubmitCommand& command, Console& console) {
                       submit_gathering(submission, array, reporter).id, experiment.results_folder().string()));
   }
   return 0;
-}
-
-}  // namespace
-
-Command submit_command() {
-  return command_of("submit", "Hand what is missing of a study to Slurm, as a job array", run_submit);
 }
 
 }  // namespace rackcast::cli

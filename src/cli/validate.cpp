@@ -1,11 +1,9 @@
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/workload_text.hpp"
-#include "commands/study_commands.hpp"
 #include "study/overview.hpp"
 
 namespace rackcast::cli {
-namespace {
 
 int run_validate(const InspectCommand& command, Console& console) {
   ThreadPool pool(available_cores());
@@ -15,12 +13,6 @@ int run_validate(const InspectCommand& command, Console& console) {
   console.print(fmt("{}{} is valid: {}, {}\n", workload_lines(experiment), experiment.file().string(),
                     count_of(scenarios, "scenario"), count_of(scenarios * experiment.runs(), "run")));
   return 0;
-}
-
-}  // namespace
-
-Command validate_command() {
-  return command_of("validate", "List every problem of an experiment, its topologies and its traces", run_validate);
 }
 
 }  // namespace rackcast::cli

@@ -1,9 +1,8 @@
 #include "climate/workflow/workflow.hpp"
 
 #include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/text_table.hpp"
-#include "commands/climate_commands.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -22,7 +21,9 @@ std::string workflow_overview(const Workflow& workflow) {
              count_of(workflow.members.size(), "member"), text_table(rows, "llrl"));
 }
 
-int show_workflow(const WorkflowCommand& command, Console& console) {
+}  // namespace
+
+int run_workflow(const WorkflowCommand& command, Console& console) {
   const Workflow workflow =
       expand_workflow(read_configuration(command.configuration, console.warnings()), console.warnings());
   if (command.prints_edges) {
@@ -31,12 +32,6 @@ int show_workflow(const WorkflowCommand& command, Console& console) {
     console.print(workflow_overview(workflow));
   }
   return 0;
-}
-
-}  // namespace
-
-Command workflow_command() {
-  return command_of("workflow", "Expand an Autosubmit configuration into its jobs and edges", show_workflow);
 }
 
 }  // namespace rackcast::cli

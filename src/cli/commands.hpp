@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cli/console.hpp"
+#include "commands/climate_commands.hpp"
+#include "commands/import_command.hpp"
+#include "commands/study_commands.hpp"
+
+namespace rackcast::cli {
+
+// Each function carries out a command, prints its result and returns the exit status. It is in the file of its name.
+int run_run(const RunCommand& command, Console& console);
+int run_validate(const InspectCommand& command, Console& console);
+int run_show(const InspectCommand& command, Console& console);
+int run_init(const InitCommand& command, Console& console);
+int run_submit(const SubmitCommand& command, Console& console);
+int run_gather(const GatherCommand& command, Console& console);
+int run_report(const ReportCommand& command, Console& console);
+int run_size(const SizeCommand& command, Console& console);
+int run_fit(const FitCommand& command, Console& console);
+int run_metrics(const MetricsCommand& command, Console& console);
+int run_workflow(const WorkflowCommand& command, Console& console);
+int run_forecast(const ForecastCommand& command, Console& console);
+int run_import(const ImportCommand& command, Console& console);
+
+}  // namespace rackcast::cli
