@@ -46,7 +46,7 @@ enum class ValueKind {
   price_trace,
   failure_trace,
   workload_trace,
-  own_policy,  // The name of one that is supplied.
+  own_policy,  // The name of a policy that the calling program supplies.
   object,
 };
 
@@ -64,7 +64,7 @@ struct Bounds {
   bool excludes_most = false;
 };
 
-// Far beyond any real value, and small enough that no product of a few of them overflows.
+// These limits are far beyond any real value, and small enough that no product of a few settings overflows.
 inline constexpr double largest_setting = 1e15;
 inline constexpr double longest_setting_ms = 1000 * 365.25 * 86'400'000;
 inline constexpr double most_host_power_w = 1e9;
@@ -98,7 +98,7 @@ struct Key {
   std::string_view name;
   ValueKind kind = ValueKind::ignored;
   Bounds bounds;
-  const ObjectSchema* schema = nullptr;  // Of an object.
+  const ObjectSchema* schema = nullptr;  // The keys inside, if the value is an object.
   std::vector<Choice> choices;
   Json fallback;             // The default; null if there is none.
   std::string_view types;    // The values of the object's `type` under which the key is known; empty for all.
@@ -109,7 +109,7 @@ struct Key {
   bool is_list = false;
   bool keeps_null = false;   // Null has a meaning of its own: as the value, or in the list.
   bool is_spelling = false;  // `ObjectSchema::finish` turns it into another key, so it cannot be swept.
-  std::uint8_t table = 0;    // Of a column.
+  std::uint8_t table = 0;    // The `Table` whose column the value names.
 
   [[nodiscard]] Key required() &&;
   [[nodiscard]] Key in_unit(std::string_view symbol) &&;
@@ -192,7 +192,7 @@ class Fields {
 [[nodiscard]] const ObjectSchema& experiment_schema();
 // What one scenario takes from the experiment's lists, under the names with which a sweep path starts.
 [[nodiscard]] const ObjectSchema& scenario_schema();
-// A row of a trace that is written out.
+// One row of a trace that is written out in the experiment or the topology, in place of a path.
 [[nodiscard]] const ObjectSchema& inline_row_schema(ValueKind trace);
 
 }  // namespace rackcast
