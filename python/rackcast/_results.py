@@ -87,15 +87,15 @@ class Results:
         return unpack_results, (self._folder.name, contents)
 
     def __copy__(self) -> "Results":
-        twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__)
-        return twin
+        duplicate = object.__new__(type(self))
+        duplicate.__dict__.update(self.__dict__)
+        return duplicate
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Results":
         """Unlike a pickle, a copy shares the files."""
-        twin = copy.copy(self)
-        twin.__dict__.update(copy.deepcopy(self.__dict__, memo))
-        return twin
+        duplicate = copy.copy(self)
+        duplicate.__dict__.update(copy.deepcopy(self.__dict__, memo))
+        return duplicate
 
     @property
     def folder(self) -> Path:
