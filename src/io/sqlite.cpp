@@ -14,7 +14,7 @@
 #include "base/number_text.hpp"
 #include "base/reporter.hpp"
 #include "base/text.hpp"
-#include "io/files/first_bytes.hpp"
+#include "io/files/file_blocks.hpp"
 
 namespace rackcast {
 namespace {

@@ -16,7 +16,7 @@
 #include "python/messages.hpp"
 #include "python/policy_objects.hpp"
 #include "store/results_folder.hpp"
-#include "store/stored_runs.hpp"
+#include "store/study_files.hpp"
 
 namespace rackcast::python {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "io/files/safe_file.hpp"
+#include "io/parquet/parquet_reader.hpp"
 #include "io/text/csv_records.hpp"
 #include "io/text/text_file.hpp"
 #include "store/earlier_results.hpp"
@@ -136,6 +137,19 @@ std::optional<std::filesystem::path> damaged_study_file(const StudyResults& resu
   }
   if (exists(layout.tracker(), is_absent) && !is_whole_tracker(layout.tracker())) return layout.tracker();
   return std::nullopt;
+}
+
+std::vector<std::pair<std::int64_t, std::int64_t>> runs_without_tables(const std::filesystem::path& folder) {
+  const ResultsLayout layout{folder};
+  const ParquetReader summary(layout.summary_parquet());
+  for (const char* name : {"scenario", "seed"}) summary.require(name);
+  std::vector<std::pair<std::int64_t, std::int64_t>> runs;
+  const std::optional<StudyManifest> manifest = read_manifest(layout);
+  if (std::error_code error; !manifest || !exists(folder / "raw-output", error)) return runs;
+  for (const auto& [run, record] : read_journals(layout, *manifest, {})) {
+    if (!record.tables) runs.emplace_back(record.scenario, record.seed);
+  }
+  return runs;
 }
 
 }  // namespace rackcast

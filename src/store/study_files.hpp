@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -7,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "results/summary_table.hpp"
@@ -67,5 +69,10 @@ inline constexpr std::string_view tracker_ending = "\n]\n";
 
 // Ends a message about a file that a crash has damaged.
 inline constexpr std::string_view how_to_mend_results = "rackcast run EXPERIMENT --resume, or submit, writes it again";
+
+// The scenario and seed of each run of a finished study that wrote no tables: any in its folder are those of another
+// experiment. Refuses a folder whose summary cannot be read.
+[[nodiscard]] std::vector<std::pair<std::int64_t, std::int64_t>> runs_without_tables(
+    const std::filesystem::path& folder);
 
 }  // namespace rackcast

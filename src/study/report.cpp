@@ -8,8 +8,7 @@
 #include "results/report/study_page.hpp"
 #include "store/earlier_results.hpp"
 #include "store/results_lock.hpp"
-#include "study/public_summary.hpp"
-#include "study/setting_labels.hpp"
+#include "study/shown_settings.hpp"
 
 namespace rackcast {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 #include "climate/forecast/forecast.hpp"
-#include "io/files/first_bytes.hpp"
+#include "io/files/file_blocks.hpp"
 #include "io/files/lock_file.hpp"
 #include "io/files/own_files.hpp"
 #include "io/files/safe_file.hpp"

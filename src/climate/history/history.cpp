@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "climate/history/formats.hpp"
 #include "climate/workflow/known_keys.hpp"
-#include "io/files/first_bytes.hpp"
+#include "io/files/file_blocks.hpp"
 #include "io/text/gzip_text.hpp"
 
 namespace rackcast {

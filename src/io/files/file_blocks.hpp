@@ -42,7 +42,12 @@ class FileBlocks {
   std::size_t filled_ = 0;
 };
 
-// For a text of unknown size, which will not pass `most_bytes`.
+// Up to `count` bytes from the first block of a regular file, to tell its format.
+[[nodiscard]] inline std::string read_first_bytes(const std::filesystem::path& path, std::size_t count) {
+  return std::string(FileBlocks(path).block().substr(0, count));
+}
+
+// Appends to a text of unknown size, which will not pass `most_bytes`.
 void append_block(std::string& bytes, std::string_view block, std::size_t most_bytes);
 
 }  // namespace rackcast
