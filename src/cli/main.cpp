@@ -29,16 +29,17 @@ void occupy_closed_streams() {
 volatile std::sig_atomic_t has_lost_reader = 0;
 
 // With `rackcast run ... | head -1` the reader goes before the work is done. The signal that would end the program at
-// its next message is put off until all files are written.
-void put_off_broken_pipe() {
-  const auto inherited = std::signal(SIGPIPE, [](int) { has_lost_reader = 1; });
-  // A caller that ignores the signal wants a failed write with a message.
-  if (inherited == SIG_IGN) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+// its next message is put off until all files are written. Returns the handler that the program inherited.
+sighandler_t put_off_broken_pipe() {
+  return std::signal(SIGPIPE, [](int) { has_lost_reader = 1; });
 }
 
-void raise_broken_pipe_if_put_off() {
-  static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
-  if (has_lost_reader != 0) static_cast<void>(std::raise(SIGPIPE));
+// Ends the program by the signal, unless the caller ignores it. Such a caller gets a failed write with a message.
+int raise_broken_pipe(sighandler_t inherited) {
+  static_cast<void>(std::signal(SIGPIPE, inherited));
+  static_cast<void>(std::raise(SIGPIPE));
+  Console().tell("error", "standard output cannot be written: Broken pipe");
+  return exit_failed;
 }
 
 int dispatch(std::vector<std::string> words, Console& console) {
@@ -80,8 +81,7 @@ int main(int argc, char** argv) {
   // A limit on file size is then a failed write with a message, not a silent death.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   rackcast::keep_freed_memory();
-  rackcast::cli::put_off_broken_pipe();
+  const sighandler_t inherited = rackcast::cli::put_off_broken_pipe();
   const int status = rackcast::cli::run_program({argv + 1, argv + argc});
-  if (status == 0) rackcast::cli::raise_broken_pipe_if_put_off();
-  return status;
+  return status == 0 && rackcast::cli::has_lost_reader != 0 ? rackcast::cli::raise_broken_pipe(inherited) : status;
 }

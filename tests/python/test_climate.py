@@ -66,7 +66,8 @@ class Climate(PackageTest):
         self.assertEqual(Path("python/1/history.csv").read_text(), Path("command/1/history.csv").read_text())
 
     def test_a_value_with_a_comma_stays_one_value(self):
-        key = "JOBS.SIM.FILE"
+        key = "MODEL.FILES"
+        self.write("a001.yml", CONFIGURATION.replace("SIM: {", 'SIM: {FILE: "%MODEL.FILES%", '))
         for given, expected in [("sim.sh,namelist", ["sim.sh,namelist"]), (["a,b,c", "d"], ["a,b,c", "d"])]:
             variants = rackcast.forecast("a001.yml", time={"*": "1h"}, set={key: given})["variants"]
             self.assertEqual([variant["set"][key] for variant in variants], expected)
