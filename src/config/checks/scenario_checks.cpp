@@ -42,7 +42,8 @@ class ScenarioChecker {
     using enum ScenarioPart;
     for (std::size_t variant = 0; variant < space_.variant_count(workload); ++variant) {
       const Json settings = space_.settings_in(space_.first_scenario_of(workload, variant), workload);
-      checked_.keeps_equal_fragments |= build_scaling(settings) == Scaling::perfect;
+      // These settings have not been checked yet, so `build_scaling` cannot read them.
+      checked_.keeps_equal_fragments |= part_fields(settings, workload).text("scalingPolicy") == "Perfect";
     }
     const CheckedVariants variants{
         .topologies = check_variants(topology, true, &ScenarioChecker::check_topology),
