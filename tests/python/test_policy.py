@@ -143,7 +143,9 @@ class WhatItSees(PackageTest):
                     seen.append([getattr(task, name) for name in names.split()] + [sim.hosts.index(task.hosts[0])])
                     for name in ("id", "duration"):
                         self.assertRaises(AttributeError, setattr, task, name, 1)
-                    self.assertEqual({name for name in dir(task) if name[0] != "_"}, {*names.split(), "hosts"})
+                    self.assertEqual(
+                        {name for name in dir(task) if name[0] != "_"}, {*names.split(), "hosts", "partition"}
+                    )
                 yield
 
         columns = {"name": ["a", "b"], "parents": [[], [1]], "deferrable": [True, False], "time_limit": [90_000, None]}
@@ -153,6 +155,20 @@ class WhatItSees(PackageTest):
         self.assertEqual(
             seen, [first, [2, "b", 1, 1, 256, 0, START_MS + 10_000, 20_000, False, None, START_MS + 10_000, 9]]
         )
+
+    def test_a_task_has_its_labels(self):
+        partitions = {}
+
+        def policy(sim):
+            while True:
+                for task in sim.queue:
+                    partitions[task.id] = task.partition
+                    sim.start(task)
+                yield
+
+        trace = workload([(0, 1, 10, 20)] * 3, partition=["b", None, "a"])
+        rackcast.run(experiment(policy, [cluster(2, "a"), cluster(2, "b")], trace))
+        self.assertEqual(partitions, {1: "b", 2: None, 3: "a"})
 
     def test_a_host(self):
         trace = pd.DataFrame(
