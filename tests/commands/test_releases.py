@@ -57,7 +57,8 @@ class StoredResults(CommandTest):
                 self.rackcast("run", f"{name}.json", "--summary-only")
                 found = self.summary(name)
                 changed = OUTDATED.get(self.folder.name, set())
-                kept = [column for column in found if column not in changed]
+                # A release may add figures, but keeps the stored ones in their order.
+                kept = [column for column in found if column in stored[name] and column not in changed]
                 self.assertEqual(kept, [column for column in stored[name] if column not in changed])
                 for column in kept:
                     for new, old in zip(found[column], stored[name][column], strict=True):
