@@ -69,7 +69,7 @@ class Climate(PackageTest):
         key = "MODEL.FILES"
         self.write("a001.yml", CONFIGURATION.replace("SIM: {", 'SIM: {FILE: "%MODEL.FILES%", '))
         for given, expected in [("sim.sh,namelist", ["sim.sh,namelist"]), (["a,b,c", "d"], ["a,b,c", "d"])]:
-            variants = rackcast.forecast("a001.yml", time={"*": "1h"}, wait="1m", set={key: given})["variants"]
+            variants = rackcast.forecast("a001.yml", time={"*": "9m"}, wait="1m", set={key: given})["variants"]
             self.assertEqual([variant["set"][key] for variant in variants], expected)
 
     def test_figures_that_hold_in_spite_of_an_error_come_with_a_warning(self):
