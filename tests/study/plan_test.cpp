@@ -97,6 +97,17 @@ TEST_F(StudyPlan, ATraceThatChangesAfterItWasReadIsRefused) {
   EXPECT_THAT(refusal_of(plan), HasSubstr("carbon.csv: changed while it was being read"));
 }
 
+TEST(StudyJournal, AFileHasTheFingerprintOfItsBytesWhereverItEnds) {
+  const Scratch scratch;
+  for (const std::size_t blocks : {1U, 2U}) {
+    for (std::size_t tail = 0; tail < 600; tail += 7) {
+      std::string bytes((blocks << 16U) + tail, ' ');
+      for (std::size_t index = 0; index < bytes.size(); ++index) bytes[index] = static_cast<char>(index % 251);
+      EXPECT_EQ(fingerprint_of_file(scratch.write("file", bytes)).text(), fingerprint_of(bytes).text()) << bytes.size();
+    }
+  }
+}
+
 // A column that was put among these, or renamed, would change the fingerprint of every stored study.
 TEST(StudyJournal, KeepsTheOriginalColumnsFirst) {
   std::vector<std::string> names;

@@ -45,9 +45,13 @@ Fingerprint fingerprint_of(std::string_view bytes) {
 Fingerprint fingerprint_of_file(const std::filesystem::path& file) {
   boost::hash2::xxh3_128 hash;
   std::ifstream source(file, std::ios::binary);
-  std::vector<char> block(std::size_t{1} << 16U);
-  while (source) {
-    source.read(block.data(), static_cast<std::streamsize>(block.size()));
+  // Boost's XXH3 goes wrong, and can read past its secret, if the last 256 bytes or fewer come in an update of their
+  // own while it is just short of the end of one of its 1024-byte rounds. It holds back 64 bytes of each update, so a
+  // first block that is 64 bytes longer leaves it at the start of a round after every full block.
+  constexpr std::streamsize block_bytes = 65'536;
+  std::vector<char> block(block_bytes + 64);
+  for (std::streamsize wanted = std::ssize(block); source; wanted = block_bytes) {
+    source.read(block.data(), wanted);
     hash.update(block.data(), static_cast<std::size_t>(source.gcount()));
   }
   if (!source.eof()) throw InputError(Place{file.string()}, "cannot be read");
