@@ -12,7 +12,7 @@
 
 namespace rackcast {
 
-// Gives runs with the same topology the same object, while it is in use or small.
+// Lets runs with the same topology share one object. A large swept topology is kept only while some run uses it.
 class TopologyCache {
  public:
   template <class Build>
@@ -46,7 +46,7 @@ bool is_opendc3_form(const Json& experiment) {
   const Json* topologies = experiment.find("topologies");
   if (topologies == nullptr || topologies->items().empty()) return false;
   const Json& first = topologies->items().front();
-  // One whose import failed is most likely of that form too.
+  // A topology whose import failed is most likely in the OpenDC3 form too.
   return first.find("clusters") != nullptr || first.find("datacenters") != nullptr || is_refused(first);
 }
 
@@ -73,7 +73,8 @@ std::string unique_mark() {
   return fmt("{:08x}{:08x}{:08x}", device(), device(), device());
 }
 
-// Among a few hundred results, four digits are likely to repeat, and the later would replace the earlier.
+// Among a few hundred results folders, four digits are likely to repeat. The name grows until it is free, so that no
+// earlier results are replaced.
 std::string unused_name_in(const std::filesystem::path& folder) {
   std::random_device random;
   std::string name = fmt("unnamed-simulation-{:04x}", random() & 0xFFFFU);
@@ -143,7 +144,7 @@ class Experiment::Contents {
   std::shared_ptr<TraceStore> store;
   TraceCatalog traces;
   SuppliedInputs::Named<const SuppliedPolicy*> own_policies;
-  // Stands for the code of those policies, which may be different each time.
+  // In a fingerprint, this random mark stands for the code of the supplied policies, which may differ each time.
   std::string own_policies_mark = own_policies.empty() ? "" : unique_mark();
   Json settings;
   std::optional<ScenarioSpace> space;
@@ -196,8 +197,6 @@ std::int64_t Experiment::initial_seed() const { return contents_->fields().integ
 std::span<const std::string> Experiment::swept_paths() const { return contents_->swept_paths; }
 std::vector<std::filesystem::path> Experiment::trace_files() const { return contents_->store->files(); }
 std::span<const LoadedWorkload> Experiment::workloads() const { return contents_->workloads.loaded; }
-
-std::vector<std::filesystem::path> Experiment::changed_trace_files() const { return contents_->store->changed_files(); }
 
 std::vector<std::filesystem::path> Experiment::trace_files(std::size_t index) const {
   const ScenarioSpace& space = *contents_->space;

@@ -28,15 +28,15 @@ struct ExperimentSource {
   std::optional<std::filesystem::path> output_folder;  // Replaces `outputFolder`.
   std::optional<std::filesystem::path> input_root;
   bool is_strict = false;
-  bool may_lack_workload = false;  // Then a scenario without one has no tasks.
+  bool may_lack_workload = false;  // If set, a scenario without a workload has no tasks.
   // Stands in for the file's content. `file` still names it in messages, and gives its folder.
   std::optional<Json> content;
-  // Entries as in `sweep`, which they add to. One whose path is swept already replaces those values.
+  // Further entries for the file's `sweep`. An entry whose path is swept already replaces the values of that path.
   std::vector<JsonMember> sweep;
-  // Lets several experiments share what has been read.
+  // Several experiments may share one store, so that each trace is read only once.
   std::shared_ptr<TraceStore> traces;
   SuppliedInputs supplied;
-  // In place of the default of `outputFolder`.
+  // The folder that is used if the file gives no `outputFolder`.
   std::optional<std::filesystem::path> spare_output_folder;
 };
 
@@ -50,8 +50,8 @@ struct LoadedWorkload {
   bool is_memory_unit_inferred = false;
 };
 
-// The value of a swept path in one scenario. All that are not null are of one kind: JSON text, if
-// objects, lists or several kinds are swept.
+// The value of a swept path in one scenario. A path's values are all of one kind, apart from null. They are JSON
+// text if the path sweeps objects, lists or values of several kinds.
 using SweptValue = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
 
 // Short names of a scenario's parts, for tables and messages.
@@ -85,11 +85,11 @@ class Experiment {
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] const std::filesystem::path& results_folder() const;  // OUTPUTFOLDER/NAME
   [[nodiscard]] std::size_t scenario_count() const;
-  [[nodiscard]] std::int64_t runs() const;  // Of each scenario.
+  [[nodiscard]] std::int64_t runs() const;  // The number of runs of each scenario.
   [[nodiscard]] std::int64_t initial_seed() const;
   [[nodiscard]] std::span<const std::string> swept_paths() const;
 
-  // Built on demand, so that memory does not grow with the number of scenarios.
+  // A scenario is built on demand, so that memory does not grow with the number of scenarios.
   [[nodiscard]] Scenario scenario(std::size_t index, std::int64_t seed) const;
   [[nodiscard]] UnsampledScenario unsampled_scenario(std::size_t index, std::int64_t seed) const;
   // Null unless the scenario has a supplied policy, which then takes the place of its `backfill`.
@@ -100,8 +100,6 @@ class Experiment {
   // Every trace file that some scenario reads, sorted.
   [[nodiscard]] std::vector<std::filesystem::path> trace_files() const;
   [[nodiscard]] std::vector<std::filesystem::path> trace_files(std::size_t index) const;
-  // The trace files that have been written to since they were read.
-  [[nodiscard]] std::vector<std::filesystem::path> changed_trace_files() const;
   [[nodiscard]] std::span<const LoadedWorkload> workloads() const;
   [[nodiscard]] std::string label(std::size_t index, ScenarioPart part) const;
 

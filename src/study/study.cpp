@@ -1,6 +1,7 @@
 #include "study/study.hpp"
 
 #include "base/text.hpp"
+#include "config/build/trace_catalog.hpp"
 #include "study/run_labels.hpp"
 
 namespace rackcast {
@@ -11,7 +12,7 @@ std::map<std::string, std::string> fingerprint_traces(const Experiment& experime
   std::vector<Fingerprint> contents(files.size());
   pool.for_each(files.size(), [&](std::size_t file) { contents[file] = fingerprint_of_file(files[file]); });
   // The runs would be made from the old content of a trace, and be recorded with the new content's fingerprint.
-  if (const auto changed = experiment.changed_trace_files(); !changed.empty()) {
+  if (const auto changed = experiment.traces().store().changed_files(); !changed.empty()) {
     throw InputError(Place{changed[0].string()}, "changed while it was being read; start again");
   }
   std::map<std::string, std::string> by_file;

@@ -107,7 +107,8 @@ AllocationPolicy build_policy(const Json& settings) {
 
 ExportModel build_export_model(const Json& settings) {
   const Fields fields = part_fields(settings, ScenarioPart::export_model);
-  // People write a huge interval to ask for the last sample only. All that outlast every run are the same.
+  // People write a huge interval to ask for the last sample only. All intervals that outlast every run
+  // have the same effect.
   const double interval_ms = std::min(fields.number("exportInterval") * 1000, in_ms(never / 2));
   ExportModel model{.interval = Millis{std::llround(interval_ms)},
                     .running_totals = fields.flag("runningTotals"),

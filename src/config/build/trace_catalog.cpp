@@ -8,7 +8,7 @@
 namespace rackcast {
 namespace {
 
-// Of rows with the same time, the last counts.
+// If several rows have the same time, the last of those rows counts.
 SharedSeries series_of_rows(const Json& rows) {
   std::map<Millis, double> by_time;
   for (const Json& item : rows.items()) {

@@ -11,7 +11,7 @@
 namespace rackcast {
 namespace {
 
-// Why no host reads the key of a swept path; empty if one may.
+// The reason why no host reads the key of a swept path. It is empty if some host may read the key.
 std::string reason_for_no_effect(const SweptPath& path, bool has_gpus, const std::set<PowerCurve>& curves_in_use) {
   for (const SweepStep& step : path.steps) {
     const std::string_view name = step.key->name;

@@ -11,7 +11,7 @@ namespace rackcast {
 void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOutcome> outcomes,
                        const CheckedVariants& variants, Findings& findings);
 
-// Warns where the sweep overwrites all that two entries of a list differ in. For an experiment with no refusal.
+// Warns where the sweep overwrites all that two entries of a list differ in. Call it only if nothing was refused.
 void warn_of_merged_entries(const ScenarioSpace& space, const TraceCatalog& traces, Findings& findings);
 
 }  // namespace rackcast

@@ -35,7 +35,7 @@ std::string without_percent_escapes(std::string_view text) {
   return plain;
 }
 
-// Empty for a URI that is not of a file on this machine.
+// The path is empty for a URI that is not of a file on this machine.
 std::optional<std::string> path_of_uri(std::string_view uri) {
   const std::string lowered = to_lower(uri);
   for (const std::string_view start : {"file://localhost/", "file:///"}) {

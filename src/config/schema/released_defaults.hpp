@@ -14,7 +14,7 @@ namespace rackcast {
 // The table is complete and closed: a new key does not belong in it.
 struct ReleasedDefaults {
   std::string_view object;  // The key under which the object stands. It is empty for a task that is written out.
-  std::string_view keys;    // Between blanks.
+  std::string_view keys;    // The names of the keys, with blanks between them.
 };
 
 inline constexpr auto defaults_of_0_2 = std::to_array<ReleasedDefaults>({

@@ -14,8 +14,8 @@ namespace rackcast {
 namespace {
 
 struct NumberForm {
-  std::string_view rule;  // For a value of another kind.
-  std::string_view unit;  // Of the setting, after a blank.
+  std::string_view rule;  // The rule that a value of the wrong kind is refused with.
+  std::string_view unit;  // The unit of the setting, after a blank.
   std::optional<Quantity> quantity;
 };
 
@@ -73,7 +73,7 @@ std::string limit_text(double limit) {
                                                               : fmt("{}", limit);
 }
 
-// Empty if the value is within its bounds.
+// The result is empty if the value is within its bounds.
 std::string broken_bound(double value, const Key& key) {
   const Bounds& bounds = key.bounds;
   const std::string_view unit = number_form(key.kind).unit;

@@ -1,7 +1,5 @@
 #include "config/schema/settings.hpp"
 
-#include <cmath>
-
 #include <algorithm>
 #include "base/text.hpp"
 #include "config/schema/released_defaults.hpp"

@@ -24,7 +24,7 @@ inline constexpr std::array all_scenario_parts{ScenarioPart::topology,      Scen
 
 struct ListEntry {
   Json settings;
-  std::size_t position = 0;  // In the list as written, with its repeats.
+  std::size_t position = 0;  // The entry's position in the list as written, with its repeats.
 };
 
 // All combinations of an experiment's lists and swept values. Nothing in it grows with their number.
@@ -52,9 +52,9 @@ class ScenarioSpace {
   // "workloads[2]", for messages.
   [[nodiscard]] std::string entry_name(std::size_t scenario, ScenarioPart part) const;
   [[nodiscard]] std::size_t value_in(std::size_t scenario, const SweptPath& path) const;
-  // Null if the scenario lacks the part. `outcomes`, if given, has one for each path.
+  // Null if the scenario lacks the part. `outcomes`, if given, has one outcome for each swept path.
   [[nodiscard]] Json settings_in(std::size_t scenario, ScenarioPart part, std::span<PatchOutcome> outcomes = {}) const;
-  // The trace of power sources that have none, or null.
+  // The carbon trace for the power sources that have no trace of their own, or null.
   [[nodiscard]] const Json& spare_carbon_in(std::size_t scenario) const;
   [[nodiscard]] const Json& max_failures_in(std::size_t scenario) const;
 

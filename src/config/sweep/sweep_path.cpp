@@ -1,7 +1,5 @@
 #include "config/sweep/sweep_path.hpp"
 
-#include <algorithm>
-
 #include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "config/schema/key_case.hpp"

@@ -1,7 +1,6 @@
 #include "io/text/typed_table.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/number_text.hpp"

@@ -16,7 +16,7 @@
 namespace rackcast {
 namespace {
 
-constexpr std::size_t fewest_fit_readings = 3;  // As many as a model has unknowns.
+constexpr std::size_t fewest_fit_readings = 3;  // A power model has up to three unknowns.
 
 Scenario scenario_to_fit(const Experiment& experiment, Warnings& warnings) {
   const Place place{experiment.file().string()};
@@ -100,7 +100,8 @@ JudgedModel judge_model(const std::optional<PowerModel>& model, std::span<const 
   return judged;
 }
 
-// Of models whose errors differ only by rounding, the first is the plainest: linear, not a power law of 1.
+// If the errors of several models differ only by rounding, the first model wins, because it is the plainest. A linear
+// model is thus preferred to a power law with the exponent 1.
 std::size_t best_on_fit_readings(std::span<const JudgedModel> models, std::span<const double> measured_w) {
   const auto error_w = [](const JudgedModel& judged) { return judged.on_fit.rmse_w; };
   const double enough_w =
@@ -109,7 +110,7 @@ std::size_t best_on_fit_readings(std::span<const JudgedModel> models, std::span<
   return static_cast<std::size_t>(best - models.begin());
 }
 
-// Readings in kW, or those of a single host, would be fitted as closely as right ones.
+// Readings in kW, or those of a single host, would be fitted as closely as the right readings.
 void refuse_readings_of_another_scale(const JudgedModel& given, const Place& readings) {
   const double ratio = 1 + (given.on_fit.bias_percent / 100);
   if (ratio >= 0.1 && ratio <= 10) return;

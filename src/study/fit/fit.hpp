@@ -15,23 +15,23 @@ namespace rackcast {
 
 struct FitOptions {
   std::filesystem::path measured;
-  std::optional<double> fit_days;  // From time zero. Unset: the first 60% of the readings.
+  std::optional<double> fit_days;  // Days from time zero. If unset, the first 60% of the readings are fitted.
 };
 
 // How far simulated power is from some readings.
 struct MeterError {
   double mape_percent = 0;
-  double bias_percent = 0;  // Of the sum. Above 0 if the simulation draws more.
+  double bias_percent = 0;  // The error of the summed power. It is above 0 if the simulation draws more.
   double rmse_w = 0;
 };
 
 struct JudgedModel {
-  std::optional<PowerModel> model;  // Unset for the given one, if the hosts have several.
+  std::optional<PowerModel> model;  // Unset for the given model if the hosts have several models.
   MeterError on_fit;
   std::optional<MeterError> on_test;  // Unset if no reading is held out.
   MeterError on_all;
 
-  // As in a topology file.
+  // The text is spelled as in a topology file.
   [[nodiscard]] Json keys() const;
 };
 
@@ -39,8 +39,8 @@ struct PowerFit {
   std::size_t fit_readings = 0;
   std::size_t test_readings = 0;
   JudgedModel given;
-  std::vector<JudgedModel> models;  // One for each curve.
-  std::size_t best = 0;             // Chosen without the test readings.
+  std::vector<JudgedModel> models;  // There is one model for each power curve.
+  std::size_t best = 0;             // The index of the best model, chosen without the test readings.
 };
 
 // Compares the one scenario of an experiment with a meter, and fits the CPU power model of its hosts (docs/fit.md).

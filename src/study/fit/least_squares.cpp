@@ -19,7 +19,7 @@ struct CurveSearch {
   std::optional<FitRange> range;
 };
 
-// There is one search for each curve, and two neighbouring ones for a curve that reads `dvfs`.
+// There is one search for each curve, and two neighbouring searches for a curve that reads `dvfs`.
 std::vector<CurveSearch> curve_searches() {
   std::vector<CurveSearch> searches;
   for (const CurveDefinition& curve : power_curves) {
@@ -47,7 +47,7 @@ class LevelSolver {
   LevelSolver(std::span<const double> target_w, std::span<const double> hosts, std::vector<double> shares)
       : target_w_(target_w), hosts_(hosts), shares_(std::move(shares)) {}
 
-  // The valid levels form a triangle. If the optimum is not inside it, the best valid one is on an edge.
+  // The valid levels form a triangle. If the optimum is not inside it, the best valid levels are on an edge.
   [[nodiscard]] PowerLevels solve(double most_w) const {
     const double hosts_squared = dot(hosts_, hosts_);
     const double mean_share = dot(hosts_, shares_) / hosts_squared;
@@ -121,7 +121,7 @@ class CurveFitter {
     }
   }
 
-  // The error may have several dips, so a scan finds the deepest before Brent's method finds its bottom.
+  // The error may have several dips, so a scan finds the deepest dip before Brent's method finds its bottom.
   [[nodiscard]] CurveFit fit(const CurveSearch& search) const {
     PowerModel model = search.model;
     if (!search.range) return fit_levels(model, problem_.samples);

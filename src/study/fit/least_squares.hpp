@@ -13,7 +13,7 @@ namespace rackcast {
 
 struct FitProblem {
   const LoadSamples& samples;
-  std::span<const double> measured_w;  // At the first of the sampled times. Some host is powered at one of them.
+  std::span<const double> measured_w;  // The readings at the first sampled times. Some host is on at one such time.
   double most_power_w;                 // The highest `maxPower` that a CPU may get.
 };
 

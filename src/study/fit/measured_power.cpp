@@ -27,7 +27,8 @@ Millis meter_time_of(const TypedTable& table, std::size_t row, Millis time_zero)
   return Millis{static_cast<std::int64_t>(ms)};
 }
 
-// Empty for a gap. A meter that drops out often reports 0, against which no error is a percentage.
+// The power is empty for a gap in the readings. A meter that drops out often reports 0, against which no error is a
+// percentage.
 std::optional<double> meter_power_of(const TypedTable& table, std::size_t row) {
   const double power_w = table.number(row, meter_power_column).value_or(0);
   if (power_w == 0) return std::nullopt;
@@ -35,7 +36,8 @@ std::optional<double> meter_power_of(const TypedTable& table, std::size_t row) {
   return power_w;
 }
 
-// A spreadsheet may save a date as days since 1899. Read as ms, all would lie around the run's first minute.
+// A spreadsheet may save a date as days since 1899. Read as ms, all such dates would lie
+// around the run's first minute.
 void refuse_serial_dates(std::span<const MeterRow> rows, const TypedTable& table) {
   std::vector<double> numbers;
   for (const MeterRow& reading : rows) {

@@ -12,8 +12,8 @@ namespace rackcast {
 // The readings of a power meter.
 struct MeasuredPower {
   std::string file;
-  std::vector<Millis> times;    // From time zero. They ascend, and there is at least one.
-  std::vector<double> power_w;  // Above 0.
+  std::vector<Millis> times;    // The times count from time zero and ascend. There is at least one.
+  std::vector<double> power_w;  // Each power is above 0.
   bool has_dates = false;       // Otherwise the times are bare numbers, whose unit may be mistaken.
 };
 
@@ -21,7 +21,7 @@ struct MeasuredPower {
 [[nodiscard]] MeasuredPower read_measured_power(const std::filesystem::path& file, Millis time_zero,
                                                 Warnings& warnings);
 
-// Leaves out the readings before time zero and after `end`, with a warning. Refuses if that is all of them.
+// Leaves out the readings before time zero and after `end`, with a warning. Refuses if no reading is left.
 void keep_within_run(MeasuredPower& measured, Millis time_zero, Millis end, Warnings& warnings);
 
 }  // namespace rackcast

@@ -3,7 +3,6 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <cmath>
 #include <utility>
-#include <vector>
 
 #include "base/text.hpp"
 #include "io/text/gzip_text.hpp"
