@@ -105,7 +105,7 @@ class Outputs(CommandTest):
         self.write("topology.json", {"clusters": [{"hosts": [HOST]}]})
         self.write("p.csv", "timestamp,power_draw\n" + "".join(f"{s}000,{500 + 10 * s}\n" for s in range(1, 10)))
         keys = self.printed_keys("fit", "e.json", "--measured", "p.csv")
-        self.assertEqual(keys - names_on("fit", "topology"), set())
+        self.assertEqual(keys - names_on("fit", "topology", "model"), set())
 
     def test_the_json_of_metrics(self):
         made_up.database(self.folder / "job_data_a000.db")
