@@ -26,7 +26,7 @@ ColumnSet<SiteRow> site_columns(Table table, const Scenario& scenario) {
 
 void write_site_rows(Table table, ColumnSet<SiteRow> columns, const TableTarget& target,
                      std::span<const SiteSupply> sites, Millis end) {
-  RowWriter<SiteRow> writer(target.file(table), std::move(columns), Compression::zstd, target.pool);
+  TableWriter<SiteRow> writer(target.file(table), std::move(columns), Compression::zstd, target.pool);
   const Samples samples(target.scenario.exports.interval, end);
   std::vector<SiteRow> rows;
   for (std::size_t site = 0; site < sites.size(); ++site) {

@@ -1,7 +1,5 @@
 // The tables that come straight from the schedule: service and job.
 
-#include <algorithm>
-
 #include "grid/coverage.hpp"
 #include "results/table_writer.hpp"
 #include "results/tables.hpp"
@@ -52,7 +50,7 @@ void write_service_table(const TableTarget& target, const Schedule& schedule) {
   define_count("tasks_completed", &ServiceCounts::tasks_completed);
   define_count("tasks_terminated", &ServiceCounts::tasks_terminated);
 
-  RowWriter<ServiceRow> writer(target.file(Table::service), std::move(columns), Compression::zstd, target.pool);
+  TableWriter<ServiceRow> writer(target.file(Table::service), std::move(columns), Compression::zstd, target.pool);
   const Samples samples(target.scenario.exports.interval, schedule.end);
   for (std::int64_t index = 0; index < samples.count(); ++index) {
     throw_if_stopped(target.stop);
@@ -85,7 +83,7 @@ void write_job_table(const TableTarget& target, const Schedule& schedule, const 
   columns.define("energy_j", [&](Row row) { return tasks.energy_j[row.index]; });
   if (scenario.exports.task_footprint) append_footprint(columns, scenario, schedule.end, tasks);
 
-  RowWriter<JobRow> writer(target.file(Table::job), std::move(columns), Compression::snappy, target.pool);
+  TableWriter<JobRow> writer(target.file(Table::job), std::move(columns), Compression::snappy, target.pool);
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {
     const auto id = id_at<TaskId>(index);
     writer.add({&schedule.task(id), &schedule.record(id), schedule.starts_of(id),

@@ -33,9 +33,10 @@ class ColumnSet {
   };
 
   ColumnSet(Table table, const ExportModel& exports, Subject subject)
-      : table_(table), order_(exports.columns(table)), columns_(order_.size()), subject_(subject) {
-    has_running_totals_ = exports.running_totals;
-  }
+      : table_(table),
+        order_(exports.columns(table)),
+        columns_(order_.size()),
+        subject_(exports.running_totals ? subject : nullptr) {}
 
   // Defines a standard column, which the file has if the export model selects it. `get` returns a number,
   // a Float, a time or a text, or an optional one.
@@ -112,7 +113,7 @@ class ColumnSet {
       }
     };
     return {{std::string(spec.name).append(suffix), spec.type, spec.nullable},
-            Filler{get, has_running_totals_ && spec.is_amount ? subject_ : nullptr}};
+            Filler{get, spec.is_amount ? subject_ : nullptr}};
   }
 
   template <class Number>
@@ -124,11 +125,10 @@ class ColumnSet {
   Table table_;
   std::vector<ColumnIndex> order_;
   std::vector<Column> columns_;
-  Subject subject_;
-  bool has_running_totals_ = false;
+  Subject subject_;  // Null unless running totals are wanted.
 };
 
-// Writes batches of rows as a Parquet file, which appears at `finish`.
+// Writes rows as a Parquet file, which appears at `finish`. They come either in batches or one by one.
 template <class Row>
 class TableWriter {
  public:
@@ -142,7 +142,17 @@ class TableWriter {
     writer_.append(slice, rows.size(), &pool_);
   }
 
-  void finish() { writer_.finish(); }
+  void add(const Row& row) {
+    pending_.push_back(row);
+    if (pending_.size() < 8192) return;
+    append(pending_);
+    pending_.clear();
+  }
+
+  void finish() {
+    if (!pending_.empty()) append(pending_);
+    writer_.finish();
+  }
 
  private:
   using Column = typename ColumnSet<Row>::Column;
@@ -159,6 +169,7 @@ class TableWriter {
   std::vector<Column> columns_;
   ParquetWriter writer_;
   ThreadPool& pool_;
+  std::vector<Row> pending_;
 };
 
 // The two columns that every sampled table starts with.
@@ -167,29 +178,5 @@ void define_timestamps(ColumnSet<Row>& columns, Millis time_zero) {
   columns.define("timestamp", [](const Row& row) { return row.time; });
   columns.define("timestamp_absolute", [time_zero](const Row& row) { return time_zero + row.time; });
 }
-
-// Collects rows one by one, and writes them in batches.
-template <class Row>
-class RowWriter {
- public:
-  RowWriter(const std::filesystem::path& file, ColumnSet<Row> columns, Compression compression, ThreadPool& pool)
-      : writer_(file, std::move(columns), compression, pool) {}
-
-  void add(const Row& row) {
-    rows_.push_back(row);
-    if (rows_.size() < 8192) return;
-    writer_.append(rows_);
-    rows_.clear();
-  }
-
-  void finish() {
-    writer_.append(rows_);
-    writer_.finish();
-  }
-
- private:
-  TableWriter<Row> writer_;
-  std::vector<Row> rows_;
-};
 
 }  // namespace rackcast

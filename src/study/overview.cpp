@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "base/random.hpp"
 #include "base/text.hpp"
@@ -146,10 +147,7 @@ std::vector<TableOverview> overview_of_tables(const Experiment& experiment, std:
       sum.bytes += rows * expected_row_bytes(scenario, table);
     }
   }
-  std::vector<TableOverview> tables;
-  tables.reserve(by_table.size());
-  for (const auto& [table, sum] : by_table) tables.push_back(sum);
-  return tables;
+  return by_table | std::views::values | std::ranges::to<std::vector>();
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <ranges>
 
 #include "base/random.hpp"
 #include "model/schedule_input.hpp"
@@ -51,9 +52,7 @@ std::uint64_t replay_hash_of(const Scenario& scenario) {
   for (const HostGroup& group : scenario.topology->groups) {
     const HostPower& power = group.power;
     hash = mixed_with(hash, {power.boot_w, power.off_w, power.embodied.grams_per_ms()});
-    for (const PowerModel& model : {power.cpu, power.gpu}) {
-      hash = mixed_with_model(hash, model);
-    }
+    hash = mixed_with_model(mixed_with_model(hash, power.cpu), power.gpu);
   }
   return hash;
 }
@@ -79,11 +78,8 @@ template <class Key>
 std::vector<std::span<std::size_t>> stretches_by(std::vector<std::size_t>& numbers, const Key& key) {
   std::ranges::iota(numbers, std::size_t{0});
   std::ranges::stable_sort(numbers, {}, key);
-  std::vector<std::span<std::size_t>> stretches;
-  for (auto first = numbers.begin(); first != numbers.end(); first += std::ssize(stretches.back())) {
-    stretches.emplace_back(first, std::ranges::upper_bound(first, numbers.end(), key(*first), {}, key));
-  }
-  return stretches;
+  const auto has_same_key = [&](std::size_t one, std::size_t next) { return key(one) == key(next); };
+  return numbers | std::views::chunk_by(has_same_key) | std::ranges::to<std::vector<std::span<std::size_t>>>();
 }
 
 std::vector<PlannedScenario> plan_scenarios(const Experiment& experiment, ThreadPool& pool,

@@ -147,11 +147,8 @@ void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> run
     throw_if_stopped(reporter.stop);
     std::ignore = runner.simulate_with_first({&planned, 1});
   }
-  std::vector<std::span<const PlannedRun>> groups;
-  for (const auto group :
-       std::views::chunk_by(shared, [](auto one, auto next) { return one.schedule == next.schedule; })) {
-    groups.emplace_back(group);
-  }
+  const auto shares_schedule = [](PlannedRun one, PlannedRun next) { return one.schedule == next.schedule; };
+  const auto groups = shared | std::views::chunk_by(shares_schedule) | std::ranges::to<std::vector>();
   pool.for_each(groups.size(), [&](std::size_t group) {
     throw_if_stopped(reporter.stop);
     std::vector<PlannedRun> others = runner.simulate_with_first(groups[group]);

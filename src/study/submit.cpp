@@ -1,6 +1,7 @@
 #include "study/submit.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "io/files/safe_file.hpp"
@@ -26,9 +27,7 @@ std::string shell_word(std::string_view text) {
 }
 
 std::string shell_words(std::span<const std::string> words) {
-  std::vector<std::string> quoted(words.size());
-  std::ranges::transform(words, quoted.begin(), shell_word);
-  return join(quoted, " ");
+  return join(words | std::views::transform(shell_word) | std::ranges::to<std::vector>(), " ");
 }
 
 // A path that starts with "-" gets "./" before it, so that it is not taken for an option.

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "climate/workflow/words.hpp"
 
 namespace rackcast {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "base/text.hpp"
 #include "base/time.hpp"
-#include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
+#include "climate/history/job_name.hpp"
 #include "io/text/csv_records.hpp"
 #include "io/text/typed_time.hpp"
 #include "traces/import/sacct_rows.hpp"

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <vector>
 
@@ -98,9 +99,8 @@ std::string experiment_among(const std::vector<BatchJob>& jobs, const History& h
   }
   if (found.size() <= 1) return found.empty() ? "" : std::string(*found.begin());
   constexpr std::size_t most_shown = 50;
-  std::vector<std::string> shown;
-  shown.reserve(found.size());
-  for (const std::string_view expid : found) shown.push_back(in_quotes(expid));
+  auto shown =
+      found | std::views::transform([](auto expid) { return in_quotes(expid); }) | std::ranges::to<std::vector>();
   throw InputError(Place{history.source}, fmt("holds {} experiments ({}); choose one with --expid", found.size(),
                                               first_names(std::move(shown), most_shown)));
 }

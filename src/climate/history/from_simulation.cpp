@@ -55,9 +55,8 @@ void read_simulated_attempts(History& history, const std::filesystem::path& job_
   for (std::size_t row = 0; row < table.rows(); ++row) {
     throw_if_stopped(stop);
     const auto time_s = [&](const Column& column) {
-      return simulated_number(table, column, row, -in_ms(never), in_ms(never)).transform([](double ms) {
-        return ms / 1000;
-      });
+      const std::optional<double> time_ms = simulated_number(table, column, row, -in_ms(never), in_ms(never));
+      return time_ms.transform([](double ms) { return ms / 1000; });
     };
     JobAttempt& attempt = add_named_attempt(history, names, simulated_text(name, row));
     attempt.is_completed = equal_ignoring_case(simulated_text(state, row), "COMPLETED");

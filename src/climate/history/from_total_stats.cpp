@@ -1,9 +1,9 @@
-#include <algorithm>
 #include <system_error>
 
 #include "base/text.hpp"
 #include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
+#include "climate/workflow/configuration_files.hpp"
 #include "climate/workflow/words.hpp"
 #include "io/text/csv_records.hpp"
 #include "io/text/text_file.hpp"
@@ -12,20 +12,6 @@ namespace rackcast {
 namespace {
 
 constexpr std::string_view total_stats_suffix = "_TOTAL_STATS";
-
-std::vector<std::filesystem::path> total_stats_files(const std::filesystem::path& folder) {
-  std::vector<std::filesystem::path> files;
-  std::error_code error;
-  if (!std::filesystem::is_directory(folder, error)) return files;
-  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    const std::string name = entry->path().filename().string();
-    // An archive made on a Mac has a hidden companion for every file.
-    if (name.ends_with(total_stats_suffix) && !name.starts_with('.')) files.push_back(entry->path());
-  }
-  if (error) throw InputError(Place{folder.string()}, fmt("cannot be read: {}", error.message()));
-  std::ranges::sort(files, {}, [](const std::filesystem::path& file) -> const std::string& { return file.native(); });
-  return files;
-}
 
 // Reads the files of one experiment, and gathers what is odd in them for one warning of each kind.
 class TotalStatsReader {
@@ -119,7 +105,8 @@ void read_packages(History& history, const SqliteDatabase& database) {
 
 bool read_total_stats_attempts(History& history, const std::filesystem::path& folder, std::string_view expid,
                                Warnings& warnings, const std::stop_token& stop) {
-  const std::vector<std::filesystem::path> files = total_stats_files(folder / "tmp");
+  if (std::error_code is_absent; !is_directory(folder / "tmp", is_absent)) return false;
+  const auto files = entries_named(folder / "tmp", [](auto name) { return name.ends_with(total_stats_suffix); });
   if (files.empty()) return false;
   TotalStatsReader reader(history, stop);
   for (const std::filesystem::path& file : files) reader.read_file(file);

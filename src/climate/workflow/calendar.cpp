@@ -1,7 +1,6 @@
 #include "climate/workflow/calendar.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/text.hpp"
@@ -41,9 +40,7 @@ void add_bracketed(const Setting& setting, std::string_view prefix, std::string_
       setting.refuse(fmt("{} is not a rising range such as 08-10", in_quotes(suffix)));
     }
     for (std::int64_t number = *first; number <= *last; ++number) {
-      std::string digits = std::to_string(number);
-      if (digits.size() < ends.front().size()) digits.insert(0, ends.front().size() - digits.size(), '0');
-      add_list_entry(setting, std::string(prefix) + digits, entries);
+      add_list_entry(setting, fmt("{}{:0{}}", prefix, number, ends.front().size()), entries);
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "base/text.hpp"
@@ -33,17 +34,9 @@ bool is_autosubmit3_name(std::string_view name) {
                                      name.starts_with("jobs_") || name.starts_with("platforms_"));
 }
 
-// The files come in the order of their names. Hidden files are skipped, since editors and macOS leave them behind.
 std::vector<fs::path> files_named(const fs::path& folder, bool (*is_wanted)(std::string_view)) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    const std::string name = entry->path().filename().string();
-    if (!name.starts_with('.') && is_wanted(name) && !is_folder(entry->path())) files.push_back(entry->path());
-  }
-  if (error) throw InputError(Place{folder.string()}, fmt("cannot be read: {}", error.message()));
-  std::ranges::sort(files);
+  std::vector<fs::path> files = entries_named(folder, is_wanted);
+  std::erase_if(files, is_folder);
   return files;
 }
 
@@ -86,13 +79,8 @@ YamlNode with_defaults_written_out(YamlNode sections, Substitution& budget) {
 }
 
 bool starts_with_known_key(std::string_view line) {
-  static const std::set<std::string_view> known = [] {
-    std::set<std::string_view> keys;
-    for (const std::string_view map : known_maps()) {
-      for (const std::string_view key : known_keys_of(map)) keys.insert(key);
-    }
-    return keys;
-  }();
+  static const auto known = known_maps() | std::views::transform(known_keys_of) | std::views::join |
+                            std::ranges::to<std::set<std::string_view>>();
   const std::size_t blank = line.find_first_of(" \t");
   return blank != std::string_view::npos && known.contains(to_upper(line.substr(0, blank)));
 }
@@ -307,6 +295,18 @@ class ConfigurationFinder {
 };
 
 }  // namespace
+
+std::vector<fs::path> entries_named(const fs::path& folder, bool (*is_wanted)(std::string_view)) {
+  std::vector<fs::path> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (!name.starts_with('.') && is_wanted(name)) entries.push_back(entry->path());
+  }
+  if (error) throw InputError(Place{folder.string()}, fmt("cannot be read: {}", error.message()));
+  std::ranges::sort(entries, {}, [](const fs::path& path) -> const std::string& { return path.native(); });
+  return entries;
+}
 
 bool holds_configuration(const fs::path& conf_folder) {
   return is_folder(conf_folder) &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 #include <vector>
 
 #include "base/reporter.hpp"
@@ -19,5 +20,10 @@ struct ConfigurationFiles {
 
 [[nodiscard]] ConfigurationFiles read_configuration_files(const std::filesystem::path& path, Substitution& substitution,
                                                           Warnings& warnings);
+
+// The entries of a folder, in the order of their names. Hidden files are skipped, since editors and macOS leave them
+// behind.
+std::vector<std::filesystem::path> entries_named(const std::filesystem::path& folder,
+                                                 bool (*is_wanted)(std::string_view));
 
 }  // namespace rackcast

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <span>
 
 #include "base/text.hpp"
@@ -75,9 +76,7 @@ void warn_of_slips_in(const Setting& map, std::span<const std::string_view> know
 }  // namespace
 
 std::vector<std::string_view> known_maps() {
-  std::vector<std::string_view> maps(keys_of_maps.size());
-  std::ranges::transform(keys_of_maps, maps.begin(), &KeysOfMap::map);
-  return maps;
+  return keys_of_maps | std::views::transform(&KeysOfMap::map) | std::ranges::to<std::vector>();
 }
 
 bool holds_named_maps(std::string_view map) { return map == "JOBS" || map == "PLATFORMS" || map == "WRAPPERS"; }

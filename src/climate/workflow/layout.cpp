@@ -15,16 +15,13 @@ constexpr std::array<std::string_view, 4> running_names{"once", "date", "member"
 constexpr std::size_t longest_name_part = 100;
 constexpr std::string_view needed_by_workflow = "a workflow needs it";
 
-void refuse_partial_run(const Setting& setting) {
-  setting.refuse("rackcast expands whole experiments, and this asks for part of one");
-}
-
 void check_whole_run(const Configuration& configuration) {
+  constexpr std::string_view cause = "rackcast expands whole experiments, and this asks for part of one";
   const Setting rerun = configuration["RERUN"].is_map() ? configuration["RERUN"]["RERUN"] : configuration["RERUN"];
-  if (rerun.is_true()) refuse_partial_run(rerun);
+  if (rerun.is_true()) rerun.refuse(cause);
   for (const std::string_view key : {"RUN_ONLY_MEMBERS", "TWO_STEP_START"}) {
     const Setting setting = configuration["EXPERIMENT"][key];
-    if (!trim(setting.written()).empty() && setting.written() != "[]") refuse_partial_run(setting);
+    if (!trim(setting.written()).empty() && setting.written() != "[]") setting.refuse(cause);
   }
 }
 

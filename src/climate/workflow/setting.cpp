@@ -7,7 +7,6 @@
 #include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "climate/workflow/placeholders.hpp"
-#include "climate/workflow/words.hpp"
 
 namespace rackcast {
 namespace {
