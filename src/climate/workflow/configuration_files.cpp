@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdlib>
 #include <map>
-#include <ranges>
 #include <set>
 
 #include "base/text.hpp"
@@ -79,8 +78,13 @@ YamlNode with_defaults_written_out(YamlNode sections, Substitution& budget) {
 }
 
 bool starts_with_known_key(std::string_view line) {
-  static const auto known = known_maps() | std::views::transform(known_keys_of) | std::views::join |
-                            std::ranges::to<std::set<std::string_view>>();
+  static const std::set<std::string_view> known = [] {
+    std::set<std::string_view> keys;
+    for (const std::string_view map : known_maps()) {
+      for (const std::string_view key : known_keys_of(map)) keys.insert(key);
+    }
+    return keys;
+  }();
   const std::size_t blank = line.find_first_of(" \t");
   return blank != std::string_view::npos && known.contains(to_upper(line.substr(0, blank)));
 }
