@@ -7,27 +7,15 @@
 
 namespace rackcast {
 
-// Only for memory that has not been touched yet does this make a difference.
-inline void prefer_huge_pages(void* memory, std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
-    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  }
-}
-
-// For a large vector or string. BigArray does this by itself.
+// Reserves room in a large vector or string, and asks for huge pages there, so that filling it takes few page faults.
+// Without this the benchmark tasks-100k takes 9% longer.
 template <class Container>
 void reserve_in_huge_pages(Container& values, std::size_t size) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
   values.reserve(size);
-  prefer_huge_pages(values.data(), values.capacity() * sizeof(typename Container::value_type));
-}
-
-// For a place in a BigArray of which little will be used: the huge page around it would be cleared whole.
-inline void avoid_huge_page(void* memory, std::size_t bytes) {
-  constexpr std::size_t largest_small_page = std::size_t{1} << 16U;
-  if (std::align(largest_small_page, largest_small_page, memory, bytes) != nullptr) {
-    madvise(memory, largest_small_page, MADV_NOHUGEPAGE);
-  }
+  void* memory = values.data();
+  std::size_t bytes = values.capacity() * sizeof(typename Container::value_type);
+  if (std::align(huge_page, huge_page, memory, bytes)) madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 }  // namespace rackcast

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/earliest.hpp"
 #include "base/error.hpp"
 #include "base/vector_code.hpp"
 #include "hosts/sharing.hpp"
@@ -84,13 +83,13 @@ Millis CoupledHosts::slow_down(const Pool& pool, Millis now) {
 Millis CoupledHosts::set_speeds(Millis now) {
   std::ranges::fill(new_speeds_, 1.0);
   Millis slice_end = never;
-  for (const Pool& pool : pools_) slice_end = earliest(slice_end, slow_down(pool, now));
+  for (const Pool& pool : pools_) slice_end = std::min(slice_end, slow_down(pool, now));
   for_each_changed(speeds_, new_speeds_, [&](std::size_t place) {
     Runner& runner = members_[place]->runner;
     runner.set_speed(speeds_[place] = new_speeds_[place], now);
     next_changes_[place] = runner.next_change();
   });
-  return earliest(slice_end, earliest_in(next_changes_));
+  return std::min(slice_end, earliest_in(next_changes_));
 }
 
 Millis CoupledHosts::next_wake(Millis now, Millis next_change) {

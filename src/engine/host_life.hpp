@@ -1,8 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
-#include "base/earliest.hpp"
 #include "base/event_queue.hpp"
 #include "engine/schedule.hpp"
 #include "schedule/fleet.hpp"
@@ -29,7 +29,7 @@ class HostLife {
     while (const auto host = switch_offs_.take_due(now, IsIdle{off_at_})) set_mode(*host, HostMode::off, now);
   }
   [[nodiscard]] Millis next_wake() {
-    return earliest(boots_.next(IsBooting{fleet_}), switch_offs_.next(IsIdle{off_at_}));
+    return std::min(boots_.next(IsBooting{fleet_}), switch_offs_.next(IsIdle{off_at_}));
   }
   [[nodiscard]] std::int32_t hosts_not_on() const { return hosts_not_on_; }
 

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "base/earliest.hpp"
 #include "hosts/checkpoints.hpp"
-#include "model/prefetch.hpp"
 
 namespace rackcast {
 
@@ -42,7 +40,7 @@ class Playback {
 
   [[nodiscard]] Millis next_change() const {
     if (is_checkpointing_) return later_by(checkpoint_at_, plan_.checkpoints->duration);
-    return earliest(origin_ + plan_.profile.fragments[fragment_].end, checkpoint_at_);
+    return std::min(origin_ + plan_.profile.fragments[fragment_].end, checkpoint_at_);
   }
 
   // Moves to the next demand. `now` must be `next_change()`, and the attempt must go on after it.
@@ -56,7 +54,6 @@ class Playback {
     }
     if (origin_ + plan_.profile.fragments[fragment_].end == now) ++fragment_;
     is_checkpointing_ = checkpoint_at_ == now;
-    prefetch_fragments_after(plan_.profile, fragment_);
   }
 
   // The fragments that begin before `until` and before the next checkpoint, for a loop of the caller's own:
@@ -68,7 +65,7 @@ class Playback {
   };
   // The attempt must still run at `until`.
   [[nodiscard]] Stretch stretch(Millis until) const {
-    const Millis last_position = is_checkpointing_ ? Millis{0} : earliest(until, checkpoint_at_) - origin_;
+    const Millis last_position = is_checkpointing_ ? Millis{0} : std::min(until, checkpoint_at_) - origin_;
     return {&plan_.profile.fragments[fragment_], origin_, last_position};
   }
   void skip_to(const Fragment* fragment) {

@@ -4,7 +4,6 @@
 
 #include "base/units.hpp"
 #include "hosts/playback.hpp"
-#include "model/prefetch.hpp"
 
 namespace rackcast {
 
@@ -76,7 +75,6 @@ void Runner::advance(Millis now) {
     } else if (++fragment_; is_finished()) {
       piece_end_ = checkpoint_at_ = never;
     } else {
-      prefetch_fragments_after(profile_, fragment_);
       begin_piece(length_of(fragment_), profile_.demand(fragment_), now);
     }
   }

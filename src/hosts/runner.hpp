@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/earliest.hpp"
 #include "hosts/checkpoints.hpp"
 
 namespace rackcast {
@@ -39,7 +38,7 @@ class Runner {
   [[nodiscard]] bool uses_gpu() const { return profile_.uses_gpu(); }
   [[nodiscard]] bool was_slowed() const { return result_.was_slowed; }
   [[nodiscard]] bool is_finished() const { return fragment_ == profile_.fragments.size(); }
-  [[nodiscard]] Millis next_change() const { return earliest(piece_end_, checkpoint_at_); }
+  [[nodiscard]] Millis next_change() const { return std::min(piece_end_, checkpoint_at_); }
   // The attempt cannot finish before this time, whatever its supply.
   [[nodiscard]] Millis earliest_finish(Millis now) const;
 

@@ -71,12 +71,7 @@ PoolLoad load_of(const DevicePool& pool, std::span<const double> demands_mhz) {
       requested_mhz += std::min(demand, cap_mhz);
     }
   }
-  // A branch, so that what follows from a full pool need not wait for the sum.
-  load.busy_mhz = pool.capacity_mhz();
-  if (requested_mhz < load.busy_mhz) {
-    load.busy_mhz = requested_mhz;
-    asm("");  // Keeps it one.
-  }
+  load.busy_mhz = std::min(pool.capacity_mhz(), requested_mhz);
   load.is_short = requested_mhz > load.efficiency * load.busy_mhz;
   return load;
 }

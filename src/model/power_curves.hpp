@@ -29,12 +29,12 @@ struct FitRange {
   double most = 0;
 };
 
-enum class ParameterBound { above_zero, from_zero };
+enum class ParameterBound { positive, not_negative };
 
 struct CurveParameter {
   std::string_view key;            // Its name in a topology file. No two curves have the same.
   std::optional<double> fallback;  // Without a default, the key is required.
-  ParameterBound bound = ParameterBound::above_zero;
+  ParameterBound bound = ParameterBound::positive;
   FitRange fit;
   std::optional<FitRange> fit_with_dvfs;  // Set if the curve also reads the key `dvfs`; `fit` then tries both ways.
 };
@@ -67,7 +67,7 @@ inline constexpr auto power_curves = std::to_array<CurveDefinition>({
      },
      CurveParameter{.key = "asymUtil",
                     .fallback = 0,
-                    .bound = ParameterBound::from_zero,
+                    .bound = ParameterBound::not_negative,
                     .fit = {1e-4, 100},
                     .fit_with_dvfs = FitRange{1e-9, 100}}},
     {PowerCurve::power_law, "powerLaw",

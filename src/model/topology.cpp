@@ -1,7 +1,5 @@
 #include "model/topology.hpp"
 
-#include <algorithm>
-
 namespace rackcast {
 
 const HostGroup& Topology::group_of(HostId host) const {

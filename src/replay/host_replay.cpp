@@ -1,6 +1,5 @@
 #include "replay/host_replay.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "hosts/power_curve.hpp"
@@ -54,9 +53,9 @@ HostReplay::HostReplay(const Setting& setting, HostId host, const HostGroup& gro
 void HostReplay::play(Millis until, PowerChanges& power_changes) {
   while (true) {
     if (running_.size() == 1 && (gpus_.empty() || !running_[0].playback.uses_gpu())) {
-      play_alone(earliest(until, next_occupancy_change_), power_changes);
+      play_alone(std::min(until, next_occupancy_change_), power_changes);
     }
-    const Millis now = earliest(next_occupancy_change_, next_demand_change_);
+    const Millis now = std::min(next_occupancy_change_, next_demand_change_);
     if (now >= until) return;
     if (now == next_occupancy_change_) change_occupancy(now);
     set_rates(now, power_changes);
@@ -117,20 +116,6 @@ inline void HostReplay::book_cpu_powers(std::span<const double> powers_w, const 
   }
 }
 
-// A host's attempts, their tasks and those tasks' fragments lie far apart in memory, each found through
-// the one before.
-void HostReplay::prefetch_visits() const {
-  const Schedule& schedule = setting_->schedule;
-  if (visits_begun_ + 6 >= visits_.size()) return;
-  const auto coming = visits_.subspan(visits_begun_ + 1);
-  __builtin_prefetch(&schedule.attempt(coming[5]));
-  __builtin_prefetch(&schedule.attempt(coming[5]).outcome);
-  const Task& task = schedule.task(schedule.attempt(coming[3]).task);
-  __builtin_prefetch(&task);
-  __builtin_prefetch(&task.cpu_count);
-  __builtin_prefetch(schedule.task(schedule.attempt(coming[1]).task).profile.fragments.data());
-}
-
 void HostReplay::change_occupancy(Millis now) {
   const Schedule& schedule = setting_->schedule;
   attribution_.settle(now, energy_until(now), tasks_on_host_);
@@ -146,11 +131,10 @@ void HostReplay::change_occupancy(Millis now) {
   for (; visits_begun_ < visits_.size(); ++visits_begun_) {
     const Attempt& attempt = schedule.attempt(visits_[visits_begun_]);
     if (attempt.placed > now) {
-      next_occupancy_change_ = earliest(next_occupancy_change_, attempt.placed);
+      next_occupancy_change_ = std::min(next_occupancy_change_, attempt.placed);
       break;
     }
     if (attempt.ended <= now) continue;
-    prefetch_visits();
     tasks_on_host_.push_back({.visit = setting_->attempts_by_host.first_visit(host_) + visits_begun_,
                               .starts_at = attempt.started,
                               .ends_at = attempt.ended,
@@ -160,7 +144,7 @@ void HostReplay::change_occupancy(Millis now) {
   }
   for (TaskOnHost& on_host : tasks_on_host_) {
     if (on_host.starts_at <= now) start(on_host, now);
-    next_occupancy_change_ = earliest(next_occupancy_change_, on_host.starts_at, on_host.ends_at);
+    next_occupancy_change_ = std::min({next_occupancy_change_, on_host.starts_at, on_host.ends_at});
   }
 }
 
@@ -221,9 +205,9 @@ void HostReplay::set_rates(Millis now, PowerChanges& power_changes) {
     supplies_mhz_.resize(running_.size());
     divide(pool, cpu_demands_mhz_, load, now, supplies_mhz_);
     running_cpu_.set(now, cpu_demands_mhz_, supplies_mhz_);
-    next_demand_change_ = earliest(next_demand_change_, next_slice(pool, load, running_.size(), now));
+    next_demand_change_ = std::min(next_demand_change_, next_slice(pool, load, running_.size(), now));
   }
-  if (!gpus_.empty()) next_demand_change_ = earliest(next_demand_change_, set_gpu_rates(now));
+  if (!gpus_.empty()) next_demand_change_ = std::min(next_demand_change_, set_gpu_rates(now));
 
   const HostPower& power = group_->power;
   double power_w = mode_ == HostMode::off ? power.off_w : power.boot_w;

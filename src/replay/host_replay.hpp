@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "base/earliest.hpp"
 #include "replay/attempts_by_host.hpp"
 #include "replay/attribution.hpp"
 #include "replay/meters.hpp"
@@ -46,7 +46,7 @@ class HostReplay {
     return tasks_on_host_.empty() && next_occupancy_change_ >= time;
   }
 
-  [[nodiscard]] Millis next_change() const { return earliest(next_occupancy_change_, next_demand_change_); }
+  [[nodiscard]] Millis next_change() const { return std::min(next_occupancy_change_, next_demand_change_); }
 
   // Plays all that happens before `until`.
   void advance(Millis until, PowerChanges& power_changes) {
@@ -85,7 +85,6 @@ class HostReplay {
 
   void play(Millis until, PowerChanges& power_changes);
   void play_alone(Millis until, PowerChanges& power_changes);
-  void prefetch_visits() const;
   void change_occupancy(Millis now);
   void change_mode(const HostChange& change);
   void start(TaskOnHost& on_host, Millis now);

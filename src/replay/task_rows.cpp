@@ -76,18 +76,9 @@ bool TaskRowBuilder::add_row(Followed& task, const Sample& sample) {
   return false;
 }
 
-// A usage lies among those of its host, far from that of the task before.
-void TaskRowBuilder::prefetch_usage(std::size_t task) const {
-  if (task >= first_usage_.size() || first_usage_[task] == nullptr) return;
-  __builtin_prefetch(first_usage_[task]);
-  __builtin_prefetch(&first_usage_[task]->task);
-}
-
 bool TaskRowBuilder::fill_batch(const Sample& sample) {
-  constexpr std::size_t tasks_ahead = 8;
   for (; visited_ < followed_.size(); ++visited_) {
     if (rows_.size() == task_rows_per_batch) return false;
-    if (visited_ + tasks_ahead < followed_.size()) prefetch_usage(index_of(followed_[visited_ + tasks_ahead].id));
     if (add_row(followed_[visited_], sample)) followed_[kept_++] = followed_[visited_];
   }
   followed_.resize(kept_);
@@ -96,7 +87,6 @@ bool TaskRowBuilder::fill_batch(const Sample& sample) {
     Followed task{id, schedule_.record(id).first_attempt, schedule_.task(id).submission};
     if (task.waits_since >= sample.sees_before()) break;
     if (rows_.size() == task_rows_per_batch) return false;
-    prefetch_usage(submitted_ + tasks_ahead);
     if (!add_row(task, sample)) continue;
     followed_.push_back(task);
     visited_ = ++kept_;

@@ -32,7 +32,6 @@ class TaskRowBuilder {
   };
 
   void take(std::span<TaskUsage> usages);
-  void prefetch_usage(std::size_t task) const;
   // Goes on with a sample until the batch is full. True if the sample is done.
   bool fill_batch(const Sample& sample);
   void catch_up(Followed& task, Millis before) const;

@@ -1,6 +1,5 @@
 #include "store/results_folder.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"

@@ -1,7 +1,6 @@
 #include "store/study_files.hpp"
 
 #include <algorithm>
-#include <cstdint>
 
 #include "base/text.hpp"
 #include "io/files/safe_file.hpp"

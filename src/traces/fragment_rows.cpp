@@ -7,7 +7,6 @@
 #include <numeric>
 #include <utility>
 
-#include "base/huge_pages.hpp"
 #include "base/text.hpp"
 
 namespace rackcast {
@@ -131,9 +130,6 @@ class RangeDecoder {
       gpu_mhz_ = gpu.is_given() ? next_amounts(gpu, rows, Field::gpu, 0.0) : std::span<const double>{};
       if (is_refused_) continue;  // Reading goes on only to list the other bad cells.
       if (!gpu_mhz_.empty() && (gpu_mhz_[0] > 0 || !is_constant(gpu_mhz_))) range_.uses_gpu = true;
-      if (row_ == range_.first_row && joins_equal_ && is_constant(cpu_mhz_)) {
-        avoid_huge_page(arrays_.fragments.data() + row_, (end - row_) * sizeof(Fragment));
-      }
       add_batch(is_plain && !range_.uses_gpu);
     }
   }

@@ -70,7 +70,7 @@ struct JobRecord {
 };
 
 // When an import writes a column of numbers.
-enum class ImportedWhen { never, always, any_task_has_gpus, any_task_has_value };
+enum class ImportedWhen { not_written, always, any_task_has_gpus, any_task_has_value };
 
 struct TaskColumn {
   std::string_view name;
@@ -83,7 +83,7 @@ struct TaskColumn {
   ColumnType type = ColumnType::int64;  // As an import writes it. Only a float64 column keeps fractions.
   // Gives a task the value of its cell, unless the cell is empty. A double holds every value that a rule allows.
   void (*to_task)(Task&, double) = nullptr;
-  ImportedWhen imported = ImportedWhen::never;
+  ImportedWhen imported = ImportedWhen::not_written;
   std::optional<double> (*from_job)(const JobRecord&) = nullptr;
 };
 

@@ -1,7 +1,6 @@
 #include "traces/task_rows.hpp"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -69,24 +68,11 @@ void read_nature(TaskRows& tasks, const CellChecker& checker) {
   for (const std::string& nature : checker.texts("nature")) deferrable.push_back(nature == "deferrable" ? 1 : 0);
 }
 
-// A radix sort: several times as fast as comparing, and stable.
 std::vector<std::uint32_t> rows_by_time(const std::vector<std::int64_t>& times) {
-  constexpr unsigned digit_bits = 11;
   std::vector<std::uint32_t> order(times.size());
   std::ranges::iota(order, 0U);
-  if (std::ranges::is_sorted(times)) return order;
-  const auto [first, last] = std::ranges::minmax(times);
-  std::vector<std::uint32_t> next_order(times.size());
-  for (unsigned shift = 0; (last - first) >> shift != 0; shift += digit_bits) {
-    std::array<std::uint32_t, 1U << digit_bits> begins{};
-    const auto digit = [&](std::int64_t time) {
-      return static_cast<std::size_t>((time - first) >> shift) % begins.size();
-    };
-    for (const std::int64_t time : times) ++begins[digit(time)];
-    std::exclusive_scan(begins.begin(), begins.end(), begins.begin(), 0U);
-    for (const std::uint32_t row : order) next_order[begins[digit(times[row])]++] = row;
-    order.swap(next_order);
-  }
+  if (!std::ranges::is_sorted(times))
+    std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return times[row]; });
   return order;
 }
 

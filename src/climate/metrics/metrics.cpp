@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/reporter.hpp"
 #include "base/text.hpp"
 #include "climate/metrics/doubts.hpp"
 #include "climate/metrics/explanation.hpp"

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-
 namespace rackcast {
 
 std::vector<std::string_view> words_of(std::string_view text, std::string_view separators) {

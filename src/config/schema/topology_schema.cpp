@@ -44,8 +44,7 @@ std::vector<Key> power_model_keys() {
     keys.front().choices.emplace_back(curve.name, curve.curve);
     if (!curve.parameter) continue;
     const CurveParameter& parameter = *curve.parameter;
-    keys.push_back(
-        key_of(parameter.key, number, parameter.bound == ParameterBound::above_zero ? above_zero : Bounds{0}));
+    keys.push_back(key_of(parameter.key, number, parameter.bound == ParameterBound::positive ? above_zero : Bounds{0}));
     if (parameter.fallback) keys.back().fallback = Json::of_real(*parameter.fallback);
     if (curve.curve == PowerCurve::asymptotic) keys.push_back(flag_key("dvfs", true));
   }

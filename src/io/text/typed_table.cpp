@@ -5,7 +5,6 @@
 
 #include "base/number_text.hpp"
 #include "base/text.hpp"
-#include "base/time.hpp"
 #include "io/text/csv_records.hpp"
 #include "io/text/table_header.hpp"
 #include "io/text/text_file.hpp"

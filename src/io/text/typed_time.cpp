@@ -4,7 +4,6 @@
 #include <chrono>
 
 #include "base/text.hpp"
-#include "base/time.hpp"
 
 namespace rackcast {
 namespace {

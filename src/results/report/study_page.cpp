@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
-#include <vector>
 
 #include "base/text.hpp"
-#include "results/report/page.hpp"
 #include "results/report/shown_runs.hpp"
 
 namespace rackcast {

@@ -4,7 +4,6 @@
 #include <array>
 #include <vector>
 
-#include "base/earliest.hpp"
 #include "base/event_queue.hpp"
 #include "schedule/filter/placement.hpp"
 #include "schedule/filter/signals.hpp"
@@ -76,7 +75,7 @@ class FilterScheduler final : public Policy {
 
   Millis next_wake() override {
     if (!signals_) return pass_due_;
-    return earliest(pass_due_, signals_->next_row(), latest_starts_.next(IsDeferred{*this}));
+    return std::min({pass_due_, signals_->next_row(), latest_starts_.next(IsDeferred{*this})});
   }
 
  private:

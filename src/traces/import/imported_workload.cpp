@@ -101,7 +101,7 @@ std::string ImportAccount::in_brief() const {
 void ImportedWorkload::add_task(const JobRecord& job, const Place& place) {
   for (std::size_t index = 0; index < task_columns.size(); ++index) {
     const TaskColumn& column = task_columns[index];
-    if (column.imported == ImportedWhen::never) continue;
+    if (column.imported == ImportedWhen::not_written) continue;
     const std::optional<double> given = column.from_job(job);
     const double value = given ? rounded_for(column, *given) : std::nan("");
     if (given && !(value >= column.rule->least && value <= column.rule->most)) {

@@ -6,7 +6,6 @@
 
 #include "base/number_text.hpp"
 #include "base/text.hpp"
-#include "base/time.hpp"
 #include "io/text/csv_records.hpp"
 #include "io/text/text_file.hpp"
 #include "io/text/typed_time.hpp"
