@@ -107,6 +107,7 @@ Metrics compute_metrics(History history, const MetricsOptions& options, Warnings
                   .post_section = to_upper(options.post_section),
                   .end_section = counted.workflow_has_transfer ? "TRANSFER" : "CLEAN",
                   .drops_outliers = options.drops_outliers,
+                  .extent = extent_of_record(history, counted.jobs),
                   .jobs = std::move(counted.jobs),
                   .left_out = std::move(counted.left_out),
                   .names = std::move(history.names),

@@ -13,6 +13,7 @@
 #include "climate/metrics/formulas.hpp"
 #include "climate/metrics/options.hpp"
 #include "climate/metrics/platform.hpp"
+#include "climate/metrics/record_extent.hpp"
 
 namespace rackcast {
 
@@ -42,6 +43,7 @@ struct Metrics {
   std::string post_section;
   std::string end_section;  // TRANSFER or CLEAN.
   bool drops_outliers = false;
+  RecordExtent extent;
 
   std::vector<CountedJob> jobs;      // Of every section, by name.
   std::vector<LeftOutJob> left_out;  // By name.

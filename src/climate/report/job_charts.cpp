@@ -85,6 +85,8 @@ void put_wall_time(JsonWriter& json, const Metrics& metrics) {
     add(job.start_s, job.finish_s, job.is_sim ? 0 : 2);
     add(job.start_s - job.queue_s, job.start_s, job.is_sim ? 1 : 3);
   }
+  // Attempts that failed at either end are in no bar of their own, but the time that they took is part of the whole.
+  add(metrics.extent.first_s, metrics.extent.last_s, 4);
   std::ranges::sort(changes, {}, &Change::time_s);
   std::array<std::int64_t, wall_time_uses.size()> jobs{};
   jobs.back() = 1;
@@ -99,14 +101,31 @@ void put_wall_time(JsonWriter& json, const Metrics& metrics) {
   json.end_object();
 }
 
+// Whether every job of a section has each quantity recorded. A sum that lacks some jobs would read as the whole.
+struct RecordedParts {
+  bool has_submit_times = true;
+  bool has_cpus = true;
+  bool has_energy = true;
+};
+
 void put_longest_sections(JsonWriter& json, const Metrics& metrics) {
+  std::vector<RecordedParts> recorded(metrics.section_names.size());
+  for (const CountedJob& job : metrics.jobs) {
+    RecordedParts& parts = recorded[job.section];
+    parts.has_submit_times &= job.has_submit_time;
+    parts.has_cpus &= job.cpus > 0;
+    parts.has_energy &= job.energy_j > 0;
+  }
+  const auto known_if = [](bool is_known, double sum) { return is_known ? Figure(sum) : std::nullopt; };
   std::vector<SectionSums> sections = metrics.sections;
   std::ranges::stable_sort(sections, std::greater{}, [](auto& sums) { return sums.queue_s + sums.run_s; });
   json.key("section_count").value(sections.size()).key("sections").begin_list();
   for (const SectionSums& sums : sections | std::views::take(most_listed_sections)) {
     json.begin_object().key("name").value(page_label(sums.name, longest_job_name)).key("jobs").value(sums.jobs);
-    json.key("queue_s").value(sums.queue_s).key("run_s").value(sums.run_s);
-    json.key("core_hours").value(sums.core_hours).key("energy_j").value(sums.energy_j).end_object();
+    const RecordedParts& parts = recorded[metrics.section_names.find(sums.name).value_or(0)];
+    json.key("queue_s").value(known_if(parts.has_submit_times, sums.queue_s)).key("run_s").value(sums.run_s);
+    json.key("core_hours").value(known_if(parts.has_cpus, sums.core_hours));
+    json.key("energy_j").value(known_if(parts.has_energy, sums.energy_j)).end_object();
   }
   json.end_list();
 }
@@ -115,6 +134,7 @@ void put_longest_sections(JsonWriter& json, const Metrics& metrics) {
 
 void put_job_charts(JsonWriter& json, const Metrics& metrics, std::size_t most_jobs, const std::stop_token& stop) {
   json.begin_object().key("sim_section").value(page_label(metrics.sim_section)).key("sypd").value(metrics.figures.sypd);
+  json.key("has_queue_times").value(metrics.circumstances.has_queue_times);
   put_chunk_speeds(json, metrics, most_jobs);
   throw_if_stopped(stop);
   put_timeline(json, metrics, most_jobs);

@@ -61,6 +61,7 @@ void write_history_page(const Metrics& metrics, const std::filesystem::path& sou
   std::vector<std::string> errors;
   if (!metrics.error.empty()) errors.push_back(metrics.error);
   JsonWriter json = begin_page("history", experiment_title_of(source), {errors, errors.size() + warnings.all().size()});
+  json.key("member_count").value(metrics.extent.members).key("drops_outliers").value(metrics.drops_outliers);
   json.key("platform").value(page_label(metrics.platform.name)).key("figures").begin_list();
   for (const ExplainedFigure& figure : explain_figures(metrics)) {
     json.begin_object().key("key").value(figure.key).key("label").value(figure.label).key("value").value(figure.value);
