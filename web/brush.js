@@ -1,6 +1,10 @@
 // Draws in the units of a chart's axes. Sizes are in CSS pixels.
+import { chartFont } from "./labels.js";
 
 export class Brush {
+  /** @type {[x: number, y: number, text: string, side: "right" | "above"][]} */
+  #texts = [];
+
   /**
    * @param {CanvasRenderingContext2D} context
    * @param {Record<string, string>} palette
@@ -21,13 +25,18 @@ export class Brush {
     const [context, left, top, size] = [this.context, this.toX(x), this.toY(y), radius * this.pixel];
     context.fillStyle = context.strokeStyle = this.palette[colour];
     // Thousands of squares draw several times faster than circles, and look the same at this size.
-    if (radius < 2) {
+    if (radius < 2 && shape === "dot") {
       context.fillRect(left - size, top - size, 2 * size, 2 * size);
       return;
     }
     context.lineWidth = 1.5 * this.pixel;
     context.beginPath();
-    if (shape === "diamond") {
+    if (shape === "cross") {
+      for (const up of [size, -size]) {
+        context.moveTo(left - size, top - up);
+        context.lineTo(left + size, top + up);
+      }
+    } else if (shape === "diamond") {
       for (const [across, up] of [
         [1, 0],
         [0, 1],
@@ -38,7 +47,7 @@ export class Brush {
     } else {
       context.arc(left, top, size, 0, 2 * Math.PI);
     }
-    if (shape === "ring") context.stroke();
+    if (shape === "ring" || shape === "cross") context.stroke();
     else context.fill();
   }
 
@@ -74,13 +83,26 @@ export class Brush {
 
   /** Beside a point, or above it. @param {number} x @param {number} y @param {string} text @param {"right" | "above"} side */
   text(x, y, text, side) {
+    this.#texts.push([x, y, text, side]);
+  }
+
+  /**
+   * Shapes are cut off at the edge of the plot, but a number that is cut reads as another. So texts are written last,
+   * whole and within the canvas, for the points that are in view.
+   * @param {Span} across
+   */
+  writeTexts([from, to]) {
     const context = this.context;
     context.font = chartFont(12 * this.pixel);
     context.fillStyle = this.palette.ink;
-    context.textAlign = side === "right" ? "left" : "center";
-    context.textBaseline = side === "right" ? "middle" : "bottom";
-    const gap = 5 * this.pixel;
-    context.fillText(text, this.toX(x) + (side === "right" ? gap : 0), this.toY(y) - (side === "right" ? 0 : gap));
+    context.textAlign = "left";
+    const gap = 7 * this.pixel;
+    for (const [x, y, text, side] of this.#texts.filter(([x]) => x >= from && x <= to)) {
+      const { width } = context.measureText(text);
+      const left = Math.min(this.toX(x) + (side === "right" ? gap : -width / 2), context.canvas.width - width - 1);
+      context.textBaseline = side === "right" ? "middle" : "bottom";
+      context.fillText(text, Math.max(left, 0), this.toY(y) - (side === "right" ? 0 : gap / 2));
+    }
   }
 
   /** A legend's sample, around a point of the canvas. @param {number} x @param {number} y @param {LegendEntry} entry */
@@ -88,6 +110,8 @@ export class Brush {
     const half = 6 * this.pixel;
     if (shape === "line" || shape === "faint") {
       this.box([x - half, x + half], [y + half / 4, y - half / 4], colour, shape === "faint" ? paleOpacity : 1);
+    } else if (shape === "whisker") {
+      this.box([x - half / 6, x + half / 6], [y + half, y - half], colour);
     } else if (shape && shape !== "pale") {
       this.dot(x, y, colour, shape === "dot" ? 4 : 5, shape);
     } else {
@@ -97,8 +121,3 @@ export class Brush {
 }
 
 export const paleOpacity = 0.35;
-
-/** @param {number} size_px @param {number} weight */
-export function chartFont(size_px, weight = 400) {
-  return `${weight} ${Math.round(size_px)}px -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif`;
-}

@@ -1,23 +1,15 @@
-// A chart on the page: its heading, legend and buttons, and what the pointer and the keyboard do in it.
+// A chart on the page: its heading, legend and buttons, its tip, and what the keyboard does in it.
 import { Brush } from "./brush.js";
 import { button, el, fill, note } from "./dom.js";
+import { Gestures } from "./gestures.js";
 import { pagePalette } from "./palette.js";
+import { chartPicture } from "./picture.js";
 import { legendOf, makePlot } from "./plot.js";
 import { saveCsv, saveImage } from "./save.js";
-
-/** The stretch of a horizontal axis that is in view. Charts that share one zoom together. */
-export class Zoom extends EventTarget {
-  /** @type {Span | null} */
-  span = null;
-
-  /** @param {Span | null} span */
-  show(span) {
-    this.span = span;
-    this.dispatchEvent(new Event("change"));
-  }
-}
+import { spanWithin, Zoom } from "./zoom.js";
 
 const chartKeys = "Arrow keys read the values, plus and minus zoom, and Escape shows all.";
+const printedWidth_px = 760;
 
 export class Chart {
   /** @type {uPlot | null} */
@@ -31,65 +23,107 @@ export class Chart {
   #note = note();
   #legend = el("ul", { class: "legend" });
   #pointer = el("div", { class: "pointer" });
+  #selection = el("div", { class: "selection", hidden: "" });
   #tip = el("div", { class: "tip", role: "status" });
+  #printed = el("div", { class: "printed" });
   #reset = button("Show all", () => this.#showAll(), { hidden: "" });
+  #zoomOut = button("−", () => this.#zoomBy(2), { "aria-label": "Zoom out" });
 
-  /** @param {string} name For its files. @param {string} title @param {{zoom?: Zoom, controls?: Child[]}} options */
-  constructor(name, title, { zoom = new Zoom(), controls = [] } = {}) {
+  /** @param {string} name For its files. @param {string} title @param {{zoom?: Zoom, controls?: Child[], subject?: Subject}} options */
+  constructor(name, title, { zoom = new Zoom(name), controls = [], subject } = {}) {
     this.#zoom = zoom;
     this.#area = el("div", { class: "plot", tabindex: 0, role: "application", "aria-label": `${title}. ${chartKeys}` });
-    const actions = el(
-      "div",
-      { class: "actions" },
-      this.#reset,
-      button("CSV", () => this.#drawing && saveCsv(name, this.#drawing.rows()), {
-        title: "Save the data of this chart",
-      }),
-      button("PNG", () => this.#drawing && saveImage(name, this.#drawing, this.#across()), {
-        title: "Save this chart as an image",
-      }),
-    );
     this.element = el(
       "figure",
       { "data-chart": name },
-      el("figcaption", {}, el("h3", {}, title), actions),
+      el("figcaption", {}, el("h3", {}, title), this.#actions(name, title, subject)),
       this.#note,
       controls.length > 0 && el("div", { class: "controls" }, ...controls),
       this.#legend,
       this.#area,
+      this.#printed,
     );
-    this.#area.addEventListener("keydown", (event) => this.#onKey(event));
-    this.#area.addEventListener("dblclick", () => zoom.show(null));
-    this.#area.addEventListener("click", () => this.#mark >= 0 && this.#drawing?.marks.choose?.(this.#mark));
-    this.#area.addEventListener("blur", () => this.#point(-1));
-    this.element.addEventListener("repaint", () => this.#render());
-    zoom.addEventListener("change", () => this.#render());
-    new ResizeObserver(() => {
-      // Drawing changes the height, which must not happen while sizes are being reported.
-      if (this.#area.clientWidth !== this.#width)
-        setTimeout(() => this.#area.clientWidth !== this.#width && this.#render());
-    }).observe(this.#area);
+    this.#listen();
   }
 
   /** @param {Drawing} drawing @param {string} meaning */
-  show(drawing, meaning, keepsZoom = false) {
+  show(drawing, meaning) {
+    const hasOtherAxis = this.#drawing && this.#drawing.x.label !== drawing.x.label;
     this.#drawing = drawing;
     this.#mark = -1;
     this.#note.textContent = meaning;
     this.#area.style.height = `${drawing.height ?? 300}px`;
-    if (this.#zoom.span && !keepsZoom) this.#zoom.show(null);
+    if (hasOtherAxis) this.#zoom.show(null);
     else this.#render();
     return this.element;
   }
 
-  /** @returns {Span} */
-  #across() {
-    return this.#zoom.span ?? this.#whole();
+  /** @param {string} name @param {string} title @param {Subject | undefined} subject */
+  #actions(name, title, subject) {
+    const fileName = () => [name, this.#drawing?.topic].filter(Boolean).join("-");
+    const saveRows = () => {
+      const [min, max] = this.#zoomed() ?? [-Infinity, Infinity];
+      /** @type {IsInView} */
+      const isInView = (from, to = from) => (from < to ? to > min && from < max : from >= min && from <= max);
+      if (this.#drawing) saveCsv(fileName(), this.#drawing.rows(isInView), subject);
+    };
+    const savePicture = () => this.#drawing && saveImage(fileName(), title, this.#drawing, this.#across(), subject);
+    return el(
+      "div",
+      { class: "actions" },
+      this.#reset,
+      this.#zoomOut,
+      button("+", () => this.#zoomBy(0.5), { "aria-label": "Zoom in" }),
+      button("CSV", saveRows, { title: "Save the data that is in view" }),
+      button("PNG", savePicture, { title: "Save this chart as an image" }),
+    );
+  }
+
+  #listen() {
+    this.#area.addEventListener("keydown", (event) => this.#onKey(event));
+    this.#area.addEventListener("blur", () => this.#point(-1));
+    this.element.addEventListener("repaint", () => this.#render());
+    this.element.addEventListener("print", () =>
+      fill(this.#printed, this.#drawing && chartPicture(this.#drawing, this.#across(), printedWidth_px)),
+    );
+    this.#zoom.addEventListener("change", () => this.#render());
+    new Gestures(this.#area, {
+      view: () => this.#across(),
+      isZoomed: () => this.#zoomed() !== null,
+      shareAt: (left) => {
+        const box = (this.#plot?.over ?? this.#area).getBoundingClientRect();
+        return (left - box.left) / box.width;
+      },
+      zoomTo: (span) => {
+        this.#mark = -1;
+        this.#zoomTo(span);
+      },
+      shade: (shares) => {
+        this.#selection.hidden = !shares;
+        if (shares) this.#selection.style.inset = `0 ${100 - 100 * shares[1]}% 0 ${100 * shares[0]}%`;
+      },
+      pointAt: (event) => {
+        const before = this.#mark;
+        this.#point(event ? this.#markAt(event) : -1);
+        return this.#mark === before;
+      },
+      choice: () => {
+        const [mark, choose] = [this.#mark, this.#drawing?.marks.choose];
+        return choose && mark >= 0 ? () => choose(mark) : null;
+      },
+    });
+    const isResized = () => this.#area.clientWidth !== this.#width && this.#area.clientWidth > 0;
+    // Drawing changes the height, which must not happen while sizes are being reported.
+    new ResizeObserver(() => isResized() && setTimeout(() => isResized() && this.#render())).observe(this.#area);
+  }
+
+  #zoomed() {
+    return this.#drawing && this.#zoom.on(this.#drawing.x);
   }
 
   /** @returns {Span} */
-  #whole() {
-    return this.#drawing?.x.span([0, 0]) ?? [0, 1];
+  #across() {
+    return this.#zoomed() ?? this.#drawing?.x.span([0, 0]) ?? [0, 1];
   }
 
   #showAll() {
@@ -104,44 +138,36 @@ export class Chart {
     if (!this.#drawing || this.#width === 0) return;
     const palette = pagePalette();
     fill(this.#legend, ...legendOf(this.#drawing).map((entry) => legendItem(entry, palette)));
-    this.#reset.hidden = this.#zoom.span === null;
-    this.#plot = makePlot(this.#drawing, this.#across(), { width: this.#width, scale: 1, palette }, this.#area, {
-      setSelect: [(plot) => this.#onDrag(plot)],
-      setCursor: [(plot) => this.#onPointer(plot)],
-      ready: [() => this.#point(document.activeElement === this.#area ? this.#mark : -1)],
-    });
-    this.#plot.over.append(this.#pointer, this.#tip);
+    this.#reset.hidden = this.#zoomOut.disabled = this.#zoomed() === null;
+    const plot = makePlot(this.#drawing, this.#across(), { width: this.#width, scale: 1, palette }, this.#area);
+    this.#plot = plot;
+    this.#area.style.height = `${plot.height}px`;
+    this.#tip.hidden = this.#pointer.hidden = true;
+    plot.over.append(this.#selection, this.#pointer, this.#tip);
+    plot.hooks.ready = [() => this.#point(document.activeElement === this.#area ? this.#mark : -1)];
     this.element.dataset.view = this.#across().join(" ");
   }
 
-  /** @param {uPlot} plot */
-  #onDrag(plot) {
-    const { left, width } = plot.select;
-    /** @type {Span} */
-    const span = [plot.posToVal(left, "x"), plot.posToVal(left + width, "x")];
-    this.#mark = -1;
-    if (width > 0) setTimeout(() => this.#zoomTo(span));
+  /** @param {Span | null} span */
+  #zoomTo(span) {
+    this.#zoom.show(span && this.#drawing && spanWithin(span, this.#drawing.x));
   }
 
-  /** Stays within the whole. @param {Span} span */
-  #zoomTo([from, to]) {
-    const [min, max] = this.#whole();
-    const least = Math.max((max - min) / 1e5, Math.abs(max) / 1e12, this.#drawing?.x.isDate ? 1 : 0);
-    const length = Math.max(to - from, least);
-    const start = Math.min(Math.max(from, min), max - length);
-    this.#zoom.show(length >= (max - min) * 0.999 ? null : [start, start + length]);
+  /** Around the mark that is being read, if there is one. @param {number} factor Of the length in view. */
+  #zoomBy(factor) {
+    const [from, to] = this.#across();
+    const centre = this.#mark >= 0 && this.#drawing ? this.#drawing.marks.at(this.#mark)[0] : (from + to) / 2;
+    this.#zoomTo([centre - (factor * (to - from)) / 2, centre + (factor * (to - from)) / 2]);
   }
 
-  /** @param {uPlot} plot */
-  #onPointer(plot) {
-    const { left = -1, top = -1, event } = plot.cursor;
-    const marks = this.#drawing?.marks;
-    if (!marks || !event) return;
-    if (left < 0) this.#point(-1);
-    else
-      this.#point(
-        marks.find?.(plot.posToVal(left, "x"), plot.posToVal(top, "y")) ?? nearestMark(plot, marks, left, top),
-      );
+  /** -1 for none. @param {PointerEvent} event */
+  #markAt({ clientX, clientY }) {
+    const [plot, marks] = [this.#plot, this.#drawing?.marks];
+    if (!plot || !marks || marks.count === 0) return -1;
+    const box = plot.over.getBoundingClientRect();
+    const [left, top] = [clientX - box.left, clientY - box.top];
+    if (left < 0 || left > box.width || top < 0 || top > box.height) return -1;
+    return marks.find?.(plot.posToVal(left, "x"), plot.posToVal(top, "y")) ?? nearestMark(plot, marks, left, top);
   }
 
   /** @param {KeyboardEvent} event */
@@ -152,11 +178,9 @@ export class Chart {
     /** @type {Record<string, number | undefined>} */
     const steps = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -row, ArrowDown: row, Home: -Infinity, End: Infinity };
     const step = steps[event.key];
-    const [from, to] = this.#across();
-    const centre = this.#mark >= 0 ? marks.at(this.#mark)[0] : (from + to) / 2;
     if (step !== undefined) this.#step(marks, step * (event.shiftKey ? 10 : 1));
-    else if (event.key === "+" || event.key === "=") this.#zoomTo([centre - (to - from) / 4, centre + (to - from) / 4]);
-    else if (event.key === "-") this.#zoomTo([centre - (to - from), centre + (to - from)]);
+    else if (event.key === "+" || event.key === "=") this.#zoomBy(0.5);
+    else if (event.key === "-") this.#zoomBy(2);
     else if (event.key === "Escape") this.#zoom.show(null);
     else if (event.key === "Enter" && this.#mark >= 0) marks.choose?.(this.#mark);
     else return;

@@ -1,9 +1,10 @@
 // The charts of one run, from its digest.
 import { namedAxis, spanFromZero, timeAxis } from "./axes.js";
-import { Chart, Zoom } from "./chart.js";
-import { el, note } from "./dom.js";
+import { Chart } from "./chart.js";
+import { el, hint, note } from "./dom.js";
 import { countOf, dateParts, fixed, hasRealDates, indices, moment, quantity } from "./format.js";
 import { heatColour } from "./palette.js";
+import { Zoom } from "./zoom.js";
 
 /** @typedef {{label: string, column: string, unit: string, colour: string, series?: BinnedSeries, isOnRight?: boolean}} Track */
 
@@ -12,8 +13,6 @@ const heatLetters = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmno";
 
 /** The bins of a digest, on the axis that its charts share. */
 class Bins {
-  zoom = new Zoom();
-
   /** @param {Digest} digest */
   constructor({ time_zero_ms, end_ms, bin_ms }) {
     this.isDate = hasRealDates([time_zero_ms / 1000, (time_zero_ms + end_ms) / 1000]);
@@ -36,6 +35,11 @@ class Bins {
   /** @param {number} bin */
   middle(bin) {
     return (this.edges[bin] + this.edges[bin + 1]) / 2;
+  }
+
+  /** @param {IsInView} isInView */
+  within(isInView) {
+    return indices(this.count).filter((bin) => isInView(this.edges[bin], this.edges[bin + 1]));
   }
 
   /** @param {number} bin */
@@ -85,7 +89,7 @@ function trackDrawing(bins, wanted, label, height) {
         ),
       ],
     },
-    rows: () => [
+    rows: (isInView) => [
       [
         bins.column,
         "length_s",
@@ -93,13 +97,15 @@ function trackDrawing(bins, wanted, label, height) {
           peaks || unit !== "%" ? [`mean_${column}`, `peak_${column}`] : [`mean_${column}`],
         ),
       ],
-      ...indices(bins.count).map((bin) => [
-        bins.cell(bin),
-        Math.round(1000 * (bins.edges[bin + 1] - bins.edges[bin])) / 1000,
-        ...tracks.flatMap(({ means, peaks, unit }) =>
-          peaks || unit !== "%" ? [means[bin], (peaks ?? means)[bin]] : [means[bin]],
-        ),
-      ]),
+      ...bins
+        .within(isInView)
+        .map((bin) => [
+          bins.cell(bin),
+          Math.round(1000 * (bins.edges[bin + 1] - bins.edges[bin])) / 1000,
+          ...tracks.flatMap(({ means, peaks, unit }) =>
+            peaks || unit !== "%" ? [means[bin], (peaks ?? means)[bin]] : [means[bin]],
+          ),
+        ]),
     ],
   };
 }
@@ -146,10 +152,10 @@ function heatDrawing({ heat, bands }, bins) {
         ];
       },
     },
-    rows: () => [
+    rows: (isInView) => [
       ["first_host", "last_host", "hosts", bins.column, "cpu_used_percent"],
       ...bands.flatMap((band, row) =>
-        indices(bins.count).map((bin) => [band.first, band.last, band.hosts, bins.cell(bin), percentAt(row, bin)]),
+        bins.within(isInView).map((bin) => [band.first, band.last, band.hosts, bins.cell(bin), percentAt(row, bin)]),
       ),
     ],
   };
@@ -182,26 +188,33 @@ function waitDrawing({ limits_s, tasks: allTasks }) {
       find: (x) => Math.min(Math.max(Math.round(x), 0), tasks.length - 1),
       lines: (index) => [`Wait: ${names[index]}`, `${countOf(tasks[index], "task")}, ${share(index)}`],
     },
-    rows: () => [
+    rows: (isInView) => [
       ["wait_above_s", "wait_up_to_s", "tasks"],
-      ...tasks.map((count, index) => [limits_s[index - 1], limits_s[index], count]),
+      ...tasks
+        .map((count, index) => [limits_s[index - 1], limits_s[index], count])
+        .filter((_, index) => isInView(index)),
     ],
   };
 }
 
-/** @param {Digest} digest */
-function chartsOverTime(digest) {
+/** @param {Digest} digest @param {Subject | undefined} subject */
+function chartsOverTime(digest, subject) {
   const bins = new Bins(digest);
-  const zoom = bins.zoom;
+  // The address keeps this zoom, so the next run that is opened shows the same stretch of time.
+  const zoom = new Zoom("time");
   /** @param {string} name @param {string} title @param {string} axis @param {string} meaning @param {Track[]} tracks */
   const chart = (name, title, axis, meaning, ...tracks) =>
     tracks[0].series &&
-    new Chart(name, title, { zoom }).show(trackDrawing(bins, tracks, axis, name === "power" ? 270 : 200), meaning);
+    new Chart(name, title, { zoom, subject }).show(
+      trackDrawing(bins, tracks, axis, name === "power" ? 270 : 200),
+      meaning,
+    );
   const carbon = digest.carbon_g_per_kwh;
   const band = Math.max(...digest.bands.map(({ hosts }) => hosts));
   return [
     note(
-      `Each step is the mean of ${quantity(bins.width_s, "s")}, and a pale line is its peak. Drag across a chart to zoom them all; double-click to go back.`,
+      `Each step is the mean of ${quantity(bins.width_s, "s")}, and a pale line is its peak.`,
+      hint("Drag across a chart, or pinch it, to zoom them all."),
     ),
     chart(
       "power",
@@ -247,20 +260,22 @@ function chartsOverTime(digest) {
       colour: "green",
       series: digest.utilization_percent,
     }),
-    new Chart("hosts", "Hosts over time", { zoom }).show(
+    new Chart("hosts", "Hosts over time", { zoom, subject }).show(
       heatDrawing(digest, bins),
       `How busy the CPUs are. Each row is ${band > 1 ? `the mean of up to ${countOf(band, "neighbouring host")}` : "one host"}.`,
     ),
   ];
 }
 
-/** @param {Digest} digest @returns {Child[]} */
-export function courseCharts(digest) {
+/** @param {Digest} digest @param {Subject} [subject] @returns {Child[]} */
+export function courseCharts(digest, subject) {
   const hasWaits = digest.waits.tasks.some((count) => count > 0);
   const meaning =
     "How long tasks waited from being ready to their first start. Each bar begins where the one before it ends.";
   return [
-    ...(digest.end_ms > 0 ? chartsOverTime(digest) : [note("This run takes no time, so it has no course to draw.")]),
-    hasWaits && new Chart("waits", "The spread of waits").show(waitDrawing(digest.waits), meaning),
+    ...(digest.end_ms > 0
+      ? chartsOverTime(digest, subject)
+      : [note("This run takes no time, so it has no course to draw.")]),
+    hasWaits && new Chart("waits", "The spread of waits", { subject }).show(waitDrawing(digest.waits), meaning),
   ];
 }

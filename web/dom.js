@@ -1,4 +1,5 @@
 // Builds the document. Text always goes in as text, never as markup.
+import { recalled, remember } from "./address.js";
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -35,6 +36,25 @@ export function chooser(label, choices, chosen, onChoice) {
   return el("label", {}, el("span", {}, label), select);
 }
 
+/**
+ * A choice among items, which the address keeps under `key`.
+ * @template {{label: string}} Item
+ * @param {string} key @param {string} label @param {Item[]} items @param {() => void} onChoice @param {Item} first
+ */
+export function keptChoice(key, label, items, onChoice, first = items[0]) {
+  const item = items.find((known) => known.label === recalled(key)) ?? first;
+  const labels = items.map((known) => known.label);
+  const choice = {
+    item,
+    element: chooser(label, labels, items.indexOf(item), (index) => {
+      choice.item = items[index];
+      remember(key, choice.item === first ? null : choice.item.label);
+      onChoice();
+    }),
+  };
+  return choice;
+}
+
 /** @param {string} id @param {string} heading @param {Child[]} children */
 export function section(id, heading, ...children) {
   return el("section", { id }, el("h2", {}, heading), ...children);
@@ -43,6 +63,11 @@ export function section(id, heading, ...children) {
 /** @param {Child[]} children */
 export function note(...children) {
   return el("p", { class: "note" }, ...children);
+}
+
+/** Says how to use the page, which is of no use on paper. @param {string} text */
+export function hint(text) {
+  return el("span", { class: "hint" }, ` ${text}`);
 }
 
 /** A headline figure. @param {string} key @param {string} label @param {Child} value @param {Child[]} lines */
@@ -55,28 +80,4 @@ export function card(key, label, value, ...lines) {
     el("div", { class: "value" }, value),
     ...details,
   );
-}
-
-/** @param {string} label @param {HTMLTableElement} table */
-export function scrollable(label, table) {
-  return el("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": label }, table);
-}
-
-/**
- * @param {string} label
- * @param {string[]} headings
- * @param {string} alignment "l" or "r" for each column; the last stands for the rest.
- * @param {{key?: string, cells: Child[]}[]} rows
- */
-export function plainTable(label, headings, alignment, rows) {
-  const side = (/** @type {number} */ column) => ((alignment[column] ?? alignment.at(-1)) === "r" ? "number" : null);
-  const head = el("tr", {}, ...headings.map((text, column) => el("th", { scope: "col", class: side(column) }, text)));
-  const body = rows.map(({ key, cells }) =>
-    el(
-      "tr",
-      { "data-figure": key },
-      ...cells.map((cell, at) => (at ? el("td", { class: side(at) }, cell) : el("th", { scope: "row" }, cell))),
-    ),
-  );
-  return scrollable(label, el("table", { class: "plain" }, el("thead", {}, head), el("tbody", {}, ...body)));
 }

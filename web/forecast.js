@@ -1,9 +1,10 @@
 // The page of a forecast.
 import { rowAxis, spanFromZero } from "./axes.js";
 import { Chart } from "./chart.js";
-import { card, chooser, el, fill, note, plainTable, section } from "./dom.js";
-import { clipped, countOf, fixed, quantity, quantityElement, readable, unitFor } from "./format.js";
+import { card, el, fill, keptChoice, note, section } from "./dom.js";
+import { countOf, extent, fixed, quantity, quantityElement, readable, sentence, unitFor } from "./format.js";
 import { jobCharts } from "./jobs.js";
+import { plainTable } from "./table.js";
 
 /** The headline figures come first. @type {Record<string, [meaning: string, unit: string]>} */
 const forecastMeanings = {
@@ -19,6 +20,8 @@ const forecastMeanings = {
   Total_footprint: ["The carbon of that energy.", "g CO2"],
 };
 
+const mostNamedVariants = 24;
+
 /** @typedef {ReturnType<typeof forecastFigures>[number]} RangedFigure */
 
 /** @param {ForecastPage} page */
@@ -27,15 +30,17 @@ function forecastFigures(page) {
   return page.figures
     .map((figure, index) => {
       const [meaning, unit] = forecastMeanings[figure.key] ?? ["", figure.unit];
-      return { ...figure, meaning, unit, ranges: page.variants.map(({ ranges }) => ranges[index]) };
+      const ranges = page.variants.map((variant) => variant.ranges[index]);
+      // A chart or a row of the table has one multiple of the unit for all variants: that which suits this value.
+      const [, scale] = extent(ranges.map((range) => range?.[1] ?? null)) ?? [0, 0];
+      return { ...figure, meaning, unit, ranges, scale };
     })
     .sort((one, other) => order.indexOf(one.key) - order.indexOf(other.key));
 }
 
 /** @param {ForecastPage} page @param {number} index */
-function variantName({ variants }, index) {
+function variantSettings({ variants }, index) {
   const { set } = variants[index];
-  if (variants.length === 1) return "Forecast";
   const varied = set.filter(([, value], at) => variants.some((other) => other.set[at][1] !== value));
   const lastPart = (/** @type {string} */ key) => key.split(".").at(-1);
   // JOBS.SIM.WALLCLOCK and JOBS.POST.WALLCLOCK need their section.
@@ -43,79 +48,120 @@ function variantName({ variants }, index) {
     set.some(([other]) => other !== key && lastPart(other) === lastPart(key))
       ? key.split(".").slice(-2).join(".")
       : lastPart(key);
-  return varied.map(([key, value]) => `${label(key)} ${value}`).join(", ") || `Variant ${index}`;
+  return varied.map(([key, value]) => `${label(key)} ${value}`).join(", ");
 }
 
-/** @param {Variant["ranges"][number]} range @param {string} unit */
-function rangeText(range, unit) {
+/** Only the lucky runs of a variant that often fails count, so every chart says how many those are. @param {Variant} variant */
+function completionMark({ completed, runs }) {
+  return completed < runs ? ` (${fixed(completed, 0)} of ${fixed(runs, 0)} completed)` : "";
+}
+
+/** @param {ForecastPage} page @param {number} index */
+function variantName(page, index, hasSettings = true) {
+  const settings = hasSettings && variantSettings(page, index);
+  const name = page.variants.length === 1 ? "Forecast" : `Variant ${index}${settings ? `: ${settings}` : ""}`;
+  return `${name}${completionMark(page.variants[index])}`;
+}
+
+/** @param {Variant} variant @param {RangedFigure} figure */
+function whyUnknown({ completed }, { needs }) {
+  return completed === 0 ? "No run completed." : `Needs ${needs}.`;
+}
+
+/** @param {Variant["ranges"][number]} range @param {string} unit @param {number} [scale] */
+function rangeText(range, unit, scale) {
   if (!range) return "";
-  const { size, name } = unitFor(unit, range[1]);
+  const { size } = unitFor(unit, scale ?? range[1]);
   const [low, , high] = range.map((value) => readable(value / size));
-  return low === high ? "" : `${low} to ${high} ${name}`;
+  return low === high ? "" : `${low} to ${quantity(range[2], unit, scale ?? range[1])}`;
+}
+
+/** @param {ForecastPage} page @param {RangedFigure} figure @returns {Drawing} */
+function rangeDrawing(page, figure) {
+  const { key, label, unit, ranges, scale } = figure;
+  const { variants } = page;
+  const { size, name } = unitFor(unit, scale);
+  const drawn = ranges.map((range) => range?.map((value) => value / size));
+  const medians = ranges.map((range) => quantity(range?.[1] ?? null, unit, scale));
+  const colours = variants.map(({ completed, runs }) => (completed < runs ? "red" : "blue"));
+  /** @type {LegendEntry[]} */
+  const legend = [
+    { label: "Median", colour: "blue", shape: "dot" },
+    { label: "5th to 95th percentile of the runs", colour: "blue", shape: "pale" },
+  ];
+  if (colours.includes("red")) legend.push({ label: "Not all runs completed", colour: "red", shape: "diamond" });
+  return {
+    topic: key,
+    x: {
+      label: `${label} (${name})`,
+      span: () =>
+        spanFromZero(
+          drawn.map((range) => range?.[2] ?? null),
+          1.03,
+        ),
+    },
+    y: rowAxis(variants.map((_, index) => variantName(page, index, variants.length <= mostNamedVariants))),
+    height: 70 + variants.length * (variants.length > 12 ? 18 : 42),
+    legend,
+    endTexts: medians,
+    paint(brush) {
+      drawn.forEach((range, row) => {
+        const isPartial = colours[row] === "red";
+        if (range) brush.box([range[0], range[2]], [-row - 0.25, -row + 0.25], colours[row], 0.3);
+        if (range) brush.dot(range[1], -row, colours[row], isPartial ? 6 : 4.5, isPartial ? "diamond" : "dot");
+        brush.text(range?.[2] ?? 0, -row, medians[row], "right");
+      });
+    },
+    marks: {
+      count: variants.length,
+      at: (row) => [drawn[row]?.[1] ?? 0, -row],
+      lines: (row) => [
+        variantName(page, row),
+        `Median: ${medians[row]}`,
+        ranges[row] ? rangeText(ranges[row], unit, scale) : whyUnknown(variants[row], figure),
+      ],
+    },
+    rows: (isInView) => [
+      [
+        "variant",
+        ...variants[0].set.map(([path]) => path),
+        "runs",
+        "completed",
+        `${key}_p05`,
+        `${key}_median`,
+        `${key}_p95`,
+      ],
+      ...variants
+        .map(({ set, runs, completed }, row) => [
+          row,
+          ...set.map(([, value]) => value),
+          runs,
+          completed,
+          ...(ranges[row] ?? [null, null, null]),
+        ])
+        .filter((_, row) => isInView(drawn[row]?.[0] ?? 0, drawn[row]?.[2])),
+    ],
+  };
 }
 
 /** @param {ForecastPage} page @param {RangedFigure[]} figures Each is known for some variant. */
 function rangeChart(page, figures) {
-  const names = page.variants.map((_, index) => variantName(page, index));
-  const chart = new Chart("range", "The range of the forecast", {
-    controls: [
-      chooser(
-        "Figure",
-        figures.map(({ label }) => label),
-        0,
-        (index) => draw(figures[index]),
-      ),
-    ],
+  const draw = () => chart.show(rangeDrawing(page, figure.item), figure.item.meaning);
+  const figure = keptChoice("range", "Figure", figures, draw);
+  const chart = new Chart("range", "The range of the forecast", { controls: [figure.element] });
+  return draw();
+}
+
+/** @param {ForecastPage} page @param {RangedFigure} figure */
+function figureRow({ variants }, figure) {
+  const { key, label, unit, meaning, ranges, scale } = figure;
+  const isKnown = ranges.some(Boolean);
+  const cells = ranges.map((range, index) => {
+    const remark = range || !isKnown ? rangeText(range, unit, scale) : whyUnknown(variants[index], figure);
+    return el("div", {}, quantityElement(range?.[1] ?? null, unit, scale), el("div", { class: "note" }, remark));
   });
-  /** @param {RangedFigure} figure */
-  function draw({ key, label, unit, meaning, ranges }) {
-    chart.show(
-      {
-        x: {
-          label,
-          unit,
-          span: () =>
-            spanFromZero(
-              ranges.map((range) => range?.[2] ?? null),
-              1.2,
-            ),
-        },
-        y: rowAxis(names),
-        height: 70 + names.length * (names.length > 12 ? 18 : 42),
-        legend: [
-          { label: "Median", colour: "blue", shape: "dot" },
-          { label: "5th to 95th percentile of the runs", colour: "blue", shape: "pale" },
-        ],
-        paint(brush) {
-          ranges.forEach((range, row) => {
-            if (range) brush.box([range[0], range[2]], [-row - 0.25, -row + 0.25], "blue", 0.3);
-            if (range) brush.dot(range[1], -row, "blue", 4.5);
-            brush.text(range?.[2] ?? 0, -row, ` ${quantity(range?.[1] ?? null, unit)}`, "right");
-          });
-        },
-        marks: {
-          count: names.length,
-          at: (row) => [ranges[row]?.[1] ?? 0, -row],
-          lines: (row) => [
-            names[row],
-            `Median: ${quantity(ranges[row]?.[1] ?? null, unit)}`,
-            rangeText(ranges[row], unit),
-          ],
-        },
-        rows: () => [
-          ["variant", ...page.variants[0].set.map(([name]) => name), `${key}_p05`, `${key}_median`, `${key}_p95`],
-          ...page.variants.map(({ set }, row) => [
-            row,
-            ...set.map(([, value]) => value),
-            ...(ranges[row] ?? [null, null, null]),
-          ]),
-        ],
-      },
-      meaning,
-    );
-  }
-  draw(figures[0]);
-  return chart.element;
+  const telling = variants.find(({ completed }) => completed > 0) ?? variants[0];
+  return { key, cells: [label, isKnown ? meaning : whyUnknown(telling, figure), ...cells] };
 }
 
 /** @param {ForecastPage} page @param {RangedFigure[]} figures */
@@ -125,21 +171,7 @@ function variantTable(page, figures) {
     ...variants[0].set.map(([key], at) => ({
       cells: [el("code", {}, key), "", ...variants.map(({ set }) => set[at][1])],
     })),
-    ...figures.map(({ key, label, unit, meaning, needs, ranges }) => ({
-      key,
-      cells: [
-        label,
-        ranges.some(Boolean) ? meaning : `Needs ${needs}.`,
-        ...ranges.map((range) =>
-          el(
-            "div",
-            {},
-            quantityElement(range?.[1] ?? null, unit),
-            el("div", { class: "note" }, rangeText(range, unit)),
-          ),
-        ),
-      ],
-    })),
+    ...figures.map((figure) => figureRow(page, figure)),
     { cells: ["Jobs", "The jobs of the workflow.", ...variants.map(({ jobs }) => fixed(jobs, 0))] },
     {
       cells: [
@@ -162,13 +194,20 @@ function medianRunSection(page, first) {
   const charted = page.variants.flatMap(({ charts }, index) => (charts ? [{ charts, index }] : []));
   if (charted.length === 0) return null;
   const body = el("div", { class: "stack" });
-  const draw = (/** @type {number} */ choice) => fill(body, ...jobCharts(charted[choice].charts));
-  const chosen = Math.max(
-    charted.findIndex(({ index }) => index === first),
-    0,
+  const items = charted.map((item) => ({ ...item, label: variantName(page, item.index) }));
+  const draw = () => {
+    const { charts, index, label } = variant.item;
+    const needsName = page.variants.length > 1 || completionMark(page.variants[index]);
+    fill(body, ...jobCharts(charts, needsName ? { keys: { variant: index }, text: label } : undefined));
+  };
+  const variant = keptChoice(
+    "variant",
+    "Variant",
+    items,
+    draw,
+    items.find(({ index }) => index === first),
   );
-  draw(chosen);
-  const names = charted.map(({ index }) => clipped(`${index}: ${variantName(page, index)}`, 120));
+  draw();
   const part =
     charted.length < page.variants.length
       ? ` The page has it for ${charted.length} of ${countOf(page.variants.length, "variant")}.`
@@ -177,21 +216,48 @@ function medianRunSection(page, first) {
     "jobs",
     "A typical run",
     note(`The simulated run of median duration.${part}`),
-    page.variants.length > 1 && el("div", { class: "controls" }, chooser("Variant", names, chosen, draw)),
+    page.variants.length > 1 && el("div", { class: "controls" }, variant.element),
     body,
   );
 }
 
-/** @param {ForecastPage} page @param {RangedFigure} duration @param {number} fastest */
-function forecastSentence(page, duration, fastest) {
+/**
+ * A variant that often fails looks fast, so only those that complete most often compete. Several are tied if the page
+ * shows the same wall time for them.
+ * @param {ForecastPage} page @param {RangedFigure} duration
+ */
+function fastestVariants({ variants }, { ranges, scale }) {
+  const shares = variants.map(({ completed, runs }) => completed / runs);
+  const most = Math.max(...shares);
+  const days = ranges.map((range, index) => (range && shares[index] === most ? range[1] : null));
+  const least = quantity(extent(days)?.[0] ?? null, "days", scale);
+  return days.flatMap((value, index) => (quantity(value, "days", scale) === least ? [index] : []));
+}
+
+/** @param {ForecastPage} page @param {RangedFigure} duration @param {number[]} tied */
+function forecastSentence(page, duration, tied) {
+  const [fastest] = tied;
   const range = duration.ranges[fastest];
   if (!range) return "No simulated run completed, so there is no forecast.";
   const { runs, completed } = page.variants[fastest];
   const someFailMore = page.variants.some((other) => other.completed / other.runs < completed / runs);
-  const best = someFailMore ? "Of the variants that complete most often, the fastest" : "The fastest variant";
-  const who = page.variants.length > 1 ? `${best} (${variantName(page, fastest)})` : "The experiment";
-  const spread = rangeText(range, "days");
+  const among = someFailMore ? "Of the variants that complete most often, " : "";
   const caveat = completed < runs ? ` But only ${fixed(completed, 0)} of ${countOf(runs, "run")} completed.` : "";
+  if (tied.length > 1) {
+    const numbers = new Intl.ListFormat("en-GB").format(tied.map(String));
+    const which =
+      tied.length === page.variants.length
+        ? "all variants"
+        : tied.length > 6
+          ? countOf(tied.length, "variant")
+          : `variants ${numbers}`;
+    const others = tied.length < page.variants.length && !someFailMore ? "; the others take longer" : "";
+    return `${sentence(`${among}${which} are tied, at about ${quantity(range[1], "days")}${others}`)}${caveat}`;
+  }
+  const settings = variantSettings(page, fastest);
+  const best = `${among}${among ? "the" : "The"} fastest is variant ${fastest}${settings && ` (${settings})`}. It`;
+  const who = page.variants.length > 1 ? best : "The experiment";
+  const spread = rangeText(range, "days");
   return `${who} takes about ${quantity(range[1], "days")}.${spread && ` Nine in ten of its completed runs took ${spread}.`}${caveat}`;
 }
 
@@ -199,23 +265,18 @@ function forecastSentence(page, duration, fastest) {
 export function forecastContent(page) {
   const figures = forecastFigures(page);
   const known = figures.filter(({ ranges }) => ranges.some(Boolean));
-  // A variant that often fails looks fast, since only its lucky runs count.
-  const shares = page.variants.map(({ completed, runs }) => completed / runs);
-  const days = figures[0].ranges.map((range, at) =>
-    range && shares[at] === Math.max(...shares) ? range[1] : Infinity,
-  );
-  const fastest = days.indexOf(Math.min(...days));
-  const cards = known
-    .slice(0, 5)
-    .map(({ key, label, unit, meaning, ranges }) =>
-      card(
-        key,
-        label,
-        quantityElement(ranges[fastest]?.[1] ?? null, unit),
-        el("strong", {}, rangeText(ranges[fastest], unit)),
-        meaning,
-      ),
+  const tied = fastestVariants(page, figures[0]);
+  const [fastest] = tied;
+  const cards = known.slice(0, 5).map((figure) => {
+    const range = figure.ranges[fastest];
+    return card(
+      figure.key,
+      figure.label,
+      quantityElement(range?.[1] ?? null, figure.unit),
+      el("strong", {}, rangeText(range, figure.unit)),
+      range ? figure.meaning : whyUnknown(page.variants[fastest], figure),
     );
+  });
   const { runs, jobs } = page.variants[fastest];
   const each = page.variants.length > 1 && page.variants.every((other) => other.runs === runs) ? " each" : "";
   const caveat = page.variants.every((variant) => variant.runs === 1)
@@ -228,7 +289,10 @@ export function forecastContent(page) {
       `${countOf(runs, "simulated run")}${each}`,
     ],
     answer: [
-      el("p", { class: "lead" }, forecastSentence(page, figures[0], fastest)),
+      el("p", { class: "lead" }, forecastSentence(page, figures[0], tied)),
+      tied.length > 1 &&
+        cards.length > 0 &&
+        note(`These figures are of ${variantName(page, fastest).replace("V", "v")}.`),
       el("div", { class: "cards" }, ...cards),
       el("p", { class: "notice" }, caveat),
     ],

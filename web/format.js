@@ -64,17 +64,17 @@ export function readable(value) {
   return fixed(value, Number.isInteger(value) ? 0 : decimalsFor(value));
 }
 
-/** @param {number | null} value @param {string} unit */
-export function quantity(value, unit) {
+/** @param {number | null} value @param {string} unit @param {number} [scale] The value whose multiple of the unit to use. */
+export function quantity(value, unit, scale) {
   if (value === null) return "unknown";
-  const { size, name } = unitFor(unit, value);
-  return `${readable(value / size)}${name === "%" || !name ? "" : "\u00a0"}${name}`;
+  const { size, name } = unitFor(unit, scale ?? value);
+  return `${readable(value / size)}${name === "%" || !name ? "" : "\u00a0"}${name.replaceAll(" ", "\u00a0")}`;
 }
 
-/** With its unit apart, and every digit in its title. @param {number | null} value @param {string} unit */
-export function quantityElement(value, unit) {
+/** With its unit apart, and every digit in its title. @param {number | null} value @param {string} unit @param {number} [scale] */
+export function quantityElement(value, unit, scale) {
   if (value === null) return el("span", { class: "unknown" }, "unknown");
-  const { size, name } = unitFor(unit, value);
+  const { size, name } = unitFor(unit, scale ?? value);
   const title = `${value} ${unit === "share" ? "" : unit}`.trim();
   return el(
     "data",
@@ -84,14 +84,11 @@ export function quantityElement(value, unit) {
   );
 }
 
-/** "+4.2%", or nothing where there is no ratio. @param {number | null} value @param {number | null} baseline */
-export function changeText(value, baseline) {
-  if (value === null || baseline === null || value === baseline) return "";
-  if (baseline === 0) return "from 0";
-  const percent = Math.abs((100 * (value - baseline)) / baseline);
-  if (percent < 0.05) return "≈0%";
-  const amount = fixed(percent, percent < 99.95 ? 1 : 0);
-  return `${value > baseline ? "+" : "−"}${amount}%`;
+/** "+4.2%". @param {number} percent */
+export function changeText(percent) {
+  const size = Math.abs(percent);
+  if (size < 0.005) return percent === 0 ? "0%" : "≈0%";
+  return `${percent > 0 ? "+" : "−"}${fixed(size, size < 0.995 ? 2 : size < 99.95 ? 1 : 0)}%`;
 }
 
 /** @param {number} count @param {string} noun */
@@ -99,10 +96,12 @@ export function countOf(count, noun) {
   return `${fixed(count, 0)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** @param {string} text @param {number} most */
+/** Long names mostly differ at their ends, so it is the middle that goes. @param {string} text @param {number} most */
 export function clipped(text, most) {
+  if (text.length <= most) return text;
   const letters = [...text];
-  return letters.length <= most ? text : `${letters.slice(0, most - 1).join("")}…`;
+  const kept = (most - 1) >> 1;
+  return letters.length <= most ? text : `${letters.slice(0, kept).join("")}…${letters.slice(-kept).join("")}`;
 }
 
 /** A sentence of a phrase. @param {string} text */
@@ -138,7 +137,7 @@ export function moment(time_s, isDate) {
   return `${day} ${year}, ${time_s % 60 === 0 ? minute : second} UTC`;
 }
 
-/** @param {Iterable<number | null>} values @returns {Span | null} */
+/** Of the values that are neither null nor NaN. @param {Iterable<number | null>} values @returns {Span | null} */
 export function extent(values) {
   let [min, max] = [Infinity, -Infinity];
   for (const value of values) {

@@ -1,15 +1,25 @@
 // The page of a job history.
-import { card, el, plainTable, section } from "./dom.js";
+import { card, el, section } from "./dom.js";
 import { countOf, quantity, quantityElement, readable, sentence } from "./format.js";
 import { jobCharts, wallTime } from "./jobs.js";
+import { plainTable } from "./table.js";
 
-/** @param {HistoryPage} page */
-function historySentence({ figures, charts }) {
-  const years = figures.find(({ key }) => key === "SY")?.value;
+/**
+ * The years, the run time and the speed are all of the SIM jobs that count, so the speed is the quotient of the other
+ * two. The members of an ensemble run side by side, so their run times can add up to more than the wall time.
+ * @param {HistoryPage} page
+ */
+function historySentence({ figures, charts, member_count, drops_outliers }) {
+  const figure = (/** @type {string} */ name) => figures.find(({ key }) => key === name)?.value ?? null;
+  const years = figure("SY");
   if (charts.sypd === null || !years) return `No ${charts.sim_section} job counts, so there are no metrics.`;
-  const total_s = wallTime(charts);
-  const share = (/** @type {string} */ use) => quantity(charts.wall_time_s[use] / total_s, "share");
-  return `The experiment simulated ${readable(years)} ${years === 1 ? "year" : "years"} in ${quantity(total_s, "s")}. Its ${charts.sim_section} jobs ran for ${share("sim_running")} of that time, at ${readable(charts.sypd)} simulated years a day, and waiting for one to start took ${share("sim_queueing")}.`;
+  const isEnsemble = member_count > 1;
+  const who = isEnsemble ? `The ensemble of ${countOf(member_count, "member")}` : "The experiment";
+  const hasDropped = drops_outliers && charts.speeds.some(([, , , isOutlier]) => isOutlier);
+  const jobs = `${hasDropped ? "Without the outliers, its" : "Its"} ${charts.sim_section} jobs`;
+  const work = `${readable(years)} ${years === 1 ? "year" : "years"} in ${quantity(figure("total_sim_run_time"), "s")} of running`;
+  const speed = `${readable(charts.sypd)} simulated years a day${isEnsemble ? " for each member" : ""}`;
+  return `${who} took ${quantity(wallTime(charts), "s")}. ${jobs} ${isEnsemble ? "together " : ""}simulated ${work}, which is ${speed}.`;
 }
 
 /** @param {HistoryPage} page @returns {import("./main.js").Content} */

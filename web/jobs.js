@@ -1,7 +1,7 @@
 // The charts of a climate experiment's jobs, real or forecast.
 import { rowAxis, spanAround, spanFromZero, timeAxis } from "./axes.js";
 import { Chart } from "./chart.js";
-import { el, note, plainTable } from "./dom.js";
+import { el, note } from "./dom.js";
 import {
   countOf,
   dateParts,
@@ -12,24 +12,31 @@ import {
   quantity,
   quantityElement,
   readable,
+  unitFor,
 } from "./format.js";
+import { plainTable } from "./table.js";
 
 const mostLanes = 24;
 const mostRowsOfLane = 12;
 
-/** @param {JobCharts} charts */
-function speedChart({ speeds, speed_count, sypd, sim_section }) {
+/** @param {Subject | undefined} subject */
+function caveatOf(subject) {
+  return subject ? ` ${subject.text}.` : "";
+}
+
+/** @param {JobCharts} charts @param {Subject | undefined} subject */
+function speedChart({ speeds, speed_count, sypd, sim_section }, subject) {
   const chunks = spanAround(speeds.flatMap(([, chunk]) => [chunk - 0.5, chunk + 0.5]));
   const radius = speeds.length > 1000 ? 1.5 : speeds.length > 150 ? 2.5 : 4;
   /** @type {LegendEntry[]} */
   const legend = [{ label: `${sim_section} job`, colour: "blue", shape: "dot" }];
   if (speeds.some(([, , , isOutlier]) => isOutlier)) legend.push({ label: "Outlier", colour: "red", shape: "diamond" });
-  if (sypd !== null) legend.push({ label: `Whole experiment: ${readable(sypd)}`, colour: "grey", shape: "line" });
+  if (sypd !== null) legend.push({ label: `Overall: ${readable(sypd)}`, colour: "grey", shape: "line" });
   const part =
     speeds.length < speed_count
       ? ` Shown are ${fixed(speeds.length, 0)} of ${countOf(speed_count, "job")}: the fastest and slowest of each stretch.`
       : "";
-  return new Chart("sypd", "SYPD by chunk").show(
+  return new Chart("sypd", "SYPD by chunk", { subject }).show(
     {
       x: { label: "Chunk", isWhole: true, span: () => chunks },
       y: {
@@ -61,9 +68,9 @@ function speedChart({ speeds, speed_count, sypd, sim_section }) {
           `SYPD: ${readable(speeds[index][2])}${speeds[index][3] ? ", an outlier" : ""}`,
         ],
       },
-      rows: () => [["job", "chunk", "SYPD", "outlier"], ...speeds],
+      rows: (isInView) => [["job", "chunk", "SYPD", "outlier"], ...speeds.filter(([, chunk]) => isInView(chunk))],
     },
-    `The speed of each chunk while it ran. An outlier ran far longer or shorter than the rest.${part}`,
+    `The speed of each chunk while it ran. An outlier ran far longer or shorter than the rest.${part}${caveatOf(subject)}`,
   );
 }
 
@@ -98,27 +105,25 @@ function layOutJobs(jobs, origin_s) {
   return { lanes, bars: placed };
 }
 
-/** @param {JobCharts} charts */
-function timelineChart({ jobs, job_count }) {
+/** @param {JobCharts} charts @param {Subject | undefined} subject */
+function timelineChart({ jobs, job_count, has_queue_times }, subject) {
   const [first_s, last_s] = extent(
     jobs.flatMap(([, , start_s, queue_s, run_s]) => [start_s - queue_s, start_s + run_s]),
   ) ?? [0, 0];
   const isDate = hasRealDates([first_s, last_s]);
   const origin_s = isDate ? 0 : first_s;
   const { lanes, bars } = layOutJobs(jobs, origin_s);
+  const hasQueueing = has_queue_times || bars.some(({ queue_s }) => queue_s > 0);
   const part =
     jobs.length < job_count
       ? ` Shown is a random sample, ${fixed(jobs.length, 0)} of ${countOf(job_count, "job")}.`
       : "";
-  return new Chart("timeline", "Timeline of jobs").show(
+  return new Chart("timeline", "Timeline of jobs", { subject }).show(
     {
       x: timeAxis([first_s - origin_s, Math.max(last_s, first_s + 1) - origin_s], isDate),
       y: rowAxis(lanes),
       height: 80 + lanes.length * (lanes.length > 8 ? 24 : 38),
-      legend: [
-        { label: "Queueing", colour: "orange" },
-        { label: "Running", colour: "blue" },
-      ],
+      legend: [...(hasQueueing ? [{ label: "Queueing", colour: "orange" }] : []), { label: "Running", colour: "blue" }],
       paint(brush) {
         for (const { start, queue_s, y, height } of bars)
           brush.box([start - queue_s, start], [y - 0.45 * height, y + 0.45 * height], "orange");
@@ -142,22 +147,26 @@ function timelineChart({ jobs, job_count }) {
           return [
             name,
             `Started ${moment(start, isDate)}`,
-            `Queued ${quantity(queue_s, "s")}, ran ${quantity(run_s, "s")}`,
+            hasQueueing
+              ? `Queued ${quantity(queue_s, "s")}, ran ${quantity(run_s, "s")}`
+              : `Ran ${quantity(run_s, "s")}`,
           ];
         },
       },
-      rows: () => [
+      rows: (isInView) => [
         ["job", "section", isDate ? "start_utc" : "start_s", "queue_s", "run_s"],
-        ...bars.map(({ name, section, start, queue_s, run_s }) => [
-          name,
-          section,
-          isDate ? dateParts(start).iso : start,
-          queue_s,
-          run_s,
-        ]),
+        ...bars
+          .filter(({ start, queue_s, run_s }) => isInView(start - queue_s, start + run_s))
+          .map(({ name, section, start, queue_s, run_s }) => [
+            name,
+            section,
+            isDate ? dateParts(start).iso : start,
+            hasQueueing ? queue_s : null,
+            run_s,
+          ]),
       ],
     },
-    `The completed attempt of each job, by section. Drag to zoom; double-click to go back.${part}`,
+    `The completed attempt of each job, by section.${part}${caveatOf(subject)}`,
   );
 }
 
@@ -166,8 +175,8 @@ export function wallTime({ wall_time_s }) {
   return Object.values(wall_time_s).reduce((sum, seconds) => sum + seconds, 0);
 }
 
-/** @param {JobCharts} charts */
-function wallTimeChart(charts) {
+/** @param {JobCharts} charts @param {Subject | undefined} subject */
+function wallTimeChart(charts, subject) {
   const total_s = wallTime(charts);
   const uses = [
     ["sim_running", `${charts.sim_section} running`, "blue"],
@@ -175,52 +184,74 @@ function wallTimeChart(charts) {
     ["other_running", "Others running", "sky"],
     ["other_queueing", "Others queueing", "pink"],
     ["nothing", "Pauses, failures", "grey"],
-  ].map(([key, label, colour]) => ({ key, label, colour, seconds: charts.wall_time_s[key] }));
-  const share = (/** @type {number} */ seconds) => `${fixed((100 * seconds) / total_s, 1)}%`;
-  return new Chart("wall-time", "Where the wall time went").show(
+  ].map(([key, label, colour]) => {
+    const seconds = charts.wall_time_s[key];
+    const isUnknown = !charts.has_queue_times && key.endsWith("queueing") && seconds === 0;
+    return {
+      key,
+      label,
+      colour,
+      seconds,
+      isUnknown,
+      share: isUnknown ? "unknown" : `${fixed((100 * seconds) / total_s, 1)}%`,
+    };
+  });
+  const { size, name } = unitFor("s", total_s);
+  const queueing = charts.has_queue_times
+    ? ""
+    : " Without submit times, queueing is unknown and counts among the pauses.";
+  return new Chart("wall-time", "Where the wall time went", { subject }).show(
     {
       x: {
-        label: "Wall time",
-        unit: "s",
+        label: `Wall time (${name})`,
         span: () =>
           spanFromZero(
-            uses.map(({ seconds }) => seconds),
-            1.3,
+            uses.map(({ seconds }) => seconds / size),
+            1.02,
           ),
       },
       y: rowAxis(uses.map(({ label }) => label)),
       height: 300,
+      endTexts: uses.map(({ share }) => share),
       paint(brush) {
-        uses.forEach(({ colour, seconds }, row) => {
-          brush.box([0, seconds], [-row - 0.3, -row + 0.3], colour);
-          brush.text(seconds, -row, share(seconds), "right");
+        uses.forEach(({ colour, seconds, share }, row) => {
+          brush.box([0, seconds / size], [-row - 0.3, -row + 0.3], colour);
+          brush.text(seconds / size, -row, share, "right");
         });
       },
       marks: {
         count: uses.length,
-        at: (row) => [uses[row].seconds, -row],
+        at: (row) => [uses[row].seconds / size, -row],
         find: (_, y) => Math.min(Math.max(Math.round(-y), 0), uses.length - 1),
-        lines: (row) => [uses[row].label, `${quantity(uses[row].seconds, "s")}, ${share(uses[row].seconds)}`],
+        lines(row) {
+          const { label, seconds, share, isUnknown } = uses[row];
+          return [label, isUnknown ? share : `${quantity(seconds, "s", total_s)}, ${share}`];
+        },
       },
-      rows: () => [["use", "wall_time_s"], ...uses.map(({ key, seconds }) => [key, seconds])],
+      rows: (isInView) => [
+        ["use", "wall_time_s"],
+        ...uses
+          .filter(({ seconds }) => isInView(0, seconds / size))
+          .map(({ key, seconds, isUnknown }) => [key, isUnknown ? null : seconds]),
+      ],
     },
-    `${quantity(total_s, "s")} from the first submission to the last finish. Each moment counts once, in the first bar that applies.`,
+    `${quantity(total_s, "s")} from the first known time of any attempt to the last. Each moment counts once, in the first bar that applies.${queueing}${caveatOf(subject)}`,
   );
 }
 
 /** @param {JobCharts} charts */
 function sectionTable({ sections, section_count }) {
-  const known = (/** @type {number} */ sum, /** @type {string} */ unit) => quantityElement(sum > 0 ? sum : null, unit);
-  const rows = sections.map(({ name, jobs, queue_s, run_s, core_hours, energy_j }) => ({
-    cells: [
-      name,
-      fixed(jobs, 0),
-      quantityElement(queue_s, "s"),
-      quantityElement(run_s, "s"),
-      known(core_hours, "core h"),
-      known(energy_j, "J"),
-    ],
+  const columns = /** @type {const} */ ([
+    ["queue_s", "s", "submit time"],
+    ["run_s", "s", ""],
+    ["core_hours", "core h", "recorded CPUs"],
+    ["energy_j", "J", "recorded energy"],
+  ]);
+  const rows = sections.map((sums) => ({
+    cells: [sums.name, fixed(sums.jobs, 0), ...columns.map(([key, unit]) => quantityElement(sums[key], unit))],
   }));
+  const lacking = columns.filter(([key]) => sections.some((sums) => sums[key] === null)).map(([, , what]) => what);
+  const unknown = lacking.length > 0 ? ` A sum is unknown where a job has no ${lacking.join(" or no ")}.` : "";
   const part =
     sections.length < section_count
       ? ` These are the ${sections.length} longest of ${countOf(section_count, "section")}.`
@@ -229,20 +260,20 @@ function sectionTable({ sections, section_count }) {
     "div",
     { class: "panel" },
     el("h3", {}, "Sections"),
-    note(`Sums over the jobs of each section. Jobs overlap, so they can exceed the wall time.${part}`),
+    note(`Sums over the jobs of each section. Jobs overlap, so they can exceed the wall time.${unknown}${part}`),
     plainTable("Sections", ["Section", "Jobs", "Queueing", "Running", "Allocated", "Energy"], "lr", rows),
   );
 }
 
-/** @param {JobCharts} charts @returns {Child[]} */
-export function jobCharts(charts) {
+/** @param {JobCharts} charts @param {Subject} [subject] @returns {Child[]} */
+export function jobCharts(charts, subject) {
   if (charts.job_count === 0)
     return [el("p", { class: "notice" }, "No job has completed, so there is nothing to draw.")];
   const pair = el(
     "div",
     { class: "pair" },
-    charts.speeds.length > 0 && speedChart(charts),
-    wallTime(charts) > 0 && wallTimeChart(charts),
+    charts.speeds.length > 0 && speedChart(charts, subject),
+    wallTime(charts) > 0 && wallTimeChart(charts, subject),
   );
-  return [pair, timelineChart(charts), sectionTable(charts)];
+  return [pair, timelineChart(charts, subject), sectionTable(charts)];
 }

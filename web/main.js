@@ -4,6 +4,7 @@ import { forecastContent } from "./forecast.js";
 import { countOf } from "./format.js";
 import { historyContent } from "./history.js";
 import { isDark } from "./palette.js";
+import { prepareForPrinting } from "./print.js";
 import { studyContent } from "./study.js";
 
 /** @typedef {{kind: string, facts: string[], answer: Child[], sections: Child[]}} Content */
@@ -49,7 +50,17 @@ function showPage(page) {
     el("p", { class: "note" }, content.facts.join(" · ")),
   );
   document.body.append(
-    el("header", {}, heading, themeButton()),
+    el(
+      "header",
+      {},
+      heading,
+      el(
+        "div",
+        { class: "actions" },
+        button("Print", () => print(), { id: "print" }),
+        themeButton(),
+      ),
+    ),
     el(
       "main",
       {},
@@ -64,9 +75,15 @@ function showPage(page) {
     el(
       "footer",
       { class: "note" },
-      `Made by rackcast ${page.version}, with charts by uPlot. In a chart that has the focus, the arrow keys read values, + and − zoom, and Escape shows all.`,
+      `Made by rackcast ${page.version}, with charts by uPlot.`,
+      el(
+        "span",
+        { class: "hint" },
+        " In a chart that has the focus, the arrow keys read values, + and − zoom, and Escape shows all.",
+      ),
     ),
   );
 }
 
+prepareForPrinting();
 showPage(JSON.parse(document.getElementById("data")?.textContent ?? ""));

@@ -1,7 +1,13 @@
-// The runs side by side, to sort and filter.
-import { button, chooser, el, fill, note, scrollable, section } from "./dom.js";
-import { changeText, clipped, countOf, decimalsFor, extent, fixed, unitFor } from "./format.js";
+// The scenarios side by side, to sort and filter.
+import { recalled, remember } from "./address.js";
+import { button, el, fill, hint, keptChoice, note, section } from "./dom.js";
+import { clipped, countOf, decimalsFor, extent, fixed, unitFor } from "./format.js";
+import { baselineControls, filterControls } from "./run_controls.js";
+import { changeElement, intervalText, unplaceableLabel } from "./run_words.js";
 import { saveCsv } from "./save.js";
+import { fitTable, tableFrame } from "./table.js";
+
+/** @typedef {import("./runs.js").Runs} Runs */
 
 /**
  * @typedef {object} TableColumn
@@ -10,72 +16,109 @@ import { saveCsv } from "./save.js";
  * @property {string} [unit]
  * @property {string} title
  * @property {"number" | "number changes"} [style]
- * @property {(row: number) => number | string | null} rank
- * @property {(row: number) => Child[]} cell
+ * @property {() => (scenario: number) => number} ranking NaN is unknown.
+ * @property {(scenario: number) => Child[]} cell
  */
 
-const rowsPerPage = 24;
-const mostFilterChoices = 300;
-const mainFigureKeys = [
-  "carbon_total_kg",
-  "total_cost",
-  "grid_energy_kwh",
-  "peak_power_kw",
-  "wait_p95_s",
-  "makespan_s",
-  "cpu_utilization_mean",
-];
+// On a phone each row takes several lines.
+const rowsPerPage = matchMedia("(max-width: 560px)").matches ? 8 : 24;
 
-/** @param {import("./runs.js").Runs} runs @param {Figure} figure @param {number} row */
-export function changeElement(runs, { key, less_is_better }, row) {
-  const text = changeText(runs.value(key, row), runs.baselineValue(key, row));
-  const verdict = !less_is_better || text === "≈0%" ? "" : text.startsWith("−") ? "better" : "worse";
-  return el("span", { class: `change ${verdict}` }, text);
+/** @param {Runs} runs */
+function mainFigures(runs) {
+  /** @param {string} key @param {number} limit */
+  const ifAbove = (key, limit) =>
+    runs.figuresOf(key).filter((figure) =>
+      runs
+        .measure(figure)
+        .byRow()
+        .some((value) => value > limit),
+    );
+  return [
+    ...ifAbove("tasks_terminated", 0),
+    ...ifAbove("work_lost_share", runs.page.negligible_work_lost_share),
+    ...runs.burdens,
+    ...ifAbove("demand_cost", 0),
+    ...runs.figuresOf("peak_power_kw", "wait_p95_s", "tasks_delayed_share", "makespan_s"),
+  ].filter(({ key }) => runs.isComplete(key));
 }
 
-/** @param {import("./runs.js").Runs} runs @param {Figure} figure @returns {TableColumn} */
+/** @param {Runs} runs @param {Figure} figure @returns {TableColumn} */
 function figureColumn(runs, figure) {
-  const values = runs.page.runs.figures[figure.key];
-  const [min, max] = extent(values) ?? [0, 0];
+  const [measure, change] = runs.measuresOf([figure]);
+  const { means, margins } = measure.pooled();
+  const [min, max] = extent(means) ?? [0, 0];
   const { size, name } = unitFor(figure.unit, Math.max(-min, max));
-  const decimals = values.every((value) => Number.isInteger((value ?? 0) / size))
+  const decimals = means.every((value) => Number.isInteger((value || 0) / size))
     ? 0
     : decimalsFor(Math.max(-min, max) / size, 4);
-  const hasChanges = values.length > 1;
+  // A small value among large ones keeps two digits, and never reads as 0.
+  const text = (/** @type {number} */ value, digits = 2) =>
+    fixed(
+      value / size,
+      decimals > 0 || !Number.isInteger(value / size) ? Math.max(decimals, decimalsFor(value / size, digits)) : 0,
+    );
+  const hasChanges = min < max;
+  const missing = runs.isComplete(figure.key) ? "Unknown" : "Unknown, or not on this page";
   return {
     key: figure.key,
     label: figure.label,
     unit: name,
     title: `${figure.key}: ${figure.meaning}`,
     style: hasChanges ? "number changes" : "number",
-    rank: (row) => runs.value(figure.key, row),
-    cell(row) {
-      const value = runs.value(figure.key, row);
-      if (value === null) return [el("span", { class: "unknown" }, "–"), hasChanges && el("span", { class: "change" })];
-      // A small value among large ones keeps two digits, and never reads as 0.
-      const text = fixed(
-        value / size,
-        decimals > 0 || !Number.isInteger(value / size) ? Math.max(decimals, decimalsFor(value / size, 2)) : 0,
-      );
+    ranking: () => (scenario) => means[scenario],
+    cell(scenario) {
+      const value = measure.cell(measure.mean(scenario)) ?? null;
+      const changed = changeElement(figure, change.mean(scenario));
+      changed.title = intervalText(change, scenario);
       return [
-        el("data", { value, title: `${figure.key}: ${value}` }, text),
-        hasChanges && changeElement(runs, figure, row),
+        value === null
+          ? el("span", { class: "unknown", title: missing }, "–")
+          : el("data", { value, title: `${figure.key}: ${value}` }, text(value)),
+        hasChanges && changed,
+        margins[scenario] > 0 && el("small", { class: "margin" }, `± ${text(margins[scenario], 1)}`),
       ];
     },
   };
 }
 
-/** @param {import("./runs.js").Setting} setting @returns {TableColumn} */
+/** @param {import("./settings.js").Setting} setting @returns {TableColumn} */
 function settingColumn(setting) {
   return {
     key: setting.name,
     label: setting.label,
     unit: setting.unit,
     title: setting.name,
-    style: setting.isNumber ? "number" : undefined,
-    rank: (row) =>
-      setting.value(row) === null ? null : setting.isNumber ? Number(setting.value(row)) : setting.text(row),
-    cell: (row) => [el("span", { title: setting.value(row) }, clipped(setting.text(row), 36))],
+    style: setting.isQuantity ? "number" : undefined,
+    ranking() {
+      const ranks = setting.ranks();
+      return (scenario) => ranks[setting.code(scenario)];
+    },
+    cell: (scenario) => [el("span", { title: setting.value(scenario) }, clipped(setting.text(scenario), 48))],
+  };
+}
+
+/** @param {Runs} runs @returns {TableColumn} */
+function scenarioColumn(runs) {
+  const tag = (/** @type {string} */ text, style = "") => el("span", { class: `tag ${style}` }, text);
+  return {
+    key: "scenario",
+    label: "Scenario",
+    title: "scenario",
+    ranking: () => (scenario) => scenario,
+    cell(scenario) {
+      const charted = runs.rowsOf(scenario).find((row) => runs.chartData(row));
+      const open = () => runs.choose(charted ?? scenario * runs.seeds);
+      return [
+        button(String(runs.number(scenario)), open, {
+          class: "link",
+          "aria-label": `Show ${runs.name(scenario)} in detail`,
+        }),
+        charted !== undefined &&
+          el("span", { class: "charted", role: "img", title: "Has charts over time", "aria-label": "has charts" }),
+        runs.baselineOf(scenario) === scenario && tag("baseline"),
+        runs.hasUnplaceableTasks(scenario) && tag(unplaceableLabel.toLowerCase(), "worse"),
+      ];
+    },
   };
 }
 
@@ -83,91 +126,61 @@ export class RunTable {
   #runs;
   /** @type {TableColumn[]} */
   #columns = [];
+  /** @type {Figure[]} */
+  #figures = [];
   /** @type {number[]} */
-  #rows = [];
-  #sortKey = "scenario";
-  #direction = 1;
+  #scenarios = [];
   #first = 0;
   #head = el("tr");
   #body = el("tbody");
+  #frame = tableFrame("The runs", el("table", {}, el("thead", {}, this.#head), this.#body));
   #status = el("span", { role: "status" });
   #previous = button("Previous", () => this.#turnTo(this.#first - rowsPerPage));
   #next = button("Next", () => this.#turnTo(this.#first + rowsPerPage));
 
-  /** @param {import("./runs.js").Runs} runs */
+  /** @param {Runs} runs */
   constructor(runs) {
     this.#runs = runs;
-    const { baseline, is_one_baseline, seed_count } = runs.page;
-    const against = is_one_baseline ? baseline : `the run that differs only in having ${baseline}`;
+    const sets = [
+      { label: "Main figures", figures: mainFigures(runs) },
+      { label: "All figures", figures: runs.figures },
+    ];
+    const columns = keptChoice("columns", "Columns", sets, () => this.#showColumns(columns.item.figures));
+    const save = button("CSV", () => saveCsv("runs", runs.csv(this.#scenarios, runs.measuresOf(this.#figures))), {
+      title: "Save these columns of all rows that match",
+    });
     this.element = section(
       "runs",
       "The runs side by side",
       note(
-        `Percentages are the change against ${against}${seed_count > 1 ? ", with the same seed" : ""}. Choose a heading to sort, and a scenario to see it in detail. A filter also applies to the charts below.`,
+        runs.seeds > 1 && `Each row is the mean of ${runs.seeds} seeds, ± its 95% interval. `,
+        el("span", { class: "charted" }),
+        " marks a scenario that has charts over time.",
+        hint("Choose a heading to sort, and a scenario to see it in detail. The filter applies to everything below."),
       ),
       el(
         "div",
         { class: "panel" },
-        this.#controls(),
-        scrollable("The runs", el("table", {}, el("thead", {}, this.#head), this.#body)),
-        el(
-          "div",
-          { class: "pager" },
-          this.#status,
-          this.#previous,
-          this.#next,
-          button("CSV", () => saveCsv("runs", runs.csv(this.#rows, runs.figures)), {
-            title: "Save every figure of the runs that match",
-          }),
-        ),
+        baselineControls(runs),
+        filterControls(runs, columns.element),
+        this.#frame,
+        el("div", { class: "pager" }, this.#status, this.#previous, this.#next, save),
       ),
     );
-    this.#showColumns(false);
+    this.#showColumns(columns.item.figures);
     runs.addEventListener("filter", () => this.#sort());
     runs.addEventListener("choice", () => this.#turnTo(this.#first));
   }
 
-  #controls() {
+  /** @param {Figure[]} figures */
+  #showColumns(figures) {
     const runs = this.#runs;
-    const codes = new Map();
-    const search = el("input", { type: "search", placeholder: "A word, or wait_p95_s<600", spellcheck: "false" });
-    search.addEventListener("input", () => runs.filter(search.value, codes));
-    const choosers = runs.varied
-      .filter((setting) => setting.values.length <= mostFilterChoices)
-      .map((setting) => {
-        const order = setting.texts.map((_, code) => code);
-        if (setting.isNumber) order.sort((one, other) => Number(setting.values[one]) - Number(setting.values[other]));
-        return chooser(setting.label, ["All", ...order.map((code) => clipped(setting.texts[code], 60))], 0, (index) => {
-          if (index === 0) codes.delete(setting);
-          else codes.set(setting, order[index - 1]);
-          runs.filter(search.value, codes);
-        });
-      });
-    return el(
-      "div",
-      { class: "controls" },
-      el("label", {}, el("span", {}, "Filter"), search),
-      ...choosers,
-      chooser("Columns", ["Main figures", "All figures"], 0, (index) => this.#showColumns(index === 1)),
-    );
-  }
-
-  /** @param {boolean} showsAll */
-  #showColumns(showsAll) {
-    const runs = this.#runs;
-    const losesTasks = runs.page.runs.figures.tasks_terminated?.some((tasks) => tasks);
-    const losesWork = runs.page.runs.figures.work_lost_share?.some(
-      (share) => (share ?? 0) > runs.page.negligible_work_lost_share,
-    );
-    const lossKeys = [...(losesTasks ? ["tasks_terminated"] : []), ...(losesWork ? ["work_lost_share"] : [])];
-    const figures = showsAll ? runs.figures : runs.figuresOf(...lossKeys, ...mainFigureKeys);
+    this.#figures = figures;
     this.#columns = [
-      { ...settingColumn(runs.scenario), label: "Scenario", style: undefined, cell: (row) => this.#scenarioCell(row) },
-      ...(runs.page.seed_count > 1 ? [{ ...settingColumn(runs.seed), label: "Seed" }] : []),
+      scenarioColumn(runs),
       ...runs.varied.map(settingColumn),
       ...figures.map((figure) => figureColumn(runs, figure)),
     ];
-    if (!this.#columns.some(({ key }) => key === this.#sortKey)) [this.#sortKey, this.#direction] = ["scenario", 1];
     fill(
       this.#head,
       ...this.#columns.map(({ key, label, unit, title, style }) => {
@@ -179,60 +192,49 @@ export class RunTable {
     this.#sort();
   }
 
-  /** @param {number} row */
-  #scenarioCell(row) {
-    const runs = this.#runs;
-    const link = button(runs.scenario.text(row), () => runs.choose(row), {
-      class: "link",
-      "aria-label": `Show ${runs.name(row)} in detail`,
-    });
-    return [link, runs.isBaseline(row) && el("span", { class: "tag" }, "baseline")];
-  }
-
-  /** @param {string} key */
+  /** The address has the column's key, after a "-" if the highest comes first. @param {string} key */
   #sortBy(key) {
-    this.#direction = key === this.#sortKey ? -this.#direction : 1;
-    this.#sortKey = key;
+    remember("sort", (recalled("sort") ?? "scenario") === key ? `-${key}` : key);
     this.#sort();
   }
 
   /** Unknown values come last, either way. */
   #sort() {
-    const { rank } = this.#columns.find(({ key }) => key === this.#sortKey) ?? this.#columns[0];
-    const collator = new Intl.Collator("en", { numeric: true });
-    const ranks = this.#runs.all.map(rank);
-    this.#rows = [...this.#runs.matching].sort((one, other) => {
-      const [left, right] = [ranks[one], ranks[other]];
-      if (left === null || right === null) return Number(left === null) - Number(right === null);
-      return (
-        this.#direction * (typeof left === "number" ? left - Number(right) : collator.compare(left, String(right)))
-      );
-    });
-    this.#columns.forEach(({ key }, index) => {
-      this.#head.children[index].ariaSort =
-        key !== this.#sortKey ? null : this.#direction > 0 ? "ascending" : "descending";
-    });
+    const order = recalled("sort") ?? "";
+    const column = this.#columns.find(({ key }) => key === order.replace(/^-/, "")) ?? this.#columns[0];
+    const direction = order === `-${column.key}` ? -1 : 1;
+    const rank = column.ranking();
+    this.#scenarios = [...this.#runs.matching].sort(
+      (one, other) =>
+        direction * (rank(one) - rank(other)) || Number(Number.isNaN(rank(one))) - Number(Number.isNaN(rank(other))),
+    );
+    for (const [index, known] of this.#columns.entries()) {
+      this.#head.children[index].ariaSort = known !== column ? null : direction > 0 ? "ascending" : "descending";
+    }
     this.#turnTo(0);
   }
 
   /** @param {number} first */
   #turnTo(first) {
-    const rows = this.#rows.slice(first, first + rowsPerPage);
+    const runs = this.#runs;
+    const scenarios = this.#scenarios.slice(first, first + rowsPerPage);
     this.#first = first;
+    /** @param {number} scenario */
+    const cells = (scenario) =>
+      this.#columns.map(({ key, label, unit, style, cell }, index) => {
+        const attributes = { class: style, "data-column": key, "data-label": unit ? `${label} (${unit})` : label };
+        return el(index ? "td" : "th", { ...attributes, scope: index ? null : "row" }, ...cell(scenario));
+      });
+    const chosen = runs.scenarioAt(runs.chosenRow);
     fill(
       this.#body,
-      ...rows.map((row) =>
-        el(
-          "tr",
-          { class: row === this.#runs.chosen ? "chosen" : null },
-          ...this.#columns.map(({ key, style, cell }) => el("td", { class: style, "data-column": key }, ...cell(row))),
-        ),
-      ),
+      ...scenarios.map((scenario) => el("tr", { class: scenario === chosen ? "chosen" : null }, ...cells(scenario))),
     );
-    const count = this.#rows.length;
-    const part = count > rowsPerPage ? `${fixed(first + 1, 0)} to ${fixed(first + rows.length, 0)} of ` : "";
-    const rest = count < this.#runs.all.length ? ` matching, out of ${fixed(this.#runs.all.length, 0)}` : "";
-    this.#status.textContent = `${part}${countOf(count, "run")}${rest}`;
+    if (this.#frame.isConnected) fitTable(this.#frame);
+    const count = this.#scenarios.length;
+    const part = count > rowsPerPage ? `${fixed(first + 1, 0)} to ${fixed(first + scenarios.length, 0)} of ` : "";
+    const rest = count < runs.all.length ? ` matching, out of ${fixed(runs.all.length, 0)}` : "";
+    this.#status.textContent = `${part}${countOf(count, runs.noun)}${rest}`;
     this.#previous.hidden = this.#next.hidden = count <= rowsPerPage;
     this.#previous.disabled = first === 0;
     this.#next.disabled = first + rowsPerPage >= count;

@@ -22,25 +22,45 @@ interface StudyPage extends PageBase {
   kind: "study";
   run_count: number;
   seed_count: number;
-  baseline: string;
-  is_one_baseline: boolean;
   figures: Figure[];
   negligible_work_lost_share: number;
-  // A list of codes or figures has one entry for each run on the page, or one for all.
-  runs: {
-    count: number;
-    settings: {
-      name: string;
-      label: string;
-      unit: string;
-      is_number: boolean;
-      values: (string | null)[];
-      codes: number[];
-    }[];
-    figures: Record<string, (number | null)[]>;
-    baselines: number[];
-  };
-  digests: Record<number, Digest | undefined>;
+  burdens: string[]; // The keys of the figures by which runs are judged: the net ones, if the summary has them.
+  headlines: Record<string, number>; // For the figure of each headline card, the scenario with its lowest mean.
+  baseline: string;
+  is_one_baseline: boolean;
+  runs: RunData;
+  digests: Record<number, Digest | undefined>; // By the row in the summary.
+}
+
+// A value for each row, of which row r has values[floor(r / stride) % values.length]. The columns of a sweep repeat so.
+interface Cycle<Value> {
+  stride: number;
+  values: Value[];
+}
+
+interface SettingData {
+  name: string;
+  label: string;
+  unit: string;
+  values: (string | null)[];
+  texts?: string[]; // For people, where they differ from the values.
+  codes: Cycle<number>; // By scenario.
+  // If it stands for one of the lists whose product the study is: scenario n has entry floor(n / stride) % size.
+  list?: { stride: number; size: number };
+}
+
+// The rows of a page are whole scenarios, with a run for each seed.
+interface RunData {
+  scenarios?: number[]; // Their numbers, if the page has no room for all.
+  seeds: Cycle<string>;
+  settings: SettingData[];
+  // The number of the baseline's scenario, or by scenario how far it is from there to its own baseline.
+  baseline: number | Cycle<number | null>;
+  has_unplaceable_tasks: Cycle<boolean>; // By scenario.
+  // A figure that some run has is in one of these three. Only a large study uses the last two.
+  figures: Record<string, Cycle<number | null>>;
+  brief: Record<string, string>; // As base64 of 32-bit floats, with NaN for null.
+  sampled: { scenarios: number[]; figures: Record<string, Cycle<number | null>> };
 }
 
 interface BinnedSeries {
@@ -67,13 +87,22 @@ interface Digest {
 interface JobCharts {
   sim_section: string;
   sypd: number | null;
+  has_queue_times: boolean;
   speed_count: number;
   speeds: [name: string, chunk: number, sypd: number, isOutlier: boolean][];
   job_count: number;
   jobs: [name: string, section: string, start_s: number, queue_s: number, run_s: number][];
   wall_time_s: Record<string, number>;
   section_count: number;
-  sections: { name: string; jobs: number; queue_s: number; run_s: number; core_hours: number; energy_j: number }[];
+  // A sum is null unless every job of the section has its part recorded.
+  sections: {
+    name: string;
+    jobs: number;
+    queue_s: number | null;
+    run_s: number;
+    core_hours: number | null;
+    energy_j: number | null;
+  }[];
 }
 
 interface HistoryPage extends PageBase {
@@ -82,6 +111,8 @@ interface HistoryPage extends PageBase {
   figures: { key: string; label: string; value: number | null; unit: string; meaning: string; why_missing: string }[];
   notes: string[];
   left_out_count: number;
+  member_count: number; // Each start date of each member counts.
+  drops_outliers: boolean;
   charts: JobCharts;
 }
 
@@ -103,6 +134,14 @@ interface ForecastPage extends PageBase {
 type Span = [min: number, max: number];
 type CsvCell = string | number | boolean | null | undefined;
 type Child = Node | string | false | null | undefined;
+// Whether a place, or some of a stretch, of the horizontal axis is in view.
+type IsInView = (from: number, to?: number) => boolean;
+
+// The run or variant that a chart shows. Its saved files have `keys` in their name and as columns, and `text` as a caption.
+interface Subject {
+  keys: Record<string, string | number>;
+  text: string;
+}
 
 interface Axis {
   label: string;
@@ -117,7 +156,7 @@ interface Axis {
 interface LegendEntry {
   label: string;
   colour: string; // The name of a colour of the palette.
-  shape?: "line" | "faint" | "dot" | "ring" | "pale" | "diamond";
+  shape?: "line" | "faint" | "dot" | "ring" | "pale" | "diamond" | "cross" | "whisker";
 }
 
 interface Line extends LegendEntry {
@@ -145,7 +184,9 @@ interface Drawing {
   paint?: (brush: import("./brush.js").Brush) => void;
   legend?: LegendEntry[];
   marks: Marks;
-  rows: () => CsvCell[][];
+  rows: (isInView: IsInView) => CsvCell[][];
+  topic?: string; // The figure that was chosen, for the names of saved files.
+  endTexts?: string[]; // What `paint` writes to the right of its marks, so that there is room for it.
   height?: number;
   margins?: Span; // Left and right, for charts that must line up.
 }

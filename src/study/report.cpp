@@ -42,9 +42,12 @@ void write_report_against(const StudyResults& results, const RunGrid& grid, cons
   for (const auto& [run, record] : records) tally.add(run, record.warnings);
   const std::vector<std::string> shown = tally.warnings(grid);
   const SummaryTable summary = public_summary_of(results.summary);
+  std::vector<bool> has_unplaceable_tasks(summary.rows());
+  for (const auto& [run, record] : records) has_unplaceable_tasks[run] = record.summary.tasks_unplaceable > 0;
   StudyPage page{.title = page_title_of(results.folder),
                  .summary = summary,
                  .settings = label_settings(summary),
+                 .has_unplaceable_tasks = std::move(has_unplaceable_tasks),
                  .warnings = {.shown = shown, .count = std::max(results.warnings.size(), shown.size())},
                  .baseline = baseline};
   // Runs that were taken over from an earlier study can have charts that this one would not give them.

@@ -102,8 +102,7 @@ std::vector<SettingLabel> label_settings(const SummaryTable& summary) {
   const std::span settings(summary.columns.data(), &summary.at("hosts"));
   std::vector<SettingLabel> labels;
   for (const Column& setting : settings) {
-    labels.push_back({short_setting_path(setting.name, settings),
-                      setting.kind == CellKind::number ? unit_of_setting(setting.name) : ""});
+    labels.push_back({short_setting_path(setting.name, settings), unit_of_setting(setting.name)});
   }
   return labels;
 }

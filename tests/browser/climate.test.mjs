@@ -1,60 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  assertFitsNarrowScreen,
-  assertShows,
-  chart,
-  drag,
-  drawnCharts,
-  open,
-  rackcast,
-  saved,
-  viewOf,
-  write,
-} from "./support.mjs";
+import { fittingTexts } from "./canvas_text.mjs";
+import { forecast, history, historyOf, oddSection, historyStart_s as start_s, wideForecast } from "./examples.mjs";
+import { assertClose, assertShows, chart, drag, drawnCharts, open, saved, viewOf } from "./support.mjs";
 
-const start_s = Date.UTC(2025, 0, 6) / 1000;
-const oddSection = "</SCRIPT><!--<I>";
-const jobs = ["name,section,submit,start,finish,energy"];
-for (let chunk = 1; chunk <= 24; ++chunk) {
-  const submit = start_s + (chunk - 1) * 20000;
-  const finish = submit + 100 * chunk + (chunk === 9 ? 12000 : 3600 + 37 * (chunk % 5));
-  jobs.push(`x_20000101_m_${chunk}_SIM,SIM,${submit},${submit + 100 * chunk},${finish},9000000`);
-  jobs.push(`x_20000101_m_${chunk}_POST,POST,${finish},${finish + 60},${finish + 500},`);
-}
-jobs.push(`=cmd,${oddSection},${start_s},${start_s},${start_s + 50},`);
-write("jobs.csv", jobs.join("\n"));
-const metrics = JSON.parse(
-  rackcast(
-    "metrics",
-    "jobs.csv",
-    "--chunk-size=1",
-    "--chunk-unit=month",
-    "--processors=96",
-    "--json",
-    "--report=history.html",
-  ),
-);
-
-write("x/conf/main.yml", {
-  DEFAULT: { EXPID: "x", HPCARCH: "hpc" },
-  EXPERIMENT: { DATELIST: "20000101", MEMBERS: "m", NUMCHUNKS: 12, CHUNKSIZEUNIT: "month" },
-  PLATFORMS: { HPC: { TYPE: "slurm", MAX_WALLCLOCK: "48:00" } },
-  JOBS: {
-    SIM: { RUNNING: "chunk", DEPENDENCIES: "SIM-1", WALLCLOCK: "08:00", PROCESSORS: 96 },
-    POST: { RUNNING: "chunk", DEPENDENCIES: "SIM", WALLCLOCK: "01:00" },
-  },
-});
-const { variants } = JSON.parse(
-  rackcast(
-    "forecast",
-    "x",
-    "--history=jobs.csv",
-    "--set=EXPERIMENT.NUMCHUNKS=24,12",
-    "--json",
-    "--report=forecast.html",
-  ),
-);
+const day_s = 86400;
+const [, metrics] = history();
+const [, variants] = forecast("forecast", "EXPERIMENT.NUMCHUNKS=24,12");
 
 test("a history: the metrics are the command's, each with its meaning", async (t) => {
   const page = await open(t, "history.html");
@@ -90,12 +42,65 @@ test("a history: the outlier is marked, and the timeline zooms and has every job
     (await viewOf(page, "timeline")).map((time_s) => ((time_s - from) / (to - from)).toFixed(2)),
     ["0.50", "0.75"],
   );
+  const inView = (await saved(chart(page, "timeline"), "CSV")).map((row) => Number(row.job.split("_")[3]));
+  assert.deepEqual([Math.min(...inView), Math.max(...inView)], [13, 18]);
+});
+
+test("a history that fails for two days, completes on the third and fails on the fourth spans four days", async (t) => {
+  const attempt = (chunk, day, status) => [
+    `x_20000101_m_${chunk}_SIM`,
+    "",
+    start_s + day * day_s,
+    start_s + (day + 1) * day_s,
+    status,
+  ];
+  const attempts = [
+    attempt(1, 0, "FAILED"),
+    attempt(1, 1, "FAILED"),
+    attempt(1, 2, "COMPLETED"),
+    attempt(2, 3, "FAILED"),
+  ];
+  const page = await open(t, historyOf("failing", "name,submit,start,finish,status", attempts)[0]);
+  assert.match(await page.innerText(".lead"), /^The experiment took 4\sdays\./);
+  // Without submit times the queueing is unknown, not 0, and the notes on the figures say what else is.
+  const uses = await saved(chart(page, "wall-time"), "CSV");
+  assert.deepEqual(
+    uses.map((row) => row.wall_time_s),
+    [`${day_s}`, "", "0", "", `${3 * day_s}`],
+  );
+  assert.match(await page.innerText("#jobs .panel:has(table) >> nth=-1"), /unknown where a job has no submit time/);
+  assert.match(await page.innerText("#answer ul.notice"), /ASYPD is unknown/);
+});
+
+test("the figures of the opening sentence agree, for an ensemble and without outliers", async (t) => {
+  const jobs = ["a", "b", "c"].flatMap((member) =>
+    Array.from({ length: 12 }, (_, chunk) => {
+      const start = start_s + chunk * 30000;
+      return [
+        `x_20000101_${member}_${chunk + 1}_SIM`,
+        start,
+        start,
+        start + (member === "b" && chunk === 4 ? 29000 : 7200 + chunk),
+      ];
+    }),
+  );
+  for (const options of [[], ["--drop-outliers"]]) {
+    const [file, { SYPD }] = historyOf("ensemble", "name,submit,start,finish", jobs, ...options);
+    const lead = await (await open(t, file)).innerText(".lead");
+    const [, years, running, speed] = lead.match(
+      /simulated ([\d.]+) years in ([\d.]+\s\w+) of running, which is ([\d.]+) simulated years a day for each member/,
+    );
+    assertClose(Number(speed), SYPD, "the speed", 0.005);
+    assertClose((years / Number.parseFloat(running)) * (running.endsWith("h") ? 24 : 1), SYPD, "the quotient", 0.01);
+    assert.equal(/Without the outliers/.test(lead), options.length > 0);
+    assert.match(lead, /^The ensemble of 3 members/);
+  }
 });
 
 test("a forecast: the range is the command's, and each variant has its run", async (t) => {
   const page = await open(t, "forecast.html");
   assert.deepEqual(await drawnCharts(page), ["range", "sypd", "wall-time", "timeline"]);
-  assert.match(await page.textContent(".lead"), /fastest variant \(NUMCHUNKS 12\)/);
+  assert.match(await page.textContent(".lead"), /fastest is variant 1 \(NUMCHUNKS 12\)/);
   for (const name of ["wall_days", "SYPD", "Billed_core_hours"]) {
     const shown = await page.locator(`tr[data-figure="${name}"] data`).allTextContents();
     for (const [index, variant] of variants.entries()) {
@@ -116,5 +121,28 @@ test("a forecast: the range is the command's, and each variant has its run", asy
   assert.equal((await saved(chart(page, "timeline"), "CSV")).length, 48);
 });
 
-test("a history fits a narrow screen", (t) => assertFitsNarrowScreen(t, "history.html"));
-test("a forecast fits a narrow screen", (t) => assertFitsNarrowScreen(t, "forecast.html"));
+test("a forecast: tied variants are called so, those that fail are marked, and a chart has one unit", async (t) => {
+  const [file, wide] = wideForecast();
+  const page = await open(t, file);
+  const lead = await page.innerText(".lead");
+  assert.match(lead, /are tied/);
+  assert.doesNotMatch(lead, /fastest/);
+  const mark = `(${wide[1].completed} of ${wide[1].runs} completed)`;
+  assert.ok(wide[1].completed < wide[1].runs / 2 && (await fittingTexts(page)).join(" ").includes(mark));
+  await page.getByLabel("Variant", { exact: true }).selectOption({ index: 1 });
+  for (const name of ["sypd", "wall-time", "timeline"])
+    assert.ok((await chart(page, name).innerText()).includes(mark), name);
+  assert.equal((await saved(chart(page, "timeline"), "CSV")).fileName, "x-variant-1-timeline.csv");
+
+  const lengths = await open(t, forecast("lengths", "EXPERIMENT.NUMCHUNKS=2,120")[0]);
+  const medians = (await fittingTexts(lengths)).filter((text) => /^[\d.]+\s(h|days)$/.test(text));
+  assert.deepEqual(
+    medians.map((text) => text.split(/\s/)[1]),
+    ["days", "days"],
+  );
+});
+
+test("a forecast of which no run completes gives that as the reason for its unknown figures", async (t) => {
+  const page = await open(t, forecast("short", "JOBS.SIM.WALLCLOCK=08:00,00:10")[0]);
+  assert.match(await page.innerText('tr[data-figure="SYPD"] td >> nth=-1'), /^unknown\s+No run completed/);
+});

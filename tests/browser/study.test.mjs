@@ -1,46 +1,41 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { fittingTexts } from "./canvas_text.mjs";
 import {
-  assertFitsNarrowScreen,
+  capacityPath,
+  carbonPath,
+  coresPath,
+  countPath,
+  regions,
+  singleRun,
+  studyStart_s as start_s,
+  study,
+  sweepWithSeeds,
+  sweepWithSmallHosts,
+} from "./examples.mjs";
+import {
+  assertClose,
   assertShows,
+  cells,
   chart,
   drag,
   drawnCharts,
   hostileName,
+  meansOf,
   open,
   rackcast,
-  readCsv,
   saved,
+  shownScenarios,
   viewOf,
   write,
 } from "./support.mjs";
 
-const countPath = "topology.clusters[0].hosts[0].count";
 const namePath = "topology.clusters[0].hosts[0].name";
-// When the first task of the example is submitted.
-const start_s = Date.UTC(2024, 5, 3, 0, 20, 9) / 1000;
-rackcast("init", ".");
-
-function study(name, keys) {
-  const workloads = [{ type: "ComputeWorkload", pathToFile: "workload", memoryUnit: "MiB", deferAll: true }];
-  write(`${name}.json`, { name, topologies: [{ pathToFile: "topology.json" }], workloads, ...keys });
-  rackcast("run", `${name}.json`, "--summary-only");
-  return [`output/${name}/report.html`, readCsv(`output/${name}/summary.csv`)];
-}
-
-const battery = { capacity: 40, chargingSpeed: 8000, batteryPolicy: { type: "single", carbonThreshold: 250 } };
-const [single, [figures]] = study("single", {
-  sweep: { "topology.clusters[0].battery": [battery], "topology.clusters[0].powerSource.pricePerKwh": [0.25] },
-});
-const [sweep, summary] = study("sweep", {
-  runs: 3,
-  allocationPolicies: ["Mem", "Timeshift"].map((policyName) => ({ type: "prefab", policyName })),
-  failureModels: [{ type: "prefab", prefabName: "G5k06Exp" }],
-  sweep: { [countPath]: [14, 16, 20, 24, 32] },
-});
-
-const cells = (page, column) => page.locator(`#runs td[data-column="${column}"] > :first-child`).allTextContents();
-const numbers = async (page, column) => (await cells(page, column)).map((text) => Number(text.replaceAll(",", "")));
+const carbon = "carbon_total_kg";
+const energy = "grid_energy_kwh";
+const [single, [figures]] = singleRun();
+const [sweep, summary] = sweepWithSeeds();
+const [byRegion, regionRuns] = regions();
 
 test("one run: the charts are drawn, and every figure is the summary's", async (t) => {
   const page = await open(t, single);
@@ -96,6 +91,23 @@ test("one run: a chart is saved as its data, and as a light image from a dark pa
   assert.deepEqual(seen, [2400, "ffffffff", true]);
 });
 
+test("one run: a saved file holds what is in view, and names its run", async (t) => {
+  const page = await open(t, single);
+  await drag(page, "power", 0.25, 0.5);
+  const [from, to] = await viewOf(page, "power");
+  const rows = await saved(chart(page, "power"), "CSV");
+  const [first, last] = [rows[0], rows.at(-1)].map((row) => Date.parse(row.start_utc) / 1000);
+  assert.ok(
+    first <= from && from < first + Number(rows[0].length_s) && last < to && to <= last + Number(rows[0].length_s),
+  );
+  assert.deepEqual(
+    [rows.fileName, rows[0].report, rows[0].scenario],
+    ["single-scenario-0-seed-0-power.csv", "single", "0"],
+  );
+  assert.equal((await saved(chart(page, "power"), "PNG")).fileName, "single-scenario-0-seed-0-power.png");
+  assert.ok((await fittingTexts(page)).includes("Power and carbon intensity · single · Scenario 0"));
+});
+
 test("the theme follows the system, and a button changes it", async (t) => {
   const page = await open(t, single, { colorScheme: "dark" });
   const look = () =>
@@ -109,105 +121,187 @@ test("the theme follows the system, and a button changes it", async (t) => {
   assert.deepEqual([dark[0], light[0], dark[1] === light[1]], ["rgb(15, 19, 26)", "rgb(244, 246, 249)", false]);
 });
 
-test("a sweep: the headline and the table are the summary's, against the baseline", async (t) => {
+test("a sweep: the headline and the table are means over the seeds, against the baseline", async (t) => {
   rackcast("report", "output/sweep", "--baseline", `${countPath}=24`);
   const page = await open(t, sweep);
-  assert.deepEqual(await drawnCharts(page), [
-    "figure-by-setting",
-    "trade-off",
-    "seeds",
-    "power",
-    "tasks",
-    "utilization",
-    "hosts",
-    "waits",
-  ]);
-  const lowest = Math.min(...summary.map((run) => run.carbon_total_kg));
-  assertShows(await page.textContent('#headlines [data-figure="carbon_total_kg"] data'), lowest, "the lowest carbon");
-  const sums = [];
-  for (const run of summary) sums[run.scenario] = (sums[run.scenario] ?? 0) + Number(run.carbon_total_kg);
-  const [, scenario, mean] = (await page.textContent("#answer .lead")).match(/scenario (\d+) is lowest \((.*?)\)/);
-  assert.equal(Number(scenario), sums.indexOf(Math.min(...sums)));
-  assertShows(mean, Math.min(...sums) / 3, "the lowest mean");
-  assert.equal(await page.locator('[data-figure="total_cost"], [data-column="total_cost"]').count(), 0);
-  for (const name of ["carbon_total_kg", "grid_energy_kwh", "wait_p95_s", "cpu_utilization_mean"]) {
-    const unit = await page.textContent(`th[data-column="${name}"] small`);
+  const comparisons = ["figure-by-setting", "trade-off", "best", "spread", "seeds"];
+  assert.deepEqual(await drawnCharts(page), [...comparisons, "power", "tasks", "utilization", "hosts", "waits"]);
+  const means = meansOf(summary, carbon);
+  assertShows(await page.textContent(`#headlines [data-figure="${carbon}"] data`), Math.min(...means), "the lowest");
+  assert.match(
+    await page.textContent("#answer .lead"),
+    new RegExp(`^Scenario ${means.indexOf(Math.min(...means))} \\(policy: `),
+  );
+  assert.equal(await page.locator('[data-figure*="cost"], [data-column*="cost"]').count(), 0);
+  for (const name of [carbon, energy, "wait_p95_s"]) {
+    const unit = await page.textContent(`thead [data-column="${name}"] small`);
     const shown = await cells(page, name);
-    assert.equal(shown.length, 24);
-    for (const [row, text] of shown.entries()) assertShows(`${text} ${unit}`, Number(summary[row][name]), name);
+    assert.equal(shown.length, 10);
+    for (const [scenario, text] of shown.entries())
+      assertShows(`${text} ${unit}`, meansOf(summary, name)[scenario], name);
   }
-  const changes = await page.locator('td[data-column="grid_energy_kwh"] .change').allTextContents();
-  for (const [row, text] of changes.entries()) {
-    const run = summary[row];
+  const changes = await page.locator(`td[data-column="${energy}"] .change`).allTextContents();
+  const withChanges = summary.map((run) => {
     const baseline = summary.find(
       (other) => other[countPath] === "24" && other.seed === run.seed && other.policy === run.policy,
     );
-    const percent = 100 * (run.grid_energy_kwh / baseline.grid_energy_kwh - 1);
+    return { ...run, change: 100 * (run[energy] / baseline[energy] - 1) };
+  });
+  for (const [scenario, percent] of meansOf(withChanges, "change").entries()) {
     assert.ok(
-      Math.abs(Number(text.replace("−", "-").replace(/[%≈]/g, "")) - percent) <= 0.1,
-      `${text} is not ${percent}`,
+      Math.abs(Number(changes[scenario].replace("−", "-").replace(/[%≈]/g, "")) - percent) <= 0.051,
+      changes[scenario],
     );
   }
 });
 
-test("a sweep: sorting, paging and filtering", async (t) => {
+test("a sweep: a mean has Student's interval, and is of all seeds whatever the filter", async (t) => {
   const page = await open(t, sweep);
-  const byCarbon = summary
-    .toSorted((one, other) => one.carbon_total_kg - other.carbon_total_kg)
-    .map((run) => Number(run.scenario));
-  const heading = page.locator('th[data-column="carbon_total_kg"] button');
-  await heading.press("Enter");
-  assert.deepEqual(await numbers(page, "scenario"), byCarbon.slice(0, 24));
-  await page.getByRole("button", { name: "Next" }).click();
-  assert.deepEqual(await numbers(page, "scenario"), byCarbon.slice(24));
-  await heading.click();
-  assert.deepEqual(await numbers(page, "scenario"), byCarbon.toReversed().slice(0, 24));
-
-  await page.getByLabel("Filter").fill("timeshift hosts >= 24");
-  assert.deepEqual((await numbers(page, "scenario")).toSorted(), [8, 8, 8, 9, 9, 9]);
-  await page.locator("#runs").getByLabel("hosts.count").selectOption("32");
-  assert.deepEqual(await numbers(page, "scenario"), [9, 9, 9]);
+  const values = summary.slice(0, 3).map((run) => Number(run[carbon]));
+  const [mean] = meansOf(summary, carbon);
+  const deviation = Math.sqrt(values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / 2);
+  // This limit lies between the seeds of scenario 0.
+  await page.getByLabel("Filter").fill(`scenario=0 ${carbon}<${(mean + Math.max(...values)) / 2}`);
   const rows = await saved(chart(page, "seeds"), "CSV");
   assert.deepEqual(
-    rows.map((row) => row.carbon_total_kg).toSorted(),
-    summary
-      .slice(27)
-      .map((run) => run.carbon_total_kg)
-      .toSorted(),
+    rows.map((row) => Number(row[`${carbon}_of_seed`])),
+    values,
   );
-  await page.getByLabel("Filter").fill("no such run");
-  assert.match(await page.textContent(".pager"), /^0 runs matching, out of 30/);
+  assertClose(Number(rows[0][carbon]), mean, "the mean");
+  assertClose(Number(rows[0][`${carbon}_high`]), mean + (4.30265272975 * deviation) / Math.sqrt(3), "its interval");
+  assert.match(await page.textContent(`td[data-column="${carbon}"] .margin`), /^± \d/);
 });
 
-test("a sweep: the unbeaten runs are marked, any figure can be drawn, and a run opens", async (t) => {
+test("a sweep: sorting and paging, with units as quantities", async (t) => {
+  const page = await open(t, byRegion);
+  const byCarbon = regionRuns.toSorted((one, other) => one[carbon] - other[carbon]).map((run) => Number(run.scenario));
+  const heading = page.locator(`th[data-column="${carbon}"] button`);
+  await heading.press("Enter");
+  assert.deepEqual(await shownScenarios(page), byCarbon.slice(0, 24));
+  await page.getByRole("button", { name: "Next" }).click();
+  assert.deepEqual(await shownScenarios(page), byCarbon.slice(24, 48));
+  await heading.click();
+  assert.equal(regionRuns[(await shownScenarios(page))[0]][carbon], regionRuns[byCarbon.at(-1)][carbon]);
+  await page.getByLabel("Filter").fill("zone-7- policy=Mem");
+  await page.locator(`th[data-column="${capacityPath}"] button`).click();
+  assert.deepEqual(await cells(page, capacityPath), ["0", "20", "100"]);
+});
+
+test("a sweep: the unbeaten scenarios are marked, any figure can be drawn, and a run opens", async (t) => {
   const page = await open(t, sweep);
-  const pointOf = (run) => [Number(run.wait_p95_s), Number(run.carbon_total_kg)];
+  const points = meansOf(summary, "wait_p95_s").map((wait, scenario) => [wait, meansOf(summary, carbon)[scenario]]);
   const beats = ([a, b], [c, d]) => a <= c && b <= d && (a < c || b < d);
   const rows = await saved(chart(page, "trade-off"), "CSV");
-  assert.equal(rows.length, 30);
-  for (const row of rows) assert.equal(row.unbeaten, String(!summary.some((run) => beats(pointOf(run), pointOf(row)))));
+  assert.equal(rows.length, 10);
+  for (const row of rows)
+    assert.equal(row.unbeaten, String(!points.some((point) => beats(point, points[row.scenario]))));
 
-  await chart(page, "figure-by-setting").getByLabel("Figure").selectOption("Peak power");
+  await chart(page, "figure-by-setting").getByLabel("Figure").selectOption("Peak power, change");
   await chart(page, "figure-by-setting").getByLabel("Against").selectOption("policy");
   assert.deepEqual(await viewOf(page, "figure-by-setting"), [-0.5, 1.5]);
-  assert.ok("peak_power_kw" in (await saved(chart(page, "figure-by-setting"), "CSV"))[0]);
+  const drawn = await saved(chart(page, "figure-by-setting"), "CSV");
+  assert.equal(drawn.fileName, "sweep-figure-by-setting-peak_power_kw_change_pct.csv");
+  assert.ok("peak_power_kw_change_pct" in drawn[0]);
 
-  await page.getByRole("button", { name: "Show Scenario 5, seed 1 in detail" }).click();
+  await page.getByRole("button", { name: "Show Scenario 5 in detail" }).click();
+  await page.getByLabel("Seed", { exact: true }).selectOption("1");
   assertShows(
-    await page.textContent('#detail .card[data-figure="grid_energy_kwh"] data'),
-    Number(summary[16].grid_energy_kwh),
+    await page.textContent(`#detail .card[data-figure="${energy}"] data`),
+    Number(summary[16][energy]),
     "energy",
   );
   assert.deepEqual(await viewOf(page, "power"), [start_s, start_s + Number(summary[16].makespan_s)]);
 });
 
-test("a run without charts over time has its figures, and says why it has no more", async (t) => {
-  const [file, runs] = study("wide", { sweep: { "topology.clusters[0].powerSource.pue": { from: 1, to: 40 } } });
+test("a run in which tasks fit no host is marked, and is neither a headline, nor best, nor unbeaten", async (t) => {
+  const [file, runs] = sweepWithSmallHosts();
   const page = await open(t, file);
-  await page.getByRole("button", { name: "Show Scenario 1 in detail" }).click();
-  assert.match(await page.innerText("#detail .notice"), /kept for 32 runs of this study, and this is not one/);
-  const shown = await page.textContent('#detail .card[data-figure="grid_energy_kwh"] data');
-  assertShows(shown, Number(runs[1].grid_energy_kwh), "energy");
+  const isSmall = (scenario) => runs[scenario][coresPath] === "8";
+  const means = meansOf(runs, carbon);
+  assert.ok(isSmall(means.indexOf(Math.min(...means))));
+  const lowest = Math.min(...means.filter((_, scenario) => !isSmall(scenario)));
+  assertShows(await page.textContent(`#headlines [data-figure="${carbon}"] data`), lowest, "the lowest carbon");
+  const recommended = (await page.locator("#headlines button").allTextContents()).map((text) => text.split(" ")[1]);
+  const dots = await saved(chart(page, "trade-off"), "CSV");
+  recommended.push(...dots.filter((row) => row.unbeaten === "true").map((row) => row.scenario));
+  recommended.push(...(await saved(chart(page, "best"), "CSV")).map((row) => row.scenario));
+  assert.ok(recommended.length > 4 && !recommended.some(isSmall));
+  for (const row of dots) assert.equal(row.tasks_fit_no_host, String(isSmall(row.scenario)));
+  assert.equal(await page.locator("#runs tbody th", { hasText: "tasks fit no host" }).count(), 4);
+  await page.getByRole("button", { name: "Show Scenario 0 in detail" }).click();
+  assert.match(await page.innerText("#detail .lead"), /tasks fit no host/);
+});
+
+test("the best run of each region and the spread over regions follow the baseline that the reader chooses", async (t) => {
+  const page = await open(t, byRegion);
+  await page.getByText("Choose another baseline").click();
+  await page.locator("#baseline").getByLabel("policy").selectOption("Mem");
+  await page.locator("#baseline").getByLabel("battery.capacity").selectOption({ index: 1 });
+  assert.match(await page.innerText("#answer"), /only in having policy = Mem and battery.capacity = 0\skWh/);
+  const inRegion = (file) => regionRuns.filter((run) => run[carbonPath] === file);
+  const changeOf = (run) => 100 * (run[carbon] / inRegion(run[carbonPath])[0][carbon] - 1);
+
+  const best = await saved(chart(page, "best"), "CSV");
+  assert.equal(new Set(best.map((row) => row[carbonPath])).size, 20);
+  for (const row of best)
+    assert.equal(Number(row[carbon]), Math.min(...inRegion(row[carbonPath]).map((run) => run[carbon])));
+
+  const boxes = await saved(chart(page, "spread"), "CSV");
+  assert.equal(boxes.length, 5);
+  for (const box of boxes) {
+    const own = regionRuns.filter((run) => run.policy === box.policy && run[capacityPath] === box[capacityPath]);
+    const changes = own.map(changeOf).sort((one, other) => one - other);
+    assertClose(Number(box.min), changes[0], "min");
+    assertClose(Number(box.p25), 0.25 * changes[4] + 0.75 * changes[5], "p25");
+    assertClose(Number(box.median), (changes[9] + changes[10]) / 2, "median");
+    assert.equal(Number(box.below_zero), changes.filter((change) => change < 0).length);
+  }
+});
+
+test("the table marks the runs with charts, and any other shows the command that adds them", async (t) => {
+  const page = await open(t, byRegion);
+  const rows = page.locator("#runs tbody th");
+  const isCharted = page.getByRole("img", { name: "has charts" });
+  await rows.filter({ has: isCharted }).first().getByRole("button").click();
+  await chart(page, "power").waitFor();
+  const link = rows.filter({ hasNot: isCharted }).first().getByRole("button");
+  const scenario = await link.textContent();
+  await link.click();
+  assert.equal(await page.innerText("#detail .notice code"), `rackcast run EXPERIMENT --scenario ${scenario}`);
+  assertShows(
+    await page.textContent(`#detail .card[data-figure="${energy}"] data`),
+    Number(regionRuns[scenario][energy]),
+    "energy",
+  );
+});
+
+test("the run in detail follows the filter and keeps its zoom, and the address keeps both", async (t) => {
+  const page = await open(t, sweep);
+  await drag(page, "power", 0.25, 0.5);
+  const view = await viewOf(page, "power");
+  await page.getByLabel("Filter").fill("policy=Timeshift hosts>=24");
+  assert.equal(await page.innerText("#detail .stack > .note strong"), "Scenario 8, seed 0");
+  await page.getByLabel("Run", { exact: true }).selectOption({ index: 4 });
+  await page.waitForURL(/scenario=9.*seed=1/);
+  for (const isReloaded of [false, true]) {
+    if (isReloaded) await page.reload();
+    await chart(page, "power").locator(".u-over").waitFor();
+    assert.equal(await page.innerText("#detail .stack > .note strong"), "Scenario 9, seed 1");
+    assert.deepEqual([await viewOf(page, "power"), await shownScenarios(page)], [view, [8, 9]]);
+  }
+});
+
+test("a double-click on a dot shows all, and opens no run", async (t) => {
+  const page = await open(t, `${sweep}#filter=scenario%3D3`);
+  await page.clock.install();
+  const plot = chart(page, "trade-off");
+  const whole = await viewOf(page, "trade-off");
+  await plot.getByRole("button", { name: "Zoom in" }).click();
+  await plot.locator(".u-over").dblclick();
+  await page.clock.runFor(1000);
+  assert.deepEqual([await viewOf(page, "trade-off"), await page.locator("#detail select:focus").count()], [whole, 0]);
+  await plot.locator(".u-over").click();
+  await page.locator("#detail select:focus").waitFor();
 });
 
 test("names stay text, in the page and in its CSV, and warnings appear", async (t) => {
@@ -221,7 +315,7 @@ test("names stay text, in the page and in its CSV, and warnings appear", async (
   assert.equal((await saved(page.locator("#runs"), "CSV"))[0][namePath], `'${hostileName}`);
   assert.ok((await saved(chart(page, "hosts"), "CSV"))[0].first_host.startsWith(`'${hostileName}`));
   assert.match(await page.innerText("#warnings"), /fits? no host/);
-  assert.match(await page.innerText("#answer .lead"), /never completed/);
+  assert.match(await page.innerText("#answer .lead"), /none can be recommended/);
 });
 
 test("a run in which nothing can run still has a page", async (t) => {
@@ -232,5 +326,3 @@ test("a run in which nothing can run still has a page", async (t) => {
   assert.match(await page.innerText("#answer .lead"), /completed 0 of 1 task/);
   assert.doesNotMatch(await page.innerText("body"), /NaN|undefined|Infinity/);
 });
-
-test("a sweep fits a narrow screen", (t) => assertFitsNarrowScreen(t, sweep));

@@ -1,18 +1,19 @@
 // Makes reports with the built program, and opens them as a reader would.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chartsDrawn, launchBrowser } from "./browser.mjs";
+import { recordCanvasText } from "./canvas_text.mjs";
 
 const program = process.env.RACKCAST ?? fileURLToPath(new URL("../../build/rackcast", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "rackcast-report-"));
-const browser = await launchBrowser();
+let chromium;
 after(async () => {
-  await browser.close();
+  await chromium?.close();
   rmSync(folder, { recursive: true });
 });
 
@@ -35,23 +36,39 @@ export function parseCsv(text) {
   return rows.slice(1, -1).map((row) => Object.fromEntries(rows[0].map((name, column) => [name, row[column]])));
 }
 
+export function sizeOf(name) {
+  return statSync(join(folder, name)).size;
+}
+
 export function readCsv(name) {
   return parseCsv(readFileSync(join(folder, name), "utf8"));
 }
 
-/** The test fails if the page logs an error or loads anything. The reader is far from UTC. */
-export async function open(test, name, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, timezoneId: "Asia/Tokyo", ...options });
-  const address = pathToFileURL(join(folder, name)).href;
+export const phone = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true, deviceScaleFactor: 2 };
+
+/**
+ * The test fails if the page logs an error or loads anything. The reader is far from UTC.
+ * `name` may end in the "#" part of an address.
+ */
+export async function open(test, name, { browser, ...options } = {}) {
+  if (!browser) chromium ??= await launchBrowser();
+  const page = await (browser ?? chromium).newPage({
+    viewport: { width: 1280, height: 900 },
+    timezoneId: "Asia/Tokyo",
+    ...options,
+  });
+  await page.addInitScript(recordCanvasText);
+  const [file, choices = ""] = name.split("#");
+  const address = pathToFileURL(join(folder, file)).href;
   const problems = [];
   page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.stack));
-  page.on("request", (request) => request.url() !== address && problems.push(`loads ${request.url()}`));
+  page.on("request", (request) => request.url().split("#")[0] !== address && problems.push(`loads ${request.url()}`));
   test.after(async () => {
     await page.close();
     assert.deepEqual(problems, []);
   });
-  await page.goto(address);
+  await page.goto(`${address}#${choices}`);
   await chartsDrawn(page);
   return page;
 }
@@ -93,11 +110,13 @@ export async function drag(page, name, from, to) {
   await chart(page, name).getByRole("button", { name: "Show all" }).waitFor();
 }
 
+/** The rows of a CSV file or the bytes of an image, with the name of the file as `fileName`. */
 export async function saved(place, format) {
   const download = place.page().waitForEvent("download");
   await place.getByRole("button", { name: format, exact: true }).click();
   const bytes = readFileSync(await (await download).path());
-  return format === "CSV" ? parseCsv(bytes.toString()) : bytes;
+  const content = format === "CSV" ? parseCsv(bytes.toString()) : bytes;
+  return Object.defineProperty(content, "fileName", { value: (await download).suggestedFilename() });
 }
 
 // In the units of the summary's columns.
@@ -130,9 +149,27 @@ export function assertShows(text, value, what) {
   assert.ok(error <= 0.5001 * 10 ** -decimals.length && error <= 0.05 * shown, `${what}: ${text} is not ${value}`);
 }
 
-export async function assertFitsNarrowScreen(test, name) {
-  const page = await open(test, name, { viewport: { width: 360, height: 700 } });
-  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 360));
+export function cells(page, column) {
+  return page.locator(`#runs tbody [data-column="${column}"] > :first-child`).allTextContents();
+}
+
+export async function shownScenarios(page) {
+  return (await cells(page, "scenario")).map(Number);
+}
+
+/** The mean of a figure over the seeds of each scenario. */
+export function meansOf(summary, figure) {
+  const seeds = summary.filter((run) => run.scenario === "0").length;
+  const sums = [];
+  for (const run of summary) sums[run.scenario] = (sums[run.scenario] ?? 0) + Number(run[figure]);
+  return sums.map((sum) => sum / seeds);
+}
+
+export function assertClose(value, expected, what, tolerance = 1e-9) {
+  assert.ok(
+    Math.abs(value - expected) <= tolerance * Math.max(Math.abs(expected), 1),
+    `${what}: ${value} is not ${expected}`,
+  );
 }
 
 export const hostileName = '=1+1</script><!--<script>\u2028<img src=x onerror="document.title=1">&amp;,"ü';

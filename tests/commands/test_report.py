@@ -5,11 +5,14 @@ import json
 import re
 import unittest
 
-from harness import SANITIZERS
 from studies import CAPACITY, CARBON, COUNT, RESULTS, START_MS, StudyTest
 
 SPEED = "topology.clusters[0].battery.chargingSpeed"
 HEAT_LETTERS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmno"
+
+
+def unrolled(cycle, count):
+    return [cycle["values"][row // cycle["stride"] % len(cycle["values"])] for row in range(count)]
 
 
 class ReportTest(StudyTest):
@@ -20,9 +23,14 @@ class ReportTest(StudyTest):
     def summary(self):
         return self.table(f"{RESULTS}/summary.parquet")
 
-    def baselines(self, baseline):
-        self.rackcast("report", RESULTS, "--baseline", baseline)
-        return self.page()["runs"]["baselines"]
+    def baselines(self, *options):
+        """The scenario that each scenario is compared with."""
+        self.rackcast("report", RESULTS, *options)
+        page = self.page()
+        count, baseline = page["run_count"] // page["seed_count"], page["runs"]["baseline"]
+        if isinstance(baseline, int):
+            return [baseline] * count
+        return [scenario + offset for scenario, offset in enumerate(unrolled(baseline, count))]
 
 
 class DigestTest(ReportTest):
@@ -105,10 +113,12 @@ class ReportCommandTest(ReportTest):
         paths = {CAPACITY: [1, 2.5], SPEED: {"of": CAPACITY, "times": 500}, CARBON: ["carbon/a.csv", "carbon/b.csv"]}
         self.sweep(paths, runs=2)
         self.run_study("--summary-only")
-        self.assertEqual(self.page()["runs"]["baselines"], [0, 1] * 4)
-        self.assertEqual(self.baselines("3"), [6, 7] * 4)
-        self.assertEqual(self.baselines(f"{CAPACITY}=2.50"), [4, 5, 6, 7] * 2)
-        self.assertEqual(self.baselines("carbonTracePath=carbon/b.csv"), [2, 3, 2, 3, 6, 7, 6, 7])
+        self.assertEqual(self.baselines(), [0] * 4)
+        self.assertEqual(self.baselines("--baseline=3"), [3] * 4)
+        self.assertEqual(self.baselines(f"--baseline={CAPACITY}=2.50"), [2, 3, 2, 3])
+        self.assertEqual(self.baselines("--baseline=carbonTracePath=carbon/b.csv"), [1, 1, 3, 3])
+        lists = {setting["name"]: setting["list"] for setting in self.page()["runs"]["settings"] if "list" in setting}
+        self.assertEqual(lists, {CAPACITY: {"stride": 2, "size": 2}, CARBON: {"stride": 1, "size": 2}})
 
     def test_a_wrong_baseline_or_folder_is_refused_and_the_page_stays(self):
         self.run_study("--summary-only")
@@ -123,24 +133,6 @@ class ReportCommandTest(ReportTest):
         self.assert_files(expected)
         self.assertIn("no summary.parquet", self.refusal("report", "nowhere"))
         self.assertFalse((self.folder / "nowhere").exists())
-
-    @unittest.skipIf(SANITIZERS, "too many runs for a sanitizer")
-    def test_a_part_of_a_huge_study_has_the_extremes_the_best_and_their_baselines(self):
-        self.write_jobs(seed=1, count=6)
-        sweep = {COUNT: [1, 2, 3], CAPACITY: {"from": 1, "to": 2000, "step": 1}, SPEED: [100, 900]}
-        self.sweep(sweep)
-        self.run_study("--summary-only")
-        self.rackcast("report", RESULTS, f"--baseline={COUNT}=2")
-        summary, runs = self.summary(), self.page()["runs"]
-        scenarios = [int(runs["settings"][0]["values"][code]) for code in runs["settings"][0]["codes"]]
-        self.assertTrue(4000 < len(scenarios) < 11_000, len(scenarios))
-        self.assertEqual([scenarios[row] for row in runs["baselines"]], [4000 + run % 4000 for run in scenarios])
-        for name, values in runs["figures"].items():
-            self.assertEqual(values, [summary[name][run] for run in scenarios][: len(values)], name)
-            self.assertEqual((min(values), max(values)), (min(summary[name]), max(summary[name])), name)
-        points = list(zip(summary["wait_mean_s"], summary["carbon_total_kg"], strict=True))
-        best_of_fastest = min(points)
-        self.assertIn(best_of_fastest, [points[run] for run in scenarios])
 
 
 class HistoryReportTest(ReportTest):

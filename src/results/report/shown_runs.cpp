@@ -1,7 +1,12 @@
 #include "results/report/shown_runs.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <limits>
+#include <optional>
+#include <ranges>
+#include <set>
 #include <tuple>
 
 #include "base/random.hpp"
@@ -9,69 +14,120 @@
 namespace rackcast {
 namespace {
 
-void mark_extremes(const Column& figure, std::vector<bool>& is_shown) {
+constexpr std::size_t most_headlines = 4;
+constexpr std::size_t most_featured_unbeaten = 10;
+
+bool has_some_value(const SummaryTable& summary, std::string_view figure) {
+  const Column* column = summary.find(figure);
+  return column != nullptr &&
+         !std::ranges::all_of(std::views::iota(0UZ, summary.rows()), [&](auto row) { return column->is_null(row); });
+}
+
+void add_extreme_scenarios(const Column& figure, std::size_t seeds, std::vector<std::size_t>& scenarios) {
   std::optional<std::size_t> lowest;
   std::optional<std::size_t> highest;
-  for (std::size_t row = 0; row < is_shown.size(); ++row) {
+  for (std::size_t row = 0; row < figure.size(); ++row) {
     if (figure.is_null(row)) continue;
     if (!lowest || figure.number(row) < figure.number(*lowest)) lowest = row;
     if (!highest || figure.number(row) > figure.number(*highest)) highest = row;
   }
-  if (lowest && highest) is_shown[*lowest] = is_shown[*highest] = true;
-}
-
-void mark_unbeaten(const Column& one, const Column& other, std::size_t most, std::vector<bool>& is_shown) {
-  std::vector<std::tuple<double, double, std::size_t>> points;
-  for (std::size_t row = 0; row < is_shown.size(); ++row) {
-    if (one.is_null(row) || other.is_null(row) || std::isnan(one.number(row) + other.number(row))) continue;
-    points.emplace_back(one.number(row), other.number(row), row);
-  }
-  std::ranges::sort(points);
-  std::vector<std::size_t> front;
-  double lowest = std::numeric_limits<double>::infinity();
-  for (const auto& [first, second, row] : points) {
-    if (second < lowest) front.push_back(row);
-    lowest = std::min(lowest, second);
-  }
-  const std::size_t kept = std::min(front.size(), most);
-  for (std::size_t index = 0; index < kept; ++index) is_shown[front[index * front.size() / kept]] = true;
-}
-
-// By a hash: every nth scenario would miss some values of a sweep altogether.
-void mark_sample(std::size_t seeds, std::size_t room, std::vector<bool>& is_shown) {
-  const std::size_t together = seeds <= room / 20 ? seeds : 1;
-  for (std::size_t row = 0; row < is_shown.size(); ++row) {
-    if (SplitMix64(row / together)() % is_shown.size() < room) is_shown[row] = true;
-  }
+  if (lowest && highest) scenarios.insert(scenarios.end(), {*lowest / seeds, *highest / seeds});
 }
 
 }  // namespace
 
-std::vector<std::size_t> choose_shown_runs(const SummaryTable& summary, const Baseline& baseline,
-                                           std::span<const std::size_t> required, std::size_t room) {
-  std::vector<bool> is_shown(summary.rows(), summary.rows() <= room);
-  if (summary.rows() > room) {
-    for (const std::size_t row : required) is_shown[row] = true;
-    for (const SummaryColumn& figure : summary_columns()) {
-      const Column* column = summary.find(figure.name);
-      if (column != nullptr) mark_extremes(*column, is_shown);
-    }
-    for (const std::string_view burden : {"carbon_total_kg", "total_cost", "grid_energy_kwh"}) {
-      for (const std::string_view waiting : {"wait_p95_s", "wait_mean_s"}) {
-        const Column* column = summary.find(burden);
-        if (column != nullptr) mark_unbeaten(*column, summary.at(waiting), room / 10, is_shown);
-      }
-    }
-    mark_sample(rows_per_scenario(summary), baseline.is_one_scenario() ? room : room / 2, is_shown);
-    for (std::size_t row = 0; row < is_shown.size(); ++row) {
-      if (is_shown[row]) is_shown[baseline.row_for(row)] = true;
-    }
+Recommendations::Recommendations(const SummaryTable& summary, const std::vector<bool>& has_unplaceable_tasks)
+    : summary_(summary), seeds_(rows_per_scenario(summary)), is_unplaceable_(summary.rows() / seeds_) {
+  for (std::size_t row = 0; row < summary.rows(); ++row) {
+    if (has_unplaceable_tasks[row]) is_unplaceable_[row / seeds_] = true;
   }
-  std::vector<std::size_t> rows;
-  for (std::size_t row = 0; row < is_shown.size(); ++row) {
-    if (is_shown[row]) rows.push_back(row);
+  using Burdens = std::array<std::string_view, 3>;
+  const Burdens figures = has_some_value(summary, "grid_energy_net_kwh")
+                              ? Burdens{"carbon_net_kg", "energy_cost_net", "grid_energy_net_kwh"}
+                              : Burdens{"carbon_total_kg", "total_cost", "grid_energy_kwh"};
+  for (const std::string_view figure : figures) {
+    if (has_some_value(summary, figure)) burdens_.push_back(figure);
   }
-  return rows;
+}
+
+std::vector<double> Recommendations::means_of(std::string_view figure) const {
+  std::vector<double> means(is_unplaceable_.size(), std::numeric_limits<double>::quiet_NaN());
+  const Column* column = summary_.find(figure);
+  for (std::size_t scenario = 0; column != nullptr && scenario < means.size(); ++scenario) {
+    double sum = 0;
+    double count = 0;
+    for (std::size_t row = scenario * seeds_; row < (scenario + 1) * seeds_; ++row) {
+      if (column->is_null(row)) continue;
+      sum += column->number(row);
+      ++count;
+    }
+    if (count > 0 && !is_unplaceable_[scenario]) means[scenario] = sum / count;
+  }
+  return means;
+}
+
+std::vector<std::pair<std::string_view, std::size_t>> Recommendations::headlines() const {
+  std::vector<std::string_view> figures = burdens_;
+  figures.insert(figures.end(), {"wait_p95_s", "peak_power_kw"});
+  std::vector<std::pair<std::string_view, std::size_t>> found;
+  for (const std::string_view figure : figures) {
+    const std::vector<double> means = means_of(figure);
+    std::optional<std::size_t> lowest;
+    for (std::size_t scenario = 0; scenario < means.size(); ++scenario) {
+      if (!std::isnan(means[scenario]) && (!lowest || means[scenario] < means[*lowest])) lowest = scenario;
+    }
+    if (lowest && found.size() < most_headlines) found.emplace_back(figure, *lowest);
+  }
+  return found;
+}
+
+std::vector<std::size_t> Recommendations::unbeaten(std::string_view burden, std::string_view wait) const {
+  const std::vector<double> waits = means_of(wait);
+  const std::vector<double> amounts = means_of(burden);
+  std::vector<std::tuple<double, double, std::size_t>> points;
+  for (std::size_t scenario = 0; scenario < waits.size(); ++scenario) {
+    if (!std::isnan(waits[scenario] + amounts[scenario]))
+      points.emplace_back(waits[scenario], amounts[scenario], scenario);
+  }
+  std::ranges::sort(points);
+  std::vector<std::size_t> front;
+  for (const std::size_t scenario : points | std::views::elements<2>) {
+    if (front.empty() || amounts[scenario] < amounts[front.back()]) front.push_back(scenario);
+  }
+  return front;
+}
+
+std::vector<std::size_t> Recommendations::featured_runs() const {
+  std::set<std::size_t> rows;
+  for (const auto& [figure, scenario] : headlines()) rows.insert(scenario * seeds_);
+  if (!burdens_.empty()) {
+    const std::vector<std::size_t> front = unbeaten(burdens_[0], "wait_p95_s");
+    for (const std::size_t scenario : front | std::views::take(most_featured_unbeaten)) rows.insert(scenario * seeds_);
+  }
+  return {rows.begin(), rows.end()};
+}
+
+std::vector<std::size_t> sample_scenarios(const SummaryTable& summary, const Baseline& baseline,
+                                          const Recommendations& recommendations, std::vector<std::size_t> wanted,
+                                          std::size_t room) {
+  const std::size_t seeds = rows_per_scenario(summary);
+  for (const SummaryColumn& figure : summary_columns()) {
+    if (const Column* column = summary.find(figure.name)) add_extreme_scenarios(*column, seeds, wanted);
+  }
+  for (const std::string_view burden : recommendations.burdens()) {
+    const std::vector<std::size_t> front = recommendations.unbeaten(burden, "wait_p95_s");
+    const std::size_t kept = std::min(front.size(), room / 10);
+    for (std::size_t index = 0; index < kept; ++index) wanted.push_back(front[index * front.size() / kept]);
+  }
+  // The sample is drawn at random, because every nth scenario would miss some values of a sweep altogether.
+  SplitMix64 random(0);
+  for (std::size_t draw = 0; draw < room; ++draw) wanted.push_back(random() % (summary.rows() / seeds));
+  std::set<std::size_t> chosen;
+  for (const std::size_t scenario : wanted) {
+    if (chosen.size() + 2 > room) break;
+    chosen.insert({scenario, baseline.row_for(scenario * seeds) / seeds});
+  }
+  return {chosen.begin(), chosen.end()};
 }
 
 }  // namespace rackcast

@@ -20,7 +20,8 @@ struct SettingLabel {
 struct StudyPage {
   std::string title;
   const SummaryTable& summary;
-  std::vector<SettingLabel> settings;  // One for each column of the summary before the figures.
+  std::vector<SettingLabel> settings;       // One for each column of the summary before the figures.
+  std::vector<bool> has_unplaceable_tasks;  // By row: whether some task of that run fit no host.
   PageWarnings warnings;
   std::map<std::size_t, std::string_view> charts;  // By row; see `ChartData::text_for`.
   std::string_view baseline = "0";                 // See `Baseline`.
