@@ -3,7 +3,11 @@
 #include <malloc.h>
 #include <sys/mman.h>
 
+#include <array>
 #include <new>
+#include <vector>
+
+#include "base/huge_pages.hpp"
 
 namespace rackcast {
 
@@ -24,6 +28,13 @@ void keep_freed_memory() {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);  // The most that malloc allows.
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
   mallopt(M_TOP_PAD, 1 << 20);
+  // The wish for huge pages stays with the addresses of blocks that malloc has given and taken back, and so holds for
+  // the first 120 MiB of the heap. Without it the benchmark tasks-100k takes a tenth longer.
+  try {
+    for (std::array<std::vector<char>, 4> blocks; auto& block : blocks) reserve_in_huge_pages(block, 30 << 20);
+  } catch (const std::bad_alloc&) {
+    return;  // Under a tight limit on memory the program runs without them.
+  }
 }
 
 }  // namespace rackcast

@@ -1,15 +1,14 @@
 #include "base/error.hpp"
 
+#include <ranges>
+
 #include "base/text.hpp"
 
 namespace rackcast {
 namespace {
 
 std::vector<std::string> texts_of(const std::vector<Diagnostic>& diagnostics) {
-  std::vector<std::string> texts;
-  texts.reserve(diagnostics.size());
-  for (const Diagnostic& diagnostic : diagnostics) texts.push_back(diagnostic.text());
-  return texts;
+  return diagnostics | std::views::transform(&Diagnostic::text) | std::ranges::to<std::vector>();
 }
 
 }  // namespace

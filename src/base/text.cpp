@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <numeric>
+#include <ranges>
 
 #include "base/utf8.hpp"
 
@@ -11,16 +12,6 @@ namespace {
 
 char lower_letter(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter; }
 char upper_letter(char letter) { return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 32) : letter; }
-
-template <class Part>
-std::string join_parts(std::span<const Part> parts, std::string_view separator) {
-  std::string joined;
-  for (const Part& part : parts) {
-    if (&part != parts.data()) joined += separator;
-    joined += part;
-  }
-  return joined;
-}
 
 }  // namespace
 
@@ -36,15 +27,11 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string to_lower(std::string_view text) {
-  std::string result(text);
-  std::ranges::transform(result, result.begin(), lower_letter);
-  return result;
+  return text | std::views::transform(lower_letter) | std::ranges::to<std::string>();
 }
 
 std::string to_upper(std::string_view text) {
-  std::string result(text);
-  std::ranges::transform(result, result.begin(), upper_letter);
-  return result;
+  return text | std::views::transform(upper_letter) | std::ranges::to<std::string>();
 }
 
 bool equal_ignoring_case(std::string_view left, std::string_view right) {
@@ -62,11 +49,11 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {
-  return join_parts(parts, separator);
+  return parts | std::views::join_with(separator) | std::ranges::to<std::string>();
 }
 
 std::string join(std::span<const std::string_view> parts, std::string_view separator) {
-  return join_parts(parts, separator);
+  return parts | std::views::join_with(separator) | std::ranges::to<std::string>();
 }
 
 std::string with_thousands(long long number) {

@@ -23,4 +23,8 @@ inline constexpr auto program_options =
 // Every command, in the order of `--help`.
 [[nodiscard]] std::vector<Command> all_commands();
 
+// Scripts that complete commands, options and their values. They never start the program.
+[[nodiscard]] std::string bash_completion(std::span<const Command> commands);
+[[nodiscard]] std::string zsh_completion(std::span<const Command> commands);
+
 }  // namespace rackcast::cli

@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "cli/completion_scripts.hpp"
 
 namespace rackcast::cli {
 namespace {

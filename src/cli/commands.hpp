@@ -7,7 +7,7 @@
 
 namespace rackcast::cli {
 
-// Each function carries out a command, prints its result and returns the exit status. It is in the file of its name.
+// Each function carries out a command, prints its result and returns the exit status.
 int run_run(const RunCommand& command, Console& console);
 int run_validate(const InspectCommand& command, Console& console);
 int run_show(const InspectCommand& command, Console& console);
@@ -21,5 +21,8 @@ int run_metrics(const MetricsCommand& command, Console& console);
 int run_workflow(const WorkflowCommand& command, Console& console);
 int run_forecast(const ForecastCommand& command, Console& console);
 int run_import(const ImportCommand& command, Console& console);
+
+// A line for each workload, with its tasks and the unit of its memory.
+[[nodiscard]] std::string workload_lines(const Experiment& experiment);
 
 }  // namespace rackcast::cli

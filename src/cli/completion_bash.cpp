@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "cli/completion_scripts.hpp"
+#include "cli/command.hpp"
 
 namespace rackcast::cli {
 namespace {

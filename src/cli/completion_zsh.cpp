@@ -1,7 +1,7 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "cli/completion_scripts.hpp"
+#include "cli/command.hpp"
 
 namespace rackcast::cli {
 namespace {

@@ -1,7 +1,6 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/summary_text.hpp"
-#include "cli/workload_text.hpp"
 
 namespace rackcast::cli {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <string_view>
 #include <system_error>
 #include <type_traits>
@@ -40,10 +41,7 @@ std::vector<std::string> names_by_number(const std::filesystem::path& folder) {
   }
   if (error) throw InputError({folder.string()}, fmt("the folder cannot be read: {}", error.message()));
   std::ranges::sort(sorted);
-  std::vector<std::string> names;
-  names.reserve(sorted.size());
-  for (auto& entry : sorted) names.push_back(std::move(entry.second));
-  return names;
+  return sorted | std::views::values | std::ranges::to<std::vector>();
 }
 
 // `keys` are those of the folders above. As none may come twice, a link back to one of them ends the descent.

@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "io/files/safe_file.hpp"
 #include "io/parquet/parquet_writer.hpp"
-#include "traces/cells.hpp"
 
 namespace rackcast {
 namespace {

@@ -3,11 +3,14 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/text_table.hpp"
-#include "cli/workload_text.hpp"
 #include "study/overview.hpp"
 
 namespace rackcast::cli {
 namespace {
+
+std::string memory_unit_text(MemoryUnit unit, bool is_inferred) {
+  return fmt("{}{}", unit == MemoryUnit::kb ? "kB" : "MiB", is_inferred ? " (inferred)" : "");
+}
 
 std::string byte_size_text(double bytes) {
   constexpr auto units = std::to_array<std::string_view>({"bytes", "kB", "MB", "GB", "TB", "PB"});
@@ -66,6 +69,25 @@ std::string output_text(const Overview& overview) {
 }
 
 }  // namespace
+
+std::string workload_lines(const Experiment& experiment) {
+  std::string lines;
+  for (const LoadedWorkload& loaded : experiment.workloads()) {
+    lines += fmt("Workload {}: {}, memory in {}\n", loaded.label, count_of(loaded.workload.tasks->tasks.size(), "task"),
+                 memory_unit_text(loaded.workload.memory_unit, loaded.is_memory_unit_inferred));
+  }
+  return lines;
+}
+
+int run_validate(const InspectCommand& command, Console& console) {
+  ThreadPool pool(available_cores());
+  const Experiment experiment(command.source, pool, console.reporter(false));
+  warn_of_huge_output(experiment, console.warnings());
+  const std::size_t scenarios = experiment.scenario_count();
+  console.print(fmt("{}{} is valid: {}, {}\n", workload_lines(experiment), experiment.file().string(),
+                    count_of(scenarios, "scenario"), count_of(scenarios * experiment.runs(), "run")));
+  return 0;
+}
 
 int run_show(const InspectCommand& command, Console& console) {
   ThreadPool pool(available_cores());
