@@ -36,16 +36,18 @@ function notAnAmount(name, written, unit) {
 
 /** @param {import("./settings.js").Setting} setting @param {string} sign @param {string} written @returns {Test | string} */
 function settingTest(setting, sign, written) {
-  const { label, values, texts, amounts, unit } = setting;
-  const limit = setting.isQuantity ? amountOf(written, unit) : NaN;
+  const { label, values, texts, amounts, bareUnit: unit } = setting;
+  const limit = amountOf(written, unit);
   const isEquality = sign === "=" || sign === "!=";
+  const hasAmounts = amounts.some((amount) => !Number.isNaN(amount));
+  const isNamed = values.map((value, code) => [value ?? "null", setting.labels[code], texts[code]].includes(written));
   let holds = amounts.map((amount) => (sign === "!=" ? amount !== limit : comparisons[sign](amount, limit)));
-  if (Number.isNaN(limit)) {
-    const isNamed = values.map((value, code) => written === (value ?? "null") || written === texts[code]);
-    if (setting.isQuantity && !(isEquality && isNamed.includes(true))) return notAnAmount(label, written, unit);
-    if (!isEquality) return `${label} holds text, which only = and != compare`;
-    if (!isNamed.includes(true)) return `no run has “${written}” as its ${label}; there are ${someOf(texts)}`;
+  // A value with a unit is its amount, so that "2 kW" and 2000 are equal. Labels such as "07" and "7" are not.
+  if (isEquality && isNamed.includes(true) && (!unit || Number.isNaN(limit))) {
     holds = isNamed.map((is) => is === (sign === "="));
+  } else if (!hasAmounts || Number.isNaN(limit)) {
+    if (isEquality) return `no run has “${written}” as its ${label}; there are ${someOf(texts)}`;
+    return hasAmounts ? notAnAmount(label, written, unit) : `${label} holds text, which only = and != compare`;
   }
   return (scenario) => holds[setting.code(scenario)];
 }

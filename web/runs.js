@@ -88,7 +88,8 @@ export class Runs extends EventTarget {
     this.noun = this.seeds > 1 ? "scenario" : "run";
     this.detailedCount = sampled.scenarios.length * this.seeds;
     this.settings = settings.map((column) => new Setting(column));
-    this.varied = this.settings.filter((setting) => setting.values.length > 1);
+    // The label of a named list stands for all the paths that it sets.
+    this.varied = this.settings.filter((setting) => setting.values.length > 1 && !setting.isPartOfNamedList);
     this.lists = this.varied.filter((setting) => setting.list);
     this.figures = page.figures.filter(({ key }) => key in figures || key in brief || key in sampled.figures);
     this.#measures = new Map(
@@ -285,7 +286,11 @@ export class Runs extends EventTarget {
         typeof runs.baseline === "number"
           ? runs.baseline
           : this.number(scenario) + (valueIn(runs.baseline, scenario) ?? NaN);
-      [this.baselineText, this.isOneBaseline] = [baseline, is_one_baseline];
+      this.baselineText = this.settings.reduce(
+        (text, { name, label }) => text.replace(`${name} = `, () => `${label} = `),
+        baseline,
+      );
+      this.isOneBaseline = is_one_baseline;
     }
     for (const { change } of this.#measures.values()) change.forget();
     this.dispatchEvent(new Event("baseline"));

@@ -12,20 +12,23 @@ export function valueIn({ stride, values }, row) {
 /** Each of its different values has a number, its code. */
 export class Setting {
   /** @param {SettingData} column */
-  constructor({ name, label, unit, values, texts, codes, list }) {
+  constructor({ name, label, unit, values, texts, codes, list, is_part_of_named_list }) {
     this.name = name;
     this.label = label;
     this.values = values;
     this.codes = codes;
     this.list = list;
-    this.amounts = values.map((value) => (value === null ? NaN : amountOf(value, unit)));
+    this.isPartOfNamedList = is_part_of_named_list;
+    this.labels = texts ?? values;
+    this.bareUnit = unit;
+    this.amounts = values.map((value) => (value === null ? NaN : amountOf(value.replace(/^"(.*)"$/, "$1"), unit)));
     this.isQuantity =
       values.some((value) => value !== null) &&
       values.every((value, code) => value === null || !Number.isNaN(this.amounts[code]));
     this.unit = this.isQuantity ? unit : "";
     this.texts = this.isQuantity
       ? this.amounts.map((amount, code) => numberText(values[code], amount))
-      : shortValues(texts ?? values);
+      : shortValues(this.labels);
     /** The codes by size, with none last. Text keeps the order of the study. */
     this.order = indices(values.length);
     const size = (/** @type {number} */ code) => (values[code] === null ? Number.MAX_VALUE : this.amounts[code]);

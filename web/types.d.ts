@@ -43,10 +43,11 @@ interface SettingData {
   label: string;
   unit: string;
   values: (string | null)[];
-  texts?: string[]; // For people, where they differ from the values.
+  texts?: (string | null)[]; // For people, such as "idleSeconds 600" for an object, where they differ from the values.
   codes: Cycle<number>; // By scenario.
   // If it stands for one of the lists whose product the study is: scenario n has entry floor(n / stride) % size.
   list?: { stride: number; size: number };
+  is_part_of_named_list: boolean;
 }
 
 // The rows of a page are whole scenarios, with a run for each seed.

@@ -71,6 +71,10 @@ def dict_entries(given: object, name: str) -> list[list[bytes]]:
 def values_of_kind(kind: str, value: object, keyword: str) -> list[list[bytes]]:
     if kind == "dict":
         return dict_entries(value, keyword)
+    if kind == "list":
+        return [
+            [scalar_bytes(each, keyword)] for each in (plain_json(value, keyword) if is_sequence(value) else [value])
+        ]
     if kind != "flag":
         return [[path_bytes(value, keyword) if kind == "path" else scalar_bytes(value, keyword)]]
     # Taking any value by its truth would make the text "false" true.

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from rackcast import _core
+from rackcast._compare import compare_runs
 from rackcast._errors import Error, kind_of
 from rackcast._options import path_bytes
 from rackcast._plain import plain_scalar
@@ -132,6 +133,17 @@ class Results:
                 if stamp_of(source.fileno()) == stamps[name]:
                     return read_parquet(source, file, use_threads=True)
         raise Error(f"{file}: the table has been replaced or removed since these results were made or loaded")
+
+    def compare(self, **options: Any) -> "pandas.DataFrame":
+        """The rows of `rackcast compare`, with the columns of its CSV. The spread is in `attrs["spread"]`.
+
+        The options are `figure`, `baseline`, `pool`, `where`, `best`, `best_highest` and `by`. One that may repeat
+        takes a list, and `baseline` also a dict, such as `{"capacity": 0}`.
+        """
+        frame = compare_runs(self._folder, options)
+        if self._summary_file.read_bytes() != self._summary_bytes:
+            raise Error(f"{self._summary_file}: the summary has been replaced since these results were made or loaded")
+        return frame
 
     @functools.cached_property
     def _seeds(self) -> dict[int, list[int]]:

@@ -42,6 +42,8 @@ std::vector<Command> all_commands() {
       command_of("init", "Write a small experiment to start from", run_init),
       command_of("submit", "Hand what is missing of a study to Slurm, as a job array", run_submit),
       command_of("gather", "Write the summary of a study that was run in shards", run_gather),
+      command_of("compare", "Compare the runs of a finished study: changes, means over seeds, the best of each group",
+                 run_compare),
       command_of("report", "Write the HTML report of a finished study again", run_report),
       command_of("size", "Find the least value of a setting, such as a number of hosts, that meets some bounds",
                  run_size),

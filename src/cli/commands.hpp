@@ -2,6 +2,7 @@
 
 #include "cli/console.hpp"
 #include "commands/climate_commands.hpp"
+#include "commands/compare_command.hpp"
 #include "commands/import_command.hpp"
 #include "commands/study_commands.hpp"
 
@@ -14,6 +15,7 @@ int run_show(const InspectCommand& command, Console& console);
 int run_init(const InitCommand& command, Console& console);
 int run_submit(const SubmitCommand& command, Console& console);
 int run_gather(const GatherCommand& command, Console& console);
+int run_compare(const CompareCommand& command, Console& console);
 int run_report(const ReportCommand& command, Console& console);
 int run_size(const SizeCommand& command, Console& console);
 int run_fit(const FitCommand& command, Console& console);

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/text_table.hpp"
+#include "study/compare.hpp"
 #include "study/overview.hpp"
 
 namespace rackcast::cli {
@@ -82,6 +83,7 @@ std::string workload_lines(const Experiment& experiment) {
 int run_validate(const InspectCommand& command, Console& console) {
   ThreadPool pool(available_cores());
   const Experiment experiment(command.source, pool, console.reporter(false));
+  check_terms_of_comparison(experiment);
   warn_of_huge_output(experiment, console.warnings());
   const std::size_t scenarios = experiment.scenario_count();
   console.print(fmt("{}{} is valid: {}, {}\n", workload_lines(experiment), experiment.file().string(),

@@ -5,7 +5,19 @@
 namespace rackcast::cli {
 namespace {
 
-std::string outcome_text(const RunCommand& command, const Experiment& experiment, const RunOutcome& outcome) {
+std::string chosen_scenarios_text(const RunOptions& options, const Experiment& experiment, const RunOutcome& outcome) {
+  const ResultsLayout layout{experiment.results_folder()};
+  std::string text;
+  if (!options.is_summary_only) {
+    text += fmt("The tables of {} are in {}\n", count_of(outcome.simulated, "run"),
+                (layout.folder / "raw-output").string());
+  }
+  if (outcome.has_written_report) return text + fmt("The charts are in {}\n", layout.report().string());
+  return options.writes_report ? text + "The charts will be in the report once the whole study has run\n" : text;
+}
+
+std::string outcome_text(const RunCommand& command, const Experiment& experiment, const RunOutcome& outcome,
+                         Warnings& warnings) {
   const RunOptions& options = command.request;
   std::string text = workload_lines(experiment);
   if (outcome.has_moved_results) {
@@ -16,7 +28,8 @@ std::string outcome_text(const RunCommand& command, const Experiment& experiment
     text += fmt("{} simulated, {} finished earlier\n", count_of(outcome.simulated, "run"),
                 with_thousands(static_cast<long long>(outcome.skipped)));
   }
-  text += outcome.results ? results_text(*outcome.results, command.shows_summary)
+  if (!options.scenarios.empty()) return text + chosen_scenarios_text(options, experiment, outcome);
+  text += outcome.results ? results_text(*outcome.results, command.shows_summary, warnings)
                           : fmt("After the last shard: {}\n", gather_command_line(experiment.results_folder()));
   return text;
 }
@@ -26,7 +39,7 @@ std::string outcome_text(const RunCommand& command, const Experiment& experiment
 int run_run(const RunCommand& command, Console& console) {
   command.execute(console.reporter(command.shows_progress),
                   [&](const Experiment& experiment, const RunOutcome& outcome) {
-                    console.print(outcome_text(command, experiment, outcome));
+                    console.print(outcome_text(command, experiment, outcome, console.warnings()));
                   });
   return 0;
 }

@@ -8,14 +8,13 @@ namespace {
 
 std::string size_figure_text(const SizeCondition& condition, std::optional<double> figure) {
   if (!figure) return fmt("{} is null in some run", condition.column->name);
-  const bool holds = condition.holds_for(figure);
-  const std::string_view upper = holds ? "<=" : ">";
-  const std::string_view lower = holds ? ">=" : "<";
-  // Rounding must not show a near miss as equal to its bound.
-  const std::string bound = fmt("{:.15g}", condition.bound);
+  const bool holds = condition.bound.holds_for(figure);
+  const Relation relation = holds ? condition.bound.relation : opposite_of(condition.bound.relation);
+  // Rounding must not show a figure as equal to a bound that it is said to differ from.
+  const std::string bound = fmt("{:.15g}", condition.bound.limit);
   std::string shown = fmt("{:.7g}", *figure);
-  if (shown == bound && !holds) shown = fmt("{}", *figure);
-  return fmt("{} {} {} {}", condition.column->name, shown, condition.is_upper_bound ? upper : lower, bound);
+  if (shown == bound && !Bound{relation, 0}.holds_for(0)) shown = fmt("{}", *figure);
+  return fmt("{} {} {} {}", condition.column->name, shown, sign_of(relation), bound);
 }
 
 std::string size_trial_line(const SizeRequest& request, const SizeTrial& trial) {

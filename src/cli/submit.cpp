@@ -16,7 +16,8 @@ int run_submit(const SubmitCommand& command, Console& console) {
   if (submission.shards.empty()) {
     console.print("Every run has finished, so there is nothing to submit\n");
     if (!options.is_dry_run)
-      console.print(results_text(gather_study(experiment.results_folder(), reporter, write_study_report), true));
+      console.print(results_text(gather_study(experiment.results_folder(), reporter, write_study_report), true,
+                                 reporter.warnings));
     return 0;
   }
   if (options.is_dry_run) {
@@ -29,7 +30,7 @@ int run_submit(const SubmitCommand& command, Console& console) {
           submission.shards.size() == 1 ? "shard" : "shards", as_ranges(submission.shards), options.shards);
   console.print(submitted);
   if (command.waits) {
-    console.print(results_text(await_gathering(submission, array, reporter), true));
+    console.print(results_text(await_gathering(submission, array, reporter), true, reporter.warnings));
   } else {
     console.print(fmt("Submitted job {}: it gathers the results in {}\n",
                       submit_gathering(submission, array, reporter).id, experiment.results_folder().string()));

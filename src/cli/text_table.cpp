@@ -13,13 +13,12 @@ std::size_t characters_in(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
 }
 
-// A name from an input must not move the cursor.
+}  // namespace
+
 std::string printable(std::string text) {
   std::ranges::replace_if(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x20U; }, ' ');
   return text;
 }
-
-}  // namespace
 
 std::string text_table(const std::vector<TextRow>& rows, std::string_view alignment) {
   std::vector<std::size_t> widths;

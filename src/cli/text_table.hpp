@@ -8,6 +8,9 @@ namespace rackcast::cli {
 
 using TextRow = std::vector<std::string>;
 
+// A name from an input must not move the cursor, so each control character becomes a blank.
+[[nodiscard]] std::string printable(std::string text);
+
 // Lines up cells in columns. `alignment` has an 'l' or an 'r' for each column; further ones align left.
 [[nodiscard]] std::string text_table(const std::vector<TextRow>& rows, std::string_view alignment = "");
 

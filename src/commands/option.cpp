@@ -11,6 +11,10 @@ void GivenValue::refuse(std::string_view expected) const {
   throw UsageError(fmt("{} is {}; it must be {}", option, in_quotes(text), expected));
 }
 
+void GivenValue::refuse_for(const InputError& cause) const {
+  throw UsageError(fmt("{} is {}; {}", option, in_quotes(text), cause.diagnostics().front().message));
+}
+
 std::string GivenValue::filled(std::string_view expected) const {
   if (text.empty()) throw UsageError(fmt("{} is empty; it must be {}", option, expected));
   return std::string(text);

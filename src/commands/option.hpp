@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
+
 // A command is a struct that holds a typed request. Its `options()` is a table with one row for each option, which
 // names the option, explains it, and says how its value is read into the request:
 //
@@ -39,6 +41,16 @@ struct GivenValue {
   [[nodiscard]] double positive_number() const;
   // The index of the value among `choices`, in any letter case.
   [[nodiscard]] std::size_t choice(std::span<const std::string_view> choices) const;
+  // What `parse` makes of the text. Its InputError says what is wrong with the value.
+  template <class Parse>
+  [[nodiscard]] auto read_by(const Parse& parse) const {
+    try {
+      return parse(text);
+    } catch (const InputError& error) {
+      refuse_for(error);
+    }
+  }
+  [[noreturn]] void refuse_for(const InputError& cause) const;
 };
 
 // `entries` are KEY=VALUE on the command line, and a dict in Python.
@@ -76,6 +88,16 @@ using OptionTable = std::vector<Option>;
 template <class Parse>
 [[nodiscard]] OptionReader as_parsed(auto& target, Parse parse, OptionKind kind = OptionKind::text) {
   return {kind, [&target, parse](const GivenValue& given) { target = parse(given); }};
+}
+
+// For an option that repeats: adds what `parse` makes of each value.
+template <class Parse>
+[[nodiscard]] OptionReader as_each(auto& list, Parse parse) {
+  return {OptionKind::text, [&list, parse](const GivenValue& given) { list.push_back(parse(given)); }};
+}
+
+[[nodiscard]] inline OptionReader as_names(std::vector<std::string>& names) {
+  return as_each(names, [](const GivenValue& given) { return given.filled("a name"); });
 }
 
 // An empty name or path is refused, since it mostly comes from a shell variable that is not set.

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <filesystem>
+#include <string>
+#include <vector>
+
 #include "base/thread_pool.hpp"
 #include "commands/option.hpp"
 
@@ -15,6 +19,16 @@ struct ThreadCount {
             as_integer(given, 1, 4096)};
   }
 };
+
+[[nodiscard]] inline Option results_argument(std::filesystem::path& results) {
+  return {"RESULTS", "", "The study's folder, OUTPUTFOLDER/NAME", as_folder(results), Occurs::once};
+}
+
+[[nodiscard]] inline Option baseline_option(std::vector<std::string>& baseline) {
+  return {"--baseline", "SCENARIO|SETTING=VALUE",
+          "Compare each run with this scenario, or with the run that differs only in having this value",
+          as_names(baseline), Occurs::any_number};
+}
 
 [[nodiscard]] inline Option json_option(bool& prints_json) {
   return {"--json", "", "Print JSON", as_flag(prints_json)};

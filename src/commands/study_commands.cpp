@@ -26,10 +26,6 @@ Option summary_only_option(bool& is_summary_only) {
   return {"--summary-only", "", "Write no tables for each run", as_flag(is_summary_only)};
 }
 
-Option results_argument(std::filesystem::path& results) {
-  return {"RESULTS", "", "The study's folder, OUTPUTFOLDER/NAME", as_folder(results), Occurs::once};
-}
-
 Shard shard_in(const GivenValue& given) {
   const std::vector<std::string_view> parts = split(given.text, '/');
   const auto index = whole_text_as<std::size_t>(parts.front());
@@ -49,16 +45,6 @@ OptionReader as_sbatch_options(std::vector<std::string>& words) {
           }};
 }
 
-OptionReader as_size_conditions(std::vector<SizeCondition>& conditions) {
-  return {OptionKind::text, [&conditions](const GivenValue& given) {
-            try {
-              conditions.push_back(parse_size_condition(given.text));
-            } catch (const InputError& error) {
-              throw UsageError(fmt("{} is {}; {}", given.option, in_quotes(given.text), error.what()));
-            }
-          }};
-}
-
 }  // namespace
 
 OptionTable InitCommand::options() {
@@ -68,6 +54,9 @@ OptionTable InitCommand::options() {
 OptionTable InspectCommand::options() { return with_experiment_options(source, {}); }
 
 OptionTable RunCommand::options() {
+  const auto scenario_in = [](const GivenValue& given) {
+    return static_cast<std::size_t>(given.integer(0, INT64_MAX));
+  };
   return with_experiment_options(
       source,
       {output_option(source),
@@ -76,6 +65,9 @@ OptionTable RunCommand::options() {
        {"--resume", "", "Skip the runs that have finished with the same settings and inputs", as_flag(request.resumes)},
        not_in_python({"--shard", "I/N", "Make only part I of N, counted from 0; rackcast gather joins the parts",
                       as_parsed(request.shard, shard_in)}),
+       not_in_python({"--scenario", "N",
+                      "Make only the tables and charts of this scenario, and leave the summary as it is",
+                      as_each(request.scenarios, scenario_in), Occurs::any_number}),
        no_progress_option(shows_progress),
        no_summary_option(shows_summary),
        {"--no-report", "", "Write no report.html, and keep no series for a later one",
@@ -84,6 +76,9 @@ OptionTable RunCommand::options() {
 
 void RunCommand::execute(const Reporter& reporter,
                          const std::function<void(const Experiment&, const RunOutcome&)>& show) const {
+  if ((request.shard || request.resumes) && !request.scenarios.empty()) {
+    throw UsageError(fmt("{} and --scenario exclude each other", request.shard ? "--shard" : "--resume"));
+  }
   ThreadPool pool(threads.value());
   const Experiment experiment(source, pool, reporter);
   const std::optional<std::filesystem::path>& temporary = source.spare_output_folder;
@@ -114,22 +109,18 @@ OptionTable GatherCommand::options() {
           {"--no-report", "", "Write no report.html", as_flag(writes_report, false)}};
 }
 
-OptionTable ReportCommand::options() {
-  return {results_argument(results),
-          {"--baseline", "SCENARIO|PATH=VALUE",
-           "Compare each run with this scenario, or with the run that differs only in having this value",
-           as_name(baseline)}};
-}
+OptionTable ReportCommand::options() { return {results_argument(results), baseline_option(baseline)}; }
 
 OptionTable SizeCommand::options() {
+  const auto condition_in = [](const GivenValue& given) { return given.read_by(parse_size_condition); };
   const auto as_size = [](std::int64_t& size) { return as_integer(size, -largest_size_value, largest_size_value); };
   return with_experiment_options(
       request.source, {{"--vary", "SWEEP_PATH", "The setting, as in a sweep: 'topology.clusters[0].hosts[0].count'",
                         as_name(request.path), Occurs::once},
                        {"--min", "A", "The least whole value to try", as_size(request.least), Occurs::once},
                        {"--max", "B", "The greatest whole value to try", as_size(request.most), Occurs::once},
-                       {"--until", "CONDITION", "A bound on a summary column, such as 'wait_p95_s<=600'",
-                        as_size_conditions(request.conditions), Occurs::at_least_once},
+                       {"--until", "CONDITION", "A bound on a summary column, such as 'wait_p95_s<=10min'",
+                        as_each(request.conditions, condition_in), Occurs::at_least_once},
                        json_option(prints_json),
                        threads.option(),
                        no_progress_option(shows_progress)});

@@ -53,7 +53,7 @@ struct GatherCommand {
 
 struct ReportCommand {
   std::filesystem::path results;
-  std::string baseline = "0";
+  std::vector<std::string> baseline;
 
   [[nodiscard]] OptionTable options();
 };

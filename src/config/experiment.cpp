@@ -68,6 +68,27 @@ void check_experiment_name(const Fields& experiment, Findings& findings) {
   }
 }
 
+// Elsewhere a bare time is in ms, and in the summary it is in seconds, so either could be meant.
+void refuse_bare_times(const Json& written, Findings& findings) {
+  for (const std::string_view key : {"horizon", "delayLimit"}) {
+    const Json* time = written.find(key);
+    if (time == nullptr || time->number().value_or(0) == 0) continue;
+    findings.refuse_value(*time, {.key = key}, R"(a time with a unit, such as "30 min" or "7 d")");
+  }
+}
+
+std::vector<std::string> read_baseline(const Json& written, Findings& findings) {
+  if (!written.is_null() && !written.is_object()) {
+    findings.refuse_value(written, {.key = "baseline"},
+                          R"(an object of settings and values, such as {"policy": "Mem"})");
+  }
+  std::vector<std::string> pairs;
+  for (const auto& [setting, value] : written.members()) {
+    pairs.push_back(fmt("{}={}", setting, value.is_text() ? std::string(value.text()) : value.dump()));
+  }
+  return pairs;
+}
+
 std::string unique_mark() {
   std::random_device device;
   return fmt("{:08x}{:08x}{:08x}", device(), device(), device());
@@ -132,9 +153,9 @@ class Experiment::Contents {
     parent = source.output_folder.value_or(parent);
     if (name.empty()) name = unused_name_in(parent);
     results_folder = path_under(parent, name);
-    for (const SweptPath& path : space->paths()) {
-      swept_paths.push_back(path.text);
-      swept_kinds.push_back(common_kind(path.written));
+    for (const SweptPath* path : space->columns()) {
+      swept_paths.push_back(path->text);
+      swept_kinds.push_back(common_kind(path->written));
     }
   }
 
@@ -154,6 +175,7 @@ class Experiment::Contents {
   std::filesystem::path results_folder;
   std::vector<std::string> swept_paths;
   std::vector<Json::Kind> swept_kinds;
+  std::vector<std::string> baseline;
   mutable TopologyCache topologies;
 
  private:
@@ -165,12 +187,16 @@ class Experiment::Contents {
     normaliser.set_opendc3(is_opendc3_form(written));
     std::vector<JsonMember> additions = source.sweep;
     for (JsonMember& path : additions) path.value = with_keys_in_known_case(path.value, findings.warnings());
-    std::vector<SweptPath> paths = read_swept_paths(Fields(written, experiment_schema())["sweep"], additions, findings);
+    std::vector<SweptPath> paths =
+        read_swept_paths(Fields(written, experiment_schema())["sweep"], additions, files, findings);
     for (const SweptPath& path : paths) {
-      if (path.steps.back().key->name == "type") normaliser.allow_every_type(*path.steps.back().owner);
+      if (!path.is_label() && path.steps.back().key->name == "type")
+        normaliser.allow_every_type(*path.steps.back().owner);
     }
     settings = normaliser.object(written, experiment_schema(), {});
     check_experiment_name(fields(), findings);
+    refuse_bare_times(written, findings);
+    baseline = read_baseline(Fields(written, experiment_schema())["baseline"], findings);
     read_swept_values(paths, normaliser, files, traces, findings);
     findings.report_unknown_keys();
     space.emplace(settings, std::move(paths), traces, findings);
@@ -197,6 +223,12 @@ std::int64_t Experiment::initial_seed() const { return contents_->fields().integ
 std::span<const std::string> Experiment::swept_paths() const { return contents_->swept_paths; }
 std::vector<std::filesystem::path> Experiment::trace_files() const { return contents_->store->files(); }
 std::span<const LoadedWorkload> Experiment::workloads() const { return contents_->workloads.loaded; }
+
+const std::vector<std::string>& Experiment::baseline() const { return contents_->baseline; }
+
+std::optional<Millis> Experiment::horizon() const {
+  return fields().has("horizon") ? std::optional(fields().millis("horizon")) : std::nullopt;
+}
 
 std::vector<std::filesystem::path> Experiment::trace_files(std::size_t index) const {
   const ScenarioSpace& space = *contents_->space;
@@ -234,6 +266,7 @@ UnsampledScenario Experiment::build_scenario(std::size_t index, std::int64_t see
       .max_failures = space.max_failures_in(index).integer().value(),
       .exports = build_export_model(space.settings_in(index, export_model)),
       .seed = seed};
+  if (fields().has("delayLimit")) scenario.delay_limit = fields().millis("delayLimit");
   double fraction_left = 1;
   if (tasks.is_null()) {
     static const auto no_tasks = std::make_shared<const TaskSet>();
@@ -261,8 +294,8 @@ ScenarioLabels Experiment::labels(std::size_t index) const {
   const PartLabels& parts = *contents_->labels;
   ScenarioLabels labels{parts.in(index, topology), parts.in(index, workload), parts.in(index, policy),
                         parts.in(index, failure_model), parts.in(index, checkpoint_model)};
-  for (const SweptPath& path : contents_->space->paths()) {
-    const Json& written = path.written[contents_->space->value_in(index, path)];
+  for (const SweptPath* path : contents_->space->columns()) {
+    const Json& written = path->written[contents_->space->value_in(index, *path)];
     labels.swept.push_back(swept_value_of(written, contents_->swept_kinds[labels.swept.size()]));
   }
   return labels;
@@ -278,6 +311,7 @@ std::string Experiment::settings(std::size_t index) const {
   }
   write_settings(writer, space().spare_carbon_in(index), experiment_schema().key("carbonTracePaths"), traces(),
                  SettingsStyle::fingerprint);
+  if (fields().has("delayLimit")) writer.value(fmt("delayLimit {}", fields().integer("delayLimit")));
   if (supplied_policy(index) != nullptr) writer.value(contents_->own_policies_mark);
   return writer.value(contents_->space->max_failures_in(index).integer()).end_list().text();
 }

@@ -87,7 +87,11 @@ class Experiment {
   [[nodiscard]] std::size_t scenario_count() const;
   [[nodiscard]] std::int64_t runs() const;  // The number of runs of each scenario.
   [[nodiscard]] std::int64_t initial_seed() const;
+  // The columns that the sweep adds to the summary: its paths, its named lists, and its lists of factors.
   [[nodiscard]] std::span<const std::string> swept_paths() const;
+  [[nodiscard]] std::optional<Millis> horizon() const;
+  // The key `baseline`, as one text SETTING=VALUE for each of its members.
+  [[nodiscard]] const std::vector<std::string>& baseline() const;
 
   // A scenario is built on demand, so that memory does not grow with the number of scenarios.
   [[nodiscard]] Scenario scenario(std::size_t index, std::int64_t seed) const;

@@ -37,10 +37,10 @@ std::string tracker_entry(const Experiment& experiment, std::size_t scenario) {
     write("carbonTracePath", space.spare_carbon_in(scenario), experiment_schema().key("carbonTracePaths"));
   }
   writer.key("maxNumFailures").value(space.max_failures_in(scenario).integer());
-  if (!space.paths().empty()) {
+  if (!space.columns().empty()) {
     writer.key("sweep").begin_object();
-    for (const SweptPath& path : space.paths()) {
-      path.written[space.value_in(scenario, path)].write_to(writer.key(path.text));
+    for (const SweptPath* path : space.columns()) {
+      path->written[space.value_in(scenario, *path)].write_to(writer.key(path->text));
     }
     writer.end_object();
   }

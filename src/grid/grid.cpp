@@ -43,6 +43,23 @@ double SiteSupply::total(Signal signal, Millis from, Millis to) const {
   return (weighted_j / joules_per_kwh) + flat_part;
 }
 
+double SiteSupply::stored_kwh() const {
+  if (!battery_) return 0;
+  return in_joules(battery_->read(end_).charge - battery_->read(Millis{0}).charge) / joules_per_kwh;
+}
+
+double SiteSupply::mean_tariff(Signal signal) const {
+  const Tariff tariff = site_->tariff(signal);
+  if (tariff.trace == nullptr || end_ <= Millis{0}) return tariff.at(time_zero_);
+  double sum = 0;
+  Millis from{0};
+  for (std::size_t row = tariff.trace->row_at(time_zero_); from < end_; ++row) {
+    const Millis to = std::min(tariff.trace->row_end(row, time_zero_), end_);
+    sum += tariff.in_row(row) * in_ms(to - std::exchange(from, to));
+  }
+  return sum / in_ms(end_);
+}
+
 std::optional<double> SiteSupply::overdrawn_power_w() const {
   const double charging_w = battery_ ? in_watts(battery_->charging_power()) : 0;
   if (!site_->max_power_w || load_.ceiling_w() + charging_w <= *site_->max_power_w) return std::nullopt;

@@ -27,6 +27,11 @@ class SiteSupply {
   [[nodiscard]] double carbon_g(Millis from, Millis to) const { return total(Signal::carbon, from, to); }
   [[nodiscard]] double cost(Millis from, Millis to) const { return total(Signal::price, from, to); }
 
+  // The battery's charge at the end less its first charge. It is 0 for a site without a battery.
+  [[nodiscard]] double stored_kwh() const;
+  // The carbon intensity or the price, as a mean over the time of the run.
+  [[nodiscard]] double mean_tariff(Signal signal) const;
+
   // The highest power from the grid in watts, if that is above the site's `maxPower`.
   [[nodiscard]] std::optional<double> overdrawn_power_w() const;
 

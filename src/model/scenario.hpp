@@ -23,6 +23,7 @@ struct Scenario {
   std::int64_t max_failures = 10;
   ExportModel exports;
   std::int64_t seed = 0;
+  std::optional<Millis> delay_limit;  // The same in all scenarios of an experiment.
 };
 
 }  // namespace rackcast

@@ -9,12 +9,14 @@
 #include "base/version.hpp"
 #include "climate/metrics/metrics_json.hpp"
 #include "commands/climate_commands.hpp"
+#include "commands/compare_command.hpp"
 #include "commands/study_commands.hpp"
 #include "io/parquet/parquet_reader.hpp"
 #include "python/generator_policy.hpp"
 #include "python/json_values.hpp"
 #include "python/messages.hpp"
 #include "python/policy_objects.hpp"
+#include "results/compare/comparison_formats.hpp"
 #include "store/results_folder.hpp"
 #include "store/study_files.hpp"
 
@@ -39,9 +41,11 @@ std::string_view view_of(nb::handle object) {
 
 nb::bytes bytes_of(std::string_view text) { return nb::bytes(text.data(), text.size()); }
 
-const char* python_kind_of(OptionKind kind) {
+const char* python_kind_of(const Option& option) {
+  const OptionKind kind = option.reader.kind;
   if (kind == OptionKind::file || kind == OptionKind::folder) return "path";
   if (kind == OptionKind::entries) return "dict";
+  if (option.repeats()) return "list";
   return kind == OptionKind::flag ? "flag" : "scalar";
 }
 
@@ -51,7 +55,7 @@ nb::dict kinds_of_options() {
   nb::dict kinds;
   Command command;
   for (const Option& option : command.options()) {
-    if (option.is_in_python) kinds[to_python_text(option.name())] = python_kind_of(option.reader.kind);
+    if (option.is_in_python) kinds[to_python_text(option.name())] = python_kind_of(option);
   }
   return kinds;
 }
@@ -132,6 +136,18 @@ nb::str json_of_command(Channel& channel, const nb::dict& given) {
   return to_python_text(text);
 }
 
+// If no row is left, the frame is empty, and Python gets the reason as a warning.
+nb::str json_of_comparison(Channel& channel, const nb::dict& given) {
+  const auto command = command_with<CompareCommand>(given);
+  const Reporter reporter = channel.reporter();
+  std::string text;
+  const auto show = [&](const ComparedStudy&, const Comparison& comparison) { text = comparison_json(comparison); };
+  without_gil([&] {
+    for (const std::string& error : command.execute(reporter, show)) reporter.warnings.add(error);
+  });
+  return to_python_text(text);
+}
+
 nb::list warnings_of(const Channel& channel) {
   nb::list texts;
   for (const std::string& warning : channel.warnings.all()) texts.append(to_python_text(warning));
@@ -153,6 +169,8 @@ void bind_module(nb::module_& module) {
   module.def("run", run_study);
   module.def("metrics", json_of_command<MetricsCommand>);
   module.def("forecast", json_of_command<ForecastCommand>);
+  module.def("compare", json_of_comparison);
+  module.def("compare_options", kinds_of_options<CompareCommand>);
   module.def("run_options", kinds_of_options<RunCommand>);
   module.def("metrics_options", kinds_of_options<MetricsCommand>);
   module.def("forecast_options", kinds_of_options<ForecastCommand>);

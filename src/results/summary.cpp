@@ -25,6 +25,12 @@ class DurationSample {
     return to_double(sum_ms_) / (1000 * static_cast<double>(times_.size()));
   }
 
+  [[nodiscard]] SummaryValue share_above(std::optional<Millis> limit) const {
+    if (times_.empty() || !limit) return std::nullopt;
+    const auto above = std::ranges::count_if(times_, [&](Millis time) { return time > *limit; });
+    return static_cast<double>(above) / static_cast<double>(times_.size());
+  }
+
   // By nearest rank. The sample is left split at that rank, so a higher percentile needs to search only the rest.
   [[nodiscard]] SummaryValue percentile_s(std::size_t percent) const {
     if (times_.empty()) return std::nullopt;
@@ -44,6 +50,7 @@ class DurationSample {
 struct ScheduleFacts {
   const Schedule& schedule;
   const Topology& topology;
+  std::optional<Millis> delay_limit;
   ServiceCounts counts = schedule.counts_before(never);
   DurationSample waits, delays, recorded_waits;
   double slowdown_sum = 0;
@@ -59,6 +66,8 @@ struct ReplayFacts {
   MeteredPeaks peaks = meter_peaks(sites, scenario.topology->demand_charge, end);
   double host_kwh = 0, grid_kwh = 0, charge_left_kwh = 0, embodied_kg = 0;
   SummaryValue operational_kg, energy_cost;
+  double embodied_g_per_ms = 0;
+  double stored_kwh = 0, stored_kg = 0, stored_cost = 0;  // What the batteries have gained, and its worth.
 };
 
 namespace {
@@ -101,7 +110,7 @@ void add_up_sites(ReplayFacts& facts) {
   const Millis time_zero = facts.scenario.workload.time_zero;
   const Millis end = facts.end;
   const auto in_kwh = [](Picojoules energy) { return in_joules(energy) / joules_per_kwh; };
-  double embodied_g_per_ms = 0;
+  double& embodied_g_per_ms = facts.embodied_g_per_ms;
   double carbon_g = 0;
   double cost = 0;
   for (const HostGroup& group : topology.groups) {
@@ -114,6 +123,9 @@ void add_up_sites(ReplayFacts& facts) {
     cost += supply.cost(Millis{0}, end);
     if (!supply.battery()) continue;
     facts.charge_left_kwh += in_kwh(supply.battery()->read(end).charge);
+    facts.stored_kwh += supply.stored_kwh();
+    facts.stored_kg += supply.stored_kwh() * supply.mean_tariff(Signal::carbon) / 1000;
+    facts.stored_cost += supply.stored_kwh() * supply.mean_tariff(Signal::price);
     embodied_g_per_ms += supply.site().battery->embodied.grams_per_ms();
   }
   facts.embodied_kg = embodied_g_per_ms * in_ms(end) / 1000;
@@ -260,6 +272,25 @@ std::vector<SummaryColumn> make_summary_columns() {
        "How often a host that was switched off started again.", count_of_boots},
       {"host_off_share", amount, if_known, hosts, none, "Hosts switched off", "share",
        "The share of all hosts' time that they were off to save power.", share_of_time_off},
+      // These four are until the run's own end here, and results/tails.hpp extends them to the horizon.
+      {"accounted_s", amount, always, time, none, "Span charged", "s",
+       "The time for which the net figures charge the run: until the horizon, or its own end if that is later.",
+       [](Replayed run) { return in_seconds(run.end); }},
+      {"grid_energy_net_kwh", amount, always, energy, less, "Net grid energy", "kWh",
+       "Grid energy with idling until the horizon, less what the batteries have gained.",
+       [](Replayed run) { return run.grid_kwh - run.stored_kwh; }},
+      {"carbon_net_kg", amount, always, carbon, less, "Net carbon", "kg CO2",
+       "Total carbon with idling until the horizon, less that of the energy that the batteries have gained.",
+       [](Replayed run) {
+         return run.operational_kg.transform([&](double kg) { return kg + run.embodied_kg - run.stored_kg; });
+       }},
+      {"energy_cost_net", amount, if_known, cost, less, "Net energy cost", "",
+       "Energy cost with idling until the horizon, less that of the energy that the batteries have gained.",
+       [](Replayed run) { return run.energy_cost.transform([&](double paid) { return paid - run.stored_cost; }); }},
+      {"tasks_delayed_share", amount, if_known, time, less, "Tasks delayed", "share",
+       "The share of the completed tasks whose delay is above the experiment's delayLimit.",
+       [](Scheduled run) { return run.delays.share_above(run.delay_limit); },
+       [](const Scenario& scenario) { return scenario.delay_limit.has_value(); }},
   };
 }
 
@@ -282,14 +313,16 @@ SummaryValue RunSummary::operator[](const SummaryColumn& column) const {
   return figures.at(static_cast<std::size_t>(&column - summary_columns().data()));
 }
 
-SummaryValue RunSummary::operator[](std::string_view name) const {
+std::size_t summary_column_index(std::string_view name) {
   const auto column = std::ranges::find(summary_columns(), name, &SummaryColumn::name);
   invariant(column != summary_columns().end(), "the summary has this column");
-  return (*this)[*column];
+  return static_cast<std::size_t>(column - summary_columns().begin());
 }
 
-RunSummary summarise_schedule(const Schedule& schedule, const Topology& topology) {
-  ScheduleFacts facts{schedule, topology};
+SummaryValue RunSummary::operator[](std::string_view name) const { return figures[summary_column_index(name)]; }
+
+RunSummary summarise_schedule(const Schedule& schedule, const Scenario& scenario) {
+  ScheduleFacts facts{schedule, *scenario.topology, scenario.delay_limit};
   add_up_tasks(facts);
   RunSummary summary{.tasks_unplaceable = facts.unplaceable, .tasks_slowed_to_limit = facts.slowed_to_limit};
   compute_figures(summary, facts);
@@ -300,6 +333,8 @@ void summarise_replay(RunSummary& summary, const Scenario& scenario, const Repla
                       std::span<const SiteSupply> sites, Millis end) {
   ReplayFacts facts{scenario, replay, sites, end};
   add_up_sites(facts);
+  summary.time_zero = scenario.workload.time_zero;
+  summary.embodied_g_per_ms = facts.embodied_g_per_ms;
   compute_figures(summary, facts);
   for (std::size_t index = original_summary_columns; index < summary.figures.size(); ++index) {
     if (!summary_columns()[index].is_used_in(scenario)) summary.figures[index].reset();

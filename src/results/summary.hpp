@@ -51,6 +51,9 @@ struct SummaryColumn {
 // In the order of the files.
 [[nodiscard]] std::span<const SummaryColumn> summary_columns();
 
+// The position of a column in `summary_columns`, which must have it.
+[[nodiscard]] std::size_t summary_column_index(std::string_view name);
+
 // The names of this many first columns are in the fingerprint of every stored study, so the number never changes.
 inline constexpr std::size_t original_summary_columns = 32;
 
@@ -62,6 +65,10 @@ struct RunSummary {
   std::int64_t tasks_unplaceable = 0;      // Tasks that fit no host.
   std::int64_t tasks_slowed_to_limit = 0;  // Tasks that reached a time limit that they would have kept at full speed.
 
+  // What the run's tail needs to know of it; see results/tails.hpp.
+  Millis time_zero{0};
+  double embodied_g_per_ms = 0;
+
   // The column must be one of `summary_columns`, and so must the name.
   [[nodiscard]] SummaryValue operator[](const SummaryColumn& column) const;
   [[nodiscard]] SummaryValue operator[](std::string_view name) const;
@@ -72,7 +79,7 @@ struct RunSummary {
 inline constexpr double negligible_work_lost_share = 0.001;
 
 // The figures that the schedule alone decides, and which all runs that share the schedule have in common.
-[[nodiscard]] RunSummary summarise_schedule(const Schedule& schedule, const Topology& topology);
+[[nodiscard]] RunSummary summarise_schedule(const Schedule& schedule, const Scenario& scenario);
 
 // Adds the figures of work, energy, carbon and cost.
 void summarise_replay(RunSummary& summary, const Scenario& scenario, const Replay& replay,

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "io/files/safe_file.hpp"
+#include "io/json/json.hpp"
 #include "io/parquet/parquet_reader.hpp"
 #include "io/parquet/parquet_writer.hpp"
 #include "io/text/csv_writer.hpp"
@@ -34,18 +35,37 @@ ColumnType stored_type_of(const Column& column) {
   return column.reals.empty() ? ColumnType::int64 : ColumnType::float64;
 }
 
-void write_summary_cell(CsvWriter& csv, const Column& column, std::size_t row) {
-  if (column.is_null(row)) {
-    csv.cell("");
-  } else if (column.kind == CellKind::flag) {
-    csv.cell(column.integers[row] != 0 ? "true" : "false");
-  } else if (!column.texts.empty()) {
-    csv.cell(column.texts[row]);
-  } else if (!column.reals.empty()) {
-    csv.cell(column.reals[row]);
-  } else {
-    csv.cell(column.integers[row]);
+std::string text_of_notes(const SummaryNotes& notes) {
+  JsonWriter json(JsonWriter::Layout::compact);
+  const auto put_list = [&](std::string_view key, const auto& values) {
+    json.key(key).begin_list();
+    for (const auto& value : values) json.value(value);
+    json.end_list();
+  };
+  json.begin_object();
+  put_list("list_sizes", notes.list_sizes);
+  put_list("baseline", notes.baseline);
+  if (notes.unplaceable_rows) put_list("unplaceable_rows", *notes.unplaceable_rows);
+  return json.end_object().text();
+}
+
+SummaryNotes notes_in(const ParquetReader& source) {
+  SummaryNotes notes;
+  if (source.note().empty()) return notes;
+  Warnings none;
+  const Json json = parse_json(source.note(), source.file(), none);
+  const auto counts_in = [](const Json& list) {
+    std::vector<std::size_t> counts;
+    for (const Json& item : list.items()) counts.push_back(static_cast<std::size_t>(item.integer().value_or(0)));
+    return counts;
+  };
+  for (const auto& [key, value] : json.members()) {
+    if (key == "list_sizes") notes.list_sizes = counts_in(value);
+    if (key == "unplaceable_rows") notes.unplaceable_rows = counts_in(value);
+    if (key != "baseline") continue;
+    for (const Json& pair : value.items()) notes.baseline.emplace_back(pair.text());
   }
+  return notes;
 }
 
 }  // namespace
@@ -70,6 +90,24 @@ void add_figures(SummaryTable& table, const std::function<const RunSummary&(std:
     if (has_value || figure.presence == SummaryColumn::Presence::always) table.columns.push_back(std::move(column));
   }
   table.columns.insert(std::ranges::find(table.columns, "cores", &Column::name) + 1, std::move(memory_unit));
+  std::vector<std::size_t>& unplaceable = table.notes.unplaceable_rows.emplace();
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (summary_of_row(row).tasks_unplaceable > 0) unplaceable.push_back(row);
+  }
+}
+
+void write_summary_cell(CsvWriter& csv, const Column& column, std::size_t row) {
+  if (column.is_null(row)) {
+    csv.cell("");
+  } else if (column.kind == CellKind::flag) {
+    csv.cell(column.integers[row] != 0 ? "true" : "false");
+  } else if (!column.texts.empty()) {
+    csv.cell(column.texts[row]);
+  } else if (!column.reals.empty()) {
+    csv.cell(column.reals[row]);
+  } else {
+    csv.cell(column.integers[row]);
+  }
 }
 
 void write_summary_csv(const SummaryTable& table, const std::filesystem::path& file) {
@@ -105,13 +143,14 @@ void write_summary_parquet(const SummaryTable& table, const std::filesystem::pat
   }
   ParquetWriter writer(file, std::move(fields));
   writer.append(views, table.rows());
+  writer.add_note(text_of_notes(table.notes));
   writer.finish();
 }
 
 SummaryTable read_summary_parquet(const std::filesystem::path& file) {
   const ParquetReader source(file);
   for (const char* name : {"scenario", "seed", "checkpoint_model", "memory_unit"}) source.require(name);
-  SummaryTable table;
+  SummaryTable table{.notes = notes_in(source)};
   for (const std::string& name : source.column_names()) {
     const Column& column = table.columns.emplace_back(source.read(name));
     if (!column.list_offsets.empty() || column.size() != source.rows()) {

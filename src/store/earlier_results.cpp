@@ -180,9 +180,8 @@ void remove_temporary_files(const ResultsLayout& layout) {
       remove_file(temporary_file_of(file));
   };
   for (const std::filesystem::path& file : study_files_in(layout)) remove_temporary(file);
-  for (const std::filesystem::path& file : {layout.manifest(), layout.run_labels(), layout.tracker_for_gather()}) {
-    remove_temporary(file);
-  }
+  for (const std::filesystem::path& file : layout.files_for_gather()) remove_temporary(file);
+  remove_temporary(layout.manifest());
   for (const RunFolder& run : run_folders_in(layout.folder)) {
     std::error_code unreadable;
     for (const auto& entry : std::filesystem::directory_iterator(run.path, unreadable)) {

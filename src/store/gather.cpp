@@ -6,6 +6,7 @@
 #include "io/files/safe_file.hpp"
 #include "results/report/page.hpp"
 #include "store/results_lock.hpp"
+#include "store/stored_tails.hpp"
 
 namespace rackcast {
 namespace {
@@ -46,7 +47,7 @@ MissingRuns missing_runs_of(const FinishedStudy& study) {
 }
 
 // A study without shards was gathered by its own process, unless that process was cut off.
-StudyResults results_of_one_process(const FinishedStudy& study, const MissingRuns& missing, Warnings& warnings) {
+StudyResults results_of_one_process(FinishedStudy& study, const MissingRuns& missing, Warnings& warnings) {
   const ResultsLayout& layout = study.layout;
   if (std::error_code is_absent; !missing.numbers.empty() || !exists(layout.summary_csv(), is_absent)) {
     throw InputError(
@@ -104,6 +105,12 @@ StudyResults gather_study(const std::filesystem::path& folder, const Reporter& r
   study.labels = read_summary_parquet(layout.run_labels());
   const std::vector<std::int64_t> shard_of_run = take_shards(study.labels, layout, study.manifest.grid.size());
   if (!missing.numbers.empty()) refuse_missing_runs(study, missing, shard_of_run);
+  // The runs of release 0.2.0 have no net figures, and so need no tails.
+  if (study.records.begin()->second.summary["accounted_s"]) {
+    study.tails = read_tails(layout, study.manifest.grid.scenarios);
+    if (!study.tails)
+      refuse_damaged_file(is_whole_parquet(layout.tail_traces()) ? layout.tails() : layout.tail_traces());
+  }
   study.write_tracker = [copy = layout.tracker_for_gather()](const std::filesystem::path& file) {
     copy_file_safely(copy, file);
   };

@@ -52,6 +52,9 @@ std::optional<RunRecord> record_in(std::string_view line, std::span<const std::s
   }
   record.summary.tasks_unplaceable = member("unplaceable").integer().value_or(0);
   record.summary.tasks_slowed_to_limit = member("slowed_to_limit").integer().value_or(0);
+  record.summary.time_zero = Millis{member("time_zero").integer().value_or(0)};
+  record.summary.embodied_g_per_ms = member("embodied_rate").number().value_or(0);
+  record.was_asked_for = member("asked_for").boolean().value_or(false);
   if (tables.items().size() == all_tables.size()) {
     std::ranges::transform(tables.items(), record.tables.emplace().begin(),
                            [](const Json& size) { return size.integer().value_or(0); });
@@ -125,7 +128,11 @@ std::string journal_line(const RunRecord& record) {
     }
   }
   writer.end_list().key("unplaceable").value(record.summary.tasks_unplaceable);
-  writer.key("slowed_to_limit").value(record.summary.tasks_slowed_to_limit).key("findings").begin_list();
+  writer.key("slowed_to_limit").value(record.summary.tasks_slowed_to_limit);
+  writer.key("time_zero").value(record.summary.time_zero.count());
+  writer.key("embodied_rate").value(record.summary.embodied_g_per_ms);
+  if (record.was_asked_for) writer.key("asked_for").value(true);
+  writer.key("findings").begin_list();
   for (const RunWarning& warning : record.warnings) {
     writer.begin_list().value(warning.kind).value(warning.message).end_list();
   }

@@ -43,7 +43,8 @@ struct RunRecord {
   std::optional<TableSizes> tables;  // Unset if its folder does not hold its tables.
   RunSummary summary;
   std::vector<RunWarning> warnings;
-  std::string charts;  // See `ChartData::text_for`. Most runs of a large study have none.
+  std::string charts;          // See `ChartData::text_for`. Most runs of a large study have none.
+  bool was_asked_for = false;  // Whether `run --scenario` has named it, so that the report keeps its charts.
 
   // The first of the run's tables that is not as the run left it.
   [[nodiscard]] std::optional<std::filesystem::path> damaged_table_in(const std::filesystem::path& folder) const;

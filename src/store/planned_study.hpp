@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "results/summary_table.hpp"
+#include "results/tails.hpp"
 #include "store/results_folder.hpp"
 
 namespace rackcast {
@@ -18,6 +19,7 @@ struct Study : StudyManifest {
   std::vector<Fingerprint> scenario_inputs;  // See `RunRecord::inputs`.
   std::function<SummaryTable()> label_runs;  // Gives the columns of the summary that say which run a row is.
   std::function<void(const std::filesystem::path&)> write_tracker;
+  std::function<StudyTails()> find_tails;
 
   [[nodiscard]] const std::filesystem::path& folder() const { return layout.folder; }
   [[nodiscard]] std::span<const PlannedRun> runs_of_shard(std::size_t shard) const {

@@ -47,10 +47,15 @@ struct ResultsLayout {
   [[nodiscard]] std::filesystem::path journal(const StudyKey& key, std::size_t shard) const;
   // The journals that are there, of whatever study, sorted.
   [[nodiscard]] std::vector<std::filesystem::path> journals() const;
-  // Only a study in shards has these two files, so that `gather` needs no input. The labels have one more column,
+  // Only a study in shards has the following files, so that `gather` needs no input. The labels have one more column,
   // `shard`.
   [[nodiscard]] std::filesystem::path run_labels() const { return journal_folder() / "runs.parquet"; }
   [[nodiscard]] std::filesystem::path tracker_for_gather() const { return journal_folder() / "scenarios.json"; }
+  [[nodiscard]] std::filesystem::path tails() const { return journal_folder() / "tails.json"; }
+  [[nodiscard]] std::filesystem::path tail_traces() const { return journal_folder() / "tails.parquet"; }
+  [[nodiscard]] std::vector<std::filesystem::path> files_for_gather() const {
+    return {run_labels(), tracker_for_gather(), tails(), tail_traces()};
+  }
 };
 
 // Says which study a results folder is set up for. It is stored as journal/study.json.

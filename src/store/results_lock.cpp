@@ -17,6 +17,7 @@
 #include "base/text.hpp"
 #include "io/files/safe_file.hpp"
 #include "store/earlier_results.hpp"
+#include "store/stored_tails.hpp"
 #include "store/study_files.hpp"
 
 namespace rackcast {
@@ -39,6 +40,7 @@ void write_files_for_gather(const ResultsLayout& layout, const Study& study) {
   table.columns.push_back(std::move(shards));
   write_summary_parquet(table, layout.run_labels());
   study.write_tracker(layout.tracker_for_gather());
+  write_tails(layout, study.find_tails());
 }
 
 // The new journals are complete before an old one goes, so a kill loses no run. Records of other inputs must go
@@ -75,8 +77,7 @@ bool set_up_folder(const ResultsLayout& layout, const Study& study, const std::o
   if (study.key.shards > 0) {
     write_files_for_gather(layout, study);
   } else {
-    remove_file(layout.run_labels());
-    remove_file(layout.tracker_for_gather());
+    for (const std::filesystem::path& file : layout.files_for_gather()) remove_file(file);
   }
   write_manifest(layout, study);
   return has_moved;
@@ -85,7 +86,8 @@ bool set_up_folder(const ResultsLayout& layout, const Study& study, const std::o
 // For a folder that is set up for the same study key. No shard reads these files, so others may be at work.
 void refresh_folder(const ResultsLayout& layout, const Study& study, const StudyManifest& manifest) {
   if (study.key.shards == 0) return;
-  if (!is_whole_parquet(layout.run_labels()) || !is_whole_tracker(layout.tracker_for_gather())) {
+  if (!is_whole_parquet(layout.run_labels()) || !is_whole_tracker(layout.tracker_for_gather()) ||
+      !has_whole_tails(layout)) {
     write_files_for_gather(layout, study);
   }
   // Mending what was warned of, such as an unknown key, need not change any setting.

@@ -81,14 +81,15 @@ StudyResults write_study_files(FinishedStudy study, const Reporter& reporter) {
   const ResultsLayout& layout = study.layout;
   StudyResults results{layout.folder, std::move(study.labels), study.manifest.warnings};
   RunWarningTally tally;
-  std::vector<const RunSummary*> summaries;
-  for (const auto& [run, record] : study.records) {
+  std::vector<RunSummary*> summaries;
+  for (auto& [run, record] : study.records) {
     tally.add(run, record.warnings);
     summaries.push_back(&record.summary);
   }
   invariant(summaries.size() == results.summary.rows(), "every run has finished");
-  add_figures(results.summary, [&](std::size_t run) -> const RunSummary& { return *summaries[run]; });
   std::ranges::move(tally.warnings(study.manifest.grid), std::back_inserter(results.warnings));
+  if (study.tails) std::ranges::move(add_tails(*study.tails, summaries), std::back_inserter(results.warnings));
+  add_figures(results.summary, [&](std::size_t run) -> const RunSummary& { return *summaries[run]; });
   for (const std::string& warning : results.warnings) reporter.warnings.add(warning);
   warn_of_leftover_folders(study, reporter.warnings);
 
@@ -101,6 +102,11 @@ StudyResults write_study_files(FinishedStudy study, const Reporter& reporter) {
                    [&] { write_summary_csv(results.summary, layout.summary_csv()); });
   if (study.write_report) study.write_report(results, study.manifest.grid, study.records, reporter.warnings);
   return results;
+}
+
+void refuse_unless_finished(const ResultsLayout& layout) {
+  if (std::error_code is_absent; exists(layout.summary_parquet(), is_absent)) return;
+  refuse_results_folder(layout.folder, "there is no summary.parquet here, so no study has finished");
 }
 
 StudyResults read_study_results(const std::filesystem::path& folder) {

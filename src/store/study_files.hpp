@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "results/summary_table.hpp"
+#include "results/tails.hpp"
 #include "store/results_folder.hpp"
 
 namespace rackcast {
@@ -40,15 +41,16 @@ struct StudyResults {
 };
 
 // Writes report.html. The store cannot do that itself, since a report needs the schema of the settings. An empty
-// function stands for no report.
-using ReportWriter = std::function<void(const StudyResults&, const RunGrid&, const RunRecords&, Warnings&)>;
+// function stands for no report. It may add charts to the records.
+using ReportWriter = std::function<void(const StudyResults&, const RunGrid&, RunRecords&, Warnings&)>;
 
 // A study whose runs have all finished, in this process or in others.
 struct FinishedStudy {
   ResultsLayout layout;
   StudyManifest manifest;
-  SummaryTable labels;  // See `Study::label_runs`.
-  RunRecords records;   // One for every run.
+  SummaryTable labels;              // See `Study::label_runs`.
+  RunRecords records;               // One for every run.
+  std::optional<StudyTails> tails;  // Unset if the runs have no net figures.
   std::function<void(const std::filesystem::path&)> write_tracker;
   ReportWriter write_report;
 };
@@ -56,6 +58,9 @@ struct FinishedStudy {
 // The end of `run` and of `gather`, under a ResultsLock: writes every file that is about the whole study, and
 // gives the warnings about its runs.
 StudyResults write_study_files(FinishedStudy study, const Reporter& reporter);
+
+// Refuses a folder that has no summary.
+void refuse_unless_finished(const ResultsLayout& layout);
 
 // What `write_study_files` has left in a folder.
 [[nodiscard]] StudyResults read_study_results(const std::filesystem::path& folder);

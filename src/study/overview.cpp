@@ -35,7 +35,7 @@ std::vector<ListOverview> overview_of_lists(const Experiment& experiment) {
                                   overview_of_list(experiment, "failure models", failure_model),
                                   overview_of_list(experiment, "checkpoint models", checkpoint_model)};
   for (std::size_t path = 0; path < experiment.swept_paths().size(); ++path) {
-    const std::span<const Json> values = experiment.space().paths()[path].written;
+    const std::span<const Json> values = experiment.space().columns()[path]->written;
     ListOverview& list = lists.emplace_back(experiment.swept_paths()[path], values.size());
     for (const Json& value : values.first(std::min(values.size(), most_shown_labels))) {
       list.first_labels.push_back(value.describe());

@@ -8,7 +8,6 @@
 #include "base/text.hpp"
 #include "engine/engine.hpp"
 #include "study/own_policy.hpp"
-#include "study/report.hpp"
 
 namespace rackcast {
 namespace {
@@ -52,7 +51,7 @@ std::size_t runs_per_chunk(std::size_t hosts) { return std::clamp<std::size_t>(5
 
 class PlanRunner {
  public:
-  PlanRunner(const Experiment& experiment, RunOutputs outputs, ThreadPool& pool, StudyProgress& progress,
+  PlanRunner(const Experiment& experiment, const RunOutputs& outputs, ThreadPool& pool, StudyProgress& progress,
              const RunListener& on_finished)
       : experiment_(experiment),
         grid_(run_grid_of(experiment)),
@@ -103,7 +102,7 @@ class PlanRunner {
  private:
   [[nodiscard]] Run run_at(std::size_t number) const {
     Run run{experiment_.scenario(grid_.scenario_of(number), grid_.seed_of(number))};
-    run.wants_charts = outputs_.charts && gets_charts(grid_, number);
+    run.wants_charts = outputs_.wants_charts && outputs_.wants_charts(number);
     if (outputs_.tables) run.folder = grid_.folder_of(number, experiment_.results_folder());
     return run;
   }
@@ -127,7 +126,7 @@ class PlanRunner {
 
   const Experiment& experiment_;
   RunGrid grid_;
-  RunOutputs outputs_;
+  const RunOutputs& outputs_;
   ThreadPool& pool_;
   StudyProgress& progress_;
   const RunListener& on_finished_;
@@ -135,8 +134,8 @@ class PlanRunner {
 
 }  // namespace
 
-void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> runs, RunOutputs outputs, ThreadPool& pool,
-                   const Reporter& reporter, const RunListener& on_finished) {
+void simulate_runs(const Experiment& experiment, std::span<const PlannedRun> runs, const RunOutputs& outputs,
+                   ThreadPool& pool, const Reporter& reporter, const RunListener& on_finished) {
   StudyProgress progress(runs.size(), reporter);
   const PlanRunner runner(experiment, outputs, pool, progress, on_finished);
   std::vector<PlannedRun> alone;

@@ -17,12 +17,14 @@ struct RunOptions {
   bool resumes = false;
   std::optional<Shard> shard;
   bool writes_report = true;
+  std::vector<std::size_t> scenarios;  // If there are any, only these are simulated, and the summary stays as it is.
 };
 
 struct RunOutcome {
   std::size_t simulated = 0;
   std::size_t skipped = 0;              // Runs that had finished earlier.
   bool has_moved_results = false;       // Whether results of other inputs were moved to `previous`.
+  bool has_written_report = false;      // For chosen scenarios: whether the folder held a finished study.
   std::optional<StudyResults> results;  // A shard leaves the results to `gather_study`.
 };
 
@@ -30,7 +32,8 @@ struct RunOutcome {
 RunOutcome run_experiment(const Experiment& experiment, const RunOptions& options, ThreadPool& pool,
                           const Reporter& reporter);
 
-// The figures of every run, in order of scenario and seed. It writes nothing.
+// The figures of every run, in order of scenario and seed. It writes nothing. Unless the experiment has a `horizon`,
+// each run is charged until its own end.
 [[nodiscard]] std::vector<RunSummary> summarise_experiment(const Experiment& experiment, ThreadPool& pool,
                                                            const Reporter& reporter);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "config/sweep/scenario_space.hpp"
 #include "config/tracker.hpp"
 #include "io/files/safe_file.hpp"
 #include "store/study_files.hpp"
@@ -47,7 +48,9 @@ SummaryTable label_runs(const Experiment& experiment) {
                                  "policy",   "failure_model", "checkpoint_model"};
   std::ranges::copy(experiment.swept_paths(), std::back_inserter(names));
   names.emplace_back("memory_unit");
-  SummaryTable table;
+  const ScenarioSpace& space = experiment.space();
+  SummaryTable table{.notes = {.list_sizes = space.list_sizes(), .baseline = experiment.baseline()}};
+  std::vector<std::optional<MemoryUnit>> unit_of_workload(space.variant_count(ScenarioPart::workload));
   for (std::string& name : names) table.columns.push_back({.name = std::move(name)});
   for (std::size_t scenario = 0; scenario < grid.scenarios; ++scenario) {
     const ScenarioLabels labels = experiment.labels(scenario);
@@ -59,7 +62,8 @@ SummaryTable label_runs(const Experiment& experiment) {
                                   labels.failure_model,
                                   labels.checkpoint_model};
     std::ranges::copy(labels.swept, std::back_inserter(cells));
-    const MemoryUnit unit = experiment.unsampled_scenario(scenario, 0).scenario.workload.memory_unit;
+    std::optional<MemoryUnit>& unit = unit_of_workload[space.variant_in(scenario, ScenarioPart::workload)];
+    if (!unit) unit = experiment.unsampled_scenario(scenario, 0).scenario.workload.memory_unit;
     cells.emplace_back(std::string(unit == MemoryUnit::kb ? "kB" : "MiB"));
     for (std::size_t seed = 0; seed < grid.seeds; ++seed) {
       cells[1] = grid.seed_of(seed);

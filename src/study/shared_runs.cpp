@@ -157,7 +157,7 @@ void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool
   RunResult common;
   std::once_flag has_common;
   const auto summarise = [&] {
-    common = {summarise_schedule(schedule, topology), warnings_of_schedule(schedule, topology)};
+    common = {summarise_schedule(schedule, runs[0].scenario), warnings_of_schedule(schedule, topology)};
   };
   // The progress of one replay says nothing about that of several.
   const Reporter quiet{.warnings = reporter.warnings, .stop = reporter.stop};

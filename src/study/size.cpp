@@ -11,15 +11,10 @@
 namespace rackcast {
 namespace {
 
-const SummaryColumn& summary_column_called(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const SummaryColumn& column : summary_columns()) {
-    if (equal_ignoring_case(column.name, name)) return column;
-    names.push_back(column.name);
-  }
-  const std::optional<std::string_view> nearest = nearest_spelling(name, names);
-  throw InputError(fmt("{} is no figure of the summary; {}", in_quotes(name),
-                       nearest ? fmt("did you mean {}?", *nearest) : fmt("those are {}", join(names, ", "))));
+bool is_worse(double figure, double other, Bound bound) {
+  using enum Relation;
+  if (bound.relation == equal || bound.relation == unequal) return bound.holds_for(other) && !bound.holds_for(figure);
+  return bound.relation == less || bound.relation == at_most ? figure > other : figure < other;
 }
 
 std::optional<double> figure_of_worst_run(const SizeCondition& condition, std::span<const RunSummary> runs) {
@@ -27,7 +22,7 @@ std::optional<double> figure_of_worst_run(const SizeCondition& condition, std::s
   for (const RunSummary& run : runs) {
     const std::optional<double> figure = run[*condition.column];
     if (!figure) return std::nullopt;
-    if (!worst || (condition.is_upper_bound ? *figure > *worst : *figure < *worst)) worst = figure;
+    if (!worst || is_worse(*figure, *worst, condition.bound)) worst = figure;
   }
   return worst;
 }
@@ -132,7 +127,7 @@ class SizeSearch {
     trial.passed = trial.tasks_unplaceable == 0 && trial.tasks_slowed_to_limit == 0 && trial.extra_work_lost_share == 0;
     for (const SizeCondition& condition : request_.conditions) {
       trial.figures.push_back(figure_of_worst_run(condition, runs));
-      trial.passed &= condition.holds_for(trial.figures.back());
+      trial.passed &= condition.bound.holds_for(trial.figures.back());
     }
     // That a value which is too small has faults is no news.
     if (trial.passed || result_.trials.empty()) warnings_of_answer_ = warnings.all();
@@ -155,7 +150,7 @@ Json size_figures_json(std::span<const SizeCondition> conditions, const SizeTria
   for (std::size_t index = 0; index < conditions.size(); ++index) {
     const std::string_view name = conditions[index].column->name;
     const std::optional<double> figure = trial.figures[index];
-    if (figures.find(name) != nullptr && conditions[index].holds_for(figure)) continue;
+    if (figures.find(name) != nullptr && conditions[index].bound.holds_for(figure)) continue;
     const bool is_count = conditions[index].column->type == SummaryColumn::Type::count;
     Json value;
     if (figure) value = is_count ? Json::of_integer(static_cast<std::int64_t>(*figure)) : Json::of_real(*figure);
@@ -166,24 +161,10 @@ Json size_figures_json(std::span<const SizeCondition> conditions, const SizeTria
 
 }  // namespace
 
-bool SizeCondition::holds_for(std::optional<double> figure) const {
-  return figure && (is_upper_bound ? *figure <= bound : *figure >= bound);
-}
-
 SizeCondition parse_size_condition(std::string_view text) {
-  const std::size_t sign = text.find_first_of("<>=");
-  const std::string_view comparison = sign == std::string_view::npos ? "" : text.substr(sign, 2);
-  if (comparison != "<=" && comparison != ">=") {
-    throw InputError("it must be COLUMN<=NUMBER or COLUMN>=NUMBER, in quotes, such as 'wait_p95_s<=600'");
-  }
-  const SummaryColumn& column = summary_column_called(trim(text.substr(0, sign)));
-  const std::string_view written = trim(text.substr(sign + 2));
-  const std::optional<double> bound = Json::of_text(std::string(written)).number();
-  if (!bound) {
-    throw InputError(
-        fmt("its bound {} must be one plain number in the column's unit, such as 600 or 0.5", in_quotes(written)));
-  }
-  return {&column, comparison == "<=", *bound};
+  const Condition condition = parse_condition(text);
+  const SummaryColumn& column = figure_called(condition.name);
+  return {&column, bound_of(condition, column.unit)};
 }
 
 SizeResult find_size(const SizeRequest& request, ThreadPool& pool, const Reporter& reporter,

@@ -10,6 +10,7 @@
 #include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
 #include "config/experiment.hpp"
+#include "results/compare/condition.hpp"
 #include "results/summary.hpp"
 
 namespace rackcast {
@@ -17,14 +18,10 @@ namespace rackcast {
 // A bound on a column of the summary.
 struct SizeCondition {
   const SummaryColumn* column;
-  bool is_upper_bound;
-  double bound;
-
-  // An unknown figure does not pass.
-  [[nodiscard]] bool holds_for(std::optional<double> figure) const;
+  Bound bound;
 };
 
-// From "wait_p95_s<=600". A refusal says what is wrong with the text, without repeating it.
+// From "wait_p95_s<=10min". A refusal says what is wrong with the text, without repeating it.
 [[nodiscard]] SizeCondition parse_size_condition(std::string_view text);
 
 // Up to here, a double holds every whole number.

@@ -2,7 +2,9 @@
 
 #include "base/text.hpp"
 #include "config/build/trace_catalog.hpp"
+#include "study/compare.hpp"
 #include "study/run_labels.hpp"
+#include "study/study_tails.hpp"
 
 namespace rackcast {
 namespace {
@@ -53,6 +55,7 @@ std::string later_figures_of(const Experiment& experiment, std::size_t index) {
 
 Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_tables, ThreadPool& pool,
                  const Reporter& reporter) {
+  check_terms_of_comparison(experiment);
   const RunGrid grid = run_grid_of(experiment);
   const std::map<std::string, std::string> traces = fingerprint_traces(experiment, pool);
   std::vector<Fingerprint> inputs(grid.scenarios);
@@ -67,13 +70,16 @@ Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_t
   std::string whole = fmt("{} {} {} {} ", journal_heading(summary_columns().first(original_summary_columns)),
                           grid.seeds, grid.initial_seed, join(experiment.swept_paths(), " "));
   for (const Fingerprint& row : rows) whole += row.text();
+  if (const auto horizon = experiment.horizon()) whole += fmt(" horizon {}", horizon->count());
+  for (const std::string& pair : experiment.baseline()) whole += fmt(" baseline {}", pair);
   std::vector<PlannedRun> plan = plan_runs(experiment, pool, reporter.stop);
   return {StudyManifest{{fingerprint_of(whole), shards, writes_tables}, grid, reporter.warnings.all()},
           ResultsLayout{experiment.results_folder()},
           std::move(plan),
           std::move(inputs),
           [&experiment] { return label_runs(experiment); },
-          [&experiment](const std::filesystem::path& file) { write_tracker(experiment, file); }};
+          [&experiment](const std::filesystem::path& file) { write_tracker(experiment, file); },
+          [&experiment, &pool] { return tails_of(experiment, pool); }};
 }
 
 void refuse_unnamed(const Experiment& experiment, std::string_view option) {

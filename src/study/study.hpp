@@ -9,7 +9,8 @@
 
 namespace rackcast {
 
-// The study borrows the experiment. This refuses an experiment whose traces have changed since it read them.
+// The study borrows the experiment and the pool. This refuses an experiment whose traces have changed since it read
+// them.
 [[nodiscard]] Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_tables, ThreadPool& pool,
                                const Reporter& reporter);
 

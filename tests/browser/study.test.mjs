@@ -31,8 +31,8 @@ import {
 } from "./support.mjs";
 
 const namePath = "topology.clusters[0].hosts[0].name";
-const carbon = "carbon_total_kg";
-const energy = "grid_energy_kwh";
+const carbon = "carbon_net_kg";
+const energy = "grid_energy_net_kwh";
 const [single, [figures]] = singleRun();
 const [sweep, summary] = sweepWithSeeds();
 const [byRegion, regionRuns] = regions();
@@ -258,6 +258,42 @@ test("the best run of each region and the spread over regions follow the baselin
   }
 });
 
+test("runs are compared on equal terms, and the page says for which span", async (t) => {
+  const page = await open(t, byRegion);
+  const [, span] = (await page.innerText("#terms")).match(/equal terms.* the same ([\d.]+\sdays)/);
+  assertShows(span, Math.max(...regionRuns.map((run) => run.makespan_s)), "the span");
+  assert.match(await page.innerText("#answer .lead"), /the lowest net carbon/);
+});
+
+test("the runs behind the headlines and the unbeaten ones have charts", async (t) => {
+  const page = await open(t, byRegion);
+  for (const link of await page.locator("#headlines button").all()) {
+    await link.click();
+    assert.equal(await chart(page, "power").count(), 1, await link.textContent());
+  }
+  const charted = await page.getByLabel("Run", { exact: true }).innerText();
+  const front = (await saved(chart(page, "trade-off"), "CSV")).filter((row) => row.unbeaten === "true");
+  assert.notEqual(front.length, 0);
+  for (const { scenario } of front.slice(0, 10)) assert.ok(charted.includes(`Scenario ${scenario} `), scenario);
+});
+
+test("a swept object is labelled by what differs, and a named list by its label", async (t) => {
+  const modelPath = "topology.clusters[0].hosts[0].cpuPowerModel";
+  const models = ["sqrt", "cubic"].map((modelType) => ({ modelType, idlePower: 80, maxPower: 350 }));
+  const rows = [
+    { size: "small", [countPath]: 16, "topology.clusters[0].powerSource.pue": 1.5 },
+    { size: "large", [countPath]: 32, "topology.clusters[0].powerSource.pue": 1.2 },
+  ];
+  const page = await open(t, study("named", { sweep: { [modelPath]: models, size: { rows } } })[0]);
+  assert.deepEqual(await cells(page, modelPath), ["sqrt", "sqrt", "cubic", "cubic"]);
+  assert.deepEqual(
+    [await cells(page, "size"), await cells(page, countPath)],
+    [["small", "large", "small", "large"], []],
+  );
+  await page.getByLabel("Filter").fill("cpuPowerModel=cubic pue<1.3");
+  assert.deepEqual(await shownScenarios(page), [3]);
+});
+
 test("the table marks the runs with charts, and any other shows the command that adds them", async (t) => {
   const page = await open(t, byRegion);
   const rows = page.locator("#runs tbody th");
@@ -273,6 +309,10 @@ test("the table marks the runs with charts, and any other shows the command that
     Number(regionRuns[scenario][energy]),
     "energy",
   );
+  rackcast("run", "regions.json", "--scenario", scenario, "--summary-only");
+  await page.waitForURL(new RegExp(`scenario=${scenario}`));
+  await page.reload();
+  await chart(page, "power").waitFor();
 });
 
 test("the run in detail follows the filter and keeps its zoom, and the address keeps both", async (t) => {

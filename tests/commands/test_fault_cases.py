@@ -8,7 +8,7 @@ from harness import PROGRAM, SANITIZERS, SHARED, skip_file
 
 CASES = SHARED / "faults"
 # The cases that measure time belong to the benchmarks.
-PATTERNS = ["input-*", "safety-*", "outside-*", "climate-*", "study-host-failure-counts"]
+PATTERNS = ["input-*", "safety-*", "outside-*", "climate-*", "study-*"]
 # These ask for figures that rackcast does not have.
 OTHERS = [
     "climate-energy-ignores-size",

@@ -91,17 +91,26 @@ class SizeTest(CommandTest):
         self.assertIsNone(self.answer("carbon_total_kg<=1e9", status=1)["trials"][0]["carbon_total_kg"])
         self.assertIn("carbon_total_kg is null", self.size("carbon_total_kg>=0", status=1, options=()).stdout)
 
+    def test_conditions_have_units_and_every_relation(self):
+        def answer(condition):
+            return json.loads(self.size(condition).stdout)["value"]
+
+        self.assertEqual(answer("wait_p95_s<=10min"), answer("wait_p95_s<=600"))
+        least = answer("wait_max_s<=0")
+        self.assertEqual([answer(text) for text in ("wait_max_s=0", "wait_max_s<1ms")], [least, least])
+        self.assertEqual(answer("hosts>3"), answer("hosts>=4"))
+
     def test_bad_conditions_are_explained(self):
         for condition, message in [
             ("wait_p95<=600", "did you mean wait_p95_s?"),
             ("policy<=1", "those are hosts, cores"),
-            ("wait_p95_s<600", "COLUMN<=NUMBER"),
-            ("wait_p95_s=<600", "COLUMN<=NUMBER"),
-            ("wait_p95_s", "COLUMN<=NUMBER"),
-            ("wait_p95_s<=", "plain number"),
-            ("wait_p95_s<=10min", "plain number"),
-            ("wait_p95_s<=1,000", "plain number"),
-            ("wait_p95_s<=nan", "plain number"),
+            ("wait_p95_s==600", "one of < <= > >= = !="),
+            ("wait_p95_s=<600", "one of < <= > >= = !="),
+            ("wait_p95_s", "one of < <= > >= = !="),
+            ("wait_p95_s<=", "and a value"),
+            ("wait_p95_s<=10kW", "a number of s, or one with a unit of that kind"),
+            ("wait_p95_s<=1,000", "a number of s"),
+            ("hosts<=nan", "plain number"),
         ]:
             self.assertIn(message, self.size(condition, status=2).stderr)
 

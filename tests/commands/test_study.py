@@ -87,7 +87,9 @@ class SweepsEqualTheirRuns(StudyTest):
             for table in ("host", "task", "powerSource", "battery", "service", "job"):
                 name = f"raw-output/{{}}/seed={seed}/{table}.parquet"
                 self.assertTrue(files[name.format(scenario)] == files_alone[name.format(0)], (values, seed, table))
-            figures = list(summary_alone)[list(summary_alone).index("hosts") :]
+            # The net figures also depend on when the study's other runs end.
+            names = list(summary_alone)
+            figures = [name for name in names[names.index("hosts") :] if name != "accounted_s" and "_net" not in name]
             self.assertEqual({n: summary[n][row] for n in figures}, {n: summary_alone[n][0] for n in figures}, values)
 
     def test_a_sweep_equals_its_runs_made_one_by_one(self):
@@ -141,10 +143,11 @@ class SweepsEqualTheirRuns(StudyTest):
     @unittest.skipIf(SANITIZERS, "too slow")
     def test_more_runs_of_one_schedule_than_are_held_at_once(self):
         self.sweep({CAPACITY: {"from": 1, "to": 600}, CARBON: CHOICES[CARBON]})
-        expected = self.reference("--summary-only")
+        # The reports would differ, since only `run` can simulate the recommended runs again for their charts.
+        expected = self.reference("--summary-only", "--no-report")
         for index in range(4):
             self.run_study("--summary-only", "--shard", f"{index}/4")
-        self.rackcast("gather", RESULTS)
+        self.rackcast("gather", RESULTS, "--no-report")
         self.assert_files(expected)
 
     @unittest.skipIf(SANITIZERS, "a sanitizer keeps freed memory")
@@ -171,7 +174,7 @@ class Summary(StudyTest):
         summary = self.table(f"{RESULTS}/summary.parquet")
         labels = ["scenario", "seed", "topology", "workload", "policy", "failure_model", "checkpoint_model"]
         self.assertEqual(list(summary)[:13], [*labels, COUNT, CAPACITY, "hosts", "cores", "memory_unit", "tasks_total"])
-        self.assertEqual(list(summary)[-1], "carbon_total_kg")
+        self.assertEqual(list(summary)[-4:], ["carbon_total_kg", "accounted_s", "grid_energy_net_kwh", "carbon_net_kg"])
         self.assertEqual(summary["seed"], [7, 8] * 4)
         self.assertEqual(summary["cores"], [16] * 4 + [24] * 4)
         self.assertEqual(summary[CAPACITY], [0.5, 0.5, 2, 2] * 2)
@@ -205,9 +208,7 @@ class Summary(StudyTest):
     def test_what_is_printed(self):
         printed = self.run_study().stdout
         self.assertIn("Workload jobs: 25 tasks, memory in MiB", printed)
-        self.assertRegex(
-            printed, r"\nscenario +count +carbonTracePath +makespan_s .* carbon_total_kg\n +0 +2 +carbon/a"
-        )
+        self.assertRegex(printed, r"\nscenario +count +carbonTracePath +makespan_s .* carbon_net_kg\n +0 +2 +carbon/a")
         self.assertTrue(printed.endswith(f"Results of 6 runs are in {RESULTS}\n"))
         self.assertNotIn("makespan_s", self.run_study("--no-summary").stdout)
         self.sweep({COUNT: [2]})

@@ -4,7 +4,7 @@
 #include "base/time.hpp"
 #include "config/build/unique_names.hpp"
 #include "config/experiment_fixture.hpp"
-#include "config/schema/quantity.hpp"
+#include "io/text/quantity.hpp"
 #include "io/text/typed_time.hpp"
 #include "study/fit/fitted_topology.hpp"
 

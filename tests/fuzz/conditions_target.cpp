@@ -12,22 +12,28 @@ void check_conditions(std::string_view text) {
   allow_refusal("", [&] { parsed = parse_size_condition(text); });
   if (!parsed) return;
   const SizeCondition& condition = *parsed;
-  const std::size_t sign = text.find(condition.is_upper_bound ? "<=" : ">=");
+  const Bound bound = condition.bound;
+  const std::string_view written = sign_of(bound.relation);
+  const std::size_t sign = text.find(written);
   invariant(sign != std::string_view::npos, "the comparison is the one written");
   invariant(equal_ignoring_case(trim(text.substr(0, sign)), condition.column->name), "the column is the one written");
-  invariant(std::isfinite(condition.bound) && number_by_libc(trim(text.substr(sign + 2))) == condition.bound,
-            "the bound is the number written");
-  const double beyond = std::nextafter(condition.bound, condition.is_upper_bound ? HUGE_VAL : -HUGE_VAL);
-  invariant(condition.holds_for(condition.bound) && !condition.holds_for(beyond) && !condition.holds_for(std::nullopt),
-            "a condition holds up to its bound and no further");
-  const SizeCondition again = parse_size_condition(fmt("{}>={}", condition.column->name, condition.bound));
-  invariant(again.column == condition.column && again.bound == condition.bound, "a condition survives being written");
+  const std::optional<double> bare = number_by_libc(trim(text.substr(sign + written.size())));
+  invariant(std::isfinite(bound.limit) && bare.value_or(bound.limit) == bound.limit,
+            "a bare bound is the number written");
+  invariant(bound.holds_for(bound.limit) == (written != "!=" && written.ends_with('=')) &&
+                bound.holds_for(std::nextafter(bound.limit, HUGE_VAL)) == (written[0] == '>' || written == "!=") &&
+                bound.holds_for(std::nextafter(bound.limit, -HUGE_VAL)) == (written[0] == '<' || written == "!=") &&
+                !bound.holds_for(std::nullopt),
+            "a condition holds on its side of the bound, and no further");
+  const SizeCondition again = parse_size_condition(fmt("{}>={}", condition.column->name, bound.limit));
+  invariant(again.column == condition.column && again.bound.limit == bound.limit, "a condition survives being written");
 }
 
 }  // namespace
 
 FuzzTarget conditions_target() {
-  std::vector<std::string_view> words{"<=", ">=", "==", "=<", "e308", "e-324", "inf", "nan", "+-", "0x1p3", "1,000"};
+  std::vector<std::string_view> words{"<=", ">=",    "==",    "=<", "e308", "e-324", "inf", "nan",
+                                      "+-", "0x1p3", "1,000", "!=", "min",  "kWh",   "%"};
   for (const SummaryColumn& column : summary_columns()) words.push_back(column.name);
   return {"conditions",
           check_conditions,

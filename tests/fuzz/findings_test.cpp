@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "climate/history/formats.hpp"
-#include "config/schema/quantity.hpp"
+#include "io/text/quantity.hpp"
 #include "io/text/typed_table.hpp"
 #include "io/text/typed_time.hpp"
 #include "support/scratch.hpp"

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "climate/forecast/request.hpp"
-#include "config/schema/quantity.hpp"
 #include "config/schema/scalars.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
+#include "io/text/quantity.hpp"
 #include "io/text/typed_number.hpp"
 #include "traces/import/sacct_rows.hpp"
 

@@ -53,6 +53,26 @@ bool any_price(const Topology& topology) {
   return std::ranges::any_of(topology.sites, [](const Site& site) { return site.price || site.flat_price_per_kwh; });
 }
 
+// The kWh that the batteries have gained. With a signal, each counts as much as its site's mean of that over the run.
+double stored_worth(const Record& record, std::optional<Signal> signal) {
+  double worth = 0;
+  for (std::size_t site = 0; site < record.supplies.size(); ++site) {
+    const std::optional<Battery>& battery = record.scenario.topology->sites[site].battery;
+    const std::vector<Supply>& supplies = record.supplies[site];
+    double sum = 0;
+    double length_ms = 0;
+    for (std::size_t index = 0; index < supplies.size(); ++index) {
+      const double rate =
+          signal == Signal::carbon ? supplies[index].intensity_g_per_kwh : supplies[index].price_per_kwh;
+      sum += (signal ? rate : 1) * record.history.stretches[index].length_ms();
+      length_ms += record.history.stretches[index].length_ms();
+    }
+    if (!battery || length_ms == 0) continue;
+    worth += (supplies.back().charge_j - battery->initial_charge_j) / j_per_kwh * sum / length_ms;
+  }
+  return worth;
+}
+
 struct Footprint {
   double energy_j = 0, operational_g = 0, embodied_g = 0, cost = 0;
 };
@@ -261,6 +281,13 @@ Row summary_row(const Record& record) {
                                 sums.cost + demand)},
        {"host_boots", saves_power ? Value(whole(record.history.boots)) : null_value},
        {"host_off_share", saves_power ? per_ms(sums.off_ms / static_cast<double>(topology.host_count())) : null_value},
+       {"accounted_s", as_double(in_seconds(makespan))},
+       {"grid_energy_net_kwh", as_double(sums.grid_j / j_per_kwh - stored_worth(record, std::nullopt))},
+       {"carbon_net_kg",
+        figure_if(carbon_is_known(record),
+                  (sums.operational_g + sums.embodied_g - stored_worth(record, Signal::carbon)) / 1000)},
+       {"energy_cost_net", figure_if(price_is_known(record), sums.cost - stored_worth(record, Signal::price))},
+       {"tasks_delayed_share", null_value},
        {"tasks_unplaceable", whole(record.history.unplaceable)}});
   for (std::size_t site = 0; site < topology.sites.size(); ++site) {
     const double highest_w = std::ranges::max(record.supplies[site], {}, &Supply::highest_grid_w).highest_grid_w;

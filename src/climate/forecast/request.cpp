@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "config/schema/quantity.hpp"
+#include "io/text/quantity.hpp"
 
 namespace rackcast {
 

@@ -353,7 +353,8 @@ const ObjectSchema& experiment_schema() {
        object_key("failureModels", failure_model_schema()).list().nullable(),
        object_key("checkpointModels", checkpoint_model_schema()).list().nullable(),
        key_of("carbonTracePaths", carbon_trace).list().nullable(), key_of("maxNumFailures", integer, from_one).list(),
-       column_lists_key(), key_of("sweep", ignored), key_of("id", ignored)}};
+       column_lists_key(), key_of("sweep", ignored), key_of("horizon", duration, any_duration),
+       key_of("delayLimit", duration, any_duration), key_of("baseline", ignored), key_of("id", ignored)}};
   return schema;
 }
 

@@ -23,7 +23,7 @@ class KeyVocabulary {
       add(inline_row_schema(trace));
     }
     // These are in no table: the keys of an import, of a reference to a trace, and of a sweep's values.
-    add("importFrom uri intensities files from to step of times");
+    add("importFrom uri intensities files from to step of times table rows");
   }
 
   [[nodiscard]] std::string_view spelling_of(std::string_view written) const {

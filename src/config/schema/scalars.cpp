@@ -6,7 +6,7 @@
 #include <iterator>
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "config/schema/quantity.hpp"
+#include "io/text/quantity.hpp"
 #include "io/text/typed_time.hpp"
 #include "model/export.hpp"
 

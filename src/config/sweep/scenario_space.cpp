@@ -48,8 +48,11 @@ const Key& part_key(ScenarioPart part) { return scenario_schema().keys[index_of(
 std::string_view list_name(ScenarioPart part) { return scenario_list_names[index_of(part)]; }
 
 ScenarioSpace::ScenarioSpace(const Json& experiment, std::vector<SweptPath> paths, const TraceCatalog& traces,
-                             Findings& findings)
-    : paths_(std::move(paths)) {
+                             Findings& findings) {
+  // With the room reserved, the addresses in `columns_` stay valid.
+  paths_.reserve(paths.size());
+  labels_.reserve(paths.size());
+  for (SweptPath& path : paths) columns_.push_back(&(path.is_label() ? labels_ : paths_).emplace_back(std::move(path)));
   for (std::size_t list = 0; list < scenario_list_names.size(); ++list) {
     lists_.push_back(distinct_entries(experiment, list, traces));
   }
@@ -59,9 +62,11 @@ ScenarioSpace::ScenarioSpace(const Json& experiment, std::vector<SweptPath> path
 
 void ScenarioSpace::add_axes(const Json& experiment, Findings& findings) {
   for (const std::vector<ListEntry>& list : lists_) axes_.push_back({list.size()});
-  for (const SweptPath& path : paths_) {
-    axes_.resize(std::max(axes_.size(), lists_.size() + path.axis + 1));
-    axes_[lists_.size() + path.axis].size = path.settings.size() + path.unread;
+  for (const SweptPath* column : columns_) {
+    for (const SweptAxis& axis : column->axes) {
+      axes_.resize(std::max(axes_.size(), lists_.size() + axis.number + 1));
+      axes_[lists_.size() + axis.number].size = axis.values + axis.unread;
+    }
   }
   const double runs = Fields(experiment, experiment_schema())["runs"].number().value_or(1);
   if (const double scenarios = product_of_axes(); scenarios * runs > most_runs) {
@@ -87,7 +92,9 @@ double ScenarioSpace::product_of_axes() const {
 
 void ScenarioSpace::keep_few_scenarios() {
   constexpr double few = 1000;
-  for (const SweptPath& path : paths_) axes_[lists_.size() + path.axis].size = path.settings.size();
+  for (const SweptPath* column : columns_) {
+    for (const SweptAxis& axis : column->axes) axes_[lists_.size() + axis.number].size = axis.values;
+  }
   while (product_of_axes() > few) {
     // Swept values go before the entries of lists, which are more likely to differ in their faults.
     Axis& longest = *std::ranges::max_element(axes_.rbegin(), axes_.rend(), {}, &Axis::size);
@@ -102,8 +109,10 @@ void ScenarioSpace::add_part(ScenarioPart which) {
   for (std::size_t index = 0; index < paths_.size(); ++index) {
     if (paths_[index].steps.front().key != &part_key(which)) continue;
     part.paths.push_back(index);
-    const std::size_t axis = lists_.size() + paths_[index].axis;
-    if (!std::ranges::contains(part.axes, axis)) part.axes.push_back(axis);
+    for (const SweptAxis& swept : paths_[index].axes) {
+      const std::size_t axis = lists_.size() + swept.number;
+      if (!std::ranges::contains(part.axes, axis)) part.axes.push_back(axis);
+    }
   }
   // An object is set before the keys in it, and its type before the keys that depend on that.
   std::ranges::stable_sort(part.paths, {}, [&](std::size_t index) {
@@ -160,7 +169,17 @@ std::string ScenarioSpace::entry_name(std::size_t scenario, ScenarioPart part) c
 }
 
 std::size_t ScenarioSpace::value_in(std::size_t scenario, const SweptPath& path) const {
-  return digit(scenario, lists_.size() + path.axis);
+  std::size_t value = 0;
+  for (const SweptAxis& axis : path.axes) value = (value * axis.values) + digit(scenario, lists_.size() + axis.number);
+  return value;
+}
+
+std::vector<std::size_t> ScenarioSpace::list_sizes() const {
+  std::vector<std::size_t> sizes;
+  for (const Axis& axis : axes_) {
+    if (axis.size > 1) sizes.push_back(axis.size);
+  }
+  return sizes;
 }
 
 Json ScenarioSpace::settings_in(std::size_t scenario, ScenarioPart which, std::span<PatchOutcome> outcomes) const {
@@ -178,6 +197,7 @@ Json ScenarioSpace::settings_in(std::size_t scenario, ScenarioPart which, std::s
   };
   std::vector<std::size_t> removals;
   for (const std::size_t path : part.paths) {
+    if (!paths_[path].sets(value_in(scenario, paths_[path]))) continue;
     if (paths_[path].steps.back().entry && value_of(path).is_null()) {
       removals.push_back(path);
     } else {

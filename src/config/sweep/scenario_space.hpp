@@ -33,9 +33,16 @@ class ScenarioSpace {
   // Takes the settings of the whole experiment, and drops repeated entries of its lists. If there are too many runs, it
   // refuses them and keeps a few scenarios, so that the remaining checks have something to look at.
   ScenarioSpace(const Json& experiment, std::vector<SweptPath> paths, const TraceCatalog& traces, Findings& findings);
+  ScenarioSpace(const ScenarioSpace&) = delete;
+  ScenarioSpace& operator=(const ScenarioSpace&) = delete;
 
   [[nodiscard]] std::size_t size() const { return size_; }
+  // The columns of the sweep that set a key.
   [[nodiscard]] std::span<const SweptPath> paths() const { return paths_; }
+  // Those and the labels, in the order of the summary.
+  [[nodiscard]] std::span<const SweptPath* const> columns() const { return columns_; }
+  // The number of entries of each list that has several, from the list that changes slowest.
+  [[nodiscard]] std::vector<std::size_t> list_sizes() const;
   [[nodiscard]] std::span<const ListEntry> entries(ScenarioPart part) const { return lists_[index_of(part)]; }
   [[nodiscard]] bool is_swept(ScenarioPart part) const { return !parts_[index_of(part)].paths.empty(); }
   [[nodiscard]] std::size_t first_scenario_with(ScenarioPart part, std::size_t entry) const;
@@ -78,6 +85,8 @@ class ScenarioSpace {
 
   std::vector<std::vector<ListEntry>> lists_;  // The lists of the parts, then the carbon traces and `maxNumFailures`.
   std::vector<SweptPath> paths_;
+  std::vector<SweptPath> labels_;
+  std::vector<const SweptPath*> columns_;
   std::vector<Axis> axes_;  // One for each list, and then those of the swept paths.
   std::array<Part, all_scenario_parts.size()> parts_;
   std::size_t size_ = 1;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_set>
+#include <utility>
 
 #include "base/text.hpp"
 #include "config/schema/settings.hpp"
+#include "config/sweep/named_list.hpp"
 
 namespace rackcast {
 namespace {
@@ -45,7 +47,8 @@ std::vector<Json> evenly_spaced(double from, double step, std::size_t count) {
 
 // `topology.pathToFile` replaces the whole topology.
 bool names_topology_file(const SweptPath& path) {
-  return path.steps.back().owner == &topology_schema() && path.steps.back().key->name == "pathToFile";
+  return !path.is_label() && path.steps.back().owner == &topology_schema() &&
+         path.steps.back().key->name == "pathToFile";
 }
 
 // A number or a boolean in quotes is shown as the plain one.
@@ -56,20 +59,109 @@ Json unquoted_for(const Key& key, const Json& written) {
   return written.integer() ? Json::of_integer(*written.integer()) : Json::of_real(*written.number());
 }
 
+bool is_follower(const SweptPath& path) { return path.definition.find("of") != nullptr; }
+
+bool has_list_of_factors(const SweptPath& path) {
+  return is_follower(path) && path.definition.find("times") != nullptr && path.definition.find("times")->is_list();
+}
+
+std::string factors_name_of(const SweptPath& follower) { return follower.text + ".times"; }
+
 class SweepReader {
  public:
   SweepReader(Normaliser& normaliser, const InputFiles& files, const TraceCatalog& traces, Findings& findings)
       : normaliser_(normaliser), files_(files), traces_(traces), findings_(findings) {}
 
+  // Reads a path that follows no other, and gives it its axis.
   void read_own(SweptPath& path) {
+    if (path.is_label()) {
+      read_labels(path);
+    } else if (!path.list.empty()) {
+      read_of_named_list(path);
+    } else {
+      read_values(path);
+    }
+  }
+
+  [[nodiscard]] bool is_too_large() const { return combinations_ > most_runs; }
+
+  // `factors` is the follower's column of factors, or null if it has no list of them.
+  void read_following(SweptPath& path, const SweptPath& leader, const SweptPath* factors) {
+    static const ObjectSchema schema{{key_of("of", ValueKind::text), key_of("times", ValueKind::number)}};
+    const std::string name = sweep_entry_name(path.text);
+    const KeyPath entry{.key = name};
+    const Json definition = factors != nullptr ? path.definition.without("times") : path.definition;
+    const Json settings = normaliser_.object(definition, schema, entry);
+    const std::vector<Json> times =
+        factors != nullptr ? factors->written : std::vector{Fields(settings, schema)["times"]};
+    if (times.empty() || std::ranges::any_of(times, is_refused)) return;
+    if (!times[0].is_null() && !is_numeric(leader.steps.back().key->kind)) {
+      return path.refuse(findings_, fmt("multiplies {}, which is no number", leader.text));
+    }
+    path.axes = leader.axes;
+    if (factors != nullptr) path.axes.push_back(factors->axes.front());
+    for (std::size_t index = 0; index < leader.written.size(); ++index) {
+      const Json& followed = leader.settings[index];
+      for (const Json& factor : times) {
+        Json written = leader.written[index];
+        if (factor.number() && followed.number()) {
+          written = tidy_number(*followed.number() * *factor.number());
+          // A bare number would be read as joules.
+          if (path.steps.back().key->kind == ValueKind::datacenter_energy) {
+            written = Json::of_text(written.dump() + " kWh");
+          }
+          written = std::move(written).at(path.definition.origin());
+        }
+        path.settings.push_back(is_refused(followed) ? followed : setting_of(path, written, entry));
+        path.written.push_back(std::move(written));
+        path.is_left_alone.push_back(!leader.sets(index));
+      }
+    }
+  }
+
+ private:
+  void add_axis(SweptPath& path, std::size_t unread = 0) {
+    if (path.written.empty()) return;
+    path.axes = {last_axis_ = {axis_count_++, path.written.size(), unread}};
+    combinations_ *= static_cast<double>(path.written.size());
+  }
+
+  void read_labels(SweptPath& path) {
+    const std::string name = sweep_entry_name(path.text);
+    const KeyPath entry{.key = name};
+    if (path.definition.items().empty()) path.refuse(findings_, "is an empty list; it needs a factor");
+    std::unordered_set<std::string> seen;
+    for (const Json& item : path.definition.items()) {
+      Json label = item;
+      if (path.list.empty()) {
+        label = item.number() ? tidy_number(*item.number()) : findings_.refuse_value(item, entry, "a number");
+      }
+      if (!is_refused(label) && seen.insert(label.dump()).second) path.written.push_back(std::move(label));
+    }
+    path.settings = path.written;
+    add_axis(path);
+  }
+
+  // The labels of the list come before its paths, so the latest axis is theirs.
+  void read_of_named_list(SweptPath& path) {
+    const std::string name = sweep_entry_name(path.text);
+    for (const Json& value : path.definition.items()) {
+      path.settings.push_back(setting_of(path, value, {.key = name}));
+      path.written.push_back(unquoted_for(*path.steps.back().key, value).at(value.origin()));
+    }
+    path.axes = {last_axis_};
+  }
+
+  void read_values(SweptPath& path) {
     const std::vector<Json> listed = listed_values(path);
     const std::string name = sweep_entry_name(path.text);
     const KeyPath entry{.key = name};
     const Key& key = names_topology_file(path) ? *path.steps.front().key : *path.steps.back().key;
     std::unordered_set<std::string> seen;
+    std::size_t unread = 0;
     for (std::size_t index = 0; index < listed.size(); ++index) {
       if (index >= values_always_read && combinations_ * static_cast<double>(path.written.size()) > most_runs) {
-        path.unread = listed.size() - index;
+        unread = listed.size() - index;
         break;
       }
       Json setting = setting_of(path, listed[index], path.definition.is_list() ? entry.item(index) : entry);
@@ -78,39 +170,9 @@ class SweepReader {
       path.written.push_back(unquoted_for(key, listed[index]).at(listed[index].origin()));
       path.settings.push_back(std::move(setting));
     }
-    combinations_ *= static_cast<double>(std::max<std::size_t>(path.written.size(), 1));
+    add_axis(path, unread);
   }
 
-  [[nodiscard]] bool is_too_large() const { return combinations_ > most_runs; }
-
-  void read_following(SweptPath& path, const SweptPath& leader) {
-    static const ObjectSchema schema{{key_of("of", ValueKind::text), key_of("times", ValueKind::number)}};
-    const std::string name = sweep_entry_name(path.text);
-    const KeyPath entry{.key = name};
-    const Json settings = normaliser_.object(path.definition, schema, entry);
-    const Json* times = settings.find("times");
-    if (times != nullptr && is_refused(*times)) return;
-    if (times != nullptr && !is_numeric(leader.steps.back().key->kind)) {
-      return path.refuse(findings_, fmt("multiplies {}, which is no number", leader.text));
-    }
-    path.axis = leader.axis;
-    path.unread = leader.unread;
-    for (std::size_t index = 0; index < leader.written.size(); ++index) {
-      const Json& followed = leader.settings[index];
-      Json written = leader.written[index];
-      if (times != nullptr && followed.number()) {
-        written = tidy_number(*followed.number() * times->number().value());
-        // A bare number would be read as joules.
-        if (path.steps.back().key->kind == ValueKind::datacenter_energy)
-          written = Json::of_text(written.dump() + " kWh");
-        written = std::move(written).at(path.definition.origin());
-      }
-      path.settings.push_back(is_refused(followed) ? followed : setting_of(path, written, entry));
-      path.written.push_back(std::move(written));
-    }
-  }
-
- private:
   std::vector<Json> listed_values(const SweptPath& path) {
     const Json& definition = path.definition;
     if (!definition.items().empty()) return {definition.items().begin(), definition.items().end()};
@@ -188,6 +250,8 @@ class SweepReader {
   const TraceCatalog& traces_;
   Findings& findings_;
   double combinations_ = 1;
+  std::size_t axis_count_ = 0;
+  SweptAxis last_axis_;
 };
 
 // The path that `follower` names under `of`, or null.
@@ -205,7 +269,7 @@ const SweptPath* leader_of(const SweptPath& follower, std::span<const SweptPath>
 void read_followers(std::vector<SweptPath>& paths, SweepReader& reader, Findings& findings) {
   std::vector<SweptPath*> waiting;
   for (SweptPath& path : paths) {
-    if (path.definition.find("of") != nullptr) waiting.push_back(&path);
+    if (is_follower(path)) waiting.push_back(&path);
   }
   while (!waiting.empty()) {
     const auto ready = std::ranges::find_if(
@@ -214,10 +278,37 @@ void read_followers(std::vector<SweptPath>& paths, SweepReader& reader, Findings
     SweptPath& path = **ready;
     waiting.erase(ready);
     if (const SweptPath* leader = leader_of(path, paths)) {
-      reader.read_following(path, *leader);
+      // The column of factors stands right after its path.
+      reader.read_following(path, *leader, has_list_of_factors(path) ? &path + 1 : nullptr);
     } else {
       path.refuse(findings, fmt("follows {}, which is not swept", path.definition.find("of")->describe()));
     }
+  }
+}
+
+// A sweep that is too large is refused later. It keeps enough values to show what else is wrong with it.
+void keep_few_values(SweptPath& path) {
+  // A follower has a value for each of its leader's and each factor, so few factors are kept.
+  const std::size_t kept = path.is_label() && path.list.empty() ? 1 : values_always_read;
+  if (path.written.size() <= kept) return;
+  SweptAxis& axis = path.axes.front();
+  axis.unread += std::exchange(axis.values, kept) - kept;
+  path.written.resize(kept);
+  path.settings.resize(kept);
+}
+
+// With `may_replace`, the path takes the place of one that sets the same key, unless a named list sets either.
+void add_swept_path(std::vector<SweptPath>& paths, SweptPath path, bool may_replace, Findings& findings) {
+  const auto same = path.is_label() ? paths.end() : std::ranges::find(paths, path.steps, &SweptPath::steps);
+  if (same == paths.end()) {
+    paths.push_back(std::move(path));
+  } else if (!same->list.empty() || !path.list.empty()) {
+    const auto list_of = [](const SweptPath& one) { return one.list.empty() ? "a list of its own" : one.list; };
+    path.refuse(findings, fmt("is set by two lists, {} and {}; keep it in one", list_of(*same), list_of(path)));
+  } else if (may_replace) {
+    *same = std::move(path);
+  } else {
+    path.refuse(findings, fmt("sets the same key as {}", same->text));
   }
 }
 
@@ -231,45 +322,42 @@ void SweptPath::warn(Findings& findings, std::string_view complaint) const {
   findings.warn(definition, {.key = sweep_entry_name(text)}, complaint);
 }
 
-std::vector<SweptPath> read_swept_paths(const Json& sweep, std::span<const JsonMember> additions, Findings& findings) {
+std::vector<SweptPath> read_swept_paths(const Json& sweep, std::span<const JsonMember> additions,
+                                        const InputFiles& files, Findings& findings) {
   if (!sweep.is_null() && !sweep.is_object()) findings.refuse_value(sweep, {.key = "sweep"}, "an object, in { }");
   std::vector<SweptPath> paths;
   const auto add = [&](const JsonMember& member, bool may_replace) {
+    if (is_named_list(member)) {
+      std::erase_if(paths, [&](const SweptPath& path) { return path.list == member.key; });
+      for (SweptPath& path : read_named_list(member, files, findings)) {
+        add_swept_path(paths, std::move(path), may_replace, findings);
+      }
+      return;
+    }
     SweptPath path{.text = member.key, .definition = member.value};
     try {
       path.steps = parse_sweep_path(member.key);
     } catch (const InputError& error) {
       return path.refuse(findings, error.what());
     }
-    const auto same = std::ranges::find(paths, path.steps, &SweptPath::steps);
-    if (same == paths.end()) {
-      paths.push_back(std::move(path));
-    } else if (may_replace) {
-      *same = std::move(path);
-    } else {
-      path.refuse(findings, fmt("sets the same key as {}", same->text));
-    }
+    add_swept_path(paths, std::move(path), may_replace, findings);
   };
   for (const JsonMember& member : sweep.members()) add(member, false);
   for (const JsonMember& member : additions) add(member, true);
+  for (auto path = paths.begin(); path != paths.end(); ++path) {
+    if (!has_list_of_factors(*path)) continue;
+    path = paths.insert(path + 1, {.text = factors_name_of(*path), .definition = *path->definition.find("times")});
+  }
   return paths;
 }
 
 void read_swept_values(std::vector<SweptPath>& paths, Normaliser& normaliser, const InputFiles& files,
                        const TraceCatalog& traces, Findings& findings) {
   SweepReader reader(normaliser, files, traces, findings);
-  std::size_t axes = 0;
   for (SweptPath& path : paths) {
-    if (path.definition.find("of") != nullptr) continue;
-    reader.read_own(path);
-    if (!path.written.empty()) path.axis = axes++;
+    if (!is_follower(path)) reader.read_own(path);
   }
-  for (SweptPath& path : paths) {
-    if (!reader.is_too_large() || path.written.size() <= values_always_read) continue;
-    path.unread += path.written.size() - values_always_read;
-    path.written.resize(values_always_read);
-    path.settings.resize(values_always_read);
-  }
+  if (reader.is_too_large()) std::ranges::for_each(paths, keep_few_values);
   read_followers(paths, reader, findings);
   std::erase_if(paths, [](const SweptPath& path) { return path.written.empty(); });
   for (SweptPath& path : paths) {

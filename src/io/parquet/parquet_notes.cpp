@@ -77,6 +77,7 @@ WriterNotes writer_notes_in(const parquet::FileMetaData& metadata) {
   for (std::int64_t pair = 0; pairs && pair < pairs->size(); ++pair) {
     const std::string& key = pairs->key(pair);
     const std::string& value = pairs->value(pair);
+    if (key == own_note_key) notes.own = value;
     if (key == "ARROW:schema") add_arrow_notes(notes, value);
     if (key == "org.apache.spark.sql.parquet.row.metadata" && value.contains("interval ")) {
       add_spark_notes(notes, nlohmann::json::parse(value));

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "io/parquet/parquet_types.hpp"
 
@@ -20,6 +21,9 @@ struct IndexRange {
   std::int64_t step = 1;
 };
 
+// The key under which rackcast keeps a note of its own in a footer.
+inline constexpr std::string_view own_note_key = "rackcast";
+
 // What Arrow, Spark and pandas note in a footer under keys of their own, by the name of the column. Without these
 // notes a duration would pass for a plain number, and an index would be missing.
 struct WriterNotes {
@@ -31,6 +35,7 @@ struct WriterNotes {
   std::set<std::string, std::less<>> lost_indexes;
   // These include the columns that only name the folders of the parts.
   std::set<std::string, std::less<>> pandas_timedeltas;
+  std::string own;  // The text under `own_note_key`.
 };
 
 // Throws a std::exception if a note is damaged.

@@ -130,6 +130,8 @@ ParquetReader::ParquetReader(const std::string& name, std::string_view bytes) : 
 
 ParquetReader::~ParquetReader() = default;
 
+const std::string& ParquetReader::note() const { return parts_.front()->notes.own; }
+
 void ParquetReader::name_columns() {
   std::set<std::string_view> named;
   const auto add_once = [&](const std::string& name) {

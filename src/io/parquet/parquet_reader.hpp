@@ -29,6 +29,8 @@ class ParquetReader : public ColumnSource {
   [[nodiscard]] Place place_of(std::size_t row) const override;
   // Whether a column stores timestamps in microseconds or nanoseconds, as pandas, polars and Spark do by default.
   [[nodiscard]] bool has_times_finer_than_ms() const;
+  // What `ParquetWriter::add_note` has put in the footer, or nothing.
+  [[nodiscard]] const std::string& note() const;
 
  private:
   struct Part;

@@ -3,6 +3,7 @@
 #include <arrow/io/interfaces.h>
 #include <arrow/memory_pool.h>
 #include <arrow/result.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/column_writer.h>
 #include <parquet/exception.h>
 #include <parquet/file_writer.h>
@@ -16,6 +17,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "io/files/safe_file.hpp"
+#include "io/parquet/parquet_notes.hpp"
 
 namespace rackcast {
 namespace {
@@ -272,6 +274,10 @@ class ParquetWriter::File {
     }
   }
 
+  void add_note(const std::string& text) {
+    writer_->AddKeyValueMetadata(arrow::key_value_metadata({std::string(own_note_key)}, {text}));
+  }
+
   void complete() {
     writer_->Close();
     stream_->complete();
@@ -317,6 +323,8 @@ void ParquetWriter::append(std::span<const ColumnView> columns, std::size_t rows
 void ParquetWriter::append(const Slicer& slice, std::size_t rows, ThreadPool* pool) {
   with_standard_bad_alloc([&] { file_->append(slice, rows, pool); });
 }
+
+void ParquetWriter::add_note(const std::string& text) { file_->add_note(text); }
 
 void ParquetWriter::complete() {
   with_standard_bad_alloc([&] { file_->complete(); });

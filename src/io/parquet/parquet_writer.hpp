@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/columns.hpp"
@@ -29,6 +30,8 @@ class ParquetWriter {
   // Asks for a few rows of one column at a time, in order of rows, on the thread that then encodes them.
   using Slicer = std::function<ColumnView(std::size_t column, std::size_t first_row, std::size_t rows)>;
   void append(const Slicer& slice, std::size_t rows, ThreadPool* pool);
+  // Puts a text in the footer, which readers of the columns pass over.
+  void add_note(const std::string& text);
   // Writes all that is left, so that a `finish` after it only gives the file its name.
   void complete();
   void finish();

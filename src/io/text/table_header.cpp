@@ -111,9 +111,6 @@ TableHeader likeliest_header(std::string_view text, std::span<const TableColumn>
   return best;
 }
 
-// What data frames call a column of row numbers.
-bool is_index_heading(std::string_view heading) { return heading.empty() || heading.starts_with("Unnamed: "); }
-
 std::optional<std::string_view> within_two_edits(std::string_view heading, std::span<const std::string_view> names) {
   const std::string key = heading_key(heading);
   for (const std::string_view name : names) {
@@ -161,6 +158,8 @@ void refuse_missing_columns(const TableHeader& header, std::span<const TableColu
 }
 
 }  // namespace
+
+bool is_index_heading(std::string_view heading) { return heading.empty() || heading.starts_with("Unnamed: "); }
 
 TableHeader find_table_header(std::string_view text, const std::string& file, std::span<const TableColumn> columns,
                               UnknownColumns unknown, Warnings& warnings) {

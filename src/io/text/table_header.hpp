@@ -21,6 +21,9 @@ struct TableHeader {
   std::vector<std::optional<std::size_t>> fields;  // Where each known column is.
 };
 
+// Whether the heading is what data frames call a column of row numbers.
+[[nodiscard]] bool is_index_heading(std::string_view heading);
+
 // Finds the header, below any titles or comments, and with it the separator. Refuses a missing or repeated column.
 [[nodiscard]] TableHeader find_table_header(std::string_view text, const std::string& file,
                                             std::span<const TableColumn> columns, UnknownColumns unknown,

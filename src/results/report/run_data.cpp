@@ -1,6 +1,7 @@
 #include "results/report/run_data.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
@@ -31,18 +32,6 @@ constexpr std::size_t most_runs_of_partial_page = 10'000;
 
 using FigureCycles = std::map<std::string_view, Cycle<SummaryValue>>;
 
-// The different values of a setting, by the first row that has each, and for each scenario the number of its value.
-struct CodedSetting {
-  std::vector<std::size_t> first_rows;
-  std::vector<std::size_t> codes;
-};
-
-// Scenario n has entry n / stride % size of one of the lists whose product the study is.
-struct ScenarioList {
-  std::size_t stride = 1;
-  std::size_t size = 1;
-};
-
 // A "<" takes six bytes in the page.
 std::size_t bytes_in_page(std::string_view json) {
   return json.size() + (5 * static_cast<std::size_t>(std::ranges::count(json, '<')));
@@ -66,17 +55,61 @@ void put_figure_cycles(JsonWriter& json, const FigureCycles& figures) {
   json.end_object();
 }
 
+// A last key such as `count` says too little in a chart, so it gets the key before it: "hosts.count".
+std::string heading_of(const RunSetting& setting) {
+  constexpr auto vague_keys = std::to_array<std::string_view>({"count", "type", "name", "capacity"});
+  const std::vector<std::string_view> keys = split(setting.name(), '.');
+  if (keys.size() < 2 || !std::ranges::contains(vague_keys, setting.short_name)) return setting.short_name;
+  const std::string_view owner = keys[keys.size() - 2];
+  return fmt("{}.{}", owner.substr(0, owner.find('[')), setting.short_name);
+}
+
+// Different values can have one text in a page, such as files of one name in two folders, so those get a number.
+void put_value_texts(JsonWriter& json, std::span<const RunSettingValue* const> values,
+                     std::string RunSettingValue::* member) {
+  std::unordered_map<std::string, std::size_t> uses_of_text;
+  json.begin_list();
+  for (const RunSettingValue* value : values) {
+    std::string text = page_label(value->*member);
+    if (const std::size_t uses = ++uses_of_text[text]; uses > 1) text += fmt(" #{}", uses);
+    json.value(value->is_null ? std::nullopt : std::optional(text));
+  }
+  json.end_list();
+}
+
+// The members of what web/types.d.ts calls SettingData, but for `list`. It has only the values of these scenarios.
+void put_setting(JsonWriter& json, const RunSetting& setting, std::span<const std::size_t> scenarios) {
+  std::vector<std::optional<std::size_t>> codes_in_page(setting.values.size());
+  std::vector<const RunSettingValue*> values;
+  std::vector<std::size_t> codes;
+  codes.reserve(scenarios.size());
+  for (const std::size_t scenario : scenarios) {
+    std::optional<std::size_t>& code = codes_in_page[setting.codes[scenario]];
+    if (!code) {
+      code = values.size();
+      values.push_back(&setting.value_in(scenario));
+    }
+    codes.push_back(*code);
+  }
+  json.key("name").value(setting.name()).key("label").value(heading_of(setting)).key("unit").value(setting.unit);
+  json.key("is_part_of_named_list").value(setting.is_part_of_named_list);
+  put_value_texts(json.key("values"), values, &RunSettingValue::text);
+  if (std::ranges::any_of(values, [](auto* value) { return value->label != value->text; })) {
+    put_value_texts(json.key("texts"), values, &RunSettingValue::label);
+  }
+  Cycle(codes).put(json.key("codes"));
+}
+
 class RunDataWriter {
  public:
-  RunDataWriter(const StudyPage& page, const Baseline& baseline, const Recommendations& recommendations)
-      : page_(page),
-        baseline_(baseline),
+  RunDataWriter(const StudyPage& page, const Recommendations& recommendations)
+      : study_(page.study),
+        baseline_(page.baseline),
         recommendations_(recommendations),
-        seeds_(rows_per_scenario(page.summary)),
-        all_(std::ranges::to<std::vector>(std::views::iota(0UZ, page.summary.rows() / seeds_))) {
+        seeds_(study_.seeds()),
+        all_(std::ranges::to<std::vector>(std::views::iota(0UZ, study_.scenarios()))) {
     for (const auto& [figure, scenario] : recommendations.headlines()) needed_.push_back(scenario);
     for (const auto& [row, charts] : page.charts) needed_.push_back(row / seeds_);
-    find_lists();
   }
 
   // Empty if there is no room for even the two figures of the first chart.
@@ -93,11 +126,11 @@ class RunDataWriter {
       std::erase_if(others, std::not_fn(is_long));
     }
     put_figure_cycles(json, exact);
-    const std::size_t brief_room = most_bytes_of_brief_figures * 3 / 4 / sizeof(float) / page_.summary.rows();
+    const std::size_t brief_room = most_bytes_of_brief_figures * 3 / 4 / sizeof(float) / study_.summary().rows();
     json.key("brief").begin_object();
     for (std::size_t count = 0; const std::string_view name : main_figures()) {
       if (count == brief_room || others.erase(name) == 0) continue;
-      json.key(name).value(floats_in_base64(page_.summary.at(name)));
+      json.key(name).value(floats_in_base64(study_.summary().at(name)));
       ++count;
     }
     const std::size_t bytes = bytes_in_page(json.end_object().text());
@@ -109,8 +142,7 @@ class RunDataWriter {
   [[nodiscard]] std::string part_of_study() const {
     const std::size_t least_room = 2 * (needed_.size() + 1);
     for (std::size_t room = most_runs_of_partial_page / seeds_;; room /= 2) {
-      const auto scenarios =
-          sample_scenarios(page_.summary, baseline_, recommendations_, needed_, std::max(room, least_room));
+      const auto scenarios = sample_scenarios(study_, baseline_, recommendations_, needed_, std::max(room, least_room));
       JsonWriter json = begin_runs(scenarios);
       put_scenarios(json, scenarios);
       put_figure_cycles(json, figures_of(scenarios));
@@ -155,7 +187,7 @@ class RunDataWriter {
     const std::vector<std::size_t> rows = rows_of(scenarios);
     FigureCycles figures;
     for (const SummaryColumn& figure : summary_columns()) {
-      const Column* column = page_.summary.find(figure.name);
+      const Column* column = study_.summary().find(figure.name);
       if (column == nullptr) continue;
       Cycle<SummaryValue> cycle = cycle_of(*column, rows);
       if (cycle.values.size() > 1 || cycle.values[0]) figures.emplace(figure.name, std::move(cycle));
@@ -167,94 +199,57 @@ class RunDataWriter {
     std::vector<std::size_t> scenarios;
     if (!figures.empty()) {
       const std::size_t runs = std::min(most_bytes / bytes_of_exact_value / figures.size(), most_sampled_runs);
-      scenarios = sample_scenarios(page_.summary, baseline_, recommendations_, needed_, runs / seeds_);
+      scenarios = sample_scenarios(study_, baseline_, recommendations_, needed_, runs / seeds_);
     }
     put_scenarios(json.key("sampled").begin_object(), scenarios);
     const std::vector<std::size_t> rows = rows_of(scenarios);
     FigureCycles sampled;
     for (const std::string_view name : std::views::keys(figures)) {
       sampled.emplace(name,
-                      rows.empty() ? Cycle(std::vector<SummaryValue>(1)) : cycle_of(page_.summary.at(name), rows));
+                      rows.empty() ? Cycle(std::vector<SummaryValue>(1)) : cycle_of(study_.summary().at(name), rows));
     }
     put_figure_cycles(json, sampled);
     json.end_object();
   }
 
-  [[nodiscard]] CodedSetting coded(const Column& setting, std::span<const std::size_t> scenarios) const {
-    std::unordered_map<std::string, std::size_t> codes_by_text;
-    CodedSetting found;
-    for (const std::size_t scenario : scenarios) {
-      const auto [known, is_new] =
-          codes_by_text.try_emplace(setting_text(setting, scenario * seeds_), codes_by_text.size());
-      if (is_new) found.first_rows.push_back(scenario * seeds_);
-      found.codes.push_back(known->second);
-    }
-    return found;
-  }
-
-  // A setting stands for a list if it has another value at each step of its cycle, and no earlier setting stands for
-  // that list. So a setting that follows another, or that a named list sets, does not.
-  void find_lists() {
-    for (std::size_t index = first_setting; index < page_.settings.size(); ++index) {
-      const CodedSetting& setting = whole_settings_[index] = coded(page_.summary.columns[index], all_);
-      const Cycle cycle(setting.codes);
-      const ScenarioList list{cycle.stride, cycle.values.size()};
-      const auto overlaps = [&](const ScenarioList& other) {
-        return other.stride < list.stride * list.size && list.stride < other.stride * other.size;
-      };
-      if (list.size > 1 && list.size == setting.first_rows.size() &&
-          std::ranges::none_of(std::views::values(lists_), overlaps)) {
-        lists_[index] = list;
+  // The page chooses a baseline by the entries of lists. The first setting that has another value for each entry of a
+  // list, and changes with no other list, stands for it.
+  void put_settings(JsonWriter& json, std::span<const std::size_t> scenarios) const {
+    ListSet represented = 0;
+    json.key("settings").begin_list();
+    for (const RunSetting& setting : study_.settings()) {
+      put_setting(json.begin_object(), setting, scenarios);
+      if (std::has_single_bit(setting.lists) && (represented & setting.lists) == 0) {
+        const SweepList list = study_.lists()[static_cast<std::size_t>(std::countr_zero(setting.lists))];
+        if (list.size == setting.values.size()) {
+          represented |= setting.lists;
+          json.key("list").begin_object().key("stride").value(list.stride).key("size").value(list.size).end_object();
+        }
       }
+      json.end_object();
     }
-  }
-
-  void put_setting(JsonWriter& json, std::size_t index, const CodedSetting& setting) const {
-    const Column& column = page_.summary.columns[index];
-    json.begin_object().key("name").value(column.name).key("label").value(page_.settings[index].label);
-    json.key("unit").value(page_.settings[index].unit).key("values").begin_list();
-    std::unordered_map<std::string, std::size_t> uses_of_label;
-    for (const std::size_t row : setting.first_rows) {
-      // Different values can have one label, such as files of one name in two folders.
-      std::string label = page_label(setting_text(column, row));
-      if (const std::size_t uses = ++uses_of_label[label]; uses > 1) label += fmt(" #{}", uses);
-      json.value(column.is_null(row) ? std::nullopt : std::optional(label));
-    }
-    Cycle(setting.codes).put(json.end_list().key("codes"));
-    if (const auto list = lists_.find(index); list != lists_.end()) {
-      json.key("list")
-          .begin_object()
-          .key("stride")
-          .value(list->second.stride)
-          .key("size")
-          .value(list->second.size)
-          .end_object();
-    }
-    json.end_object();
+    json.end_list();
   }
 
   // Opens the object, with all that says which run a row is.
   [[nodiscard]] JsonWriter begin_runs(std::span<const std::size_t> scenarios) const {
     JsonWriter json(JsonWriter::Layout::compact);
-    json.begin_object().key("settings").begin_list();
-    for (const auto& [index, whole] : whole_settings_) {
-      put_setting(json, index,
-                  scenarios.size() == all_.size() ? whole : coded(page_.summary.columns[index], scenarios));
-    }
-    const Column& seed = page_.summary.at("seed");
+    put_settings(json.begin_object(), scenarios);
+    const Column& seed = study_.summary().at("seed");
     std::vector<std::string> seeds;
     for (const std::size_t row : rows_of(scenarios)) seeds.push_back(seed.text(row));
-    Cycle(seeds).put(json.end_list().key("seeds"));
+    Cycle(seeds).put(json.key("seeds"));
     std::vector<std::optional<std::int64_t>> offsets;
     std::vector<bool> has_unplaceable_tasks;
     for (const std::size_t scenario : scenarios) {
-      const std::size_t baseline = baseline_.row_for(scenario * seeds_) / seeds_;
-      offsets.emplace_back(static_cast<std::int64_t>(baseline) - static_cast<std::int64_t>(scenario));
+      offsets.push_back(baseline_.scenario_for(scenario).transform([&](std::size_t baseline) {
+        return static_cast<std::int64_t>(baseline) - static_cast<std::int64_t>(scenario);
+      }));
       has_unplaceable_tasks.push_back(recommendations_.unplaceable_by_scenario()[scenario]);
     }
     // Where all have one baseline, the page needs no offsets.
     if (baseline_.is_one_scenario()) {
-      json.key("baseline").value(baseline_.row_for(0) / seeds_);
+      json.key("baseline").value(baseline_.scenario_for(0));
     } else {
       Cycle(offsets).put(json.key("baseline"));
     }
@@ -262,22 +257,18 @@ class RunDataWriter {
     return json;
   }
 
-  static constexpr std::size_t first_setting = 2;  // After the scenario and the seed.
-
-  const StudyPage& page_;
-  const Baseline& baseline_;
+  const ComparedStudy& study_;
+  const BaselineRuns& baseline_;
   const Recommendations& recommendations_;
   std::size_t seeds_;
-  std::vector<std::size_t> all_;                        // The number of every scenario.
-  std::vector<std::size_t> needed_;                     // The scenarios that have a headline or charts.
-  std::map<std::size_t, CodedSetting> whole_settings_;  // By column, as the next is.
-  std::map<std::size_t, ScenarioList> lists_;
+  std::vector<std::size_t> all_;     // The number of every scenario.
+  std::vector<std::size_t> needed_;  // The scenarios that have a headline or charts.
 };
 
 }  // namespace
 
-std::string run_data_of(const StudyPage& page, const Baseline& baseline, const Recommendations& recommendations) {
-  const RunDataWriter writer(page, baseline, recommendations);
+std::string run_data_of(const StudyPage& page, const Recommendations& recommendations) {
+  const RunDataWriter writer(page, recommendations);
   std::optional<std::string> whole = writer.whole_study();
   return whole ? *std::move(whole) : writer.part_of_study();
 }

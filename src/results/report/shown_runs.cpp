@@ -1,7 +1,6 @@
 #include "results/report/shown_runs.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -10,18 +9,14 @@
 #include <tuple>
 
 #include "base/random.hpp"
+#include "results/compare/comparison.hpp"
+#include "results/compare/statistics.hpp"
 
 namespace rackcast {
 namespace {
 
 constexpr std::size_t most_headlines = 4;
 constexpr std::size_t most_featured_unbeaten = 10;
-
-bool has_some_value(const SummaryTable& summary, std::string_view figure) {
-  const Column* column = summary.find(figure);
-  return column != nullptr &&
-         !std::ranges::all_of(std::views::iota(0UZ, summary.rows()), [&](auto row) { return column->is_null(row); });
-}
 
 void add_extreme_scenarios(const Column& figure, std::size_t seeds, std::vector<std::size_t>& scenarios) {
   std::optional<std::size_t> lowest;
@@ -36,32 +31,29 @@ void add_extreme_scenarios(const Column& figure, std::size_t seeds, std::vector<
 
 }  // namespace
 
-Recommendations::Recommendations(const SummaryTable& summary, const std::vector<bool>& has_unplaceable_tasks)
-    : summary_(summary), seeds_(rows_per_scenario(summary)), is_unplaceable_(summary.rows() / seeds_) {
-  for (std::size_t row = 0; row < summary.rows(); ++row) {
+Recommendations::Recommendations(const ComparedStudy& study)
+    : summary_(study.summary()), seeds_(study.seeds()), is_unplaceable_(study.scenarios()) {
+  const std::vector<bool> has_unplaceable_tasks = study.has_unplaceable_tasks();
+  for (std::size_t row = 0; row < summary_.rows(); ++row) {
     if (has_unplaceable_tasks[row]) is_unplaceable_[row / seeds_] = true;
   }
-  using Burdens = std::array<std::string_view, 3>;
-  const Burdens figures = has_some_value(summary, "grid_energy_net_kwh")
-                              ? Burdens{"carbon_net_kg", "energy_cost_net", "grid_energy_net_kwh"}
-                              : Burdens{"carbon_total_kg", "total_cost", "grid_energy_kwh"};
-  for (const std::string_view figure : figures) {
-    if (has_some_value(summary, figure)) burdens_.push_back(figure);
+  for (const std::string_view net : {"carbon_net_kg", "energy_cost_net", "grid_energy_net_kwh"}) {
+    if (const std::string_view figure = compared_column(study, net); study.has_figure(figure))
+      burdens_.push_back(figure);
   }
 }
 
 std::vector<double> Recommendations::means_of(std::string_view figure) const {
   std::vector<double> means(is_unplaceable_.size(), std::numeric_limits<double>::quiet_NaN());
   const Column* column = summary_.find(figure);
+  Estimator estimate;
+  std::vector<double> values;
   for (std::size_t scenario = 0; column != nullptr && scenario < means.size(); ++scenario) {
-    double sum = 0;
-    double count = 0;
+    values.clear();
     for (std::size_t row = scenario * seeds_; row < (scenario + 1) * seeds_; ++row) {
-      if (column->is_null(row)) continue;
-      sum += column->number(row);
-      ++count;
+      if (!column->is_null(row)) values.push_back(column->number(row));
     }
-    if (count > 0 && !is_unplaceable_[scenario]) means[scenario] = sum / count;
+    if (!is_unplaceable_[scenario]) means[scenario] = estimate(values).mean.value_or(means[scenario]);
   }
   return means;
 }
@@ -107,12 +99,11 @@ std::vector<std::size_t> Recommendations::featured_runs() const {
   return {rows.begin(), rows.end()};
 }
 
-std::vector<std::size_t> sample_scenarios(const SummaryTable& summary, const Baseline& baseline,
+std::vector<std::size_t> sample_scenarios(const ComparedStudy& study, const BaselineRuns& baseline,
                                           const Recommendations& recommendations, std::vector<std::size_t> wanted,
                                           std::size_t room) {
-  const std::size_t seeds = rows_per_scenario(summary);
   for (const SummaryColumn& figure : summary_columns()) {
-    if (const Column* column = summary.find(figure.name)) add_extreme_scenarios(*column, seeds, wanted);
+    if (const Column* column = study.summary().find(figure.name)) add_extreme_scenarios(*column, study.seeds(), wanted);
   }
   for (const std::string_view burden : recommendations.burdens()) {
     const std::vector<std::size_t> front = recommendations.unbeaten(burden, "wait_p95_s");
@@ -121,11 +112,11 @@ std::vector<std::size_t> sample_scenarios(const SummaryTable& summary, const Bas
   }
   // The sample is drawn at random, because every nth scenario would miss some values of a sweep altogether.
   SplitMix64 random(0);
-  for (std::size_t draw = 0; draw < room; ++draw) wanted.push_back(random() % (summary.rows() / seeds));
+  for (std::size_t draw = 0; draw < room; ++draw) wanted.push_back(random() % study.scenarios());
   std::set<std::size_t> chosen;
   for (const std::size_t scenario : wanted) {
     if (chosen.size() + 2 > room) break;
-    chosen.insert({scenario, baseline.row_for(scenario * seeds) / seeds});
+    chosen.insert({scenario, baseline.scenario_for(scenario).value_or(scenario)});
   }
   return {chosen.begin(), chosen.end()};
 }

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "results/report/baseline.hpp"
-#include "results/summary_table.hpp"
+#include "results/compare/baseline.hpp"
+#include "results/compare/compared_study.hpp"
 
 namespace rackcast {
 
@@ -14,8 +14,7 @@ namespace rackcast {
 // no host does less work than the others, and is never recommended.
 class Recommendations {
  public:
-  // `has_unplaceable_tasks` has an entry for each row of the summary.
-  Recommendations(const SummaryTable& summary, const std::vector<bool>& has_unplaceable_tasks);
+  explicit Recommendations(const ComparedStudy& study);
 
   // The columns of carbon, cost and energy that some run has: the net ones, or else the plain ones.
   [[nodiscard]] const std::vector<std::string_view>& burdens() const { return burdens_; }
@@ -42,7 +41,7 @@ class Recommendations {
 // The scenarios whose every figure a page holds, if it has room for only `room` of them, in order. As far as they fit,
 // they are: `wanted`, those with each figure's lowest and highest value, the unbeaten ones and a fair sample, each with
 // its baseline.
-[[nodiscard]] std::vector<std::size_t> sample_scenarios(const SummaryTable& summary, const Baseline& baseline,
+[[nodiscard]] std::vector<std::size_t> sample_scenarios(const ComparedStudy& study, const BaselineRuns& baseline,
                                                         const Recommendations& recommendations,
                                                         std::vector<std::size_t> wanted, std::size_t room);
 

@@ -4,7 +4,6 @@
 #include <ranges>
 #include <vector>
 
-#include "base/text.hpp"
 #include "results/report/page.hpp"
 #include "results/report/run_data.hpp"
 #include "results/report/shown_runs.hpp"
@@ -24,32 +23,20 @@ void put_figure_labels(JsonWriter& json) {
   json.end_list().key("negligible_work_lost_share").value(negligible_work_lost_share);
 }
 
-void refuse_figures_that_are_text(const SummaryTable& summary) {
-  for (const SummaryColumn& figure : summary_columns()) {
-    const Column* column = summary.find(figure.name);
-    if (column != nullptr && !column->texts.empty()) {
-      throw InputError(fmt("the summary's column {} holds text; it must hold numbers", figure.name));
-    }
-  }
-}
-
 }  // namespace
 
 void write_study_page(const StudyPage& page, const std::filesystem::path& file) {
-  refuse_figures_that_are_text(page.summary);
-  const std::size_t seeds = rows_per_scenario(page.summary);
-  const Baseline baseline(page.summary, page.baseline);
-  const Recommendations recommendations(page.summary, page.has_unplaceable_tasks);
+  const Recommendations recommendations(page.study);
   JsonWriter json = begin_page("study", page.title, page.warnings);
-  json.key("run_count").value(page.summary.rows()).key("seed_count").value(seeds);
-  json.key("baseline").value(page_label(baseline.label()));
-  json.key("is_one_baseline").value(baseline.is_one_scenario());
+  json.key("run_count").value(page.study.summary().rows()).key("seed_count").value(page.study.seeds());
+  json.key("baseline").value(page_label(page.baseline.label()));
+  json.key("is_one_baseline").value(page.baseline.is_one_scenario());
   put_figure_labels(json);
   json.key("burdens").begin_list();
   for (const std::string_view burden : recommendations.burdens()) json.value(burden);
   json.end_list().key("headlines").begin_object();
   for (const auto& [figure, scenario] : recommendations.headlines()) json.key(figure).value(scenario);
-  json.end_object().key("runs").raw(run_data_of(page, baseline, recommendations)).key("digests").begin_object();
+  json.end_object().key("runs").raw(run_data_of(page, recommendations)).key("digests").begin_object();
   for (const auto& [row, charts] : page.charts) json.key(std::to_string(row)).raw(charts);
   json.end_object();
   write_page(std::move(json), file);

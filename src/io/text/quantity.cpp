@@ -1,4 +1,4 @@
-#include "config/schema/quantity.hpp"
+#include "io/text/quantity.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,136 @@
+#include "store/stored_tails.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "base/text.hpp"
+#include "io/files/safe_file.hpp"
+#include "io/parquet/parquet_reader.hpp"
+#include "results/summary_table.hpp"
+
+namespace rackcast {
+namespace {
+
+Column number_column(std::string name) { return {.name = std::move(name), .kind = CellKind::number}; }
+
+// The rows of all traces follow one another, each with the number of its trace.
+void write_tail_traces(const std::filesystem::path& file, const TraceNumbers& numbers) {
+  std::vector<const Series*> in_order(numbers.size());
+  for (const auto& [series, number] : numbers) in_order[number] = series;
+  Column traces = number_column("trace");
+  Column times = number_column("time_ms");
+  Column values = number_column("value");
+  for (std::int64_t number = 0; const Series* series : in_order) {
+    traces.integers.insert(traces.integers.end(), series->times.size(), number++);
+    for (const Millis time : series->times) times.integers.push_back(time.count());
+    values.reals.insert(values.reals.end(), series->values.begin(), series->values.end());
+  }
+  write_summary_parquet({.columns = {std::move(traces), std::move(times), std::move(values)}}, file);
+}
+
+std::vector<SharedSeries> read_tail_traces(const std::filesystem::path& file) {
+  const ParquetReader source(file);
+  const Column numbers = source.read("trace");
+  const Column times = source.read("time_ms");
+  const Column values = source.read("value");
+  std::vector<std::shared_ptr<Series>> traces;
+  for (std::size_t row = 0; row < source.rows(); ++row) {
+    if (row == 0 || numbers.integers.at(row) != numbers.integers[row - 1]) traces.push_back(std::make_shared<Series>());
+    traces.back()->times.emplace_back(times.integers.at(row));
+    traces.back()->values.push_back(values.reals.at(row));
+  }
+  return {traces.begin(), traces.end()};
+}
+
+IdleFleet idle_fleet_in(const Json& sites, const std::vector<SharedSeries>& traces) {
+  IdleFleet fleet;
+  for (const Json& stored : sites.items()) {
+    const auto number = [&](std::string_view key) { return member_or_null(stored, key).number(); };
+    Site& site = fleet.topology.sites.emplace_back();
+    fleet.hosts_power_w.push_back(number("hosts_power_w").value());
+    site.hosts.count = static_cast<std::uint32_t>(number("hosts").value());
+    site.pue = number("pue").value();
+    for (const SiteTrace& kind : site_traces) {
+      if (const auto trace = number(kind.name)) site.*kind.series = traces.at(static_cast<std::size_t>(*trace));
+      if (kind.flat != nullptr) site.*kind.flat = number(fmt("flat_{}", kind.name));
+    }
+  }
+  return fleet;
+}
+
+std::vector<std::uint32_t> numbers_in(const Json& list) {
+  std::vector<std::uint32_t> numbers;
+  for (const Json& item : list.items()) numbers.push_back(static_cast<std::uint32_t>(item.integer().value()));
+  return numbers;
+}
+
+StudyTails tails_in(const ResultsLayout& layout) {
+  Warnings none;
+  const Json json = read_json(layout.tails(), none);
+  const std::vector<SharedSeries> traces = read_tail_traces(layout.tail_traces());
+  StudyTails tails{.fleet_of_scenario = numbers_in(member_or_null(json, "fleet_of_scenario")),
+                   .workload_of_scenario = numbers_in(member_or_null(json, "workload_of_scenario"))};
+  if (const auto horizon_ms = member_or_null(json, "horizon_ms").integer()) tails.horizon = Millis{*horizon_ms};
+  const Json fleets = member_or_null(json, "fleets");
+  for (const Json& fleet : fleets.items()) tails.fleets.push_back(idle_fleet_in(fleet, traces));
+  return tails;
+}
+
+}  // namespace
+
+std::string idle_fleet_text(const IdleFleet& fleet, TraceNumbers& traces) {
+  JsonWriter json(JsonWriter::Layout::compact);
+  json.begin_list();
+  for (std::size_t index = 0; const Site& site : fleet.topology.sites) {
+    json.begin_object().key("hosts_power_w").value(fleet.hosts_power_w[index++]);
+    json.key("hosts").value(site.hosts.count).key("pue").value(site.pue);
+    for (const SiteTrace& kind : site_traces) {
+      if (const SharedSeries& series = site.*kind.series) {
+        json.key(kind.name).value(traces.try_emplace(series.get(), traces.size()).first->second);
+      }
+      if (kind.flat != nullptr && site.*kind.flat) json.key(fmt("flat_{}", kind.name)).value(site.*kind.flat);
+    }
+    json.end_object();
+  }
+  return json.end_list().text();
+}
+
+void write_tails(const ResultsLayout& layout, const StudyTails& tails) {
+  TraceNumbers traces;
+  JsonWriter json(JsonWriter::Layout::compact);
+  json.begin_object().key("horizon_ms").value(tails.horizon.transform([](Millis time) { return time.count(); }));
+  json.key("fleets").begin_list();
+  for (const IdleFleet& fleet : tails.fleets) json.raw(idle_fleet_text(fleet, traces));
+  json.end_list().key("fleet_of_scenario").begin_list();
+  for (const std::uint32_t fleet : tails.fleet_of_scenario) json.value(fleet);
+  json.end_list().key("workload_of_scenario").begin_list();
+  for (const std::uint32_t workload : tails.workload_of_scenario) json.value(workload);
+  write_tail_traces(layout.tail_traces(), traces);
+  write_file(layout.tails(), json.end_list().end_object().text() + "\n");
+}
+
+std::optional<StudyTails> read_tails(const ResultsLayout& layout, std::size_t scenarios) {
+  StudyTails tails;
+  try {
+    tails = tails_in(layout);
+  } catch (const InputError&) {
+    return std::nullopt;
+  } catch (const std::bad_optional_access&) {
+    return std::nullopt;
+  } catch (const std::out_of_range&) {
+    return std::nullopt;
+  }
+  const bool fits = tails.fleet_of_scenario.size() == scenarios && tails.workload_of_scenario.size() == scenarios &&
+                    std::ranges::max(tails.fleet_of_scenario) < tails.fleets.size();
+  return fits ? std::optional(std::move(tails)) : std::nullopt;
+}
+
+bool has_whole_tails(const ResultsLayout& layout) {
+  return file_ends_with(layout.tails(), "]}\n") && is_whole_parquet(layout.tail_traces());
+}
+
+}  // namespace rackcast
