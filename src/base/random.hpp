@@ -23,7 +23,13 @@ class SplitMix64 {
 
 // Each source of chance has its own stream, so that changing one source leaves the draws of the others alone.
 // Results depend on the numbers of these enumerators, so never change them.
-enum class Chance : std::uint64_t { outage_times = 1, outage_victims = 2, workload_sample = 3, forecast = 4 };
+enum class Chance : std::uint64_t {
+  outage_times = 1,
+  outage_victims = 2,
+  workload_sample = 3,
+  forecast = 4,
+  workload_demand = 5
+};
 
 // The seed of a std::mt19937_64 for one purpose.
 [[nodiscard]] inline std::uint64_t stream_seed(std::int64_t run_seed, Chance purpose) {

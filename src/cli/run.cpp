@@ -23,6 +23,11 @@ std::string outcome_text(const RunCommand& command, const Experiment& experiment
   if (outcome.has_moved_results) {
     text += fmt("The earlier results are in {}\n", ResultsLayout{experiment.results_folder()}.previous().string());
   }
+  if (const std::size_t alike = outcome.scenarios_without_chance; alike > 0) {
+    const std::size_t all = experiment.scenario_count();
+    text += fmt("The {} seeds give the same run{}, since nothing is drawn\n", with_thousands(experiment.runs()),
+                alike == all ? "" : fmt(" in {} of {}", alike, count_of(all, "scenario")));
+  }
   if (options.shard) text += fmt("Shard {} of {}: ", options.shard->index, options.shard->count);
   if (options.shard || options.resumes) {
     text += fmt("{} simulated, {} finished earlier\n", count_of(outcome.simulated, "run"),

@@ -9,6 +9,7 @@
 #include "config/checks/scenario_checks.hpp"
 #include "config/schema/key_case.hpp"
 #include "config/schema/settings.hpp"
+#include "traces/demand.hpp"
 
 namespace rackcast {
 
@@ -167,6 +168,8 @@ class Experiment::Contents {
   SuppliedInputs::Named<const SuppliedPolicy*> own_policies;
   // In a fingerprint, this random mark stands for the code of the supplied policies, which may differ each time.
   std::string own_policies_mark = own_policies.empty() ? "" : unique_mark();
+  // For each workload that is a function of the seed, the fingerprint of all the tables that it gave.
+  SuppliedInputs::Named<std::string> seeded_fingerprints;
   Json settings;
   std::optional<ScenarioSpace> space;
   std::optional<PartLabels> labels;
@@ -200,6 +203,13 @@ class Experiment::Contents {
     read_swept_values(paths, normaliser, files, traces, findings);
     findings.report_unknown_keys();
     space.emplace(settings, std::move(paths), traces, findings);
+    if (findings.refusal_count() > 0 && !source.supplied.workloads_by_seed.empty()) return;
+    for (const auto& [workload, tables_for] : source.supplied.workloads_by_seed) {
+      for (std::int64_t run = 0; run < fields().integer("runs"); ++run) {
+        const std::int64_t seed = fields().integer("initialSeed") + run;
+        seeded_fingerprints[workload] += store->supply_for_seed(workload, seed, tables_for(seed));
+      }
+    }
     labels.emplace(*space, traces, source.content ? source.content->place().file : source.file.string());
     workloads = check_scenarios(*space, *labels, traces, source.may_lack_workload, findings, stop);
   }
@@ -267,26 +277,36 @@ UnsampledScenario Experiment::build_scenario(std::size_t index, std::int64_t see
       .exports = build_export_model(space.settings_in(index, export_model)),
       .seed = seed};
   if (fields().has("delayLimit")) scenario.delay_limit = fields().millis("delayLimit");
-  double fraction_left = 1;
   if (tasks.is_null()) {
     static const auto no_tasks = std::make_shared<const TaskSet>();
     scenario.workload.tasks = no_tasks;
-  } else {
-    WorkloadRequest request = build_workload_request(tasks, traces);
-    request.keeps_equal_fragments = contents_->workloads.keeps_equal_fragments;
-    request.seed = seed;
-    if (!draws_sample) std::swap(fraction_left, request.sample_fraction);
-    scenario.workload = contents_->store->workload(request);
+    return {std::move(scenario)};
   }
-  return {std::move(scenario), fraction_left};
+  WorkloadRequest request = build_workload_request(tasks, traces);
+  request.keeps_equal_fragments = contents_->workloads.keeps_equal_fragments;
+  request.seed = seed;
+  UnsampledScenario built{std::move(scenario)};
+  if (!draws_sample) {
+    std::swap(built.sample_fraction, request.sample_fraction);
+    std::swap(built.demand, request.demand);
+  }
+  built.scenario.workload = contents_->store->workload(request);
+  built.tasks_depend_on_seed = built.sample_fraction < 1 ||
+                               contents_->seeded_fingerprints.contains(request.folder.native()) ||
+                               demand_draws_from_seed(*built.scenario.workload.tasks, built.demand);
+  return built;
 }
 
 const SuppliedPolicy* Experiment::supplied_policy(std::size_t index) const {
   if (contents_->own_policies.empty()) return nullptr;
   const Json settings = contents_->space->settings_in(index, ScenarioPart::policy);
   const Fields policy = part_fields(settings, ScenarioPart::policy);
-  if (policy.text("type") != "batch" || !policy.has("policy")) return nullptr;
-  return contents_->own_policies.find(policy.text("policy"))->second;
+  if (policy.text("type") != "batch" || (!policy.has("policy") && !has_own_order(policy))) return nullptr;
+  return contents_->own_policies.find(policy.text(policy.has("policy") ? "policy" : "order"))->second;
+}
+
+Json Experiment::supplied_params(std::size_t index) const {
+  return part_fields(contents_->space->settings_in(index, ScenarioPart::policy), ScenarioPart::policy)["params"];
 }
 
 ScenarioLabels Experiment::labels(std::size_t index) const {
@@ -312,6 +332,10 @@ std::string Experiment::settings(std::size_t index) const {
   write_settings(writer, space().spare_carbon_in(index), experiment_schema().key("carbonTracePaths"), traces(),
                  SettingsStyle::fingerprint);
   if (fields().has("delayLimit")) writer.value(fmt("delayLimit {}", fields().integer("delayLimit")));
+  if (const Json tasks = space().settings_in(index, ScenarioPart::workload); !tasks.is_null()) {
+    const auto seeded = contents_->seeded_fingerprints.find(traces()[*tasks.find("pathToFile")].written);
+    if (seeded != contents_->seeded_fingerprints.end()) writer.value(seeded->second);
+  }
   if (supplied_policy(index) != nullptr) writer.value(contents_->own_policies_mark);
   return writer.value(contents_->space->max_failures_in(index).integer()).end_list().text();
 }

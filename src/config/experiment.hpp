@@ -64,10 +64,12 @@ struct ScenarioLabels {
   std::vector<SweptValue> swept;  // One for each of `Experiment::swept_paths`.
 };
 
-// A scenario with all tasks of its trace, and the share of their work that each run draws.
+// A scenario with all tasks of its trace, and how each run draws its own tasks from those.
 struct UnsampledScenario {
   Scenario scenario;
   double sample_fraction = 1;
+  double demand = 1;
+  bool tasks_depend_on_seed = false;
 };
 
 // An experiment file whose scenarios have all been checked, with their traces in memory.
@@ -96,8 +98,10 @@ class Experiment {
   // A scenario is built on demand, so that memory does not grow with the number of scenarios.
   [[nodiscard]] Scenario scenario(std::size_t index, std::int64_t seed) const;
   [[nodiscard]] UnsampledScenario unsampled_scenario(std::size_t index, std::int64_t seed) const;
-  // Null unless the scenario has a supplied policy, which then takes the place of its `backfill`.
+  // Null unless the scenario has a supplied policy or order, which then takes the place of its `backfill` or `order`.
   [[nodiscard]] const SuppliedPolicy* supplied_policy(std::size_t index) const;
+  // The keywords for that function: an object, or null.
+  [[nodiscard]] Json supplied_params(std::size_t index) const;
   [[nodiscard]] ScenarioLabels labels(std::size_t index) const;
   // Text that is equal for two scenarios only if all their settings are, those inside the topology too.
   [[nodiscard]] std::string settings(std::size_t index) const;

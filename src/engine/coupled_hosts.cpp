@@ -7,6 +7,7 @@
 #include "base/vector_code.hpp"
 #include "hosts/sharing.hpp"
 #include "hosts/task_scans.hpp"
+#include "model/speedup.hpp"
 
 namespace rackcast {
 namespace {
@@ -48,7 +49,8 @@ void CoupledHosts::add_host(HostId host, const Hardware& hardware, std::span<Cou
     for (const CoupledTask* task : tasks) {
       if (!is_gpu || task->runner.uses_gpu()) pool_tasks_.push_back(task->place);
     }
-    pools_.push_back({&devices, is_gpu, first, static_cast<std::uint32_t>(pool_tasks_.size()) - first});
+    pools_.push_back({&devices, is_gpu, first, static_cast<std::uint32_t>(pool_tasks_.size()) - first,
+                      !is_gpu && hardware.speedup ? &hardware : nullptr});
   };
   add_pool(hardware.cpu, false);
   if (hardware.gpu.devices > 0) add_pool(hardware.gpu, true);
@@ -58,13 +60,17 @@ void CoupledHosts::add_host(HostId host, const Hardware& hardware, std::span<Cou
 // begins.
 Millis CoupledHosts::slow_down(const Pool& pool, Millis now) {
   const auto tasks = std::span(pool_tasks_).subspan(pool.first_task, pool.tasks);
-  // The tasks of the first pool are the first members, and nothing has slowed them yet, so that pool works in place.
-  const bool is_first = &pool == pools_.data();
+  // The tasks of the first pool are the first members, and nothing has slowed them yet, so that pool works in place,
+  // unless its host changes their demands.
+  const bool is_first = &pool == pools_.data() && pool.scaling_host == nullptr;
   std::span<const double> demands_mhz = std::span(cpu_demands_mhz_).first(is_first ? tasks.size() : 0);
   if (!is_first) {
     demands_mhz_.resize(tasks.size());
     for (std::size_t task = 0; task < tasks.size(); ++task) {
       demands_mhz_[task] = pool.is_gpu ? members_[tasks[task]]->runner.demand().gpu_mhz : cpu_demands_mhz_[tasks[task]];
+    }
+    for (std::size_t task = 0; pool.scaling_host != nullptr && task < tasks.size(); ++task) {
+      demands_mhz_[task] = CpuScale(*members_[tasks[task]]->task, *pool.scaling_host)(demands_mhz_[task]);
     }
     demands_mhz = demands_mhz_;
     shares_.resize(tasks.size());

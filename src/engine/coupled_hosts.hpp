@@ -29,6 +29,8 @@ struct CoupledTask {
   std::int64_t changes_waited = 0;  // The changes in its group since its own last change.
   // The number of its changes less that of its fragments. Each checkpoint adds two.
   std::int64_t uncounted_checkpoint_steps = 0;
+  const Task* task = nullptr;
+  OwnedProfile own_profile;  // What the runner borrows if the attempt has a time of its own.
 };
 
 // One group of coupled hosts with their tasks, its *members*. It keeps a copy, in columns, of what every change looks
@@ -65,6 +67,7 @@ class CoupledHosts {
     bool is_gpu;
     std::uint32_t first_task;  // An index into `pool_tasks_`.
     std::uint32_t tasks;
+    const Hardware* scaling_host;  // Null unless the pool is the CPU of a host with a speedup.
   };
 
   [[nodiscard]] Millis slow_down(const Pool& pool, Millis now);

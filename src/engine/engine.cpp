@@ -31,7 +31,9 @@ class Engine final : public Dispatcher, public Submitter {
       : input_(input),
         reporter_(reporter),
         source_(source),
-        schedule_{.trace = input.tasks, .checkpoints = input.checkpoints},
+        schedule_{.trace = input.tasks,
+                  .checkpoints = input.checkpoints,
+                  .starts_as_recorded = starts_as_recorded(input.policy)},
         fleet_(input),
         policy_(own ? make_scheduler(std::get<BatchPolicy>(input.policy), input, fleet_, *this, own)
                     : std::visit([&](const auto& policy) { return make_scheduler(policy, input, fleet_, *this); },
@@ -63,6 +65,7 @@ class Engine final : public Dispatcher, public Submitter {
     const auto attempt = id_at<AttemptId>(schedule_.attempts.size());
     schedule_.attempts.push_back({.task = id, .placed = now_, .first_host = schedule_.attempt_hosts.size()});
     for (const HostId host : hosts) schedule_.attempt_hosts.push_back(host);
+    if (has_speedup_) schedule_.time_scales.push_back({.speedup = fleet_.speedup_of(hosts)});
     TaskRecord& record = schedule_.records[index_of(id)];
     const AttemptId previous = std::exchange(record.last_attempt, attempt);
     const bool is_placed = previous != no_attempt && schedule_.attempt(previous).ended == never;
@@ -179,19 +182,20 @@ class Engine final : public Dispatcher, public Submitter {
     if (started.profile.fragments.empty()) {
       completing_.push_back(id);
     } else {
-      if (schedule_.checkpoints) refuse_countless_checkpoints(started, *schedule_.checkpoints);
       progress_->start(id, now_);
-      time_limits_.add(later_by(now_, std::max(started.time_limit, one_ms)), id);
+      if (schedule_.checkpoints) refuse_countless_checkpoints(attempt, *schedule_.checkpoints);
+      const Millis time_limit = at_speedup(started.time_limit, schedule_.scale_of(attempt).speedup);
+      time_limits_.add(later_by(now_, std::max(time_limit, one_ms)), id);
     }
     tasks_.start(attempt.task, now_);
   }
 
-  static void refuse_countless_checkpoints(const Task& task, const CheckpointModel& model) {
-    const Millis work = task.profile.length();
+  void refuse_countless_checkpoints(const Attempt& attempt, const CheckpointModel& model) const {
+    const Millis work = schedule_.length_of(attempt);
     if (work / model.interval <= most_checkpoints) return;
     if ((steady_run_time(model, work) - work) / model.duration <= most_checkpoints) return;
     throw InputError(fmt("checkpointModels: task {} would write more than {} checkpoints; checkpointInterval is {} ms",
-                         task.id, with_thousands(most_checkpoints), model.interval.count()));
+                         task(attempt.task).id, with_thousands(most_checkpoints), model.interval.count()));
   }
 
   void leave_hosts(AttemptId id, Outcome outcome) {
@@ -271,6 +275,7 @@ class Engine final : public Dispatcher, public Submitter {
   const ScheduleInput& input_;
   const Reporter& reporter_;
   TaskSource* source_;
+  bool has_speedup_ = input_.has_speedup();
   Millis now_{0};
   Schedule schedule_;
   Fleet fleet_;

@@ -13,7 +13,10 @@ class NoDelayProgress final : public ProgressModel {
 
   void start(AttemptId id, Millis now) override {
     Attempt& attempt = schedule_.attempts[index_of(id)];
-    if (const auto saved = saved_.find(attempt.task); saved != saved_.end()) attempt.from = saved->second;
+    if (const auto saved = saved_.find(attempt.task); saved != saved_.end()) {
+      const auto [earlier, position] = saved->second;
+      if (schedule_.carry_on(id, earlier, in_ms(position))) attempt.from = position;
+    }
     ends_.add(later_by(now, steady_run_time(schedule_.checkpoints, work_of(attempt))), id);
     prefetch_tasks_after(schedule_.trace->tasks, index_of(attempt.task));  // Tasks mostly start in task order.
   }
@@ -29,7 +32,7 @@ class NoDelayProgress final : public ProgressModel {
     attempt.checkpoint_ms = (elapsed - progress.work).count();
     const Millis kept = attempt.outcome == Outcome::failed ? progress.saved_work : progress.work;
     attempt.lost_ms = (progress.work - kept).count();
-    saved_[attempt.task] = attempt.from + kept;
+    saved_[attempt.task] = {id, attempt.from + kept};
   }
 
   Millis next_wake() override { return ends_.next(StillRuns{schedule_}); }
@@ -41,13 +44,16 @@ class NoDelayProgress final : public ProgressModel {
   void settle(Millis /*now*/) override {}
 
  private:
-  [[nodiscard]] Millis work_of(const Attempt& attempt) const {
-    return schedule_.task(attempt.task).profile.length() - attempt.from;
-  }
+  struct Saved {
+    AttemptId attempt;
+    Millis position;
+  };
+
+  [[nodiscard]] Millis work_of(const Attempt& attempt) const { return schedule_.length_of(attempt) - attempt.from; }
 
   Schedule& schedule_;
   EventQueue<AttemptId> ends_;
-  std::unordered_map<TaskId, Millis> saved_;
+  std::unordered_map<TaskId, Saved> saved_;
 };
 
 }  // namespace

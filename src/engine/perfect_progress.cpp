@@ -35,13 +35,21 @@ class PerfectProgress final : public ProgressModel {
 
   void start(AttemptId id, Millis now) override {
     const Attempt& attempt = schedule_.attempt(id);
-    const auto saved = saved_.find(attempt.task);
-    const Runner runner(schedule_.task(attempt.task).profile, saved == saved_.end() ? Position{} : saved->second,
-                        schedule_.checkpoints,
+    const Task& task = schedule_.task(attempt.task);
+    Position from;
+    if (const auto saved = saved_.find(attempt.task); saved != saved_.end()) {
+      if (schedule_.carry_on(id, saved->second.attempt, saved->second.position_ms)) from = saved->second.position;
+    }
+    const TimeScale scale = schedule_.scale_of(attempt);
+    OwnedProfile copy = scale.is_that_of_trace() ? OwnedProfile{} : scale.applied_to(task.profile);
+    const Profile profile = scale.is_that_of_trace() ? task.profile : copy.profile();
+    const Runner runner(profile, from, schedule_.checkpoints,
                         schedule_.checkpoints ? schedule_.checkpoint_demands[index_of(attempt.task)] : Demand{}, now);
-    CoupledTask& member = members_.emplace(id, CoupledTask{.runner = runner, .id = id}).first->second;
-    member.has_several_hosts = schedule_.task(attempt.task).node_count > 1;
-    member.uncounted_checkpoint_steps = -std::ssize(schedule_.task(attempt.task).profile.fragments);
+    CoupledTask& member =
+        members_.emplace(id, CoupledTask{.runner = runner, .id = id, .task = &task, .own_profile = std::move(copy)})
+            .first->second;
+    member.has_several_hosts = task.node_count > 1;
+    member.uncounted_checkpoint_steps = -std::ssize(profile.fragments);
     for (const HostId host : schedule_.hosts_of(attempt)) catch_up(host, now);
     for (const HostId host : schedule_.hosts_of(attempt)) {
       std::vector<CoupledTask*>& tasks = hosts_[index_of(host)].tasks;
@@ -63,9 +71,9 @@ class PerfectProgress final : public ProgressModel {
     attempt.checkpoint_ms = result.checkpoint_ms;
     if (attempt.outcome == Outcome::failed) {
       attempt.lost_ms = result.unsaved_ms;
-      saved_[attempt.task] = result.saved;
+      saved_[attempt.task] = {id, result.saved, result.saved_ms};
     } else if (attempt.outcome == Outcome::paused) {
-      saved_[attempt.task] = result.reached;
+      saved_[attempt.task] = {id, result.reached, result.recording.reached_ms};
     }
     if (result.was_slowed) {
       attempt.recording = static_cast<std::uint32_t>(schedule_.recordings.size());
@@ -102,6 +110,13 @@ class PerfectProgress final : public ProgressModel {
 
  private:
   static constexpr std::uint64_t outdated = UINT64_MAX;
+
+  // Where a task goes on, in the own time of the attempt that got there.
+  struct Saved {
+    AttemptId attempt;
+    Position position;
+    double position_ms;
+  };
 
   struct HostProgress {
     std::vector<CoupledTask*> tasks;  // In start order.
@@ -222,7 +237,7 @@ class PerfectProgress final : public ProgressModel {
   ThreadPool* pool_;
   std::vector<HostProgress> hosts_;
   std::unordered_map<AttemptId, CoupledTask> members_;
-  std::unordered_map<TaskId, Position> saved_;
+  std::unordered_map<TaskId, Saved> saved_;
   EventQueue<HostId> wakes_;
   std::vector<HostId> unsettled_;
   std::vector<AttemptId> completed_;

@@ -9,6 +9,7 @@
 #include "engine/task_source.hpp"
 #include "hosts/playback.hpp"
 #include "hosts/runner.hpp"
+#include "hosts/time_scale.hpp"
 
 namespace rackcast {
 
@@ -21,7 +22,7 @@ struct Attempt {
   Millis placed{0};
   Millis started = never;  // Later than `placed` if a host had to boot; `never` if it failed before.
   Millis ended = never;
-  Millis from{0};                  // The position at which it started, in whole ms.
+  Millis from{0};                  // The position at which it started, in whole ms of its own time.
   std::int64_t lost_ms = 0;        // The progress that its failure cost.
   std::int64_t checkpoint_ms = 0;  // What it added to the task's checkpoint delay in the end.
   std::size_t first_host = 0;      // An index into `Schedule::attempt_hosts`.
@@ -68,11 +69,13 @@ struct Schedule {
   std::deque<Task> added_tasks;  // Added by a TaskSource. Their ids follow those of the trace.
   Checkpoints checkpoints;
   Millis end{0};
+  bool starts_as_recorded = false;  // Its policy tried to start each task when the log says.
 
   std::vector<TaskRecord> records;
   std::vector<Demand> checkpoint_demands;  // For each task that has started; empty without checkpoints.
   std::vector<Attempt> attempts;           // In order of placement.
   std::vector<HostId> attempt_hosts;
+  std::vector<TimeScale> time_scales;          // One for each attempt; empty if no host has a speedup.
   std::vector<Recording> recordings;           // One for each attempt that was slowed.
   std::vector<HostChange> host_changes;        // In time order.
   std::vector<ServiceChange> service_changes;  // In time order.
@@ -88,9 +91,33 @@ struct Schedule {
     return {&attempt_hosts[attempt.first_host], static_cast<std::size_t>(task(attempt.task).node_count)};
   }
 
+  // From here on, an attempt must be an element of `attempts`, and no copy.
+  [[nodiscard]] TimeScale scale_of(const Attempt& attempt) const {
+    return time_scales.empty() ? TimeScale{} : time_scales.at(static_cast<std::size_t>(&attempt - attempts.data()));
+  }
+  // Where the attempt's profile ends, in its own time.
+  [[nodiscard]] Millis length_of(const Attempt& attempt) const {
+    const Profile& profile = task(attempt.task).profile;
+    return time_scales.empty() ? profile.length() : scale_of(attempt).length_of(profile);
+  }
+  // How long the work of a task that has run takes with nothing in its way, each part at the speedup that it had.
+  [[nodiscard]] Millis undisturbed_length_of(TaskId id) const {
+    if (time_scales.empty()) return task(id).profile.length();
+    const Attempt& last = attempt(record(id).last_attempt);
+    return scale_of(last).before_origin + length_of(last);
+  }
+  // The position in the trace that an attempt which has started has reached at `time`, or at its end if that is
+  // earlier. Between the start and the end of an attempt that was slowed, it is interpolated.
+  [[nodiscard]] double trace_ms_at(const Attempt& attempt, Millis time) const;
+  // Lets an attempt go on from `position_ms` in the own time of an earlier one. Returns true if it keeps that time, and
+  // false if it has another speedup, and so begins a time of its own at that position.
+  bool carry_on(AttemptId id, AttemptId earlier, double position_ms);
+
   // The counts after all that happens before `time`.
   [[nodiscard]] ServiceCounts counts_before(Millis time) const;
-  [[nodiscard]] Playback::Plan plan_of(const Attempt& attempt) const;
+  // What an attempt demands of one of its hosts. If a speedup changes that, the plan borrows from `copy`.
+  [[nodiscard]] Playback::Plan plan_of(const Attempt& attempt, const Hardware& host,
+                                       std::unique_ptr<OwnedProfile>& copy) const;
   // What an attempt that runs at `time` has added to the checkpoint delay before then.
   [[nodiscard]] std::int64_t checkpoint_ms_before(const Attempt& attempt, Millis time) const;
 

@@ -16,6 +16,7 @@ Runner::Runner(const Profile& profile, Position from, const Checkpoints& checkpo
       started_(now) {
   if (from.left_ms < 0) from.left_ms = length_of(fragment_);
   result_.saved = from;
+  result_.recording.from_ms = time_of(from);
   result_.from = profile.fragments[fragment_].end - millis_or_never(std::floor(from.left_ms));
   result_.was_slowed = from.left_ms != std::floor(from.left_ms);
   if (checkpoints) gap_ = checkpoints->interval;
@@ -25,6 +26,10 @@ Runner::Runner(const Profile& profile, Position from, const Checkpoints& checkpo
 
 double Runner::length_of(std::size_t fragment) const {
   return in_ms(profile_.fragments[fragment].end - (fragment > 0 ? profile_.fragments[fragment - 1].end : Millis{0}));
+}
+
+double Runner::time_of(const Position& position) const {
+  return in_ms(profile_.fragments[position.fragment].end) - position.left_ms;
 }
 
 double Runner::work_between(const Position& from, const Position& to) const {
@@ -103,6 +108,8 @@ Runner::Result Runner::stop(Millis now) && {
     result_.reached = {fragment_, is_checkpointing_ ? interrupted_left_ms_ : left_at(now)};
     result_.unsaved_ms = round_half_up(work_between(result_.saved, result_.reached));
   }
+  result_.saved_ms = time_of(result_.saved);
+  result_.recording.reached_ms = is_finished() ? in_ms(profile_.length()) : time_of(result_.reached);
   return std::move(result_);
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hosts/checkpoints.hpp"
+#include "hosts/time_scale.hpp"
 
 namespace rackcast {
 
@@ -15,17 +16,12 @@ struct Position {
   double left_ms = -1;  // The work left of that fragment; negative for all of it.
 };
 
-// The demands of an attempt as they fell in clock time, checkpoints included.
-struct Recording {
-  std::vector<Fragment> fragments;  // Their ends count from the attempt's start.
-  std::vector<double> gpu_mhz;      // Empty unless the task uses a GPU.
+// The demands of an attempt as they fell in clock time, checkpoints included. The ends count from the attempt's start.
+struct Recording : OwnedProfile {
   std::vector<Millis> checkpoint_starts;
-
-  void add(Millis end, const Demand& demand, bool uses_gpu) {
-    fragments.push_back({end, demand.cpu_mhz});
-    if (uses_gpu) gpu_mhz.push_back(demand.gpu_mhz);
-  }
-  [[nodiscard]] Profile profile() const { return {fragments, gpu_mhz.empty() ? nullptr : gpu_mhz.data()}; }
+  // The positions in the attempt's profile at which it started and stopped.
+  double from_ms = 0;
+  double reached_ms = 0;
 };
 
 // The progress of one attempt under Perfect scaling, whose speed follows its supply.
@@ -51,6 +47,7 @@ class Runner {
   struct Result {
     Position saved;
     Position reached;
+    double saved_ms = 0;  // The position `saved` as a time. That of `reached` is in the recording.
     std::int64_t unsaved_ms = 0;
     std::int64_t checkpoint_ms = 0;
     Millis from{0};           // The attempt's first position, if it was never slowed.
@@ -82,6 +79,7 @@ class Runner {
   void record(Millis now);
   [[nodiscard]] double left_at(Millis now) const { return left_ms_ - (std::max(speed_, 0.0) * in_ms(now - settled_)); }
   [[nodiscard]] double length_of(std::size_t fragment) const;
+  [[nodiscard]] double time_of(const Position& position) const;
   [[nodiscard]] double work_between(const Position& from, const Position& to) const;
 
   Demand demand_;

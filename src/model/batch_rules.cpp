@@ -50,6 +50,23 @@ BatchQueues::BatchQueues(const ScheduleInput& input)
   clusters_.push_back(std::move(all_clusters));
 }
 
+LeastSpeedups::LeastSpeedups(const ScheduleInput& input, const BatchQueues& queues) : kinds_(queues.size()) {
+  for (std::size_t queue = 0; queue < kinds_.size(); ++queue) {
+    for (const std::uint32_t cluster : queues.clusters(queue)) {
+      for (const auto& group : std::ranges::equal_range(input.groups, cluster, {}, &ScheduleInput::Group::cluster)) {
+        const Kind kind{group.hardware.speedup.value_or(1), capacity_of(group.hardware)};
+        if (!std::ranges::contains(kinds_[queue], kind)) kinds_[queue].push_back(kind);
+      }
+    }
+    std::ranges::sort(kinds_[queue], {}, &Kind::speedup);
+  }
+}
+
+double LeastSpeedups::of(const Need& need, std::uint32_t queue) const {
+  const auto slowest = std::ranges::find_if(kinds_[queue], [&](const Kind& kind) { return kind.capacity.suits(need); });
+  return slowest != kinds_[queue].end() ? slowest->speedup : 1;
+}
+
 ConservativeRules::ConservativeRules(const ScheduleInput& input, bool exclusive)
     : input_(input), exclusive_(exclusive), queues_(input), used_(queues_.size()) {
   for (const ScheduleInput::Group& group : input.groups) {
@@ -79,8 +96,10 @@ ConservativeRules::Queue ConservativeRules::describe_queue(std::uint32_t queue) 
       first = &group;
       described.capacity = capacity_of(group.hardware);
     }
+    // Hosts may differ in their clock if a `speedup` says what that does to a task.
+    const bool has_speedup = group.hardware.speedup || first->hardware.speedup;
     if (capacity_of(group.hardware) != described.capacity ||
-        group.hardware.cpu.core_speed_mhz != first->hardware.cpu.core_speed_mhz) {
+        (!has_speedup && group.hardware.cpu.core_speed_mhz != first->hardware.cpu.core_speed_mhz)) {
       refuse_conservative(fmt("needs equal hosts, but those of one queue differ: {}, and {}",
                               describe_hosts(input_, *first), describe_hosts(input_, group)),
                           "give each kind of host a cluster and each task a partition");

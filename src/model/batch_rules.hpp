@@ -7,6 +7,7 @@
 
 #include "model/partitions.hpp"
 #include "model/schedule_input.hpp"
+#include "model/speedup.hpp"
 
 namespace rackcast {
 
@@ -50,8 +51,9 @@ struct Capacity {
 [[nodiscard]] Need need_of(const Task& task);
 [[nodiscard]] Capacity capacity_of(const Hardware& hardware);
 
-[[nodiscard]] inline Millis estimate_of(const Task& task) {
-  return std::max(task.time_limit < never ? task.time_limit : task.duration, one_ms);
+// How long a batch policy expects a task to run at a speedup.
+[[nodiscard]] inline Millis estimate_of(const Task& task, double speedup) {
+  return std::max(at_speedup(task.time_limit < never ? task.time_limit : task.duration, speedup), one_ms);
 }
 
 // The queues of a batch policy, in the order in which they run: one for each partition that has a cluster,
@@ -73,6 +75,23 @@ class BatchQueues {
   Partitions partitions_;
   std::vector<std::uint32_t> of_partition_;
   std::vector<std::vector<std::uint32_t>> clusters_;
+};
+
+// Tells the least speedup of the hosts that could hold a task. A policy plans with that until it places the task.
+class LeastSpeedups {
+ public:
+  LeastSpeedups(const ScheduleInput& input, const BatchQueues& queues);
+
+  [[nodiscard]] double of(const Need& need, std::uint32_t queue) const;
+
+ private:
+  struct Kind {
+    double speedup;
+    Capacity capacity;
+    bool operator==(const Kind&) const = default;
+  };
+
+  std::vector<std::vector<Kind>> kinds_;  // By queue, the slowest first.
 };
 
 // Conservative backfilling only counts hosts. Each queue must therefore have equal hosts, which it shares with no other

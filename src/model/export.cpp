@@ -138,6 +138,7 @@ constexpr auto job_specs = std::to_array<ColumnSpec>({
     {"finish_time", int64, nullable},
     {"attempts", int32},
     {"energy_j", float64},
+    {.name = "hosts", .type = string, .nullable = true, .is_on_request = true},
 });
 
 constexpr auto footprint_specs = std::to_array<ColumnSpec>({
@@ -204,6 +205,7 @@ std::vector<ColumnIndex> ExportModel::columns(Table table) const {
   if (!selection) {
     std::vector<ColumnIndex> all(standard_columns(table).size());
     std::iota(all.begin(), all.end(), ColumnIndex{0});
+    std::erase_if(all, [&](ColumnIndex column) { return standard_columns(table)[column].is_on_request; });
     return all;
   }
   std::vector<ColumnIndex> chosen = *selection;

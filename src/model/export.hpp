@@ -24,7 +24,8 @@ struct ColumnSpec {
   std::string_view name;
   ColumnType type;
   bool nullable = false;
-  bool is_amount = false;  // Counts since the sample before, or since time zero under `runningTotals`.
+  bool is_amount = false;      // Counts since the sample before, or since time zero under `runningTotals`.
+  bool is_on_request = false;  // It is written only if a selection names it.
 };
 
 // A table's columns in the standard order. Those of the host table lack the GPU blocks, and those of the job table the
@@ -42,7 +43,8 @@ using ColumnIndex = std::uint8_t;
 
 struct TableExport {
   bool is_wanted = true;
-  // The chosen columns in the file's order, without repeats. If it is unset, all columns are written.
+  // The chosen columns in the file's order, without repeats. If it is unset, all columns are written but
+  // those on request.
   std::optional<std::vector<ColumnIndex>> selection;
   bool operator==(const TableExport&) const = default;
 };

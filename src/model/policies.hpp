@@ -75,17 +75,27 @@ struct FilterPolicy {
   bool operator==(const FilterPolicy&) const = default;
 };
 
-enum class Backfill { none, easy, conservative };
+enum class Backfill { none, easy, conservative, greedy };
+
+// The last order stands for the policy `recorded`: a task waits for the start that its log gives, and goes by that
+// time.
+enum class QueueOrder { submission, shortest, smallest, widest, recorded };
 
 struct BatchPolicy {
   Backfill backfill = Backfill::easy;
   bool exclusive = false;
+  QueueOrder order = QueueOrder::submission;
 
   [[nodiscard]] static PolicyReads reads() { return {}; }
   bool operator==(const BatchPolicy&) const = default;
 };
 
 using AllocationPolicy = std::variant<FilterPolicy, BatchPolicy>;
+
+[[nodiscard]] inline bool starts_as_recorded(const AllocationPolicy& policy) {
+  const auto* batch = std::get_if<BatchPolicy>(&policy);
+  return batch != nullptr && batch->order == QueueOrder::recorded;
+}
 
 // Null unless the policy shifts tasks in time.
 [[nodiscard]] inline const TimeShift* time_shift_of(const AllocationPolicy& policy) {

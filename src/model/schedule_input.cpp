@@ -56,6 +56,10 @@ void mix_fields(std::size_t& hash, const Value& value) {
 
 }  // namespace
 
+bool ScheduleInput::has_speedup() const {
+  return std::ranges::any_of(groups, [](const Group& group) { return group.hardware.speedup.has_value(); });
+}
+
 std::size_t ScheduleInput::hash() const {
   std::size_t mixed = 0;
   mix_fields(mixed, *this);

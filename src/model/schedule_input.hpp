@@ -57,6 +57,7 @@ struct ScheduleInput {
 
   [[nodiscard]] bool depends_on_seed() const { return outage_seed || policy_seed.has_value(); }
   [[nodiscard]] std::size_t host_count() const { return groups.empty() ? 0 : groups.back().hosts.end(); }
+  [[nodiscard]] bool has_speedup() const;
   // Equal inputs have equal hashes, within one process.
   [[nodiscard]] std::size_t hash() const;
   bool operator==(const ScheduleInput&) const = default;

@@ -48,6 +48,7 @@ struct Hardware {
   DevicePool gpu;  // No device on a host without GPUs.
   std::int64_t memory_mib = 0;
   std::optional<SleepTimes> sleep;  // Set if the host switches off when idle.
+  std::optional<double> speedup;    // How many times as fast tasks run here as in their trace.
   bool operator==(const Hardware&) const = default;
 };
 

@@ -58,6 +58,9 @@ struct Task {
   std::int32_t gpu_count = 0;
   std::int32_t node_count = 1;
   std::int32_t partition = no_label;  // An index into `TaskSet::partitions`.
+  std::int32_t user = no_label;
+  std::int32_t account = no_label;
+  std::int32_t qos = no_label;
   bool deferrable = false;
 };
 
@@ -65,6 +68,10 @@ struct Task {
 struct TaskSet {
   std::vector<Task> tasks;
   std::vector<std::string> partitions;
+  std::vector<std::string> users;
+  std::vector<std::string> accounts;
+  std::vector<std::string> qos_names;
+  bool is_job_log = false;  // The trace has the column `time_limit` or `node_count`.
 
   // The children of task i are child_ids[child_offsets[i]] up to child_offsets[i + 1], each once and in
   // task order. Both vectors are empty if no task has a child. There is no cycle.
@@ -97,6 +104,9 @@ struct LabelColumn {
 // The readers of traces, the import of sacct and Python's tasks all follow this table.
 inline constexpr auto label_columns = std::to_array<LabelColumn>({
     {"partition", &Task::partition, &TaskSet::partitions},
+    {"user", &Task::user, &TaskSet::users},
+    {"account", &Task::account, &TaskSet::accounts},
+    {"qos", &Task::qos, &TaskSet::qos_names},
 });
 
 enum class MemoryUnit { mib, kb };

@@ -41,4 +41,29 @@ Json json_of(nb::handle plain, const std::string& name) {
   return numbered_json_of(plain, origin);
 }
 
+nb::object plain_of(const Json& value) {
+  switch (value.kind()) {
+    case Json::Kind::null:
+      return nb::none();
+    case Json::Kind::boolean:
+      return nb::bool_(*value.boolean());
+    case Json::Kind::integer:
+      return nb::int_(*value.integer());
+    case Json::Kind::real:
+      return nb::float_(*value.number());
+    case Json::Kind::text:
+      return to_python_text(value.text());
+    case Json::Kind::list: {
+      nb::list items;
+      for (const Json& item : value.items()) items.append(plain_of(item));
+      return items;
+    }
+    case Json::Kind::object:
+      break;
+  }
+  nb::dict members;
+  for (const JsonMember& member : value.members()) members[to_python_text(member.key)] = plain_of(member.value);
+  return members;
+}
+
 }  // namespace rackcast::python

@@ -12,7 +12,7 @@
 #include "commands/compare_command.hpp"
 #include "commands/study_commands.hpp"
 #include "io/parquet/parquet_reader.hpp"
-#include "python/generator_policy.hpp"
+#include "python/function_policy.hpp"
 #include "python/json_values.hpp"
 #include "python/messages.hpp"
 #include "python/policy_objects.hpp"
@@ -81,8 +81,19 @@ auto without_gil(const Work& work) {
   return work();
 }
 
+// Called on the working thread. The bytes live as long as `inputs`.
+std::vector<std::string_view> tables_for_seed(nb::handle inputs, nb::handle call, const std::string& name,
+                                              std::int64_t seed) {
+  const nb::gil_scoped_acquire gil;
+  const nb::object tables = inputs.attr("tables_for_seed")(call, name, seed);
+  if (tables.is_none()) throw Stopped();
+  std::vector<std::string_view> views;
+  for (const nb::handle table : tables) views.push_back(view_of(table));
+  return views;
+}
+
 // The source borrows from `inputs`, which is the `Inputs` of `_inputs.py`.
-void add_inputs(ExperimentSource& source, nb::handle inputs, nb::handle call, std::deque<GeneratorPolicy>& policies) {
+void add_inputs(ExperimentSource& source, nb::handle inputs, nb::handle call, std::deque<FunctionPolicy>& policies) {
   const auto named = [&](const char* kind) { return nb::cast<nb::dict>(inputs.attr(kind)); };
   if (!inputs.attr("content").is_none()) source.content = json_of(inputs.attr("content"), source.file);
   const Json sweep = json_of(inputs.attr("sweep"), "<sweep>");
@@ -94,16 +105,24 @@ void add_inputs(ExperimentSource& source, nb::handle inputs, nb::handle call, st
   for (const auto [key, tables] : named("traces")) {
     for (const nb::handle table : tables) source.supplied.traces[nb::cast<std::string>(key)].push_back(view_of(table));
   }
-  for (const auto [key, function] : named("policies")) {
+  for (const auto [key, function] : named("workload_functions")) {
     const auto name = nb::cast<std::string>(key);
-    source.supplied.policies[name] = &policies.emplace_back(name, function, call);
+    source.supplied.workloads_by_seed[name] = [=](std::int64_t seed) {
+      return tables_for_seed(inputs, call, name, seed);
+    };
+  }
+  for (const auto role : {FunctionPolicy::Role::policy, FunctionPolicy::Role::order}) {
+    for (const auto [key, function] : named(role == FunctionPolicy::Role::policy ? "policies" : "orders")) {
+      const auto name = nb::cast<std::string>(key);
+      source.supplied.policies[name] = &policies.emplace_back(name, role, function, call);
+    }
   }
 }
 
 nb::bytes run_study(nb::handle call, const nb::dict& given, nb::handle inputs, const nb::bytes& spare_folder) {
   auto command = command_with<RunCommand>(given);
   command.source.spare_output_folder = view_of(spare_folder);
-  std::deque<GeneratorPolicy> policies;
+  std::deque<FunctionPolicy> policies;
   add_inputs(command.source, inputs, call, policies);
   const Reporter reporter = nb::cast<Channel&>(call.attr("channel")).reporter();
   std::string folder;

@@ -36,6 +36,7 @@ struct HostObject {
   [[nodiscard]] const Topology& topology() const { return *run->scenario.topology; }
   [[nodiscard]] const std::string& name() const { return topology().host_names[index_of(id)]; }
   [[nodiscard]] const Cluster& cluster() const { return topology().clusters[topology().group_of(id).cluster]; }
+  [[nodiscard]] const Hardware& hardware() const { return topology().group_of(id).hardware; }
   [[nodiscard]] const Site& site() const { return topology().sites[cluster().site]; }
   [[nodiscard]] const HostStatus& status() const { return queue_of(run).state().free_hosts().status_of(id); }
   [[nodiscard]] Resources unreserved() const { return queue_of(run).state().free_hosts().unreserved(id); }
@@ -61,7 +62,9 @@ struct TaskObject {
   SharedRun run;
   TaskId id;
   Millis ready;
-  // The start and the hosts are those of the task's last attempt.
+  Millis estimate_while_queued;
+  // These three are those of the task's last attempt.
+  Millis estimate = estimate_while_queued;
   Millis start = never;
   nb::object hosts = nb::none();
 
@@ -72,11 +75,25 @@ struct TaskObject {
   }
 };
 
+nb::object parents_of(const TaskObject& child) {
+  const TaskSet& set = *child.run->scenario.workload.tasks;
+  if (set.child_ids.empty()) return nb::tuple();
+  std::vector<std::vector<std::int32_t>>& parent_ids = child.run->parent_ids;
+  if (parent_ids.empty()) {
+    parent_ids.resize(set.tasks.size());
+    for (std::size_t parent = 0; parent < set.tasks.size(); ++parent) {
+      for (const TaskId id : set.children(id_at<TaskId>(parent)))
+        parent_ids[index_of(id)].push_back(set.tasks[parent].id);
+    }
+  }
+  return tuple_of(parent_ids[index_of(child.id)], [](std::int32_t id) { return id; });
+}
+
 nb::object tasks_of(const SharedRun& run, const std::vector<TaskId>& ids) {
   return tuple_of(ids, [&](TaskId id) -> nb::handle {
     const BatchState& state = queue_of(run).state();
     nb::object& object = run->tasks[index_of(id)];
-    if (!object.is_valid()) object = nb::cast(TaskObject{run, id, state.describe(id).key.ready});
+    if (!object.is_valid()) object = task_of(run, id, state.ready_time(id), state.describe(id).estimate);
     return object;
   });
 }
@@ -121,6 +138,7 @@ bool start_task(const SimObject& sim, nb::handle given, nb::handle hosts) {
   const PlacedTask* placed = queue.start(task.id, hosts.is_none() ? std::nullopt : std::optional(std::span(chosen)));
   if (placed == nullptr) return false;
   task.start = queue.start_of(task.id);
+  task.estimate = queue.state().estimate_on(task.id, placed->hosts);
   const auto every_host = nb::borrow<nb::tuple>(all_hosts(run));
   task.hosts = tuple_of(placed->hosts, [&](HostId host) { return nb::object(every_host[index_of(host)]); });
   return true;
@@ -131,6 +149,10 @@ void bind_host(nb::module_& module) {
   nb::class_<HostObject>(module, "Host", nb::is_final())
       .def_prop_ro("name", [](Host host) { return to_python_text(host.name()); })
       .def_prop_ro("cluster", [](Host host) { return to_python_text(host.cluster().name); })
+      .def_prop_ro("cores", [](Host host) { return host.hardware().cpu.cores(); })
+      .def_prop_ro("memory_mib", [](Host host) { return host.hardware().memory_mib; })
+      .def_prop_ro("gpus", [](Host host) { return host.hardware().gpu.devices; })
+      .def_prop_ro("speedup", [](Host host) { return host.hardware().speedup.value_or(1); })
       .def_prop_ro("up", [](Host host) { return host.status().is_up; })
       .def_prop_ro("on", [](Host host) { return host.status().is_up && host.status().power == PowerState::on; })
       .def_prop_ro("free_cores", [](Host host) { return host.unreserved().cores; })
@@ -157,7 +179,9 @@ void bind_task(nb::module_& module) {
       .def_prop_ro("memory_mib", [](Self self) { return self.task().memory_mib; })
       .def_prop_ro("gpu_count", [](Self self) { return self.task().gpu_count; })
       .def_prop_ro("ready_ms", [](Self self) { return since_1970(self.run, self.ready); })
-      .def_prop_ro("estimate_ms", [](Self self) { return estimate_of(self.task()).count(); })
+      .def_prop_ro("estimate_ms",
+                   [](Self self) { return (self.is_queued() ? self.estimate_while_queued : self.estimate).count(); })
+      .def_prop_ro("parents", parents_of)
       .def_prop_ro("deferrable", [](Self self) { return self.task().deferrable; })
       .def_prop_ro("deadline_ms", [](Self self) { return self.known(self.task().deadline); })
       .def_prop_ro("start_ms", [](Self self) { return self.known(self.is_queued() ? never : self.start); })
@@ -174,6 +198,10 @@ void PolicyRun::end() {
 }
 
 nb::object sim_of(std::shared_ptr<PolicyRun> run) { return nb::cast(SimObject{std::move(run)}); }
+
+nb::object task_of(std::shared_ptr<PolicyRun> run, TaskId id, Millis ready, Millis estimate) {
+  return nb::cast(TaskObject{std::move(run), id, ready, estimate});
+}
 
 void bind_policy_objects(nb::module_& module) {
   bind_host(module);

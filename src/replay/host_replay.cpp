@@ -160,7 +160,7 @@ void HostReplay::start(TaskOnHost& on_host, Millis now) {
       setting_->schedule.attempt(visits_[on_host.visit - setting_->attempts_by_host.first_visit(host_)]);
   const auto place = std::ranges::upper_bound(running_, on_host.visit, {}, &RunningTask::visit) - running_.begin();
   const Playback& playback =
-      running_.emplace(running_.begin() + place, setting_->schedule.plan_of(attempt), on_host.visit, attempt.task, now)
+      running_.emplace(running_.begin() + place, setting_->schedule, attempt, group_->hardware, on_host.visit, now)
           ->playback;
   next_changes_.insert(next_changes_.begin() + place, playback.next_change());
   cpu_demands_mhz_.insert(cpu_demands_mhz_.begin() + place, playback.demand().cpu_mhz);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -68,9 +69,14 @@ class HostReplay {
  private:
   // A task on this host that has started.
   struct RunningTask {
-    RunningTask(const Playback::Plan& plan, std::size_t of_visit, TaskId of_task, Millis now)
-        : playback(plan, now), visit(of_visit), task(of_task), reported_until(now) {}
+    RunningTask(const Schedule& schedule, const Attempt& attempt, const Hardware& host, std::size_t of_visit,
+                Millis now)
+        : playback(schedule.plan_of(attempt, host, own_profile), now),
+          visit(of_visit),
+          task(attempt.task),
+          reported_until(now) {}
 
+    std::unique_ptr<OwnedProfile> own_profile;  // What the playback borrows if a speedup changes the task's profile.
     Playback playback;
     std::size_t visit;
     TaskId task;

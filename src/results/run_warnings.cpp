@@ -17,6 +17,27 @@ bool loses_gpu_demand(const Schedule& schedule, const Topology& topology, TaskId
   return false;
 }
 
+// A task that waited for a parent is not counted, since that says nothing of the topology.
+void check_recorded_starts(std::vector<RunWarning>& warnings, const Schedule& schedule) {
+  std::size_t late = 0;
+  Millis longest{0};
+  const Task* latest = nullptr;
+  for (std::size_t index = 0; index < schedule.records.size(); ++index) {
+    const Task& task = schedule.task(id_at<TaskId>(index));
+    const Millis start = schedule.starts_of(id_at<TaskId>(index)).first;
+    if (!task.recorded_wait || start == never) continue;
+    const Millis lateness = start - std::max(task.submission + *task.recorded_wait, schedule.records[index].ready);
+    late += lateness > Millis{0} ? 1 : 0;
+    if (lateness <= longest) continue;
+    longest = lateness;
+    latest = &task;
+  }
+  if (latest == nullptr) return;
+  warnings.push_back({"late", fmt("{} started later than recorded, task {} by the most, {} s; the topology may have "
+                                  "less room than the site had",
+                                  count_of(late, "task"), latest->id, in_seconds(longest))});
+}
+
 void check_trace_covers_run(std::vector<RunWarning>& warnings, const SharedSeries& series, Signal signal,
                             Millis time_zero, Millis end) {
   if (!series) return;
@@ -61,6 +82,7 @@ std::vector<RunWarning> warnings_of_schedule(const Schedule& schedule, const Top
                                    "Set gpuTasksNeedGpu in the policy to keep such tasks off those hosts",
                                    count_of(without_gpu.size(), "task"), schedule.task(without_gpu[0]).id)});
   }
+  if (schedule.starts_as_recorded) check_recorded_starts(warnings, schedule);
   return warnings;
 }
 

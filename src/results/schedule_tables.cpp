@@ -1,5 +1,9 @@
 // The tables that come straight from the schedule: service and job.
 
+#include <algorithm>
+#include <string>
+#include <vector>
+
 #include "grid/coverage.hpp"
 #include "results/table_writer.hpp"
 #include "results/tables.hpp"
@@ -30,6 +34,20 @@ void append_footprint(ColumnSet<JobRow>& columns, const Scenario& scenario, Mill
   append(&Footprint::operational_g, knows_total(*scenario.topology, Signal::carbon, scenario.workload.time_zero, end));
   append(&Footprint::embodied_g, true);
   append(&Footprint::cost, knows_total(*scenario.topology, Signal::price, scenario.workload.time_zero, end));
+}
+
+// For each task, the names of its last attempt's hosts with commas between them. It is empty if it never had any.
+std::vector<std::string> host_lists_of(const Schedule& schedule, const Topology& topology) {
+  std::vector<std::string> lists(schedule.records.size());
+  for (std::size_t task = 0; task < lists.size(); ++task) {
+    const AttemptId last = schedule.records[task].last_attempt;
+    if (last == no_attempt) continue;
+    for (const HostId host : schedule.hosts_of(schedule.attempt(last))) {
+      lists[task].append(topology.host_names[index_of(host)]).push_back(',');
+    }
+    lists[task].pop_back();
+  }
+  return lists;
 }
 
 }  // namespace
@@ -81,6 +99,13 @@ void write_job_table(const TableTarget& target, const Schedule& schedule, const 
   columns.define("finish_time", [=](Row row) { return since_1970(row.record->finished); });
   columns.define("attempts", [](Row row) { return row.starts.count; });
   columns.define("energy_j", [&](Row row) { return tasks.energy_j[row.index]; });
+  const bool wants_hosts =
+      std::ranges::contains(scenario.exports.columns(Table::job), find_column(Table::job, "hosts"));
+  const auto host_lists = wants_hosts ? host_lists_of(schedule, *scenario.topology) : std::vector<std::string>();
+  columns.define("hosts", [&](Row row) {
+    return row.record->last_attempt == no_attempt ? std::nullopt
+                                                  : std::optional<std::string_view>(host_lists[row.index]);
+  });
   if (scenario.exports.task_footprint) append_footprint(columns, scenario, schedule.end, tasks);
 
   TableWriter<JobRow> writer(target.file(Table::job), std::move(columns), Compression::snappy, target.pool);

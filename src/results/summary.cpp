@@ -72,11 +72,11 @@ struct ReplayFacts {
 
 namespace {
 
-bool was_slowed_to_its_limit(const Schedule& schedule, const Task& task, const TaskRecord& record) {
+bool was_slowed_to_its_limit(const Schedule& schedule, const TaskRecord& record) {
   if (record.last_attempt == no_attempt) return false;
   const Attempt& last = schedule.attempt(record.last_attempt);
   return last.outcome == Outcome::timed_out &&
-         steady_run_time(schedule.checkpoints, task.profile.length() - last.from) <= last.ended - last.started;
+         steady_run_time(schedule.checkpoints, schedule.length_of(last) - last.from) <= last.ended - last.started;
 }
 
 void add_up_tasks(ScheduleFacts& facts) {
@@ -94,12 +94,12 @@ void add_up_tasks(ScheduleFacts& facts) {
     if (task.recorded_wait) facts.recorded_waits.add(*task.recorded_wait);
     if (first_start != never) facts.waits.add(first_start - record.ready);
     if (!record.has_completed) {
-      facts.slowed_to_limit += was_slowed_to_its_limit(schedule, task, record) ? 1 : 0;
+      facts.slowed_to_limit += was_slowed_to_its_limit(schedule, record) ? 1 : 0;
       continue;
     }
     facts.late += record.finished > task.deadline ? 1 : 0;
     const Millis flow_time = record.finished - record.ready;
-    facts.delays.add(flow_time - task.profile.length());
+    facts.delays.add(flow_time - schedule.undisturbed_length_of(id_at<TaskId>(index)));
     facts.slowdown_sum +=
         std::max(1.0, in_ms(flow_time) / in_ms(std::max(record.finished - first_start, least_run_time)));
   }

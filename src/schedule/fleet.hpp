@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "base/error.hpp"
@@ -51,6 +53,12 @@ class Fleet {
   [[nodiscard]] std::size_t size() const { return hosts_.size(); }
   [[nodiscard]] const HostStatus& operator[](HostId host) const { return hosts_[index_of(host)]; }
   [[nodiscard]] HostStatus& operator[](HostId host) { return hosts_[index_of(host)]; }
+
+  // An attempt goes at the least speedup of its hosts.
+  [[nodiscard]] double speedup_of(std::span<const HostId> hosts) const {
+    const auto speedup = [&](HostId host) { return (*this)[host].hardware->speedup.value_or(1); };
+    return speedup(std::ranges::min(hosts, {}, speedup));
+  }
 
  private:
   std::vector<HostStatus> hosts_;

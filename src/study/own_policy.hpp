@@ -7,12 +7,12 @@
 
 namespace rackcast {
 
-// A batch policy that the calling program brings along. Nothing is known of what it depends on, so its runs go one at
-// a time, in order, on the thread that began the study, and are never shared or resumed.
+// A batch policy, or an order of its queue, that the calling program brings along. Nothing is known of what it depends
+// on, so its runs go one at a time, in order, on the thread that began the study, and are never shared or resumed.
 class OwnPolicy : public SuppliedPolicy {
  public:
-  // In place of `make_schedule`. `input` is that of the scenario.
-  [[nodiscard]] virtual Schedule schedule(const Scenario& scenario, const ScheduleInput& input,
+  // In place of `make_schedule`. `input` is that of the scenario, and `params` the object of that name, or null.
+  [[nodiscard]] virtual Schedule schedule(const Scenario& scenario, const ScheduleInput& input, const Json& params,
                                           const Reporter& reporter) const = 0;
 };
 

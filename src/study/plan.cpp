@@ -15,6 +15,7 @@ namespace {
 struct ScheduleKey {
   ScheduleInput input;
   double sample_fraction = 1;
+  double demand = 1;
   bool operator==(const ScheduleKey&) const = default;
 };
 
@@ -29,7 +30,7 @@ struct PlannedScenario {
 constexpr std::int64_t planning_seed = 1;
 
 ScheduleKey schedule_key_of(const UnsampledScenario& whole) {
-  return {schedule_input_of(whole.scenario), whole.sample_fraction};
+  return {schedule_input_of(whole.scenario), whole.sample_fraction, whole.demand};
 }
 
 std::uint64_t mixed_with(std::uint64_t hash, std::initializer_list<double> values) {
@@ -89,10 +90,10 @@ std::vector<PlannedScenario> plan_scenarios(const Experiment& experiment, Thread
     throw_if_stopped(stop);
     const UnsampledScenario whole = experiment.unsampled_scenario(scenario, planning_seed);
     const ScheduleKey key = schedule_key_of(whole);
-    planned[scenario] = {.schedule_hash = mixed_with(key.input.hash(), {key.sample_fraction}),
+    planned[scenario] = {.schedule_hash = mixed_with(key.input.hash(), {key.sample_fraction, key.demand}),
                          .replay_hash = replay_hash_of(whole.scenario),
                          .leader = scenario,
-                         .depends_on_seed = key.input.depends_on_seed() || key.sample_fraction < 1};
+                         .depends_on_seed = key.input.depends_on_seed() || whole.tasks_depend_on_seed};
   });
   std::vector<std::size_t> scenarios(planned.size());
   const auto alike = stretches_by(scenarios, [&](std::size_t scenario) { return planned[scenario].schedule_hash; });

@@ -74,8 +74,9 @@ class PlanRunner {
       const OwnPolicy* own = own_policy_of(runs[0]);
       input = schedule_input_of(scenario);
       progress_.follow(schedule_share * static_cast<double>(runs.size()), [&](const Reporter& reporter) {
-        schedule =
-            own != nullptr ? own->schedule(scenario, input, reporter) : make_schedule(input, reporter, nullptr, &pool_);
+        schedule = own != nullptr ? own->schedule(scenario, input,
+                                                  experiment_.supplied_params(grid_.scenario_of(runs[0].run)), reporter)
+                                  : make_schedule(input, reporter, nullptr, &pool_);
       });
     } catch (const InputError& error) {
       refuse(runs[0].run, error);

@@ -104,6 +104,19 @@ RunOutcome run_chosen_scenarios(const Experiment& experiment, const RunOptions& 
   return outcome;
 }
 
+// If a scenario draws nothing, the plan has its first two seeds as neighbours with one schedule.
+std::size_t count_scenarios_without_chance(const Experiment& experiment, const Study& study) {
+  std::size_t count = 0;
+  for (std::size_t index = 1; index < study.plan.size(); ++index) {
+    const PlannedRun second = study.plan[index];
+    const PlannedRun first = study.plan[index - 1];
+    const bool is_shared =
+        second.run % study.grid.seeds == 1 && first.run + 1 == second.run && first.schedule == second.schedule;
+    if (is_shared && experiment.supplied_policy(study.grid.scenario_of(second.run)) == nullptr) ++count;
+  }
+  return count;
+}
+
 }  // namespace
 
 RunOutcome run_experiment(const Experiment& experiment, const RunOptions& options, ThreadPool& pool,
@@ -128,6 +141,7 @@ RunOutcome run_experiment(const Experiment& experiment, const RunOptions& option
   RunOutcome outcome{
       .simulated = runs.size(), .skipped = own.size() - runs.size(), .has_moved_results = lock.has_moved_results()};
   if (options.shard) return outcome;
+  outcome.scenarios_without_chance = count_scenarios_without_chance(experiment, study);
   finished.labels = study.label_runs();
   finished.tails = study.find_tails();
   if (options.writes_report) {

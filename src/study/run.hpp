@@ -22,10 +22,11 @@ struct RunOptions {
 
 struct RunOutcome {
   std::size_t simulated = 0;
-  std::size_t skipped = 0;              // Runs that had finished earlier.
-  bool has_moved_results = false;       // Whether results of other inputs were moved to `previous`.
-  bool has_written_report = false;      // For chosen scenarios: whether the folder held a finished study.
-  std::optional<StudyResults> results;  // A shard leaves the results to `gather_study`.
+  std::size_t skipped = 0;                   // Runs that had finished earlier.
+  bool has_moved_results = false;            // Whether results of other inputs were moved to `previous`.
+  bool has_written_report = false;           // For chosen scenarios: whether the folder held a finished study.
+  std::size_t scenarios_without_chance = 0;  // Those whose seeds, if there are several, all give the same run.
+  std::optional<StudyResults> results;       // A shard leaves the results to `gather_study`.
 };
 
 // Simulates the runs of an experiment and writes its results.

@@ -122,6 +122,8 @@ Workload select_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const T
   const Millis time_zero{trace->rows.submissions()[chosen.front()]};
   auto set = std::make_shared<TaskSet>();
   set->storage = trace;
+  set->is_job_log = trace->rows.numbers[task_column("time_limit")].size() > 0 ||
+                    trace->rows.numbers[task_column("node_count")].size() > 0;
   std::vector<std::uint32_t> task_of_row(trace->rows.ids.size(), left_out);
   for (std::uint32_t task = 0; task < chosen.size(); ++task) task_of_row[chosen[task]] = task;
   reserve_in_huge_pages(set->tasks, chosen.size());

@@ -1,6 +1,7 @@
 #include "traces/trace_columns.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/text.hpp"
@@ -78,8 +79,10 @@ void check_column_spelling(const ColumnSource& source, TraceTable table, Warning
       const auto same = std::ranges::find(known, letters_of(written), known_letters);
       if (same != known.end() && same->heading.name != heading.name) continue;
       const Place place{source.file()};
-      if (heading.name == "name") {
-        warnings.add(place, fmt("the column {} is unknown and is ignored; did you mean name?", in_quotes(written)));
+      // These columns change no result of a built-in policy.
+      if (std::ranges::contains(std::array<std::string_view, 4>{"name", "user", "account", "qos"}, heading.name)) {
+        warnings.add(
+            place, fmt("the column {} is unknown and is ignored; did you mean {}?", in_quotes(written), heading.name));
       } else {
         problems.add(place, fmt("the column {} is unknown; rename it to {}, or drop it if it means something else",
                                 in_quotes(written), heading.name));

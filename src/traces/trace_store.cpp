@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <ranges>
@@ -7,6 +8,7 @@
 #include "io/files/fingerprint.hpp"
 #include "io/parquet/parquet_reader.hpp"
 #include "io/text/bare_times.hpp"
+#include "traces/demand.hpp"
 #include "traces/memo.hpp"
 #include "traces/series_traces.hpp"
 #include "traces/trace_files.hpp"
@@ -40,6 +42,23 @@ void check_unit_of_submissions(const WorkloadTrace& trace, Warnings& warnings) {
   warnings.add({trace.task_file}, doubt);
 }
 
+struct DrawnWorkload {
+  Workload workload;
+  Millis time_zero_before_demand{0};  // It is earlier than the workload's if a low demand leaves out the first tasks.
+};
+
+DrawnWorkload draw_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const TaskSelection& selection) {
+  const Workload sample = select_tasks(trace, selection);
+  if (selection.demand == 1) return {sample, sample.time_zero};
+  std::int32_t highest_id = INT32_MIN;
+  for (std::size_t row = 0; row < trace->rows.ids.size(); ++row) {
+    highest_id = std::max(highest_id, trace->rows.ids.number(row));
+  }
+  return {with_demand(sample, selection.demand, selection.seed, highest_id), sample.time_zero};
+}
+
+std::string name_for_seed(std::string_view name, std::int64_t seed) { return fmt("{}(seed={})", name, seed); }
+
 }  // namespace
 
 class TraceStore::Cache {
@@ -52,6 +71,18 @@ class TraceStore::Cache {
     supplied_[name] = {tables, std::move(fingerprint)};
   }
 
+  std::string supply_for_seed(const std::string& name, std::int64_t seed, const std::vector<std::string_view>& tables) {
+    supply(name_for_seed(name, seed), tables);
+    seeds_of_supplied_[name].insert(seed);
+    return fingerprint_of_supplied(name_for_seed(name, seed));
+  }
+
+  [[nodiscard]] std::vector<std::int64_t> seeds_of_supplied(const std::string& name) const {
+    const auto found = seeds_of_supplied_.find(name);
+    if (found == seeds_of_supplied_.end()) return {};
+    return {found->second.begin(), found->second.end()};
+  }
+
   [[nodiscard]] std::string fingerprint_of_supplied(std::string_view name) const {
     const auto found = supplied_.find(name);
     return found == supplied_.end() ? "" : found->second.fingerprint;
@@ -59,24 +90,32 @@ class TraceStore::Cache {
 
   Workload workload(const WorkloadRequest& request) {
     const bool joins_equal = !request.keeps_equal_fragments;
-    const TraceKey key{request.inline_tasks ? "" : identity(request.folder), request.inline_tasks, joins_equal};
+    const std::filesystem::path folder = folder_for(request);
+    const TraceKey key{request.inline_tasks ? "" : identity(folder), request.inline_tasks, joins_equal};
     const SharedTrace trace = traces_.get(key, [&] {
-      return std::make_shared<const WorkloadTrace>(request.inline_tasks
-                                                       ? read_inline(*request.inline_tasks, joins_equal)
-                                                       : read_folder(request.folder, joins_equal));
+      return std::make_shared<const WorkloadTrace>(
+          request.inline_tasks ? read_inline(*request.inline_tasks, joins_equal) : read_folder(folder, joins_equal));
     });
-    const bool is_sample = request.sample_fraction < 1;
-    const SelectionKey chosen{
-        trace,
-        {.memory_unit = request.memory_unit ? *request.memory_unit
-                                            : units_.get(trace, [&] { return infer_memory_unit(*trace, warnings_); }),
-         .defer_all = request.defer_all,
-         .sample_fraction = is_sample ? request.sample_fraction : 1,
-         .seed = is_sample ? request.seed : 0}};
-    Workload workload =
-        is_sample ? sample(chosen) : wholes_.get(chosen, [&] { return select_tasks(trace, chosen.second); });
-    workload.time_zero = request.first_submission.value_or(workload.time_zero);
-    return workload;
+    const TaskSelection all{
+        .memory_unit = request.memory_unit ? *request.memory_unit
+                                           : units_.get(trace, [&] { return infer_memory_unit(*trace, warnings_); }),
+        .defer_all = request.defer_all};
+    const auto whole = [&] { return wholes_.get({trace, all}, [&] { return select_tasks(trace, all); }); };
+    DrawnWorkload drawn;
+    if (request.sample_fraction < 1 || request.demand != 1) {
+      TaskSelection selection = all;
+      selection.sample_fraction = request.sample_fraction;
+      selection.demand = request.demand;
+      if (request.sample_fraction < 1 || demand_draws_from_seed(*whole().tasks, request.demand)) {
+        selection.seed = request.seed;
+      }
+      drawn = sample({trace, selection});
+    } else {
+      drawn.workload = whole();
+      drawn.time_zero_before_demand = drawn.workload.time_zero;
+    }
+    if (request.first_submission) drawn.workload.time_zero += *request.first_submission - drawn.time_zero_before_demand;
+    return drawn.workload;
   }
 
   SharedSeries series(const std::filesystem::path& file, TraceTable table) {
@@ -126,7 +165,14 @@ class TraceStore::Cache {
   struct Sample {
     std::weak_ptr<const TaskSet> tasks;
     Millis time_zero{0};
+    Millis time_zero_before_demand{0};
   };
+
+  [[nodiscard]] std::filesystem::path folder_for(const WorkloadRequest& request) const {
+    const auto found = seeds_of_supplied_.find(request.folder.native());
+    if (found == seeds_of_supplied_.end()) return request.folder;
+    return name_for_seed(found->first, found->second.contains(request.seed) ? request.seed : *found->second.begin());
+  }
 
   // A name that is the same for all spellings of a path. A study asks for it in each of its scenarios, so the answer is
   // kept.
@@ -207,28 +253,30 @@ class TraceStore::Cache {
   }
 
   // A study may have a million seeds, so a sample lives only while a run holds it.
-  Workload sample(const SelectionKey& key) {
+  DrawnWorkload sample(const SelectionKey& key) {
     const auto alive = [&] {
       const Sample& known = samples_[key];
-      return Workload{known.tasks.lock(), known.time_zero, key.second.memory_unit};
+      return DrawnWorkload{{known.tasks.lock(), known.time_zero, key.second.memory_unit},
+                           known.time_zero_before_demand};
     };
     std::unique_lock lock(mutex_);
-    if (Workload known = alive(); known.tasks) return known;
+    if (DrawnWorkload known = alive(); known.workload.tasks) return known;
     lock.unlock();
-    Workload made = select_tasks(key.first, key.second);
+    DrawnWorkload made = draw_tasks(key.first, key.second);
     lock.lock();
-    if (Workload known = alive(); known.tasks) return known;
+    if (DrawnWorkload known = alive(); known.workload.tasks) return known;
     if (samples_.size() > 2 * samples_alive_) {
       std::erase_if(samples_, [](const auto& entry) { return entry.second.tasks.expired(); });
       samples_alive_ = samples_.size();
     }
-    samples_[key] = {made.tasks, made.time_zero};
+    samples_[key] = {made.workload.tasks, made.workload.time_zero, made.time_zero_before_demand};
     return made;
   }
 
   ThreadPool& pool_;
   Warnings& warnings_;
   std::map<std::string, Supplied, std::less<>> supplied_;
+  std::map<std::string, std::set<std::int64_t>> seeds_of_supplied_;
   Memo<std::string, std::string> identities_;
   Memo<TraceKey, SharedTrace> traces_;
   Memo<SharedTrace, MemoryUnit> units_;
@@ -249,6 +297,13 @@ TraceStore::~TraceStore() = default;
 
 void TraceStore::supply(const std::string& name, const std::vector<std::string_view>& tables) {
   cache_->supply(name, tables);
+}
+std::string TraceStore::supply_for_seed(const std::string& name, std::int64_t seed,
+                                        const std::vector<std::string_view>& tables) {
+  return cache_->supply_for_seed(name, seed, tables);
+}
+std::vector<std::int64_t> TraceStore::seeds_of_supplied(const std::string& name) const {
+  return cache_->seeds_of_supplied(name);
 }
 std::string TraceStore::fingerprint_of_supplied(std::string_view name) const {
   return cache_->fingerprint_of_supplied(name);

@@ -28,10 +28,11 @@ struct WorkloadRequest {
   std::shared_ptr<const InlineWorkload> inline_tasks;  // The store recognises them by their address.
   std::optional<MemoryUnit> memory_unit;               // Inferred from the trace if unset.
   double sample_fraction = 1;
+  double demand = 1;
   std::optional<Millis> first_submission;  // Since 1970.
   bool defer_all = false;
   bool keeps_equal_fragments = false;  // Perfect scaling rounds each fragment's end, so none may be joined.
-  std::int64_t seed = 0;               // Matters only to a sample.
+  std::int64_t seed = 0;               // Matters only to what is drawn.
 };
 
 // Reads each trace once, checks it, and shares it among runs. The checks of an experiment ask for every trace in turn
@@ -46,6 +47,12 @@ class TraceStore {
   // Call this before anything is read. `name` then stands for the borrowed bytes of these Parquet files, not for a
   // path.
   void supply(const std::string& name, const std::vector<std::string_view>& tables);
+  // The same for a workload that has other tables for each seed. It is called once for each seed of the experiment.
+  // A request with any other seed gets the tables of the lowest. Returns the fingerprint of the tables.
+  [[nodiscard]] std::string supply_for_seed(const std::string& name, std::int64_t seed,
+                                            const std::vector<std::string_view>& tables);
+  // The seeds for which `name` has tables of their own, if any.
+  [[nodiscard]] std::vector<std::int64_t> seeds_of_supplied(const std::string& name) const;
   // Empty for a name that was not supplied.
   [[nodiscard]] std::string fingerprint_of_supplied(std::string_view name) const;
 

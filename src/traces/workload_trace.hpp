@@ -37,6 +37,7 @@ struct TaskSelection {
   MemoryUnit memory_unit = MemoryUnit::mib;
   bool defer_all = false;
   double sample_fraction = 1;
+  double demand = 1;  // `select_tasks` leaves it to its caller.
   std::int64_t seed = 0;
   auto operator<=>(const TaskSelection&) const = default;
 };

@@ -66,6 +66,23 @@ Millis shadow_time(const World& world, const BatchPolicy& policy, std::size_t he
   return shadow;
 }
 
+void start_all_that_fit(World& world, const BatchPolicy& policy, const Indices& queue) {
+  for (const std::size_t task : queue) {
+    const Indices chosen = first_fit(world, policy, task, held_at(world, world.now));
+    if (!chosen.empty()) world.place(task, chosen);
+  }
+}
+
+// The queue is sorted by this, and then in task order.
+std::pair<double, Millis> place_in_queue(const World& world, QueueOrder order, std::size_t task) {
+  const Millis ready = *world.tasks[task].ready;
+  const double cores = static_cast<double>(world.specs[task].cpu_count) * world.specs[task].node_count;
+  if (order == QueueOrder::shortest) return {in_ms(world.estimate(task)), ready};
+  if (order == QueueOrder::smallest) return {in_ms(world.estimate(task)) * cores, ready};
+  if (order == QueueOrder::widest) return {-cores, ready};
+  return {0, order == QueueOrder::recorded ? due_time(world, task) : ready};
+}
+
 void start_in_order_and_backfill(World& world, const BatchPolicy& policy, const Indices& queue) {
   std::size_t at = 0;
   for (; at < queue.size(); ++at) {
@@ -178,21 +195,34 @@ std::size_t queue_number(const World& world, const Task& task) {
 
 }  // namespace
 
-bool fits_when_empty(const World& world, const BatchPolicy& policy, std::size_t task) {
+Indices hosts_that_could_hold(const World& world, const BatchPolicy& policy, std::size_t task) {
   Indices fitting;
   for (std::size_t host = 0; host < world.hosts.size(); ++host) {
     if (has_room(world, policy, task, host, {})) fitting.push_back(host);
   }
-  return !world.take_hosts(task, fitting).empty();
+  return fitting;
+}
+
+Millis due_time(const World& world, std::size_t task) {
+  const Task& spec = world.specs[task];
+  return spec.recorded_wait ? spec.submission + *spec.recorded_wait : *world.tasks[task].ready;
 }
 
 void run_batch_pass(World& world, const BatchPolicy& policy) {
-  std::ranges::sort(world.queue, {}, [&](std::size_t task) { return std::pair(*world.tasks[task].ready, task); });
+  std::ranges::sort(world.queue, {},
+                    [&](std::size_t task) { return std::pair(place_in_queue(world, policy.order, task), task); });
+  if (policy.order == QueueOrder::recorded) {
+    Indices due = world.queue;
+    std::erase_if(due, [&](std::size_t task) { return due_time(world, task) > world.now; });
+    return start_all_that_fit(world, policy, due);
+  }
   for (std::size_t number = 0; number <= world.topology.clusters.size(); ++number) {
     Indices queue = world.queue;
     std::erase_if(queue, [&](std::size_t task) { return queue_number(world, world.specs[task]) != number; });
     if (policy.backfill == Backfill::conservative) {
       reserve_and_start(world, policy, queue);
+    } else if (policy.backfill == Backfill::greedy) {
+      start_all_that_fit(world, policy, queue);
     } else {
       start_in_order_and_backfill(world, policy, queue);
     }

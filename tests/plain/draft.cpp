@@ -115,6 +115,7 @@ std::string site_text(const DraftSite& drafted, Millis time_zero) {
     for (const auto& [count, hardware, power] : cluster.hosts) {
       text += fmt("    {} hosts: {} MiB; CPU {}; GPU {}", count, hardware.memory_mib,
                   pool_text(hardware.cpu, power.cpu), pool_text(hardware.gpu, power.gpu));
+      if (hardware.speedup) text += fmt("; speedup {}", *hardware.speedup);
       if (hardware.sleep)
         text += fmt("; off after {}, boot {}", hardware.sleep->idle.count(), hardware.sleep->boot.count());
       text += '\n';
@@ -130,13 +131,15 @@ std::string task_text(const DraftTask& drafted) {
       task.id, task.submission.count(), task.node_count, task.cpu_count, task.cpu_capacity_mhz, task.memory_mib,
       task.gpu_count, task.partition, task.duration.count(), time_text(task.time_limit), time_text(task.deadline),
       task.deferrable ? ", deferrable" : "");
+  if (task.recorded_wait) text += fmt(" waited {};", task.recorded_wait->count());
   for (const Step& step : drafted.steps) text += fmt(" {}@{}/{}", step.length.count(), step.cpu_mhz, step.gpu_mhz);
   for (const std::int32_t parent : drafted.parent_ids) text += fmt("; after {}", parent);
   return text + '\n';
 }
 
 std::string policy_text(const BatchPolicy& policy) {
-  return fmt("batch: backfill {}, exclusive {}\n", index_of(policy.backfill), policy.exclusive);
+  return fmt("batch: backfill {}, exclusive {}, order {}\n", index_of(policy.backfill), policy.exclusive,
+             index_of(policy.order));
 }
 
 std::string policy_text(const FilterPolicy& policy) {

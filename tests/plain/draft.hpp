@@ -7,14 +7,9 @@
 #include <vector>
 
 #include "model/scenario.hpp"
+#include "plain/world.hpp"
 
 namespace rackcast::testing::plain {
-
-struct Step {
-  Millis length;
-  double cpu_mhz = 0;
-  double gpu_mhz = 0;
-};
 
 struct DraftTask {
   Task task;  // Without its profile and name.

@@ -81,14 +81,18 @@ Indices ranked_by_score(const World& world, const FilterPolicy& policy, Indices 
   return eligible;
 }
 
+Millis planned_duration(const World& world, std::size_t task) {
+  return divided(in_ms(world.specs[task].duration), world.planned_speedup(task));
+}
+
 // For each site, whether time-shifting lets the task use it now.
-std::vector<bool> open_sites(const World& world, const FilterPolicy& policy, const Task& task) {
+std::vector<bool> open_sites(const World& world, const FilterPolicy& policy, std::size_t task) {
   std::vector<bool> open(world.topology.sites.size(), true);
-  if (!policy.time_shift || world.now >= latest_start(task)) return open;
+  if (!policy.time_shift || world.now >= latest_start(world, task)) return open;
   for (std::size_t site = 0; site < open.size(); ++site) {
     const Series* trace = steering_trace(world.topology, site, policy.time_shift->signal);
     open[site] = trace != nullptr && Reading(*trace, world.scenario.workload.time_zero, world.now)
-                                         .is_low(*policy.time_shift, task.duration < 2 * one_hour);
+                                         .is_low(*policy.time_shift, planned_duration(world, task) < 2 * one_hour);
   }
   return open;
 }
@@ -113,30 +117,31 @@ Indices choose_hosts(const World& world, const FilterPolicy& policy, std::size_t
 
 }  // namespace
 
-bool fits_when_empty(const World& world, const FilterPolicy& policy, std::size_t task) {
+Indices hosts_that_could_hold(const World& world, const FilterPolicy& policy, std::size_t task) {
   Indices eligible;
   for (std::size_t host = 0; host < world.hosts.size(); ++host) {
     if (admits(world, policy, task, host, {})) eligible.push_back(host);
   }
-  return !world.take_hosts(task, eligible).empty();
+  return eligible;
 }
 
-Millis latest_start(const Task& task) {
-  if (!task.deferrable || task.deadline == never) return Millis{0};
-  return round_down(task.deadline - task.duration, one_second);
+Millis latest_start(const World& world, std::size_t task) {
+  const Task& spec = world.specs[task];
+  if (!spec.deferrable || spec.deadline == never || time_shift_of(world.scenario.policy) == nullptr) return Millis{0};
+  return round_down(spec.deadline - planned_duration(world, task), one_second);
 }
 
 void run_filter_pass(World& world, const FilterPolicy& policy, SplitMix64& draw) {
   std::size_t at = 0;
   while (at < world.queue.size()) {
     const std::size_t task = world.queue[at];
-    const std::vector<bool> open = open_sites(world, policy, world.specs[task]);
+    const std::vector<bool> open = open_sites(world, policy, task);
     if (const Indices chosen = choose_hosts(world, policy, task, open, draw); !chosen.empty()) {
       world.place(task, chosen);
       at = 0;
     } else if (std::ranges::contains(open, false)) {
       ++at;
-    } else if (!fits_when_empty(world, policy, task)) {
+    } else if (world.take_hosts(task, hosts_that_could_hold(world, policy, task)).empty()) {
       ++world.unplaceable;
       world.terminate(task);
     } else if (policy.skips && world.tasks[task].skips < 7) {

@@ -106,8 +106,7 @@ class Clock {
   void end_work() {
     for (const std::size_t task : tasks_in(Stage::running)) {
       TaskState& state = world_.tasks[task];
-      const Task& spec = world_.specs[task];
-      const std::size_t fragments = spec.profile.fragments.size();
+      const std::size_t fragments = state.steps.size();
       if (state.checkpoint_left_ms && *state.checkpoint_left_ms <= tolerance_ms) end_checkpoint(state);
       if (state.position.fragment < fragments && state.position.left_ms <= tolerance_ms) {
         state.position = world_.start_of_fragment(task, state.position.fragment + 1);
@@ -116,7 +115,7 @@ class Clock {
         world_.leave_hosts(task);
         state.stage = Stage::completed;
         state.finish = world_.now;
-      } else if (world_.now - *state.start >= spec.time_limit) {
+      } else if (world_.now - *state.start >= world_.time_limit(task)) {
         for (const std::size_t host : state.hosts) ++world_.hosts[host].tasks_terminated;
         world_.leave_hosts(task);
         world_.terminate(task);
@@ -128,7 +127,7 @@ class Clock {
   }
 
   [[nodiscard]] double unsaved_ms(std::size_t task) const {
-    return world_.trace_ms(task, world_.tasks[task].position) - world_.trace_ms(task, world_.tasks[task].saved);
+    return world_.own_ms(task, world_.tasks[task].position) - world_.own_ms(task, world_.tasks[task].saved);
   }
 
   void begin_checkpoints() {
@@ -207,7 +206,7 @@ class Clock {
       if (shift_->stopper && reading.is_high(*shift_->stopper)) pause_tasks(world_.topology.sites[site]);
     }
     for (const std::size_t task : world_.queue) {
-      if (latest_start(world_.specs[task]) == world_.now) world_.ask_for_pass();
+      if (latest_start(world_, task) == world_.now) world_.ask_for_pass();
     }
   }
 
@@ -215,7 +214,9 @@ class Clock {
     for (const std::size_t task : tasks_in(Stage::unsubmitted)) {
       const Task& spec = world_.specs[task];
       if (spec.submission != world_.now) continue;
-      const auto fits = [&](const auto& policy) { return fits_when_empty(world_, policy, task); };
+      const auto fits = [&](const auto& policy) {
+        return !world_.take_hosts(task, hosts_that_could_hold(world_, policy, task)).empty();
+      };
       world_.tasks[task].stage = Stage::blocked;
       if (parents_in(Stage::terminated, task) > 0) {
         world_.terminate(task);
@@ -233,6 +234,7 @@ class Clock {
     for (const std::size_t task : world_.queue) {
       const auto& reservation = world_.tasks[task].reservation;
       if (reservation && reservation->time == world_.now) world_.ask_for_pass();
+      if (starts_as_recorded(world_.scenario.policy) && due_time(world_, task) == world_.now) world_.ask_for_pass();
     }
     while (world_.pass_due == world_.now) {
       world_.pass_due = never;
@@ -287,11 +289,12 @@ class Clock {
     for (std::size_t task = 0; task < world_.tasks.size(); ++task) {
       TaskState& state = world_.tasks[task];
       consider(world_.specs[task].submission);
-      if (state.stage == Stage::queued) consider(latest_start(world_.specs[task]));
+      if (state.stage == Stage::queued) consider(latest_start(world_, task));
+      if (state.stage == Stage::queued && starts_as_recorded(world_.scenario.policy)) consider(due_time(world_, task));
       if (state.reservation) consider(state.reservation->time);
       if (state.stage != Stage::running) continue;
       consider(state.checkpoint_due);
-      consider(later_by(*state.start, world_.specs[task].time_limit));
+      consider(later_by(*state.start, world_.time_limit(task)));
       if (const double speed = rates.tasks[task].speed; speed > 0) {
         consider(later_by(now, millis_or_never(std::ceil((work_left_ms(state) - tolerance_ms) / speed))));
       }

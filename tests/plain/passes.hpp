@@ -7,12 +7,14 @@
 
 namespace rackcast::testing::plain {
 
-// Whether the task could start if all hosts were up and empty.
-[[nodiscard]] bool fits_when_empty(const World& world, const FilterPolicy& policy, std::size_t task);
-[[nodiscard]] bool fits_when_empty(const World& world, const BatchPolicy& policy, std::size_t task);
+// The hosts on which the task would have room if they were up and empty.
+[[nodiscard]] Indices hosts_that_could_hold(const World& world, const FilterPolicy& policy, std::size_t task);
+[[nodiscard]] Indices hosts_that_could_hold(const World& world, const BatchPolicy& policy, std::size_t task);
 
 // Time zero or earlier for a task that is never held.
-[[nodiscard]] Millis latest_start(const Task& task);
+[[nodiscard]] Millis latest_start(const World& world, std::size_t task);
+// When the policy `recorded` may start a task that is ready.
+[[nodiscard]] Millis due_time(const World& world, std::size_t task);
 
 void run_filter_pass(World& world, const FilterPolicy& policy, SplitMix64& draw);
 void run_batch_pass(World& world, const BatchPolicy& policy);

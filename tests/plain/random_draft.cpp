@@ -15,7 +15,7 @@ class Drafter {
 
   Draft draft() {
     Draft draft;
-    draft.settings.policy = chance(30) ? AllocationPolicy(batch_policy()) : filter_policy();
+    draft.settings.policy = chance(45) ? AllocationPolicy(batch_policy()) : filter_policy();
     const auto* batch = std::get_if<BatchPolicy>(&draft.settings.policy);
     whole_hosts_ = batch != nullptr && batch->backfill == Backfill::conservative;
     // An overdue task makes conservative backfilling plan anew each millisecond, so its times are short.
@@ -44,6 +44,8 @@ class Drafter {
     draft.tasks.back().task.submission = Millis{0};
     if (chance(75)) make_tasks_fit(draft);
     if (batch != nullptr && whole_hosts_) suit_conservative(draft, batch->exclusive);
+    if (chance(40)) give_speedups(draft);
+    if (starts_as_recorded(draft.settings.policy)) record_waits(draft);
     return draft;
   }
 
@@ -84,7 +86,24 @@ class Drafter {
     arrival_units_ = pick({0, 4, 12, 30});
   }
 
-  BatchPolicy batch_policy() { return {kind_up_to(Backfill::conservative), chance(40)}; }
+  BatchPolicy batch_policy() {
+    BatchPolicy policy{chance(20) ? Backfill::easy : kind_up_to(Backfill::greedy), chance(40)};
+    if (policy.backfill != Backfill::conservative && chance(65)) policy.order = kind_up_to(QueueOrder::recorded);
+    if (policy.order == QueueOrder::recorded) policy.backfill = Backfill::greedy;
+    return policy;
+  }
+
+  void give_speedups(Draft& draft) {
+    draft.for_each_host_entry([&](DraftHosts& hosts) {
+      if (chance(75)) hosts.hardware.speedup = pick({2.0, 2.0, 1.0, 0.5, 1.5, 4.0, 1.1, 3.0, 0.7, 600.0});
+    });
+  }
+
+  void record_waits(Draft& draft) {
+    for (DraftTask& drafted : draft.tasks) {
+      if (chance(80)) drafted.task.recorded_wait = time(0, 9);
+    }
+  }
 
   FilterPolicy filter_policy() {
     FilterPolicy policy;

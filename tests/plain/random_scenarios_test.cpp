@@ -8,11 +8,13 @@
 
 #include "base/text.hpp"
 #include "engine/engine.hpp"
+#include "plain/demand.hpp"
 #include "plain/product.hpp"
 #include "plain/random_draft.hpp"
 #include "plain/simulator.hpp"
 #include "study/shared_runs.hpp"
 #include "support/scratch.hpp"
+#include "traces/demand.hpp"
 
 namespace rackcast::testing::plain {
 namespace {
@@ -142,7 +144,8 @@ TEST(RandomScenarios, TasksShareAllEnergyOfHostsThatDrawNoneWhenEmpty) {
 }
 
 TEST(RandomScenarios, EveryTaskEndsOnceAndItsTimeAddsUp) {
-  check_seeds(5, [](const Draft& draft) -> Fault {
+  check_seeds(5, [](Draft draft) -> Fault {
+    draft.for_each_host_entry([](DraftHosts& hosts) { hosts.hardware.speedup.reset(); });
     const Scenario scenario = draft.build();
     const Outcome outcome = product_outcome(scenario);
     std::map<double, const Row*> last_rows;
@@ -208,7 +211,8 @@ TEST(RandomScenarios, ADeferredTaskThatCouldMeetItsDeadlineDoes) {
       parent_ids.clear();
       task.duration = Millis{0};
       for (const Step& step : steps) task.duration += step.length;
-      task.deadline = std::max(task.deadline, round_up(task.submission, one_second) + one_second + task.duration);
+      const Millis longest = 2 * task.duration;  // No host that is drawn is slower.
+      task.deadline = std::max(task.deadline, round_up(task.submission, one_second) + one_second + longest);
     }
     const RunSummary summary = run_product(draft.build(), {});
     waited_s += std::max(0.0, summary["wait_max_s"].value_or(0) - 1);
@@ -329,6 +333,72 @@ TEST(RandomScenarios, JoinedFragmentsChangeNoBit) {
     }
     return unless_identical(bits_of(draft.build()), bits_of(joined.build()));
   });
+}
+
+// The hosts keep their key in the halved trace, so that the tasks' demands are the same in both.
+TEST(RandomScenarios, ASpeedupOfTwoEverywhereEqualsATraceOfHalfTheLength) {
+  check_seeds(5, [](Draft halved) {
+    halved.for_each_host_entry([](DraftHosts& hosts) { hosts.hardware.speedup = 1; });
+    Draft whole = halved;
+    whole.for_each_host_entry([](DraftHosts& hosts) { hosts.hardware.speedup = 2; });
+    for (auto& [task, steps, parent_ids] : whole.tasks) {
+      task.duration *= 2;
+      if (task.time_limit != never) task.time_limit *= 2;
+      for (Step& step : steps) step.length *= 2;
+    }
+    return unless_identical(bits_of(whole.build()), bits_of(halved.build()));
+  });
+}
+
+// Submissions are spread over weeks, so that copies can move. Tasks that wait for each other may lie weeks apart.
+Draft spread_over_weeks(Draft draft) {
+  for (DraftTask& drafted : draft.tasks) {
+    const Millis move = drafted.task.id % 3 * 8 * one_day;
+    drafted.task.submission += move;
+    if (drafted.task.deadline != never) drafted.task.deadline += move;
+  }
+  return draft;
+}
+
+Fault unless_same_tasks(const Workload& expected, const Workload& drawn) {
+  if (expected.time_zero != drawn.time_zero) return "time zero differs";
+  if (expected.tasks->tasks.size() != drawn.tasks->tasks.size()) return "the number of tasks differs";
+  const auto fields = [](const Task& task) {
+    return std::tuple(task.id, task.submission, task.deadline, task.recorded_wait, task.partition,
+                      task.profile.fragments.data());
+  };
+  for (std::size_t index = 0; index < drawn.tasks->tasks.size(); ++index) {
+    const auto id = id_at<TaskId>(index);
+    if (fields(expected.tasks->tasks[index]) != fields(drawn.tasks->tasks[index]) ||
+        !std::ranges::equal(expected.tasks->children(id), drawn.tasks->children(id))) {
+      return fmt("the task at position {} differs", index);
+    }
+  }
+  return std::nullopt;
+}
+
+double demand_for(const Draft& draft) { return std::array{0.05, 0.6, 1.3, 2.0, 2.5, 3.0}[draft.tasks.size() % 6]; }
+
+TEST(RandomScenarios, ADemandGivesTheTasksOfThePlainReference) {
+  check_seeds(1, [](const Draft& draft) {
+    const Scenario scenario = spread_over_weeks(draft).build();
+    return unless_same_tasks(plain_demand(scenario.workload, demand_for(draft), scenario.seed, 100),
+                             with_demand(scenario.workload, demand_for(draft), scenario.seed, 100));
+  });
+}
+
+TEST(RandomScenarios, AgreeWithThePlainSimulatorUnderADemand) {
+  int compared = 0;
+  check_seeds(10, [&](const Draft& draft) -> Fault {
+    Scenario plainly = draft.build();
+    Scenario scenario = plainly;
+    plainly.workload = plain_demand(plainly.workload, demand_for(draft), plainly.seed, 100);
+    scenario.workload = with_demand(scenario.workload, demand_for(draft), scenario.seed, 100);
+    const std::optional<Outcome> expected = simulate_plainly(plainly);
+    compared += expected ? 1 : 0;
+    return expected ? first_difference(*expected, product_outcome(scenario)) : std::nullopt;
+  });
+  EXPECT_GT(compared, 0);
 }
 
 TEST(RandomScenarios, TheSummaryIsTheSameWhateverIsExported) {

@@ -102,16 +102,30 @@ Shares share(const DevicePool& pool, const PowerModel& model, const std::vector<
   return shares;
 }
 
-Demand demand_of(const World& world, std::size_t task) {
+Demand demand_in_trace(const World& world, std::size_t task) {
   const Profile& profile = world.specs[task].profile;
   const TaskState& state = world.tasks[task];
-  if (!state.checkpoint_left_ms) return profile.demand(state.position.fragment);
+  if (!state.checkpoint_left_ms) {
+    return {state.steps[state.position.fragment].cpu_mhz, state.steps[state.position.fragment].gpu_mhz};
+  }
   Demand peak;
   for (std::size_t fragment = 0; fragment < profile.fragments.size(); ++fragment) {
     peak.cpu_mhz = std::max(peak.cpu_mhz, profile.demand(fragment).cpu_mhz);
     peak.gpu_mhz = std::max(peak.gpu_mhz, profile.demand(fragment).gpu_mhz);
   }
   return peak;
+}
+
+Demand demand_of(const World& world, std::size_t task, const HostState& host) {
+  Demand demand = demand_in_trace(world, task);
+  const Task& spec = world.specs[task];
+  const double reserved_mhz = spec.cpu_count * host.hardware().cpu.core_speed_mhz;
+  if (host.hardware().speedup && reserved_mhz > 0 && spec.cpu_capacity_mhz > 0 &&
+      reserved_mhz != spec.cpu_capacity_mhz) {
+    const double load = demand.cpu_mhz / spec.cpu_capacity_mhz;
+    demand.cpu_mhz = load * reserved_mhz;
+  }
+  return demand;
 }
 
 // Shares a host's CPU or its GPUs, and adds the outcome to the rates of its tasks.
@@ -130,7 +144,7 @@ std::vector<DeviceRates> run_pool(const World& world, const HostState& host, boo
     use_of(task).pools += 1;
     if (is_gpu && !world.specs[task].profile.uses_gpu()) continue;
     sharers.push_back(task);
-    demands.push_back(is_gpu ? demand_of(world, task).gpu_mhz : demand_of(world, task).cpu_mhz);
+    demands.push_back(is_gpu ? demand_of(world, task, host).gpu_mhz : demand_of(world, task, host).cpu_mhz);
   }
 
   Shares shares = share(pool, is_gpu ? host.group->power.gpu : host.group->power.cpu, demands, world.now);
@@ -159,7 +173,7 @@ Rates rates_of(const World& world) {
                      .tasks = host.tasks};
     for (const std::size_t task : host.tasks) {
       if (world.tasks[task].stage != Stage::running) continue;
-      const Demand demand = demand_of(world, task);
+      const Demand demand = demand_of(world, task, host);
       rates.tasks[task].demand_mhz += demand.cpu_mhz + demand.gpu_mhz;
     }
     result.power_w = result.cpu.power_w;

@@ -36,6 +36,7 @@ std::vector<Reduction> feature_reductions() {
           on_sites([](Site& site) { site.carbon = nullptr; }),
           on_sites([](Site& site) { site.price = nullptr; }),
           on_hosts([](DraftHosts& hosts) { hosts.hardware.sleep.reset(); }),
+          on_hosts([](DraftHosts& hosts) { hosts.hardware.speedup.reset(); }),
           on_hosts([](DraftHosts& hosts) { hosts.hardware.gpu = {}; }),
           on_hosts([](DraftHosts& hosts) { hosts.hardware.cpu.distribution = Distribution::max_min_fairness; }),
           on_hosts([](DraftHosts& hosts) { hosts.count = (hosts.count + 1) / 2; })};

@@ -129,7 +129,9 @@ void add_task_figures(const Record& record, Row& row) {
     if (state.stage != Stage::completed) continue;
     late += *state.finish > specs[task].deadline ? 1 : 0;
     const double flow_s = in_seconds(*state.finish - *state.ready);
-    delays_s.push_back(in_seconds(*state.finish - *state.ready - specs[task].profile.length()));
+    Millis work = state.time_before_steps;
+    for (const Step& step : state.steps) work += step.length;
+    delays_s.push_back(in_seconds(*state.finish - *state.ready - work));
     slowdowns.push_back(std::max(1.0, flow_s / std::max(in_seconds(*state.finish - *state.first_start), 10.0)));
   }
   row.insert(row.end(), {{"tasks_total", whole(specs.size())},

@@ -1,9 +1,12 @@
 #include "plain/world.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <set>
 
 #include "base/text.hpp"
+#include "plain/passes.hpp"
 
 namespace rackcast::testing::plain {
 namespace {
@@ -13,7 +16,24 @@ bool has_usable_gpu(const HostState& host) {
   return gpu.devices > 0 && (gpu.overhead != Overhead::constant || gpu.overhead_share != 1);
 }
 
+std::vector<Step> steps_of(const Profile& profile, double from_ms, double speedup) {
+  std::vector<Step> steps;
+  Millis done{0};
+  for (std::size_t fragment = 0; fragment < profile.fragments.size(); ++fragment) {
+    Millis end = divided(in_ms(profile.fragments[fragment].end) - from_ms, speedup);
+    if (fragment + 1 == profile.fragments.size()) end = std::max(end, one_ms);
+    if (end <= done) continue;
+    steps.push_back({end - done, profile.demand(fragment).cpu_mhz, profile.demand(fragment).gpu_mhz});
+    done = end;
+  }
+  return steps;
+}
+
 }  // namespace
+
+Millis divided(double trace_ms, double speedup) {
+  return trace_ms >= in_ms(never) ? never : millis_or_never(std::ceil(trace_ms / speedup - tolerance_ms));
+}
 
 void Reserved::add(const Task& task) {
   tasks += 1;
@@ -32,6 +52,7 @@ World::World(const Scenario& inputs)
     for (const TaskId child : inputs.workload.tasks->children(id_at<TaskId>(task))) {
       parents[index_of(child)].push_back(task);
     }
+    tasks[task].steps = steps_of(specs[task].profile, 0, 1);
     tasks[task].saved = start_of_fragment(task, 0);
     tasks[task].waiting_since = specs[task].submission;
     tasks[task].reserved_cores = std::int64_t{specs[task].cpu_count} * specs[task].node_count;
@@ -46,15 +67,43 @@ Reserved World::reserved_on(std::size_t host) const {
 }
 
 Position World::start_of_fragment(std::size_t task, std::size_t fragment) const {
-  const auto fragments = specs[task].profile.fragments;
-  if (fragment == fragments.size()) return {fragment, 0};
-  return {fragment, in_ms(fragments[fragment].end - (fragment == 0 ? Millis{0} : fragments[fragment - 1].end))};
+  const std::vector<Step>& steps = tasks[task].steps;
+  return {fragment, fragment == steps.size() ? 0 : in_ms(steps[fragment].length)};
+}
+
+double World::own_ms(std::size_t task, const Position& position) const {
+  const std::vector<Step>& steps = tasks[task].steps;
+  Millis end{0};
+  for (std::size_t step = 0; step <= position.fragment && step < steps.size(); ++step) end += steps[step].length;
+  return in_ms(end) - position.left_ms;
 }
 
 double World::trace_ms(std::size_t task, const Position& position) const {
-  const Profile& profile = specs[task].profile;
-  if (position.fragment == profile.fragments.size()) return in_ms(profile.length());
-  return in_ms(profile.fragments[position.fragment].end) - position.left_ms;
+  const double reached_ms = tasks[task].trace_ms_before_steps + own_ms(task, position) * tasks[task].speedup;
+  return std::min(reached_ms, in_ms(specs[task].profile.length()));
+}
+
+double World::speedup_of(const Indices& chosen) const {
+  double least = std::numeric_limits<double>::infinity();
+  for (const std::size_t host : chosen) least = std::min(least, hosts[host].hardware().speedup.value_or(1));
+  return chosen.empty() ? 1 : least;
+}
+
+double World::planned_speedup(std::size_t task) const {
+  return speedup_of(
+      std::visit([&](const auto& policy) { return hosts_that_could_hold(*this, policy, task); }, scenario.policy));
+}
+
+Millis World::time_limit(std::size_t task) const { return divided(in_ms(specs[task].time_limit), tasks[task].speedup); }
+
+void World::change_speedup(std::size_t task, double speedup) {
+  TaskState& state = tasks[task];
+  const double saved_ms = own_ms(task, state.saved);
+  state.trace_ms_before_steps += saved_ms * state.speedup;
+  state.time_before_steps += millis_or_never(std::floor(saved_ms + tolerance_ms));
+  state.speedup = speedup;
+  state.steps = steps_of(specs[task].profile, state.trace_ms_before_steps, speedup);
+  state.saved = start_of_fragment(task, 0);
 }
 
 std::optional<std::string> World::bound_to(const Task& task) const {
@@ -106,7 +155,9 @@ Millis World::start_time_on(const Indices& chosen) const {
 }
 
 Millis World::estimate(std::size_t task) const {
-  return std::max(specs[task].time_limit != never ? specs[task].time_limit : specs[task].duration, one_ms);
+  const Millis in_trace = specs[task].time_limit != never ? specs[task].time_limit : specs[task].duration;
+  const double speedup = tasks[task].hosts.empty() ? planned_speedup(task) : speedup_of(tasks[task].hosts);
+  return std::max(divided(in_ms(in_trace), speedup), one_ms);
 }
 
 void World::ask_for_pass() {
@@ -147,6 +198,7 @@ void World::start_if_hosts_are_on(std::size_t task) {
   TaskState& state = tasks[task];
   if (std::ranges::any_of(state.hosts, [&](std::size_t host) { return hosts[host].mode != Mode::on; })) return;
   state.stage = Stage::running;
+  if (speedup_of(state.hosts) != state.speedup) change_speedup(task, speedup_of(state.hosts));
   state.position = state.saved;
   state.start = now;
   if (!state.first_start) state.first_start = now;
@@ -165,11 +217,11 @@ void World::leave_hosts(std::size_t task) {
     std::erase(hosts[host].tasks, task);
     hosts[host].idle_since = now;
   }
-  state.hosts.clear();
   if (state.stage == Stage::running) {
     state.waiting_since = now;
-    if (now > *state.start + estimate(task)) plans_are_void = true;
+    if (batch() != nullptr && now > *state.start + estimate(task)) plans_are_void = true;
   }
+  state.hosts.clear();
   if (state.checkpoint_left_ms) {
     state.checkpoint_delay_ms = state.checkpoint_delay_ms - rounded(*state.checkpoint_left_ms);
   }

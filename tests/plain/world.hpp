@@ -21,6 +21,12 @@ inline constexpr double tolerance_ms = 1e-6;
 enum class Stage { unsubmitted, blocked, queued, placed, running, completed, terminated };
 enum class Mode { on, booting, off, down };
 
+struct Step {
+  Millis length;
+  double cpu_mhz = 0;
+  double gpu_mhz = 0;
+};
+
 struct Position {
   std::size_t fragment = 0;  // One past the last when the work is done.
   double left_ms = 0;
@@ -34,6 +40,11 @@ struct Reservation {
 struct TaskState {
   Stage stage = Stage::unsubmitted;
   Indices hosts;
+  // The fragments that are left, as long as they take at the present speedup. Positions refer to these.
+  std::vector<Step> steps;
+  double speedup = 1;
+  double trace_ms_before_steps = 0;
+  Millis time_before_steps{0};  // What the work before them took.
   Position position, saved;
   std::optional<double> checkpoint_left_ms;
   Millis checkpoint_gap{0};
@@ -71,6 +82,9 @@ struct Reserved {
   void add(const Task& task);
 };
 
+// A time of the trace at a speedup, rounded up to a millisecond.
+[[nodiscard]] Millis divided(double trace_ms, double speedup);
+
 // The whole state of a run, and the changes that can happen to a task.
 struct World {
   explicit World(const Scenario& inputs);
@@ -94,7 +108,13 @@ struct World {
   [[nodiscard]] const BatchPolicy* batch() const { return std::get_if<BatchPolicy>(&scenario.policy); }
   [[nodiscard]] Reserved reserved_on(std::size_t host) const;
   [[nodiscard]] Position start_of_fragment(std::size_t task, std::size_t fragment) const;
+  // How far a position lies from the first of the task's steps, and from the start of its trace.
+  [[nodiscard]] double own_ms(std::size_t task, const Position& position) const;
   [[nodiscard]] double trace_ms(std::size_t task, const Position& position) const;
+  // The least speedup of these hosts, and that of all hosts that could hold a task.
+  [[nodiscard]] double speedup_of(const Indices& chosen) const;
+  [[nodiscard]] double planned_speedup(std::size_t task) const;
+  [[nodiscard]] Millis time_limit(std::size_t task) const;
 
   // The name of the clusters to which its partition binds a task, if it does.
   [[nodiscard]] std::optional<std::string> bound_to(const Task& task) const;
@@ -105,9 +125,10 @@ struct World {
   // When a task that is placed on these hosts starts.
   [[nodiscard]] Millis start_time_on(const Indices& chosen) const;
 
-  // What a batch policy takes for a task's run time.
+  // What a batch policy takes for a task's run time: on its hosts if it has any.
   [[nodiscard]] Millis estimate(std::size_t task) const;
 
+  void change_speedup(std::size_t task, double speedup);
   void ask_for_pass();
   void join_queue(std::size_t task);
   void place(std::size_t task, const Indices& chosen);

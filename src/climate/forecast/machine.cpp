@@ -99,6 +99,11 @@ Machine::Machine(const ForecastRequest& request, ThreadPool& pool, const Reporte
     throw InputError(place, "a forecast does not support the scalingPolicy Perfect: no job is slowed");
   }
 
+  if (schedule_input_of(scenario).has_speedup()) {
+    throw InputError(place,
+                     "a forecast does not support a host's speedup: give the run times on this machine with --time");
+  }
+
   // Hosts of one cluster, size and speed.
   using Kind = std::tuple<std::uint32_t, std::int64_t, double>;
   std::map<Kind, std::int64_t> hosts_of_kind;

@@ -83,6 +83,7 @@ WorkloadRequest build_workload_request(const Json& settings, const TraceCatalog&
   WorkloadRequest request{.folder = trace.found.path,
                           .inline_tasks = trace.tasks,
                           .sample_fraction = fields.number("sampleFraction"),
+                          .demand = fields.number("demand"),
                           .defer_all = fields.flag("deferAll")};
   if (fields.has("memoryUnit") && !trace.tasks) request.memory_unit = fields.choice<MemoryUnit>("memoryUnit");
   if (fields.has("submissionTime")) request.first_submission = parse_unambiguous_time(fields.text("submissionTime"));
@@ -93,12 +94,16 @@ Scaling build_scaling(const Json& settings) {
   return part_fields(settings, ScenarioPart::workload).choice<Scaling>("scalingPolicy");
 }
 
+bool has_own_order(const Fields& policy) { return !policy.schema().key("order").find_choice(policy.text("order")); }
+
 AllocationPolicy build_policy(const Json& settings) {
   const Fields fields = part_fields(settings, ScenarioPart::policy);
   const std::string_view type = fields.text("type");
+  if (type == "recorded") return BatchPolicy{Backfill::greedy, fields.flag("exclusive"), QueueOrder::recorded};
   if (type == "batch") {
     return BatchPolicy{fields.has("policy") ? Backfill::none : fields.choice<Backfill>("backfill"),
-                       fields.flag("exclusive")};
+                       fields.flag("exclusive"),
+                       has_own_order(fields) ? QueueOrder::submission : fields.choice<QueueOrder>("order")};
   }
   FilterPolicy policy = type == "prefab" ? prefab_policy(fields.text("policyName")) : build_filter_policy(fields);
   policy.gpu_tasks_need_gpu = fields.has("gpuTasksNeedGpu") && fields.flag("gpuTasksNeedGpu");

@@ -18,6 +18,8 @@ namespace rackcast {
 
 [[nodiscard]] WorkloadRequest build_workload_request(const Json& settings, const TraceCatalog& traces);
 [[nodiscard]] Scaling build_scaling(const Json& settings);
+// Whether the `order` of a batch policy is a function that the calling program supplies.
+[[nodiscard]] bool has_own_order(const Fields& policy);
 [[nodiscard]] AllocationPolicy build_policy(const Json& settings);
 [[nodiscard]] ExportModel build_export_model(const Json& settings);
 [[nodiscard]] FailureModel build_failure_model(const Json& settings, const TraceCatalog& traces);

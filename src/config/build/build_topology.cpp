@@ -47,6 +47,7 @@ Hardware build_hardware(const Fields& host) {
     const Fields saving = host.object("powerSaving");
     hardware.sleep = {saving.integer("idleSeconds") * one_second, saving.integer("bootSeconds") * one_second};
   }
+  hardware.speedup = host["speedup"].number();
   return hardware;
 }
 

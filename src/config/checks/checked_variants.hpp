@@ -15,6 +15,8 @@ struct TaskFacts {
   Millis span{0};
   const Task* hungriest = nullptr;  // The task that asks for the most memory.
   bool can_defer = false;
+  bool has_recorded_waits = false;
+  double fastest_core_mhz = 0;  // The highest `cpu_capacity` for each core in a job log, and 0 in any other trace.
 };
 
 struct TopologyVariant {
@@ -34,6 +36,7 @@ struct PolicyVariant {
   bool is_conservative = false;
   bool is_batch = false;
   bool is_supplied = false;  // A user's own policy takes the place of `backfill`.
+  bool starts_as_recorded = false;
 };
 
 struct ExportVariant {

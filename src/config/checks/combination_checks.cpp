@@ -57,6 +57,18 @@ class CombinationChecker {
     return in_quotes(labels_.in(scenario, part));
   }
 
+  void check_core_speed(const TopologyFacts& topology, const TaskFacts& tasks, std::size_t scenario) {
+    constexpr ScenarioPart part = ScenarioPart::topology;
+    if (tasks.fastest_core_mhz == 0 || topology.fastest_plain_core_mhz <= 1.1 * tasks.fastest_core_mhz) return;
+    if (!is_news("speedup", scenario, part)) return;
+    warn_about(
+        scenario, part,
+        fmt("has the host {} with a coreSpeed of {:.6g} MHz and no speedup, while the tasks of {} ran at {:.6g} "
+            "MHz; there they draw less power, and end no sooner. Set the host's speedup, or 1 to keep their times",
+            in_quotes(topology.fastest_plain_host), topology.fastest_plain_core_mhz,
+            label(scenario, ScenarioPart::workload), tasks.fastest_core_mhz));
+  }
+
   void check_workload_on(const TopologyVariant& topology, const WorkloadVariant& workload, std::size_t scenario) {
     constexpr ScenarioPart part = ScenarioPart::workload;
     const Task& hungriest = *workload.facts->hungriest;
@@ -68,6 +80,7 @@ class CombinationChecker {
               R"(trace is in kB, set "memoryUnit": "kB")",
               hungriest.id, with_thousands(hungriest.memory_mib), label(scenario, ScenarioPart::topology)));
     }
+    check_core_speed(topology.facts, *workload.facts, scenario);
     const std::vector<std::string>& partitions = workload.facts->tasks->partitions;
     if (partitions.empty() || !compared_partitions_.emplace(topology.partitions, workload.facts).second) return;
     const ClusterNames clusters(topology.partitions->begin(), topology.partitions->end());
@@ -95,6 +108,12 @@ class CombinationChecker {
           scenario, part,
           fmt("has conservative backfilling, whose reservations a boot would break, and {} has powerSaving; use easy",
               label(scenario, ScenarioPart::topology)));
+    }
+    if (policy.starts_as_recorded && tasks != nullptr && !tasks->has_recorded_waits &&
+        is_news("recorded", scenario, ScenarioPart::workload)) {
+      refuse_about(scenario, part,
+                   fmt("has the type recorded, which needs the column recorded_wait, and no task of {} has one",
+                       label(scenario, ScenarioPart::workload)));
     }
     if (!policy.shifts_by) return;
     const bool by_price = policy.shifts_by == Signal::price;

@@ -23,6 +23,10 @@ TaskFacts facts_of_tasks(const TaskSet& tasks) {
     facts.span = std::max(facts.span, task.submission + task.profile.length());
     if (facts.hungriest == nullptr || task.memory_mib > facts.hungriest->memory_mib) facts.hungriest = &task;
     facts.can_defer |= task.deferrable && task.deadline != never;
+    facts.has_recorded_waits |= task.recorded_wait.has_value();
+    if (tasks.is_job_log && task.cpu_count > 0) {
+      facts.fastest_core_mhz = std::max(facts.fastest_core_mhz, task.cpu_capacity_mhz / task.cpu_count);
+    }
   }
   return facts;
 }
@@ -100,9 +104,16 @@ class ScenarioChecker {
     WorkloadRequest request = build_workload_request(settings, traces_);
     request.keeps_equal_fragments = checked_.keeps_equal_fragments;
     // A sample differs from seed to seed, and the whole trace bounds them all.
-    request.sample_fraction = 1;
+    request.sample_fraction = request.demand = 1;
     Workload workload;
-    if (!findings_.attempt([&] { workload = traces_.store().workload(request); })) return std::nullopt;
+    const auto read = [&] {
+      workload = traces_.store().workload(request);
+      for (const std::int64_t seed : traces_.store().seeds_of_supplied(request.folder.native())) {
+        request.seed = seed;
+        std::ignore = traces_.store().workload(request);
+      }
+    };
+    if (!findings_.attempt(read)) return std::nullopt;
     const bool is_inferred = !request.inline_tasks && !request.memory_unit;
     const auto [known, is_new] = task_facts_.try_emplace(workload.tasks);
     if (is_new) {
@@ -134,12 +145,17 @@ class ScenarioChecker {
       findings_.warn(settings, path,
                      "ignores its weighers and subsetSize, since memorize is true by default; set it to false");
     }
+    if (fields.text("type") == "batch" && fields.has("params") && !fields.has("policy") && !has_own_order(fields) &&
+        findings_.is_first("params", settings)) {
+      findings_.warn(settings, path,
+                     "has params, which have no effect unless its order or policy is a Python function");
+    }
     const AllocationPolicy policy = build_policy(settings);
     const auto* batch = std::get_if<BatchPolicy>(&policy);
     const TimeShift* shift = time_shift_of(policy);
     return PolicyVariant{shift != nullptr ? std::optional(shift->signal) : std::nullopt,
-                         batch != nullptr && batch->backfill == Backfill::conservative, batch != nullptr,
-                         batch != nullptr && fields.has("policy")};
+                         batch != nullptr && batch->backfill == Backfill::conservative, fields.text("type") == "batch",
+                         fields.text("type") == "batch" && fields.has("policy"), starts_as_recorded(policy)};
   }
 
   std::optional<ExportVariant> check_export_model(const Json& settings, const KeyPath& path, std::size_t /*scenario*/) {

@@ -91,6 +91,11 @@ class TopologyInspector {
 
   void inspect_host(const Fields& host, const KeyPath& path) {
     facts_.most_memory_mib = std::max(facts_.most_memory_mib, std::floor(host.object("memory").number("memorySize")));
+    if (const double mhz = host.object("cpu").number("coreSpeed");
+        !host.has("speedup") && mhz > facts_.fastest_plain_core_mhz) {
+      facts_.fastest_plain_host = host.text("name");
+      facts_.fastest_plain_core_mhz = mhz;
+    }
     const HostPower power = build_host_power(host);
     const std::int32_t gpus = gpu_count_of(host);
     if (const double most_w = power.cpu.max_w + gpus * power.gpu.max_w; most_w > most_host_power_w) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,9 @@ namespace rackcast {
 struct TopologyFacts {
   double hosts = 0;
   double most_memory_mib = 0;
+  // The entry with the highest `coreSpeed` of those that have no `speedup`.
+  std::string fastest_plain_host;
+  double fastest_plain_core_mhz = 0;
   std::set<Signal> traced_signals;  // The signals for which some site has a trace.
   bool has_power_saving = false;
   bool has_datacenters = false;

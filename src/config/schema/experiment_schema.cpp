@@ -29,7 +29,7 @@ Json prefer_inline_rows(const Json& written, bool /*is_opendc3*/) {
 void check_sample_fraction(const Fields& workload, const KeyPath& path, Findings& findings) {
   if (workload.number("sampleFraction") <= 1) return;
   findings.refuse_value(workload["sampleFraction"], path.member("sampleFraction"),
-                        "at most 1: it is a share of the trace, and cannot raise the demand");
+                        "at most 1: it is a share of the trace; for more tasks than the trace has, use the key demand");
 }
 
 const ObjectSchema& workload_schema() {
@@ -37,11 +37,12 @@ const ObjectSchema& workload_schema() {
   static const ObjectSchema schema{
       .keys = {key_of("pathToFile", workload_trace).in_opendc3("source tasks").required(),
                choice_key("type", {{"ComputeWorkload", "trace efficient-trace inline"}}).required(),
-               key_of("sampleFraction", number, above_zero).or_else(1), key_of("submissionTime", date),
+               key_of("sampleFraction", number, above_zero).or_else(1),
+               key_of("demand", number, {0, 100, true}).or_else(1), key_of("submissionTime", date),
                flag_key("deferAll", false),
                choice_key("scalingPolicy", {{"NoDelay", Scaling::no_delay}, {"Perfect", Scaling::perfect}})
                    .or_else("NoDelay"),
-               choice_key("memoryUnit", {{"MiB", MemoryUnit::mib}, {"kB", MemoryUnit::kb}}), key_of("name", ignored)},
+               choice_key("memoryUnit", {{"MiB", MemoryUnit::mib}, {"kB", MemoryUnit::kb}}), key_of("name", label)},
       .prepare = prefer_inline_rows,
       .check = check_sample_fraction};
   return schema;
@@ -67,6 +68,32 @@ Json finish_policy(const Json& policy, const KeyPath& path, Findings& findings) 
     findings.warn(policy, path, "has a policy, which takes the place of its backfill");
   }
   return policy;
+}
+
+Key order_key() {
+  using enum QueueOrder;
+  Key key = choice_key(
+      "order", {{"submission", submission}, {"shortest", shortest}, {"smallest", smallest}, {"widest", widest}});
+  key.kind = ValueKind::own_order;
+  return std::move(key).or_else("submission").only_for("batch");
+}
+
+Key backfill_key() {
+  using enum Backfill;
+  return choice_key("backfill", {{"none", none}, {"easy", easy}, {"conservative", conservative}, {"greedy", greedy}})
+      .or_else("easy")
+      .only_for("batch");
+}
+
+void check_order(const Fields& policy, const KeyPath& path, Findings& findings) {
+  if (policy.text("type") != "batch" || policy.text("order") == "submission") return;
+  if (policy.has("policy") && !policy.schema().key("order").find_choice(policy.text("order"))) {
+    findings.refuse(policy.json(), path,
+                    "has functions for both policy and order; let the policy sort the queue itself");
+  } else if (!policy.has("policy") && policy.text("backfill") == "conservative") {
+    findings.refuse_value(policy["order"], path.member("order"),
+                          "submission, since conservative backfilling promises each task a start as it comes");
+  }
 }
 
 const ObjectSchema& policy_schema() {
@@ -99,7 +126,7 @@ const ObjectSchema& policy_schema() {
   constexpr std::string_view shifting = "timeshift";
   static const ObjectSchema schema{
       .keys =
-          {choice_key("type", {{"prefab"}, {"filter"}, {"timeshift"}, {"batch"}}).required(),
+          {choice_key("type", {{"prefab"}, {"filter"}, {"timeshift"}, {"batch"}, {"recorded"}}).required(),
            choice_key("policyName", prefab_policy_choices())
                .or_else("Mem")
                .in_opendc3("prefabName")
@@ -117,17 +144,17 @@ const ObjectSchema& policy_schema() {
            flag_key("memorize", true).only_for(shifting),
            object_key("taskStopper", stopper).only_for(shifting),
            signal_key().only_for(shifting),
-           choice_key("backfill",
-                      {{"none", Backfill::none}, {"easy", Backfill::easy}, {"conservative", Backfill::conservative}})
-               .or_else("easy")
-               .only_for("batch"),
+           backfill_key(),
+           order_key(),
            key_of("policy", own_policy).only_for("batch"),
-           flag_key("exclusive", false).only_for("batch"),
+           key_of("params", params).only_for("batch"),
+           flag_key("exclusive", false).only_for("batch recorded"),
            object_key("timeshift", merged_away).spelling().only_for("filter"),
-           key_of("name", ignored),
+           key_of("name", label),
            key_of("taskOrder", unsupported)},
       .prepare = prepare_policy,
-      .finish = finish_policy};
+      .finish = finish_policy,
+      .check = check_order};
   return schema;
 }
 
@@ -203,7 +230,7 @@ const ObjectSchema& checkpoint_model_schema() {
 // In the order of `Table`.
 constexpr auto column_list_names =
     std::to_array<std::string_view>({"hostExportColumns", "taskExportColumns", "powerSourceExportColumns",
-                                     "batteryExportColumns", "serviceExportColumns"});
+                                     "batteryExportColumns", "serviceExportColumns", "jobExportColumns"});
 
 Key column_list_key(std::string_view name, Table table) {
   return {.name = name, .kind = ValueKind::column, .is_list = true, .table = static_cast<std::uint8_t>(table)};
@@ -222,7 +249,7 @@ Key column_lists_key() {
   static const ObjectSchema schema = [] {
     ObjectSchema lists{.finish = finish_column_lists};
     for (const Table table : all_tables) {
-      if (table != Table::job) lists.keys.push_back(column_list_key(column_list_names[index_of(table)], table));
+      lists.keys.push_back(column_list_key(column_list_names[index_of(table)], table));
     }
     return lists;
   }();

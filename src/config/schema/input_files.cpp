@@ -143,7 +143,8 @@ InputFiles::InputFiles(const fs::path& experiment, std::optional<fs::path> input
       findings_(findings) {}
 
 bool InputFiles::is_supplied(std::string_view written) const {
-  return supplied_.objects.contains(written) || supplied_.traces.contains(written);
+  return supplied_.objects.contains(written) || supplied_.traces.contains(written) ||
+         supplied_.workloads_by_seed.contains(written);
 }
 
 FoundPath InputFiles::find_path(std::string_view written) const {

@@ -54,7 +54,8 @@ class KeyVocabulary {
 bool holds_key_in_other_case(const Json& value) {
   return std::ranges::any_of(value.items(), holds_key_in_other_case) ||
          std::ranges::any_of(value.members(), [](const JsonMember& member) {
-           return in_known_case(member.key) != member.key || holds_key_in_other_case(member.value);
+           return in_known_case(member.key) != member.key ||
+                  (member.key != "params" && holds_key_in_other_case(member.value));
          });
 }
 
@@ -83,7 +84,8 @@ Json with_keys_in_known_case(const Json& value, Warnings& warnings) {
       warnings.add(member.value.place(),
                    fmt("the key {} is repeated in another letter case; the last value counts", in_quotes(key)));
     }
-    members[position->second].value = with_keys_in_known_case(member.value, warnings);
+    // The keys in `params` are the user's own.
+    members[position->second].value = key == "params" ? member.value : with_keys_in_known_case(member.value, warnings);
   }
   return Json::of_object(std::move(members)).at(value.origin());
 }

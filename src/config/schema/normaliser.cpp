@@ -123,13 +123,14 @@ Json Normaliser::entry(const Json& written, const Key& key, const KeyPath& path)
   if (is_refused(written)) return written;
   if (key.kind == ValueKind::object) return object(written, *key.schema, path);
   if (key.kind == ValueKind::own_policy) return own_policy(written, path);
+  if (key.kind == ValueKind::own_order && files_.supplied().policies.contains(written.text())) return written;
   return (is_trace(key.kind) ? trace(written, key.kind, path)
                              : normalise_scalar(written, key, path, is_opendc3_, findings_))
       .at(written.origin());
 }
 
 Json Normaliser::topology(const Json& written, const KeyPath& path) {
-  static const ObjectSchema reference{{key_of("pathToFile", ValueKind::text), key_of("name", ValueKind::ignored)}};
+  static const ObjectSchema reference{{key_of("pathToFile", ValueKind::text), key_of("name", ValueKind::label)}};
   const auto read = [&](const Json& whole, const KeyPath& whole_path, bool is_inline) {
     const bool was_opendc3 = is_opendc3_;
     is_opendc3_ = is_opendc3_ || is_inline || whole.find("datacenters") != nullptr;
@@ -151,7 +152,10 @@ Json Normaliser::topology(const Json& written, const KeyPath& path) {
   const FoundPath found = files_.find_path(name.text());
   if (!found.complaint.empty()) return findings_.refuse(*file, path.member("pathToFile"), found.complaint);
   const Json whole = files_.read_object(found.path);
-  return is_refused(whole) ? whole : read(whole, {}, false).with("pathToFile", name);
+  if (is_refused(whole)) return whole;
+  const Json settings = read(whole, {}, false).with("pathToFile", name);
+  const Json* label = named.find("name");
+  return label != nullptr ? settings.with("name", *label) : settings;
 }
 
 // No file can hold one, so there the key is as unknown as any other.

@@ -186,6 +186,13 @@ Json normalise_scalar(const Json& written, const Key& key, const KeyPath& path, 
   switch (key.kind) {
     case ValueKind::ignored:
       return {};
+    case ValueKind::label:
+      if (written.is_text()) return written;
+      return written.number() ? Json::of_text(written.dump()) : Json();
+    case ValueKind::params:
+      return written.is_object() ? written : findings.refuse_value(written, path, "an object, in { }");
+    case ValueKind::any:
+      return written;
     case ValueKind::unsupported:
       return findings.refuse(written, path,
                              "is not supported: it would change the schedule, and has no settled meaning");
@@ -199,6 +206,7 @@ Json normalise_scalar(const Json& written, const Key& key, const KeyPath& path, 
       if (const std::optional<bool> flag = written.boolean()) return Json::of_boolean(*flag);
       return findings.refuse_value(written, path, "true or false");
     case ValueKind::choice:
+    case ValueKind::own_order:
       return normalise_choice(written, key, path, findings);
     case ValueKind::date:
       if (const std::optional<Millis> instant = parse_unambiguous_time(written.text()))

@@ -22,6 +22,7 @@ namespace rackcast {
 
 enum class ValueKind {
   ignored,
+  label,  // A name for people. It changes no run, and so tells no two settings apart.
   unsupported,
   unwritten_table,
   text,
@@ -47,6 +48,9 @@ enum class ValueKind {
   failure_trace,
   workload_trace,
   own_policy,  // The name of a policy that the calling program supplies.
+  own_order,   // One of the key's choices, or the name of an order that the calling program supplies.
+  params,      // An object with any keys, for a function that the calling program supplies.
+  any,         // The value of one of those keys.
   object,
 };
 

@@ -94,8 +94,7 @@ class SettingsWriter {
     const auto released = std::ranges::find(defaults_of_0_2, owner.name, &ReleasedDefaults::object);
     const auto is_written = [&](const Key& key) {
       if (style_ == SettingsStyle::file) return fields.is_given(key.name);
-      if (!fields.has(key.name) && !key.keeps_null) return false;
-      if (style_ == SettingsStyle::tracker) return true;
+      if (key.kind == ValueKind::label || (!fields.has(key.name) && !key.keeps_null)) return false;
       return (released != defaults_of_0_2.end() && is_among(released->keys, key.name)) ||
              !is_default(fields[key.name], key);
     };

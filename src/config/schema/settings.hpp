@@ -14,11 +14,11 @@ namespace rackcast {
 [[nodiscard]] bool verify_settings(const Json& settings, const ObjectSchema& schema, const KeyPath& path,
                                    TraceCatalog& traces, Findings& findings);
 
-// The first two styles leave out a key that has its default, unless released_defaults.hpp lists it.
+// The first three styles leave out a key that has its default, unless released_defaults.hpp lists it.
 enum class SettingsStyle {
   identity,     // Each trace is its number. Within one experiment, only equal settings give equal text.
   fingerprint,  // Each trace is its path or its own fingerprint, so the text is the same in every process.
-  tracker,      // For trackr.json: all defaults, and "" for a trace that is written out.
+  tracker,      // For trackr.json. Each trace is its path, or "" if it is written out.
   file,         // Only the keys that were given, in a form that can be read again.
 };
 

@@ -169,7 +169,7 @@ const ObjectSchema& host_schema() {
                power_model_key("gpuPowerModel"),
                distribution_key("cpuDistributionPolicy").in_opendc3("cpuDistribution"),
                distribution_key("gpuDistributionPolicy").in_opendc3("gpuDistribution"),
-               object_key("powerSaving", saving),
+               object_key("powerSaving", saving), key_of("speedup", number, {1e-6, 1e6}),
                key_of("embodiedCarbon", number, from_zero).in_unit("kg CO₂").or_else(1000),
                key_of("expectedLifetime", number, from_zero).in_unit("years").or_else(5)},
       .finish = finish_host,
@@ -271,7 +271,7 @@ const ObjectSchema& topology_schema() {
   static const ObjectSchema schema{
       .keys = {label_key("pathToFile").or_else(""), object_key("clusters", cluster_schema()).list(),
                object_key("datacenters", datacenter_schema()).list(), object_key("demandCharge", demand_charge),
-               key_of("schemaVersion", ignored), key_of("name", ignored)},
+               key_of("schemaVersion", ignored), key_of("name", label)},
       .check = check_topology};
   return schema;
 }

@@ -69,6 +69,9 @@ std::string PartLabels::short_label(const Json& settings, ScenarioPart part) con
   if (settings.is_null()) return "none";
   const Fields fields = part_fields(settings, part);
   const std::string_view type = type_of(settings);
+  // Only topologies, workloads and policies keep their `name`.
+  if (const Json* name = settings.find("name"); name != nullptr && !name->text().empty())
+    return std::string(name->text());
   switch (part) {
     case ScenarioPart::topology:
       if (!fields.text("pathToFile").empty()) return name_in_path(fields.text("pathToFile"));
@@ -77,6 +80,9 @@ std::string PartLabels::short_label(const Json& settings, ScenarioPart part) con
       return trace_label(fields["pathToFile"], traces_);
     case ScenarioPart::policy:
       if (type == "batch" && fields.has("policy")) return std::string(fields.text("policy"));
+      if (type == "batch" && fields.text("order") != "submission") {
+        return fmt("batch {} {}", fields.text("backfill"), fields.text("order"));
+      }
       if (type == "batch") return fmt("batch {}", fields.text("backfill"));
       return std::string(type == "prefab" ? fields.text("policyName") : type);
     case ScenarioPart::export_model:

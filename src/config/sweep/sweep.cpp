@@ -165,7 +165,7 @@ class SweepReader {
         break;
       }
       Json setting = setting_of(path, listed[index], path.definition.is_list() ? entry.item(index) : entry);
-      const bool has_effect = key.kind != ValueKind::ignored;
+      const bool has_effect = key.kind != ValueKind::ignored && key.kind != ValueKind::label;
       if (!seen.insert(has_effect ? settings_identity(setting, key, traces_) : listed[index].dump()).second) continue;
       path.written.push_back(unquoted_for(key, listed[index]).at(listed[index].origin()));
       path.settings.push_back(std::move(setting));

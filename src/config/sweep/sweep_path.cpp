@@ -1,5 +1,8 @@
 #include "config/sweep/sweep_path.hpp"
 
+#include <map>
+#include <mutex>
+
 #include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "config/schema/key_case.hpp"
@@ -30,6 +33,19 @@ SweepStep parse_sweep_step(std::string_view word, const ObjectSchema& schema) {
   if (name.size() == word.size()) return {&schema, key};
   if (!key->is_list) throw InputError(fmt("has a position after {}, which is no list", name));
   return {&schema, key, parse_entry_index(word.substr(name.size()))};
+}
+
+// The keys inside `params` are in no table, so each gets a `Key` when a path first names it. Equal names share one, as
+// the comparison of steps needs.
+SweepStep step_into_params(std::string_view name) {
+  static const ObjectSchema owner;
+  static std::mutex mutex;
+  static std::map<std::string, Key, std::less<>> keys;
+  if (name.empty() || name.contains('[')) throw InputError("needs the name of a parameter after params");
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = keys.try_emplace(std::string(name));
+  if (is_new) entry->second = key_of(entry->first, ValueKind::any);
+  return {&owner, &entry->second};
 }
 
 std::string no_such_entry(const SweepStep& step, std::size_t entries) {
@@ -85,6 +101,10 @@ std::vector<SweepStep> parse_sweep_path(std::string_view text) {
   for (const std::string_view word : split(text, '.')) {
     if (!steps.empty()) {
       const Key& last = *steps.back().key;
+      if (last.kind == ValueKind::params) {
+        steps.push_back(step_into_params(trim(word)));
+        continue;
+      }
       if (last.schema == nullptr) throw InputError(fmt("goes on after {}, which has no keys", last.name));
       if (last.is_list && !steps.back().entry) {
         throw InputError(fmt("needs a position after {0}, such as {0}[0] or {0}[*]", last.name));

@@ -27,6 +27,14 @@ void Backlog::remove(const QueuedTask& task) {
   if (lane->root == none) lanes_.erase(lane);
 }
 
+std::optional<QueueKey> Backlog::first_that_fits(QueueKey after, const FreeHosts& free_hosts,
+                                                 ClusterList clusters) const {
+  if (lanes_.empty()) return std::nullopt;
+  return first(after, free_hosts.most_open_hosts(clusters), [&](const Need& need, const Bounds& /*bounds*/) {
+    return free_hosts.first_cluster_for(need, clusters).has_value();
+  });
+}
+
 std::vector<Backlog::Lane>::iterator Backlog::lane_of(Need need) {
   need.per_host.memory_mib = 0;
   const auto order_of = [](const Need& of_lane) {

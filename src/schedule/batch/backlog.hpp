@@ -36,8 +36,7 @@ class Backlog {
   template <class MayStart>
   [[nodiscard]] std::optional<QueueKey> first(QueueKey after, std::int64_t most_hosts,
                                               const MayStart& may_start) const {
-    constexpr QueueKey last{never, {}};
-    QueueKey best = last;
+    QueueKey best = after_all_keys;
     for (const Lane& lane : lanes_) {
       if (lane.shared_need.hosts > most_hosts) break;
       search(lane.root, after, best, [&](const Bounds& bounds) {
@@ -46,8 +45,12 @@ class Backlog {
         return may_start(need, bounds);
       });
     }
-    return best == last ? std::nullopt : std::optional(best);
+    return best == after_all_keys ? std::nullopt : std::optional(best);
   }
+
+  // The first task behind `after` for which these clusters have room now.
+  [[nodiscard]] std::optional<QueueKey> first_that_fits(QueueKey after, const FreeHosts& free_hosts,
+                                                        ClusterList clusters) const;
 
  private:
   using Link = std::uint32_t;

@@ -9,15 +9,20 @@ class BatchScheduler final : public Policy {
  public:
   BatchScheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher,
                  const DisciplineMaker& own)
-      : state_(input, fleet, dispatcher, policy.exclusive) {
+      : state_(input, fleet, dispatcher, policy) {
     if (own) {
       discipline_ = own(state_);
+      return;
+    }
+    if (policy.order == QueueOrder::recorded) {
+      discipline_ = make_recorded_starts(state_);
       return;
     }
     switch (policy.backfill) {
       case Backfill::none:
       case Backfill::easy:
-        discipline_ = make_first_come(state_, policy.backfill == Backfill::easy);
+      case Backfill::greedy:
+        discipline_ = make_first_come(state_, policy.backfill);
         break;
       case Backfill::conservative:
         rules_.emplace(input, policy.exclusive);

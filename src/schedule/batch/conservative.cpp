@@ -48,8 +48,9 @@ class Conservative final : public Discipline {
     }
     has_task_left_ = false;
     reserve_newcomers();
-    if (next_start_ <= now) start_due(now);
-    wake_ = is_overdue && next_start_ == now + one_ms ? later_by(now, unchanged_for(now)) : next_start_;
+    const bool has_freed_time = next_start_ <= now && start_due(now);
+    wake_ =
+        is_overdue && !has_freed_time && next_start_ == now + one_ms ? later_by(now, unchanged_for(now)) : next_start_;
   }
 
   [[nodiscard]] Millis next_wake() const override { return wake_; }
@@ -116,7 +117,8 @@ class Conservative final : public Discipline {
     newcomers_.clear();
   }
 
-  void start_due(Millis now) {
+  // Returns true if a task got faster hosts than it was planned for, and so gave back the end of its reservation.
+  bool start_due(Millis now) {
     due_.clear();
     next_start_ = never;
     for (const Reservation& reservation : reservations_) {
@@ -128,12 +130,17 @@ class Conservative final : public Discipline {
     }
     std::erase_if(reservations_, [&](const Reservation& reservation) { return reservation.start <= now; });
     std::ranges::sort(due_, {}, [](const Reservation& due) { return std::pair(due.queue, due.key); });
+    bool has_freed_time = false;
     for (const Reservation& reservation : due_) {
       const QueuedTask task = state_.describe(reservation.key.task);
       const std::span<const HostId> hosts = state_.free_hosts().choose(task.need, {&reservation.cluster, 1});
       invariant(!hosts.empty(), "the hosts of a reservation are free when it is due");
-      state_.place(task, hosts);
+      const Millis expected_end = state_.place(task, hosts).first;
+      if (expected_end >= reservation.end()) continue;
+      availability_[reservation.cluster].add(expected_end, reservation.end(), reservation.hosts);
+      has_freed_time = may_move_up_ = true;
     }
+    return has_freed_time;
   }
 
   // A task that waits for an overdue one has its reservation put off by 1 ms, every ms. Some times of the plan

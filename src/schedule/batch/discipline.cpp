@@ -1,25 +1,75 @@
 #include "schedule/batch/discipline.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include "base/error.hpp"
 
 namespace rackcast {
+namespace {
 
-BatchState::BatchState(const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher, bool exclusive)
+// Gives whole numbers in the order of the real ones, since those are quicker to compare. The bits of a positive double
+// rise with its value, and those of a negative one fall. Adding 0 turns -0 into 0.
+std::int64_t rank_of_number(double number) {
+  const auto bits = std::bit_cast<std::int64_t>(number + 0.0);
+  return bits < 0 ? bits ^ INT64_MAX : bits;
+}
+
+}  // namespace
+
+BatchState::BatchState(const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher,
+                       const BatchPolicy& policy)
     : dispatcher_(dispatcher),
+      fleet_(fleet),
+      order_(policy.order),
       queues_(input),
-      free_hosts_(input, fleet, exclusive),
+      free_hosts_(input, fleet, policy.exclusive),
       stays_(input.tasks->tasks.size()),
-      is_queued_(stays_.size()) {}
+      is_queued_(stays_.size()) {
+  if (input.has_speedup()) least_speedups_.emplace(input, queues_);
+}
+
+Millis BatchState::due_time(TaskId id) const {
+  const Task& task = dispatcher_.task(id);
+  return task.recorded_wait ? task.submission + *task.recorded_wait : ready_time(id);
+}
+
+Millis BatchState::estimate_on(TaskId id, std::span<const HostId> hosts) const {
+  return estimate_of(dispatcher_.task(id), fleet_.speedup_of(hosts));
+}
+
+QueueKey BatchState::key_of(TaskId id) const {
+  const Stay& stay = stays_[index_of(id)];
+  if (own_order_) return {rank_of_number(own_order_(id, stay.ready, stay.estimate)), turn_, id};
+  const auto cores = [&] { return std::int64_t{dispatcher_.task(id).cpu_count} * dispatcher_.task(id).node_count; };
+  switch (order_) {
+    case QueueOrder::submission:
+      return {stay.ready.count(), turn_, id};
+    case QueueOrder::shortest:
+      return {stay.estimate.count(), turn_, id};
+    case QueueOrder::smallest:
+      return {rank_of_number(in_ms(stay.estimate) * static_cast<double>(cores())), turn_, id};
+    case QueueOrder::widest:
+      return {-cores(), turn_, id};
+    case QueueOrder::recorded:
+      return {due_time(id).count(), 0, id};
+  }
+  std::unreachable();
+}
 
 QueuedTask BatchState::enqueue(TaskId id, Millis now) {
   if (index_of(id) >= stays_.size()) {
     stays_.resize(index_of(id) + 1);
     is_queued_.resize(stays_.size());
   }
-  Millis& ready = stays_[index_of(id)].ready;
-  ready = std::min(ready, now);
+  if (Stay& stay = stays_[index_of(id)]; stay.ready == never) {
+    const Task& task = dispatcher_.task(id);
+    if (std::exchange(last_ready_, now) != now) ++turn_;
+    stay.ready = now;
+    stay.estimate = estimate_of(task, least_speedups_ ? least_speedups_->of(need_of(task), queues_.queue_of(task)) : 1);
+    stay.key = key_of(id);
+  }
   invariant(!is_queued(id), "a task is in the queue once");
   is_queued_[index_of(id)] = true;
   return describe(id);
@@ -27,8 +77,8 @@ QueuedTask BatchState::enqueue(TaskId id, Millis now) {
 
 QueuedTask BatchState::describe(TaskId id) const {
   const Task& task = dispatcher_.task(id);
-  return {.key = {stays_[index_of(id)].ready, id},
-          .estimate = estimate_of(task),
+  return {.key = stays_[index_of(id)].key,
+          .estimate = stays_[index_of(id)].estimate,
           .need = need_of(task),
           .queue = queues_.queue_of(task)};
 }
@@ -41,12 +91,13 @@ const BatchState::Placed::value_type& BatchState::place(const QueuedTask& task, 
   const TaskId id = task.key.task;
   is_queued_[index_of(id)] = false;
   const Millis start = dispatcher_.place(id, hosts);
+  const Millis estimate = least_speedups_ ? estimate_on(id, hosts) : task.estimate;
   const auto placement =
-      placed_.emplace(later_by(start, task.estimate), PlacedTask{.need = task.need,
-                                                                 .task = id,
-                                                                 .cluster = block.cluster,
-                                                                 .block = is_in_one_block ? &block : nullptr,
-                                                                 .hosts = {hosts.begin(), hosts.end()}});
+      placed_.emplace(later_by(start, estimate), PlacedTask{.need = task.need,
+                                                            .task = id,
+                                                            .cluster = block.cluster,
+                                                            .block = is_in_one_block ? &block : nullptr,
+                                                            .hosts = {hosts.begin(), hosts.end()}});
   stays_[index_of(id)].placement = placement;
   return *placement;
 }

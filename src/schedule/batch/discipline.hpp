@@ -2,8 +2,11 @@
 
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "schedule/batch/free_hosts.hpp"
@@ -13,15 +16,23 @@ namespace rackcast {
 
 // Orders the tasks of a queue. A task keeps its key when it is queued again after a failure.
 struct QueueKey {
-  Millis ready;
+  std::int64_t rank;   // What the order of the queue goes by.
+  std::uint32_t turn;  // Of tasks with one rank, those that became ready earlier have a lower turn.
   TaskId task;
   auto operator<=>(const QueueKey&) const = default;
 };
 
+inline constexpr QueueKey before_all_keys{INT64_MIN, 0, {}};
+inline constexpr QueueKey after_all_keys{INT64_MAX, 0, {}};
+
+// An order of the queue that a user supplies. It is asked once for each task, and the least number goes first. No
+// number may be NaN.
+using OwnOrder = std::function<double(TaskId task, Millis ready, Millis estimate)>;
+
 // All that a batch policy may know of a queued task.
 struct QueuedTask {
   QueueKey key;
-  Millis estimate;
+  Millis estimate;  // At the least speedup of the hosts that could hold the task.
   Need need;
   std::uint32_t queue = 0;
 };
@@ -41,7 +52,10 @@ class BatchState {
   // not after the present.
   using Placed = std::multimap<Millis, PlacedTask>;
 
-  BatchState(const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher, bool exclusive);
+  BatchState(const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher, const BatchPolicy& policy);
+
+  // Replaces the policy's order. No task may have been queued yet.
+  void order_by(OwnOrder order) { own_order_ = std::move(order); }
 
   [[nodiscard]] const BatchQueues& queues() const { return queues_; }
   [[nodiscard]] FreeHosts& free_hosts() { return free_hosts_; }
@@ -50,6 +64,11 @@ class BatchState {
   [[nodiscard]] QueuedTask enqueue(TaskId id, Millis now);
   // The task must have been queued at some time.
   [[nodiscard]] QueuedTask describe(TaskId id) const;
+  [[nodiscard]] Millis ready_time(TaskId id) const { return stays_[index_of(id)].ready; }
+  // When the task's log says that it started, or else when it became ready.
+  [[nodiscard]] Millis due_time(TaskId id) const;
+  // The estimate of a task on the hosts that it gets.
+  [[nodiscard]] Millis estimate_on(TaskId id, std::span<const HostId> hosts) const;
   [[nodiscard]] bool is_queued(TaskId id) const { return is_queued_[index_of(id)]; }
   const Placed::value_type& place(const QueuedTask& task, std::span<const HostId> hosts);
   [[nodiscard]] Placed::node_type release(TaskId id);
@@ -57,13 +76,23 @@ class BatchState {
  private:
   struct Stay {
     Millis ready = never;
+    Millis estimate{0};
+    QueueKey key{};
     Placed::const_iterator placement;
   };
 
+  [[nodiscard]] QueueKey key_of(TaskId id) const;
+
   Dispatcher& dispatcher_;
+  const Fleet& fleet_;
+  QueueOrder order_;
+  OwnOrder own_order_;
   BatchQueues queues_;
+  std::optional<LeastSpeedups> least_speedups_;  // Unset if no host has a speedup.
   FreeHosts free_hosts_;
   Placed placed_;
+  Millis last_ready_{0};
+  std::uint32_t turn_ = 0;  // Counts the instants at which tasks have become ready.
   // These two lists are by task.
   std::vector<Stay> stays_;
   std::vector<bool> is_queued_;
@@ -83,7 +112,8 @@ class Discipline {
 };
 
 // The state must outlive the discipline.
-[[nodiscard]] std::unique_ptr<Discipline> make_first_come(BatchState& state, bool backfills);
+[[nodiscard]] std::unique_ptr<Discipline> make_first_come(BatchState& state, Backfill backfill);
+[[nodiscard]] std::unique_ptr<Discipline> make_recorded_starts(BatchState& state);
 [[nodiscard]] std::unique_ptr<Discipline> make_conservative(BatchState& state);
 
 }  // namespace rackcast

@@ -9,16 +9,16 @@
 namespace rackcast {
 namespace {
 
-// One queue under FCFS, or under EASY.
+// One queue whose tasks start in order, without backfilling, or with greedy or EASY backfilling behind the head.
 class FirstComeQueue {
  public:
-  // Without a shadow there is no backfilling. The queues of a policy run one after the other, and so share one shadow.
-  FirstComeQueue(BatchState& state, ClusterList clusters, Shadow* shadow)
-      : state_(state), free_hosts_(state.free_hosts()), clusters_(clusters), shadow_(shadow) {}
+  // Only EASY has a shadow. The queues of a policy run one after the other, and so share one shadow.
+  FirstComeQueue(BatchState& state, ClusterList clusters, bool backfills, Shadow* shadow)
+      : state_(state), free_hosts_(state.free_hosts()), clusters_(clusters), backfills_(backfills), shadow_(shadow) {}
 
   void add(const QueuedTask& task) {
     order_.push(task.key);
-    if (shadow_ != nullptr) backlog_.add(task);
+    if (backfills_) backlog_.add(task);
   }
 
   void run(Millis now) {
@@ -27,10 +27,10 @@ class FirstComeQueue {
       const QueuedTask head = state_.describe(order_.top().task);
       const std::span<const HostId> hosts = free_hosts_.choose(head.need, clusters_);
       if (hosts.empty()) {
-        if (shadow_ != nullptr) backfill(head, now);
+        if (backfills_) shadow_ != nullptr ? backfill(head, now) : start_all_that_fit(head.key);
         return;
       }
-      if (shadow_ != nullptr) backlog_.remove(head);
+      if (backfills_) backlog_.remove(head);
       state_.place(head, hosts);
     }
   }
@@ -43,6 +43,14 @@ class FirstComeQueue {
     Millis longest_estimate = never;
     std::int64_t same_hosts_up_to_mib = INT64_MAX;  // A task with more memory may be offered other hosts.
   };
+
+  void start_all_that_fit(QueueKey head) {
+    for (std::optional<QueueKey> key = head; (key = backlog_.first_that_fits(*key, free_hosts_, clusters_));) {
+      const QueuedTask task = state_.describe(key->task);
+      backlog_.remove(task);
+      state_.place(task, free_hosts_.choose(task.need, clusters_));
+    }
+  }
 
   void backfill(const QueuedTask& head, Millis now) {
     has_cast_shadow_ = false;
@@ -87,6 +95,7 @@ class FirstComeQueue {
   BatchState& state_;
   FreeHosts& free_hosts_;
   ClusterList clusters_;
+  bool backfills_;
   Shadow* shadow_;
   bool has_cast_shadow_ = false;  // Most passes need no shadow, since no other task fits either.
   // A backfilled task stays in this heap until it comes to the top.
@@ -96,10 +105,11 @@ class FirstComeQueue {
 
 class FirstCome final : public Discipline {
  public:
-  FirstCome(BatchState& state, bool backfills) {
-    if (backfills) shadow_.emplace(state);
+  FirstCome(BatchState& state, Backfill backfill) {
+    if (backfill == Backfill::easy) shadow_.emplace(state);
     for (std::size_t queue = 0; queue < state.queues().size(); ++queue) {
-      queues_.emplace_back(state, state.queues().clusters(queue), shadow_ ? &*shadow_ : nullptr);
+      queues_.emplace_back(state, state.queues().clusters(queue), backfill != Backfill::none,
+                           shadow_ ? &*shadow_ : nullptr);
     }
   }
 
@@ -116,8 +126,8 @@ class FirstCome final : public Discipline {
 
 }  // namespace
 
-std::unique_ptr<Discipline> make_first_come(BatchState& state, bool backfills) {
-  return std::make_unique<FirstCome>(state, backfills);
+std::unique_ptr<Discipline> make_first_come(BatchState& state, Backfill backfill) {
+  return std::make_unique<FirstCome>(state, backfill);
 }
 
 }  // namespace rackcast

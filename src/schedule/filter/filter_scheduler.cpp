@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/event_queue.hpp"
+#include "model/speedup.hpp"
 #include "schedule/filter/placement.hpp"
 #include "schedule/filter/signals.hpp"
 #include "schedule/position_set.hpp"
@@ -31,9 +32,10 @@ class FilterScheduler final : public Policy {
     waiting_.emplace_back(id);
     std::size_t lane = open_lane;
     if (signals_ && task.deferrable && task.deadline < never) {
-      const Millis latest_start = round_down(task.deadline - task.duration, quantum);
+      const Millis estimate = at_speedup(task.duration, has_speedup_ ? placement_.least_speedup_for(task) : 1);
+      const Millis latest_start = round_down(task.deadline - estimate, quantum);
       if (now < latest_start) {
-        lane = index_of(length_of(task));
+        lane = index_of(length_of(estimate));
         latest_starts_.add(latest_start, position);
       }
     }
@@ -152,6 +154,7 @@ class FilterScheduler final : public Policy {
   const FilterPolicy& policy_;
   const ScheduleInput& input_;
   Dispatcher& dispatcher_;
+  bool has_speedup_ = input_.has_speedup();
   Placement placement_;
   std::optional<Signals> signals_;
 

@@ -181,4 +181,16 @@ bool Placement::fits_empty_topology(const Task& task) const {
   return false;
 }
 
+double Placement::least_speedup_for(const Task& task) const {
+  std::optional<double> least;
+  for (const ScheduleInput::Group& group : input_.groups) {
+    const double speedup = group.hardware.speedup.value_or(1);
+    if (least && *least <= speedup) continue;
+    if (partitions_.allows(task, group.cluster) && eligibility_.passes(task, {.hardware = &group.hardware})) {
+      least = speedup;
+    }
+  }
+  return least.value_or(1);
+}
+
 }  // namespace rackcast

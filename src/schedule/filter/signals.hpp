@@ -12,8 +12,8 @@ namespace rackcast {
 
 enum class TaskLength : std::uint8_t { brief, lengthy };
 
-[[nodiscard]] inline TaskLength length_of(const Task& task) {
-  return task.duration < 2 * one_hour ? TaskLength::brief : TaskLength::lengthy;
+[[nodiscard]] inline TaskLength length_of(Millis estimate) {
+  return estimate < 2 * one_hour ? TaskLength::brief : TaskLength::lengthy;
 }
 
 // Follows the trace of each site row by row, and tells where it is low enough to start deferred tasks, and

@@ -1,10 +1,11 @@
-#include "python/generator_policy.hpp"
+#include "python/function_policy.hpp"
 
 #include <cmath>
 #include <functional>
 
 #include "base/text.hpp"
 #include "engine/engine.hpp"
+#include "python/json_values.hpp"
 #include "python/messages.hpp"
 #include "python/policy_objects.hpp"
 
@@ -62,16 +63,34 @@ class GeneratorQueue final : public OpenQueue {
   nb::object& generator_;
 };
 
+OwnOrder order_by_function(const Scenario& scenario, const std::string& name, nb::handle function) {
+  const auto run = std::make_shared<PolicyRun>(scenario);
+  return [run, &name, function](TaskId id, Millis ready, Millis estimate) {
+    const nb::object given = function(task_of(run, id, ready, estimate));
+    double number = 0;
+    const bool is_number = nb::try_cast(given, number);
+    if (is_number && !std::isnan(number)) return number;
+    throw InputError(fmt("for task {}, the order {} returned {}; it must return a number",
+                         run->scenario.workload.tasks->tasks[index_of(id)].id, name,
+                         is_number ? "nan" : fmt("a value of the type {}", Py_TYPE(given.ptr())->tp_name)));
+  };
+}
+
+nb::object with_keywords(nb::handle function, const Json& params) {
+  if (params.members().empty()) return nb::borrow(function);
+  return nb::module_::import_("functools").attr("partial")(function, **plain_of(params));
+}
+
 }  // namespace
 
-Schedule GeneratorPolicy::schedule(const Scenario& scenario, const ScheduleInput& input,
-                                   const Reporter& reporter) const {
+Schedule FunctionPolicy::schedule(const Scenario& scenario, const ScheduleInput& input, const Json& params,
+                                  const Reporter& reporter) const {
   Schedule made;
   std::exception_ptr refusal;
   // A traceback can keep the function object for longer than these references hold.
   const auto work = std::make_shared<std::function<void()>>([&] {
     try {
-      made = schedule_here(scenario, input, reporter);
+      made = schedule_here(scenario, input, params, reporter);
     } catch (const InputError&) {
       refusal = std::current_exception();
     }
@@ -84,16 +103,21 @@ Schedule GeneratorPolicy::schedule(const Scenario& scenario, const ScheduleInput
   return made;
 }
 
-Schedule GeneratorPolicy::schedule_here(const Scenario& scenario, const ScheduleInput& input,
-                                        const Reporter& reporter) const {
+Schedule FunctionPolicy::schedule_here(const Scenario& scenario, const ScheduleInput& input, const Json& params,
+                                       const Reporter& reporter) const {
   const auto report = [&](double done) {
     reporter.progress(done);
     call_.attr("attend")();
   };
   nb::object generator;
-  Schedule made = make_schedule(input, {reporter.warnings, report, reporter.stop}, [&](BatchState& state) {
-    return std::make_unique<GeneratorQueue>(state, input, scenario, name_, function_, generator);
-  });
+  const nb::object function = with_keywords(function_, params);
+  const auto make_discipline = [&](BatchState& state) -> std::unique_ptr<Discipline> {
+    if (role_ == Role::policy)
+      return std::make_unique<GeneratorQueue>(state, input, scenario, name_, function, generator);
+    state.order_by(order_by_function(scenario, name_, function));
+    return make_first_come(state, std::get<BatchPolicy>(input.policy).backfill);
+  };
+  Schedule made = make_schedule(input, {reporter.warnings, report, reporter.stop}, make_discipline);
   if (generator.is_valid()) generator.attr("close")();
   return made;
 }
