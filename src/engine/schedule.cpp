@@ -32,7 +32,7 @@ bool Schedule::carry_on(AttemptId id, AttemptId earlier, double position_ms) {
 }
 
 Playback::Plan Schedule::plan_of(const Attempt& attempt, const Hardware& host,
-                                 std::unique_ptr<OwnedProfile>& copy) const {
+                                 std::shared_ptr<OwnedProfile>& copy) const {
   const bool is_recorded = attempt.recording != no_recording;
   Playback::Plan plan{.profile = is_recorded ? recordings[attempt.recording].profile() : task(attempt.task).profile,
                       .from = is_recorded ? Millis{0} : attempt.from,
@@ -46,7 +46,7 @@ Playback::Plan Schedule::plan_of(const Attempt& attempt, const Hardware& host,
   const TimeScale time_scale = is_recorded ? TimeScale{} : scale_of(attempt);
   const CpuScale cpu_scale(task(attempt.task), host);
   if (time_scale.is_that_of_trace() && !cpu_scale.changes_demand()) return plan;
-  copy = std::make_unique<OwnedProfile>(time_scale.applied_to(plan.profile));
+  copy = std::make_shared<OwnedProfile>(time_scale.applied_to(plan.profile));
   for (Fragment& fragment : copy->fragments) fragment.cpu_mhz = cpu_scale(fragment.cpu_mhz);
   plan.profile = copy->profile();
   plan.checkpoint_demand.cpu_mhz = cpu_scale(plan.checkpoint_demand.cpu_mhz);

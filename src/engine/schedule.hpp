@@ -117,7 +117,7 @@ struct Schedule {
   [[nodiscard]] ServiceCounts counts_before(Millis time) const;
   // What an attempt demands of one of its hosts. If a speedup changes that, the plan borrows from `copy`.
   [[nodiscard]] Playback::Plan plan_of(const Attempt& attempt, const Hardware& host,
-                                       std::unique_ptr<OwnedProfile>& copy) const;
+                                       std::shared_ptr<OwnedProfile>& copy) const;
   // What an attempt that runs at `time` has added to the checkpoint delay before then.
   [[nodiscard]] std::int64_t checkpoint_ms_before(const Attempt& attempt, Millis time) const;
 

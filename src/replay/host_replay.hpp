@@ -76,7 +76,7 @@ class HostReplay {
           task(attempt.task),
           reported_until(now) {}
 
-    std::unique_ptr<OwnedProfile> own_profile;  // What the playback borrows if a speedup changes the task's profile.
+    std::shared_ptr<OwnedProfile> own_profile;  // What the playback borrows if a speedup changes the task's profile.
     Playback playback;
     std::size_t visit;
     TaskId task;

@@ -42,7 +42,7 @@ class CapacityTest(CommandTest):
         experiment = {
             "name": "plan",
             "topologies": [{"pathToFile": "topology.json"}],
-            "workloads": [{"type": "ComputeWorkload", "pathToFile": "jobs", **(workload or {})}],
+            "workloads": [{"type": "ComputeWorkload", "pathToFile": "jobs", "memoryUnit": "MiB", **(workload or {})}],
             "allocationPolicies": [policy or {"type": "batch"}],
             "exportModels": [{"filesToExport": ["job"]}],
         }
@@ -112,8 +112,7 @@ class Speedup(CapacityTest):
             self.assertEqual(self.rackcast("validate", self.experiment([entry])).stderr, "")
         file = self.folder / "jobs/tasks.parquet"
         pq.write_table(pq.read_table(file).drop_columns("node_count"), file)
-        experiment = self.experiment([hosts(mhz=2000)], workload={"memoryUnit": "MiB"})
-        self.assertEqual(self.rackcast("validate", experiment).stderr, "")
+        self.assertEqual(self.rackcast("validate", self.experiment([hosts(mhz=2000)])).stderr, "")
 
 
 class Demand(CapacityTest):
