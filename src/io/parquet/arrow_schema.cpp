@@ -100,7 +100,7 @@ ArrowField arrow_field_of(const FlatTable& table) {
   constexpr std::size_t metadata_slot = 6;
   constexpr std::uint8_t duration_tag = 18;
   constexpr std::uint16_t default_unit = 1;
-  constexpr std::array<TimeScale, 4> by_unit{{{1000, 1}, {1, 1}, {1, 1000}, {1, 1'000'000}}};
+  constexpr std::array<StoredTimeStep, 4> by_unit{{{1000, 1}, {1, 1}, {1, 1000}, {1, 1'000'000}}};
   ArrowField field{.name = std::string(table.text(name_slot))};
   if (table.number<std::uint8_t>(type_tag_slot, 0) == duration_tag) {
     const std::size_t unit = table.table(type_slot).number(0, default_unit);

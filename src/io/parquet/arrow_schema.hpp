@@ -12,8 +12,8 @@ namespace rackcast {
 // What Arrow knows of a top-level column, and Parquet's own types cannot say.
 struct ArrowField {
   std::string name;
-  std::optional<TimeScale> duration_scale;  // Only for a duration.
-  std::string extension;                    // Such as "pandas.period", or empty.
+  std::optional<StoredTimeStep> duration_scale;  // Only for a duration.
+  std::string extension;                         // Such as "pandas.period", or empty.
 };
 
 // The fields of a schema in Arrow's IPC format. The library's own reader gives up on the whole schema if one field

@@ -22,7 +22,7 @@ struct StoredColumn {
   std::string file;
   std::string name;
   std::size_t levels = 0;  // Its values, nulls and empty lists.
-  std::optional<TimeScale> timedelta_scale;
+  std::optional<StoredTimeStep> timedelta_scale;
   std::shared_ptr<arrow::MemoryPool> page_memory;  // The one that its reader was opened with.
 };
 

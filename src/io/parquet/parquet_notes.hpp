@@ -27,7 +27,7 @@ inline constexpr std::string_view own_note_key = "rackcast";
 // What Arrow, Spark and pandas note in a footer under keys of their own, by the name of the column. Without these
 // notes a duration would pass for a plain number, and an index would be missing.
 struct WriterNotes {
-  std::map<std::string, TimeScale, std::less<>> durations;
+  std::map<std::string, StoredTimeStep, std::less<>> durations;
   // Stored columns whose values would be misread, each with the end of a sentence that starts "the column X".
   std::map<std::string, std::string, std::less<>> unreadable;
   std::map<std::string, IndexRange, std::less<>> index_ranges;

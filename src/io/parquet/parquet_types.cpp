@@ -17,14 +17,14 @@
 namespace rackcast {
 namespace {
 
-TimeScale scale_of_unit(parquet::LogicalType::TimeUnit::unit unit) {
+StoredTimeStep scale_of_unit(parquet::LogicalType::TimeUnit::unit unit) {
   using Unit = parquet::LogicalType::TimeUnit;
   return {.divisor = unit == Unit::NANOS ? 1'000'000 : unit == Unit::MICROS ? 1000 : 1};
 }
 
 }  // namespace
 
-ColumnMeaning meaning_of(const parquet::ColumnDescriptor& descriptor, std::optional<TimeScale> timedelta_scale) {
+ColumnMeaning meaning_of(const parquet::ColumnDescriptor& descriptor, std::optional<StoredTimeStep> timedelta_scale) {
   const parquet::LogicalType& logical = *descriptor.logical_type();
   const parquet::Type::type physical = descriptor.physical_type();
   if (logical.is_null()) return {CellKind::nothing};

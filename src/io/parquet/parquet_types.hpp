@@ -18,7 +18,7 @@ struct Int96;
 namespace rackcast {
 
 // The length of one stored step of time: `multiplier` / `divisor` milliseconds.
-struct TimeScale {
+struct StoredTimeStep {
   std::int64_t multiplier = 1;
   std::int64_t divisor = 1;
 };
@@ -29,15 +29,15 @@ enum class StoredAs { plain, without_sign, scaled_time, decimal, half_float, int
 struct ColumnMeaning {
   CellKind kind = CellKind::other;
   StoredAs stored_as = StoredAs::plain;
-  TimeScale time_scale;
+  StoredTimeStep time_scale;
   int decimal_places = 0;
 };
 
 [[nodiscard]] ColumnMeaning meaning_of(const parquet::ColumnDescriptor& descriptor,
-                                       std::optional<TimeScale> timedelta_scale);
+                                       std::optional<StoredTimeStep> timedelta_scale);
 
 // A stored time in milliseconds, rounded down.
-[[nodiscard]] inline std::int64_t in_whole_ms(std::int64_t stored, TimeScale scale) {
+[[nodiscard]] inline std::int64_t in_whole_ms(std::int64_t stored, StoredTimeStep scale) {
   if (scale.divisor > 1) return stored / scale.divisor - (stored % scale.divisor < 0 ? 1 : 0);
   return static_cast<std::int64_t>(std::clamp<Int128>(Int128{stored} * scale.multiplier, INT64_MIN, INT64_MAX));
 }
