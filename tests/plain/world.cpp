@@ -90,8 +90,12 @@ double World::speedup_of(const Indices& chosen) const {
 }
 
 double World::planned_speedup(std::size_t task) const {
-  return speedup_of(
-      std::visit([&](const auto& policy) { return hosts_that_could_hold(*this, policy, task); }, scenario.policy));
+  Indices holders =
+      std::visit([&](const auto& policy) { return hosts_that_could_hold(*this, policy, task); }, scenario.policy);
+  if (holders.empty()) {
+    for (std::size_t host = 0; host < hosts.size(); ++host) holders.push_back(host);
+  }
+  return speedup_of(holders);
 }
 
 Millis World::time_limit(std::size_t task) const { return divided(in_ms(specs[task].time_limit), tasks[task].speedup); }

@@ -183,14 +183,16 @@ bool Placement::fits_empty_topology(const Task& task) const {
 
 double Placement::least_speedup_for(const Task& task) const {
   std::optional<double> least;
+  std::optional<double> least_of_all;
   for (const ScheduleInput::Group& group : input_.groups) {
     const double speedup = group.hardware.speedup.value_or(1);
+    least_of_all = std::min(least_of_all.value_or(speedup), speedup);
     if (least && *least <= speedup) continue;
     if (partitions_.allows(task, group.cluster) && eligibility_.passes(task, {.hardware = &group.hardware})) {
       least = speedup;
     }
   }
-  return least.value_or(1);
+  return least.value_or(least_of_all.value_or(1));
 }
 
 }  // namespace rackcast

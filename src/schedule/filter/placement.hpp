@@ -26,7 +26,7 @@ class Placement {
   // One host for each node, valid until the next call. Empty when there is no room now.
   [[nodiscard]] std::span<const HostId> choose(const Task& task, SiteMask sites);
   [[nodiscard]] bool fits_empty_topology(const Task& task) const;
-  // The least speedup of the hosts that could hold the task, or 1 if there is none.
+  // The least speedup of the hosts that could hold the task, or of all hosts if none could.
   [[nodiscard]] double least_speedup_for(const Task& task) const;
 
  private:
