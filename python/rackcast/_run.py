@@ -25,9 +25,9 @@ def run(
     """Simulates an experiment, as `rackcast run` does.
 
     `experiment` is a path, or a dict shaped like the file. In place of a path, a dict may hold the thing itself: a dict
-    for a topology, a frame or Arrow table for a trace, a pair (tasks, fragments) for a workload, or a function of the seed that
-    returns that pair. `sweep` adds to the
-    experiment's own. Without `output` or `outputFolder`, the files last as long as the `Results`.
+    for a topology, a frame or Arrow table for a trace, a pair (tasks, fragments) for a workload, or a function of the
+    seed that returns that pair. `sweep` adds to the experiment's own. Without `output` or `outputFolder`, the files
+    last as long as the `Results`.
 
     The options are the command's long ones, with `_` for `-`, such as `output`, `parallelism` and `resume`.
     """
