@@ -13,7 +13,15 @@ from rackcast._tables import ColumnFaults, is_table, parquet_bytes
 TOPOLOGY_KEYS = {"topologies", "topology"}
 WORKLOAD_KEYS = {"workloads", "workload"}
 POLICY_KEYS = {"allocationPolicies", "allocationPolicy"}
-TRACE_KEYS = {"pathToFile", "source", "carbonTracePath", "carbonTracePaths", "carbon", "priceTracePath"}
+TRACE_KEYS = {
+    "pathToFile",
+    "source",
+    "carbonTracePath",
+    "carbonTracePaths",
+    "carbon",
+    "priceTracePath",
+    "powerBudgetTracePath",
+}
 
 
 def is_pair(value: object) -> bool:

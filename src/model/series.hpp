@@ -10,8 +10,8 @@
 
 namespace rackcast {
 
-// A carbon trace in g/kWh, or a price trace per kWh. Each value holds until the next row; the first also
-// before the trace, and the last after it.
+// A trace of a site, such as its carbon intensity in g/kWh or its price per kWh. Each value holds until the next row;
+// the first also before the trace, and the last after it.
 struct Series {
   std::string file;
   std::vector<Millis> times;  // Since 1970, strictly rising, at least one.

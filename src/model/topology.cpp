@@ -11,4 +11,8 @@ bool Topology::has_tariff(Signal signal) const {
   return std::ranges::any_of(sites, [&](const Site& site) { return site.tariff(signal).is_known(); });
 }
 
+bool Topology::has_budget() const {
+  return std::ranges::any_of(sites, [](const Site& site) { return site.budget.is_set(); });
+}
+
 }  // namespace rackcast

@@ -10,6 +10,7 @@
 #include <string_view>
 #include "base/ids.hpp"
 #include "base/time.hpp"
+#include "model/power_budget.hpp"
 #include "model/power_curves.hpp"
 #include "model/series.hpp"
 
@@ -143,6 +144,7 @@ struct Site {
   SharedSeries price;
   std::optional<double> flat_price_per_kwh;  // It is added to the price trace.
   std::optional<Battery> battery;
+  PowerBudget budget;
 
   [[nodiscard]] const SharedSeries& trace(Signal signal) const;
   [[nodiscard]] Tariff tariff(Signal signal) const;
@@ -191,6 +193,7 @@ struct Topology {
   [[nodiscard]] const HostGroup& group_of(HostId host) const;
   // Whether any site has a trace or a flat amount for the signal.
   [[nodiscard]] bool has_tariff(Signal signal) const;
+  [[nodiscard]] bool has_budget() const;
 };
 
 }  // namespace rackcast

@@ -98,6 +98,8 @@ Series read_price_trace(const ColumnSource& source) {
   return series;
 }
 
+Series read_budget_trace(const ColumnSource& source) { return read_series(source, "power_budget", amount_rule); }
+
 std::vector<Outage> read_failure_trace(const ColumnSource& source, Warnings& warnings) {
   const CellChecker checker(source);
   std::vector<std::int64_t> waits;

@@ -59,6 +59,8 @@ std::vector<TraceColumn> trace_columns(TraceTable table) {
       return {{{"timestamp", true}, TraceCell::time},
               {{"price_per_kwh"}, TraceCell::price},
               {{"price_per_mwh"}, TraceCell::price}};
+    case TraceTable::budget:
+      return {{{"timestamp", true}, TraceCell::time}, {{"power_budget", true}, TraceCell::number}};
     case TraceTable::failures:
       return {{{"failure_interval", true}, TraceCell::number},
               {{"failure_duration", true}, TraceCell::number},

@@ -118,10 +118,8 @@ class TraceStore::Cache {
     return drawn.workload;
   }
 
-  SharedSeries series(const std::filesystem::path& file, TraceTable table) {
-    return series_.get({identity(file), table}, [&] {
-      return read_table<Series>(file, table, table == TraceTable::carbon ? read_carbon_trace : read_price_trace);
-    });
+  SharedSeries series(const std::filesystem::path& file, TraceTable table, Series (*read)(const ColumnSource&)) {
+    return series_.get({identity(file), table}, [&] { return read_table<Series>(file, table, read); });
   }
 
   std::shared_ptr<const std::vector<Outage>> failures(const std::filesystem::path& file) {
@@ -310,9 +308,17 @@ std::string TraceStore::fingerprint_of_supplied(std::string_view name) const {
 }
 Workload TraceStore::workload(const WorkloadRequest& request) { return cache_->workload(request); }
 
-SharedSeries TraceStore::carbon(const std::filesystem::path& file) { return cache_->series(file, TraceTable::carbon); }
+SharedSeries TraceStore::carbon(const std::filesystem::path& file) {
+  return cache_->series(file, TraceTable::carbon, read_carbon_trace);
+}
 
-SharedSeries TraceStore::price(const std::filesystem::path& file) { return cache_->series(file, TraceTable::price); }
+SharedSeries TraceStore::price(const std::filesystem::path& file) {
+  return cache_->series(file, TraceTable::price, read_price_trace);
+}
+
+SharedSeries TraceStore::budget(const std::filesystem::path& file) {
+  return cache_->series(file, TraceTable::budget, read_budget_trace);
+}
 
 std::shared_ptr<const std::vector<Outage>> TraceStore::failures(const std::filesystem::path& file) {
   return cache_->failures(file);

@@ -61,6 +61,7 @@ class TraceStore {
   [[nodiscard]] Workload workload(const WorkloadRequest& request);
   [[nodiscard]] SharedSeries carbon(const std::filesystem::path& file);
   [[nodiscard]] SharedSeries price(const std::filesystem::path& file);
+  [[nodiscard]] SharedSeries budget(const std::filesystem::path& file);
   [[nodiscard]] std::shared_ptr<const std::vector<Outage>> failures(const std::filesystem::path& file);
 
   // Every file read so far, sorted.

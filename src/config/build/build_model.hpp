@@ -13,6 +13,7 @@ namespace rackcast {
 // `spare_carbon` serves the power sources that have no trace.
 [[nodiscard]] Topology build_topology(const Json& settings, const TraceCatalog& traces,
                                       const SharedSeries& spare_carbon);
+[[nodiscard]] PowerBudget build_power_budget(const Fields& source, const TraceCatalog& traces);
 [[nodiscard]] HostPower build_host_power(const Fields& host);
 [[nodiscard]] std::int32_t gpu_count_of(const Fields& host);
 

@@ -132,6 +132,7 @@ class TopologyBuilder {
     for (const SiteTrace& trace : site_traces) {
       if (source.has(trace.key)) site.*trace.series = traces_[source[trace.key]].series;
     }
+    site.budget = build_power_budget(source, traces_);
     if (owner.has("battery")) {
       const Fields battery = owner.object("battery");
       site.battery = {.name = battery_names_.take(battery.text("name")),
@@ -158,6 +159,11 @@ class TopologyBuilder {
 
 std::int32_t gpu_count_of(const Fields& host) {
   return host.has("gpu") ? static_cast<std::int32_t>(host.object("gpu").integer("count")) : 0;
+}
+
+PowerBudget build_power_budget(const Fields& source, const TraceCatalog& traces) {
+  return {source["powerBudget"].number(),
+          source.has("powerBudgetTracePath") ? traces[source["powerBudgetTracePath"]].series : nullptr};
 }
 
 HostPower build_host_power(const Fields& host) {

@@ -108,6 +108,8 @@ void TraceCatalog::read(CatalogTrace& trace) const {
   const bool is_file = trace.rows.is_null();
   if (trace.kind == ValueKind::price_trace) {
     trace.series = store_.price(trace.found.path);
+  } else if (trace.kind == ValueKind::budget_trace) {
+    trace.series = store_.budget(trace.found.path);
   } else if (trace.kind == ValueKind::carbon_trace) {
     trace.series = is_file ? store_.carbon(trace.found.path) : series_of_rows(trace.rows);
   } else if (trace.kind == ValueKind::failure_trace) {

@@ -45,6 +45,7 @@ enum class ValueKind {
   column,
   carbon_trace,
   price_trace,
+  budget_trace,
   failure_trace,
   workload_trace,
   own_policy,  // The name of a policy that the calling program supplies.

@@ -183,7 +183,8 @@ Key power_source_key() {
       {label_key("name").or_else("PowerSource"), key_of("maxPower", power, {0}).formerly("totalPower"),
        key_of("carbonTracePath", carbon_trace).in_opendc3("carbon"), key_of("pue", number, {1, 1000}).or_else(1),
        key_of("pricePerKwh", number, {-largest_setting, largest_setting}), key_of("priceTracePath", price_trace),
-       key_of("vendor", ignored), key_of("modelName", ignored), key_of("arch", ignored)}};
+       key_of("powerBudget", power, from_zero), key_of("powerBudgetTracePath", budget_trace), key_of("vendor", ignored),
+       key_of("modelName", ignored), key_of("arch", ignored)}};
   return object_key("powerSource", schema).or_else(Json::of_object({}));
 }
 
