@@ -21,6 +21,7 @@ TRACE_KEYS = {
     "carbon",
     "priceTracePath",
     "powerBudgetTracePath",
+    "forecastTracePath",
 }
 
 

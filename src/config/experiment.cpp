@@ -270,7 +270,7 @@ UnsampledScenario Experiment::build_scenario(std::size_t index, std::int64_t see
   Scenario scenario{
       .topology = contents_->topologies.get(space.variant_in(index, topology), space.is_swept(topology), build),
       .scaling = build_scaling(tasks),
-      .policy = build_policy(space.settings_in(index, policy)),
+      .policy = build_policy(space.settings_in(index, policy), traces),
       .failures = build_failure_model(space.settings_in(index, failure_model), traces),
       .checkpoints = build_checkpoint_model(space.settings_in(index, checkpoint_model)),
       .max_failures = space.max_failures_in(index).integer().value(),

@@ -56,6 +56,15 @@ void CoupledHosts::add_host(HostId host, const Hardware& hardware, std::span<Cou
   if (hardware.gpu.devices > 0) add_pool(hardware.gpu, true);
 }
 
+std::span<const double> CoupledHosts::capped_requests(const Pool& pool, std::span<const double> demands_mhz) {
+  requests_mhz_.resize(pool.tasks);
+  for (std::size_t task = 0; task < pool.tasks; ++task) {
+    const CoupledTask& member = *members_[pool_tasks_[pool.first_task + task]];
+    requests_mhz_[task] = std::min(demands_mhz[task], capped_request_mhz(*member.task, *pool.devices, member.gpu_unit));
+  }
+  return requests_mhz_;
+}
+
 // Lowers each task's new speed to the share of its demand that the pool meets. Returns when the pool's next time slice
 // begins.
 Millis CoupledHosts::slow_down(const Pool& pool, Millis now) {
@@ -75,10 +84,12 @@ Millis CoupledHosts::slow_down(const Pool& pool, Millis now) {
     demands_mhz = demands_mhz_;
     shares_.resize(tasks.size());
   }
-  const PoolLoad load = load_of(*pool.devices, demands_mhz);
+  const bool is_capped = pool.devices->has_power_cap;
+  const std::span<const double> requests_mhz = is_capped ? capped_requests(pool, demands_mhz) : demands_mhz;
+  const PoolLoad load = load_of(*pool.devices, demands_mhz, requests_mhz);
   if (!load.is_short && load.busy_mhz == load.demand_mhz) return never;
   const std::span<double> shares = std::span(is_first ? new_speeds_ : shares_).first(tasks.size());
-  divide(*pool.devices, demands_mhz, load, now, shares);
+  divide(*pool.devices, requests_mhz, load, now, shares);
   to_met_shares(demands_mhz, shares);
   for (std::size_t task = 0; !is_first && task < tasks.size(); ++task) {
     new_speeds_[tasks[task]] = std::min(new_speeds_[tasks[task]], shares[task]);

@@ -6,6 +6,7 @@
 
 #include "base/ids.hpp"
 #include "hosts/runner.hpp"
+#include "model/task_gpus.hpp"
 #include "model/topology.hpp"
 
 // Under Perfect scaling a task runs at the speed of its worst supply, on whichever host or device that is. A task with
@@ -30,6 +31,7 @@ struct CoupledTask {
   // The number of its changes less that of its fragments. Each checkpoint adds two.
   std::int64_t uncounted_checkpoint_steps = 0;
   const Task* task = nullptr;
+  GpuUnit gpu_unit = GpuUnit::device;
   OwnedProfile own_profile;  // What the runner borrows if the attempt has a time of its own.
 };
 
@@ -70,6 +72,7 @@ class CoupledHosts {
     const Hardware* scaling_host;  // Null unless the pool is the CPU of a host with a speedup.
   };
 
+  [[nodiscard]] std::span<const double> capped_requests(const Pool& pool, std::span<const double> demands_mhz);
   [[nodiscard]] Millis slow_down(const Pool& pool, Millis now);
 
   std::vector<HostId> hosts_;
@@ -86,6 +89,7 @@ class CoupledHosts {
   std::size_t nearly_done_ = 0;  // The member that decided the last wake.
   std::vector<AttemptId> completed_;
   std::vector<double> demands_mhz_;
+  std::vector<double> requests_mhz_;
   std::vector<double> shares_;
 };
 

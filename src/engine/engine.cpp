@@ -33,7 +33,8 @@ class Engine final : public Dispatcher, public Submitter {
         source_(source),
         schedule_{.trace = input.tasks,
                   .checkpoints = input.checkpoints,
-                  .starts_as_recorded = starts_as_recorded(input.policy)},
+                  .starts_as_recorded = starts_as_recorded(input.policy),
+                  .gpu_unit = gpu_unit_of(input.policy)},
         fleet_(input),
         policy_(own ? make_scheduler(std::get<BatchPolicy>(input.policy), input, fleet_, *this, own)
                     : std::visit([&](const auto& policy) { return make_scheduler(policy, input, fleet_, *this); },
@@ -92,6 +93,16 @@ class Engine final : public Dispatcher, public Submitter {
   void reject(TaskId id) override {
     schedule_.records[index_of(id)].is_unplaceable = true;
     tasks_.terminate(id, false, now_);
+  }
+
+  void reject_for_lack_of_power(TaskId id) override {
+    schedule_.records[index_of(id)].lacks_power = true;
+    reject(id);
+  }
+
+  void note_hold(TaskId id, Millis planned_start) override {
+    if (index_of(id) >= schedule_.holds.size()) schedule_.holds.resize(index_of(id) + 1);
+    schedule_.holds[index_of(id)] = planned_start - now_;
   }
 
   void pause_tasks_on(HostId host) override {

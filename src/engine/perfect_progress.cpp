@@ -48,6 +48,7 @@ class PerfectProgress final : public ProgressModel {
     CoupledTask& member =
         members_.emplace(id, CoupledTask{.runner = runner, .id = id, .task = &task, .own_profile = std::move(copy)})
             .first->second;
+    member.gpu_unit = schedule_.gpu_unit;
     member.has_several_hosts = task.node_count > 1;
     member.uncounted_checkpoint_steps = -std::ssize(profile.fragments);
     for (const HostId host : schedule_.hosts_of(attempt)) catch_up(host, now);

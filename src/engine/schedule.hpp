@@ -10,6 +10,7 @@
 #include "hosts/playback.hpp"
 #include "hosts/runner.hpp"
 #include "hosts/time_scale.hpp"
+#include "model/task_gpus.hpp"
 
 namespace rackcast {
 
@@ -38,6 +39,7 @@ struct TaskRecord {
   std::int32_t failures = 0;
   bool has_completed = false;
   bool is_unplaceable = false;
+  bool lacks_power = false;  // It is unplaceable because no budget would ever leave it enough.
 };
 
 enum class HostMode : std::uint8_t { on, booting, off, down };
@@ -70,8 +72,10 @@ struct Schedule {
   Checkpoints checkpoints;
   Millis end{0};
   bool starts_as_recorded = false;  // Its policy tried to start each task when the log says.
+  GpuUnit gpu_unit = GpuUnit::device;
 
   std::vector<TaskRecord> records;
+  std::vector<Millis> holds;  // From ready to planned start, by task. It ends with the last task that was held.
   std::vector<Demand> checkpoint_demands;  // For each task that has started; empty without checkpoints.
   std::vector<Attempt> attempts;           // In order of placement.
   std::vector<HostId> attempt_hosts;
@@ -86,6 +90,9 @@ struct Schedule {
     return index_of(id) < traced ? trace->tasks[index_of(id)] : added_tasks[index_of(id) - traced];
   }
   [[nodiscard]] const TaskRecord& record(TaskId id) const { return records[index_of(id)]; }
+  [[nodiscard]] Millis hold_of(TaskId id) const {
+    return index_of(id) < holds.size() ? holds[index_of(id)] : Millis{0};
+  }
   [[nodiscard]] const Attempt& attempt(AttemptId id) const { return attempts[index_of(id)]; }
   [[nodiscard]] std::span<const HostId> hosts_of(const Attempt& attempt) const {
     return {&attempt_hosts[attempt.first_host], static_cast<std::size_t>(task(attempt.task).node_count)};

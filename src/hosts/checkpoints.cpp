@@ -28,15 +28,6 @@ Millis next_gap(const CheckpointModel& model, Millis gap) {
   return scaled > Millis{0} ? scaled : never;
 }
 
-Demand peak_demand(const Profile& profile) {
-  Demand peak;
-  for (std::size_t fragment = 0; fragment < profile.fragments.size(); ++fragment) {
-    const Demand demand = profile.demand(fragment);
-    peak = {std::max(peak.cpu_mhz, demand.cpu_mhz), std::max(peak.gpu_mhz, demand.gpu_mhz)};
-  }
-  return peak;
-}
-
 SteadyProgress steady_progress(const Checkpoints& model, Millis elapsed) {
   if (!model) return {.work = elapsed};
   SteadyProgress progress = whole_rounds(*model, elapsed, model->duration);

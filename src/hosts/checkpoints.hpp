@@ -15,9 +15,6 @@ using Checkpoints = std::optional<CheckpointModel>;
 // checkpoints are taken.
 [[nodiscard]] Millis next_gap(const CheckpointModel& model, Millis gap);
 
-// What a checkpoint demands: the highest demands of the task.
-[[nodiscard]] Demand peak_demand(const Profile& profile);
-
 // Where an attempt that runs at full speed stands. Work counts from its start.
 struct SteadyProgress {
   std::int64_t checkpoints_done = 0;

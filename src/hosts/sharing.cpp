@@ -1,6 +1,7 @@
 #include "hosts/sharing.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 #include "base/vector_code.hpp"
@@ -73,6 +74,13 @@ PoolLoad load_of(const DevicePool& pool, std::span<const double> demands_mhz) {
   }
   load.busy_mhz = std::min(pool.capacity_mhz(), requested_mhz);
   load.is_short = requested_mhz > load.efficiency * load.busy_mhz;
+  return load;
+}
+
+PoolLoad load_of(const DevicePool& pool, std::span<const double> demands_mhz, std::span<const double> requests_mhz) {
+  PoolLoad load = load_of(pool, requests_mhz);
+  if (requests_mhz.data() != demands_mhz.data())
+    load.demand_mhz = std::ranges::fold_left(demands_mhz, 0.0, std::plus{});
   return load;
 }
 

@@ -22,6 +22,10 @@ struct PoolLoad {
 // The demands are in start order. They are added up afresh, so that no rounding of earlier demands remains.
 [[nodiscard]] PoolLoad load_of(const DevicePool& pool, std::span<const double> demands_mhz);
 
+// The same where a bound keeps some tasks from requesting all that they demand. `divide` then takes the requests.
+[[nodiscard]] PoolLoad load_of(const DevicePool& pool, std::span<const double> demands_mhz,
+                               std::span<const double> requests_mhz);
+
 // Fills in what each task is supplied from `now` on.
 void divide(const DevicePool& pool, std::span<const double> demands_mhz, const PoolLoad& load, Millis now,
             std::span<double> supplies_mhz);

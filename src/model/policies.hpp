@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/power_rules.hpp"
 #include "model/series.hpp"
 
 namespace rackcast {
@@ -15,7 +16,13 @@ namespace rackcast {
 struct PolicyReads {
   bool seed = false;
   std::optional<Signal> trace;  // Each site's trace of this kind, with the run's time zero.
+  bool budgets = false;         // The sites' power budgets, with all that decides what a task claims of them.
 };
+
+[[nodiscard]] inline PolicyReads reads_of(const PowerRules& rules) {
+  return {.trace = rules.shift.transform([](const StartShift& shift) { return shift.signal; }),
+          .budgets = rules.estimate != PowerEstimate::off};
+}
 
 // Filters that pass every host are not in the model.
 enum class FilterKind { vcpu, ram, instance_count, vcpu_capacity, vgpu };
@@ -85,8 +92,12 @@ struct BatchPolicy {
   Backfill backfill = Backfill::easy;
   bool exclusive = false;
   QueueOrder order = QueueOrder::submission;
+  PowerRules power;
 
-  [[nodiscard]] static PolicyReads reads() { return {}; }
+  [[nodiscard]] bool can_keep_budget() const { return backfill == Backfill::none || backfill == Backfill::easy; }
+  [[nodiscard]] PolicyReads reads() const {
+    return reads_of({can_keep_budget() ? power.estimate : PowerEstimate::off, power.shift});
+  }
   bool operator==(const BatchPolicy&) const = default;
 };
 
@@ -97,7 +108,19 @@ using AllocationPolicy = std::variant<FilterPolicy, BatchPolicy>;
   return batch != nullptr && batch->order == QueueOrder::recorded;
 }
 
-// Null unless the policy shifts tasks in time.
+// Null for a policy that is not for batch jobs.
+[[nodiscard]] inline const PowerRules* power_rules_of(const AllocationPolicy& policy) {
+  const auto* batch = std::get_if<BatchPolicy>(&policy);
+  return batch != nullptr ? &batch->power : nullptr;
+}
+
+// Null unless the policy has the key `shift`.
+[[nodiscard]] inline const StartShift* start_shift_of(const AllocationPolicy& policy) {
+  const PowerRules* rules = power_rules_of(policy);
+  return rules != nullptr && rules->shift ? &*rules->shift : nullptr;
+}
+
+// Null unless the policy has the type `timeshift`.
 [[nodiscard]] inline const TimeShift* time_shift_of(const AllocationPolicy& policy) {
   const auto* filtering = std::get_if<FilterPolicy>(&policy);
   return filtering != nullptr && filtering->time_shift ? &*filtering->time_shift : nullptr;

@@ -23,16 +23,18 @@ bool outages_draw_from_seed(const Scenario& scenario) {
   return std::holds_alternative<SampledFailures>(scenario.failures);
 }
 
-// A site without a trace follows the first that has one.
 std::vector<SharedSeries> signals_of(const Topology& topology, Signal signal) {
   std::vector<SharedSeries> signals;
-  SharedSeries first;
-  for (const Site& site : topology.sites) {
-    signals.push_back(site.trace(signal));
-    if (!first) first = signals.back();
-  }
-  std::ranges::replace(signals, nullptr, first);
+  signals.reserve(topology.sites.size());
+  for (const Site& site : topology.sites) signals.push_back(site.trace(signal));
   return signals;
+}
+
+ScheduleInput::Budgets budgets_of(const Topology& topology, Millis time_zero) {
+  ScheduleInput::Budgets budgets{.time_zero = time_zero};
+  for (const Site& site : topology.sites) budgets.sites.push_back({site.budget, site.pue});
+  for (const HostGroup& group : topology.groups) budgets.groups.push_back({group.power.cpu, group.power.gpu});
+  return budgets;
 }
 
 // Mixes every field of `value` into `hash`, however deeply it is nested, so that a new setting needs no line here.
@@ -81,6 +83,9 @@ ScheduleInput schedule_input_of(const Scenario& scenario) {
   const PolicyReads reads = std::visit([](const auto& policy) { return policy.reads(); }, scenario.policy);
   if (reads.seed) input.policy_seed.set(scenario.seed);
   if (reads.trace) input.policy_traces.set({signals_of(*scenario.topology, *reads.trace), scenario.workload.time_zero});
+  if (reads.budgets && scenario.topology->has_budget()) {
+    input.policy_budgets.set(budgets_of(*scenario.topology, scenario.workload.time_zero));
+  }
   return input;
 }
 

@@ -38,9 +38,25 @@ struct ScheduleInput {
     bool operator==(const Group&) const = default;
   };
   struct Traces {
-    std::vector<SharedSeries> of_site;  // All are null if no site has a trace.
+    std::vector<SharedSeries> of_site;  // Null for a site without a trace.
     Millis time_zero{0};
     bool operator==(const Traces&) const = default;
+  };
+  struct Budgets {
+    struct OfSite {
+      PowerBudget budget;
+      double pue = 1;
+      bool operator==(const OfSite&) const = default;
+    };
+    struct OfGroup {
+      PowerModel cpu;
+      PowerModel gpu;
+      bool operator==(const OfGroup&) const = default;
+    };
+    std::vector<OfSite> sites;
+    std::vector<OfGroup> groups;
+    Millis time_zero{0};
+    bool operator==(const Budgets&) const = default;
   };
 
   std::shared_ptr<const TaskSet> tasks;
@@ -54,6 +70,7 @@ struct ScheduleInput {
   std::optional<std::int64_t> outage_seed;  // Unset if the outages owe nothing to chance.
   Declared<std::int64_t> policy_seed;
   Declared<Traces> policy_traces;
+  Declared<Budgets> policy_budgets;  // Also unset if no site has a budget.
 
   [[nodiscard]] bool depends_on_seed() const { return outage_seed || policy_seed.has_value(); }
   [[nodiscard]] std::size_t host_count() const { return groups.empty() ? 0 : groups.back().hosts.end(); }

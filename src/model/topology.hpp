@@ -29,7 +29,8 @@ struct DevicePool {
   double share_ratio = 1;
   Millis time_slice = one_second;  // Under best effort.
   Overhead overhead = Overhead::none;
-  double overhead_share = 0;  // Under constant overhead, the share of the capacity that it takes.
+  double overhead_share = 0;   // Under constant overhead, the share of the capacity that it takes.
+  bool has_power_cap = false;  // `core_speed_mhz` and the power model are then those under the cap.
 
   [[nodiscard]] std::int64_t cores() const { return devices * cores_per_device; }
   [[nodiscard]] double device_mhz() const { return static_cast<double>(cores_per_device) * core_speed_mhz; }

@@ -38,6 +38,11 @@ struct Profile {
   }
 };
 
+// The highest CPU demand and the highest GPU demand, which may lie in different fragments. A checkpoint demands this.
+[[nodiscard]] Demand peak_demand(const Profile& profile);
+// Weighted by time, and 0 for a task without length.
+[[nodiscard]] Demand mean_demand(const Profile& profile);
+
 // The code of a label that a task does not have.
 inline constexpr std::int32_t no_label = -1;
 inline constexpr std::int32_t no_partition = no_label;

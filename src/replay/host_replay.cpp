@@ -224,10 +224,17 @@ void HostReplay::set_rates(Millis now, PowerChanges& power_changes) {
 Millis HostReplay::set_gpu_rates(Millis now) {
   const DevicePool& pool = group_->hardware.gpu;
   gpu_demands_mhz_.clear();
+  gpu_requests_mhz_.clear();
   for (const RunningTask& running : running_) {
-    if (running.playback.uses_gpu()) gpu_demands_mhz_.push_back(running.playback.demand().gpu_mhz);
+    if (!running.playback.uses_gpu()) continue;
+    gpu_demands_mhz_.push_back(running.playback.demand().gpu_mhz);
+    if (!pool.has_power_cap) continue;
+    const double most_mhz =
+        capped_request_mhz(setting_->schedule.task(running.task), pool, setting_->schedule.gpu_unit);
+    gpu_requests_mhz_.push_back(std::min(gpu_demands_mhz_.back(), most_mhz));
   }
-  const PoolLoad load = load_of(pool, gpu_demands_mhz_);
+  const std::span<const double> requests_mhz = pool.has_power_cap ? gpu_requests_mhz_ : gpu_demands_mhz_;
+  const PoolLoad load = load_of(pool, gpu_demands_mhz_, requests_mhz);
   gpus_power_w_ = 0;
   for (std::size_t device = 0; device < gpus_.size(); ++device) {
     Gpu& gpu = gpus_[device];
@@ -238,7 +245,7 @@ Millis HostReplay::set_gpu_rates(Millis now) {
   }
   if (!setting_->follows_tasks) return never;
   supplies_mhz_.resize(gpu_demands_mhz_.size());
-  divide(pool, gpu_demands_mhz_, load, now, supplies_mhz_);
+  divide(pool, requests_mhz, load, now, supplies_mhz_);
   std::size_t next = 0;
   for (RunningTask& running : running_) {
     if (!running.playback.uses_gpu()) continue;

@@ -121,6 +121,7 @@ class HostReplay {
   Meters running_cpu_;
   std::vector<TaskUsage> departed_;
   std::vector<double> gpu_demands_mhz_;
+  std::vector<double> gpu_requests_mhz_;  // Filled only under a power cap.
   std::vector<double> supplies_mhz_;
 
   Meter cpu_;

@@ -17,6 +17,31 @@ bool loses_gpu_demand(const Schedule& schedule, const Topology& topology, TaskId
   return false;
 }
 
+void check_tasks_without_power(std::vector<RunWarning>& warnings, const Schedule& schedule) {
+  const auto first = std::ranges::find_if(schedule.records, &TaskRecord::lacks_power);
+  if (first == schedule.records.end()) return;
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(schedule.records, &TaskRecord::lacks_power));
+  const Task& task = schedule.task(id_at<TaskId>(static_cast<std::size_t>(first - schedule.records.begin())));
+  warnings.push_back(
+      {"powerless", fmt("{} terminated, since the powerBudget would never again leave enough power even "
+                        "on empty hosts; the first is task {}, with node_count {}",
+                        count_of(count, "task") + (count == 1 ? " was" : " were"), task.id, task.node_count)});
+}
+
+void check_time_limits_under_caps(std::vector<RunWarning>& warnings, const Schedule& schedule,
+                                  const Topology& topology) {
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(schedule.attempts, [&](const Attempt& attempt) {
+    return attempt.outcome == Outcome::timed_out && std::ranges::any_of(schedule.hosts_of(attempt), [&](HostId host) {
+             const DevicePool& gpus = topology.group_of(host).hardware.gpu;
+             return gpus.has_power_cap && gpus_of(schedule.task(attempt.task), gpus, schedule.gpu_unit) > 0;
+           });
+  }));
+  if (count == 0) return;
+  warnings.push_back({"capped", fmt("{} reached the time limit under a gpuPowerCap; the unfinished work looks like a "
+                                    "saving of energy, so raise the time limits before you compare runs",
+                                    count_of(count, "GPU task"))});
+}
+
 // A task that waited for a parent is not counted, since that says nothing of the topology.
 void check_recorded_starts(std::vector<RunWarning>& warnings, const Schedule& schedule) {
   std::size_t late = 0;
@@ -38,8 +63,8 @@ void check_recorded_starts(std::vector<RunWarning>& warnings, const Schedule& sc
                                   count_of(late, "task"), latest->id, in_seconds(longest))});
 }
 
-void check_trace_covers_run(std::vector<RunWarning>& warnings, const SharedSeries& series, Signal signal,
-                            Millis time_zero, Millis end) {
+void check_trace_covers_run(std::vector<RunWarning>& warnings, const SharedSeries& series, std::string_view kind,
+                            std::string_view consequence, Millis time_zero, Millis end) {
   if (!series) return;
   const TraceCoverage coverage = coverage_of(*series, time_zero, end);
   if (coverage.is_enough()) return;
@@ -49,13 +74,11 @@ void check_trace_covers_run(std::vector<RunWarning>& warnings, const SharedSerie
       is_whole_run ? run + " lies wholly" : fmt("{}% of {} lies", 100 * coverage.missing() / coverage.run, run);
   std::string_view where = "outside";
   if (coverage.in_gaps > Millis{0}) where = coverage.outside > Millis{0} ? "outside or in a gap of" : "in a gap of";
-  const bool is_carbon = signal == Signal::carbon;
-  warnings.push_back(
-      {fmt("{}{} {}", is_whole_run ? "" : "partly ", where, series->file),
-       fmt("{}: {} {} this {} trace ({} to {}), so its {} is unknown; add the missing rows, or move the run with the "
-           "workload's submissionTime",
-           series->file, part, where, is_carbon ? "carbon" : "price", iso_date(series->times.front()),
-           iso_date(series->times.back()), is_carbon ? "operational carbon" : "energy cost")});
+  warnings.push_back({fmt("{}{} {}", is_whole_run ? "" : "partly ", where, series->file),
+                      fmt("{}: {} {} this {} trace ({} to {}), so {}; add the missing rows, or move the run with the "
+                          "workload's submissionTime",
+                          series->file, part, where, kind, iso_date(series->times.front()),
+                          iso_date(series->times.back()), consequence)});
 }
 
 }  // namespace
@@ -64,7 +87,8 @@ std::vector<RunWarning> warnings_of_schedule(const Schedule& schedule, const Top
   std::vector<TaskId> unplaceable;
   std::vector<TaskId> without_gpu;
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {
-    if (schedule.records[index].is_unplaceable) unplaceable.push_back(id_at<TaskId>(index));
+    const TaskRecord& record = schedule.records[index];
+    if (record.is_unplaceable && !record.lacks_power) unplaceable.push_back(id_at<TaskId>(index));
     if (loses_gpu_demand(schedule, topology, id_at<TaskId>(index))) without_gpu.push_back(id_at<TaskId>(index));
   }
   std::vector<RunWarning> warnings;
@@ -82,8 +106,17 @@ std::vector<RunWarning> warnings_of_schedule(const Schedule& schedule, const Top
                                    "Set gpuTasksNeedGpu in the policy to keep such tasks off those hosts",
                                    count_of(without_gpu.size(), "task"), schedule.task(without_gpu[0]).id)});
   }
+  check_tasks_without_power(warnings, schedule);
+  check_time_limits_under_caps(warnings, schedule, topology);
   if (schedule.starts_as_recorded) check_recorded_starts(warnings, schedule);
   return warnings;
+}
+
+void add_warning_of_forecast(std::vector<RunWarning>& warnings, const Scenario& scenario, Millis end) {
+  if (const StartShift* shift = start_shift_of(scenario.policy)) {
+    check_trace_covers_run(warnings, shift->forecast_trace, "forecast", "tasks have nothing to shift their starts by",
+                           scenario.workload.time_zero, end);
+  }
 }
 
 void add_warnings_of_grid(std::vector<RunWarning>& warnings, std::span<const SiteSupply> sites, Millis time_zero,
@@ -91,7 +124,10 @@ void add_warnings_of_grid(std::vector<RunWarning>& warnings, std::span<const Sit
   for (const SiteSupply& supply : sites) {
     const Site& site = supply.site();
     for (const SiteTrace& trace : site_traces) {
-      check_trace_covers_run(warnings, site.*trace.series, trace.signal, time_zero, end);
+      check_trace_covers_run(
+          warnings, site.*trace.series, trace.name,
+          trace.signal == Signal::carbon ? "its operational carbon is unknown" : "its energy cost is unknown",
+          time_zero, end);
     }
     if (const std::optional<double> highest_w = supply.overdrawn_power_w()) {
       warnings.push_back({fmt("maxPower {}", site.name),

@@ -6,6 +6,7 @@
 
 #include "engine/schedule.hpp"
 #include "grid/grid.hpp"
+#include "model/scenario.hpp"
 
 namespace rackcast {
 
@@ -17,6 +18,7 @@ struct RunWarning {
 };
 
 [[nodiscard]] std::vector<RunWarning> warnings_of_schedule(const Schedule& schedule, const Topology& topology);
+void add_warning_of_forecast(std::vector<RunWarning>& warnings, const Scenario& scenario, Millis end);
 void add_warnings_of_grid(std::vector<RunWarning>& warnings, std::span<const SiteSupply> sites, Millis time_zero,
                           Millis end);
 

@@ -53,6 +53,7 @@ struct ScheduleFacts {
   std::optional<Millis> delay_limit;
   ServiceCounts counts = schedule.counts_before(never);
   DurationSample waits, delays, recorded_waits;
+  Int128 held_ms = 0;  // Of the tasks that have a wait.
   double slowdown_sum = 0;
   std::int64_t late = 0, failures = 0, unplaceable = 0, slowed_to_limit = 0;
 };
@@ -92,7 +93,10 @@ void add_up_tasks(ScheduleFacts& facts) {
     facts.failures += record.failures;
     facts.unplaceable += record.is_unplaceable ? 1 : 0;
     if (task.recorded_wait) facts.recorded_waits.add(*task.recorded_wait);
-    if (first_start != never) facts.waits.add(first_start - record.ready);
+    if (first_start != never) {
+      facts.waits.add(first_start - record.ready);
+      facts.held_ms += schedule.hold_of(id_at<TaskId>(index)).count();
+    }
     if (!record.has_completed) {
       facts.slowed_to_limit += was_slowed_to_its_limit(schedule, record) ? 1 : 0;
       continue;
@@ -142,6 +146,11 @@ SummaryValue total_cores(const ScheduleFacts& facts) {
 SummaryValue mean_bounded_slowdown(const ScheduleFacts& facts) {
   if (facts.delays.count() == 0) return std::nullopt;
   return facts.slowdown_sum / static_cast<double>(facts.delays.count());
+}
+
+SummaryValue mean_shift_s(const ScheduleFacts& facts) {
+  if (facts.waits.count() == 0) return std::nullopt;
+  return to_double(facts.held_ms) / (1000 * static_cast<double>(facts.waits.count()));
 }
 
 // Unknown if no host is ever switched off to save power.
@@ -291,6 +300,9 @@ std::vector<SummaryColumn> make_summary_columns() {
        "The share of the completed tasks whose delay is above the experiment's delayLimit.",
        [](Scheduled run) { return run.delays.share_above(run.delay_limit); },
        [](const Scenario& scenario) { return scenario.delay_limit.has_value(); }},
+      {"shift_mean_s", amount, if_known, time, none, "Mean shift", "s",
+       "From ready to planned start, over the tasks that started. It is part of the wait.", mean_shift_s,
+       [](const Scenario& scenario) { return start_shift_of(scenario.policy) != nullptr; }},
   };
 }
 

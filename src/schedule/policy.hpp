@@ -20,6 +20,10 @@ class Dispatcher {
   virtual Millis place(TaskId id, std::span<const HostId> hosts) = 0;
   // Terminates a queued task that no host could ever take.
   virtual void reject(TaskId id) = 0;
+  // The same for a task that no budget will ever leave enough power.
+  virtual void reject_for_lack_of_power(TaskId id) = 0;
+  // Records that a task which has just become ready is held until its planned start.
+  virtual void note_hold(TaskId id, Millis planned_start) = 0;
   // Sends the running tasks of a host back to the queue, with their progress saved.
   virtual void pause_tasks_on(HostId host) = 0;
 };

@@ -103,6 +103,7 @@ class ReplayGroup {
     }
     summarise_replay(result.summary, run.scenario, replay_, sites, schedule_.end);
     add_warnings_of_grid(result.warnings, sites, time_zero, schedule_.end);
+    add_warning_of_forecast(result.warnings, run.scenario, schedule_.end);
     if (run.wants_charts && chart_data_) result.charts = chart_data_->text_for(topology, sites);
     if (run.folder) write_own_tables(run, sites);
   }

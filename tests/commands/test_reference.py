@@ -60,7 +60,10 @@ class Keys(unittest.TestCase):
         self.assertLessEqual(
             {"conservative", "asymUtil", "coreCount", "weighters", "powerLaw", "interArrival", "alpha"}, names
         )
-        self.assertEqual(names - names_on("experiment", "topology", "model", "opendc3", "facility", "sweeps"), set())
+        self.assertEqual(
+            names - names_on("experiment", "topology", "model", "opendc3", "facility", "sweeps", "power-scheduling"),
+            set(),
+        )
 
 
 class Outputs(CommandTest):
@@ -77,6 +80,7 @@ class Outputs(CommandTest):
             "name": "all",
             "topologies": [{"pathToFile": "topology.json"}],
             "workloads": [{"type": "ComputeWorkload", "pathToFile": "w"}],
+            "allocationPolicies": [{"type": "batch", "shift": {"maxDelay": "1 h"}}],
             "exportModels": [{"taskFootprint": True}],
         }
         self.write("e.json", experiment)

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "plain/passes.hpp"
+#include "plain/power_plans.hpp"
 
 namespace rackcast::testing::plain {
 namespace {
@@ -57,11 +58,64 @@ Indices first_fit(const World& world, const BatchPolicy& policy, std::size_t tas
   return world.take_hosts(task, hosts_with_room(world, policy, task, held));
 }
 
+Claim claim_on(const World& world, const BatchPolicy& policy, std::size_t task, const Indices& hosts, Millis from,
+               Millis to) {
+  const std::size_t cluster = world.hosts[hosts.front()].group->cluster;
+  return claim_of(world, task, world.in_cluster(hosts_that_could_hold(world, policy, task), cluster), policy.exclusive,
+                  from, to);
+}
+
+// What the hosts hold at a time, and the claims on the budgets.
+struct Prospect {
+  Millis time;
+  std::vector<Reserved> held;
+  std::vector<Claim> claims;
+};
+
+Prospect prospect_at(const World& world, const BatchPolicy& policy, Millis time) {
+  Prospect prospect{time, held_at(world, time)};
+  for (const std::size_t task : plans_for_budget(world) ? tasks_on_hosts(world) : Indices{}) {
+    prospect.claims.push_back(
+        claim_on(world, policy, task, world.tasks[task].hosts, world.now, expected_end(world, task)));
+  }
+  return prospect;
+}
+
+// The first hosts that fit, in the clusters where the task also has power. Only a start at present reckons with a boot.
+Indices powered_fit(const World& world, const BatchPolicy& policy, std::size_t task, const Prospect& prospect) {
+  if (!plans_for_budget(world)) return first_fit(world, policy, task, prospect.held);
+  const Indices with_room = hosts_with_room(world, policy, task, prospect.held);
+  Indices powered;
+  for (std::size_t cluster = 0; cluster < world.topology.clusters.size(); ++cluster) {
+    const Indices chosen = world.take_hosts(task, world.in_cluster(with_room, cluster));
+    if (chosen.empty()) continue;
+    const Millis start = prospect.time == world.now ? world.start_time_on(chosen) : prospect.time;
+    const Claim claim = claim_on(world, policy, task, chosen, prospect.time, start + world.estimate(task));
+    if (has_power(world, claim, prospect.claims)) powered.insert(powered.end(), chosen.begin(), chosen.end());
+  }
+  return world.take_hosts(task, powered);
+}
+
+bool could_ever_have_power(const World& world, const BatchPolicy& policy, std::size_t task) {
+  std::vector<Millis> times = budget_changes(world);
+  times.push_back(world.now);
+  for (std::size_t cluster = 0; cluster < world.topology.clusters.size(); ++cluster) {
+    const Indices hosts = world.in_cluster(hosts_that_could_hold(world, policy, task), cluster);
+    for (const Millis time : times) {
+      if (time < world.now || std::ssize(hosts) < world.specs[task].node_count) continue;
+      if (has_power(world, claim_on(world, policy, task, hosts, time, time + world.estimate(task)), {})) return true;
+    }
+  }
+  return false;
+}
+
 Millis shadow_time(const World& world, const BatchPolicy& policy, std::size_t head) {
+  std::vector<Millis> times = budget_changes(world);
+  for (const std::size_t task : tasks_on_hosts(world)) times.push_back(expected_end(world, task));
   Millis shadow = never;
-  for (const std::size_t task : tasks_on_hosts(world)) {
-    const Millis end = expected_end(world, task);
-    if (end < shadow && !first_fit(world, policy, head, held_at(world, end)).empty()) shadow = end;
+  for (const Millis time : times) {
+    if (time <= world.now || time >= shadow) continue;
+    if (!powered_fit(world, policy, head, prospect_at(world, policy, time)).empty()) shadow = time;
   }
   return shadow;
 }
@@ -75,7 +129,7 @@ void start_all_that_fit(World& world, const BatchPolicy& policy, const Indices& 
 
 // The queue is sorted by this, and then in task order.
 std::pair<double, Millis> place_in_queue(const World& world, QueueOrder order, std::size_t task) {
-  const Millis ready = *world.tasks[task].ready;
+  const Millis ready = *world.tasks[task].planned_start;
   const double cores = static_cast<double>(world.specs[task].cpu_count) * world.specs[task].node_count;
   if (order == QueueOrder::shortest) return {in_ms(world.estimate(task)), ready};
   if (order == QueueOrder::smallest) return {in_ms(world.estimate(task)) * cores, ready};
@@ -86,9 +140,15 @@ std::pair<double, Millis> place_in_queue(const World& world, QueueOrder order, s
 void start_in_order_and_backfill(World& world, const BatchPolicy& policy, const Indices& queue) {
   std::size_t at = 0;
   for (; at < queue.size(); ++at) {
-    const Indices chosen = first_fit(world, policy, queue[at], held_at(world, world.now));
-    if (chosen.empty()) break;
-    world.place(queue[at], chosen);
+    const Indices chosen = powered_fit(world, policy, queue[at], prospect_at(world, policy, world.now));
+    if (!chosen.empty()) {
+      world.place(queue[at], chosen);
+    } else if (plans_for_budget(world) && !could_ever_have_power(world, policy, queue[at])) {
+      ++world.unplaceable;
+      world.terminate(queue[at]);
+    } else {
+      break;
+    }
   }
   if (at == queue.size() || policy.backfill == Backfill::none) return;
 
@@ -96,14 +156,13 @@ void start_in_order_and_backfill(World& world, const BatchPolicy& policy, const 
   const Millis shadow = shadow_time(world, policy, head);
   for (++at; at < queue.size(); ++at) {
     const Task& spec = world.specs[queue[at]];
-    const Indices chosen = first_fit(world, policy, queue[at], held_at(world, world.now));
+    const Indices chosen = powered_fit(world, policy, queue[at], prospect_at(world, policy, world.now));
     if (chosen.empty()) continue;
-    std::vector<Reserved> held = held_at(world, shadow);
-    for (const std::size_t host : chosen) held[host].add(spec);
-    if (world.start_time_on(chosen) + world.estimate(queue[at]) <= shadow ||
-        !first_fit(world, policy, head, held).empty()) {
-      world.place(queue[at], chosen);
-    }
+    const Millis end = world.start_time_on(chosen) + world.estimate(queue[at]);
+    Prospect beside = prospect_at(world, policy, shadow);
+    for (const std::size_t host : chosen) beside.held[host].add(spec);
+    beside.claims.push_back(claim_on(world, policy, queue[at], chosen, world.now, end));
+    if (end <= shadow || !powered_fit(world, policy, head, beside).empty()) world.place(queue[at], chosen);
   }
 }
 

@@ -103,6 +103,10 @@ std::string site_text(const DraftSite& drafted, Millis time_zero) {
   std::string text = fmt("site: pue {}, flat price {}, at most {} W, carbon{}, price{}\n", site.pue,
                          site.flat_price_per_kwh.value_or(0), site.max_power_w.value_or(0),
                          series_text(site.carbon, time_zero), series_text(site.price, time_zero));
+  if (site.budget.is_set()) {
+    text +=
+        fmt("  budget: {} W, trace{}\n", site.budget.fixed_w.value_or(-1), series_text(site.budget.trace, time_zero));
+  }
   if (const auto& battery = site.battery) {
     const BatteryPolicy& policy = battery->policy;
     text += fmt("  battery: {} of {} J, {} W, rule {}, signal {}, thresholds {} {} {}, window {}\n",
@@ -115,6 +119,7 @@ std::string site_text(const DraftSite& drafted, Millis time_zero) {
     for (const auto& [count, hardware, power] : cluster.hosts) {
       text += fmt("    {} hosts: {} MiB; CPU {}; GPU {}", count, hardware.memory_mib,
                   pool_text(hardware.cpu, power.cpu), pool_text(hardware.gpu, power.gpu));
+      if (hardware.gpu.has_power_cap) text += "; capped";
       if (hardware.speedup) text += fmt("; speedup {}", *hardware.speedup);
       if (hardware.sleep)
         text += fmt("; off after {}, boot {}", hardware.sleep->idle.count(), hardware.sleep->boot.count());
@@ -162,6 +167,15 @@ std::string policy_text(const FilterPolicy& policy) {
   return text + '\n';
 }
 
+std::string power_rules_text(const PowerRules& rules, Millis time_zero) {
+  std::string text = fmt("power estimate {}", index_of(rules.estimate));
+  if (const auto& shift = rules.shift) {
+    text += fmt("; shift by up to {}, signal {}, forecast {}, trace{}", shift->max_delay.count(),
+                index_of(shift->signal), index_of(shift->forecast), series_text(shift->forecast_trace, time_zero));
+  }
+  return text + '\n';
+}
+
 std::string failures_text(const FailureModel& model) {
   std::string text;
   if (const auto* traced = std::get_if<TracedFailures>(&model)) {
@@ -191,6 +205,8 @@ std::string Draft::describe() const {
                          settings.scaling == Scaling::perfect ? "Perfect" : "NoDelay", settings.seed,
                          settings.exports.interval.count(), settings.exports.running_totals, settings.max_failures);
   text += std::visit([](const auto& policy) { return policy_text(policy); }, settings.policy);
+  if (const PowerRules* rules = power_rules_of(settings.policy))
+    text += power_rules_text(*rules, settings.workload.time_zero);
   text += failures_text(settings.failures);
   if (const auto& model = settings.checkpoints) {
     text += fmt("checkpoints: every {} ms for {} ms, scaling {}\n", model->interval.count(), model->duration.count(),

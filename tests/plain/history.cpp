@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "plain/passes.hpp"
+#include "plain/power_plans.hpp"
 #include "plain/signals.hpp"
 #include "schedule/outages.hpp"
 
@@ -231,6 +232,11 @@ class Clock {
   }
 
   void run_passes() {
+    for (const std::size_t task : tasks_in(Stage::queued)) {
+      const bool is_held = !std::ranges::contains(world_.queue, task);
+      if (is_held && world_.tasks[task].planned_start == world_.now) world_.join_queue(task);
+    }
+    if (std::ranges::contains(budget_changes_, world_.now)) world_.ask_for_pass();
     for (const std::size_t task : world_.queue) {
       const auto& reservation = world_.tasks[task].reservation;
       if (reservation && reservation->time == world_.now) world_.ask_for_pass();
@@ -274,6 +280,7 @@ class Clock {
     consider_multiple(quarter_hour);
     consider(world_.pass_due);
     consider(next_outage_change());
+    for (const Millis change : budget_changes_) consider(change);
     for (const Site& site : world_.topology.sites) {
       for (const Series* trace : {site.carbon.get(), site.price.get()}) {
         if (trace != nullptr) consider(Reading(*trace, world_.scenario.workload.time_zero, now).row_end);
@@ -291,6 +298,7 @@ class Clock {
       consider(world_.specs[task].submission);
       if (state.stage == Stage::queued) consider(latest_start(world_, task));
       if (state.stage == Stage::queued && starts_as_recorded(world_.scenario.policy)) consider(due_time(world_, task));
+      if (state.planned_start) consider(*state.planned_start);
       if (state.reservation) consider(state.reservation->time);
       if (state.stage != Stage::running) continue;
       consider(state.checkpoint_due);
@@ -313,6 +321,7 @@ class Clock {
   }
 
   World world_;
+  std::vector<Millis> budget_changes_ = budget_changes(world_);
   const TimeShift* shift_;
   SplitMix64 draw_;
   OutageStream outages_;

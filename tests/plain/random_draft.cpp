@@ -1,6 +1,7 @@
 #include "plain/random_draft.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 
 #include "base/random.hpp"
@@ -13,10 +14,19 @@ class Drafter {
  public:
   Drafter(std::uint64_t seed, Breadth breadth) : random_(SplitMix64(seed)()), is_wide_(breadth == Breadth::wide) {}
 
-  Draft draft() {
+  Draft draft() { return draft_under(chance(45) ? AllocationPolicy(batch_policy()) : filter_policy(), 40); }
+
+  Draft budgeted_draft() {
+    const BatchPolicy policy{chance(75) ? Backfill::easy : Backfill::none, chance(40),
+                             chance(70) ? QueueOrder::submission : kind_up_to(QueueOrder::widest)};
+    return draft_under(policy, 100);
+  }
+
+ private:
+  Draft draft_under(const AllocationPolicy& policy, int budget_percent) {
     Draft draft;
-    draft.settings.policy = chance(45) ? AllocationPolicy(batch_policy()) : filter_policy();
-    const auto* batch = std::get_if<BatchPolicy>(&draft.settings.policy);
+    draft.settings.policy = policy;
+    auto* batch = std::get_if<BatchPolicy>(&draft.settings.policy);
     whole_hosts_ = batch != nullptr && batch->backfill == Backfill::conservative;
     // An overdue task makes conservative backfilling plan anew each millisecond, so its times are short.
     unit_ = Millis{whole_hosts_ ? pick({2, 5}) : pick({250, 500, 500, 1000, 1000, 1000, 300'000, 3'600'000})};
@@ -46,10 +56,12 @@ class Drafter {
     if (batch != nullptr && whole_hosts_) suit_conservative(draft, batch->exclusive);
     if (chance(40)) give_speedups(draft);
     if (starts_as_recorded(draft.settings.policy)) record_waits(draft);
+    if (chance(40)) cap_gpus(draft);
+    if (batch != nullptr && batch->can_keep_budget() && chance(budget_percent)) give_budgets(draft, batch->power);
+    if (batch != nullptr && batch->order != QueueOrder::recorded && chance(35)) give_shift(draft, batch->power);
     return draft;
   }
 
- private:
   int between(int low, int high) {
     return low + static_cast<int>(random_() % static_cast<std::uint64_t>(high - low + 1));
   }
@@ -97,6 +109,53 @@ class Drafter {
     draft.for_each_host_entry([&](DraftHosts& hosts) {
       if (chance(75)) hosts.hardware.speedup = pick({2.0, 2.0, 1.0, 0.5, 1.5, 4.0, 1.1, 3.0, 0.7, 600.0});
     });
+  }
+
+  void cap_gpus(Draft& draft) {
+    draft.for_each_host_entry([&](DraftHosts& hosts) {
+      if (hosts.hardware.gpu.devices == 0 || chance(20)) return;
+      hosts.hardware.gpu.has_power_cap = true;
+      hosts.hardware.gpu.core_speed_mhz *= pick({1.0, 0.8, 0.5});
+    });
+  }
+
+  // The levels lie between the site's idle power and its highest, and often leave exactly the power of some hosts.
+  void give_budgets(Draft& draft, PowerRules& rules) {
+    rules.estimate = chance(40) ? PowerEstimate::nameplate : kind_up_to(PowerEstimate::off);
+    for (auto& [site, clusters] : draft.sites) {
+      double idle_w = 0;
+      double range_w = 0;
+      for (const DraftCluster& cluster : clusters) {
+        for (const auto& [count, hardware, power] : cluster.hosts) {
+          idle_w += count * (power.cpu.idle_w + hardware.gpu.devices * power.gpu.idle_w);
+          range_w += count * (power.cpu.max_w - power.cpu.idle_w + hardware.gpu.devices * 100);
+        }
+      }
+      const auto level = [&](double share) { return site.pue * (idle_w + 50 * std::ceil(share * range_w / 50)); };
+      if (chance(45)) site.budget.fixed_w = level(pick({0.2, 0.4, 0.6}));
+      if (chance(65))
+        site.budget.trace = series({level(-0.1), level(0.1), level(0.3), level(0.3), level(0.6), level(1)});
+    }
+  }
+
+  void give_shift(Draft& draft, PowerRules& rules) {
+    rules.shift = {chance(15) ? 2 * one_day : time(0, 12), signal(), kind_up_to(ShiftForecast::perfect)};
+    if (chance(20)) rules.shift->forecast_trace = series({0, 100, 100, 200, 0.1, 0.2, 0.3});
+    // A plain run through days of waiting would be too long, unless its unit of time is long too.
+    if (unit_ < quarter_hour) rules.shift->max_delay = std::min(rules.shift->max_delay, 12 * unit_);
+    for (auto& [site, clusters] : draft.sites) {
+      SharedSeries& trace = site.*site_trace_of(rules.shift->signal).series;
+      if (chance(25)) continue;
+      Series days = *series({0, 100, 100, 200, 300, 412.7});
+      for (Millis& row : days.times) row -= one_day;
+      const SharedSeries today = series({0, 100, 100, 200, 300, 412.7});
+      for (std::size_t row = 0; row < today->times.size(); ++row) {
+        if (today->times[row] <= days.times.back()) continue;
+        days.times.push_back(today->times[row]);
+        days.values.push_back(today->values[row]);
+      }
+      trace = std::make_shared<const Series>(days);
+    }
   }
 
   void record_waits(Draft& draft) {
@@ -322,5 +381,7 @@ class Drafter {
 }  // namespace
 
 Draft random_draft(std::uint64_t seed, Breadth breadth) { return Drafter(seed, breadth).draft(); }
+
+Draft random_budgeted_draft(std::uint64_t seed, Breadth breadth) { return Drafter(seed, breadth).budgeted_draft(); }
 
 }  // namespace rackcast::testing::plain

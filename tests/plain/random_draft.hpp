@@ -13,4 +13,7 @@ enum class Breadth { narrow, wide };
 // numbers come from short lists, so that ties and events in the same millisecond are common.
 [[nodiscard]] Draft random_draft(std::uint64_t seed, Breadth breadth = Breadth::narrow);
 
+// The same, but always under FCFS or EASY with a budget that binds, which few of the others have.
+[[nodiscard]] Draft random_budgeted_draft(std::uint64_t seed, Breadth breadth);
+
 }  // namespace rackcast::testing::plain

@@ -33,6 +33,7 @@ std::uint64_t number_from_environment(const char* name, std::uint64_t fallback) 
 // What is wrong with a scenario's results, if anything.
 using Fault = std::optional<std::string>;
 using Check = std::function<Fault(const Draft&)>;
+using DraftMaker = Draft (*)(std::uint64_t seed, Breadth breadth);
 
 Fault fault_of(const Check& check, const Draft& draft) {
   try {
@@ -44,12 +45,13 @@ Fault fault_of(const Check& check, const Draft& draft) {
 
 // Checks one in `thinning` of RACKCAST_SEEDS scenarios from RACKCAST_FIRST_SEED on, and shows the first few that
 // fail, each cut down to its cause.
-void check_seeds(std::uint64_t thinning, const Check& check, Breadth breadth = Breadth::narrow) {
+void check_seeds(std::uint64_t thinning, const Check& check, Breadth breadth = Breadth::narrow,
+                 DraftMaker make_draft = random_draft) {
   const std::uint64_t first = number_from_environment("RACKCAST_FIRST_SEED", 0);
   const std::uint64_t count = (number_from_environment("RACKCAST_SEEDS", default_seeds) + thinning - 1) / thinning;
   int failures = 0;
   for (std::uint64_t seed = first; seed < first + count && failures < 5; ++seed) {
-    const Draft draft = random_draft(seed, breadth);
+    const Draft draft = make_draft(seed, breadth);
     const Fault fault = fault_of(check, draft);
     if (!fault) continue;
     ++failures;
@@ -60,7 +62,8 @@ void check_seeds(std::uint64_t thinning, const Check& check, Breadth breadth = B
 }
 
 // With `samples` above 0, a run is sampled about that often.
-void check_agreement(std::uint64_t thinning, Breadth breadth, double samples = 0) {
+void check_agreement(std::uint64_t thinning, Breadth breadth, double samples = 0,
+                     DraftMaker make_draft = random_draft) {
   int compared = 0;
   int too_long = 0;
   const auto agrees = [&](const Draft& draft) -> Fault {
@@ -72,7 +75,7 @@ void check_agreement(std::uint64_t thinning, Breadth breadth, double samples = 0
     ++(expected ? compared : too_long);
     return expected ? first_difference(*expected, product_outcome(scenario)) : std::nullopt;
   };
-  check_seeds(thinning, agrees, breadth);
+  check_seeds(thinning, agrees, breadth, make_draft);
   EXPECT_GT(compared, 9 * too_long);
 }
 
@@ -80,6 +83,13 @@ TEST(RandomScenarios, AgreeWithThePlainSimulator) { check_agreement(1, Breadth::
 TEST(RandomScenarios, AgreeWithThePlainSimulatorWhenWide) { check_agreement(24, Breadth::wide); }
 // So many that replay takes several windows, and the tables several batches.
 TEST(RandomScenarios, AgreeWithThePlainSimulatorOverThousandsOfSamples) { check_agreement(200, Breadth::narrow, 2500); }
+
+TEST(RandomScenarios, AgreeWithThePlainSimulatorUnderABudget) {
+  check_agreement(2, Breadth::narrow, 0, random_budgeted_draft);
+}
+TEST(RandomScenarios, AgreeWithThePlainSimulatorUnderABudgetWhenWide) {
+  check_agreement(40, Breadth::wide, 0, random_budgeted_draft);
+}
 
 Fault unless_near(std::string_view what, double left, double right, double scale) {
   if (std::abs(left - right) <= 1e-6 * scale + 1e-6) return std::nullopt;
@@ -221,6 +231,18 @@ TEST(RandomScenarios, ADeferredTaskThatCouldMeetItsDeadlineDoes) {
   EXPECT_GT(waited_s, 0) << "no task was deferred";
 }
 
+TEST(RandomScenarios, ABudgetThatNeverBindsChangesNoSchedule) {
+  const auto jobs_under = [](Draft draft, std::optional<double> budget_w) {
+    for (DraftSite& drafted : draft.sites) drafted.site.budget = {.fixed_w = budget_w};
+    Outcome jobs;
+    jobs.rows(Table::job) = product_outcome(draft.build()).rows(Table::job);
+    return jobs;
+  };
+  check_seeds(
+      10, [&](const Draft& draft) { return first_difference(jobs_under(draft, {}), jobs_under(draft, 1e9)); },
+      Breadth::narrow, random_budgeted_draft);
+}
+
 // The summary and the bytes of every file.
 struct Bits {
   RunSummary summary;
@@ -250,9 +272,12 @@ Fault unless_identical(const Bits& one, const Bits& other) {
 
 // The same schedule with the traces, batteries and prices of another scenario, as far as they cannot change it.
 Draft on_grid_of(Draft draft, const Draft& other) {
+  const bool has_budget = draft.build().topology->has_budget();
   for (std::size_t index = 0; index < draft.sites.size(); ++index) {
     const Site before = std::exchange(draft.sites[index].site, other.sites[index % other.sites.size()].site);
-    if (time_shift_of(draft.settings.policy) == nullptr) continue;
+    draft.sites[index].site.budget = before.budget;
+    if (has_budget) draft.sites[index].site.pue = before.pue;
+    if (time_shift_of(draft.settings.policy) == nullptr && start_shift_of(draft.settings.policy) == nullptr) continue;
     draft.sites[index].site.carbon = before.carbon;
     draft.sites[index].site.price = before.price;
   }
@@ -264,7 +289,9 @@ TEST(RandomScenarios, RunsThatShareAScheduleGetTheBytesTheyWouldGetAlone) {
   check_seeds(16, [](const Draft& draft) -> Fault {
     std::array drafts{draft, on_grid_of(draft, random_draft(draft.tasks.size())),
                       on_grid_of(draft, random_draft(draft.tasks.size() + 100)), draft};
-    drafts.back().for_each_host_entry([](DraftHosts& hosts) { hosts.power.cpu.max_w += 10; });
+    if (!schedule_input_of(draft.build()).policy_budgets.has_value()) {
+      drafts.back().for_each_host_entry([](DraftHosts& hosts) { hosts.power.cpu.max_w += 10; });
+    }
     const Scratch scratch;
     std::vector<rackcast::Run> runs;
     runs.reserve(drafts.size());

@@ -9,32 +9,6 @@ namespace {
 
 double total_of(const std::vector<double>& amounts) { return std::accumulate(amounts.begin(), amounts.end(), 0.0); }
 
-double power_at(const PowerModel& model, double load) {
-  const double range_w = model.max_w - model.idle_w;
-  switch (model.curve) {
-    case PowerCurve::constant:
-      return model.idle_w;
-    case PowerCurve::linear:
-      return model.idle_w + range_w * load;
-    case PowerCurve::sqrt:
-      return model.idle_w + range_w * std::sqrt(load);
-    case PowerCurve::square:
-      return model.idle_w + range_w * std::pow(load, 2);
-    case PowerCurve::cubic:
-      return model.idle_w + range_w * std::pow(load, 3);
-    case PowerCurve::mse:
-      return model.idle_w + range_w * (2 * load - std::pow(load, model.parameter));
-    case PowerCurve::power_law:
-      return model.idle_w + range_w * std::pow(load, model.parameter);
-    case PowerCurve::asymptotic: {
-      const double level = model.dvfs ? std::pow(load, 3) : load;
-      const double decay = model.parameter > 0 ? std::exp(-level / model.parameter) : (level == 0 ? 1 : 0);
-      return model.idle_w + range_w * (1 + level - decay) / 2;
-    }
-  }
-  return 0;
-}
-
 bool takes_turns(const DevicePool& pool) {
   return pool.distribution == Distribution::first_fit || pool.distribution == Distribution::best_effort;
 }
@@ -73,10 +47,10 @@ struct Shares {
   std::vector<DeviceRates> devices;
 };
 
-Shares share(const DevicePool& pool, const PowerModel& model, const std::vector<double>& demands, Millis now) {
+Shares share(const DevicePool& pool, const PowerModel& model, const std::vector<double>& demands,
+             std::vector<double> requests, Millis now) {
   const double capacity = pool.capacity_mhz();
   const auto sharers = static_cast<double>(demands.size());
-  std::vector<double> requests = demands;
   for (double& request : requests) {
     if (pool.distribution == Distribution::equal_share) request = std::min(request, capacity / sharers);
     if (pool.distribution == Distribution::fixed_share) request = std::min(request, pool.share_ratio * capacity);
@@ -117,15 +91,7 @@ Demand demand_in_trace(const World& world, std::size_t task) {
 }
 
 Demand demand_of(const World& world, std::size_t task, const HostState& host) {
-  Demand demand = demand_in_trace(world, task);
-  const Task& spec = world.specs[task];
-  const double reserved_mhz = spec.cpu_count * host.hardware().cpu.core_speed_mhz;
-  if (host.hardware().speedup && reserved_mhz > 0 && spec.cpu_capacity_mhz > 0 &&
-      reserved_mhz != spec.cpu_capacity_mhz) {
-    const double load = demand.cpu_mhz / spec.cpu_capacity_mhz;
-    demand.cpu_mhz = load * reserved_mhz;
-  }
-  return demand;
+  return on_host(demand_in_trace(world, task), world.specs[task], host);
 }
 
 // Shares a host's CPU or its GPUs, and adds the outcome to the rates of its tasks.
@@ -136,7 +102,7 @@ std::vector<DeviceRates> run_pool(const World& world, const HostState& host, boo
   const auto use_of = [&](std::size_t task) -> Use& { return is_gpu ? tasks[task].gpu : tasks[task].cpu; };
 
   Indices sharers;
-  std::vector<double> demands;
+  std::vector<double> demands, requests;
   for (const std::size_t task : host.tasks) {
     if (world.tasks[task].stage != Stage::running) continue;
     tasks[task].is_running = true;
@@ -145,9 +111,11 @@ std::vector<DeviceRates> run_pool(const World& world, const HostState& host, boo
     if (is_gpu && !world.specs[task].profile.uses_gpu()) continue;
     sharers.push_back(task);
     demands.push_back(is_gpu ? demand_of(world, task, host).gpu_mhz : demand_of(world, task, host).cpu_mhz);
+    requests.push_back(demands.back());
+    if (pool.has_power_cap) requests.back() = std::min(demands.back(), world.own_gpus(task, host) * pool.device_mhz());
   }
 
-  Shares shares = share(pool, is_gpu ? host.group->power.gpu : host.group->power.cpu, demands, world.now);
+  Shares shares = share(pool, is_gpu ? host.group->power.gpu : host.group->power.cpu, demands, requests, world.now);
   for (std::size_t sharer = 0; sharer < sharers.size(); ++sharer) {
     const double supply = shares.supplies_mhz[sharer];
     Use& use = use_of(sharers[sharer]);
@@ -163,6 +131,42 @@ std::vector<DeviceRates> run_pool(const World& world, const HostState& host, boo
 }
 
 }  // namespace
+
+double power_at(const PowerModel& model, double load) {
+  const double range_w = model.max_w - model.idle_w;
+  switch (model.curve) {
+    case PowerCurve::constant:
+      return model.idle_w;
+    case PowerCurve::linear:
+      return model.idle_w + range_w * load;
+    case PowerCurve::sqrt:
+      return model.idle_w + range_w * std::sqrt(load);
+    case PowerCurve::square:
+      return model.idle_w + range_w * std::pow(load, 2);
+    case PowerCurve::cubic:
+      return model.idle_w + range_w * std::pow(load, 3);
+    case PowerCurve::mse:
+      return model.idle_w + range_w * (2 * load - std::pow(load, model.parameter));
+    case PowerCurve::power_law:
+      return model.idle_w + range_w * std::pow(load, model.parameter);
+    case PowerCurve::asymptotic: {
+      const double level = model.dvfs ? std::pow(load, 3) : load;
+      const double decay = model.parameter > 0 ? std::exp(-level / model.parameter) : (level == 0 ? 1 : 0);
+      return model.idle_w + range_w * (1 + level - decay) / 2;
+    }
+  }
+  return 0;
+}
+
+Demand on_host(Demand demand, const Task& spec, const HostState& host) {
+  const double reserved_mhz = spec.cpu_count * host.hardware().cpu.core_speed_mhz;
+  if (host.hardware().speedup && reserved_mhz > 0 && spec.cpu_capacity_mhz > 0 &&
+      reserved_mhz != spec.cpu_capacity_mhz) {
+    const double load = demand.cpu_mhz / spec.cpu_capacity_mhz;
+    demand.cpu_mhz = load * reserved_mhz;
+  }
+  return demand;
+}
 
 Rates rates_of(const World& world) {
   Rates rates{.tasks = std::vector<TaskRates>(world.tasks.size())};

@@ -36,6 +36,10 @@ struct Rates {
   std::vector<TaskRates> tasks;
 };
 
+[[nodiscard]] double power_at(const PowerModel& model, double load);
+// A demand of the trace as a host with a speedup sees it.
+[[nodiscard]] Demand on_host(Demand demand, const Task& spec, const HostState& host);
+
 // Works out every supply and every power afresh.
 [[nodiscard]] Rates rates_of(const World& world);
 

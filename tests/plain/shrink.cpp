@@ -33,6 +33,8 @@ std::vector<Reduction> feature_reductions() {
           on_filter_policy([](FilterPolicy& policy) { policy.weighers.clear(); }),
           on_filter_policy([](FilterPolicy& policy) { policy.subset_size = 1; }),
           on_sites([](Site& site) { site.battery.reset(); }),
+          on_sites([](Site& site) { site.budget.trace = nullptr; }),
+          on_sites([](Site& site) { site.budget.fixed_w.reset(); }),
           on_sites([](Site& site) { site.carbon = nullptr; }),
           on_sites([](Site& site) { site.price = nullptr; }),
           on_hosts([](DraftHosts& hosts) { hosts.hardware.sleep.reset(); }),

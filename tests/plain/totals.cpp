@@ -150,6 +150,16 @@ void add_task_figures(const Record& record, Row& row) {
                          {"bounded_slowdown_mean", mean_of(slowdowns)}});
 }
 
+// None if the policy has no shift.
+std::vector<double> holds_s(const Record& record) {
+  std::vector<double> holds;
+  if (start_shift_of(record.scenario.policy) == nullptr) return holds;
+  for (const TaskState& state : record.history.samples.back().tasks) {
+    if (state.first_start) holds.push_back(in_seconds(*state.planned_start - *state.ready));
+  }
+  return holds;
+}
+
 struct Sums {
   double cores = 0, capacity_mhz = 0, usage_mhz_ms = 0, off_ms = 0;
   double host_j = 0, grid_j = 0, charge_left_j = 0, operational_g = 0, embodied_g = 0, cost = 0;
@@ -290,6 +300,7 @@ Row summary_row(const Record& record) {
                   (sums.operational_g + sums.embodied_g - stored_worth(record, Signal::carbon)) / 1000)},
        {"energy_cost_net", figure_if(price_is_known(record), sums.cost - stored_worth(record, Signal::price))},
        {"tasks_delayed_share", null_value},
+       {"shift_mean_s", mean_of(holds_s(record))},
        {"tasks_unplaceable", whole(record.history.unplaceable)}});
   for (std::size_t site = 0; site < topology.sites.size(); ++site) {
     const double highest_w = std::ranges::max(record.supplies[site], {}, &Supply::highest_grid_w).highest_grid_w;

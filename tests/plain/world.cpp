@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "plain/passes.hpp"
+#include "plain/power_plans.hpp"
 
 namespace rackcast::testing::plain {
 namespace {
@@ -148,6 +149,30 @@ Indices World::take_hosts(std::size_t task, Indices ranked) const {
   return {};
 }
 
+Indices World::first_hosts_that_could_run(std::size_t task) const {
+  const Indices suitable =
+      std::visit([&](const auto& policy) { return hosts_that_could_hold(*this, policy, task); }, scenario.policy);
+  for (std::size_t cluster = 0; cluster < topology.clusters.size(); ++cluster) {
+    if (Indices own = in_cluster(suitable, cluster); std::ssize(own) >= specs[task].node_count) return own;
+  }
+  return {};
+}
+
+Indices World::in_cluster(Indices some_hosts, std::size_t cluster) const {
+  std::erase_if(some_hosts, [&](std::size_t host) { return hosts[host].group->cluster != cluster; });
+  return some_hosts;
+}
+
+double World::own_gpus(std::size_t task, const HostState& host) const {
+  const DevicePool& gpu = host.hardware().gpu;
+  if (gpu.devices == 0) return 0;
+  double count = specs[task].gpu_count;
+  if (std::holds_alternative<FilterPolicy>(scenario.policy)) {
+    count = std::ceil(count / static_cast<double>(gpu.cores_per_device));
+  }
+  return count == 0 && specs[task].profile.uses_gpu() ? gpu.devices : std::min<double>(count, gpu.devices);
+}
+
 Millis World::start_time_on(const Indices& chosen) const {
   Millis start = now;
   for (const std::size_t index : chosen) {
@@ -173,6 +198,8 @@ void World::join_queue(std::size_t task) {
   state.stage = Stage::queued;
   state.skips = 0;
   if (!state.ready) state.ready = now;
+  if (!state.planned_start) state.planned_start = planned_start(*this, task);
+  if (*state.planned_start > now) return;
   queue.push_back(task);
   ask_for_pass();
 }

@@ -52,7 +52,7 @@ struct TaskState {
   int skips = 0;
   std::optional<Reservation> reservation;
 
-  std::optional<Millis> ready, first_start, start, finish;
+  std::optional<Millis> ready, planned_start, first_start, start, finish;
   Millis waiting_since{0};
   Millis scheduling_delay{0};
   Range failure_delay_ms, checkpoint_delay_ms;
@@ -97,7 +97,7 @@ struct World {
   Millis now{0};
   std::vector<TaskState> tasks;
   std::vector<HostState> hosts;
-  Indices queue;
+  Indices queue;  // Without the queued tasks that are held until their planned start.
   Millis pass_due = never;
   // Since the last pass: whether a task left its hosts, and whether an outage or an overrun spoilt all reservations.
   bool task_has_left = false;
@@ -122,6 +122,14 @@ struct World {
   [[nodiscard]] bool may_use(std::size_t task, std::size_t host) const;
   // Of the given hosts, best first, those that the task takes. None if no cluster has enough.
   [[nodiscard]] Indices take_hosts(std::size_t task, Indices ranked) const;
+  // The hosts that could hold the task, in the first cluster that has enough of them.
+  [[nodiscard]] Indices first_hosts_that_could_run(std::size_t task) const;
+  [[nodiscard]] Indices in_cluster(Indices some_hosts, std::size_t cluster) const;
+  [[nodiscard]] std::size_t site_of(std::size_t host) const {
+    return topology.clusters[hosts[host].group->cluster].site;
+  }
+  // How many of the host's GPUs are the task's.
+  [[nodiscard]] double own_gpus(std::size_t task, const HostState& host) const;
   // When a task that is placed on these hosts starts.
   [[nodiscard]] Millis start_time_on(const Indices& chosen) const;
 

@@ -50,6 +50,19 @@ FilterPolicy build_filter_policy(const Fields& fields) {
   return policy;
 }
 
+PowerRules build_power_rules(const Fields& policy, const TraceCatalog& traces) {
+  PowerRules rules{.estimate = policy.choice<PowerEstimate>("powerEstimate")};
+  if (!policy.has("shift")) return rules;
+  const Fields written = policy.object("shift");
+  StartShift& shift = rules.shift.emplace(written.millis("maxDelay"), written.choice<Signal>("signal"),
+                                          written.choice<ShiftForecast>("forecast"));
+  if (written.has("forecastTracePath")) {
+    const std::filesystem::path& file = traces[written["forecastTracePath"]].found.path;
+    shift.forecast_trace = shift.signal == Signal::price ? traces.store().price(file) : traces.store().carbon(file);
+  }
+  return rules;
+}
+
 Sampler build_sampler(const Fields& fields) {
   const auto law = fields.choice<Law>("type");
   const auto with = [&](std::string_view first, std::string_view second = "") {
@@ -96,14 +109,15 @@ Scaling build_scaling(const Json& settings) {
 
 bool has_own_order(const Fields& policy) { return !policy.schema().key("order").find_choice(policy.text("order")); }
 
-AllocationPolicy build_policy(const Json& settings) {
+AllocationPolicy build_policy(const Json& settings, const TraceCatalog& traces) {
   const Fields fields = part_fields(settings, ScenarioPart::policy);
   const std::string_view type = fields.text("type");
   if (type == "recorded") return BatchPolicy{Backfill::greedy, fields.flag("exclusive"), QueueOrder::recorded};
   if (type == "batch") {
     return BatchPolicy{fields.has("policy") ? Backfill::none : fields.choice<Backfill>("backfill"),
                        fields.flag("exclusive"),
-                       has_own_order(fields) ? QueueOrder::submission : fields.choice<QueueOrder>("order")};
+                       has_own_order(fields) ? QueueOrder::submission : fields.choice<QueueOrder>("order"),
+                       build_power_rules(fields, traces)};
   }
   FilterPolicy policy = type == "prefab" ? prefab_policy(fields.text("policyName")) : build_filter_policy(fields);
   policy.gpu_tasks_need_gpu = fields.has("gpuTasksNeedGpu") && fields.flag("gpuTasksNeedGpu");

@@ -21,7 +21,8 @@ namespace rackcast {
 [[nodiscard]] Scaling build_scaling(const Json& settings);
 // Whether the `order` of a batch policy is a function that the calling program supplies.
 [[nodiscard]] bool has_own_order(const Fields& policy);
-[[nodiscard]] AllocationPolicy build_policy(const Json& settings);
+// Reads the forecast trace of a `shift` at the first call, and throws InputError if that is not sound.
+[[nodiscard]] AllocationPolicy build_policy(const Json& settings, const TraceCatalog& traces);
 [[nodiscard]] ExportModel build_export_model(const Json& settings);
 [[nodiscard]] FailureModel build_failure_model(const Json& settings, const TraceCatalog& traces);
 [[nodiscard]] std::optional<CheckpointModel> build_checkpoint_model(const Json& settings);

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <cmath>
 
 #include "base/units.hpp"
 #include "config/build/build_model.hpp"
+#include "config/build/gpu_power_cap.hpp"
 #include "config/build/unique_names.hpp"
 
 namespace rackcast {
@@ -42,6 +44,10 @@ Hardware build_hardware(const Fields& host) {
     hardware.gpu.overhead = overhead.choice<Overhead>("type");
     if (hardware.gpu.overhead == Overhead::constant)
       hardware.gpu.overhead_share = overhead.number("percentageOverhead");
+    if (const std::optional<CappedGpu> capped = capped_gpu_of(host)) {
+      hardware.gpu.core_speed_mhz *= capped->speed_share;
+      hardware.gpu.has_power_cap = true;
+    }
   }
   if (host.has("powerSaving")) {
     const Fields saving = host.object("powerSaving");
@@ -168,7 +174,10 @@ PowerBudget build_power_budget(const Fields& source, const TraceCatalog& traces)
 
 HostPower build_host_power(const Fields& host) {
   HostPower power{.cpu = build_power_model(host.object("cpuPowerModel")), .embodied = build_embodied(host)};
-  if (gpu_count_of(host) > 0) power.gpu = build_power_model(host.object("gpuPowerModel"));
+  if (gpu_count_of(host) > 0) {
+    power.gpu = build_power_model(host.object("gpuPowerModel"));
+    if (const auto capped = capped_gpu_of(host)) power.gpu.max_w = std::min(power.gpu.max_w, capped->max_w);
+  }
   if (host.has("powerSaving")) {
     power.boot_w = host.object("powerSaving").number("bootPower");
     power.off_w = host.object("powerSaving").number("offPower");

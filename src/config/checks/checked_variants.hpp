@@ -37,6 +37,8 @@ struct PolicyVariant {
   bool is_batch = false;
   bool is_supplied = false;  // A user's own policy takes the place of `backfill`.
   bool starts_as_recorded = false;
+  bool can_keep_budget = false;
+  PowerRules power;
 };
 
 struct ExportVariant {

@@ -33,6 +33,10 @@ class CombinationChecker {
     if (!topology) return;
     if (workload) check_workload_on(*topology, *workload, scenario);
     if (policy) check_policy_on(topology->facts, workload ? workload->facts : nullptr, *policy, scenario);
+    if (policy) check_budget_under(topology->facts, *policy, scenario);
+    if (policy && policy->power.shift) {
+      check_shift_on(topology->facts, workload ? workload->facts : nullptr, *policy->power.shift, scenario);
+    }
     if (policy && policy->is_conservative && workload && !topology->facts.has_power_saving) {
       check_conservative(*workload, scenario);
     }
@@ -79,6 +83,12 @@ class CombinationChecker {
           fmt(R"(has its mem_capacity read as MiB, so task {} needs {} MiB, more than any host of {} has; if the )"
               R"(trace is in kB, set "memoryUnit": "kB")",
               hungriest.id, with_thousands(hungriest.memory_mib), label(scenario, ScenarioPart::topology)));
+    }
+    if (topology.facts.has_gpu_power_cap && workload.scaling == Scaling::no_delay && is_news("cap", scenario, part)) {
+      refuse_about(scenario, part,
+                   fmt(R"(has the scalingPolicy NoDelay, under which the gpuPowerCap of {} would save power and cost )"
+                       R"(no time; set "scalingPolicy": "Perfect")",
+                       label(scenario, ScenarioPart::topology)));
     }
     check_core_speed(topology.facts, *workload.facts, scenario);
     const std::vector<std::string>& partitions = workload.facts->tasks->partitions;
@@ -133,6 +143,38 @@ class CombinationChecker {
     }
   }
 
+  void check_budget_under(const TopologyFacts& topology, const PolicyVariant& policy, std::size_t scenario) {
+    constexpr ScenarioPart part = ScenarioPart::policy;
+    if (topology.has_budget && !policy.can_keep_budget && is_news("budget", scenario, part)) {
+      refuse_about(scenario, part,
+                   fmt("cannot plan for the powerBudget of {}; only the type slurm can, and batch with the backfill "
+                       "none or easy",
+                       label(scenario, ScenarioPart::topology)));
+    }
+    if (!has_any_budget_ && policy.power.estimate != PowerRules{}.estimate && is_news("estimate", scenario, part)) {
+      warn_about(scenario, part, "has a powerEstimate, which has no effect since no topology has a powerBudget");
+    }
+  }
+
+  void check_shift_on(const TopologyFacts& topology, const TaskFacts* tasks, const StartShift& shift,
+                      std::size_t scenario) {
+    constexpr ScenarioPart part = ScenarioPart::policy;
+    if (!shift.forecast_trace && !topology.traced_signals.contains(shift.signal) && is_news("signal", scenario, part)) {
+      const SiteTrace& trace = site_trace_of(shift.signal);
+      warn_about(scenario, part,
+                 fmt("has a shift, which holds no task since {} has no {} trace to follow; set {}",
+                     label(scenario, ScenarioPart::topology), trace.name, trace.key));
+    }
+    // In a sweep, a maxDelay of 0 is the baseline of the others.
+    if (shift.max_delay > Millis{0} || (space_.is_swept(part) && has_any_max_delay_)) return;
+    if (tasks != nullptr && !tasks->can_defer && is_news("maxDelay", scenario, part)) {
+      warn_about(scenario, part,
+                 fmt("has a shift, which holds no task since it has no maxDelay, and {} has no deferrable task with a "
+                     "deadline",
+                     label(scenario, ScenarioPart::workload)));
+    }
+  }
+
   void check_conservative(const WorkloadVariant& tasks, std::size_t scenario) {
     using enum ScenarioPart;
     const std::array variants{space_.variant_in(scenario, topology), space_.variant_in(scenario, workload),
@@ -144,7 +186,7 @@ class CombinationChecker {
                               build_topology(space_.settings_in(scenario, topology), traces_, nullptr)),
                           .workload = tasks.whole,
                           .scaling = tasks.scaling,
-                          .policy = build_policy(space_.settings_in(scenario, policy))});
+                          .policy = build_policy(space_.settings_in(scenario, policy), traces_)});
     } catch (const InputError& error) {
       if (!is_news("conservative", scenario, policy)) return;
       refuse_about(scenario, policy,
@@ -176,6 +218,11 @@ class CombinationChecker {
   const TraceCatalog& traces_;
   Findings& findings_;
   std::stop_token stop_;
+  bool has_any_budget_ = std::ranges::any_of(
+      variants_.topologies, [](const auto& topology) { return !topology || topology->facts.has_budget; });
+  bool has_any_max_delay_ = std::ranges::any_of(variants_.policies, [](const auto& policy) {
+    return policy && policy->power.shift && policy->power.shift->max_delay > Millis{0};
+  });
   std::set<std::pair<const void*, const void*>> compared_partitions_;
   std::set<std::array<std::size_t, 3>> checked_conservative_;
   std::set<std::pair<std::string_view, std::size_t>> told_;

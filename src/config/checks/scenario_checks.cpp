@@ -95,7 +95,8 @@ class ScenarioChecker {
     const Json& spare = space_.spare_carbon_in(scenario);
     if (!spare.is_null() && !is_refused(spare)) traces_.load(spare, {.key = "an entry of carbonTracePaths"}, findings_);
     std::vector<std::string_view> names;
-    const std::optional<TopologyFacts> facts = inspect_topology(settings, path, !spare.is_null(), names, findings_);
+    const std::optional<TopologyFacts> facts =
+        inspect_topology(settings, path, traces_, !spare.is_null(), names, findings_);
     if (!facts) return std::nullopt;
     return TopologyVariant{*facts, &*partition_lists_.emplace(names.begin(), names.end()).first};
   }
@@ -150,12 +151,16 @@ class ScenarioChecker {
       findings_.warn(settings, path,
                      "has params, which have no effect unless its order or policy is a Python function");
     }
-    const AllocationPolicy policy = build_policy(settings);
+    AllocationPolicy policy;
+    if (!findings_.attempt([&] { policy = build_policy(settings, traces_); })) return std::nullopt;
     const auto* batch = std::get_if<BatchPolicy>(&policy);
     const TimeShift* shift = time_shift_of(policy);
-    return PolicyVariant{shift != nullptr ? std::optional(shift->signal) : std::nullopt,
-                         batch != nullptr && batch->backfill == Backfill::conservative, fields.text("type") == "batch",
-                         fields.text("type") == "batch" && fields.has("policy"), starts_as_recorded(policy)};
+    PolicyVariant variant{shift != nullptr ? std::optional(shift->signal) : std::nullopt,
+                          batch != nullptr && batch->backfill == Backfill::conservative, fields.text("type") == "batch",
+                          fields.text("type") == "batch" && fields.has("policy"), starts_as_recorded(policy)};
+    variant.can_keep_budget = batch != nullptr && batch->can_keep_budget() && !variant.is_supplied;
+    if (const PowerRules* rules = power_rules_of(policy)) variant.power = *rules;
+    return variant;
   }
 
   std::optional<ExportVariant> check_export_model(const Json& settings, const KeyPath& path, std::size_t /*scenario*/) {

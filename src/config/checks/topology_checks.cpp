@@ -4,9 +4,11 @@
 #include <cmath>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "base/text.hpp"
 #include "config/build/build_model.hpp"
+#include "config/checks/power_checks.hpp"
 
 namespace rackcast {
 namespace {
@@ -32,8 +34,9 @@ struct HostsWithDefaultPower {
 
 class TopologyInspector {
  public:
-  TopologyInspector(bool has_spare_carbon, std::vector<std::string_view>& partitions, Findings& findings)
-      : has_spare_carbon_(has_spare_carbon), partitions_(partitions), findings_(findings) {}
+  TopologyInspector(const TraceCatalog& traces, bool has_spare_carbon, std::vector<std::string_view>& partitions,
+                    Findings& findings)
+      : traces_(traces), has_spare_carbon_(has_spare_carbon), partitions_(partitions), findings_(findings) {}
 
   TopologyFacts inspect(const Fields& topology, const KeyPath& path) {
     facts_.has_datacenters = topology.has("datacenters");
@@ -84,12 +87,14 @@ class TopologyInspector {
     partitions_.push_back(cluster.text("name"));
     each(cluster, "hosts", path, [&](const Fields& host, const KeyPath& where) {
       facts_.hosts += copies * host.number("count");
-      if (host.number("count") > 0) inspect_host(host, where);
+      // A cluster outside a datacenter is a site in each of its copies.
+      const double hosts_in_site = (facts_.has_datacenters ? copies : 1) * host.number("count");
+      if (hosts_in_site > 0 && check_gpu_power_cap(host, where, findings_)) inspect_host(host, where, hosts_in_site);
     });
     return true;
   }
 
-  void inspect_host(const Fields& host, const KeyPath& path) {
+  void inspect_host(const Fields& host, const KeyPath& path, double hosts_in_site) {
     facts_.most_memory_mib = std::max(facts_.most_memory_mib, std::floor(host.object("memory").number("memorySize")));
     if (const double mhz = host.object("cpu").number("coreSpeed");
         !host.has("speedup") && mhz > facts_.fastest_plain_core_mhz) {
@@ -103,12 +108,14 @@ class TopologyInspector {
                        fmt("has a maxPower of {:.15g} W with all its GPUs; a host may have 1 GW", most_w));
     }
     facts_.has_gpus |= gpus > 0;
+    facts_.has_gpu_power_cap |= gpus > 0 && host.has("gpuPowerCap");
+    const double idle_w = power.cpu.idle_w + gpus * power.gpu.idle_w;
+    site_idle_w_ += hosts_in_site * idle_w;
     inspect_power_model(host, "cpuPowerModel", power.cpu, path);
     if (gpus > 0) inspect_power_model(host, "gpuPowerModel", power.gpu, path);
     inspect_embodied(host, path);
     if (!host.has("powerSaving")) return;
     facts_.has_power_saving = true;
-    const double idle_w = power.cpu.idle_w + gpus * power.gpu.idle_w;
     if (power.off_w >= idle_w && findings_.is_first("offPower", host.json())) {
       findings_.warn(host.object("powerSaving")["offPower"], path.member("powerSaving.offPower"),
                      fmt("is {:.15g} W, not below the host's idle power of {:.15g} W, so switching off saves nothing",
@@ -185,6 +192,11 @@ class TopologyInspector {
     } else if (!unpriced_site_) {
       unpriced_site_ = site;
     }
+    const double idle_w = std::exchange(site_idle_w_, 0);
+    if (const PowerBudget budget = build_power_budget(source, traces_); budget.is_set()) {
+      facts_.has_budget = true;
+      check_power_budget(source, path.member("powerSource"), budget, idle_w, findings_);
+    }
     if (!site.has("battery")) return;
     inspect_embodied(site.object("battery"), path.member("battery"));
     const Fields policy = site.object("battery").object("batteryPolicy");
@@ -201,11 +213,13 @@ class TopologyInspector {
                                            : "has no carbon trace to follow; set carbonTracePath in the powerSource");
   }
 
+  const TraceCatalog& traces_;
   bool has_spare_carbon_;
   std::vector<std::string_view>& partitions_;
   Findings& findings_;
   TopologyFacts facts_;
   double clusters_ = 0;
+  double site_idle_w_ = 0;  // Of the hosts since the last site.
   bool has_priced_site_ = false;
   std::optional<Fields> unpriced_site_;
   std::optional<Fields> carbonless_site_;
@@ -214,11 +228,12 @@ class TopologyInspector {
 
 }  // namespace
 
-std::optional<TopologyFacts> inspect_topology(const Json& settings, const KeyPath& path, bool has_spare_carbon,
-                                              std::vector<std::string_view>& partitions, Findings& findings) {
+std::optional<TopologyFacts> inspect_topology(const Json& settings, const KeyPath& path, const TraceCatalog& traces,
+                                              bool has_spare_carbon, std::vector<std::string_view>& partitions,
+                                              Findings& findings) {
   const std::size_t refusals = findings.refusal_count();
   const TopologyFacts facts =
-      TopologyInspector(has_spare_carbon, partitions, findings).inspect({settings, topology_schema()}, path);
+      TopologyInspector(traces, has_spare_carbon, partitions, findings).inspect({settings, topology_schema()}, path);
   return findings.refusal_count() == refusals ? std::optional(facts) : std::nullopt;
 }
 

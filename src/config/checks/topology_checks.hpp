@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <set>
+#include "config/build/trace_catalog.hpp"
 #include "config/schema/findings.hpp"
 #include "model/topology.hpp"
 
@@ -23,13 +24,15 @@ struct TopologyFacts {
   bool has_power_saving = false;
   bool has_datacenters = false;
   bool has_gpus = false;
+  bool has_gpu_power_cap = false;
+  bool has_budget = false;
   std::set<PowerCurve> curves_in_use;
 };
 
 // Checks verified settings against the limits, and warns of keys without effect. It multiplies nothing out.
 // Empty if the topology is refused. `partitions` gets the clusters' names as written, borrowed from the settings.
 [[nodiscard]] std::optional<TopologyFacts> inspect_topology(const Json& settings, const KeyPath& path,
-                                                            bool has_spare_carbon,
+                                                            const TraceCatalog& traces, bool has_spare_carbon,
                                                             std::vector<std::string_view>& partitions,
                                                             Findings& findings);
 

@@ -85,6 +85,22 @@ Key backfill_key() {
       .only_for("batch");
 }
 
+Key power_estimate_key() {
+  using enum PowerEstimate;
+  return choice_key("powerEstimate", {{"nameplate", nameplate}, {"peak", peak}, {"mean", mean}, {"off", off}})
+      .or_else("nameplate")
+      .only_for("batch");
+}
+
+Key shift_key() {
+  using enum ShiftForecast;
+  static const ObjectSchema schema{
+      {key_of("maxDelay", ValueKind::duration, any_duration).or_else(0.0), signal_key(),
+       choice_key("forecast", {{"yesterday", yesterday}, {"perfect", perfect}}).or_else("yesterday"),
+       key_of("forecastTracePath", ValueKind::forecast_trace)}};
+  return object_key("shift", schema).only_for("batch");
+}
+
 void check_order(const Fields& policy, const KeyPath& path, Findings& findings) {
   if (policy.text("type") != "batch" || policy.text("order") == "submission") return;
   if (policy.has("policy") && !policy.schema().key("order").find_choice(policy.text("order"))) {
@@ -146,6 +162,8 @@ const ObjectSchema& policy_schema() {
            signal_key().only_for(shifting),
            backfill_key(),
            order_key(),
+           power_estimate_key(),
+           shift_key(),
            key_of("policy", own_policy).only_for("batch"),
            key_of("params", params).only_for("batch"),
            flag_key("exclusive", false).only_for("batch recorded"),

@@ -46,6 +46,7 @@ enum class ValueKind {
   carbon_trace,
   price_trace,
   budget_trace,
+  forecast_trace,  // A carbon or a price trace. Another key says which, so it is read with its policy.
   failure_trace,
   workload_trace,
   own_policy,  // The name of a policy that the calling program supplies.

@@ -154,6 +154,16 @@ void check_lifetime(const Fields& owner, const KeyPath& path, Findings& findings
   }
 }
 
+const ObjectSchema& gpu_power_cap_schema() {
+  using enum ValueKind;
+  static const ObjectSchema point{{key_of("limit", power, host_power_bounds).required(),
+                                   key_of("speed", number, {0, largest_setting, true}).required(),
+                                   key_of("power", power, host_power_bounds)}};
+  static const ObjectSchema schema{
+      {key_of("limit", power, host_power_bounds).required(), object_key("curve", point).list().required()}};
+  return schema;
+}
+
 const ObjectSchema& host_schema() {
   using enum ValueKind;
   constexpr Bounds seconds{0, longest_setting_ms / 1000};
@@ -170,6 +180,7 @@ const ObjectSchema& host_schema() {
                distribution_key("cpuDistributionPolicy").in_opendc3("cpuDistribution"),
                distribution_key("gpuDistributionPolicy").in_opendc3("gpuDistribution"),
                object_key("powerSaving", saving), key_of("speedup", number, {1e-6, 1e6}),
+               object_key("gpuPowerCap", gpu_power_cap_schema()),
                key_of("embodiedCarbon", number, from_zero).in_unit("kg CO₂").or_else(1000),
                key_of("expectedLifetime", number, from_zero).in_unit("years").or_else(5)},
       .finish = finish_host,

@@ -22,6 +22,12 @@ std::string trace_label(const Json& number, const TraceCatalog& traces) {
   return number.integer() && !traces[number].written.empty() ? name_in_path(traces[number].written) : "inline";
 }
 
+std::string batch_label(const Fields& policy) {
+  if (policy.has("policy")) return std::string(policy.text("policy"));
+  if (policy.text("order") == "submission") return fmt("batch {}", policy.text("backfill"));
+  return fmt("batch {} {}", policy.text("backfill"), policy.text("order"));
+}
+
 std::string label_value(const Fields& entry, const Key& key, const TraceCatalog& traces) {
   const Json& value = entry[key.name];
   if (is_trace(key.kind) && value.integer()) return traces[value].written;
@@ -79,11 +85,7 @@ std::string PartLabels::short_label(const Json& settings, ScenarioPart part) con
     case ScenarioPart::workload:
       return trace_label(fields["pathToFile"], traces_);
     case ScenarioPart::policy:
-      if (type == "batch" && fields.has("policy")) return std::string(fields.text("policy"));
-      if (type == "batch" && fields.text("order") != "submission") {
-        return fmt("batch {} {}", fields.text("backfill"), fields.text("order"));
-      }
-      if (type == "batch") return fmt("batch {}", fields.text("backfill"));
+      if (type == "batch") return batch_label(fields) + (fields.has("shift") ? " shifted" : "");
       return std::string(type == "prefab" ? fields.text("policyName") : type);
     case ScenarioPart::export_model:
       return fmt("every {:.15g} s", fields["exportInterval"].number().value_or(0));

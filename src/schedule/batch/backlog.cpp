@@ -8,14 +8,14 @@
 
 namespace rackcast {
 
-void Backlog::add(const QueuedTask& task) {
+void Backlog::add(const QueuedTask& task, std::int64_t least_claim_nw) {
   if (unused_.empty()) {
     unused_.push_back(static_cast<Link>(nodes_.size()));
     nodes_.emplace_back();
   }
   const Link added = unused_.back();
   unused_.pop_back();
-  const Bounds own{task.estimate, task.need.per_host.memory_mib, task.need.per_host.memory_mib};
+  const Bounds own{task.estimate, task.need.per_host.memory_mib, task.need.per_host.memory_mib, least_claim_nw};
   nodes_[added] = {.key = task.key, .own = own, .all = own, .priority = SplitMix64(index_of(task.key.task))()};
   const auto lane = lane_of(task.need);
   lane->root = insert(lane->root, added);
@@ -53,7 +53,8 @@ Backlog::Link Backlog::with_bounds(Link link) {
     const Bounds& below = nodes_[child].all;
     node.all = {std::min(node.all.least_estimate, below.least_estimate),
                 std::min(node.all.least_memory_mib, below.least_memory_mib),
-                std::max(node.all.most_memory_mib, below.most_memory_mib)};
+                std::max(node.all.most_memory_mib, below.most_memory_mib),
+                std::min(node.all.least_claim_nw, below.least_claim_nw)};
   }
   return link;
 }

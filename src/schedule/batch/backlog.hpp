@@ -25,14 +25,15 @@ class Backlog {
     Millis least_estimate;
     std::int64_t least_memory_mib;
     std::int64_t most_memory_mib;
+    std::int64_t least_claim_nw;  // Of power, under a budget.
   };
 
-  void add(const QueuedTask& task);
+  void add(const QueuedTask& task, std::int64_t least_claim_nw = 0);
   void remove(const QueuedTask& task);
 
   // The first task behind `after` that may start, of those with at most `most_hosts` hosts.
   // `may_start(need, bounds)` judges many tasks at once: `need` has their least memory. It may return false
-  // only if none of them can start, and must be exact for one task.
+  // only if none of them can start. Unless it is exact for one task, the caller must judge the task that is found.
   template <class MayStart>
   [[nodiscard]] std::optional<QueueKey> first(QueueKey after, std::int64_t most_hosts,
                                               const MayStart& may_start) const {

@@ -1,5 +1,7 @@
 #include "schedule/batch/batch_scheduler.hpp"
 
+#include <algorithm>
+
 #include "schedule/batch/discipline.hpp"
 
 namespace rackcast {
@@ -39,8 +41,7 @@ class BatchScheduler final : public Policy {
   }
 
   void on_queued(TaskId id, Millis now) override {
-    discipline_->on_queued(state_.enqueue(id, now));
-    wants_pass_ = true;
+    if (!state_.hold(id, now)) enqueue(id, now);
   }
 
   void on_left(TaskId id, std::span<const HostId> /*hosts*/, Millis now) override {
@@ -56,15 +57,25 @@ class BatchScheduler final : public Policy {
     wants_pass_ = true;
   }
 
-  void prepare(Millis /*now*/) override {}
+  void prepare(Millis now) override {
+    if (state_.held() == nullptr) return;
+    while (const std::optional<TaskId> id = state_.held()->release(now)) enqueue(*id, now);
+  }
 
   void dispatch(Millis now) override {
     if (std::exchange(wants_pass_, false) || discipline_->next_wake() <= now) discipline_->run(now);
   }
 
-  Millis next_wake() override { return discipline_->next_wake(); }
+  Millis next_wake() override {
+    return std::min(discipline_->next_wake(), state_.held() != nullptr ? state_.held()->next_release() : never);
+  }
 
  private:
+  void enqueue(TaskId id, Millis now) {
+    discipline_->on_queued(state_.enqueue(id, now));
+    wants_pass_ = true;
+  }
+
   BatchState state_;
   std::optional<ConservativeRules> rules_;
   std::unique_ptr<Discipline> discipline_;

@@ -23,11 +23,14 @@ BatchState::BatchState(const ScheduleInput& input, const Fleet& fleet, Dispatche
     : dispatcher_(dispatcher),
       fleet_(fleet),
       order_(policy.order),
+      is_exclusive_(policy.exclusive),
       queues_(input),
       free_hosts_(input, fleet, policy.exclusive),
       stays_(input.tasks->tasks.size()),
       is_queued_(stays_.size()) {
   if (input.has_speedup()) least_speedups_.emplace(input, queues_);
+  if (input.policy_budgets.has_value()) budgets_.emplace(input, dispatcher, policy.power.estimate);
+  if (policy.power.shift) held_.emplace(*policy.power.shift, input, dispatcher);
 }
 
 Millis BatchState::due_time(TaskId id) const {
@@ -39,13 +42,14 @@ Millis BatchState::estimate_on(TaskId id, std::span<const HostId> hosts) const {
   return estimate_of(dispatcher_.task(id), fleet_.speedup_of(hosts));
 }
 
-QueueKey BatchState::key_of(TaskId id) const {
+// A task joins the queue when it is ready, or at its planned start.
+QueueKey BatchState::key_of(TaskId id, Millis joined) const {
   const Stay& stay = stays_[index_of(id)];
-  if (own_order_) return {rank_of_number(own_order_(id, stay.ready, stay.estimate)), turn_, id};
+  if (own_order_) return {rank_of_number(own_order_(id, joined, stay.estimate)), turn_, id};
   const auto cores = [&] { return std::int64_t{dispatcher_.task(id).cpu_count} * dispatcher_.task(id).node_count; };
   switch (order_) {
     case QueueOrder::submission:
-      return {stay.ready.count(), turn_, id};
+      return {joined.count(), turn_, id};
     case QueueOrder::shortest:
       return {stay.estimate.count(), turn_, id};
     case QueueOrder::smallest:
@@ -58,17 +62,36 @@ QueueKey BatchState::key_of(TaskId id) const {
   std::unreachable();
 }
 
-QueuedTask BatchState::enqueue(TaskId id, Millis now) {
+BatchState::Stay& BatchState::note_ready(TaskId id, Millis now) {
   if (index_of(id) >= stays_.size()) {
     stays_.resize(index_of(id) + 1);
     is_queued_.resize(stays_.size());
   }
-  if (Stay& stay = stays_[index_of(id)]; stay.ready == never) {
+  Stay& stay = stays_[index_of(id)];
+  if (stay.ready == never) {
     const Task& task = dispatcher_.task(id);
-    if (std::exchange(last_ready_, now) != now) ++turn_;
     stay.ready = now;
     stay.estimate = estimate_of(task, least_speedups_ ? least_speedups_->of(need_of(task), queues_.queue_of(task)) : 1);
-    stay.key = key_of(id);
+  }
+  return stay;
+}
+
+bool BatchState::hold(TaskId id, Millis now) {
+  if (!held_) return false;
+  const Stay& stay = note_ready(id, now);
+  if (stay.key != before_all_keys) return false;
+  const Task& task = dispatcher_.task(id);
+  const auto could_hold = [&](std::uint32_t cluster) {
+    return free_hosts_.fits_empty_topology(need_of(task), {&cluster, 1});
+  };
+  return held_->hold(id, *std::ranges::find_if(queues_.clusters(queues_.queue_of(task)), could_hold), stay.estimate,
+                     now);
+}
+
+QueuedTask BatchState::enqueue(TaskId id, Millis now) {
+  if (Stay& stay = note_ready(id, now); stay.key == before_all_keys) {
+    if (std::exchange(last_joined_, now) != now) ++turn_;
+    stay.key = key_of(id, now);
   }
   invariant(!is_queued(id), "a task is in the queue once");
   is_queued_[index_of(id)] = true;
@@ -104,6 +127,11 @@ const BatchState::Placed::value_type& BatchState::place(const QueuedTask& task, 
 
 BatchState::Placed::node_type BatchState::release(TaskId id) {
   return placed_.extract(std::exchange(stays_[index_of(id)].placement, {}));
+}
+
+void BatchState::reject_for_lack_of_power(TaskId id) {
+  is_queued_[index_of(id)] = false;
+  dispatcher_.reject_for_lack_of_power(id);
 }
 
 }  // namespace rackcast

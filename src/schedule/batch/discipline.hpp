@@ -11,6 +11,8 @@
 
 #include "schedule/batch/free_hosts.hpp"
 #include "schedule/policy.hpp"
+#include "schedule/power/held_tasks.hpp"
+#include "schedule/power/site_budgets.hpp"
 
 namespace rackcast {
 
@@ -60,7 +62,14 @@ class BatchState {
   [[nodiscard]] const BatchQueues& queues() const { return queues_; }
   [[nodiscard]] FreeHosts& free_hosts() { return free_hosts_; }
   [[nodiscard]] const Placed& placed() const { return placed_; }
+  [[nodiscard]] bool is_exclusive() const { return is_exclusive_; }
+  // Null unless the policy plans for a power budget.
+  [[nodiscard]] SiteBudgets* budgets() { return budgets_ ? &*budgets_ : nullptr; }
+  // Null unless the policy shifts starts.
+  [[nodiscard]] HeldTasks* held() { return held_ ? &*held_ : nullptr; }
 
+  // Returns true if the task is ready for the first time, and is now held until a planned start.
+  bool hold(TaskId id, Millis now);
   [[nodiscard]] QueuedTask enqueue(TaskId id, Millis now);
   // The task must have been queued at some time.
   [[nodiscard]] QueuedTask describe(TaskId id) const;
@@ -72,27 +81,32 @@ class BatchState {
   [[nodiscard]] bool is_queued(TaskId id) const { return is_queued_[index_of(id)]; }
   const Placed::value_type& place(const QueuedTask& task, std::span<const HostId> hosts);
   [[nodiscard]] Placed::node_type release(TaskId id);
+  void reject_for_lack_of_power(TaskId id);
 
  private:
   struct Stay {
     Millis ready = never;
     Millis estimate{0};
-    QueueKey key{};
+    QueueKey key = before_all_keys;  // It is set when the task first joins the queue.
     Placed::const_iterator placement;
   };
 
-  [[nodiscard]] QueueKey key_of(TaskId id) const;
+  Stay& note_ready(TaskId id, Millis now);
+  [[nodiscard]] QueueKey key_of(TaskId id, Millis joined) const;
 
   Dispatcher& dispatcher_;
   const Fleet& fleet_;
   QueueOrder order_;
+  bool is_exclusive_;
   OwnOrder own_order_;
   BatchQueues queues_;
   std::optional<LeastSpeedups> least_speedups_;  // Unset if no host has a speedup.
   FreeHosts free_hosts_;
   Placed placed_;
-  Millis last_ready_{0};
-  std::uint32_t turn_ = 0;  // Counts the instants at which tasks have become ready.
+  std::optional<SiteBudgets> budgets_;
+  std::optional<HeldTasks> held_;
+  Millis last_joined_{0};
+  std::uint32_t turn_ = 0;  // Counts the instants at which new tasks have joined the queue.
   // These two lists are by task.
   std::vector<Stay> stays_;
   std::vector<bool> is_queued_;
@@ -113,6 +127,8 @@ class Discipline {
 
 // The state must outlive the discipline.
 [[nodiscard]] std::unique_ptr<Discipline> make_first_come(BatchState& state, Backfill backfill);
+// `make_first_come` gives this one if the state has budgets.
+[[nodiscard]] std::unique_ptr<Discipline> make_budgeted(BatchState& state, SiteBudgets& budgets, Backfill backfill);
 [[nodiscard]] std::unique_ptr<Discipline> make_recorded_starts(BatchState& state);
 [[nodiscard]] std::unique_ptr<Discipline> make_conservative(BatchState& state);
 

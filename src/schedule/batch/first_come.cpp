@@ -127,6 +127,7 @@ class FirstCome final : public Discipline {
 }  // namespace
 
 std::unique_ptr<Discipline> make_first_come(BatchState& state, Backfill backfill) {
+  if (SiteBudgets* budgets = state.budgets()) return make_budgeted(state, *budgets, backfill);
   return std::make_unique<FirstCome>(state, backfill);
 }
 

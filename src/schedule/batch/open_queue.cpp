@@ -29,8 +29,8 @@ void OpenQueue::run(Millis now) {
 
 void OpenQueue::ask(Millis now) {
   const Decision decision = decide(now);
-  const auto to_come =
-      static_cast<std::size_t>(tasks_.end() - std::ranges::upper_bound(tasks_, now, {}, &Task::submission));
+  const auto unsubmitted = tasks_.end() - std::ranges::upper_bound(tasks_, now, {}, &Task::submission);
+  const std::size_t to_come = static_cast<std::size_t>(unsubmitted) + held_tasks();
   if (decision.is_last && (!queue_.empty() || !running_.empty() || to_come > 0)) {
     refuse(fmt("returned before the end of the run, with {} waiting, {} running and {} to come; it must keep yielding",
                count_of(queue_.size(), "task"), running_.size(), to_come));
@@ -43,7 +43,7 @@ void OpenQueue::ask(Millis now) {
 
 void OpenQueue::refuse_standstill() {
   next_check_ = never;
-  if (wake_ != never || queue_.empty() || !running_.empty()) return;
+  if (wake_ != never || queue_.empty() || !running_.empty() || held_tasks() > 0) return;
   // The tasks to come may all be too large, and then none of them calls for a pass.
   if (tasks_.back().submission > now_) {
     next_check_ = tasks_.back().submission;

@@ -51,6 +51,7 @@ class OpenQueue : public Discipline {
   void check_hosts(const QueuedTask& task, std::span<const HostId> hosts) const;
   [[nodiscard]] bool fits_on(const QueuedTask& task, std::span<const HostId> hosts) const;
   void refuse_standstill();
+  [[nodiscard]] std::size_t held_tasks() const { return state_.held() != nullptr ? state_.held()->size() : 0; }
   [[nodiscard]] std::int32_t id_in_trace(TaskId id) const { return tasks_[index_of(id)].id; }
 
   BatchState& state_;

@@ -16,19 +16,38 @@ Shadow::Shadow(BatchState& state)
       extra_hosts_(free_hosts_.cluster_count()),
       leaving_(free_hosts_.host_count()) {}
 
-void Shadow::cast(const Need& head, ClusterList clusters, Millis now) {
+void Shadow::begin_cast(const Need& head, ClusterList clusters, Millis time) {
   head_ = head;
-  time_ = never;
+  time_ = time;
   fitting_clusters_ = 0;
   ++casts_;
   std::ranges::fill(extra_hosts_, out_of_reach);
-  for (const std::uint32_t cluster : clusters) extra_hosts_[cluster] = free_hosts_.count(head, cluster) - head.hosts;
+  for (const std::uint32_t cluster : clusters) {
+    extra_hosts_[cluster] = free_hosts_.count(head, cluster) - head.hosts;
+    fitting_clusters_ += extra_hosts_[cluster] >= 0 ? 1 : 0;
+  }
+}
+
+inline void Shadow::let_leave(const PlacedTask& task) {
+  if (extra_hosts_[task.cluster] == out_of_reach) return;
+  add_room(task.cluster, hosts_freed_by(task));
+  note_leaving(task);
+}
+
+void Shadow::cast(const Need& head, ClusterList clusters, Millis now) {
+  begin_cast(head, clusters, never);
   for (const auto& [expected_end, task] : placed_) {
     if (expected_end > time_) break;
-    if (extra_hosts_[task.cluster] == out_of_reach) continue;
-    add_room(task.cluster, hosts_freed_by(task));
-    note_leaving(task);
+    let_leave(task);
     if (fitting_clusters_ > 0) time_ = std::max(expected_end, now + one_ms);
+  }
+}
+
+void Shadow::cast_at(const Need& head, ClusterList clusters, Millis time) {
+  begin_cast(head, clusters, time);
+  for (const auto& [expected_end, task] : placed_) {
+    if (expected_end > time) break;
+    let_leave(task);
   }
 }
 
@@ -40,12 +59,15 @@ void Shadow::add(const PlacedTask& task, Millis expected_end) {
   }
 }
 
-bool Shadow::is_delayed_by(const Need& need, std::span<const HostId> hosts) const {
-  const auto lost = std::ranges::count_if(hosts, [&](HostId host) {
+std::int64_t Shadow::hosts_lost_to(const Need& need, std::span<const HostId> hosts) const {
+  return std::ranges::count_if(hosts, [&](HostId host) {
     const Leaving gone = leaving(host);
     return fits_on(host, gone) && !fits_on(host, {gone.resources - need.per_host, gone.tasks - 1});
   });
-  return is_delayed_by_loss(free_hosts_.block_of(hosts.front()).cluster, lost);
+}
+
+bool Shadow::is_delayed_by(const Need& need, std::span<const HostId> hosts) const {
+  return is_delayed_by_loss(free_hosts_.block_of(hosts.front()).cluster, hosts_lost_to(need, hosts));
 }
 
 bool Shadow::is_delayed_by(const Need& need, const FreeHosts::Block& block) const {

@@ -23,11 +23,17 @@ class Shadow {
 
   // Works out the shadow of a head that does not fit now.
   void cast(const Need& head, ClusterList clusters, Millis now);
+  // The same for a shadow time that is given, as when the head also waits for power. It must lie after the present.
+  void cast_at(const Need& head, ClusterList clusters, Millis time);
   // Takes account of a task that was placed after the shadow was cast.
   void add(const PlacedTask& task, Millis expected_end);
 
   // The shadow time, which is `never` if the head must wait for hosts that are down.
   [[nodiscard]] Millis time() const { return time_; }
+  // Negative if the cluster has too few hosts for the head at the shadow time.
+  [[nodiscard]] std::int64_t extra_hosts(std::uint32_t cluster) const { return extra_hosts_[cluster]; }
+  // How many of these hosts would have room for the head at the shadow time, but not if a task were still on them.
+  [[nodiscard]] std::int64_t hosts_lost_to(const Need& need, std::span<const HostId> hosts) const;
   // Whether the head would no longer fit at the shadow time if a task, placed now, were still on these hosts.
   [[nodiscard]] bool is_delayed_by(const Need& need, std::span<const HostId> hosts) const;
   // The same for a task that takes whole hosts of one block.
@@ -41,6 +47,8 @@ class Shadow {
     std::uint64_t cast = 0;  // The entry holds only if this is the number of the latest cast.
   };
 
+  void begin_cast(const Need& head, ClusterList clusters, Millis time);
+  void let_leave(const PlacedTask& task);
   [[nodiscard]] Leaving leaving(HostId host) const;
   [[nodiscard]] bool fits_on(HostId host, const Leaving& leaving) const;
   [[nodiscard]] bool is_counted(const PlacedTask& task) const;

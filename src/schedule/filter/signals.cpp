@@ -8,7 +8,10 @@ namespace rackcast {
 
 Signals::Signals(const ScheduleInput& input, const TimeShift& settings)
     : settings_(settings), time_zero_((*input.policy_traces).time_zero) {
-  const std::vector<SharedSeries>& of_site = (*input.policy_traces).of_site;
+  // A site without a trace follows the first that has one.
+  std::vector<SharedSeries> of_site = (*input.policy_traces).of_site;
+  const auto first = std::ranges::find_if(of_site, [](const SharedSeries& trace) { return trace != nullptr; });
+  if (first != of_site.end()) std::ranges::replace(of_site, nullptr, SharedSeries(*first));
   for (Lows& lows : lows_) lows.sites.resize(of_site.size());
   for (const SharedSeries& series : of_site) {
     if (!series) return;

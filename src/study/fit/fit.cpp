@@ -31,6 +31,10 @@ Scenario scenario_to_fit(const Experiment& experiment, Warnings& warnings) {
                                 "the topology and use readings taken between the battery and the hosts",
                                 in_quotes(site.name)));
   }
+  if (schedule_input_of(scenario).policy_budgets.has_value()) {
+    throw InputError(place, R"(the topology has a powerBudget, so its schedule depends on the power models that are )"
+                            R"(to be fitted; to fit, remove the budget or set "powerEstimate": "off")");
+  }
   if (experiment.runs() > 1) {
     warnings.add(place, fmt("runs is {}; fit uses only the first, with the seed {}", experiment.runs(), scenario.seed));
   }
