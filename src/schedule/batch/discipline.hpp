@@ -11,7 +11,7 @@
 
 #include "schedule/batch/free_hosts.hpp"
 #include "schedule/policy.hpp"
-#include "schedule/power/held_tasks.hpp"
+#include "schedule/power/planned_starts.hpp"
 #include "schedule/power/site_budgets.hpp"
 
 namespace rackcast {
@@ -66,7 +66,7 @@ class BatchState {
   // Null unless the policy plans for a power budget.
   [[nodiscard]] SiteBudgets* budgets() { return budgets_ ? &*budgets_ : nullptr; }
   // Null unless the policy shifts starts.
-  [[nodiscard]] HeldTasks* held() { return held_ ? &*held_ : nullptr; }
+  [[nodiscard]] PlannedStarts* held() { return held_ ? &*held_ : nullptr; }
 
   // Returns true if the task is ready for the first time, and is now held until a planned start.
   bool hold(TaskId id, Millis now);
@@ -104,7 +104,7 @@ class BatchState {
   FreeHosts free_hosts_;
   Placed placed_;
   std::optional<SiteBudgets> budgets_;
-  std::optional<HeldTasks> held_;
+  std::optional<PlannedStarts> held_;
   Millis last_joined_{0};
   std::uint32_t turn_ = 0;  // Counts the instants at which new tasks have joined the queue.
   // These two lists are by task.

@@ -1,4 +1,4 @@
-#include "schedule/power/held_tasks.hpp"
+#include "schedule/power/planned_starts.hpp"
 
 namespace rackcast {
 namespace {
@@ -8,10 +8,10 @@ bool is_still_planned(Millis /*start*/, TaskId /*task*/) { return true; }
 
 }  // namespace
 
-HeldTasks::HeldTasks(const StartShift& shift, const ScheduleInput& input, Dispatcher& dispatcher)
+PlannedStarts::PlannedStarts(const StartShift& shift, const ScheduleInput& input, Dispatcher& dispatcher)
     : shift_(shift), input_(input), dispatcher_(dispatcher) {}
 
-bool HeldTasks::hold(TaskId id, std::uint32_t cluster, Millis estimate, Millis now) {
+bool PlannedStarts::hold(TaskId id, std::uint32_t cluster, Millis estimate, Millis now) {
   const auto& [of_site, time_zero] = *input_.policy_traces;
   const Series* trace = (shift_.forecast_trace ? shift_.forecast_trace : of_site[input_.clusters[cluster].site]).get();
   const Task& task = dispatcher_.task(id);
@@ -24,16 +24,16 @@ bool HeldTasks::hold(TaskId id, std::uint32_t cluster, Millis estimate, Millis n
                            ? sums.best_delay(time_zero + now, most_delay, estimate)
                            : sums.best_delay_by_yesterday(time_zero + now, most_delay, estimate);
   if (delay == Millis{0}) return false;
-  planned_starts_.add(now + delay, id);
+  held_.add(now + delay, id);
   dispatcher_.note_hold(id, now + delay);
   ++size_;
   return true;
 }
 
-Millis HeldTasks::next_release() { return planned_starts_.next(is_still_planned); }
+Millis PlannedStarts::next_release() { return held_.next(is_still_planned); }
 
-std::optional<TaskId> HeldTasks::release(Millis now) {
-  const std::optional<TaskId> id = planned_starts_.take_due(now, is_still_planned);
+std::optional<TaskId> PlannedStarts::release(Millis now) {
+  const std::optional<TaskId> id = held_.take_due(now, is_still_planned);
   if (id) --size_;
   return id;
 }

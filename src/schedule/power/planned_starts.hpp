@@ -14,10 +14,10 @@ namespace rackcast {
 
 // Under `shift`, a task that becomes ready plans its start for the time at which a forecast promises the least carbon
 // or cost. It waits here until then, outside any queue, so it blocks no other task and reserves nothing.
-class HeldTasks {
+class PlannedStarts {
  public:
   // The arguments must outlive it.
-  HeldTasks(const StartShift& shift, const ScheduleInput& input, Dispatcher& dispatcher);
+  PlannedStarts(const StartShift& shift, const ScheduleInput& input, Dispatcher& dispatcher);
 
   // Plans the start of a task that has just become ready, by the signal at the site of `cluster`. Returns false if the
   // best time is now, and then does not hold the task.
@@ -33,7 +33,7 @@ class HeldTasks {
   const ScheduleInput& input_;
   Dispatcher& dispatcher_;
   std::map<const Series*, SignalSums> sums_;
-  EventQueue<TaskId> planned_starts_;
+  EventQueue<TaskId> held_;
   std::size_t size_ = 0;
 };
 
