@@ -1,10 +1,11 @@
 // The kinds of axis, and their spans.
 import { extent } from "./format.js";
+import { areAlike } from "./statistics.js";
 
 /** With some room around the values. @param {Iterable<number | null>} values @returns {Span} */
 export function spanAround(values) {
   const [min, max] = extent(values) ?? [0, 0];
-  const isFlat = max - min <= 1e-9 * Math.abs(max);
+  const isFlat = areAlike(min, max);
   const room = isFlat ? Math.abs(max) / 10 || 1 : (max - min) / 14;
   return [min - room, max + room];
 }

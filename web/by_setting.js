@@ -13,7 +13,7 @@ import {
   unplaceableLegend,
 } from "./run_charts.js";
 import { measureText } from "./run_words.js";
-import { quartiles } from "./statistics.js";
+import { areAlike, quartiles } from "./statistics.js";
 
 /** @typedef {import("./runs.js").Runs} Runs */
 /** @typedef {import("./runs.js").Measure} Measure */
@@ -65,7 +65,8 @@ function bestScenarios(runs, measure, setting) {
   for (const scenario of runs.matching) {
     if (runs.hasUnplaceableTasks(scenario) || Number.isNaN(means[scenario])) continue;
     const best = bestByCode[setting.code(scenario)];
-    if (best === undefined || means[scenario] < means[best]) bestByCode[setting.code(scenario)] = scenario;
+    if (best === undefined || (means[scenario] < means[best] && !areAlike(means[scenario], means[best])))
+      bestByCode[setting.code(scenario)] = scenario;
   }
   const scenarios = setting.order.flatMap((code) => bestByCode[code] ?? []);
   return setting.isQuantity ? scenarios : scenarios.sort((one, other) => means[one] - means[other]);

@@ -12,6 +12,7 @@ import {
   unplaceableLegend,
 } from "./run_charts.js";
 import { measureText } from "./run_words.js";
+import { areAlike } from "./statistics.js";
 
 /** @typedef {import("./runs.js").Runs} Runs */
 /** @typedef {import("./runs.js").Measure} Measure */
@@ -36,7 +37,7 @@ function unbeaten(points) {
   const front = [];
   for (const point of points) {
     const last = front.at(-1);
-    if (!last || point.y < last.y || (point.y === last.y && point.x === last.x)) front.push(point);
+    if (!last || (areAlike(point.y, last.y) ? point.x === last.x : point.y < last.y)) front.push(point);
   }
   return front;
 }

@@ -2,6 +2,7 @@
 import { button, card, el, fill, note } from "./dom.js";
 import { changeText, countOf, extent, fixed, quantity, quantityElement, sentence } from "./format.js";
 import { againstBaseline, baselinePhrase, intervalText, lostWorkText, termsText } from "./run_words.js";
+import { areAlike } from "./statistics.js";
 
 /** @typedef {import("./runs.js").Runs} Runs */
 /** @typedef {ReturnType<typeof headlineOf>} Headline */
@@ -13,7 +14,7 @@ function headlineOf(runs, figure) {
   const rivals = measure.pooled().means.filter((_, other) => !runs.hasUnplaceableTasks(other));
   const lowest = measure.mean(scenario) ?? 0;
   const [, highest] = extent(rivals) ?? [0, 0];
-  const ties = rivals.filter((mean) => mean === lowest).length - 1;
+  const ties = rivals.filter((mean) => areAlike(mean, lowest)).length - 1;
   const lost = lostWorkText(runs, (key) => runs.mean(key, scenario));
   return {
     figure,
@@ -36,7 +37,7 @@ function everyRun(runs) {
 /** @param {Runs} runs @param {Headline} headline */
 function headlineCard(runs, { figure, scenario, measure, change, lowest, highest, ties, lost, what }) {
   const value = quantityElement(lowest, figure.unit);
-  if (lowest === highest)
+  if (areAlike(highest, lowest))
     return card(figure.key, figure.label, value, `The same in ${everyRun(runs)}.`, figure.meaning);
   const link = button(runs.name(scenario), () => runs.choose(scenario * runs.seeds), { class: "link" });
   const others = ties === 0 ? "" : runs.page.runs.scenarios ? " and others" : ` and ${countOf(ties, "other")}`;
@@ -69,7 +70,7 @@ function leadText(runs, headline) {
   const { figure, scenario, change, lowest, highest, ties, lost, what } = headline;
   const amount = quantity(lowest, figure.unit);
   const caveat = lost && ` But in ${runs.name(scenario).toLowerCase()}, ${lost}.`;
-  if (lowest === highest) return `The ${what} is ${amount} in ${everyRun(runs)}.${caveat}`;
+  if (areAlike(highest, lowest)) return `The ${what} is ${amount} in ${everyRun(runs)}.${caveat}`;
   const baseline = runs.baselineOf(scenario);
   const saving = changeText(change.mean(scenario) ?? 0);
   const [low, high] = change.interval(scenario) ?? [0, 0];

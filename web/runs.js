@@ -7,7 +7,7 @@ import { recalled, remember } from "./address.js";
 import { readFilter } from "./conditions.js";
 import { clipped, indices } from "./format.js";
 import { Setting, valueIn } from "./settings.js";
-import { orNull, pooled } from "./statistics.js";
+import { areAlike, orNull, pooled } from "./statistics.js";
 
 /** A figure, or its change against the baseline in percent. */
 export class Measure {
@@ -32,8 +32,10 @@ export class Measure {
     const runs = this.#runs;
     if (this.#byRow) return this.#byRow;
     const values = this.isChange ? runs.measure(this.figure).byRow() : runs.column(this.figure.key);
-    const change = (/** @type {number} */ value, /** @type {number} */ row) =>
-      100 * (value / (values[runs.baselineRow(row)] || NaN) - 1);
+    const change = (/** @type {number} */ value, /** @type {number} */ row) => {
+      const base = values[runs.baselineRow(row)] || NaN;
+      return areAlike(value, base) ? 0 : 100 * (value / base - 1);
+    };
     this.#byRow = this.isChange ? values.map(change) : values;
     return this.#byRow;
   }

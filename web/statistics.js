@@ -47,6 +47,11 @@ export function pooled(values, size) {
   return { means, margins };
 }
 
+/** Whether two figures differ by no more than the rounding of their sums. @param {number} figure @param {number} other */
+export function areAlike(figure, other) {
+  return Math.abs(figure - other) <= 1e-9 * Math.abs(other);
+}
+
 /** The lowest value, the three quartiles by linear interpolation, and the highest. @param {number[]} values */
 export function quartiles(values) {
   const sorted = Float64Array.from(values).sort();

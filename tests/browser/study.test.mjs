@@ -263,6 +263,8 @@ test("runs are compared on equal terms, and the page says for which span", async
   const [, span] = (await page.innerText("#terms")).match(/equal terms.* the same ([\d.]+\sdays)/);
   assertShows(span, Math.max(...regionRuns.map((run) => run.makespan_s)), "the span");
   assert.match(await page.innerText("#answer .lead"), /the lowest net carbon/);
+  // Neither waiting nor a battery without losses changes the net energy, though they change its last digits.
+  assert.match(await page.innerText("#headlines"), /Net grid energy\s+\d+\skWh\s+The same in every run/);
 });
 
 test("the runs behind the headlines and the unbeaten ones have charts", async (t) => {

@@ -66,6 +66,14 @@ class Comparing(StudyTest):
         self.assertIn("Each row is the mean of 3 runs", self.done.stdout)
         self.assertEqual(self.done.stdout.count(" west "), 6)
 
+    def test_figures_that_differ_only_by_rounding_are_equal(self):
+        runs = self.study({CAPACITY: [0, 1, 2]})
+        runs["carbon_net_kg"] = [0.1 + 0.2, 0.3, 0.3000003]
+        self.write(f"{RESULTS}/summary.parquet", runs.to_dict("list"))
+        self.assertEqual([round(change, 9) for change in self.changes("--baseline", "0")], [0, 0, 0.0001])
+        self.assertEqual(self.compare("--baseline", "0")["spread"]["carbon_net_kg"]["below_zero"], 0)
+        self.assertEqual(self.scenarios("--best", "carbon_net_kg"), [0])
+
     def test_a_baseline_has_the_given_values_and_is_otherwise_alike(self):
         paths = {CAPACITY: [0, 2], SPEED: {"of": CAPACITY, "times": [100, 900]}}
         runs = self.study(paths, allocationPolicies=POLICIES, baseline={"policy": "Mem"})

@@ -134,6 +134,7 @@ class Comparer {
     const SummaryValue figure = value_in(column, run);
     const SummaryValue base = other ? value_in(column, *other) : std::nullopt;
     if (!figure || !base || *base == 0) return std::nullopt;
+    if (!is_clearly_below(*figure, *base) && !is_clearly_below(*base, *figure)) return 0;
     return 100 * ((*figure / *base) - 1);
   }
 
@@ -184,7 +185,7 @@ class Comparer {
       std::ranges::transform(by, group.begin(), [&](const RunSetting* setting) { return setting->codes[row]; });
       const std::pair rank(request_.is_highest_best ? -*mean : *mean, row);
       auto& best = best_of_group.try_emplace(group, rank).first->second;
-      best = std::min(best, rank);
+      if (is_clearly_below(rank.first, best.first)) best = rank;
     }
     rows_.clear();
     for (const auto& [codes, best] : best_of_group) rows_.push_back(best.second);

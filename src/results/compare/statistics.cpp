@@ -6,6 +6,8 @@
 
 namespace rackcast {
 
+bool is_clearly_below(double figure, double other) { return figure < other - (1e-9 * std::abs(other)); }
+
 Estimate Estimator::operator()(std::span<const double> values) {
   if (values.empty()) return {};
   if (values.size() == 1) return {.mean = values[0]};

@@ -8,6 +8,10 @@
 
 namespace rackcast {
 
+// Figures that are equal in truth can differ in their last digits. For example, a battery without losses leaves the net
+// energy as it is, but changes the order of the sums. Such a difference is no saving, and must not choose a best run.
+[[nodiscard]] bool is_clearly_below(double figure, double other);
+
 // The mean of some runs. With two or more it has its 95% interval, and with none it is unknown.
 struct Estimate {
   std::optional<double> mean;

@@ -66,7 +66,8 @@ std::vector<std::pair<std::string_view, std::size_t>> Recommendations::headlines
     const std::vector<double> means = means_of(figure);
     std::optional<std::size_t> lowest;
     for (std::size_t scenario = 0; scenario < means.size(); ++scenario) {
-      if (!std::isnan(means[scenario]) && (!lowest || means[scenario] < means[*lowest])) lowest = scenario;
+      if (!std::isnan(means[scenario]) && (!lowest || is_clearly_below(means[scenario], means[*lowest])))
+        lowest = scenario;
     }
     if (lowest && found.size() < most_headlines) found.emplace_back(figure, *lowest);
   }
@@ -84,7 +85,7 @@ std::vector<std::size_t> Recommendations::unbeaten(std::string_view burden, std:
   std::ranges::sort(points);
   std::vector<std::size_t> front;
   for (const std::size_t scenario : points | std::views::elements<2>) {
-    if (front.empty() || amounts[scenario] < amounts[front.back()]) front.push_back(scenario);
+    if (front.empty() || is_clearly_below(amounts[scenario], amounts[front.back()])) front.push_back(scenario);
   }
   return front;
 }
