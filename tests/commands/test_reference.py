@@ -82,6 +82,7 @@ class Outputs(CommandTest):
             "workloads": [{"type": "ComputeWorkload", "pathToFile": "w"}],
             "allocationPolicies": [{"type": "batch", "shift": {"maxDelay": "1 h"}}],
             "exportModels": [{"taskFootprint": True}],
+            "delayLimit": "1 h",
         }
         self.write("e.json", experiment)
 
@@ -104,6 +105,11 @@ class Outputs(CommandTest):
     def test_the_json_of_size(self):
         search = ("--vary", "topology.clusters[0].hosts[0].count", "--min", 1, "--max", 2, "--until", "hosts>=1")
         self.assertEqual(self.printed_keys("size", "e.json", *search) - names_on("size"), {"hosts"})
+
+    def test_the_json_of_compare(self):
+        self.rackcast("run", "e.json")
+        keys = self.printed_keys("compare", "output/all", "--baseline", "0")
+        self.assertEqual(keys - names_on("compare", "outputs"), set())
 
     def test_the_json_of_fit(self):
         self.write("topology.json", {"clusters": [{"hosts": [HOST]}]})
