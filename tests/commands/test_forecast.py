@@ -439,8 +439,10 @@ class Machine(ForecastTest):
         self.configure({"SIM": chunk(PROCESSORS=16)})
         self.assert_close(self.medians(*options, "--start=30m"), Total_footprint=200)
         self.assertEqual(self.warnings, "")
-        self.assertIsNone(self.medians(*options, "--start=61m")["Total_footprint"])
-        self.assertIn("does not cover the whole workflow", self.warnings)
+        self.assert_close(self.medians(*options, "--start=61m"), Total_footprint=300)
+        self.assertIn("other rows stand in", self.warnings)
+        self.assertIsNone(self.medians(*options, "--start=2h")["Total_footprint"])
+        self.assertIn("the footprint is unknown", self.warnings)
 
     def test_other_users_jobs_that_fit_no_node_get_a_warning(self):
         machine = self.machine([(0, 500)])

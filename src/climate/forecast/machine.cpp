@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "climate/forecast/machine_source.hpp"
 #include "engine/engine.hpp"
+#include "grid/coverage.hpp"
 #include "grid/grid.hpp"
 #include "model/partitions.hpp"
 #include "replay/replay.hpp"
@@ -39,17 +40,17 @@ Millis start_of_carbon_traces(const Topology& topology) {
   return latest.value_or(Millis{0});
 }
 
-// Times are since 1970. The last row is taken to last as long as the one before it.
-bool check_carbon_covers(const Topology& topology, Millis from, Millis to, Warnings& warnings) {
-  for (const Site& site : topology.sites) {
-    if (!site.carbon || site.carbon->times.size() < 2) continue;
-    const std::vector<Millis>& times = site.carbon->times;
-    if (from >= times.front() && to - times.back() <= times.back() - times[times.size() - 2]) continue;
-    warnings.add(Place{site.carbon->file},
-                 "this carbon trace does not cover the whole workflow, so the footprint is unknown");
-    return false;
+// Whether the footprint of a workflow that runs at this time since 1970 is known, by the rule for every simulation.
+bool check_carbon_covers(const Topology& topology, Millis from, Millis length, const Place& place, Warnings& warnings) {
+  const bool is_known = knows_total(topology, Signal::carbon, from, length);
+  const auto lacks_rows = [&](const Site& site) {
+    return site.carbon && coverage_of(*site.carbon, from, length).missing() > Millis{0};
+  };
+  if (!is_known || std::ranges::any_of(topology.sites, lacks_rows)) {
+    warnings.add(place, fmt("its carbon trace does not cover the whole workflow on every host, so {}",
+                            is_known ? "other rows stand in for the rest" : "the footprint is unknown"));
   }
-  return true;
+  return is_known;
 }
 
 // The jobs of a wrapper share its energy and its carbon by their core-seconds.
@@ -63,7 +64,6 @@ void share_among_attempts(const ReplayRequest& metering, const Shares& tasks, co
     if (const auto task = source.task_that_ran(attempt.batch_number))
       core_ms_of_task[index_of(*task)] += core_ms(attempt);
   }
-  bool knows_carbon = true;
   for (PlayedAttempt& attempt : played.attempts) {
     double& carbon_g = played.carbon_g.emplace_back();
     const std::optional<TaskId> task = source.task_that_ran(attempt.batch_number);
@@ -72,9 +72,8 @@ void share_among_attempts(const ReplayRequest& metering, const Shares& tasks, co
     const Site& site = site_of_task(metering.topology, metering.schedule, *task);
     attempt.energy_j = tasks.energy_j[index_of(*task)] * share;
     carbon_g = tasks.footprints[index_of(*task)].operational_g * share * (pue.value_or(site.pue) / site.pue);
-    knows_carbon = knows_carbon && site.carbon;
   }
-  if (!knows_carbon) played.carbon_g.clear();
+  if (!metering.topology.has_tariff(Signal::carbon)) played.carbon_g.clear();
 }
 
 }  // namespace
@@ -228,8 +227,9 @@ PlayedRun Machine::play(const SubmissionPlan& plan, const Timings& timings, cons
   }
   if (!played.obstacle.empty()) return played;
   const Millis time_zero = scenario.workload.time_zero;
-  played.outlasts_carbon_trace =
-      !check_carbon_covers(*scenario.topology, time_zero + start, time_zero + schedule.end, reporter_.warnings);
+  played.outlasts_carbon_trace = scenario.topology->has_tariff(Signal::carbon) &&
+                                 !check_carbon_covers(*scenario.topology, time_zero + start, schedule.end - start,
+                                                      Place{request_.machine->string()}, reporter_.warnings);
 
   ReplayRequest metering{.schedule = schedule,
                          .topology = *scenario.topology,
