@@ -4,20 +4,23 @@ import { Chart } from "./chart.js";
 import { card, el, fill, keptChoice, note, section } from "./dom.js";
 import { countOf, extent, fixed, quantity, quantityElement, readable, sentence, unitFor } from "./format.js";
 import { jobCharts } from "./jobs.js";
+import { progressRows, progressSentence, sizeRows } from "./planning.js";
 import { plainTable } from "./table.js";
 
 /** The headline figures come first. @type {Record<string, [meaning: string, unit: string]>} */
 const forecastMeanings = {
-  wall_days: ["Wall time from the first submission to the last finish.", "days"],
+  calendar_days: ["The duration, with the usual pauses for crashes, outages and people.", "days"],
+  Occupied_core_hours: ["What all jobs keep from other users, with threads and whole nodes.", "core h"],
+  wall_days: ["Wall time to the last finish, if nothing goes wrong.", "days"],
   SYPD: ["Simulated years per day that the model runs.", "years/day"],
-  ASYPD: ["Simulated years per day, with queueing and one mean POST job.", "years/day"],
-  Billed_core_hours: ["What the scheduler would charge for all jobs.", "core h"],
   Total_energy: ["The energy of the SIM jobs.", "J"],
+  ASYPD: ["Simulated years per day, with queueing and one mean POST job.", "years/day"],
   RSYPD: ["Simulated years per day, from the first SIM start to the last transfer.", "years/day"],
   CHSY: ["Core hours per simulated year.", "core h/year"],
   JPSY: ["Joules per simulated year.", "J/year"],
   Total_core_hours: ["The core hours of the SIM jobs.", "core h"],
-  Total_footprint: ["The carbon of that energy.", "g CO2"],
+  Billed_core_hours: ["The core hours of all jobs, without threads and exclusive nodes.", "core h"],
+  Total_footprint: ["The carbon of the SIM jobs' energy.", "g CO2"],
 };
 
 const mostNamedVariants = 24;
@@ -70,10 +73,10 @@ function whyUnknown({ completed }, { needs }) {
 
 /** @param {Variant["ranges"][number]} range @param {string} unit @param {number} [scale] */
 function rangeText(range, unit, scale) {
-  if (!range) return "";
+  if (!range || range[0] === null || range[2] === null) return "";
   const { size } = unitFor(unit, scale ?? range[1]);
-  const [low, , high] = range.map((value) => readable(value / size));
-  return low === high ? "" : `${low} to ${quantity(range[2], unit, scale ?? range[1])}`;
+  const low = readable(range[0] / size);
+  return low === readable(range[2] / size) ? "" : `${low} to ${quantity(range[2], unit, scale ?? range[1])}`;
 }
 
 /** @param {ForecastPage} page @param {RangedFigure} figure @returns {Drawing} */
@@ -81,14 +84,14 @@ function rangeDrawing(page, figure) {
   const { key, label, unit, ranges, scale } = figure;
   const { variants } = page;
   const { size, name } = unitFor(unit, scale);
-  const drawn = ranges.map((range) => range?.map((value) => value / size));
+  // A figure without a range is only a dot at its median.
+  const drawn = ranges.map((range) => range?.map((value) => (value ?? range[1]) / size));
   const medians = ranges.map((range) => quantity(range?.[1] ?? null, unit, scale));
   const colours = variants.map(({ completed, runs }) => (completed < runs ? "red" : "blue"));
   /** @type {LegendEntry[]} */
-  const legend = [
-    { label: "Median", colour: "blue", shape: "dot" },
-    { label: "5th to 95th percentile of the runs", colour: "blue", shape: "pale" },
-  ];
+  const legend = [{ label: "Median", colour: "blue", shape: "dot" }];
+  if (ranges.some((range) => range && range[0] !== null))
+    legend.push({ label: "Holds the truth nine times in ten", colour: "blue", shape: "pale" });
   if (colours.includes("red")) legend.push({ label: "Not all runs completed", colour: "red", shape: "diamond" });
   return {
     topic: key,
@@ -109,7 +112,7 @@ function rangeDrawing(page, figure) {
         const isPartial = colours[row] === "red";
         if (range) brush.box([range[0], range[2]], [-row - 0.25, -row + 0.25], colours[row], 0.3);
         if (range) brush.dot(range[1], -row, colours[row], isPartial ? 6 : 4.5, isPartial ? "diamond" : "dot");
-        brush.text(range?.[2] ?? 0, -row, medians[row], "right");
+        brush.text(range?.[1] ?? 0, -row, medians[row], "right");
       });
     },
     marks: {
@@ -127,9 +130,9 @@ function rangeDrawing(page, figure) {
         ...variants[0].set.map(([path]) => path),
         "runs",
         "completed",
-        `${key}_p05`,
+        `${key}_low`,
         `${key}_median`,
-        `${key}_p95`,
+        `${key}_high`,
       ],
       ...variants
         .map(({ set, runs, completed }, row) => [
@@ -171,6 +174,8 @@ function variantTable(page, figures) {
     ...variants[0].set.map(([key], at) => ({
       cells: [el("code", {}, key), "", ...variants.map(({ set }) => set[at][1])],
     })),
+    ...sizeRows(page),
+    ...progressRows(page),
     ...figures.map((figure) => figureRow(page, figure)),
     { cells: ["Jobs", "The jobs of the workflow.", ...variants.map(({ jobs }) => fixed(jobs, 0))] },
     {
@@ -223,7 +228,7 @@ function medianRunSection(page, first) {
 
 /**
  * A variant that often fails looks fast, so only those that complete most often compete. Several are tied if the page
- * shows the same wall time for them.
+ * shows the same time for them.
  * @param {ForecastPage} page @param {RangedFigure} duration
  */
 function fastestVariants({ variants }, { ranges, scale }) {
@@ -234,15 +239,18 @@ function fastestVariants({ variants }, { ranges, scale }) {
   return days.flatMap((value, index) => (quantity(value, "days", scale) === least ? [index] : []));
 }
 
-/** @param {ForecastPage} page @param {RangedFigure} duration @param {number[]} tied */
+/** @param {ForecastPage} page @param {RangedFigure} duration @param {number[]} tied The best variant, or else the fastest. */
 function forecastSentence(page, duration, tied) {
-  const [fastest] = tied;
-  const range = duration.ranges[fastest];
-  if (!range) return "No simulated run completed, so there is no forecast.";
-  const { runs, completed } = page.variants[fastest];
+  const [first] = tied;
+  const range = duration.ranges[first];
+  if (page.variants.every(({ completed }) => completed === 0))
+    return "No simulated run completed, so there is no forecast.";
+  if (!range) return "How long the experiment takes is unknown.";
+  const { runs, completed } = page.variants[first];
   const someFailMore = page.variants.some((other) => other.completed / other.runs < completed / runs);
   const among = someFailMore ? "Of the variants that complete most often, " : "";
   const caveat = completed < runs ? ` But only ${fixed(completed, 0)} of ${countOf(runs, "run")} completed.` : "";
+  const time = `${quantity(range[1], "days")} of calendar time`;
   if (tied.length > 1) {
     const numbers = new Intl.ListFormat("en-GB").format(tied.map(String));
     const which =
@@ -252,36 +260,52 @@ function forecastSentence(page, duration, tied) {
           ? countOf(tied.length, "variant")
           : `variants ${numbers}`;
     const others = tied.length < page.variants.length && !someFailMore ? "; the others take longer" : "";
-    return `${sentence(`${among}${which} are tied, at about ${quantity(range[1], "days")}${others}`)}${caveat}`;
+    return `${sentence(`${among}${which} are tied, at about ${time}${others}`)}${caveat}`;
   }
-  const settings = variantSettings(page, fastest);
-  const best = `${among}${among ? "the" : "The"} fastest is variant ${fastest}${settings && ` (${settings})`}. It`;
-  const who = page.variants.length > 1 ? best : "The experiment";
+  const settings = variantSettings(page, first);
+  const merit = page.best === null ? `${among}${among ? "the" : "The"} fastest` : "The cheapest that fits";
+  const { progress } = page.variants[first];
+  const who =
+    page.variants.length > 1
+      ? `${merit} is variant ${first}${settings && ` (${settings})`}. ${progress ? "Its rest" : "It"}`
+      : progress
+        ? "The rest"
+        : "The experiment";
   const spread = rangeText(range, "days");
-  return `${who} takes about ${quantity(range[1], "days")}.${spread && ` Nine in ten of its completed runs took ${spread}.`}${caveat}`;
+  return `${who} takes about ${time}${spread && `, and ${spread} in nine cases of ten`}.${caveat}`;
+}
+
+/** @param {ForecastPage} page @param {RangedFigure} duration @param {number[]} tied */
+function forecastLead(page, duration, tied) {
+  const { progress, fits } = page.variants[tied[0]];
+  const isOver = progress && progress.jobs_running + progress.jobs_left === 0;
+  const verdict = page.variants.length > 1 ? "No variant fits the limits." : "The forecast does not fit the limits.";
+  const sentences = [
+    fits !== null && page.best === null && verdict,
+    progress && progressSentence(progress),
+    !isOver && forecastSentence(page, duration, tied),
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 /** @param {ForecastPage} page @returns {import("./main.js").Content} */
 export function forecastContent(page) {
   const figures = forecastFigures(page);
   const known = figures.filter(({ ranges }) => ranges.some(Boolean));
-  const tied = fastestVariants(page, figures[0]);
-  const [fastest] = tied;
+  const tied = page.best === null ? fastestVariants(page, figures[0]) : [page.best];
+  const [first] = tied;
   const cards = known.slice(0, 5).map((figure) => {
-    const range = figure.ranges[fastest];
+    const range = figure.ranges[first];
     return card(
       figure.key,
       figure.label,
       quantityElement(range?.[1] ?? null, figure.unit),
       el("strong", {}, rangeText(range, figure.unit)),
-      range ? figure.meaning : whyUnknown(page.variants[fastest], figure),
+      range ? figure.meaning : whyUnknown(page.variants[first], figure),
     );
   });
-  const { runs, jobs } = page.variants[fastest];
+  const { runs, jobs } = page.variants[first];
   const each = page.variants.length > 1 && page.variants.every((other) => other.runs === runs) ? " each" : "";
-  const caveat = page.variants.every((variant) => variant.runs === 1)
-    ? "One run gives no range. The figures are only as good as the times that went in."
-    : "Each figure is the median of the runs, with their 5th to 95th percentile. That range is the spread of the draws, not the error of the forecast: in real histories, later runs mostly fall outside it.";
   return {
     kind: "Forecast",
     facts: [
@@ -289,12 +313,12 @@ export function forecastContent(page) {
       `${countOf(runs, "simulated run")}${each}`,
     ],
     answer: [
-      el("p", { class: "lead" }, forecastSentence(page, figures[0], tied)),
+      el("p", { class: "lead" }, forecastLead(page, figures[0], tied)),
       tied.length > 1 &&
         cards.length > 0 &&
-        note(`These figures are of ${variantName(page, fastest).replace("V", "v")}.`),
+        note(`These figures are of ${variantName(page, first).replace("V", "v")}.`),
       el("div", { class: "cards" }, ...cards),
-      el("p", { class: "notice" }, caveat),
+      el("p", { class: "notice" }, page.notes.join(" ")),
     ],
     sections: [
       section(
@@ -303,7 +327,7 @@ export function forecastContent(page) {
         known.length > 0 && rangeChart(page, known),
         variantTable(page, figures),
       ),
-      medianRunSection(page, fastest),
+      medianRunSection(page, first),
     ],
   };
 }

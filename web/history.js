@@ -2,6 +2,7 @@
 import { card, el, section } from "./dom.js";
 import { countOf, quantity, quantityElement, readable, sentence } from "./format.js";
 import { jobCharts, wallTime } from "./jobs.js";
+import { lossSection } from "./losses.js";
 import { plainTable } from "./table.js";
 
 /**
@@ -55,6 +56,7 @@ export function historyContent(page) {
     ],
     sections: [
       section("jobs", "The jobs", ...jobCharts(page.charts)),
+      lossSection(page),
       section(
         "figures",
         "Every metric",

@@ -1,5 +1,6 @@
 // Reads the page's data, and builds what all kinds of page share.
 import { button, el } from "./dom.js";
+import { experimentsContent } from "./experiments.js";
 import { forecastContent } from "./forecast.js";
 import { countOf } from "./format.js";
 import { historyContent } from "./history.js";
@@ -38,9 +39,15 @@ function themeButton() {
 }
 
 /** @param {Page} page */
+function contentOf(page) {
+  if (page.kind === "study") return studyContent(page);
+  if (page.kind === "history") return historyContent(page);
+  return page.kind === "experiments" ? experimentsContent(page) : forecastContent(page);
+}
+
+/** @param {Page} page */
 function showPage(page) {
-  const content =
-    page.kind === "study" ? studyContent(page) : page.kind === "history" ? historyContent(page) : forecastContent(page);
+  const content = contentOf(page);
   document.title = `${page.title} · rackcast`;
   const heading = el(
     "div",

@@ -7,7 +7,7 @@ interface PageBase {
   warnings: string[];
 }
 
-type Page = StudyPage | HistoryPage | ForecastPage;
+type Page = StudyPage | HistoryPage | ExperimentsPage | ForecastPage;
 
 // A column of the summary, in words.
 interface Figure {
@@ -106,6 +106,14 @@ interface JobCharts {
   }[];
 }
 
+interface Losses {
+  span_s: number; // Of the critical path, to which the parts add up; 0 without one.
+  parts: { key: string; label: string; time_s: number }[];
+  worst: { name: string; queue_s: number; failed_s: number; idle_s: number }[];
+  slowest: { name: string; run_s: number; sypd: number | null }[];
+  wasted: { attempts: number; run_s: number; core_hours: number | null };
+}
+
 interface HistoryPage extends PageBase {
   kind: "history";
   platform: string;
@@ -114,7 +122,27 @@ interface HistoryPage extends PageBase {
   left_out_count: number;
   member_count: number; // Each start date of each member counts.
   drops_outliers: boolean;
+  losses: Losses;
   charts: JobCharts;
+}
+
+interface ExperimentsPage extends PageBase {
+  kind: "experiments";
+  columns: { key: string; label: string; unit: string }[];
+  rows: { label: string; values: (number | null)[] }[];
+}
+
+// How far a running experiment has come. Its moments are seconds on the history's clock.
+interface Progress {
+  as_of: number;
+  jobs_done: number;
+  jobs_running: number;
+  jobs_left: number;
+  SY_done: number;
+  SY_left: number;
+  spent_core_hours: number | null;
+  finish: { low: number; median: number; high: number } | null;
+  actual: { calendar_days: number; Total_core_hours: number | null } | null;
 }
 
 interface Variant {
@@ -122,12 +150,19 @@ interface Variant {
   jobs: number;
   runs: number;
   completed: number;
-  ranges: ([p05: number, median: number, p95: number] | null)[];
+  chunks: number;
+  cores: number | null;
+  wallclock_s: number | null;
+  fits: boolean | null; // Null without a deadline or a budget.
+  progress?: Progress;
+  ranges: ([low: number | null, median: number, high: number | null] | null)[];
   charts?: JobCharts;
 }
 
 interface ForecastPage extends PageBase {
   kind: "forecast";
+  best: number | null; // The cheapest variant that fits.
+  notes: string[]; // What the figures and their ranges rest on.
   figures: { key: string; label: string; unit: string; needs: string }[];
   variants: Variant[];
 }

@@ -4,7 +4,7 @@ import difflib
 import json
 import os
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from rackcast._errors import Error, kind_of
@@ -37,6 +37,8 @@ def scalar_bytes(value: object, name: str) -> bytes:
         return text_bytes(value, name)
     if isinstance(value, timedelta):
         return f"{value // timedelta(milliseconds=1)}ms".encode()
+    if isinstance(value, date):
+        return value.isoformat().encode()
     if isinstance(value, Mapping) or is_sequence(value):
         raise Error(f"{name} is {kind_of(value)}; it must be one number or text")
     scalar = plain_scalar(value, name)
@@ -68,6 +70,15 @@ def dict_entries(given: object, name: str) -> list[list[bytes]]:
     return entries
 
 
+def path_entries(given: Any, name: str) -> list[list[bytes]]:
+    """One path, or a list of them."""
+    if not is_sequence(given):
+        return [[path_bytes(given, name)]]
+    if len(given) == 0:
+        raise Error(f"{name} is empty; it needs a path")
+    return [[path_bytes(path, f"{name}[{index}]")] for index, path in enumerate(given)]
+
+
 def values_of_kind(kind: str, value: object, keyword: str) -> list[list[bytes]]:
     if kind == "dict":
         return dict_entries(value, keyword)
@@ -75,6 +86,8 @@ def values_of_kind(kind: str, value: object, keyword: str) -> list[list[bytes]]:
         return [
             [scalar_bytes(each, keyword)] for each in (plain_json(value, keyword) if is_sequence(value) else [value])
         ]
+    if kind == "paths":
+        return path_entries(value, keyword)
     if kind != "flag":
         return [[path_bytes(value, keyword) if kind == "path" else scalar_bytes(value, keyword)]]
     # Taking any value by its truth would make the text "false" true.
@@ -88,7 +101,7 @@ def option_values(command: str, kinds: Mapping[str, str], path: object, options:
     """`kinds` has the command's options, the first of which is its `path`. An option that is None is not given."""
     path_name, *names = kinds
     by_keyword = {name.removeprefix("--").replace("-", "_"): name for name in names}
-    values = {path_name: values_of_kind("path", path, path_name.lower())}
+    values = {path_name: values_of_kind(kinds[path_name], path, path_name.lower())}
     for keyword, value in options.items():
         if keyword not in by_keyword:
             near = difflib.get_close_matches(keyword, by_keyword, 1)

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <ranges>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
@@ -47,11 +49,23 @@ std::string sections_listing(const Metrics& metrics) {
                  metrics.sections.size(), "lrrrrr");
 }
 
+// The jobs that a list shows, in the order of their chunks. Equal jobs stay in the order of their names.
+template <class Job>
+std::vector<const Job*> first_by_chunk(const std::vector<const Job*>& jobs) {
+  std::vector<const Job*> first(std::min(jobs.size(), most_jobs_shown));
+  const auto order = [](const Job* job) { return std::tuple(job->chunk, job->split, job); };
+  std::ranges::partial_sort_copy(jobs, first, {}, order, order);
+  return first;
+}
+
 std::string jobs_listing(const Metrics& metrics, bool of_sim) {
-  std::vector<TextRow> rows;
-  std::size_t total = 0;
+  std::vector<const CountedJob*> jobs;
   for (const CountedJob& job : metrics.jobs) {
-    if (job.is_sim != of_sim || job.years == 0 || ++total > most_jobs_shown) continue;
+    if (job.is_sim == of_sim && job.years > 0) jobs.push_back(&job);
+  }
+  std::vector<TextRow> rows;
+  for (const CountedJob* shown : first_by_chunk(jobs)) {
+    const CountedJob& job = *shown;
     const Figures figures = metrics.figures_of_job(job);
     TextRow& row =
         rows.emplace_back(TextRow{std::string(metrics.names[job.name]), readable(job.queue_s), readable(job.run_s()),
@@ -62,16 +76,71 @@ std::string jobs_listing(const Metrics& metrics, bool of_sim) {
   TextRow heading{of_sim ? metrics.sim_section + " job" : "Other job with a chunk", "Queue (s)", "Run (s)", "SYPD",
                   "ASYPD"};
   if (of_sim) heading.insert(heading.end(), {"CHSY", "JPSY"});
-  return listing(std::move(heading), std::move(rows), total, "lrrrrrrl");
+  return listing(std::move(heading), std::move(rows), jobs.size(), "lrrrrrrl");
 }
 
 std::string left_out_listing(const Metrics& metrics) {
+  std::vector<const LeftOutJob*> jobs;
+  jobs.reserve(metrics.left_out.size());
+  for (const LeftOutJob& job : metrics.left_out) jobs.push_back(&job);
   std::vector<TextRow> rows;
-  for (const LeftOutJob& job : metrics.left_out) {
-    if (rows.size() == most_jobs_shown) break;
-    rows.push_back({std::string(metrics.names[job.name]), std::string(explain(job.reason))});
+  for (const LeftOutJob* job : first_by_chunk(jobs)) {
+    rows.push_back({std::string(metrics.names[job->name]), std::string(explain(job->reason))});
   }
   return listing({"Left out", "Because"}, std::move(rows), metrics.left_out.size(), "ll");
+}
+
+std::string whole_listing(TextRow heading, std::vector<TextRow> rows) {
+  const std::size_t total = rows.size();
+  return listing(std::move(heading), std::move(rows), total, "lrrr");
+}
+
+std::string losses_listing(const Metrics& metrics) {
+  const Losses& losses = metrics.losses;
+  const auto name_of_job = [&](std::size_t job) { return std::string(metrics.names[metrics.jobs[job].name]); };
+  std::vector<TextRow> shares;
+  for (const LostTimePart& part : lost_time_parts | std::views::drop(1)) {
+    if (!losses.lost_time || losses.lost_time->span_s <= 0) break;
+    const double seconds = *losses.lost_time.*part.seconds;
+    shares.push_back(
+        {std::string(part.label), readable(seconds), fmt("{:.1f}%", 100 * seconds / losses.lost_time->span_s)});
+  }
+  std::vector<TextRow> worst;
+  for (const PathStep& step : losses.worst_steps()) {
+    worst.push_back({name_of_job(step.job), readable(step.queue_s), readable(step.failed_s), readable(step.idle_s)});
+  }
+  std::vector<TextRow> slowest;
+  for (const std::size_t position : losses.slowest) {
+    const CountedJob& job = metrics.jobs[position];
+    slowest.push_back({name_of_job(position), readable(job.run_s()), figure_cell(metrics.figures_of_job(job).sypd)});
+  }
+  const WastedAttempts& wasted = losses.wasted;
+  const std::string cost = wasted.core_hours ? fmt(" and {} core hours", readable(*wasted.core_hours)) : "";
+  return whole_listing({"Critical path", "Time (s)", "Share"}, std::move(shares)) +
+         whole_listing({"Lost most on that path", "Queue (s)", "Failed (s)", "Idle (s)"}, std::move(worst)) +
+         (wasted.attempts == 0 ? "\nNo attempt is recorded as wasted.\n"
+                               : fmt("\nWasted: {} that failed or ran again, with {} s of run time{}.\n",
+                                     count_of(wasted.attempts, "attempt"), readable(wasted.run_s), cost)) +
+         whole_listing({"Slowest", "Run (s)", "SYPD"}, std::move(slowest));
+}
+
+// A column that is unknown in every row is left out.
+std::string comparison_for_people(const std::vector<LabelledMetrics>& compared) {
+  std::vector<TextRow> rows{{"Experiment"}, {""}};
+  std::vector<std::vector<SideBySideFigure>> figures;
+  for (const auto& [label, metrics] : compared) {
+    rows.push_back({label});
+    figures.push_back(side_by_side_figures(metrics));
+  }
+  const std::vector<SideBySideFigure> columns = side_by_side_figures({});
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    if (std::ranges::none_of(figures, [&](auto& row) { return row[column].value.has_value(); })) continue;
+    rows[0].emplace_back(columns[column].label);
+    rows[1].emplace_back(columns[column].unit);
+    for (std::size_t row = 0; row < figures.size(); ++row)
+      rows[row + 2].push_back(figure_cell(figures[row][column].value));
+  }
+  return text_table(rows, "l" + std::string(columns.size(), 'r'));
 }
 
 std::string metrics_for_people(const Metrics& metrics) {
@@ -82,7 +151,7 @@ std::string metrics_for_people(const Metrics& metrics) {
         note.code.starts_with("no_") && !(note.code == "no_energy" && metrics.figures.recorded_energy_j);
     if (!is_told) notes.push_back({"Note: " + note.sentence});
   }
-  return experiment_figures_table(metrics) + (notes.empty() ? "" : "\n" + text_table(notes)) +
+  return experiment_figures_table(metrics) + (notes.empty() ? "" : "\n" + text_table(notes)) + losses_listing(metrics) +
          sections_listing(metrics) + jobs_listing(metrics, true) + jobs_listing(metrics, false) +
          left_out_listing(metrics);
 }
@@ -90,9 +159,11 @@ std::string metrics_for_people(const Metrics& metrics) {
 }  // namespace
 
 int run_metrics(const MetricsCommand& command, Console& console) {
-  const auto show = [&](const Metrics& metrics) {
-    if (!command.prints_json) return console.print(metrics_for_people(metrics));
-    write_metrics_json(metrics, [&](std::string_view text) { console.print(text); });
+  const auto show = [&](const HistoryComparison& comparison) {
+    const std::vector<LabelledMetrics>& rows = comparison.rows;
+    if (command.prints_json) return write_metrics_json(comparison, [&](std::string_view text) { console.print(text); });
+    if (command.prints_csv) return console.print(side_by_side_csv(rows));
+    console.print(comparison.is_single ? metrics_for_people(rows.front().metrics) : comparison_for_people(rows));
   };
   return console.exit_status_after(command.execute({console.warnings()}, show));
 }

@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "base/version.hpp"
+#include "climate/forecast/forecast_json.hpp"
 #include "climate/metrics/metrics_json.hpp"
 #include "commands/climate_commands.hpp"
 #include "commands/compare_command.hpp"
@@ -43,7 +44,7 @@ nb::bytes bytes_of(std::string_view text) { return nb::bytes(text.data(), text.s
 
 const char* python_kind_of(const Option& option) {
   const OptionKind kind = option.reader.kind;
-  if (kind == OptionKind::file || kind == OptionKind::folder) return "path";
+  if (kind == OptionKind::file || kind == OptionKind::folder) return option.repeats() ? "paths" : "path";
   if (kind == OptionKind::entries) return "dict";
   if (option.repeats()) return "list";
   return kind == OptionKind::flag ? "flag" : "scalar";
@@ -131,8 +132,8 @@ nb::bytes run_study(nb::handle call, const nb::dict& given, nb::handle inputs, c
   return bytes_of(folder);
 }
 
-void append_json(std::string& text, const Metrics& metrics, const std::stop_token& stop) {
-  write_metrics_json(metrics, [&](std::string_view piece) {
+void append_json(std::string& text, const HistoryComparison& comparison, const std::stop_token& stop) {
+  write_metrics_json(comparison, [&](std::string_view piece) {
     throw_if_stopped(stop);
     text += piece;
   });

@@ -46,7 +46,7 @@ export async function fittingTexts(page) {
     window.writtenTexts.clear();
     return written;
   });
-  assert.notEqual(canvases.length, 0, "nothing was written");
+  if ((await page.locator("figure").count()) > 0) assert.notEqual(canvases.length, 0, "nothing was written");
   for (const { width, height, texts } of canvases) {
     for (const [index, { text, box, isTilted, isClipped }] of texts.entries()) {
       const [left, top, right, bottom] = box;

@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fittingTexts } from "./canvas_text.mjs";
-import { forecast, history, historyOf, oddSection, historyStart_s as start_s, wideForecast } from "./examples.mjs";
+import {
+  comparedHistories,
+  forecast,
+  history,
+  historyOf,
+  oddSection,
+  plannedForecast,
+  historyStart_s as start_s,
+  wideForecast,
+} from "./examples.mjs";
 import { assertClose, assertShows, chart, drag, drawnCharts, open, saved, viewOf } from "./support.mjs";
 
 const day_s = 86400;
@@ -72,6 +81,32 @@ test("a history that fails for two days, completes on the third and fails on the
   assert.match(await page.innerText("#answer ul.notice"), /ASYPD is unknown/);
 });
 
+test("a history: lost time, wasted attempts and the slowest chunks", async (t) => {
+  comparedHistories();
+  const page = await open(t, "retried.html");
+  const shares = await page.locator("#losses tr[data-figure] td:last-child").allTextContents();
+  assert.deepEqual(shares, ["75.0%", "0.0%", "1.5%", "8.0%", "15.5%"]);
+  assert.match(await page.textContent("#wasted"), /^1 attempt .* 25\smin of run time and 40\score\sh\.$/);
+  const names = (table) => page.getByRole("region", { name: table }).getByRole("rowheader").allTextContents();
+  assert.deepEqual(await names("The jobs that lost most"), ["x_20000101_m_2_SIM"]);
+  assert.deepEqual(await names("The slowest chunks"), ["x_20000101_m_2_SIM", "x_20000101_m_1_SIM"]);
+});
+
+test("histories side by side have the command's figures", async (t) => {
+  const [file, rows] = comparedHistories();
+  const page = await open(t, file);
+  assert.match(await page.textContent(".lead"), /fastest in history\.csv.*slowest in retried\.csv/);
+  const values = (section, row) =>
+    page
+      .locator(`#${section} tbody tr >> nth=${row}`)
+      .locator("data")
+      .evaluateAll((all) => all.map(({ value }) => Number(value)));
+  for (const [index, row] of rows.entries()) {
+    assert.deepEqual((await values("figures", index)).slice(0, 3), [row.SY, row.Parallelization, row.SYPD]);
+    assert.deepEqual(await values("losses", index), Object.values(row.lost_time));
+  }
+});
+
 test("the figures of the opening sentence agree, for an ensemble and without outliers", async (t) => {
   const jobs = ["a", "b", "c"].flatMap((member) =>
     Array.from({ length: 12 }, (_, chunk) => {
@@ -109,16 +144,31 @@ test("a forecast: the range is the command's, and each variant has its run", asy
   }
   const ranges = await saved(chart(page, "range"), "CSV");
   assert.deepEqual(
-    ranges.map((row) => ({
-      p05: Number(row.wall_days_p05),
-      median: Number(row.wall_days_median),
-      p95: Number(row.wall_days_p95),
-    })),
-    variants.map((variant) => variant.metrics.wall_days),
+    ranges.map((row) => [row.calendar_days_low, row.calendar_days_median, row.calendar_days_high].map(Number)),
+    variants.map(({ metrics: { calendar_days: days } }) => [days.low, days.median, days.high]),
   );
   assert.equal((await saved(chart(page, "timeline"), "CSV")).length, 24);
   await page.getByLabel("Variant", { exact: true }).selectOption({ index: 0 });
   assert.equal((await saved(chart(page, "timeline"), "CSV")).length, 48);
+});
+
+test("a forecast: the rest of an experiment has a date, and the best variant is the headline", async (t) => {
+  const [file, planned] = plannedForecast();
+  const page = await open(t, file);
+  const minute = new Date(planned[1].progress.finish.median * 1000).toISOString().slice(11, 16);
+  const lead = await page.textContent(".lead");
+  assert.match(lead, /^As of 7 Jan 2025, 04:20 UTC, the experiment has done 10 of 24 jobs/);
+  assert.ok(lead.includes(`end around 7 Jan 2025, ${minute} UTC. The cheapest that fits is variant 1`), lead);
+  const cells = (key) => page.locator(`tr[data-figure="${key}"] td.number`).allTextContents();
+  assert.deepEqual(await cells("fits"), ["no", "yes, best"]);
+  assert.deepEqual(await cells("cores"), ["96", "192"]);
+  assert.deepEqual(await cells("wallclock_s"), ["08:00", "08:00"]);
+  const cost = planned[1].metrics.Occupied_core_hours;
+  const [low, high] = (await page.textContent('.card[data-figure="Occupied_core_hours"] strong')).split(" to ");
+  assertShows(low, cost.low, "low");
+  assertShows(high.replaceAll("\u00a0", " "), cost.high, "high");
+  // The duration has no range, and must not be drawn with one from 0.
+  assert.equal(await page.textContent('.card[data-figure="wall_days"] strong'), "");
 });
 
 test("a forecast: tied variants are called so, those that fail are marked, and a chart has one unit", async (t) => {

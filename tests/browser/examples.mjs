@@ -78,7 +78,7 @@ export function history(...options) {
   return historyOf("history", "name,section,submit,start,finish,energy", jobs, ...options);
 }
 
-/** It takes its times from `history`, which must have been made. Returns the page and the variants. */
+/** It takes its times from `history`, which must have been made. A setting is for --set unless it is an option. Returns the page and the variants. */
 export function forecast(name, ...settings) {
   write("x/conf/main.yml", {
     DEFAULT: { EXPID: "x", HPCARCH: "hpc" },
@@ -90,7 +90,7 @@ export function forecast(name, ...settings) {
     },
   });
   const options = [
-    ...settings.map((setting) => `--set=${setting}`),
+    ...settings.map((setting) => (setting.startsWith("--") ? setting : `--set=${setting}`)),
     "--time=POST=440s",
     "--json",
     `--report=${name}.html`,
@@ -108,6 +108,24 @@ export function wideForecast() {
   );
 }
 
+/** The rest of `history` from the middle of its sixth chunk, at two sizes of which only the larger is fast enough. */
+export function plannedForecast() {
+  write("scaling.csv", "cores,SYPD\n96,2\n192,3\n");
+  const rest = ["--remaining", `--as-of=${historyStart_s + 102000}`];
+  return forecast("planned", "JOBS.SIM.PROCESSORS=96,192", ...rest, "--scaling=scaling.csv", "--deadline=9h");
+}
+
+/** `history`, which must have been made, beside a slower one with a retry. Returns the page and the rows. */
+export function comparedHistories() {
+  historyOf("retried", "name,submit,start,finish,status,ncpus", [
+    ["x_20000101_m_1_SIM", 0, 100, 7300, "COMPLETED", 96],
+    ["x_20000101_m_2_SIM", 7300, 7400, 8900, "FAILED", 96],
+    ["x_20000101_m_2_SIM", 12000, 12300, 20100, "COMPLETED", 96],
+  ]);
+  const options = ["--chunk-size=1", "--chunk-unit=month", "--processors=96", "--json", "--report=compared.html"];
+  return ["compared.html", JSON.parse(rackcast("metrics", "history.csv", "retried.csv", ...options)).experiments];
+}
+
 /** The file of each kind of page, by its name. */
 export function everyKindOfPage() {
   return {
@@ -115,6 +133,8 @@ export function everyKindOfPage() {
     seeds: sweepWithSeeds()[0],
     regions: regions()[0],
     history: history()[0],
+    compared: comparedHistories()[0],
     forecast: wideForecast()[0],
+    planned: plannedForecast()[0],
   };
 }

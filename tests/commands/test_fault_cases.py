@@ -9,19 +9,11 @@ from harness import PROGRAM, SANITIZERS, SHARED, skip_file
 CASES = SHARED / "faults"
 # The cases that measure time belong to the benchmarks.
 PATTERNS = ["input-*", "safety-*", "outside-*", "climate-*", "study-*"]
-# These ask for figures that rackcast does not have.
-OTHERS = [
-    "climate-energy-ignores-size",
-    "climate-failed-attempts-unreported",
-    "climate-pilots-of-two-sizes-mixed",
-    "climate-slow-chunks-hidden",
-    "climate-threads-not-in-any-cost",
-]
 
 
 class FaultCases(unittest.TestCase):
     def test_every_case_passes(self):
-        present = [check.parent.name for check in CASES.glob("*/check") if check.parent.name not in OTHERS]
+        present = [check.parent.name for check in CASES.glob("*/check")]
         names = sorted(name for pattern in PATTERNS for name in fnmatch.filter(present, pattern))
         self.assertTrue(names)
         done = subprocess.run([CASES / "run", PROGRAM, *names], capture_output=True, text=True)

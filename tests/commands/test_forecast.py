@@ -250,7 +250,6 @@ class Draws(ForecastTest):
         self.assert_close(spreads["wall_days"], p05=1100 / DAY, p95=2300 / DAY)
         self.assert_close(spreads["Total_energy"], p05=4000, p95=8000)
         self.assert_close(spreads["Total_footprint"], p05=0.6, p95=1.2)
-        self.assertIn("not the error of the forecast", self.rackcast("forecast", "x", "--history", self.pilot).stdout)
 
     def test_given_times_win_and_a_new_section_waits_as_any_other(self):
         self.configure({"SIM": chunk(), "POST": chunk("SIM"), "NEW": {"DEPENDENCIES": "POST"}})
@@ -355,6 +354,7 @@ class BadInput(ForecastTest):
         self.configure(jobs)
         self.assertEqual(self.medians("--time=*=1h", "--wait=0")["Billed_core_hours"], 16 + 4 + 2 + 1 + 1)
         self.assertIn("the jobs of A, B, C occupy more cores", self.warnings)
+        self.assertIn("take Occupied_core_hours", self.warnings)
 
     def test_wrong_command_lines(self):
         self.configure(CHAIN)

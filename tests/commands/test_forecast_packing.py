@@ -200,7 +200,8 @@ class Outliers(PackingTest):
         usual = [(run_s, 8) for run_s in range(100, 107)]
         self.assertEqual(self.longest_drawn_s([*usual, (300, 8), (320, 8), (9000, 8)]), 300)
         self.assertIn("(2 outliers in all)", self.warnings)
-        self.assertEqual(self.longest_drawn_s([*usual, (800, 1), (810, 1)]), 810)
+        # The longest is now the last job on 8 CPUs, scaled to one by the mean run times of the two sizes.
+        self.assertAlmostEqual(self.longest_drawn_s([*usual, (800, 1), (810, 1)]), 106 * 805 / 103, places=2)
         self.assertNotIn("outlier", self.warnings)
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 import unittest
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest import mock
 
@@ -65,6 +65,32 @@ class Climate(PackageTest):
         self.assertEqual(len(figures["variants"]), 2)
         self.assertEqual(Path("python/1/history.csv").read_text(), Path("command/1/history.csv").read_text())
 
+    def test_a_list_of_histories_is_compared(self):
+        self.write("b.yml", CONFIGURATION.replace("1024", "512"))
+        expected = self.printed("metrics jobs.csv jobs.csv --conf a001.yml --conf b.yml")
+        self.assertEqual(rackcast.metrics(["jobs.csv", Path("jobs.csv")], conf=("a001.yml", "b.yml")), expected)
+        self.assertEqual([row["Parallelization"] for row in expected["experiments"]], [1024, 512])
+        self.assertEqual(rackcast.metrics(["jobs.csv"], conf="a001.yml"), {"experiments": expected["experiments"][:1]})
+
+    def test_a_size_is_chosen(self):
+        self.write("s.csv", "cores,SYPD\n512,1.2\n1024,2\n")
+        expected = self.printed(
+            "forecast a001.yml --history jobs.csv --history jobs.csv --scaling s.csv --startup 1m --years 2 "
+            "--fit-wallclock --deadline 3d --budget 1e6 --set JOBS.SIM.PROCESSORS=512,1024"
+        )
+        options = {"scaling": "s.csv", "startup": "1m", "years": 2, "fit_wallclock": True, "budget": 1e6}
+        sizes = {"JOBS.SIM.PROCESSORS": [512, 1024]}
+        plan = rackcast.forecast("a001.yml", history=["jobs.csv"] * 2, deadline=timedelta(3), set=sizes, **options)
+        self.assertEqual(plan, expected)
+        self.assertEqual(plan["best"], 1)
+
+    def test_the_rest_of_an_experiment_as_of_a_datetime(self):
+        expected = self.printed("forecast a001.yml --history jobs.csv --remaining --as-of 9000.5")
+        self.assertEqual(expected["variants"][0]["progress"]["jobs_running"], 1)
+        moment = datetime.fromtimestamp(9000.5, UTC)
+        for as_of in [9000.5, moment, moment.replace(tzinfo=None)]:
+            self.assertEqual(rackcast.forecast("a001.yml", history="jobs.csv", remaining=True, as_of=as_of), expected)
+
     def test_a_value_with_a_comma_stays_one_value(self):
         key = "MODEL.FILES"
         self.write("a001.yml", CONFIGURATION.replace("SIM: {", 'SIM: {FILE: "%MODEL.FILES%", '))
@@ -104,6 +130,9 @@ class Climate(PackageTest):
             ({"set": {1: 1}}, "each key of set must be a text"),
             ({"set": {"A": []}}, r"set\['A'\] is empty"),
             ({"time": {"SIM": ["1h", "2h"]}}, "it must be SECTION=T"),
+            ({"history": []}, "history is empty"),
+            ({"history": ["jobs.csv", 3]}, r"history\[1\] is a value of the type int"),
+            ({"as_of": "now"}, "--as-of needs --remaining"),
             ({"history": "\ud800"}, "not valid Unicode"),
         ]:
             with self.subTest(options), self.refused(pattern):

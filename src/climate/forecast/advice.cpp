@@ -1,6 +1,7 @@
 #include "climate/forecast/advice.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "climate/workflow/known_keys.hpp"
@@ -12,44 +13,32 @@ namespace {
 void warn_of_size(std::string_view option, Warnings& warnings) {
   warnings.add(
       fmt("{} changes the core-hours but not the run times, which do not follow PROCESSORS or NODES; give "
-          "those for the new size with --time",
+          "those for the new size with --time or, for the model, with --scaling or pilots at two sizes",
           option));
 }
 
-void check_varied_key(const VariedKey& varied, const NamesInUse& names, Warnings& warnings) {
+void check_varied_key(const VariedKey& varied, const NamesInUse& names, std::string_view scaled_section,
+                      Warnings& warnings) {
   const std::string upper = to_upper(varied.key);
   const std::vector<std::string_view> path = split(upper, '.');
-  if (path.back() == "PROCESSORS" || path.back() == "NODES") warn_of_size("--set " + varied.key, warnings);
+  const bool is_scaled =
+      !scaled_section.empty() && (path.size() != 3 || path[0] != "JOBS" || path[1] == scaled_section);
+  if (!is_scaled && (path.back() == "PROCESSORS" || path.back() == "NODES"))
+    warn_of_size("--set " + varied.key, warnings);
   if (path[0] == "PLATFORMS" && path.size() > 1 && !names.platforms.contains(std::string(path[1]))) {
     throw InputError(fmt("--set {} would have no effect, since no job runs on {}{}", varied.key, in_quotes(path[1]),
                          did_you_mean_among(path[1], names.platforms)));
   }
 }
 
-bool occupies_more_than_billed(const Parallelization& size, const Configuration& configuration,
-                               const std::string& section, const ResourceRequest& given) {
-  if (!size.cores) return true;
-  bool occupies_more = false;
-  // A forecast needs none of these values, so one that cannot be read tells nothing.
-  Problems unread;
-  unread.attempt([&] {
-    const std::vector<std::int64_t> threads = configuration.resource(section, "THREADS").counts();
-    occupies_more = !threads.empty() && std::ranges::min(threads) > *size.cores / size.processors;
-    if (occupies_more || !configuration.resource(section, "EXCLUSIVE").flag().value_or(false)) return;
-    const std::vector<std::int64_t> node_sizes = given.processors_per_node.empty()
-                                                     ? configuration.resource(section, "PROCESSORS_PER_NODE").counts()
-                                                     : given.processors_per_node;
-    occupies_more = !node_sizes.empty() && *size.cores < node_sizes.front();
-  });
-  return occupies_more;
-}
-
 }  // namespace
 
-void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& names, Warnings& warnings) {
-  for (const VariedKey& varied : request.varied) check_varied_key(varied, names, warnings);
-  if (!request.metrics.resources.processors.empty()) warn_of_size("--processors", warnings);
-  if (!request.metrics.resources.nodes.empty()) warn_of_size("--nodes", warnings);
+void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& names, bool follows_size,
+                          Warnings& warnings) {
+  const std::string scaled_section = follows_size ? to_upper(request.metrics.sim_section) : "";
+  for (const VariedKey& varied : request.varied) check_varied_key(varied, names, scaled_section, warnings);
+  if (!follows_size && !request.metrics.resources.processors.empty()) warn_of_size("--processors", warnings);
+  if (!follows_size && !request.metrics.resources.nodes.empty()) warn_of_size("--nodes", warnings);
   for (const auto& [section, time] : request.run_times) {
     if (section == every_section || names.sections.contains(section)) continue;
     const std::string hint = did_you_mean_among(section, names.sections);
@@ -63,23 +52,52 @@ void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& name
   }
 }
 
-void warn_of_unbilled_cores(const SubmissionPlan& plan, const Configuration& configuration,
-                            const MetricsOptions& options, Warnings& warnings) {
+void warn_of_unbilled_cores(const SubmissionPlan& plan, Warnings& warnings) {
   constexpr std::size_t most_named = 20;
-  std::vector<std::string> names;
-  for (std::size_t index = 0; index < plan.sections.size() && names.size() <= most_named; ++index) {
+  std::vector<std::string> larger;
+  std::vector<std::string> unknown;
+  for (std::size_t index = 0; index < plan.sections.size(); ++index) {
+    const SectionPlan& planned = plan.sections[index];
     const WorkflowSection& section = plan.workflow.sections[index];
-    if (!plan.sections[index].queues || section.first_job == section.end_job) continue;
-    if (occupies_more_than_billed(plan.sections[index].size, configuration, section.name,
-                                  given_resources(options, section.name))) {
-      names.push_back(section.name);
+    if (!planned.queues || !plan.has_work(section)) continue;
+    if (!planned.occupied_cores) {
+      unknown.push_back(section.name);
+    } else if (planned.occupied_cores > planned.size.cores) {
+      larger.push_back(section.name);
     }
   }
-  if (names.empty()) return;
-  warnings.add(
-      fmt("the jobs of {} occupy more cores than the core-hours count, which leave out THREADS and EXCLUSIVE, and know "
-          "whole nodes only from PROCESSORS_PER_NODE",
-          first_names(std::move(names), most_named)));
+  if (!larger.empty()) {
+    warnings.add(
+        fmt("the jobs of {} occupy more cores than Billed_core_hours counts, which leaves out THREADS and "
+            "EXCLUSIVE; take Occupied_core_hours for a proposal",
+            first_names(std::move(larger), most_named)));
+  }
+  if (!unknown.empty()) {
+    warnings.add(
+        fmt("Occupied_core_hours is unknown, since the cores of {} are; give --processors-per-node, and values "
+            "for their THREADS and EXCLUSIVE if these are placeholders",
+            first_names(std::move(unknown), most_named)));
+  }
+}
+
+void warn_of_more_recorded_cpus(const SubmissionPlan& plan, const Timings& timings, std::string_view sim_section,
+                                Warnings& warnings) {
+  constexpr double most_cpus_per_core = 1.1;
+  const std::optional<std::uint32_t> sim = plan.workflow.section_called(sim_section);
+  if (!sim || !timings.sections[*sim].runs) return;
+  const SectionPlan& planned = plan.sections[*sim];
+  if (!planned.occupied_cores || !planned.size.cores) return;
+  for (const RunSample& sample : *timings.sections[*sim].runs) {
+    // A pilot of another size is judged by what would be counted at its own.
+    const double counted =
+        sample.cores * static_cast<double>(*planned.occupied_cores) / static_cast<double>(*planned.size.cores);
+    if (counted == 0 || static_cast<double>(sample.cpus) <= most_cpus_per_core * counted) continue;
+    warnings.add(
+        fmt("the history's {} jobs recorded {} CPUs where Occupied_core_hours counts {} cores; unless the "
+            "scheduler counts each hardware thread as a CPU, the true cost is higher",
+            plan.workflow.sections[*sim].name, with_thousands(sample.cpus), with_thousands(std::llround(counted))));
+    return;
+  }
 }
 
 void refuse_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration) {

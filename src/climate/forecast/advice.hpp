@@ -2,10 +2,12 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "base/reporter.hpp"
 #include "climate/forecast/plan.hpp"
 #include "climate/forecast/request.hpp"
+#include "climate/forecast/timings.hpp"
 
 namespace rackcast {
 
@@ -16,12 +18,17 @@ struct NamesInUse {
 };
 
 // Warns of each option that cannot have the effect that its user probably expects. A --set for a platform on which
-// no job runs is refused, and so is a --time for a misspelt section.
-void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& names, Warnings& warnings);
+// no job runs is refused, and so is a --time for a misspelt section. `follows_size` tells whether SIM's run time
+// follows its size.
+void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& names, bool follows_size,
+                          Warnings& warnings);
 
-// Names the sections whose jobs occupy more cores than the billed core-hours count.
-void warn_of_unbilled_cores(const SubmissionPlan& plan, const Configuration& configuration,
-                            const MetricsOptions& options, Warnings& warnings);
+// Names the sections whose jobs occupy more cores than the billed core-hours count, or cores that are unknown.
+void warn_of_unbilled_cores(const SubmissionPlan& plan, Warnings& warnings);
+
+// Warns if the scheduler gave the pilots' SIM jobs more CPUs than even the occupied core-hours count.
+void warn_of_more_recorded_cpus(const SubmissionPlan& plan, const Timings& timings, std::string_view sim_section,
+                                Warnings& warnings);
 
 // Checks each platform that has jobs.
 void refuse_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration);

@@ -6,15 +6,6 @@
 #include "base/random.hpp"
 
 namespace rackcast {
-namespace {
-
-// 1 for all but a short last split. The splits before that one share the rest of the chunk equally.
-double part_of_full_split(const WorkflowJob& job) {
-  if (job.splits < 2 || job.split < job.splits) return 1;
-  return job.share_of_chunk * (job.splits - 1) / (1 - job.share_of_chunk);
-}
-
-}  // namespace
 
 Draws::Draws(const SubmissionPlan& plan, const Timings& timings, std::int64_t seed, std::size_t run)
     : plan_(plan),
@@ -30,13 +21,19 @@ std::size_t Draws::position_below(std::size_t count) {
 }
 
 void Draws::draw_again(JobIndex job) {
-  const WorkflowJob& drawn_for = plan_.workflow.jobs[job];
-  const SectionTimings& section = timings_.sections[drawn_for.section];
-  const RunSample& sample = (*section.runs)[position_below(section.runs->size())];
-  double scale = drawn_for.chunk != 0 && sample.years > 0 ? plan_.years_of(job) / sample.years : section.scale;
-  if (section.is_for_full_splits) scale *= part_of_full_split(drawn_for);
-  next_[job].run_time = millis_or_never(sample.run_ms * scale + 0.5);
+  const SectionTimings& section = timings_.sections[plan_.workflow.jobs[job].section];
+  if (!section.runs) return;
+  next_[job].run_time = section.run_time((*section.runs)[position_below(section.runs->size())], plan_, job);
   if (section.waits) next_[job].wait = (*section.waits)[position_below(section.waits->size())];
+}
+
+Millis Draws::run_time_beyond(JobIndex job, Millis elapsed) {
+  const SectionTimings& section = timings_.sections[plan_.workflow.jobs[job].section];
+  std::vector<Millis> longer;
+  for (const RunSample& sample : *section.runs) {
+    if (const Millis time = section.run_time(sample, plan_, job); time > elapsed) longer.push_back(time);
+  }
+  return longer.empty() ? elapsed : longer[position_below(longer.size())];
 }
 
 }  // namespace rackcast

@@ -17,6 +17,8 @@ class Draws {
   [[nodiscard]] Millis run_time(JobIndex job) const { return next_[job].run_time; }
   [[nodiscard]] Millis wait(JobIndex job) const { return next_[job].wait; }
   void draw_again(JobIndex job);
+  // The whole run time of a job that has run for `elapsed`: one of those that are longer or, with none, just that.
+  [[nodiscard]] Millis run_time_beyond(JobIndex job, Millis elapsed);
   // From 0 up to 1.
   [[nodiscard]] double share_of_load() const { return share_of_load_; }
 

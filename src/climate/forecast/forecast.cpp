@@ -5,28 +5,12 @@
 
 #include "base/percentile.hpp"
 #include "base/text.hpp"
-#include "climate/forecast/advice.hpp"
-#include "climate/forecast/machine.hpp"
-#include "climate/forecast/run_figures.hpp"
-#include "climate/workflow/known_keys.hpp"
+#include "climate/forecast/choice.hpp"
+#include "climate/forecast/ranges.hpp"
+#include "climate/forecast/variants.hpp"
 
 namespace rackcast {
 namespace {
-
-constexpr std::size_t most_jobs_of_all_variants = 5'000'000;
-constexpr std::size_t most_edges_of_all_variants = 2 * most_workflow_edges;
-constexpr double most_jobs_of_all_runs = 1e10;
-
-// All that the runs of one variant share.
-struct Variant {
-  std::vector<Override> overrides;
-  Configuration configuration;
-  SubmissionPlan plan;
-  Timings timings;
-  RunAssessor assessor;
-  MachineUse machine_use;
-  std::size_t runs = 1;
-};
 
 struct RunResult {
   RunFigures figures;
@@ -43,15 +27,10 @@ std::string variant_prefix(const std::vector<Override>& overrides) {
   return parts.empty() ? "" : fmt("with {}: ", join(parts, ", "));
 }
 
-bool sets_chunk_length(const Override& given) {
-  const std::string key = to_upper(given.key);
-  return key.contains(".CHUNKSIZE") || key.ends_with(".SPLITS") || key.contains(".SPLITSIZE");
-}
-
 // Leaving out only the runs that went beyond a machine's data would favour the fast ones.
 bool rests_on_missing_data(const std::vector<RunResult>& results, std::string_view figure) {
   if (figure == "Total_footprint") return std::ranges::any_of(results, &RunResult::outlasts_carbon_trace);
-  const bool includes_waits = figure == "ASYPD" || figure == "RSYPD" || figure == "wall_days";
+  const bool includes_waits = figure == "ASYPD" || figure == "RSYPD" || figure.ends_with("_days");
   return includes_waits && std::ranges::any_of(results, &RunResult::outlasts_load);
 }
 
@@ -67,18 +46,41 @@ std::optional<Spread> spread_of(const std::vector<RunResult>& results, std::size
   return Spread{at(5), at(50), at(95)};
 }
 
+// The figures that need no run.
+VariantForecast outline_of(const Variant& variant, std::string_view sim_section) {
+  VariantForecast made{.overrides = variant.overrides,
+                       .jobs = variant.plan.workflow.jobs.size(),
+                       .runs = variant.runs,
+                       .chunks = std::max<std::int64_t>(
+                           0, *read_last_chunk(variant.configuration) - read_first_chunk(variant.configuration) + 1),
+                       .pilot_jobs = variant.timings.pilot_jobs,
+                       .error = variant.timings.error,
+                       .progress = variant.progress};
+  const std::optional<std::uint32_t> sim = variant.plan.workflow.section_called(sim_section);
+  if (sim && variant.plan.sections[*sim].wallclock > Millis{0}) {
+    made.cores = variant.plan.sections[*sim].size.cores;
+    made.wallclock_s = variant.plan.sections[*sim].wallclock / one_second;
+  }
+  return made;
+}
+
+void add_finish_times(Progress& progress, const Spread& calendar_days) {
+  const auto after = [&](double days) { return progress.as_of_s + days * in_seconds(one_day); };
+  progress.finish = {after(*calendar_days.low), after(calendar_days.median), after(*calendar_days.high)};
+}
+
 class Forecaster {
  public:
   Forecaster(const ForecastRequest& request, ThreadPool& pool, const Reporter& reporter)
-      : request_(request), pool_(pool), reporter_(reporter), sources_(request, reporter) {
+      : request_(request), pool_(pool), reporter_(reporter) {
     if (request.machine) machine_.emplace(request, pool, reporter);
   }
 
   Forecast make() {
-    for (std::vector<Override>& overrides : combinations_of(request_.varied)) add_variant(std::move(overrides));
-    warn_of_idle_options(request_, names_, reporter_.warnings);
-    Forecast forecast;
-    for (const Variant& variant : variants_) {
+    const std::vector<Variant> variants = prepare_variants(request_, machine_, reporter_);
+    for (const Variant& variant : variants) runs_ += variant.runs;
+    Forecast forecast{.calendar_factor = request_.calendar_factor};
+    for (const Variant& variant : variants) {
       forecast.variants.push_back(run_variant(variant));
       const std::string& error = variant.assessor.error();
       if (!error.empty() && !std::ranges::contains(forecast.errors, error)) forecast.errors.push_back(error);
@@ -86,85 +88,11 @@ class Forecaster {
     if (std::ranges::none_of(forecast.variants, &VariantForecast::completed)) {
       forecast.errors.emplace_back("no run completed");
     }
+    choose_variant(forecast, request_);
     return forecast;
   }
 
  private:
-  // A given run time holds for the chunks of the files, whatever --set makes of them.
-  void note_unvaried_chunks(std::vector<Override> others) {
-    Warnings unheard;
-    Problems mended_by_overrides;
-    const auto expanded = [&](std::span<const Override> overrides) {
-      return expand_workflow(read_configuration(request_.configuration, unheard, overrides, reporter_.stop), unheard,
-                             reporter_.stop);
-    };
-    mended_by_overrides.attempt(
-        [&] { sources_.note_unvaried(read_configuration(request_.configuration, unheard, {}, reporter_.stop)); });
-    bool is_whole = false;
-    mended_by_overrides.attempt([&] {
-      const Workflow workflow = expanded({});
-      sources_.note_chunk_lengths(workflow);
-      is_whole = std::ranges::all_of(
-          workflow.sections, [](const WorkflowSection& section) { return section.first_job < section.end_job; });
-    });
-    if (is_whole) return;
-    // The files may need --set to expand at all, or to give a section its first job.
-    std::erase_if(others, sets_chunk_length);
-    mended_by_overrides.attempt([&] { sources_.note_chunk_lengths(expanded(others)); });
-  }
-
-  [[nodiscard]] std::size_t runs_for(const Timings& timings) const {
-    constexpr std::size_t usual_runs = 200;
-    constexpr std::size_t usual_runs_on_a_machine = 20;
-    if (request_.runs) return static_cast<std::size_t>(*request_.runs);
-    if (!timings.draws_from_history && !(machine_ && machine_->has_chance())) return 1;
-    return machine_ ? usual_runs_on_a_machine : usual_runs;
-  }
-
-  void count_work(const Workflow& workflow, std::size_t runs) {
-    jobs_ += workflow.jobs.size();
-    edges_ += workflow.parents.links.size();
-    runs_ += runs;
-    jobs_of_runs_ += static_cast<double>(runs * (workflow.jobs.size() + (machine_ ? machine_->other_tasks() : 0)));
-    if (jobs_ > most_jobs_of_all_variants || edges_ > most_edges_of_all_variants) {
-      throw InputError(fmt("the variants have more than {} or {} together; compare fewer at a time",
-                           count_of(most_jobs_of_all_variants, "job"), count_of(most_edges_of_all_variants, "edge")));
-    }
-    if (jobs_of_runs_ > most_jobs_of_all_runs) {
-      throw InputError(fmt("the runs would play more than {} jobs together; give fewer --runs",
-                           with_thousands(static_cast<long long>(most_jobs_of_all_runs))));
-    }
-  }
-
-  void add_variant(std::vector<Override> overrides) {
-    throw_if_stopped(reporter_.stop);
-    const Configuration configuration =
-        read_configuration(request_.configuration, reporter_.warnings, overrides, reporter_.stop)
-            .as_submitted(request_.metrics.sim_section, request_.metrics.resources.processors_per_node,
-                          reporter_.warnings);
-    refuse_unmodelled_keys(configuration);
-    SubmissionPlan plan = plan_submission(configuration, request_.metrics, reporter_);
-    // Only now, so that files beyond a limit are refused at their first reading.
-    if (variants_.empty() && !overrides.empty()) note_unvaried_chunks(overrides);
-    sources_.note_chunk_lengths(plan.workflow);
-    Timings timings = sources_.timings_for(plan, configuration);
-    const std::size_t runs = runs_for(timings);
-    count_work(plan.workflow, runs);
-    for (const WorkflowSection& section : plan.workflow.sections) {
-      names_.sections.insert(section.name);
-      if (section.first_job < section.end_job) names_.platforms.insert(configuration.platform_name(section.name));
-    }
-    for (const SectionPlan& section : plan.sections) {
-      if (!section.platform.empty()) names_.platforms.insert(section.platform);
-    }
-    warn_of_unbilled_cores(plan, configuration, request_.metrics, reporter_.warnings);
-    refuse_undescribed_platforms(plan, configuration);
-    RunAssessor assessor(plan, configuration, request_.metrics, reporter_.warnings);
-    MachineUse use = machine_ ? machine_->use_by(plan, configuration) : MachineUse{};
-    variants_.push_back({std::move(overrides), configuration, std::move(plan), std::move(timings), std::move(assessor),
-                         std::move(use), runs});
-  }
-
   [[nodiscard]] PlayedRun play(const Variant& variant, std::size_t run) const {
     throw_if_stopped(reporter_.stop);
     Draws draws(variant.plan, variant.timings, request_.seed, run);
@@ -203,13 +131,16 @@ class Forecaster {
     for (std::size_t run = 0; run < results.size(); ++run) {
       if (results[run].obstacle.empty()) completed.push_back(run);
     }
-    VariantForecast made{variant.overrides, variant.plan.workflow.jobs.size(), variant.runs, completed.size()};
+    VariantForecast made = outline_of(variant, request_.metrics.sim_section);
+    made.completed = completed.size();
     if (completed.empty()) return made;
     for (std::size_t figure = 0; figure < made.figures.size(); ++figure)
       made.figures[figure] = spread_of(results, figure);
+    add_ranges(made);
+    if (made.progress) add_finish_times(*made.progress, *made.figures[forecast_figure_called("calendar_days")]);
     // Played once more, so that memory does not grow with the number of runs.
-    static_assert(forecast_figures.back().key == "wall_days");
-    std::ranges::stable_sort(completed, {}, [&](std::size_t run) { return *results[run].figures.back(); });
+    std::ranges::stable_sort(
+        completed, {}, [&](std::size_t run) { return *results[run].figures[forecast_figure_called("wall_days")]; });
     made.median_history =
         history_of_run(variant.plan, play(variant, completed[nearest_rank(50, completed.size())]), reporter_.stop);
     made.median_history->configuration = variant.configuration;
@@ -219,14 +150,8 @@ class Forecaster {
   const ForecastRequest& request_;
   ThreadPool& pool_;
   const Reporter& reporter_;
-  TimingSources sources_;
   std::optional<Machine> machine_;
-  std::vector<Variant> variants_;
-  NamesInUse names_;
-  std::size_t jobs_ = 0;
-  std::size_t edges_ = 0;
   std::size_t runs_ = 0;
-  double jobs_of_runs_ = 0;
   std::atomic<std::size_t> runs_done_ = 0;
 };
 

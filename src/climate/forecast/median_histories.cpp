@@ -62,7 +62,8 @@ bool is_median_history(const fs::path& file) {
 
 bool is_history_of(const ForecastRequest& request, const fs::path& file) {
   std::error_code absent;
-  return request.history && fs::equivalent(*request.history, file, absent);
+  return std::ranges::any_of(request.histories,
+                             [&](const fs::path& path) { return fs::equivalent(path, file, absent); });
 }
 
 // The temporary files of the variants that are being written are in use. Any other temporary file is from a forecast
@@ -92,10 +93,9 @@ std::vector<fs::path> remove_earlier_histories(const Forecast& forecast, const F
 
 void refuse_output_over_history(const ForecastRequest& request, const fs::path& folder) {
   const std::size_t variants = combinations_of(request.varied).size();
-  for (std::size_t index = 0; request.history && index < std::min<std::size_t>(variants, most_forecast_variants);
-       ++index) {
+  for (std::size_t index = 0; index < std::min<std::size_t>(variants, most_forecast_variants); ++index) {
     if (!is_history_of(request, median_history_file(folder, index))) continue;
-    throw InputError(Place{request.history->string()},
+    throw InputError(Place{median_history_file(folder, index).string()},
                      fmt("is the history, and -o {} would replace it; give another folder", folder.string()));
   }
   for (std::size_t index = 0; index < std::min<std::size_t>(variants, most_forecast_variants); ++index) {

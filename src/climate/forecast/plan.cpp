@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "climate/forecast/wrapper_plans.hpp"
@@ -116,6 +117,7 @@ class SubmissionPlanner {
             .retrials = read_retrials(own_or_general("RETRIALS")).value_or(0),
             .retry_delay = read_retry_delay(own_or_general("DELAY_RETRY_TIME")),
             .size = estimate_parallelization(configuration_, name, given),
+            .occupied_cores = occupied_cores_of(configuration_, name, given),
             .platform = platform_name};
   }
 
@@ -128,6 +130,11 @@ class SubmissionPlanner {
 };
 
 }  // namespace
+
+bool SubmissionPlan::has_work(const WorkflowSection& section) const {
+  return !std::ranges::all_of(std::views::iota(section.first_job, section.end_job),
+                              [&](JobIndex job) { return is_done(job); });
+}
 
 double SubmissionPlan::years_of(JobIndex job) const {
   return simulated_years(workflow.chunk_length, workflow.jobs[job].share_of_chunk);

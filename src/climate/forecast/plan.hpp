@@ -32,7 +32,8 @@ struct SectionPlan {
   std::int64_t most_in_pack = no_job_limit;  // The section's own MAX_WRAPPED.
   std::int64_t processors_in_pack = 0;       // What a job counts against MAX_PROCESSORS.
   Parallelization size;
-  std::string platform;  // On which its jobs run, which may be a SERIAL_PLATFORM.
+  std::optional<std::int64_t> occupied_cores;  // With threads and whole nodes.
+  std::string platform;                        // On which its jobs run, which may be a SERIAL_PLATFORM.
 };
 
 enum class WrapperType : std::uint8_t {
@@ -63,6 +64,20 @@ struct WrapperPlan {
   [[nodiscard]] bool is_mixed() const { return type != WrapperType::vertical && type != WrapperType::horizontal; }
 };
 
+// A job that is running at time 0.
+struct RunningJob {
+  JobIndex job = 0;
+  Millis elapsed{0};
+  Millis queue{0};
+  Millis wallclock{0};  // With which it was submitted.
+};
+
+// How far an experiment has come at time 0. Both lists are empty for one that has not begun.
+struct StartingState {
+  std::vector<bool> is_done;                     // For each job.
+  std::vector<std::vector<RunningJob>> running;  // By batch job.
+};
+
 // All that a configuration says about how its jobs are handed to a machine. Every run of a variant shares it.
 struct SubmissionPlan {
   Workflow workflow;
@@ -72,8 +87,12 @@ struct SubmissionPlan {
   std::size_t platform_count = 0;
   std::vector<WrapperPlan> wrappers;
   std::vector<std::uint32_t> rank_in_wrapper;  // Of each job, in its wrapper's `jobs`; empty without wrappers.
+  StartingState start;
 
   [[nodiscard]] const SectionPlan& of(JobIndex job) const { return sections[workflow.jobs[job].section]; }
+  [[nodiscard]] bool is_done(JobIndex job) const { return !start.is_done.empty() && start.is_done[job]; }
+  // Whether the section has a job that is not done at time 0.
+  [[nodiscard]] bool has_work(const WorkflowSection& section) const;
   // y, for a job that simulates.
   [[nodiscard]] double years_of(JobIndex job) const;
 };

@@ -30,10 +30,23 @@ struct ForecastRequest {
 
   std::map<std::string, Millis, std::less<>> run_times;  // By section in upper case, or `every_section`.
   std::optional<Millis> wait;
-  std::optional<std::filesystem::path> history;
+  std::vector<std::filesystem::path> histories;
   HistoryOptions history_options;
   std::optional<std::filesystem::path> machine;  // An experiment file.
   std::optional<Millis> start;                   // On the machine, from its time zero.
+
+  bool is_for_remaining = false;  // The first history tells how far the experiment has come.
+  std::optional<double> as_of_s;  // On that history's clock; by default its latest time.
+  bool is_as_of_now = false;
+
+  std::optional<std::filesystem::path> scaling;  // A table of SIM's speed at several sizes.
+  Millis startup{0};                             // The part of SIM's run time that grows neither with y nor with size.
+  std::optional<double> years;                   // For each member; this sets NUMCHUNKS.
+  bool fits_wallclock = false;
+
+  double calendar_factor = 1.4;  // The median of the back-tests; see ranges.hpp.
+  std::optional<Millis> deadline;
+  std::optional<double> budget_core_hours;
 
   MetricsOptions metrics;
   std::optional<std::int64_t> runs;

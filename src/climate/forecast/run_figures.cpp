@@ -7,20 +7,30 @@
 namespace rackcast {
 namespace {
 
-std::optional<std::uint32_t> section_called(const Workflow& workflow, std::string_view name) {
-  const auto found = std::ranges::find(workflow.sections, to_upper(name), &WorkflowSection::name);
-  if (found == workflow.sections.end()) return std::nullopt;
-  return static_cast<std::uint32_t>(found - workflow.sections.begin());
-}
+// The core-hours of attempts, which are unknown if the cores of any are.
+class CoreHours {
+ public:
+  void add(std::optional<std::int64_t> cores, double seconds) {
+    is_known_ = is_known_ && cores;
+    core_s_ += static_cast<double>(cores.value_or(0)) * seconds;
+  }
+  [[nodiscard]] Figure total() const { return is_known_ ? Figure(core_s_ / 3600) : std::nullopt; }
+
+ private:
+  double core_s_ = 0;
+  bool is_known_ = true;
+};
 
 }  // namespace
 
-RunAssessor::RunAssessor(const SubmissionPlan& plan, const Configuration& configuration, const MetricsOptions& options,
+RunAssessor::RunAssessor(const SubmissionPlan& plan, const Configuration& configuration, const ForecastRequest& request,
                          Warnings& warnings)
-    : sim_(section_called(plan.workflow, options.sim_section)),
-      post_(section_called(plan.workflow, options.post_section)),
-      end_(section_called(plan.workflow, "TRANSFER")) {
-  if (!end_) end_ = section_called(plan.workflow, "CLEAN");
+    : sim_(plan.workflow.section_called(request.metrics.sim_section)),
+      post_(plan.workflow.section_called(request.metrics.post_section)),
+      end_(plan.workflow.section_called("TRANSFER")),
+      calendar_factor_(request.calendar_factor) {
+  const MetricsOptions& options = request.metrics;
+  if (!end_) end_ = plan.workflow.section_called("CLEAN");
   if (!sim_) {
     warnings.add(fmt("there is no section {}, so most figures are unknown; name the model's section with --sim",
                      in_quotes(options.sim_section)));
@@ -39,16 +49,18 @@ RunFigures RunAssessor::figures_of_run(const SubmissionPlan& plan, const PlayedR
   double post_jobs = 0;
   Millis first_start = never;
   std::optional<Millis> last_finish;
-  double billed_core_s = 0;
-  bool are_sizes_known = true;
+  CoreHours billed;
+  CoreHours occupied;
   double carbon_g = 0;
   for (std::size_t index = 0; index < run.attempts.size(); ++index) {
     const PlayedAttempt& attempt = run.attempts[index];
     const std::uint32_t section = plan.workflow.jobs[attempt.job].section;
     const Millis run_time = attempt.finish - attempt.start;
     if (const SectionPlan& planned = plan.sections[section]; planned.queues) {
-      are_sizes_known = are_sizes_known && planned.size.cores;
-      billed_core_s += static_cast<double>(planned.size.cores.value_or(0)) * in_seconds(run_time);
+      // What a running job used before time 0 is already spent.
+      const double to_pay_s = in_seconds(attempt.finish - std::max(attempt.start, Millis{0}));
+      billed.add(planned.size.cores, to_pay_s);
+      occupied.add(planned.occupied_cores, to_pay_s);
     }
     if (attempt.end != AttemptEnd::completed) continue;
     if (section == sim_ && run_time > Millis{0}) {
@@ -67,16 +79,10 @@ RunFigures RunAssessor::figures_of_run(const SubmissionPlan& plan, const PlayedR
   if (last_finish) circumstances.span_s = in_seconds(*last_finish - first_start);
   Figures figures = figures_of(sums, circumstances);
   if (!run.carbon_g.empty() && figures.energy_j && plan.sections[*sim_].queues) figures.footprint_g = carbon_g;
-  return {figures.sypd,
-          figures.asypd,
-          figures.rsypd,
-          figures.chsy,
-          figures.jpsy,
-          figures.core_hours,
-          figures.energy_j,
-          figures.footprint_g,
-          are_sizes_known ? Figure(billed_core_s / 3600) : std::nullopt,
-          in_ms(run.attempts.back().finish) / in_ms(one_day)};
+  const double wall_days = run.attempts.empty() ? 0 : in_ms(run.attempts.back().finish) / in_ms(one_day);
+  return {figures.sypd,   figures.asypd,      figures.rsypd,    figures.chsy,
+          figures.jpsy,   figures.core_hours, figures.energy_j, figures.footprint_g,
+          billed.total(), occupied.total(),   wall_days,        wall_days * calendar_factor_};
 }
 
 History history_of_run(const SubmissionPlan& plan, const PlayedRun& run, const std::stop_token& stop) {

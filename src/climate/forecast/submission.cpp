@@ -35,11 +35,49 @@ Submission::Submission(const SubmissionPlan& plan, const Timings& timings, Draws
     throw_if_stopped(stop);
     packers_.emplace_back(plan, wrapper, states_);
   }
+  for (JobIndex job = 0; job < plan.start.is_done.size(); ++job) {
+    if (plan.start.is_done[job]) take_from_the_past(job);
+  }
+  for (const std::vector<RunningJob>& jobs : plan.start.running) resume(jobs);
   for (JobIndex job = 0; job < states_.size(); ++job) {
     throw_if_stopped(stop);
     states_[job].unmet_parents = static_cast<std::uint32_t>(plan.workflow.parents[job].size());
-    if (states_[job].unmet_parents == 0) make_ready(job);
+    if (states_[job].unmet_parents == 0 && !states_[job].is_taken) make_ready(job);
   }
+  for (JobIndex job = 0; job < plan.start.is_done.size(); ++job) {
+    if (states_[job].has_started) release_children(job, true);
+    if (!plan.start.is_done[job]) continue;
+    --unfinished_;
+    release_children(job, false);
+  }
+}
+
+void Submission::take_from_the_past(JobIndex job) {
+  states_[job].is_taken = true;
+  states_[job].has_started = true;
+  if (const auto wrapper = plan_.of(job).wrapper) packers_[*wrapper].release(job);
+}
+
+// Opens a batch job whose jobs began before time 0.
+void Submission::resume(std::span<const RunningJob> jobs) {
+  const std::uint32_t index = vacant_batch_job();
+  BatchJob& batch_job = batch_jobs_[index];
+  batch_job.number = submitted_batch_jobs_++;
+  for (const RunningJob& running : jobs) {
+    take_from_the_past(running.job);
+    const Millis run_time = draws_.run_time_beyond(running.job, running.elapsed);
+    JobSlot& slot = batch_job.slots.emplace_back(JobSlot{{.job = running.job, .chain = batch_job.next_slot}});
+    slot.times_out = run_time > running.wallclock;
+    slot.offset = Millis{0};
+    slot.length = std::min(run_time, running.wallclock);
+    slot.started = -running.elapsed;
+    slot.queue = running.queue;
+    batch_job.submitted = std::min(batch_job.submitted, slot.started - slot.queue);
+    events_.push({slot.started + slot.length, batch_job.number, batch_job.next_slot++, index, 0});
+  }
+  batch_job.running_slots = batch_job.next_slot;
+  ++load_of(batch_job).total;
+  ++open_batch_jobs_;
 }
 
 Millis Submission::next_wake() const {

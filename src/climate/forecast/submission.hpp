@@ -22,7 +22,7 @@ enum class AttemptEnd : std::uint8_t {
   repeated,     // It had ended before, and ran again because the machine restarted its wrapper.
 };
 
-// One try at one job. Times count from the start of the workflow.
+// One try at one job. Times count from the start of the forecast, so a job that was already running starts before 0.
 struct PlayedAttempt {
   JobIndex job = 0;
   std::uint32_t batch_number = 0;
@@ -105,6 +105,9 @@ class Submission {
   using SmallestFirst = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
   // Jobs that share their limits, in the order in which they are submitted singly.
   using SingleQueue = SmallestFirst<std::uint64_t>;
+
+  void take_from_the_past(JobIndex job);
+  void resume(std::span<const RunningJob> jobs);
 
   void play_events(Millis until);
   void play_round(Millis now);

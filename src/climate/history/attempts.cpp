@@ -10,12 +10,13 @@ namespace rackcast {
 namespace {
 
 // These are the statuses of Autosubmit, of Slurm and of a simulated run.
-constexpr auto known_statuses = std::to_array<std::string_view>(
-    {"COMPLETED",    "FAILED",        "WAITING",   "DELAYED",      "READY",       "PREPARED",      "SUBMITTED",
-     "HELD",         "QUEUING",       "RUNNING",   "SKIPPED",      "SUSPENDED",   "UNKNOWN",       "PENDING",
-     "CANCELLED",    "TIMEOUT",       "PREEMPTED", "REQUEUED",     "RESIZING",    "REVOKED",       "NODE_FAIL",
-     "BOOT_FAIL",    "OUT_OF_MEMORY", "DEADLINE",  "COMPLETING",   "CONFIGURING", "LAUNCH_FAILED", "REQUEUE_FED",
-     "REQUEUE_HOLD", "RESV_DEL_HOLD", "SIGNALING", "SPECIAL_EXIT", "STAGE_OUT",   "STOPPED",       "TERMINATED"});
+constexpr auto failed_statuses = std::to_array<std::string_view>(
+    {"FAILED", "CANCELLED", "TIMEOUT", "PREEMPTED", "REQUEUED", "REVOKED", "NODE_FAIL", "BOOT_FAIL", "OUT_OF_MEMORY",
+     "DEADLINE", "LAUNCH_FAILED", "REQUEUE_FED", "REQUEUE_HOLD", "SPECIAL_EXIT", "TERMINATED"});
+constexpr auto other_statuses = std::to_array<std::string_view>(
+    {"COMPLETED",  "WAITING",     "DELAYED",       "READY",     "PREPARED",  "SUBMITTED", "HELD",
+     "QUEUING",    "RUNNING",     "SKIPPED",       "SUSPENDED", "UNKNOWN",   "PENDING",   "RESIZING",
+     "COMPLETING", "CONFIGURING", "RESV_DEL_HOLD", "SIGNALING", "STAGE_OUT", "STOPPED"});
 
 // A table may call every row SIM and tell the rows apart by its columns for the section and the chunk. Each such job
 // gets a name of its own, since all later steps know a job by its name.
@@ -79,10 +80,16 @@ void mark_last_submitted(History& history, std::span<const std::string_view> ids
   }
 }
 
+bool means_failed(std::string_view status) {
+  const std::string upper = to_upper(status);
+  return upper.starts_with("CANCELLED BY") || std::ranges::contains(failed_statuses, upper);
+}
+
 bool means_completed(std::string_view status, const std::function<Place()>& place) {
   if (equal_ignoring_case(status, "COMPLETED")) return true;
-  const std::string upper = to_upper(status);
-  if (upper.starts_with("CANCELLED BY") || std::ranges::contains(known_statuses, upper)) return false;
+  if (means_failed(status) || std::ranges::contains(other_statuses, to_upper(status))) return false;
+  std::vector<std::string_view> known_statuses(other_statuses.begin(), other_statuses.end());
+  known_statuses.insert(known_statuses.end(), failed_statuses.begin(), failed_statuses.end());
   throw InputError(place(), fmt("the status {} is neither Autosubmit's nor Slurm's, and only COMPLETED jobs count{}",
                                 in_quotes(status), did_you_mean(status, known_statuses)));
 }

@@ -22,5 +22,7 @@ void mark_last_submitted(History& history, std::span<const std::string_view> ids
 
 // Any status but COMPLETED leaves a job out, so a misspelt one would change the figures unseen, and is refused.
 [[nodiscard]] bool means_completed(std::string_view status, const std::function<Place()>& place);
+// Whether the status says that an attempt is over, and did not complete.
+[[nodiscard]] bool means_failed(std::string_view status);
 
 }  // namespace rackcast

@@ -110,6 +110,7 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings, c
     attempt.wrapper = wrappers.add(table.text(row, CsvField::wrapper));
     const std::string_view status = table.text(row, CsvField::status);
     attempt.is_completed = status.empty() || means_completed(status, [&] { return table.place(row); });
+    attempt.has_failed = !attempt.is_completed && means_failed(status);
   }
   refuse_dates_as_numbers(table);
   mark_last_submitted(history);

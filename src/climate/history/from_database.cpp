@@ -170,6 +170,7 @@ class JobDataReader {
                        .cpus = count(JobField::ncpus),
                        .run = whole(JobField::run_id),
                        .is_completed = equal_ignoring_case(cell(JobField::status).text(), "COMPLETED")};
+    attempt.has_failed = !attempt.is_completed && means_failed(cell(JobField::status).text());
     if (const auto split = whole(JobField::split)) {
       attempt.split = std::max<std::int64_t>(*split, 0);
     } else if (attempt.chunk > 0) {
@@ -249,6 +250,7 @@ void read_database_attempts(History& history, const SqliteDatabase& database, st
   }
   JobDataReader(history, database.file(), database.select(fields, "job_data", filter)).read_all(!run);
   read_chunk_lengths(history, database);
+  history.is_database = true;
 }
 
 std::optional<Configuration> configuration_in(const SqliteDatabase& database, std::optional<std::int64_t> run,

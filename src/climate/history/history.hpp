@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -35,9 +36,16 @@ struct JobAttempt {
   double energy_j = 0;
   std::optional<std::int64_t> run;
   bool is_completed = false;
+  bool has_failed = false;  // An attempt that neither completed nor failed may still be waiting or running.
   bool is_last = false;
   bool has_unclear_name = false;    // A later attempt has its name, yet it does not look like a retry.
   bool holds_whole_energy = false;  // `energy_j` is that of the whole batch job.
+
+  // The earliest and the latest time that the record has.
+  [[nodiscard]] std::optional<double> first_time_s() const {
+    return submit_s ? submit_s : start_s ? start_s : finish_s;
+  }
+  [[nodiscard]] std::optional<double> last_time_s() const { return std::max({submit_s, start_s, finish_s}); }
 };
 
 // What every record of an experiment's jobs becomes.
@@ -50,6 +58,7 @@ struct History {
   std::map<std::int64_t, ChunkLength> chunk_length_of_run;
   std::optional<Configuration> configuration;
   std::size_t hidden_wrappers = 0;  // Batch jobs whose inner jobs the record does not show.
+  bool is_database = false;
 };
 
 struct HistoryOptions {

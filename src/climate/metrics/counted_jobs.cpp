@@ -11,39 +11,12 @@
 #include "base/text.hpp"
 #include "climate/metrics/formulas.hpp"
 #include "climate/metrics/outliers.hpp"
+#include "climate/metrics/workflow_extent.hpp"
 #include "climate/metrics/wrappers.hpp"
 #include "climate/workflow/split_counter.hpp"
 
 namespace rackcast {
 namespace {
-
-// The dates, members and chunks of the configuration. A history also keeps jobs of earlier ones.
-class WorkflowExtent {
- public:
-  explicit WorkflowExtent(const History& history) : has_member_(history.members.size(), true) {
-    if (!history.configuration) return;
-    const Configuration& configuration = *history.configuration;
-    for (const auto date : read_start_dates(configuration)) dates_.push_back(date_digits(date));
-    std::ranges::sort(dates_);
-    const std::vector<std::string> members = read_members(configuration);
-    if (!members.empty()) std::fill(has_member_.begin() + 1, has_member_.end(), false);
-    for (const std::string& member : members) has_member_[history.members.find(member).value_or(0)] = true;
-    first_chunk_ = read_first_chunk(configuration);
-    last_chunk_ = read_last_chunk(configuration).value_or(INT64_MAX);
-  }
-
-  [[nodiscard]] bool holds(const JobAttempt& attempt) const {
-    return has_member_[attempt.member] &&
-           (attempt.chunk == 0 || (attempt.chunk >= first_chunk_ && attempt.chunk <= last_chunk_)) &&
-           (attempt.date == 0 || dates_.empty() || std::ranges::binary_search(dates_, attempt.date));
-  }
-
- private:
-  std::vector<std::int64_t> dates_;
-  std::vector<bool> has_member_;
-  std::int64_t first_chunk_ = 1;
-  std::int64_t last_chunk_ = INT64_MAX;
-};
 
 // Finds y. A key of the configuration is read only when a job needs it, so only then can it be refused.
 class YearsOfJobs {
@@ -143,12 +116,6 @@ class YearsOfJobs {
   std::map<ChunkKey, std::int64_t> highest_split_;
 };
 
-// r, if the record has both ends of the attempt. It may be negative.
-std::optional<double> run_time_s(const JobAttempt& attempt) {
-  if (!attempt.start_s || !attempt.finish_s) return std::nullopt;
-  return attempt.elapsed_s.value_or(seconds_between(*attempt.start_s, *attempt.finish_s));
-}
-
 // Counting both jobs, or only the later one, would give other simulated years.
 [[noreturn]] void refuse_unclear_name(const History& history, const JobAttempt& attempt) {
   throw InputError(Place{history.source},
@@ -193,12 +160,14 @@ CountedJobs count_jobs(const History& history, const MetricsOptions& options, co
     const bool has_run_time = is_sim ? run_s > 0 : run_s >= 0;
     if (!is_in_workflow || !has_run_time) {
       const LeftOutReason reason = is_in_workflow ? LeftOutReason::no_run_time : LeftOutReason::not_in_workflow;
-      if (is_sim) counted.left_out.push_back({attempt.name, reason});
+      if (is_sim) counted.left_out.push_back({attempt.name, reason, attempt.chunk, attempt.split});
       continue;
     }
     const double wait_s = attempt.submit_s ? seconds_between(*attempt.submit_s, *attempt.start_s) : 0;
     counted.jobs.push_back({.name = attempt.name,
                             .section = attempt.section,
+                            .attempt = static_cast<std::uint32_t>(&attempt - history.attempts.data()),
+                            .split = static_cast<std::int32_t>(std::min<std::int64_t>(attempt.split, INT32_MAX)),
                             .chunk = attempt.chunk,
                             .start_s = *attempt.start_s,
                             .finish_s = *attempt.finish_s,

@@ -17,11 +17,19 @@ namespace rackcast {
   return std::abs(to_s) < 1e8 || span_s == std::trunc(span_s) ? span_s : std::round(span_s * 1e6) / 1e6;
 }
 
+// r, if the record has both ends of the attempt. It may be negative.
+[[nodiscard]] inline std::optional<double> run_time_s(const JobAttempt& attempt) {
+  if (!attempt.start_s || !attempt.finish_s) return std::nullopt;
+  return attempt.elapsed_s.value_or(seconds_between(*attempt.start_s, *attempt.finish_s));
+}
+
 // A job that counts: its last attempt completed, it belongs to the workflow, and it has a run time.
 struct CountedJob {
   NameTable::Id name = 0;
   NameTable::Id section = 0;
-  std::int64_t chunk = 0;  // 0 if it has none.
+  std::uint32_t attempt = 0;  // In `History::attempts`.
+  std::int32_t split = 0;     // 0 if it has none.
+  std::int64_t chunk = 0;     // 0 if it has none.
   double start_s = 0;
   double finish_s = 0;
   double running_s = 0;   // r
@@ -45,6 +53,8 @@ enum class LeftOutReason { not_in_workflow, no_run_time, outlier };
 struct LeftOutJob {
   NameTable::Id name = 0;
   LeftOutReason reason = LeftOutReason::not_in_workflow;
+  std::int64_t chunk = 0;
+  std::int64_t split = 0;
 };
 
 struct CountedJobs {

@@ -41,6 +41,22 @@ void refuse_absurd_times(const History& history, std::span<const CountedJob> job
   }
 }
 
+void warn_of_differing_cpus(const History& history, std::span<const CountedJob> jobs, Warnings& warnings) {
+  std::int64_t fewest = INT64_MAX;
+  std::int64_t most = 0;
+  for (const CountedJob& job : jobs) {
+    if (!job.is_sim || job.cpus == 0) continue;
+    fewest = std::min(fewest, job.cpus);
+    most = std::max(most, job.cpus);
+  }
+  if (fewest >= most) return;
+  warnings.add(
+      Place{history.source},
+      fmt("the model's jobs recorded differing CPUs, from {} to {}, but CHSY and the core hours use one size for "
+          "all; CHSY_allocated uses each job's own",
+          with_thousands(fewest), with_thousands(most)));
+}
+
 void warn_of_assumptions(const History& history, std::span<const CountedJob> jobs, const MetricsOptions& options,
                          Warnings& warnings) {
   warn_of_timeless_jobs(history, options, warnings);

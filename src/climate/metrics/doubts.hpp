@@ -15,4 +15,7 @@ void refuse_absurd_times(const History& history, std::span<const CountedJob> job
 void warn_of_assumptions(const History& history, std::span<const CountedJob> jobs, const MetricsOptions& options,
                          Warnings& warnings);
 
+// CHSY uses one k for all SIM jobs, which is wrong for some of them if they ran at several sizes.
+void warn_of_differing_cpus(const History& history, std::span<const CountedJob> jobs, Warnings& warnings);
+
 }  // namespace rackcast

@@ -47,10 +47,9 @@ Figure mean_post_time_s(const Metrics& metrics) {
 
 Figure span_of_experiment_s(const Metrics& metrics) {
   const std::optional<NameTable::Id> end_section = metrics.section_names.find(metrics.end_section);
-  Figure first_start_s;
+  const Figure first_start_s = metrics.first_start_s();
   Figure last_finish_s;
   for (const CountedJob& job : metrics.jobs) {
-    if (metrics.considers(job)) first_start_s = std::min(first_start_s.value_or(job.start_s), job.start_s);
     if (job.section == end_section) last_finish_s = std::max(last_finish_s.value_or(job.finish_s), job.finish_s);
   }
   if (!first_start_s || !last_finish_s) return std::nullopt;
@@ -86,6 +85,14 @@ void find_parallelization(Metrics& metrics, const std::optional<Configuration>& 
 
 }  // namespace
 
+Figure Metrics::first_start_s() const {
+  Figure first_s;
+  for (const CountedJob& job : jobs) {
+    if (considers(job)) first_s = std::min(first_s.value_or(job.start_s), job.start_s);
+  }
+  return first_s;
+}
+
 Figures Metrics::figures_of_job(const CountedJob& job) const {
   SimSums alone;
   add_job_to_sums(alone, job);
@@ -101,6 +108,7 @@ Metrics compute_metrics(History history, const MetricsOptions& options, Warnings
   refuse_unknown_chunk_length(history, counted.jobs);
   refuse_absurd_times(history, counted.jobs);
   warn_of_assumptions(history, counted.jobs, options, warnings);
+  warn_of_differing_cpus(history, counted.jobs, warnings);
   if (history.configuration) refuse_undescribed_platform(*history.configuration, options.sim_section);
   Metrics metrics{.platform = sim_platform(history.configuration, options),
                   .sim_section = to_upper(options.sim_section),
@@ -116,7 +124,7 @@ Metrics compute_metrics(History history, const MetricsOptions& options, Warnings
     if (metrics.considers(job)) {
       add_job_to_sums(metrics.sums, job);
     } else if (job.is_outlier) {
-      metrics.left_out.push_back({job.name, LeftOutReason::outlier});
+      metrics.left_out.push_back({job.name, LeftOutReason::outlier, job.chunk, job.split});
     }
   }
   throw_if_stopped(stop);
@@ -130,6 +138,7 @@ Metrics compute_metrics(History history, const MetricsOptions& options, Warnings
                                metrics.jobs, [](const CountedJob& job) { return job.is_sim && job.has_submit_time; })};
   find_parallelization(metrics, history.configuration, options.resources);
   metrics.figures = figures_of(metrics.sums, metrics.circumstances);
+  metrics.losses = losses_of(history, metrics, stop);
   metrics.notes = notes_on(metrics, history.hidden_wrappers);
   return metrics;
 }

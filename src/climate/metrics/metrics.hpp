@@ -11,6 +11,7 @@
 #include "climate/history/history.hpp"
 #include "climate/metrics/counted_jobs.hpp"
 #include "climate/metrics/formulas.hpp"
+#include "climate/metrics/losses.hpp"
 #include "climate/metrics/options.hpp"
 #include "climate/metrics/platform.hpp"
 #include "climate/metrics/record_extent.hpp"
@@ -50,6 +51,7 @@ struct Metrics {
   NameTable names;
   NameTable section_names;
   std::vector<SectionSums> sections;  // By name.
+  Losses losses;
 
   std::vector<MetricsNote> notes;
   std::string error;  // Of the parallelization; the other figures hold.
@@ -58,6 +60,8 @@ struct Metrics {
   [[nodiscard]] bool considers(const CountedJob& job) const {
     return job.is_sim && !(drops_outliers && job.is_outlier);
   }
+  // t_s, the first start of a job in C.
+  [[nodiscard]] Figure first_start_s() const;
   // For a SIM job or a job with a chunk.
   [[nodiscard]] Figures figures_of_job(const CountedJob& job) const;
 };

@@ -63,19 +63,51 @@ void put_experiment(JsonWriter& json, const Metrics& metrics) {
   json.end_object();
 }
 
-}  // namespace
+void put_losses(JsonWriter& json, const Metrics& metrics) {
+  const Losses& losses = metrics.losses;
+  json.key("lost_time");
+  if (losses.lost_time) {
+    json.begin_object();
+    for (const LostTimePart& part : lost_time_parts) put_figure(json, part.key, *losses.lost_time.*part.seconds);
+    json.end_object();
+  } else {
+    json.null();
+  }
+  json.key("wasted").begin_object().key("attempts").value(losses.wasted.attempts);
+  put_figure(json, "running", losses.wasted.run_s);
+  put_figure(json, "core_hours", losses.wasted.core_hours);
+  json.end_object().key("slowest").begin_list();
+  for (const std::size_t job : losses.slowest) json.value(metrics.names[metrics.jobs[job].name]);
+  json.end_list();
+}
 
-void write_metrics_json(const Metrics& metrics, const std::function<void(std::string_view)>& write) {
+void put_path_step(JsonWriter& json, const Metrics& metrics, const PathStep& step) {
+  const CountedJob& job = metrics.jobs[step.job];
+  json.begin_object().key("name").value(metrics.names[job.name]);
+  json.key("section").value(metrics.section_names[job.section]);
+  put_figure(json, "run", step.run_s);
+  put_figure(json, "queue", step.queue_s);
+  put_figure(json, "failed", step.failed_s);
+  put_figure(json, "idle", step.idle_s);
+  json.end_object();
+}
+
+// The members of an object that the caller opens and closes.
+void put_metrics(JsonWriter& json, const Metrics& metrics, const std::function<void(std::string_view)>& write) {
   constexpr std::size_t piece_bytes = std::size_t{1} << 16U;
-  JsonWriter json;
   const auto pass_on = [&] {
     if (json.text().size() < piece_bytes) return;
     write(json.text());
     json.forget_text();
   };
-  json.begin_object();
   put_experiment(json, metrics);
-  json.key("considered").begin_list();
+  put_losses(json, metrics);
+  json.key("critical_path").begin_list();
+  for (const PathStep& step : metrics.losses.critical_path) {
+    put_path_step(json, metrics, step);
+    pass_on();
+  }
+  json.end_list().key("considered").begin_list();
   for (const CountedJob& job : metrics.jobs) {
     if (metrics.considers(job)) put_sim_job(json, metrics, job);
     pass_on();
@@ -94,8 +126,25 @@ void write_metrics_json(const Metrics& metrics, const std::function<void(std::st
     json.key("section").value(metrics.section_names[job.section]).end_object();
     pass_on();
   }
-  json.end_list().end_object();
-  write(json.text() + "\n");
+  json.end_list();
+}
+
+}  // namespace
+
+void write_metrics_json(const HistoryComparison& comparison, const std::function<void(std::string_view)>& write) {
+  JsonWriter json;
+  json.begin_object();
+  if (comparison.is_single) {
+    put_metrics(json, comparison.rows.front().metrics, write);
+  } else {
+    json.key("experiments").begin_list();
+    for (const LabelledMetrics& row : comparison.rows) {
+      put_metrics(json.begin_object().key("label").value(row.label), row.metrics, write);
+      json.end_object();
+    }
+    json.end_list();
+  }
+  write(json.end_object().text() + "\n");
 }
 
 }  // namespace rackcast

@@ -48,16 +48,23 @@ ComponentCounts component_counts(const std::optional<Configuration>& configurati
   return {setting.counts(), setting.path(), setting.place()};
 }
 
-}  // namespace
+constexpr std::int64_t most_cores_of_job = std::int64_t{1} << 53U;
 
-Parallelization estimate_parallelization(const std::optional<Configuration>& configuration, std::string_view section,
-                                         const ResourceRequest& given) {
+struct JobComponents {
+  ComponentCounts processors;
+  ComponentCounts nodes;
+  ComponentCounts tasks;
+  ComponentCounts node_size;
+  std::size_t count = 1;
+};
+
+JobComponents components_of(const std::optional<Configuration>& configuration, std::string_view section,
+                            const ResourceRequest& given) {
   const std::array all{component_counts(configuration, section, "PROCESSORS", given.processors, "--processors"),
                        component_counts(configuration, section, "NODES", given.nodes, "--nodes"),
                        component_counts(configuration, section, "TASKS", given.tasks, "--tasks"),
                        component_counts(configuration, section, "PROCESSORS_PER_NODE", given.processors_per_node,
                                         "--processors-per-node")};
-  const auto& [processors, nodes, tasks, node_size] = all;
   const ComponentCounts& longest =
       *std::ranges::max_element(all, {}, [](const ComponentCounts& counts) { return counts.values.size(); });
   for (const ComponentCounts& counts : all) {
@@ -65,16 +72,23 @@ Parallelization estimate_parallelization(const std::optional<Configuration>& con
     throw InputError(counts.place, fmt("{} has {} components and {} has {}; give one value, or one for each component",
                                        counts.name, counts.values.size(), longest.name, longest.values.size()));
   }
-  constexpr std::int64_t most_cores = std::int64_t{1} << 53U;
+  return {all[0], all[1], all[2], all[3], std::max<std::size_t>(longest.values.size(), 1)};
+}
+
+}  // namespace
+
+Parallelization estimate_parallelization(const std::optional<Configuration>& configuration, std::string_view section,
+                                         const ResourceRequest& given) {
+  const auto [processors, nodes, tasks, node_size, count] = components_of(configuration, section, given);
   Parallelization estimate{.cores = 0};
-  for (std::size_t part = 0; part < std::max<std::size_t>(longest.values.size(), 1); ++part) {
+  for (std::size_t part = 0; part < count; ++part) {
     const std::int64_t ranks = std::max<std::int64_t>(processors.of(part), 1);
     const auto cores = cores_of_component(ranks, nodes.of(part), tasks.of(part), node_size.of(part));
     estimate.processors += ranks;
     estimate.cores = cores && estimate.cores ? std::optional(*estimate.cores + *cores) : std::nullopt;
-    if (estimate.cores > most_cores) {
+    if (estimate.cores > most_cores_of_job) {
       throw InputError(node_size.place, fmt("{} is {}, which gives {} more than {} cores", node_size.name,
-                                            node_size.of(part), to_upper(section), most_cores));
+                                            node_size.of(part), to_upper(section), most_cores_of_job));
     }
   }
   if (!estimate.cores) {
@@ -84,6 +98,31 @@ Parallelization estimate_parallelization(const std::optional<Configuration>& con
             to_upper(section));
   }
   return estimate;
+}
+
+std::optional<std::int64_t> occupied_cores_of(const Configuration& configuration, std::string_view section,
+                                              const ResourceRequest& given) {
+  JobComponents job;
+  std::vector<std::int64_t> threads;
+  bool is_exclusive = false;
+  const bool is_read = Problems().attempt([&] {
+    job = components_of(configuration, section, given);
+    threads = configuration.counted_resource(section, "THREADS").counts();
+    is_exclusive = configuration.resource(section, "EXCLUSIVE").flag().value_or(false);
+  });
+  if (!is_read) return std::nullopt;
+  std::int64_t occupied = 0;
+  for (std::size_t part = 0; part < job.count; ++part) {
+    const std::int64_t ranks = std::max<std::int64_t>(job.processors.of(part), 1);
+    const std::int64_t node_size = job.node_size.of(part);
+    const auto counted = cores_of_component(ranks, job.nodes.of(part), job.tasks.of(part), node_size);
+    if (!counted) return std::nullopt;
+    std::int64_t cores = std::max(*counted, threads.empty() ? 0 : ranks * threads[std::min(part, threads.size() - 1)]);
+    if (node_size > 0 && (cores > node_size || is_exclusive)) cores = (cores + node_size - 1) / node_size * node_size;
+    occupied += cores;
+    if (occupied > most_cores_of_job) return std::nullopt;
+  }
+  return occupied;
 }
 
 PlatformInfo sim_platform(const std::optional<Configuration>& configuration, const MetricsOptions& options) {

@@ -10,7 +10,7 @@
 
 namespace rackcast {
 
-// The estimate of k, the cores that a job occupies.
+// The estimate of k, the cores of a job as Autosubmit counts them.
 struct Parallelization {
   std::optional<std::int64_t> cores;  // Empty if it depends on a node size that is not given.
   std::int64_t processors = 0;        // As asked for, over all components.
@@ -20,6 +20,11 @@ struct Parallelization {
 // For any section. What `given` lacks comes from the section, or else from its platform.
 [[nodiscard]] Parallelization estimate_parallelization(const std::optional<Configuration>& configuration,
                                                        std::string_view section, const ResourceRequest& given);
+
+// The cores that a job keeps from other users: at least k, and PROCESSORS times THREADS, in whole nodes if that is over
+// one node or the job is EXCLUSIVE. Empty if k is unknown, or if one of these keys cannot be read.
+[[nodiscard]] std::optional<std::int64_t> occupied_cores_of(const Configuration& configuration,
+                                                            std::string_view section, const ResourceRequest& given);
 
 struct PlatformInfo {
   std::string name;  // In upper case; empty if unknown.

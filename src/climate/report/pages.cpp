@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "climate/forecast/forecast_json.hpp"
+#include "climate/forecast/ranges.hpp"
 #include "climate/metrics/explanation.hpp"
 #include "climate/report/job_charts.hpp"
+#include "climate/report/loss_tables.hpp"
 #include "io/files/own_files.hpp"
 #include "results/report/page.hpp"
 
@@ -31,10 +34,13 @@ void put_variant(JsonWriter& json, const VariantForecast& variant) {
     json.begin_list().value(page_label(given.key)).value(page_label(given.value)).end_list();
   }
   json.end_list().key("jobs").value(variant.jobs).key("runs").value(variant.runs);
-  json.key("completed").value(variant.completed).key("ranges").begin_list();
+  json.key("completed").value(variant.completed).key("chunks").value(variant.chunks).key("cores").value(variant.cores);
+  json.key("wallclock_s").value(variant.wallclock_s).key("fits").value(variant.fits);
+  if (variant.progress) put_progress(json.key("progress"), *variant.progress);
+  json.key("ranges").begin_list();
   for (const std::optional<Spread>& range : variant.figures) {
     if (range) {
-      json.begin_list().value(range->p05).value(range->median).value(range->p95).end_list();
+      json.begin_list().value(range->low).value(range->median).value(range->high).end_list();
     } else {
       json.null();
     }
@@ -70,8 +76,32 @@ void write_history_page(const Metrics& metrics, const std::filesystem::path& sou
   }
   json.end_list().key("notes").begin_list();
   for (const MetricsNote& note : metrics.notes) json.value(note.sentence);
-  json.end_list().key("left_out_count").value(metrics.left_out.size()).key("charts");
-  put_job_charts(json, metrics, most_jobs_of_history, stop);
+  json.end_list().key("left_out_count").value(metrics.left_out.size());
+  put_loss_tables(json.key("losses"), metrics);
+  put_job_charts(json.key("charts"), metrics, most_jobs_of_history, stop);
+  write_in_its_folder(std::move(json), file);
+}
+
+void write_experiments_page(const std::vector<LabelledMetrics>& rows, const Warnings& warnings,
+                            const std::filesystem::path& file) {
+  std::vector<std::string> errors;
+  for (const auto& [label, metrics] : rows) {
+    if (!metrics.error.empty()) errors.push_back(Place{page_label(label)}.describe(metrics.error));
+  }
+  JsonWriter json =
+      begin_page("experiments", "Experiments side by side", {errors, errors.size() + warnings.all().size()});
+  json.key("columns").begin_list();
+  for (const SideBySideFigure& figure : side_by_side_figures({})) {
+    json.begin_object().key("key").value(figure.key).key("label").value(figure.label);
+    json.key("unit").value(figure.unit).end_object();
+  }
+  json.end_list().key("rows").begin_list();
+  for (const auto& [label, metrics] : rows) {
+    json.begin_object().key("label").value(page_label(label)).key("values").begin_list();
+    for (const SideBySideFigure& figure : side_by_side_figures(metrics)) json.value(figure.value);
+    json.end_list().end_object();
+  }
+  json.end_list();
   write_in_its_folder(std::move(json), file);
 }
 
@@ -79,7 +109,9 @@ void write_forecast_page(const Forecast& forecast, const ForecastRequest& reques
                          const std::filesystem::path& file, const std::stop_token& stop) {
   const PageWarnings told{forecast.errors, forecast.errors.size() + warnings.all().size()};
   JsonWriter json = begin_page("forecast", experiment_title_of(request.configuration), told);
-  json.key("figures").begin_list();
+  json.key("best").value(forecast.best).key("notes").begin_list();
+  for (const std::string& note : notes_on_ranges(forecast)) json.value(note);
+  json.end_list().key("figures").begin_list();
   for (const ForecastFigure& figure : forecast_figures) {
     json.begin_object().key("key").value(figure.key).key("label").value(figure.label);
     json.key("unit").value(figure.unit).key("needs").value(figure.needs).end_object();
@@ -89,7 +121,7 @@ void write_forecast_page(const Forecast& forecast, const ForecastRequest& reques
   for (std::size_t index = 0; index < forecast.variants.size(); ++index) {
     const VariantForecast& variant = forecast.variants[index];
     put_variant(json.begin_object(), variant);
-    if (index < charted && variant.median_history) {
+    if (index < charted && variant.median_history && !variant.median_history->attempts.empty()) {
       Warnings given_already;
       const Metrics metrics = compute_metrics(*variant.median_history, request.metrics, given_already, stop);
       put_job_charts(json.key("charts"), metrics, most_jobs_of_forecast / charted, stop);

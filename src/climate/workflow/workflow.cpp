@@ -97,6 +97,12 @@ std::vector<JobIndex> Workflow::all_jobs() const {
   return indexes;
 }
 
+std::optional<std::uint32_t> Workflow::section_called(std::string_view name) const {
+  const auto found = std::ranges::find(sections, to_upper(name), &WorkflowSection::name);
+  if (found == sections.end()) return std::nullopt;
+  return static_cast<std::uint32_t>(found - sections.begin());
+}
+
 std::string Workflow::job_name(JobIndex job) const {
   const WorkflowJob& named = jobs[job];
   std::string name = expid;

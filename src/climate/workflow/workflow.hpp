@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -74,6 +75,8 @@ struct Workflow {
   std::vector<std::uint32_t> depths;  // Each job's depth is greater than the depths of its parents.
 
   [[nodiscard]] std::string job_name(JobIndex job) const;
+  // The position of a section in `sections`. The name may be in any letter case.
+  [[nodiscard]] std::optional<std::uint32_t> section_called(std::string_view name) const;
   [[nodiscard]] std::vector<JobIndex> all_jobs() const;
 };
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "climate/forecast/machine.hpp"
+#include "climate/forecast/run_figures.hpp"
+
+namespace rackcast {
+
+// All that the runs of one variant share.
+struct Variant {
+  std::vector<Override> overrides;  // Those of --set.
+  Configuration configuration;
+  SubmissionPlan plan;
+  Timings timings;
+  std::optional<Progress> progress;
+  RunAssessor assessor;
+  MachineUse machine_use;
+  std::size_t runs = 1;
+};
+
+// Prepares a variant for each combination of --set, so that whatever is wrong with one is refused before any is run.
+[[nodiscard]] std::vector<Variant> prepare_variants(const ForecastRequest& request,
+                                                    const std::optional<Machine>& machine, const Reporter& reporter);
+
+}  // namespace rackcast
