@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from bench_experiments import SPEED_GOALS, Experiments
 from measure import Bench, measure
 
-# What bare loops take on one core of the machine in docs/performance.md.
+# What bare loops take on one core of the machine in docs/dev/performance.md.
 READING_NS_PER_ROW = 1.1  # With libparquet's column reader.
 KEEPING_NS_PER_FRAGMENT = 14.0  # For each that differs from the one before it.
 INTEGRATING_NS_PER_FRAGMENT = 2.6  # With one square root.

@@ -1,4 +1,4 @@
-"""Check that each folder of src/ includes only what docs/architecture.md allows, and that type names are unique."""
+"""Check that each folder of src/ includes only what docs/dev/architecture.md allows, and that type names are unique."""
 
 import re
 import sys
@@ -16,7 +16,7 @@ WRAPPED_BY = {
 def allowed_folders() -> dict[str, set[str]]:
     """The table lists a folder after all that it uses."""
     allowed: dict[str, set[str]] = {}
-    table = (ROOT / "docs/architecture.md").read_text().split("## Interfaces")[0]
+    table = (ROOT / "docs/dev/architecture.md").read_text().split("## Interfaces")[0]
     for folder, uses in re.findall(r"^\| `(\w+)` \|[^|]*\|([^|]*)\|$", table, re.M):
         allowed[folder] = {folder}.union(*(allowed[used] for used in re.findall(r"`(\w+)`", uses)))
     return allowed

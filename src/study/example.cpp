@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view example_experiment =
     R"json(// How many hosts does this week of work need, and what does waiting for greener power save?
-// Every combination of the lists and the sweep is a scenario. docs/experiment.md has all keys.
+// Every combination of the lists and the sweep is a scenario. docs/reference/experiment.md has all keys.
 {
   // The results go to output/example.
   "name": "example",
@@ -46,14 +46,14 @@ constexpr std::string_view example_experiment =
   // To compare runs with and without outages:
   // "failureModels": [null, {"type": "prefab", "prefabName": "G5k06Exp"}],
 
-  // Any key can be swept, over a list, a range or files. See docs/sweeps.md.
+  // Any key can be swept, over a list, a range or files. See docs/reference/sweeps.md.
   "sweep": {
     "topology.clusters[0].hosts[0].count": [16, 24, 32]
   }
 }
 )json";
 
-constexpr std::string_view example_topology = R"json(// The hardware. docs/topology.md has all keys and units.
+constexpr std::string_view example_topology = R"json(// The hardware. docs/reference/topology.md has all keys and units.
 {
   "clusters": [
     {

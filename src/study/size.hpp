@@ -53,7 +53,8 @@ struct SizeResult {
   std::vector<SizeTrial> trials;      // In the order in which they were made.
 };
 
-// Bisects for the least value at which every run passes (docs/size.md). `on_trial` hears of each when it is done.
+// Bisects for the least value at which every run passes (docs/reference/size.md). `on_trial` hears of each when it is
+// done.
 [[nodiscard]] SizeResult find_size(const SizeRequest& request, ThreadPool& pool, const Reporter& reporter,
                                    const std::function<void(const SizeTrial&)>& on_trial);
 

@@ -1,4 +1,4 @@
-"""Forecasts against real runs and real configurations: the figures that docs/forecast.md gives."""
+"""Forecasts against real runs and real configurations: the figures that docs/reference/forecast.md gives."""
 
 import json
 import shutil

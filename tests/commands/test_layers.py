@@ -9,7 +9,7 @@ from harness import ROOT, CommandTest
 
 class Layers(CommandTest):
     def faults(self, sources):
-        for name in ("tools/check_layers.py", "docs/architecture.md"):
+        for name in ("tools/check_layers.py", "docs/dev/architecture.md"):
             self.write(name, (ROOT / name).read_text())
         for name, text in sources.items():
             self.write(f"src/{name}", text)

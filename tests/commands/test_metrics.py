@@ -340,7 +340,7 @@ class Rules(MetricsTest):
                 self.assert_figures(self.of_csv(as_csv(attempts)), plain_figures(attempts))
 
     def test_the_manuals_example(self):
-        manual = (ROOT / "docs/metrics.md").read_text()
+        manual = (ROOT / "docs/reference/metrics.md").read_text()
         history = self.write("h.csv", re.search(r"```csv file=jobs.csv\n(.*?)```", manual, re.DOTALL)[1])
         printed = self.rackcast("metrics", history, *MONTHLY, "--processors", 96).stdout
         stated = re.findall(r"^\| (\w+) \|.*\| ([\d.,]+) \|$", manual, re.MULTILINE)

@@ -20,7 +20,7 @@ BATTERY = {"capacity": 1, "chargingSpeed": 1, "batteryPolicy": {"type": "single"
 
 
 def names_on(*pages):
-    return set().union(*(page_at(f"docs/{page}.md").names() for page in pages))
+    return set().union(*(page_at(f"docs/reference/{page}.md").names() for page in pages))
 
 
 def keys_in(value):
@@ -31,7 +31,7 @@ def keys_in(value):
 
 class Commands(unittest.TestCase):
     def setUp(self):
-        self.reference = page_at("docs/commands.md")
+        self.reference = page_at("docs/reference/commands.md")
         usage = "".join(block.text for block in self.reference.blocks if "usage" in block.marks)
         self.synopses = {synopsis.split()[1]: synopsis for synopsis in re.split(r"\n(?=\S)", usage)}
 
@@ -41,9 +41,9 @@ class Commands(unittest.TestCase):
             self.assertEqual(options_in(synopsis), options_of(command) - {"-h", "--help"}, command)
 
     def test_each_option_is_explained_here_or_on_the_page_of_its_command(self):
-        leads_to = dict(re.findall(r"^\| \[`(\w+)`\]\(([\w.-]+)", self.reference.prose, re.MULTILINE))
+        leads_to = dict(re.findall(r"^\| \[`(\w+)`\]\(([\w./-]+)", self.reference.prose, re.MULTILINE))
         for command, synopsis in self.synopses.items():
-            page = page_at(f"docs/{leads_to[command]}")
+            page = page_at(f"docs/reference/{leads_to[command]}")
             explained = options_in(" ".join([*self.reference.inline_code(), page.text]))
             for spellings in re.findall(r"(?:-\w\|)?--[a-z-]+", synopsis):
                 self.assertTrue(explained & set(spellings.split("|")), f"{page.name} lacks {command} {spellings}")
@@ -91,7 +91,7 @@ class Outputs(CommandTest):
 
     def test_the_columns_of_each_table_and_no_others(self):
         self.rackcast("run", "e.json")
-        page = page_at("docs/outputs.md")
+        page = page_at("docs/reference/outputs.md")
         files = {file.name: file for file in self.folder.glob("output/all/raw-output/0/seed=0/*")}
         self.assertEqual(len(files), 6)
         for heading, file in (files | {"The summary": "output/all/summary.parquet"}).items():
@@ -122,7 +122,7 @@ class Outputs(CommandTest):
         self.assertEqual(self.printed_keys("metrics", "job_data_a000.db") - names_on("metrics"), set())
 
     def test_the_json_of_forecast(self):
-        workflow = next(block.text for block in page_at("docs/workflow.md").blocks if "file" in block.marks)
+        workflow = next(block.text for block in page_at("docs/reference/workflow.md").blocks if "file" in block.marks)
         keys = self.printed_keys("forecast", self.write("a.yml", workflow), "--time", "*=1h", "--wait", "1s")
         self.assertEqual(keys - names_on("forecast", "metrics"), set())
 

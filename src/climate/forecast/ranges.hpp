@@ -14,7 +14,7 @@
 // The spread of the runs does not tell that. Draws are independent and average out over many chunks, while a real
 // machine is slow or busy for weeks on end. So the range from `low` to `high` comes from a formula instead, whose
 // constants were fitted so that it held the truth in nine of ten back-tests on real experiments.
-// tests/commands/backtest.py repeats those tests, and docs/planning.md has their results.
+// tests/commands/backtest.py repeats those tests, and docs/reference/planning.md has their results.
 namespace rackcast {
 
 // e, the error of SIM's run time on a logarithmic scale. `drawn` are the run times that one SIM job can draw. Empty if

@@ -1,4 +1,4 @@
-// Every formula of docs/metrics.md, and nothing else.
+// Every formula of docs/reference/metrics.md, and nothing else.
 
 #include "climate/metrics/formulas.hpp"
 

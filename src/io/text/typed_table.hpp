@@ -28,9 +28,9 @@ enum class UnknownColumns {
   ignore,
 };
 
-// A delimited text table as people type or export it (docs/tables.md). A column is given by its position in the list
-// of known columns, a row by its position among the rows that are not empty. Every refusal is an InputError with the
-// file, the line, the column and the cause.
+// A delimited text table as people type or export it (docs/reference/tables.md). A column is given by its position in
+// the list of known columns, a row by its position among the rows that are not empty. Every refusal is an InputError
+// with the file, the line, the column and the cause.
 class TypedTable {
  public:
   TypedTable(const std::filesystem::path& file, std::span<const TableColumn> columns, Warnings& warnings,

@@ -27,7 +27,7 @@ inline constexpr auto net_figures = std::to_array<NetFigure>({{"grid_energy_net_
 // The column by which runs are compared: `name`, or its plain twin if it is a net figure and the results have none.
 [[nodiscard]] std::string_view compared_column(const ComparedStudy& study, std::string_view name);
 
-// A question to a finished study, with names as the user wrote them (docs/compare.md).
+// A question to a finished study, with names as the user wrote them (docs/reference/compare.md).
 struct ComparisonRequest {
   std::vector<std::string> figures;   // If this is empty, the main figures.
   std::vector<std::string> baseline;  // See `BaselineRuns`. If this is empty, that of the experiment, if it has one.

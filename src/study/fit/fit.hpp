@@ -43,7 +43,8 @@ struct PowerFit {
   std::size_t best = 0;             // The index of the best model, chosen without the test readings.
 };
 
-// Compares the one scenario of an experiment with a meter, and fits the CPU power model of its hosts (docs/fit.md).
+// Compares the one scenario of an experiment with a meter, and fits the CPU power model of its hosts
+// (docs/reference/fit.md).
 [[nodiscard]] PowerFit fit_power(const Experiment& experiment, const FitOptions& options, ThreadPool& pool,
                                  const Reporter& reporter);
 
