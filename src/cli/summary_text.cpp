@@ -46,11 +46,16 @@ std::string figure_ranges(const Comparison& comparison) {
       if (const auto mean = figure.values[row].mean) known.emplace_back(*mean, comparison.scenarios[row]);
     }
     if (known.empty()) continue;
+    auto lowest = known[0];
+    auto highest = known[0];
+    for (const auto& row : known) {
+      if (is_clearly_below(row.first, lowest.first)) lowest = row;
+      if (is_clearly_below(highest.first, row.first)) highest = row;
+    }
     std::ranges::sort(known);
-    const auto highest = std::ranges::lower_bound(known, std::pair(known.back().first, std::size_t{0}));
-    rows.push_back({std::string(figure.column->name), readable(known[0].first), std::to_string(known[0].second),
-                    readable(known[(known.size() - 1) / 2].first), readable(highest->first),
-                    std::to_string(highest->second)});
+    rows.push_back({std::string(figure.column->name), readable(lowest.first), std::to_string(lowest.second),
+                    readable(known[(known.size() - 1) / 2].first), readable(highest.first),
+                    std::to_string(highest.second)});
   }
   return text_table(rows, "lrrrrr");
 }
