@@ -32,9 +32,9 @@ class Partitions {
     return task.partition == no_partition ? no_partition : bindings_[static_cast<std::size_t>(task.partition)];
   }
 
-  [[nodiscard]] bool allows(const Task& task, std::uint32_t cluster) const {
-    const std::int32_t partition = binding(task);
-    return partition == no_partition || of_cluster_[cluster] == partition;
+  [[nodiscard]] bool allows(const Task& task, std::uint32_t cluster) const { return allows(binding(task), cluster); }
+  [[nodiscard]] bool allows(std::int32_t bound_to, std::uint32_t cluster) const {
+    return bound_to == no_partition || of_cluster_[cluster] == bound_to;
   }
 
   // `no_partition` if no task names the cluster.

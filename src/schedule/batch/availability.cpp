@@ -35,7 +35,7 @@ void Availability::add(Millis from, Millis until, std::int64_t hosts) {
   join_at(first);
 }
 
-Millis Availability::earliest(std::int64_t hosts, Millis length, Millis limit, Millis held_from) const {
+Millis Availability::earliest(std::int64_t hosts, Millis length, Millis limit, Millis held_from, Misses* misses) const {
   for (auto step = steps_.begin(); step != steps_.end() && step->time < limit; ++step) {
     if (step->hosts < hosts) continue;
     const Millis start = step->time;
@@ -43,8 +43,21 @@ Millis Availability::earliest(std::int64_t hosts, Millis length, Millis limit, M
     do {
       if (++step == steps_.end() || step->time >= end) return start;
     } while (step->hosts >= hosts);
+    if (misses != nullptr) misses->push_back({{start, step->time}, end - step->time});
   }
   return never;
+}
+
+std::optional<Availability::Gap> Availability::next_gap(std::int64_t hosts, Millis length, Millis from,
+                                                        Millis limit) const {
+  auto step = std::ranges::lower_bound(steps_, from, {}, &Step::time);
+  while (step != steps_.end() && step->time < limit && step->hosts < hosts) ++step;
+  if (step == steps_.end() || step->time >= limit) return std::nullopt;
+  const Gap whole{step->time, later_by(step->time, length)};
+  while (++step != steps_.end() && step->time < whole.until) {
+    if (step->hosts < hosts) return Gap{whole.from, step->time};
+  }
+  return whole;
 }
 
 }  // namespace rackcast

@@ -159,9 +159,11 @@ class BudgetedQueue {
     for (const std::uint32_t cluster : clusters_) {
       if (!has_hosts(cluster, need)) continue;
       if (!std::exchange(has_cast_shadow_, true)) cast_shadow();
-      const std::span<const FreeHosts::Block> blocks = free_hosts_.blocks_of(cluster);
-      if (blocks.size() == 1 && !free_hosts_.any_can_sleep() && free_hosts_.takes_whole_hosts(need, blocks[0])) {
-        offers_.push_back({cluster, now_, blocks[0].capacity.suits(head_.need) ? need.hosts : 0, INT64_MAX});
+      const FreeHosts::Pool& pool = free_hosts_.pool_of(cluster);
+      const bool head_suits_all = pool.least.suits(head_.need);
+      if (!free_hosts_.any_can_sleep() && free_hosts_.takes_whole_hosts(need, pool.most) && pool.least.suits(need) &&
+          (head_suits_all || !pool.most.suits(head_.need))) {
+        offers_.push_back({cluster, now_, head_suits_all ? need.hosts : 0, pool.least.total.memory_mib});
       } else {
         offers_.push_back(offer_of(need, free_hosts_.choose(need, {&cluster, 1})));
       }

@@ -1,9 +1,14 @@
 #include <algorithm>
+#include <iterator>
+#include <list>
 #include <set>
+#include <utility>
+#include <vector>
 
 #include "base/error.hpp"
 #include "schedule/batch/availability.hpp"
 #include "schedule/batch/discipline.hpp"
+#include "schedule/batch/job_array.hpp"
 
 // Conservative backfilling promises a start to every queued task, and no later task may delay any promise. A task that
 // joins the queue reserves the earliest time from which enough hosts are free for its whole estimate, given the placed
@@ -24,9 +29,7 @@ class Conservative final : public Discipline {
  public:
   explicit Conservative(BatchState& state) : state_(state), availability_(state.free_hosts().cluster_count()) {}
 
-  void on_queued(const QueuedTask& task) override {
-    newcomers_.push_back({.key = task.key, .estimate = task.estimate, .hosts = task.need.hosts, .queue = task.queue});
-  }
+  void on_queued(const QueuedTask& task) override { newcomers_.push_back(task); }
 
   void on_left(const PlacedTask& task, Millis expected_end, Millis now) override {
     has_task_left_ = true;
@@ -40,139 +43,187 @@ class Conservative final : public Discipline {
 
   void run(Millis now) override {
     const bool is_overdue = !state_.placed().empty() && state_.placed().begin()->first <= now;
-    if (std::exchange(is_void_, false) || is_overdue) {
+    const bool has_task_left = std::exchange(has_task_left_, false);
+    if (is_overdue) return run_while_overdue(now);
+    if (std::exchange(is_void_, false)) {
       drop_reservations(now);
+      admit_newcomers(false);
+      for (JobArray& array : queue_) {
+        while (!array.is_planned()) plan_next(array, nullptr);
+      }
     } else {
       for (Availability& cluster : availability_) cluster.forget_before(now);
-      if (has_task_left_ && may_move_up_) move_up();
+      if (has_task_left && may_move_up_) move_up();
+      admit_newcomers(true);
     }
-    has_task_left_ = false;
-    reserve_newcomers();
-    const bool has_freed_time = next_start_ <= now && start_due(now);
-    wake_ =
-        is_overdue && !has_freed_time && next_start_ == now + one_ms ? later_by(now, unchanged_for(now)) : next_start_;
+    if (next_start_ <= now) start_due(now);
+    wake_ = next_start_;
   }
 
   [[nodiscard]] Millis next_wake() const override { return wake_; }
 
  private:
-  struct Reservation {
-    QueueKey key;
-    Millis estimate;
-    Millis start = never;  // It stays `never` while too few hosts are up.
-    std::int32_t hosts = 0;
-    std::uint32_t queue = 0;
-    std::uint32_t cluster = 0;
+  using Queue = std::list<JobArray>;
 
-    [[nodiscard]] Millis end() const { return later_by(start, estimate); }
+  struct Due {
+    std::uint32_t queue;
+    QueueKey key;
+    std::uint32_t cluster;
+    auto operator<=>(const Due&) const = default;
   };
 
+  [[nodiscard]] ClusterList clusters_of(const JobArray& array) const { return state_.queues().clusters(array.queue()); }
+
+  // While a task is overdue, no plan outlasts its instant. The queue is then planned only as far as is needed to tell
+  // which tasks start now, and when the next pass is due. That is usually a few tasks, however long the queue is.
+  void run_while_overdue(Millis now) {
+    is_void_ = true;
+    drop_reservations(now);
+    admit_newcomers(false);
+    misses_.clear();
+    auto unplanned = queue_.begin();
+    bool waits_for_overdue = false;
+    bool has_free_host = is_any_host_free();
+    const auto plan_one = [&] {
+      const Millis start = plan_next(*unplanned, &misses_);
+      if (start == now) has_free_host = is_any_host_free();
+      if (start == now + one_ms) waits_for_overdue = true;
+      if (unplanned->is_planned()) ++unplanned;
+    };
+    // A task that could not start now can do so even less once those before it have their reservations.
+    for (auto array = queue_.begin(); array != queue_.end() && has_free_host; ++array) {
+      while (!array->is_planned() && array->could_start_now(availability_, clusters_of(*array), now)) plan_one();
+    }
+    while (has_free_host && !waits_for_overdue && unplanned != queue_.end()) plan_one();
+    const bool has_freed_time = next_start_ <= now && start_due(now);
+    if (!has_free_host) {
+      wake_ = never;
+    } else {
+      wake_ = waits_for_overdue && !has_freed_time ? later_by(now, unchanged_for(now)) : next_start_;
+    }
+  }
+
+  [[nodiscard]] bool is_any_host_free() const {
+    return std::ranges::any_of(availability_, [](const Availability& cluster) { return cluster.free_now() > 0; });
+  }
+
   void drop_reservations(Millis now) {
-    for (Reservation& reservation : reservations_) reservation.start = never;
-    newcomers_.insert(newcomers_.begin(), reservations_.begin(), reservations_.end());
-    reservations_.clear();
+    for (auto array = queue_.begin(); has_reservations(array); ++array) array->drop_reservations();
     next_start_ = never;
     may_move_up_ = false;
     for (std::uint32_t cluster = 0; cluster < availability_.size(); ++cluster) {
-      std::int64_t empty = 0;
-      for (const FreeHosts::Block& block : state_.free_hosts().blocks_of(cluster)) empty += block.empty;
-      availability_[cluster].reset(now, empty);
+      availability_[cluster].reset(now, state_.free_hosts().pool_of(cluster).empty);
     }
     for (const auto& [expected_end, task] : state_.placed()) {
       availability_[task.cluster].add(std::max(expected_end, now + one_ms), never, task.need.hosts);
     }
   }
 
-  // Exchanges the reservation for the earliest there is, in the first cluster that has it. False if it stays.
-  bool improve(Reservation& reservation) {
-    const Reservation held = reservation;
-    for (const std::uint32_t cluster : state_.queues().clusters(held.queue)) {
-      const Millis limit = cluster < reservation.cluster ? later_by(reservation.start, one_ms) : reservation.start;
-      const Millis start = availability_[cluster].earliest(held.hosts, held.estimate, limit,
-                                                           cluster == held.cluster ? held.start : never);
-      if (start == never) continue;
-      reservation.start = start;
-      reservation.cluster = cluster;
-    }
-    if (reservation.start == held.start && reservation.cluster == held.cluster) return false;
-    availability_[held.cluster].add(held.start, held.end(), held.hosts);
-    availability_[reservation.cluster].add(reservation.start, reservation.end(), -held.hosts);
-    next_start_ = std::min(next_start_, reservation.start);
-    return true;
+  // The tasks with reservations are always the first of the queue.
+  [[nodiscard]] bool has_reservations(Queue::const_iterator array) const {
+    return array != queue_.end() && !array->starts().empty();
+  }
+
+  Millis plan_next(JobArray& array, Availability::Misses* misses) {
+    const Millis start = array.plan_next(availability_, clusters_of(array), misses);
+    next_start_ = std::min(next_start_, start);
+    return start;
   }
 
   void move_up() {
     may_move_up_ = false;
-    for (Reservation& reservation : reservations_) may_move_up_ = improve(reservation) || may_move_up_;
+    for (JobArray& array : queue_) {
+      if (!array.move_up(availability_, clusters_of(array))) continue;
+      may_move_up_ = true;
+      next_start_ = std::min(next_start_, array.starts().front());
+    }
   }
 
-  void reserve_newcomers() {
-    if (!std::ranges::is_sorted(newcomers_, {}, &Reservation::key))
-      std::ranges::sort(newcomers_, {}, &Reservation::key);
-    for (Reservation& reservation : newcomers_) {
-      improve(reservation);
-      reservations_.insert(std::ranges::upper_bound(reservations_, reservation.key, {}, &Reservation::key),
-                           reservation);
+  void admit_newcomers(bool plans_them) {
+    std::ranges::sort(newcomers_, {}, &QueuedTask::key);
+    for (const QueuedTask& task : newcomers_) {
+      JobArray alone(task);
+      if (plans_them) plan_next(alone, nullptr);
+      const auto next = make_way_for(task.key);
+      // Among several clusters, equal tasks can overtake one another.
+      if (next != queue_.begin() && clusters_of(alone).size() == 1 && std::prev(next)->can_take(alone)) {
+        std::prev(next)->take(alone);
+      } else {
+        queue_.insert(next, std::move(alone));
+      }
     }
     newcomers_.clear();
+  }
+
+  // Returns the first array behind `key`. A task that has failed keeps its place, which may be within an array.
+  Queue::iterator make_way_for(QueueKey key) {
+    auto next = queue_.end();
+    while (next != queue_.begin() && key < std::prev(next)->keys().front()) --next;
+    if (next == queue_.begin() || std::prev(next)->keys().back() < key) return next;
+    return queue_.insert(next, std::prev(next)->split_behind(key));
   }
 
   // Returns true if a task got faster hosts than it was planned for, and so gave back the end of its reservation.
   bool start_due(Millis now) {
     due_.clear();
     next_start_ = never;
-    for (const Reservation& reservation : reservations_) {
-      if (reservation.start <= now) {
-        due_.push_back(reservation);
-      } else {
-        next_start_ = std::min(next_start_, reservation.start);
+    for (auto array = queue_.begin(); has_reservations(array);) {
+      for (; !array->starts().empty() && array->starts().front() <= now; array->remove_first()) {
+        due_.push_back({array->queue(), array->keys().front(), array->cluster()});
       }
+      if (!array->starts().empty()) next_start_ = std::min(next_start_, array->starts().front());
+      array = array->keys().empty() ? queue_.erase(array) : std::next(array);
     }
-    std::erase_if(reservations_, [&](const Reservation& reservation) { return reservation.start <= now; });
-    std::ranges::sort(due_, {}, [](const Reservation& due) { return std::pair(due.queue, due.key); });
+    std::ranges::sort(due_);
     bool has_freed_time = false;
-    for (const Reservation& reservation : due_) {
-      const QueuedTask task = state_.describe(reservation.key.task);
-      const std::span<const HostId> hosts = state_.free_hosts().choose(task.need, {&reservation.cluster, 1});
+    for (const Due& due : due_) {
+      const QueuedTask task = state_.describe(due.key.task);
+      const std::span<const HostId> hosts = state_.free_hosts().choose(task.need, {&due.cluster, 1});
       invariant(!hosts.empty(), "the hosts of a reservation are free when it is due");
       const Millis expected_end = state_.place(task, hosts).first;
-      if (expected_end >= reservation.end()) continue;
-      availability_[reservation.cluster].add(expected_end, reservation.end(), reservation.hosts);
+      const Millis reserved_end = later_by(now, task.estimate);
+      if (expected_end >= reserved_end) continue;
+      availability_[due.cluster].add(expected_end, reserved_end, task.need.hosts);
       has_freed_time = may_move_up_ = true;
     }
     return has_freed_time;
   }
 
-  // A task that waits for an overdue one has its reservation put off by 1 ms, every ms. Some times of the plan
-  // then slide with the present, and the others are fixed. The plan keeps its form, and so starts no task, until
-  // a sliding time meets a fixed one or the end that a task would have if it started at a fixed one.
+  // A task that waits for an overdue one has its reservation put off by 1 ms, every ms. Some times of the plan then
+  // slide with the present, and the others are fixed. The plan keeps its form, and so starts no task, until a sliding
+  // time meets a fixed one, or has moved out of the way of a task that it kept from a fixed start.
   [[nodiscard]] Millis unchanged_for(Millis now) const {
     std::set<Millis> sliding{now, now + one_ms};
-    std::set<Millis> fixed;
+    std::vector<Millis> fixed;
     for (const auto& [expected_end, task] : state_.placed()) {
-      if (expected_end > now) fixed.insert(expected_end);
+      if (expected_end > now) fixed.push_back(expected_end);
     }
-    for (const Reservation& reservation : reservations_) {
-      if (reservation.start < never) (sliding.contains(reservation.start) ? sliding : fixed).insert(reservation.end());
+    for (auto array = queue_.begin(); has_reservations(array); ++array) {
+      for (const Millis start : array->starts()) {
+        const Millis end = later_by(start, array->estimate());
+        if (sliding.contains(start)) {
+          sliding.insert(end);
+        } else {
+          fixed.push_back(end);
+        }
+      }
     }
     Millis least = never;
-    const auto meet = [&](Millis time) {
+    for (const Millis time : fixed) {
       if (time < never) least = std::min(least, time - *std::prev(sliding.upper_bound(time)));
-    };
-    for (const Millis time : fixed) meet(time);
-    for (const Reservation& reservation : reservations_) {
-      for (auto time = fixed.begin(); time != fixed.end() && *time < reservation.start; ++time) {
-        meet(later_by(*time, reservation.estimate));
-      }
+    }
+    for (const auto& [gap, lacking] : misses_) {
+      if (lacking < least && sliding.contains(gap.until) && !sliding.contains(gap.from)) least = lacking;
     }
     return std::max(least, one_ms);
   }
 
   BatchState& state_;
   std::vector<Availability> availability_;  // By cluster.
-  std::vector<Reservation> reservations_;   // In queue order.
-  std::vector<Reservation> newcomers_;
-  std::vector<Reservation> due_;
+  Queue queue_;
+  std::vector<QueuedTask> newcomers_;
+  std::vector<Due> due_;
+  Availability::Misses misses_;  // Of the latest plan that was made while a task was overdue.
   Millis next_start_ = never;
   Millis wake_ = never;
   bool is_void_ = true;  // All reservations must be made afresh.

@@ -77,10 +77,11 @@ class FirstComeQueue {
     if (!std::exchange(has_cast_shadow_, true)) shadow_->cast(head, clusters_, now);
     if (shadow_->time() == never) return offer;
 
-    const std::span<const FreeHosts::Block> blocks = free_hosts_.blocks_of(*cluster);
-    if (blocks.size() == 1 && !free_hosts_.any_can_sleep() && free_hosts_.takes_whole_hosts(need, blocks[0])) {
-      if (shadow_->is_delayed_by(need, blocks[0])) offer.longest_estimate = shadow_->time() - now;
-      offer.same_hosts_up_to_mib = blocks[0].capacity.total.memory_mib;
+    if (!free_hosts_.any_can_sleep()) {
+      if (const auto up_to_mib = shadow_->delayed_up_to_mib(need, *cluster, *cluster == clusters_.back())) {
+        offer.longest_estimate = shadow_->time() - now;
+        offer.same_hosts_up_to_mib = *up_to_mib;
+      }
       return offer;
     }
     const std::span<const HostId> hosts = free_hosts_.choose(need, clusters_);

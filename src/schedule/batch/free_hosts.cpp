@@ -1,6 +1,9 @@
 #include "schedule/batch/free_hosts.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
 
 #include "base/error.hpp"
 
@@ -12,6 +15,8 @@ Resources least_of(const Resources& left, const Resources& right) {
           std::min(left.gpus, right.gpus)};
 }
 
+Resources most_of(const Resources& left, const Resources& right) { return left + right - least_of(left, right); }
+
 }  // namespace
 
 FreeHosts::FreeHosts(const ScheduleInput& input, const Fleet& fleet, bool exclusive)
@@ -20,20 +25,36 @@ FreeHosts::FreeHosts(const ScheduleInput& input, const Fleet& fleet, bool exclus
       least_{INT32_MAX, INT32_MAX, INT32_MAX},
       entries_(fleet.size()),
       open_{HostSet(fleet.size()), HostSet(fleet.size()), HostSet(fleet.size())},
-      partly_used_(fleet.size()) {
-  for (const ScheduleInput::Group& group : input.groups) {
-    const Capacity capacity = capacity_of(group.hardware);
-    if (blocks_.empty() || blocks_.back().cluster != group.cluster || blocks_.back().capacity != capacity) {
-      first_block_.resize(group.cluster + 1, blocks_.size());
-      blocks_.push_back({.hosts = {group.hosts.first, 0}, .cluster = group.cluster, .capacity = capacity});
-    }
-    blocks_.back().hosts.count += group.hosts.count;
-    block_of_.resize(group.hosts.end(), static_cast<std::uint32_t>(blocks_.size() - 1));
-    any_can_sleep_ = any_can_sleep_ || group.hardware.sleep.has_value();
+      empty_(fleet.size()) {
+  for (std::uint32_t cluster = 0; cluster < input.clusters.size(); ++cluster) {
+    add_cluster(std::ranges::equal_range(input.groups, cluster, {}, &ScheduleInput::Group::cluster), cluster,
+                input.clusters[cluster].hosts);
   }
-  first_block_.resize(input.clusters.size() + 1, blocks_.size());
+  first_block_.push_back(blocks_.size());
+  for (const Block& block : blocks_) memory_sizes_mib_.push_back(block.capacity.total.memory_mib);
+  std::ranges::sort(memory_sizes_mib_);
   for (const Task& task : input.tasks->tasks) least_ = least_of(least_, need_of(task).per_host);
   for (std::size_t host = 0; host < fleet.size(); ++host) update(id_at<HostId>(host));
+}
+
+void FreeHosts::add_cluster(std::span<const ScheduleInput::Group> groups, std::uint32_t cluster, HostRange hosts) {
+  first_block_.push_back(blocks_.size());
+  const Capacity first = groups.empty() ? RoomIndex::no_room : capacity_of(groups.front().hardware);
+  Pool pool{.hosts = hosts, .least = first, .most = first};
+  std::map<std::tuple<std::int64_t, std::int64_t, std::int64_t, bool>, std::size_t> block_of_capacity;
+  for (const ScheduleInput::Group& group : groups) {
+    const Capacity capacity = capacity_of(group.hardware);
+    const auto& [total, has_working_gpu] = capacity;
+    const auto [block, is_new] =
+        block_of_capacity.try_emplace({total.cores, total.memory_mib, total.gpus, has_working_gpu}, blocks_.size());
+    if (is_new) blocks_.push_back({.cluster = cluster, .capacity = capacity});
+    blocks_[block->second].hosts += group.hosts.count;
+    block_of_.resize(group.hosts.end(), static_cast<std::uint32_t>(block->second));
+    pool.least = {least_of(pool.least.total, total), pool.least.has_working_gpu && has_working_gpu};
+    pool.most = {most_of(pool.most.total, total), pool.most.has_working_gpu || has_working_gpu};
+    any_can_sleep_ = any_can_sleep_ || group.hardware.sleep.has_value();
+  }
+  pools_.push_back(pool);
 }
 
 void FreeHosts::expect(const Need& need) {
@@ -52,49 +73,72 @@ inline FreeHosts::Use FreeHosts::use_of(HostId host) const {
 
 inline void FreeHosts::tally(HostId host, Entry entry, std::int64_t sign) {
   if (entry.use == Use::closed) return;
-  Block& block = blocks_[block_of_[index_of(host)]];
+  Pool& pool = pools_[fleet_[host].cluster];
   open_[index_of(entry.power)].flip(host);
   if (entry.use == Use::empty) {
-    block.empty += sign;
+    pool.empty += sign;
+    empty_.flip(host);
   } else {
-    block.partly_used += sign;
-    partly_used_.flip(host);
+    pool.partly_used += sign;
   }
+}
+
+inline Capacity FreeHosts::room_on(HostId host) const {
+  if (entries_[index_of(host)].use == Use::closed) return RoomIndex::no_room;
+  return {unreserved(host), block_of(host).capacity.has_working_gpu};
 }
 
 void FreeHosts::update(HostId host) {
   const Entry entry{use_of(host), fleet_[host].power};
   tally(host, std::exchange(entries_[index_of(host)], entry), -1);
   tally(host, entry, 1);
+  if (index_) index_->update(host, room_on(host));
+}
+
+FreeHosts::Lookup FreeHosts::look_up(Need need, const Pool& pool) const {
+  if (!index_) {
+    index_ = std::make_unique<RoomIndex>(fleet_, pools_.size());
+    for (std::size_t host = 0; host < fleet_.size(); ++host) {
+      index_->update(id_at<HostId>(host), room_on(id_at<HostId>(host)));
+    }
+  }
+  // Tasks that take whole hosts have the same answer unless the memory of some host lies between theirs.
+  std::int64_t& memory_mib = need.per_host.memory_mib;
+  if (takes_whole_hosts(need, pool.most)) memory_mib = *std::ranges::lower_bound(memory_sizes_mib_, memory_mib);
+  RoomIndex::Answer& answer = index_->answer_for(need);
+  return {answer, index_->refresh_if_it_pays(answer, need)};
 }
 
 bool FreeHosts::fits_empty_topology(const Need& need, ClusterList clusters) const {
   return std::ranges::any_of(clusters, [&](std::uint32_t cluster) {
+    if (pools_[cluster].least.suits(need)) return std::cmp_greater_equal(pools_[cluster].hosts.count, need.hosts);
     std::int64_t found = 0;
-    for (const Block& block : blocks_of(cluster)) found += block.capacity.suits(need) ? block.hosts.count : 0;
-    return found >= need.hosts;
+    return std::ranges::any_of(blocks_of(cluster), [&](const Block& block) {
+      found += block.capacity.suits(need) ? block.hosts : 0;
+      return found >= need.hosts;
+    });
   });
 }
 
 std::int64_t FreeHosts::most_open_hosts(ClusterList clusters) const {
   std::int64_t most = 0;
   for (const std::uint32_t cluster : clusters) {
-    std::int64_t open = 0;
-    for (const Block& block : blocks_of(cluster)) open += block.empty + block.partly_used;
-    most = std::max(most, open);
+    most = std::max(most, pools_[cluster].empty + pools_[cluster].partly_used);
   }
   return most;
 }
 
 std::int64_t FreeHosts::count(const Need& need, std::uint32_t cluster, std::int64_t enough) const {
+  const Pool& pool = pools_[cluster];
+  if (pool.empty + pool.partly_used == 0 || !pool.most.suits(need)) return 0;
+  if (fits_just_the_empty(need, pool) || (pool.empty >= enough && pool.least.suits(need))) return pool.empty;
+  const auto [answer, is_current] = look_up(need, pool);
+  if (is_current) return answer.count_in(cluster);
   std::int64_t found = 0;
-  for (const Block& block : blocks_of(cluster)) {
-    if (!block.capacity.suits(need)) continue;
-    found += block.empty;
-    if (found >= enough) break;
-    if (block.partly_used == 0 || takes_whole_hosts(need, block)) continue;
-    partly_used_.for_each(block.hosts, [&](HostId host) {
-      found += unreserved(host).holds(need.per_host) ? 1 : 0;
+  for (const HostSet& open : std::span(open_).first(any_can_sleep_ ? open_.size() : 1)) {
+    open.for_each(pool.hosts, [&](HostId host) {
+      ++answer.hosts_searched;
+      found += index_->has_room(host, need) ? 1 : 0;
       return found < enough;
     });
   }
@@ -121,16 +165,14 @@ std::span<const HostId> FreeHosts::choose(const Need& need, ClusterList clusters
 
 void FreeHosts::gather(const Need& need, ClusterList clusters) {
   const auto take = [&](HostId host) {
-    if (entries_[index_of(host)].use == Use::empty || unreserved(host).holds(need.per_host)) chosen_.push_back(host);
+    chosen_.push_back(host);
     return std::cmp_less(chosen_.size(), need.hosts);
   };
-  for (const HostSet& open : std::span(open_).first(any_can_sleep_ ? open_.size() : 1)) {
+  for (const PowerState power : {PowerState::on, PowerState::booting, PowerState::off}) {
     for (const std::uint32_t cluster : clusters) {
-      for (const Block& block : blocks_of(cluster)) {
-        if (block.empty + block.partly_used == 0 || !block.capacity.suits(need)) continue;
-        if (!open.for_each(block.hosts, take)) return;
-      }
+      if (!for_each_with_room(need, cluster, power, take)) return;
     }
+    if (!any_can_sleep_) return;
   }
 }
 

@@ -60,18 +60,40 @@ void Shadow::add(const PlacedTask& task, Millis expected_end) {
 }
 
 std::int64_t Shadow::hosts_lost_to(const Need& need, std::span<const HostId> hosts) const {
-  return std::ranges::count_if(hosts, [&](HostId host) {
-    const Leaving gone = leaving(host);
-    return fits_on(host, gone) && !fits_on(host, {gone.resources - need.per_host, gone.tasks - 1});
-  });
+  return std::ranges::count_if(hosts, [&](HostId host) { return is_lost_to(need, host); });
 }
 
 bool Shadow::is_delayed_by(const Need& need, std::span<const HostId> hosts) const {
   return is_delayed_by_loss(free_hosts_.block_of(hosts.front()).cluster, hosts_lost_to(need, hosts));
 }
 
-bool Shadow::is_delayed_by(const Need& need, const FreeHosts::Block& block) const {
-  return block.capacity.suits(head_) && is_delayed_by_loss(block.cluster, need.hosts);
+std::optional<std::int64_t> Shadow::delayed_up_to_mib(const Need& need, std::uint32_t cluster,
+                                                      bool is_last_cluster) const {
+  if (!is_delayed_by_loss(cluster, need.hosts)) return std::nullopt;
+  const FreeHosts::Pool& pool = free_hosts_.pool_of(cluster);
+  if (free_hosts_.takes_whole_hosts(need, pool.most) && pool.least.suits(need) && pool.least.suits(head_)) {
+    return pool.least.total.memory_mib;
+  }
+  // A task with more memory delays the head too if it fits the hosts that the head loses here. If it could go to a
+  // later cluster instead, it must fit all the other hosts as well.
+  std::int64_t unvisited = need.hosts;
+  std::int64_t lost = 0;
+  std::int64_t least_memory_mib = INT64_MAX;
+  free_hosts_.for_each_with_room(need, cluster, PowerState::on, [&](HostId host) {
+    const bool is_lost = is_lost_to(need, host);
+    lost += is_lost ? 1 : 0;
+    if (is_lost || !is_last_cluster) {
+      least_memory_mib = std::min(least_memory_mib, free_hosts_.unreserved(host).memory_mib);
+    }
+    if (--unvisited == 0 || !is_delayed_by_loss(cluster, lost + unvisited)) return false;
+    return !is_last_cluster || !is_delayed_by_loss(cluster, lost);
+  });
+  return is_delayed_by_loss(cluster, lost) ? std::optional(least_memory_mib) : std::nullopt;
+}
+
+bool Shadow::is_lost_to(const Need& need, HostId host) const {
+  const Leaving gone = leaving(host);
+  return fits_on(host, gone) && !fits_on(host, {gone.resources - need.per_host, gone.tasks - 1});
 }
 
 bool Shadow::is_delayed_by_loss(std::uint32_t cluster, std::int64_t hosts) const {
@@ -88,12 +110,18 @@ inline bool Shadow::fits_on(HostId host, const Leaving& leaving) const {
 }
 
 inline bool Shadow::is_counted(const PlacedTask& task) const {
-  return task.block != nullptr && free_hosts_.takes_whole_hosts(task.need, *task.block);
+  return free_hosts_.takes_whole_hosts(
+      task.need, task.block != nullptr ? task.block->capacity : free_hosts_.pool_of(task.cluster).most);
 }
 
 // On how many more hosts the head fits if the task leaves too.
 inline std::int64_t Shadow::hosts_freed_by(const PlacedTask& task) const {
-  if (is_counted(task)) return task.block->capacity.suits(head_) ? task.need.hosts : 0;
+  if (is_counted(task)) {
+    if (task.block != nullptr) return task.block->capacity.suits(head_) ? task.need.hosts : 0;
+    if (free_hosts_.pool_of(task.cluster).least.suits(head_)) return task.need.hosts;
+    return std::ranges::count_if(task.hosts,
+                                 [&](HostId host) { return free_hosts_.block_of(host).capacity.suits(head_); });
+  }
   return std::ranges::count_if(task.hosts, [&](HostId host) {
     const Leaving gone = leaving(host);
     return !fits_on(host, gone) && fits_on(host, {gone.resources + task.need.per_host, gone.tasks + 1});

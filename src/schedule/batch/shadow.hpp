@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "schedule/batch/discipline.hpp"
@@ -36,8 +37,10 @@ class Shadow {
   [[nodiscard]] std::int64_t hosts_lost_to(const Need& need, std::span<const HostId> hosts) const;
   // Whether the head would no longer fit at the shadow time if a task, placed now, were still on these hosts.
   [[nodiscard]] bool is_delayed_by(const Need& need, std::span<const HostId> hosts) const;
-  // The same for a task that takes whole hosts of one block.
-  [[nodiscard]] bool is_delayed_by(const Need& need, const FreeHosts::Block& block) const;
+  // The same for a task that fits in the cluster and takes its first hosts with room, where all hosts are on. Empty if
+  // the head is not delayed. Otherwise a like task delays it too, with any larger memory up to the one returned.
+  [[nodiscard]] std::optional<std::int64_t> delayed_up_to_mib(const Need& need, std::uint32_t cluster,
+                                                              bool is_last_cluster) const;
 
  private:
   // What leaves a host by the shadow time.
@@ -51,6 +54,7 @@ class Shadow {
   void let_leave(const PlacedTask& task);
   [[nodiscard]] Leaving leaving(HostId host) const;
   [[nodiscard]] bool fits_on(HostId host, const Leaving& leaving) const;
+  [[nodiscard]] bool is_lost_to(const Need& need, HostId host) const;
   [[nodiscard]] bool is_counted(const PlacedTask& task) const;
   [[nodiscard]] std::int64_t hosts_freed_by(const PlacedTask& task) const;
   [[nodiscard]] bool is_delayed_by_loss(std::uint32_t cluster, std::int64_t hosts) const;

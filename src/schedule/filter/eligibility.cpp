@@ -1,7 +1,5 @@
 #include "schedule/filter/eligibility.hpp"
 
-#include "model/batch_rules.hpp"
-
 namespace rackcast {
 namespace {
 
@@ -56,9 +54,18 @@ Room Eligibility::room_on(const HostStatus& host) const {
 
 bool Eligibility::suits(const Task& task, const Hardware& hardware) const {
   if (checks_core_speed_ && task.cpu_capacity_mhz > hardware.cpu.core_speed_mhz * task.cpu_count) return false;
+  return (!gpu_work_needs_gpu_ && !gpu_count_needs_gpu_) || may_suit(need_of(task), hardware);
+}
+
+bool Eligibility::may_suit(const Need& need, const Hardware& hardware) const {
   const bool needs_gpu =
-      (gpu_work_needs_gpu_ && task.profile.uses_gpu()) || (gpu_count_needs_gpu_ && task.gpu_count > 0);
+      (gpu_work_needs_gpu_ && need.needs_working_gpu) || (gpu_count_needs_gpu_ && need.per_host.gpus > 0);
   return !needs_gpu || capacity_of(hardware).has_working_gpu;
+}
+
+Eligibility::Traits Eligibility::traits_of(const Hardware& hardware) const {
+  return {(gpu_work_needs_gpu_ || gpu_count_needs_gpu_) && capacity_of(hardware).has_working_gpu,
+          checks_core_speed_ ? hardware.cpu.core_speed_mhz : 0};
 }
 
 }  // namespace rackcast

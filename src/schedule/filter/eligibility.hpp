@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
+#include "model/batch_rules.hpp"
 #include "model/policies.hpp"
 #include "schedule/fleet.hpp"
 
@@ -14,8 +16,11 @@ struct Room {
   std::int64_t memory_mib = -1;
   std::int64_t gpus = -1;
 
+  [[nodiscard]] bool holds(const Resources& wanted) const {
+    return wanted.cores <= cores && wanted.memory_mib <= memory_mib && wanted.gpus <= gpus;
+  }
   [[nodiscard]] bool holds(const Task& task) const {
-    return task.cpu_count <= cores && task.memory_mib <= memory_mib && task.gpu_count <= gpus;
+    return holds(Resources{task.cpu_count, task.memory_mib, task.gpu_count});
   }
   [[nodiscard]] bool is_none() const { return cores < 0 || memory_mib < 0 || gpus < 0; }
   void widen(const Room& other) {
@@ -34,6 +39,11 @@ class Eligibility {
   [[nodiscard]] Room room_on(const HostStatus& host) const;
   // Checks the rules that do not depend on what else runs on the host.
   [[nodiscard]] bool suits(const Task& task, const Hardware& hardware) const;
+  // The same, without the rule on the speed of the cores.
+  [[nodiscard]] bool may_suit(const Need& need, const Hardware& hardware) const;
+  // All that `suits` reads of a host: whether it has a working GPU, and the speed of its cores.
+  using Traits = std::pair<bool, double>;
+  [[nodiscard]] Traits traits_of(const Hardware& hardware) const;
   [[nodiscard]] bool passes(const Task& task, const HostStatus& host) const {
     return room_on(host).holds(task) && suits(task, *host.hardware);
   }

@@ -6,6 +6,7 @@
 
 #include "base/event_queue.hpp"
 #include "model/speedup.hpp"
+#include "schedule/filter/held_tasks.hpp"
 #include "schedule/filter/placement.hpp"
 #include "schedule/filter/signals.hpp"
 #include "schedule/position_set.hpp"
@@ -21,6 +22,7 @@ class FilterScheduler final : public Policy {
   FilterScheduler(const FilterPolicy& policy, const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher)
       : policy_(policy), input_(input), dispatcher_(dispatcher), placement_(input, policy, fleet) {
     if (policy.time_shift) signals_.emplace(input, *policy.time_shift);
+    if (signals_ && signals_->can_differ()) held_.assign(open_lane, HeldTasks(placement_));
     waiting_.reserve(input.tasks->tasks.size());
   }
 
@@ -40,6 +42,7 @@ class FilterScheduler final : public Policy {
       }
     }
     lanes_[lane].insert(position);
+    if (lane < held_.size()) held_[lane].add(position, id, task);
     if (!is_blocked_) wants_pass_ = true;
   }
 
@@ -50,7 +53,7 @@ class FilterScheduler final : public Policy {
   void prepare(Millis now) override {
     if (!signals_) return;
     while (const std::optional<QueuePosition> position = latest_starts_.take_due(now, IsDeferred{*this})) {
-      lanes_[lanes_[0].contains(*position) ? 0 : 1].erase(*position);
+      leave(lanes_[0].contains(*position) ? 0 : 1, *position);
       lanes_[open_lane].insert(*position);
       wants_pass_ = true;
     }
@@ -103,6 +106,23 @@ class FilterScheduler final : public Policy {
     return lane == open_lane || !signals_ ? nullptr : &signals_->low_for(static_cast<TaskLength>(lane));
   }
 
+  void leave(std::size_t lane, QueuePosition position) {
+    lanes_[lane].erase(position);
+    const TaskId id = waiting_[position].task;
+    if (lane < held_.size()) held_[lane].remove(position, id, dispatcher_.task(id));
+  }
+
+  // The next task of the lane that is worth offering; the first if `after` is `no_position`. Room only shrinks during a
+  // pass, so a task that is passed over here would have found none at its turn either.
+  [[nodiscard]] QueuePosition next_in(std::size_t lane, QueuePosition after) const {
+    const Signals::Lows* lows = lows_of(lane);
+    if (lows != nullptr && !lows->anywhere) return no_position;
+    if (lows != nullptr && !lows->everywhere) {
+      return held_[lane].first_with_room(after == no_position ? 0 : after + 1, lows->sites);
+    }
+    return after == no_position ? lanes_[lane].first() : lanes_[lane].after(after);
+  }
+
   [[nodiscard]] static std::size_t foremost_lane(const Cursors& cursors) {
     const std::size_t deferred = cursors[0] < cursors[1] ? 0 : 1;
     return cursors[deferred] < cursors[open_lane] ? deferred : open_lane;
@@ -119,26 +139,23 @@ class FilterScheduler final : public Policy {
   // again could only skip the same tasks once more. One walk through the queue, which counts those skips, is enough.
   [[gnu::noinline]] void run_pass() {
     Cursors cursors;
-    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
-      const Signals::Lows* lows = lows_of(lane);
-      cursors[lane] = lows != nullptr && !lows->anywhere ? no_position : lanes_[lane].first();
-    }
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) cursors[lane] = next_in(lane, no_position);
     skipped_.clear();
     for (std::size_t lane = foremost_lane(cursors); cursors[lane] != no_position; lane = foremost_lane(cursors)) {
-      const QueuePosition position = std::exchange(cursors[lane], lanes_[lane].after(cursors[lane]));
+      const QueuePosition position = std::exchange(cursors[lane], next_in(lane, cursors[lane]));
       const TaskId id = waiting_[position].task;
       const Task& task = dispatcher_.task(id);
       const Signals::Lows* lows = lows_of(lane);
       const bool may_be_held = lows != nullptr && !lows->everywhere;
       const std::span<const HostId> hosts = placement_.choose(task, may_be_held ? SiteMask(lows->sites) : SiteMask());
       if (!hosts.empty()) {
-        lanes_[lane].erase(position);
+        leave(lane, position);
         dispatcher_.place(id, hosts);
         if (!std::ranges::all_of(skipped_, [this](QueuePosition passed) { return skip(passed); })) return;
       } else if (may_be_held) {
         continue;
       } else if (!waiting_[position].is_known_placeable && !placement_.fits_empty_topology(task)) {
-        lanes_[lane].erase(position);
+        leave(lane, position);
         dispatcher_.reject(id);
       } else {
         waiting_[position].is_known_placeable = true;
@@ -160,6 +177,7 @@ class FilterScheduler final : public Policy {
 
   std::vector<Waiting> waiting_;  // By queue position.
   std::array<PositionSet, 3> lanes_;
+  std::vector<HeldTasks> held_;  // The tasks of the first two lanes again, if the sites follow different traces.
   EventQueue<QueuePosition> latest_starts_;
   std::vector<QueuePosition> skipped_;
   bool wants_pass_ = false;

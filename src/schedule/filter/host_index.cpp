@@ -4,19 +4,29 @@
 
 namespace rackcast {
 
-HostIndex::HostIndex(std::size_t hosts) : nodes_(hosts + 1) {
+HostIndex::HostIndex(std::size_t hosts, std::size_t zones) : nodes_(hosts + 1), roots_(zones, no_node) {
   SplitMix64 priorities(0);
   for (Node& node : nodes_) node.priority = static_cast<std::uint32_t>(priorities());
 }
 
-void HostIndex::update(const Rank& rank, const Room& room) {
+void HostIndex::update(std::uint32_t zone, const Rank& rank, const Room& room) {
   const auto link = static_cast<Link>(index_of(rank.host) + 1);
   Node& node = nodes_[link];
   if (node.room == room && node.rank.score == rank.score && node.rank.power == rank.power) return;
-  if (!node.room.is_none()) erase(root_, link);
+  if (!node.room.is_none()) erase(roots_[zone], link);
   node.rank = rank;
   node.room = room;
-  if (!room.is_none()) insert(root_, link);
+  if (!room.is_none()) insert(roots_[zone], link);
+}
+
+HostIndex::Link HostIndex::first_in(Link link, const Resources& wanted, const Rank* after) const {
+  for (; nodes_[link].most_below.holds(wanted); link = nodes_[link].right) {
+    const Node& node = nodes_[link];
+    if (after != nullptr && !(*after < node.rank)) continue;
+    if (const Link before = first_in(node.left, wanted, after); before != no_node) return before;
+    if (node.room.holds(wanted)) return link;
+  }
+  return no_node;
 }
 
 void HostIndex::refresh(Node& node) {

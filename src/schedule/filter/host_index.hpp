@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "base/ids.hpp"
@@ -20,18 +21,25 @@ struct Rank {
   }
 };
 
-// The hosts that have room, in order of rank. It is a treap whose nodes know the most room in their subtree,
+// The hosts that have room, in order of rank. Each zone is a treap whose nodes know the most room in their subtree,
 // so a search skips all that cannot hold the task.
 class HostIndex {
  public:
-  explicit HostIndex(std::size_t hosts);
+  HostIndex(std::size_t hosts, std::size_t zones);
 
-  void update(const Rank& rank, const Room& room);
+  // A host always has the same zone.
+  void update(std::uint32_t zone, const Rank& rank, const Room& room);
 
-  // Calls `visit(host)` for each host whose room holds the task, in order of rank, until it returns false.
+  // Calls `visit(host)` for each host of the zone that has the room, in order of rank, until it returns false.
   template <class Visit>
-  void for_each_with_room(const Task& task, const Visit& visit) const {
-    visit_subtree(root_, task, visit);
+  void for_each_with_room(std::uint32_t zone, const Resources& wanted, const Visit& visit) const {
+    visit_subtree(roots_[zone], wanted, visit);
+  }
+  // The first of those hosts, or the first that ranks behind `after`.
+  [[nodiscard]] std::optional<Rank> first_with_room(std::uint32_t zone, const Resources& wanted,
+                                                    const Rank* after = nullptr) const {
+    const Link link = first_in(roots_[zone], wanted, after);
+    return link == no_node ? std::nullopt : std::optional(nodes_[link].rank);
   }
 
  private:
@@ -48,15 +56,16 @@ class HostIndex {
   };
 
   template <class Visit>
-  bool visit_subtree(Link link, const Task& task, const Visit& visit) const {
-    for (; nodes_[link].most_below.holds(task); link = nodes_[link].right) {
+  bool visit_subtree(Link link, const Resources& wanted, const Visit& visit) const {
+    for (; nodes_[link].most_below.holds(wanted); link = nodes_[link].right) {
       const Node& node = nodes_[link];
-      if (!visit_subtree(node.left, task, visit)) return false;
-      if (node.room.holds(task) && !visit(node.rank.host)) return false;
+      if (!visit_subtree(node.left, wanted, visit)) return false;
+      if (node.room.holds(wanted) && !visit(node.rank.host)) return false;
     }
     return true;
   }
 
+  [[nodiscard]] Link first_in(Link link, const Resources& wanted, const Rank* after) const;
   void refresh(Node& node);
   void insert(Link& subtree, Link link);
   void erase(Link& subtree, Link link);
@@ -64,7 +73,7 @@ class HostIndex {
   Link merge(Link before, Link after);
 
   std::vector<Node> nodes_;  // The node of host i is at i + 1. Node 0 has no room, and ends every branch.
-  Link root_ = no_node;
+  std::vector<Link> roots_;  // By zone.
 };
 
 }  // namespace rackcast

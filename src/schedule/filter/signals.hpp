@@ -32,6 +32,8 @@ class Signals {
     bool everywhere = false;
   };
   [[nodiscard]] const Lows& low_for(TaskLength length) const { return lows_[index_of(length)]; }
+  // Whether one site can be low while another is not.
+  [[nodiscard]] bool can_differ() const { return traces_.size() > 1; }
   // Whether a row of the site's trace has just begun, and is high.
   [[nodiscard]] bool stops_tasks(std::size_t site) const { return traces_[trace_of_site_[site]].stops_tasks; }
 
