@@ -79,7 +79,7 @@ class Call:
             self._warnings_given += 1
             self._progress.erase()
             warnings.warn(message, InputWarning, stacklevel=callers_stack_level())
-        self._progress.show(self.channel.progress())
+        self._progress.show(*self.channel.progress())
 
     def _work(self, work: Callable[[], Result], outcome: Future[Result]) -> None:
         working.add(self)

@@ -30,15 +30,14 @@ def can_redraw() -> bool:
 
 class Progress:
     def __init__(self) -> None:
-        self._began_s = time.monotonic()
-        self._next_s = self._began_s + QUIET_S
+        self._next_s = time.monotonic() + QUIET_S
         self._bar = ""
 
-    def show(self, done: float) -> None:
+    def show(self, done: float, left_s: float | None) -> None:
         now_s = time.monotonic()
         if done <= 0 or now_s < self._next_s:
             return
-        figures = f"{done:4.0%}, {time_left((now_s - self._began_s) * (1 - done) / done)} left"
+        figures = f"{done:4.0%}" if left_s is None else f"{done:4.0%}, {time_left(left_s)} left"
         if can_redraw():
             self._next_s = now_s + 0.2
             self._bar = f"[{'#' * int(done * BAR_WIDTH):.<{BAR_WIDTH}}] {figures}".ljust(len(self._bar))

@@ -82,11 +82,12 @@ void Console::show_progress(double done) {
   using namespace std::chrono_literals;
   const std::scoped_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
+  done = std::min(done, 1.0);
+  time_left_.note(done, std::chrono::duration<double>(now - began_).count());
   if (done <= 0 || now - last_shown_ < (is_terminal_ ? 100ms : 10'000ms)) return;
   last_shown_ = now;
-  done = std::min(done, 1.0);
-  const double elapsed_s = std::chrono::duration<double>(now - began_).count();
-  const std::string figures = fmt("{:3.0f}%, {} left", 100 * done, time_left(elapsed_s * (1 - done) / done));
+  std::string figures = fmt("{:3.0f}%", 100 * done);
+  if (const std::optional<double> left_s = time_left_.seconds()) figures += fmt(", {} left", time_left(*left_s));
   if (!is_terminal_) {
     to_standard_error(fmt("progress: {}\n", figures));
     return;

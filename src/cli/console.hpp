@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/reporter.hpp"
+#include "base/time_left.hpp"
 
 namespace rackcast::cli {
 
@@ -42,6 +43,7 @@ class Console {
   bool has_bar_ = false;
   Clock::time_point began_ = Clock::now();
   Clock::time_point last_shown_ = began_;
+  TimeLeft time_left_;
 };
 
 }  // namespace rackcast::cli

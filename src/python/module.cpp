@@ -3,9 +3,12 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <atomic>
+#include <chrono>
 #include <deque>
+#include <mutex>
+#include <optional>
 
+#include "base/time_left.hpp"
 #include "base/version.hpp"
 #include "climate/forecast/forecast_json.hpp"
 #include "climate/metrics/metrics_json.hpp"
@@ -25,14 +28,34 @@ namespace rackcast::python {
 namespace {
 
 // The library's side of a call. Reporting needs no GIL, because Python polls this object.
-struct Channel {
+class Channel {
+ public:
   Warnings warnings;
-  std::atomic<double> done = 0;
   std::stop_source stop;
 
   [[nodiscard]] Reporter reporter() {
-    return {warnings, [this](double share) { done = share; }, stop.get_token()};
+    return {warnings, [this](double share) { note(share); }, stop.get_token()};
   }
+
+  // The share that is done, and the seconds that are left or None.
+  [[nodiscard]] nb::tuple progress() {
+    std::unique_lock lock(mutex_);
+    const double done = done_;
+    const std::optional<double> left_s = time_left_.seconds();
+    lock.unlock();
+    return nb::make_tuple(done, left_s ? nb::object(nb::float_(*left_s)) : nb::object(nb::none()));
+  }
+
+ private:
+  void note(double share) {
+    const std::scoped_lock lock(mutex_);
+    done_ = share;
+    time_left_.note(share, std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
+  }
+
+  std::mutex mutex_;
+  double done_ = 0;
+  TimeLeft time_left_;
 };
 
 std::string_view view_of(nb::handle object) {
@@ -182,7 +205,7 @@ void bind_module(nb::module_& module) {
   nb::class_<Channel>(module, "Channel", nb::is_final())
       .def(nb::init<>())
       .def("warnings", warnings_of)
-      .def("progress", [](const Channel& channel) { return channel.done.load(); })
+      .def("progress", &Channel::progress)
       .def("stop", [](Channel& channel) { channel.stop.request_stop(); });
   module.attr("VERSION") = to_python_text(version());
   module.attr("DEEPEST_NESTING") = deepest_json_nesting;
