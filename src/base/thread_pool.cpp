@@ -82,6 +82,11 @@ void ThreadPool::run_one(Job& job, std::unique_lock<std::mutex>& lock) {
   if (++job.ended == job.count) changed_.notify_all();
 }
 
+void ThreadPool::for_each_stretch(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+  const std::size_t stretches = std::min(count, 4 * threads());
+  for_each(stretches, [&](std::size_t index) { work(count * index / stretches, count * (index + 1) / stretches); });
+}
+
 void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_t)>& work) {
   if (count <= 1 || workers_.empty()) {
     for (std::size_t index = 0; index < count; ++index) work(index);

@@ -28,6 +28,10 @@ class ThreadPool {
   // After an exception no more calls are begun, and the exception of the lowest index is thrown.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& work);
 
+  // Calls `work(first, end)` for stretches that cover 0 to count - 1, a few for each thread. This serves work in which
+  // an item can build on the one before it.
+  void for_each_stretch(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work);
+
   // Calls each step once, side by side where threads are free, and returns when all are done.
   template <class... Steps>
   void invoke(const Steps&... steps) {

@@ -180,6 +180,8 @@ class Experiment::Contents {
   std::vector<Json::Kind> swept_kinds;
   std::vector<std::string> baseline;
   mutable TopologyCache topologies;
+  mutable BuiltHosts built_hosts;
+  mutable ListMemo<std::string> texts_of_hosts;  // For fingerprints.
 
  private:
   void read_and_check(const ExperimentSource& source, Findings& findings, const std::stop_token& stop) {
@@ -264,7 +266,8 @@ UnsampledScenario Experiment::build_scenario(std::size_t index, std::int64_t see
   const TraceCatalog& traces = contents_->traces;
   const auto build = [&] {
     const Json& spare = space.spare_carbon_in(index);
-    return build_topology(space.settings_in(index, topology), traces, spare.is_null() ? nullptr : traces[spare].series);
+    return build_topology(space.settings_in(index, topology), traces, spare.is_null() ? nullptr : traces[spare].series,
+                          contents_->built_hosts);
   };
   const Json tasks = space.settings_in(index, workload);
   Scenario scenario{
@@ -323,11 +326,12 @@ ScenarioLabels Experiment::labels(std::size_t index) const {
 
 std::string Experiment::label(std::size_t index, ScenarioPart part) const { return contents_->labels->in(index, part); }
 
-std::string Experiment::settings(std::size_t index) const {
-  JsonWriter writer(JsonWriter::Layout::compact);
+std::string Experiment::settings(std::size_t index, std::string before) const {
+  JsonWriter writer(JsonWriter::Layout::compact, std::move(before));
   writer.begin_list();
   for (const ScenarioPart part : all_scenario_parts) {
-    write_settings(writer, space().settings_in(index, part), part_key(part), traces(), SettingsStyle::fingerprint);
+    write_settings(writer, space().settings_in(index, part), part_key(part), traces(), SettingsStyle::fingerprint,
+                   &contents_->texts_of_hosts);
   }
   write_settings(writer, space().spare_carbon_in(index), experiment_schema().key("carbonTracePaths"), traces(),
                  SettingsStyle::fingerprint);
@@ -337,7 +341,7 @@ std::string Experiment::settings(std::size_t index) const {
     if (seeded != contents_->seeded_fingerprints.end()) writer.value(seeded->second);
   }
   if (supplied_policy(index) != nullptr) writer.value(contents_->own_policies_mark);
-  return writer.value(contents_->space->max_failures_in(index).integer()).end_list().text();
+  return writer.value(contents_->space->max_failures_in(index).integer()).end_list().take_text();
 }
 
 }  // namespace rackcast

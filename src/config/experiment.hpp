@@ -103,8 +103,9 @@ class Experiment {
   // The keywords for that function: an object, or null.
   [[nodiscard]] Json supplied_params(std::size_t index) const;
   [[nodiscard]] ScenarioLabels labels(std::size_t index) const;
-  // Text that is equal for two scenarios only if all their settings are, those inside the topology too.
-  [[nodiscard]] std::string settings(std::size_t index) const;
+  // Text that is equal for two scenarios only if all their settings are, those inside the topology too. It can
+  // have megabytes, so it is appended to `before`, whose memory the caller can use again.
+  [[nodiscard]] std::string settings(std::size_t index, std::string before = {}) const;
   // Every trace file that some scenario reads, sorted.
   [[nodiscard]] std::vector<std::filesystem::path> trace_files() const;
   [[nodiscard]] std::vector<std::filesystem::path> trace_files(std::size_t index) const;

@@ -68,18 +68,21 @@ std::size_t ScheduleInput::hash() const {
   return mixed;
 }
 
-ScheduleInput schedule_input_of(const Scenario& scenario) {
+ScheduleInput ScheduleInputs::of(const Scenario& scenario) {
+  if (!source_.is_copy_of(scenario.topology->groups)) {
+    source_ = scenario.topology->groups;
+    groups_ = {};
+    for (const HostGroup& group : source_) groups_.push_back({group.hosts, group.cluster, group.hardware});
+  }
   ScheduleInput input{.tasks = scenario.workload.tasks,
                       .scaling = scenario.scaling,
+                      .groups = groups_,
                       .clusters = scenario.topology->clusters,
                       .policy = scenario.policy,
                       .failures = scenario.failures,
                       .checkpoints = scenario.checkpoints};
   if (!std::holds_alternative<std::monostate>(scenario.failures)) input.max_failures = scenario.max_failures;
   if (outages_draw_from_seed(scenario)) input.outage_seed = scenario.seed;
-  for (const HostGroup& group : scenario.topology->groups) {
-    input.groups.push_back({group.hosts, group.cluster, group.hardware});
-  }
   const PolicyReads reads = std::visit([](const auto& policy) { return policy.reads(); }, scenario.policy);
   if (reads.seed) input.policy_seed.set(scenario.seed);
   if (reads.trace) input.policy_traces.set({signals_of(*scenario.topology, *reads.trace), scenario.workload.time_zero});

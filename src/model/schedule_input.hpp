@@ -61,7 +61,7 @@ struct ScheduleInput {
 
   std::shared_ptr<const TaskSet> tasks;
   Scaling scaling = Scaling::no_delay;
-  std::vector<Group> groups;  // One for each group of the topology.
+  SharedVector<Group> groups;  // One for each group of the topology.
   std::vector<Cluster> clusters;
   AllocationPolicy policy;
   FailureModel failures;
@@ -80,6 +80,17 @@ struct ScheduleInput {
   bool operator==(const ScheduleInput&) const = default;
 };
 
-[[nodiscard]] ScheduleInput schedule_input_of(const Scenario& scenario);
+// Makes the inputs of one scenario after another. Where the topologies of two in a row share their hosts, so do the
+// inputs, and neither making nor comparing them goes through the hosts again.
+class ScheduleInputs {
+ public:
+  [[nodiscard]] ScheduleInput of(const Scenario& scenario);
+
+ private:
+  SharedVector<HostGroup> source_;
+  SharedVector<ScheduleInput::Group> groups_;
+};
+
+[[nodiscard]] inline ScheduleInput schedule_input_of(const Scenario& scenario) { return ScheduleInputs().of(scenario); }
 
 }  // namespace rackcast

@@ -9,6 +9,7 @@
 #include <array>
 #include <string_view>
 #include "base/ids.hpp"
+#include "base/shared_vector.hpp"
 #include "base/time.hpp"
 #include "model/power_budget.hpp"
 #include "model/power_curves.hpp"
@@ -184,8 +185,8 @@ struct DemandCharge {
 // A topology file with every `count` multiplied out. Groups, clusters and sites are in the order of their hosts, and
 // each of the three lists covers all hosts.
 struct Topology {
-  std::vector<std::string> host_names;
-  std::vector<HostGroup> groups;
+  SharedVector<std::string> host_names;
+  SharedVector<HostGroup> groups;
   std::vector<Cluster> clusters;
   std::vector<Site> sites;
   std::optional<DemandCharge> demand_charge;

@@ -29,8 +29,8 @@ struct PlannedScenario {
 // Every scenario is planned with this one seed, so that their inputs can be compared.
 constexpr std::int64_t planning_seed = 1;
 
-ScheduleKey schedule_key_of(const UnsampledScenario& whole) {
-  return {schedule_input_of(whole.scenario), whole.sample_fraction, whole.demand};
+ScheduleKey schedule_key_of(const UnsampledScenario& whole, ScheduleInputs& inputs) {
+  return {inputs.of(whole.scenario), whole.sample_fraction, whole.demand};
 }
 
 std::uint64_t mixed_with(std::uint64_t hash, std::initializer_list<double> values) {
@@ -58,13 +58,42 @@ std::uint64_t replay_hash_of(const Scenario& scenario) {
   return hash;
 }
 
+bool has_same_replay_hash(const Scenario& one, const Scenario& other) {
+  return one.topology->groups.is_copy_of(other.topology->groups) &&
+         one.workload.time_zero == other.workload.time_zero && one.exports.interval == other.exports.interval;
+}
+
+// A hash goes through all hosts, so a scenario takes over those of the one before it where it can.
+void hash_scenarios(std::size_t first, std::size_t end, const Experiment& experiment,
+                    std::span<PlannedScenario> planned, const std::stop_token& stop) {
+  ScheduleInputs inputs;
+  Scenario previous;
+  ScheduleKey previous_key;
+  for (std::size_t scenario = first; scenario < end; ++scenario) {
+    throw_if_stopped(stop);
+    UnsampledScenario whole = experiment.unsampled_scenario(scenario, planning_seed);
+    ScheduleKey key = schedule_key_of(whole, inputs);
+    const bool keeps_schedule = scenario > first && key == previous_key;
+    const bool keeps_replay = scenario > first && has_same_replay_hash(whole.scenario, previous);
+    planned[scenario] = {
+        .schedule_hash = keeps_schedule ? planned[scenario - 1].schedule_hash
+                                        : mixed_with(key.input.hash(), {key.sample_fraction, key.demand}),
+        .replay_hash = keeps_replay ? planned[scenario - 1].replay_hash : replay_hash_of(whole.scenario),
+        .leader = scenario,
+        .depends_on_seed = key.input.depends_on_seed() || whole.tasks_depend_on_seed};
+    previous = std::move(whole.scenario);
+    previous_key = std::move(key);
+  }
+}
+
 // Scenarios with one hash nearly always have one key, so few keys are in memory at once.
 void find_leaders(std::span<const std::size_t> alike, const Experiment& experiment, std::span<PlannedScenario> planned,
                   const std::stop_token& stop) {
   std::vector<std::pair<ScheduleKey, std::size_t>> leaders;
+  ScheduleInputs inputs;
   for (const std::size_t scenario : alike) {
     throw_if_stopped(stop);
-    ScheduleKey key = schedule_key_of(experiment.unsampled_scenario(scenario, planning_seed));
+    ScheduleKey key = schedule_key_of(experiment.unsampled_scenario(scenario, planning_seed), inputs);
     const auto leader = std::ranges::find_if(leaders, [&](const auto& known) { return known.first == key; });
     if (leader == leaders.end()) {
       leaders.emplace_back(std::move(key), scenario);
@@ -86,14 +115,8 @@ std::vector<std::span<std::size_t>> stretches_by(std::vector<std::size_t>& numbe
 std::vector<PlannedScenario> plan_scenarios(const Experiment& experiment, ThreadPool& pool,
                                             const std::stop_token& stop) {
   std::vector<PlannedScenario> planned(experiment.scenario_count());
-  pool.for_each(planned.size(), [&](std::size_t scenario) {
-    throw_if_stopped(stop);
-    const UnsampledScenario whole = experiment.unsampled_scenario(scenario, planning_seed);
-    const ScheduleKey key = schedule_key_of(whole);
-    planned[scenario] = {.schedule_hash = mixed_with(key.input.hash(), {key.sample_fraction, key.demand}),
-                         .replay_hash = replay_hash_of(whole.scenario),
-                         .leader = scenario,
-                         .depends_on_seed = key.input.depends_on_seed() || whole.tasks_depend_on_seed};
+  pool.for_each_stretch(planned.size(), [&](std::size_t first, std::size_t end) {
+    hash_scenarios(first, end, experiment, planned, stop);
   });
   std::vector<std::size_t> scenarios(planned.size());
   const auto alike = stretches_by(scenarios, [&](std::size_t scenario) { return planned[scenario].schedule_hash; });

@@ -60,12 +60,16 @@ Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_t
   const std::map<std::string, std::string> traces = fingerprint_traces(experiment, pool);
   std::vector<Fingerprint> inputs(grid.scenarios);
   std::vector<Fingerprint> rows(grid.scenarios);
-  pool.for_each(grid.scenarios, [&](std::size_t scenario) {
-    throw_if_stopped(reporter.stop);
-    std::string text = fmt("{} {}", results_revision, experiment.settings(scenario));
-    for (const std::filesystem::path& file : experiment.trace_files(scenario)) text += traces.at(file.string());
-    inputs[scenario] = fingerprint_of(text + later_figures_of(experiment, scenario));
-    rows[scenario] = fingerprint_of(inputs[scenario].text() + labels_as_text(experiment.labels(scenario)));
+  pool.for_each_stretch(grid.scenarios, [&](std::size_t first, std::size_t end) {
+    FingerprintSeries fingerprints;
+    std::string text;
+    for (std::size_t scenario = first; scenario < end; ++scenario) {
+      throw_if_stopped(reporter.stop);
+      text = experiment.settings(scenario, std::move(text.assign(results_revision).append(" ")));
+      for (const std::filesystem::path& file : experiment.trace_files(scenario)) text += traces.at(file.string());
+      inputs[scenario] = fingerprints.next(text += later_figures_of(experiment, scenario));
+      rows[scenario] = fingerprint_of(inputs[scenario].text() + labels_as_text(experiment.labels(scenario)));
+    }
   });
   std::string whole = fmt("{} {} {} {} ", journal_heading(summary_columns().first(original_summary_columns)),
                           grid.seeds, grid.initial_seed, join(experiment.swept_paths(), " "));

@@ -8,6 +8,7 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::IsEmpty;
 
 class Sweep : public ExperimentTest {
  protected:
@@ -37,6 +38,30 @@ TEST_F(Sweep, TheLastPathChangesFastestAndRepeatsAreDropped) {
   EXPECT_THAT(experiment->labels(3).swept, ElementsAre(SweptValue{}, SweptValue{std::int64_t{10}}));
   EXPECT_EQ(experiment->scenario(0, 0).topology, experiment->scenario(5, 0).topology);
   EXPECT_THAT(tracker_entry(*experiment, 1), HasSubstr(R"("exportModelSpec":{"exportInterval":10,)"));
+}
+
+// The plain reference is an experiment for each scenario alone, which has nothing to share.
+TEST_F(Sweep, ScenariosShareOnlyTheHostsThatTheyHaveInCommon) {
+  write("t.json", fmt("{{'clusters': [{{'hosts': [{}, {}]}}, {{'hosts': [{}]}}]}}", host("'name': 'n-0'"),
+                      host("'name': 'n', 'count': 2"), host("'name': 'n'")));
+  const auto paths = [](std::string_view copies, std::string_view cores, std::string_view pue) {
+    return sweep(
+        fmt("'topology.clusters[0].count': [{}], 'topology.clusters[1].hosts[0].cpu.coreCount': [{}],"
+            "'topology.clusters[0].powerSource.pue': [{}]",
+            copies, cores, pue));
+  };
+  load(paths("1, 2", "4, 8", "1, 2"));
+  const auto topologies = in_each_scenario([](const Scenario& scenario) { return scenario.topology; });
+  std::vector<std::string> settings(topologies.size());
+  for (std::size_t index = 0; index < settings.size(); ++index) settings[index] = experiment->settings(index);
+  EXPECT_TRUE(topologies[0]->groups.is_copy_of(topologies[1]->groups));
+  for (std::size_t index = 0; index < topologies.size(); ++index) {
+    const Scenario alone = first(paths(index < 4 ? "1" : "2", index % 4 < 2 ? "4" : "8", index % 2 == 0 ? "1" : "2"));
+    EXPECT_EQ(topologies[index]->groups, alone.topology->groups) << index;
+    EXPECT_EQ(topologies[index]->host_names, alone.topology->host_names) << index;
+    EXPECT_EQ(topologies[index]->clusters, alone.topology->clusters) << index;
+    EXPECT_EQ(settings[index], experiment->settings(0)) << index;
+  }
 }
 
 TEST_F(Sweep, ARangeOfFractionsHitsItsDecimals) {

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "config/experiment_fixture.hpp"
 #include "store/journal.hpp"
+#include "study/planned_runs.hpp"
 #include "study/run.hpp"
 #include "study/study.hpp"
 
@@ -106,6 +107,33 @@ TEST(StudyJournal, AFileHasTheFingerprintOfItsBytesWhereverItEnds) {
       EXPECT_EQ(fingerprint_of_file(scratch.write("file", bytes)).text(), fingerprint_of(bytes).text()) << bytes.size();
     }
   }
+}
+
+TEST(StudyJournal, ASeriesOfTextsHasTheFingerprintsOfEachAlone) {
+  FingerprintSeries series;
+  for (const std::size_t blocks : {2U, 0U, 1U, 3U, 1U}) {
+    for (std::size_t tail = 1; tail < 400; tail += 21) {
+      std::string bytes((blocks << 16U) + tail, 'x');
+      if (tail % 4 != 0) bytes[bytes.size() * (tail % 4) / 4] = 'y';
+      EXPECT_EQ(series.next(bytes).text(), fingerprint_of(bytes).text()) << bytes.size();
+    }
+  }
+}
+
+// Four runs share the first schedule and the fifth has its own, so the four are about half of the work.
+TEST_F(StudyPlan, ProgressBeginsAtZeroAndCountsASharedScheduleOnce) {
+  load(fmt("'sweep': {{{}, 'topology.clusters[0].powerSource.pue': [1, 2, 3, 4]}}", counts));
+  std::vector<PlannedRun> runs = plan_runs(*experiment, pool, {});
+  runs.resize(5);
+  std::vector<double> reports;
+  std::vector<double> before_runs_end;
+  Warnings none;
+  simulate_runs(*experiment, runs, {}, pool, {none, [&](double done) { reports.push_back(done); }},
+                [&](std::size_t, const RunResult&) { before_runs_end.push_back(reports.back()); });
+  EXPECT_EQ(reports.front(), 0);
+  EXPECT_TRUE(std::ranges::is_sorted(reports));
+  EXPECT_NEAR(reports.back(), 1, 1e-9);
+  EXPECT_LT(before_runs_end[3], 0.55);
 }
 
 // A column that was put among these, or renamed, would change the fingerprint of every stored study.

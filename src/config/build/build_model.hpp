@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "config/build/built_hosts.hpp"
 #include "config/build/trace_catalog.hpp"
 #include "config/schema/schema.hpp"
 #include "model/scenario.hpp"
@@ -12,7 +13,7 @@ namespace rackcast {
 
 // `spare_carbon` serves the power sources that have no trace.
 [[nodiscard]] Topology build_topology(const Json& settings, const TraceCatalog& traces,
-                                      const SharedSeries& spare_carbon);
+                                      const SharedSeries& spare_carbon, BuiltHosts& built_hosts);
 [[nodiscard]] PowerBudget build_power_budget(const Fields& source, const TraceCatalog& traces);
 [[nodiscard]] HostPower build_host_power(const Fields& host);
 [[nodiscard]] std::int32_t gpu_count_of(const Fields& host);

@@ -75,11 +75,23 @@ BatteryPolicy build_battery_policy(const Fields& fields) {
   return policy;
 }
 
+BuiltHosts::List build_host_list(const Fields& cluster) {
+  BuiltHosts::List list;
+  for (const Fields& host : cluster.objects("hosts")) {
+    const auto count = static_cast<std::uint32_t>(host.integer("count"));
+    if (count == 0) continue;
+    list.names.emplace_back(host.text("name"));
+    list.groups.push_back({{0, count}, 0, build_hardware(host), build_host_power(host)});
+    list.hosts += count;
+  }
+  return list;
+}
+
 // Makes `count` copies of each cluster and each host, in the order of the file.
 class TopologyBuilder {
  public:
-  TopologyBuilder(const TraceCatalog& traces, SharedSeries spare_carbon)
-      : traces_(traces), spare_carbon_(std::move(spare_carbon)) {}
+  TopologyBuilder(const TraceCatalog& traces, SharedSeries spare_carbon, BuiltHosts& built_hosts)
+      : traces_(traces), spare_carbon_(std::move(spare_carbon)), built_hosts_(built_hosts) {}
 
   Topology build(const Fields& fields) && {
     for (const Fields& cluster : fields.objects("clusters")) add_clusters(cluster, true);
@@ -92,35 +104,25 @@ class TopologyBuilder {
       const Fields charge = fields.object("demandCharge");
       topology_.demand_charge = {charge.number("perKw"), charge.integer("days")};
     }
+    built_hosts_.multiply_out(clusters_, topology_);
     return std::move(topology_);
   }
 
  private:
-  [[nodiscard]] std::uint32_t host_count() const { return static_cast<std::uint32_t>(topology_.host_count()); }
+  [[nodiscard]] std::uint32_t host_count() const {
+    return topology_.clusters.empty() ? 0 : topology_.clusters.back().hosts.end();
+  }
 
   void add_clusters(const Fields& cluster, bool is_own_site) {
     const std::int64_t copies = cluster.integer("count");
     if (copies == 0) return;
-    std::vector<std::pair<std::string_view, HostGroup>> entries;
-    std::size_t hosts = 0;
-    for (const Fields& host : cluster.objects("hosts")) {
-      const auto count = static_cast<std::uint32_t>(host.integer("count"));
-      if (count > 0)
-        entries.emplace_back(host.text("name"), HostGroup{{0, count}, 0, build_hardware(host), build_host_power(host)});
-      hosts += count;
-    }
-    if (topology_.host_names.empty()) topology_.host_names.reserve(hosts * static_cast<std::size_t>(copies));
+    const auto list = built_hosts_.lists().get(cluster["hosts"], [&] { return build_host_list(cluster); });
+    clusters_.push_back({list, copies});
     for (std::int64_t copy = 0; copy < copies; ++copy) {
       const std::uint32_t first = host_count();
-      for (auto& [name, group] : entries) {
-        group.hosts.first = host_count();
-        group.cluster = static_cast<std::uint32_t>(topology_.clusters.size());
-        topology_.groups.push_back(group);
-        host_names_.take(name, group.hosts.count, topology_.host_names);
-      }
       topology_.clusters.push_back({cluster_names_.take(cluster.text("name")),
                                     std::string(cluster.text("name")),
-                                    {first, host_count() - first},
+                                    {first, list->hosts},
                                     static_cast<std::uint32_t>(topology_.sites.size())});
       if (is_own_site) add_site(cluster, topology_.clusters.back().name, first);
     }
@@ -153,8 +155,9 @@ class TopologyBuilder {
 
   const TraceCatalog& traces_;
   SharedSeries spare_carbon_;
+  BuiltHosts& built_hosts_;
   Topology topology_;
-  UniqueNames host_names_;
+  std::vector<BuiltHosts::Clusters> clusters_;
   UniqueNames cluster_names_;
   UniqueNames datacenter_names_;
   UniqueNames source_names_;
@@ -185,8 +188,9 @@ HostPower build_host_power(const Fields& host) {
   return power;
 }
 
-Topology build_topology(const Json& settings, const TraceCatalog& traces, const SharedSeries& spare_carbon) {
-  return TopologyBuilder(traces, spare_carbon).build({settings, topology_schema()});
+Topology build_topology(const Json& settings, const TraceCatalog& traces, const SharedSeries& spare_carbon,
+                        BuiltHosts& built_hosts) {
+  return TopologyBuilder(traces, spare_carbon, built_hosts).build({settings, topology_schema()});
 }
 
 }  // namespace rackcast

@@ -183,7 +183,7 @@ class CombinationChecker {
     throw_if_stopped(stop_);
     try {
       check_batch_policy({.topology = std::make_shared<Topology>(
-                              build_topology(space_.settings_in(scenario, topology), traces_, nullptr)),
+                              build_topology(space_.settings_in(scenario, topology), traces_, nullptr, built_hosts_)),
                           .workload = tasks.whole,
                           .scaling = tasks.scaling,
                           .policy = build_policy(space_.settings_in(scenario, policy), traces_)});
@@ -218,6 +218,7 @@ class CombinationChecker {
   const TraceCatalog& traces_;
   Findings& findings_;
   std::stop_token stop_;
+  BuiltHosts built_hosts_;
   bool has_any_budget_ = std::ranges::any_of(
       variants_.topologies, [](const auto& topology) { return !topology || topology->facts.has_budget; });
   bool has_any_max_delay_ = std::ranges::any_of(variants_.policies, [](const auto& policy) {

@@ -81,7 +81,7 @@ class ScenarioChecker {
       const std::size_t refusals = findings_.refusal_count();
       if (settings.is_null()) {
         if (is_required) findings_.refuse(settings, {.key = list_name(part)}, "is missing or empty; it needs an entry");
-      } else if (verify_settings(settings, *part_key(part).schema, path, traces_, findings_)) {
+      } else if (verify_settings(settings, *part_key(part).schema, path, traces_, findings_, &sound_hosts_)) {
         variants[variant] = (this->*check_one)(settings, path, scenario);
       } else if (part == ScenarioPart::workload) {
         check_trace_alone(settings);
@@ -96,7 +96,7 @@ class ScenarioChecker {
     if (!spare.is_null() && !is_refused(spare)) traces_.load(spare, {.key = "an entry of carbonTracePaths"}, findings_);
     std::vector<std::string_view> names;
     const std::optional<TopologyFacts> facts =
-        inspect_topology(settings, path, traces_, !spare.is_null(), names, findings_);
+        inspect_topology(settings, path, traces_, !spare.is_null(), names, inspected_hosts_, findings_);
     if (!facts) return std::nullopt;
     return TopologyVariant{*facts, &*partition_lists_.emplace(names.begin(), names.end()).first};
   }
@@ -226,6 +226,8 @@ class ScenarioChecker {
   std::stop_token stop_;
   CheckedWorkloads checked_;
   std::vector<PatchOutcome> outcomes_;
+  ListMemo<std::string> sound_hosts_;
+  ListMemo<InspectedHosts> inspected_hosts_;
   std::map<std::shared_ptr<const TaskSet>, TaskFacts> task_facts_;
   std::set<std::vector<std::string>> partition_lists_;
 };

@@ -11,6 +11,24 @@
 #include "config/checks/power_checks.hpp"
 
 namespace rackcast {
+
+// The entries of hosts that lack a power model, with the first of them.
+struct HostsWithDefaultPower {
+  Json first;
+  std::string path;
+  PowerModel model;
+  std::size_t entries = 0;
+};
+
+using DefaultPowers = std::map<std::string_view, HostsWithDefaultPower>;  // By the key that they lack.
+
+struct InspectedHosts {
+  std::string path;  // Of their cluster.
+  HostFacts facts;
+  double idle_w;  // Of all the hosts together.
+  DefaultPowers default_power;
+};
+
 namespace {
 
 constexpr double most_topology_hosts = 1e7;
@@ -24,77 +42,35 @@ double lowest_power_w(const PowerModel& model) {
   return model.idle_w + ((model.max_w - model.idle_w) * ((2 * load) - std::pow(load, factor)));
 }
 
-// The entries of hosts that lack a power model, with the first of them.
-struct HostsWithDefaultPower {
-  Json first;
-  std::string path;
-  PowerModel model;
-  std::size_t entries = 0;
-};
+template <class Visit>
+void for_each_entry(const Fields& owner, std::string_view list, const KeyPath& path, const Visit& visit) {
+  const KeyPath list_path = path.member(list);
+  std::size_t index = 0;
+  for (const Fields& entry : owner.objects(list)) visit(entry, list_path.item(index++));
+}
 
-class TopologyInspector {
+// The owner is a host or a battery.
+void inspect_embodied(const Fields& owner, const KeyPath& path, Findings& findings) {
+  if (!owner.is_given("embodiedCarbon") || owner.number("embodiedCarbon") == 0) return;
+  if (owner.number("expectedLifetime") > 0 || !findings.is_first("lifetime", owner.json())) return;
+  findings.refuse(owner["embodiedCarbon"], path.member("embodiedCarbon"),
+                  "cannot be counted, since expectedLifetime is 0; give the lifetime in years");
+}
+
+class HostInspector {
  public:
-  TopologyInspector(const TraceCatalog& traces, bool has_spare_carbon, std::vector<std::string_view>& partitions,
-                    Findings& findings)
-      : traces_(traces), has_spare_carbon_(has_spare_carbon), partitions_(partitions), findings_(findings) {}
+  explicit HostInspector(Findings& findings) : findings_(findings) {}
 
-  TopologyFacts inspect(const Fields& topology, const KeyPath& path) {
-    facts_.has_datacenters = topology.has("datacenters");
-    each(topology, "clusters", path, [&](const Fields& cluster, const KeyPath& where) {
-      if (inspect_cluster(cluster, where)) inspect_site(cluster, where);
+  InspectedHosts inspect(const Fields& cluster, const KeyPath& path) && {
+    for_each_entry(cluster, "hosts", path, [&](const Fields& host, const KeyPath& where) {
+      facts_.hosts += host.number("count");
+      if (host.number("count") > 0 && check_gpu_power_cap(host, where, findings_)) inspect_host(host, where);
     });
-    each(topology, "datacenters", path, [&](const Fields& datacenter, const KeyPath& where) {
-      each(datacenter, "clusters", where,
-           [&](const Fields& cluster, const KeyPath& at) { inspect_cluster(cluster, at); });
-      inspect_site(datacenter, where);
-    });
-    const Json& whole = topology.json();
-    if (facts_.hosts == 0) findings_.refuse(whole, path, "has no host; it needs one whose count is at least 1");
-    if (facts_.hosts > most_topology_hosts) {
-      findings_.refuse(whole, path,
-                       fmt("has {:.0f} hosts, with every count multiplied out; it may have 10,000,000", facts_.hosts));
-    } else if (clusters_ > most_topology_clusters) {
-      findings_.refuse(whole, path,
-                       fmt("has {:.0f} clusters, with every count multiplied out; it may have 1,000,000", clusters_));
-    }
-    if (has_priced_site_ && unpriced_site_ && findings_.is_first("unpriced", whole)) {
-      findings_.warn(
-          unpriced_site_->json(), {.key = in_quotes(unpriced_site_->text("name"))},
-          "has no price, though others have one, so the cost of energy is null; set pricePerKwh or priceTracePath");
-    }
-    if (facts_.traced_signals.contains(Signal::carbon) && carbonless_site_ && findings_.is_first("carbonless", whole)) {
-      findings_.warn(carbonless_site_->json(), {.key = in_quotes(carbonless_site_->text("name"))},
-                     "has no carbon trace, though others have one, so the operational and total carbon are null; set "
-                     "carbonTracePath");
-    }
-    warn_of_default_power();
-    return facts_;
+    return {path.text(), std::move(facts_), idle_w_, std::move(default_power_)};
   }
 
  private:
-  template <class Visit>
-  static void each(const Fields& owner, std::string_view list, const KeyPath& path, const Visit& visit) {
-    const KeyPath list_path = path.member(list);
-    std::size_t index = 0;
-    for (const Fields& entry : owner.objects(list)) visit(entry, list_path.item(index++));
-  }
-
-  // Returns false if the cluster's count is 0.
-  bool inspect_cluster(const Fields& cluster, const KeyPath& path) {
-    const double copies = cluster.number("count");
-    if (copies == 0) return false;
-    clusters_ += copies;
-    partitions_.push_back(cluster.text("name"));
-    each(cluster, "hosts", path, [&](const Fields& host, const KeyPath& where) {
-      facts_.hosts += copies * host.number("count");
-      // A cluster outside a datacenter is a site in each of its copies.
-      const double hosts_in_site = (facts_.has_datacenters ? copies : 1) * host.number("count");
-      if (hosts_in_site > 0 && check_gpu_power_cap(host, where, findings_)) inspect_host(host, where, hosts_in_site);
-    });
-    return true;
-  }
-
-  void inspect_host(const Fields& host, const KeyPath& path, double hosts_in_site) {
+  void inspect_host(const Fields& host, const KeyPath& path) {
     facts_.most_memory_mib = std::max(facts_.most_memory_mib, std::floor(host.object("memory").number("memorySize")));
     if (const double mhz = host.object("cpu").number("coreSpeed");
         !host.has("speedup") && mhz > facts_.fastest_plain_core_mhz) {
@@ -110,10 +86,10 @@ class TopologyInspector {
     facts_.has_gpus |= gpus > 0;
     facts_.has_gpu_power_cap |= gpus > 0 && host.has("gpuPowerCap");
     const double idle_w = power.cpu.idle_w + gpus * power.gpu.idle_w;
-    site_idle_w_ += hosts_in_site * idle_w;
+    idle_w_ += host.number("count") * idle_w;
     inspect_power_model(host, "cpuPowerModel", power.cpu, path);
     if (gpus > 0) inspect_power_model(host, "gpuPowerModel", power.gpu, path);
-    inspect_embodied(host, path);
+    inspect_embodied(host, path, findings_);
     if (!host.has("powerSaving")) return;
     facts_.has_power_saving = true;
     if (power.off_w >= idle_w && findings_.is_first("offPower", host.json())) {
@@ -161,6 +137,78 @@ class TopologyInspector {
     }
   }
 
+  Findings& findings_;
+  HostFacts facts_;
+  double idle_w_ = 0;
+  DefaultPowers default_power_;
+};
+
+class TopologyInspector {
+ public:
+  TopologyInspector(const TraceCatalog& traces, bool has_spare_carbon, std::vector<std::string_view>& partitions,
+                    ListMemo<InspectedHosts>& inspected, Findings& findings)
+      : traces_(traces),
+        has_spare_carbon_(has_spare_carbon),
+        partitions_(partitions),
+        inspected_(inspected),
+        findings_(findings) {}
+
+  TopologyFacts inspect(const Fields& topology, const KeyPath& path) {
+    facts_.has_datacenters = topology.has("datacenters");
+    for_each_entry(topology, "clusters", path, [&](const Fields& cluster, const KeyPath& where) {
+      if (inspect_cluster(cluster, where)) inspect_site(cluster, where);
+    });
+    for_each_entry(topology, "datacenters", path, [&](const Fields& datacenter, const KeyPath& where) {
+      for_each_entry(datacenter, "clusters", where,
+                     [&](const Fields& cluster, const KeyPath& at) { inspect_cluster(cluster, at); });
+      inspect_site(datacenter, where);
+    });
+    const Json& whole = topology.json();
+    if (facts_.hosts == 0) findings_.refuse(whole, path, "has no host; it needs one whose count is at least 1");
+    if (facts_.hosts > most_topology_hosts) {
+      findings_.refuse(whole, path,
+                       fmt("has {:.0f} hosts, with every count multiplied out; it may have 10,000,000", facts_.hosts));
+    } else if (clusters_ > most_topology_clusters) {
+      findings_.refuse(whole, path,
+                       fmt("has {:.0f} clusters, with every count multiplied out; it may have 1,000,000", clusters_));
+    }
+    if (has_priced_site_ && unpriced_site_ && findings_.is_first("unpriced", whole)) {
+      findings_.warn(
+          unpriced_site_->json(), {.key = in_quotes(unpriced_site_->text("name"))},
+          "has no price, though others have one, so the cost of energy is null; set pricePerKwh or priceTracePath");
+    }
+    if (facts_.traced_signals.contains(Signal::carbon) && carbonless_site_ && findings_.is_first("carbonless", whole)) {
+      findings_.warn(carbonless_site_->json(), {.key = in_quotes(carbonless_site_->text("name"))},
+                     "has no carbon trace, though others have one, so the operational and total carbon are null; set "
+                     "carbonTracePath");
+    }
+    warn_of_default_power();
+    return facts_;
+  }
+
+ private:
+  // Returns false if the cluster's count is 0.
+  bool inspect_cluster(const Fields& cluster, const KeyPath& path) {
+    const double copies = cluster.number("count");
+    if (copies == 0) return false;
+    clusters_ += copies;
+    partitions_.push_back(cluster.text("name"));
+    std::shared_ptr<const InspectedHosts> hosts = inspected_.find(cluster["hosts"]);
+    if (!hosts || hosts->path != path.text()) {
+      const std::size_t refusals = findings_.refusal_count();
+      hosts = std::make_shared<const InspectedHosts>(HostInspector(findings_).inspect(cluster, path));
+      if (findings_.refusal_count() == refusals) inspected_.keep(cluster["hosts"], hosts);
+    }
+    facts_.add(hosts->facts, copies);
+    // A cluster outside a datacenter is a site in each of its copies.
+    site_idle_w_ += (facts_.has_datacenters ? copies : 1) * hosts->idle_w;
+    for (const auto& [key, lacking] : hosts->default_power) {
+      const auto [all, is_new] = default_power_.try_emplace(key, lacking);
+      if (!is_new) all->second.entries += lacking.entries;
+    }
+    return true;
+  }
+
   void warn_of_default_power() {
     for (const auto& [key, hosts] : default_power_) {
       if (!findings_.is_first(key, hosts.first)) continue;
@@ -168,14 +216,6 @@ class TopologyInspector {
                      fmt("has no {}, so its energy rests on a made-up {:.15g} to {:.15g} W{}", key, hosts.model.idle_w,
                          hosts.model.max_w, hosts.entries > 1 ? fmt(" ({} entries of hosts)", hosts.entries) : ""));
     }
-  }
-
-  // The owner is a host or a battery.
-  void inspect_embodied(const Fields& owner, const KeyPath& path) {
-    if (!owner.is_given("embodiedCarbon") || owner.number("embodiedCarbon") == 0) return;
-    if (owner.number("expectedLifetime") > 0 || !findings_.is_first("lifetime", owner.json())) return;
-    findings_.refuse(owner["embodiedCarbon"], path.member("embodiedCarbon"),
-                     "cannot be counted, since expectedLifetime is 0; give the lifetime in years");
   }
 
   void inspect_site(const Fields& site, const KeyPath& path) {
@@ -198,7 +238,7 @@ class TopologyInspector {
       check_power_budget(source, path.member("powerSource"), budget, idle_w, findings_);
     }
     if (!site.has("battery")) return;
-    inspect_embodied(site.object("battery"), path.member("battery"));
+    inspect_embodied(site.object("battery"), path.member("battery"), findings_);
     const Fields policy = site.object("battery").object("batteryPolicy");
     if (policy.text("type") == "double" && policy.number("lowerThreshold") > policy.number("upperThreshold") &&
         findings_.is_first("thresholds", policy.json())) {
@@ -216,6 +256,7 @@ class TopologyInspector {
   const TraceCatalog& traces_;
   bool has_spare_carbon_;
   std::vector<std::string_view>& partitions_;
+  ListMemo<InspectedHosts>& inspected_;
   Findings& findings_;
   TopologyFacts facts_;
   double clusters_ = 0;
@@ -223,17 +264,30 @@ class TopologyInspector {
   bool has_priced_site_ = false;
   std::optional<Fields> unpriced_site_;
   std::optional<Fields> carbonless_site_;
-  std::map<std::string_view, HostsWithDefaultPower> default_power_;  // By the key that they lack.
+  DefaultPowers default_power_;
 };
 
 }  // namespace
 
+void HostFacts::add(const HostFacts& more, double copies) {
+  hosts += copies * more.hosts;
+  most_memory_mib = std::max(most_memory_mib, more.most_memory_mib);
+  if (more.fastest_plain_core_mhz > fastest_plain_core_mhz) {
+    fastest_plain_host = more.fastest_plain_host;
+    fastest_plain_core_mhz = more.fastest_plain_core_mhz;
+  }
+  has_power_saving |= more.has_power_saving;
+  has_gpu_power_cap |= more.has_gpu_power_cap;
+  has_gpus |= more.has_gpus;
+  curves_in_use.insert(more.curves_in_use.begin(), more.curves_in_use.end());
+}
+
 std::optional<TopologyFacts> inspect_topology(const Json& settings, const KeyPath& path, const TraceCatalog& traces,
                                               bool has_spare_carbon, std::vector<std::string_view>& partitions,
-                                              Findings& findings) {
+                                              ListMemo<InspectedHosts>& inspected, Findings& findings) {
   const std::size_t refusals = findings.refusal_count();
-  const TopologyFacts facts =
-      TopologyInspector(traces, has_spare_carbon, partitions, findings).inspect({settings, topology_schema()}, path);
+  const TopologyFacts facts = TopologyInspector(traces, has_spare_carbon, partitions, inspected, findings)
+                                  .inspect({settings, topology_schema()}, path);
   return findings.refusal_count() == refusals ? std::optional(facts) : std::nullopt;
 }
 

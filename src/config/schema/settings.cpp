@@ -7,9 +7,14 @@
 namespace rackcast {
 namespace {
 
+bool may_name_trace(const Key& key) {
+  return is_trace(key.kind) || (key.kind == ValueKind::object && std::ranges::any_of(key.schema->keys, may_name_trace));
+}
+
 class Verifier {
  public:
-  Verifier(TraceCatalog& traces, Findings& findings) : traces_(traces), findings_(findings) {}
+  Verifier(TraceCatalog& traces, Findings& findings, ListMemo<std::string>* sound_hosts)
+      : traces_(traces), findings_(findings), sound_hosts_(sound_hosts) {}
 
   bool object(const Json& settings, const ObjectSchema& schema, const KeyPath& path) {
     if (is_refused(settings)) return false;
@@ -36,6 +41,14 @@ class Verifier {
  private:
   bool member(const Json& value, const Key& key, const KeyPath& path) {
     if (!value.is_list()) return single(value, key, path);
+    if (sound_hosts_ == nullptr || key.name != "hosts") return list(value, key, path);
+    if (const auto passed_at = sound_hosts_->find(value); passed_at && *passed_at == path.text()) return true;
+    if (!list(value, key, path)) return false;
+    sound_hosts_->keep(value, std::make_shared<const std::string>(path.text()));
+    return true;
+  }
+
+  bool list(const Json& value, const Key& key, const KeyPath& path) {
     bool holds = true;
     for (std::size_t index = 0; index < value.items().size(); ++index) {
       holds &= single(value.items()[index], key, path.item(index));
@@ -58,16 +71,26 @@ class Verifier {
 
   TraceCatalog& traces_;
   Findings& findings_;
+  ListMemo<std::string>* sound_hosts_;
 };
+
+std::string settings_text(const Json& settings, const Key& key, const TraceCatalog& traces, SettingsStyle style) {
+  JsonWriter writer(JsonWriter::Layout::compact);
+  write_settings(writer, settings, key, traces, style);
+  return writer.take_text();
+}
 
 class SettingsWriter {
  public:
-  SettingsWriter(JsonWriter& writer, const TraceCatalog& traces, SettingsStyle style)
-      : writer_(writer), traces_(traces), style_(style) {}
+  SettingsWriter(JsonWriter& writer, const TraceCatalog& traces, SettingsStyle style,
+                 ListMemo<std::string>* texts_of_hosts)
+      : writer_(writer), traces_(traces), style_(style), texts_of_hosts_(texts_of_hosts) {}
 
   void value(const Json& settings, const Key& key) {
     if (settings.is_null() || is_refused(settings)) {
       writer_.null();
+    } else if (settings.is_list() && texts_of_hosts_ != nullptr && key.name == "hosts") {
+      writer_.raw(*texts_of_hosts_->get(settings, [&] { return settings_text(settings, key, traces_, style_); }));
     } else if (settings.is_list()) {
       writer_.begin_list();
       for (const Json& item : settings.items()) value(item, key);
@@ -128,23 +151,24 @@ class SettingsWriter {
   JsonWriter& writer_;
   const TraceCatalog& traces_;
   SettingsStyle style_;
+  ListMemo<std::string>* texts_of_hosts_;
 };
 
 }  // namespace
 
 bool verify_settings(const Json& settings, const ObjectSchema& schema, const KeyPath& path, TraceCatalog& traces,
-                     Findings& findings) {
-  return Verifier(traces, findings).object(settings, schema, path);
+                     Findings& findings, ListMemo<std::string>* sound_hosts) {
+  return Verifier(traces, findings, sound_hosts).object(settings, schema, path);
 }
 
 void write_settings(JsonWriter& writer, const Json& settings, const Key& key, const TraceCatalog& traces,
-                    SettingsStyle style) {
-  SettingsWriter(writer, traces, style).value(settings, key);
+                    SettingsStyle style, ListMemo<std::string>* texts_of_hosts) {
+  SettingsWriter(writer, traces, style, texts_of_hosts).value(settings, key);
 }
 
 void add_trace_files(std::vector<std::filesystem::path>& files, const Json& settings, const Key& key,
                      const TraceCatalog& traces) {
-  if (settings.is_null()) return;
+  if (settings.is_null() || !may_name_trace(key)) return;
   if (settings.is_list()) {
     for (const Json& item : settings.items()) add_trace_files(files, item, key, traces);
   } else if (key.kind == ValueKind::object) {
@@ -158,9 +182,7 @@ void add_trace_files(std::vector<std::filesystem::path>& files, const Json& sett
 }
 
 std::string settings_identity(const Json& settings, const Key& key, const TraceCatalog& traces) {
-  JsonWriter writer(JsonWriter::Layout::compact);
-  write_settings(writer, settings, key, traces, SettingsStyle::identity);
-  return writer.text();
+  return settings_text(settings, key, traces, SettingsStyle::identity);
 }
 
 }  // namespace rackcast

@@ -11,6 +11,12 @@
 namespace rackcast {
 namespace {
 
+// Boost's XXH3 goes wrong, and can read past its secret, if the last 256 bytes or fewer come in an update of their
+// own while it is just short of the end of one of its 1024-byte rounds. It holds back 64 bytes of each update, so a
+// first block that is 64 bytes longer leaves it at the start of a round after every full block.
+constexpr std::size_t block_bytes = 65'536;
+constexpr std::size_t first_block_bytes = block_bytes + 64;
+
 Fingerprint fingerprint_from(boost::hash2::xxh3_128& hash) {
   const auto digest = hash.result();
   Fingerprint fingerprint;
@@ -42,14 +48,34 @@ Fingerprint fingerprint_of(std::string_view bytes) {
   return fingerprint_from(hash);
 }
 
+struct FingerprintSeries::Block {
+  std::string bytes;
+  boost::hash2::xxh3_128 hash;  // Of these bytes and all before them.
+};
+
+FingerprintSeries::FingerprintSeries() = default;
+FingerprintSeries::~FingerprintSeries() = default;
+
+Fingerprint FingerprintSeries::next(std::string_view bytes) {
+  std::size_t known = 0;
+  for (; known < blocks_.size() && bytes.starts_with(blocks_[known].bytes); ++known) {
+    bytes.remove_prefix(blocks_[known].bytes.size());
+  }
+  blocks_.resize(known);
+  boost::hash2::xxh3_128 hash = blocks_.empty() ? boost::hash2::xxh3_128() : blocks_.back().hash;
+  for (std::size_t size = known == 0 ? first_block_bytes : block_bytes; bytes.size() >= size; size = block_bytes) {
+    hash.update(bytes.data(), size);
+    blocks_.push_back({std::string(bytes.substr(0, size)), hash});
+    bytes.remove_prefix(size);
+  }
+  hash.update(bytes.data(), bytes.size());
+  return fingerprint_from(hash);
+}
+
 Fingerprint fingerprint_of_file(const std::filesystem::path& file) {
   boost::hash2::xxh3_128 hash;
   std::ifstream source(file, std::ios::binary);
-  // Boost's XXH3 goes wrong, and can read past its secret, if the last 256 bytes or fewer come in an update of their
-  // own while it is just short of the end of one of its 1024-byte rounds. It holds back 64 bytes of each update, so a
-  // first block that is 64 bytes longer leaves it at the start of a round after every full block.
-  constexpr std::streamsize block_bytes = 65'536;
-  std::vector<char> block(block_bytes + 64);
+  std::vector<char> block(first_block_bytes);
   for (std::streamsize wanted = std::ssize(block); source; wanted = block_bytes) {
     source.read(block.data(), wanted);
     hash.update(block.data(), static_cast<std::size_t>(source.gcount()));

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rackcast {
 
@@ -21,6 +22,23 @@ struct Fingerprint {
 };
 
 [[nodiscard]] Fingerprint fingerprint_of(std::string_view bytes);
+
+// Gives `fingerprint_of` one long text after another. It takes up its work on the last text where the two part, since
+// comparing bytes is much quicker than hashing them.
+class FingerprintSeries {
+ public:
+  FingerprintSeries();
+  ~FingerprintSeries();
+  FingerprintSeries(const FingerprintSeries&) = delete;
+  FingerprintSeries& operator=(const FingerprintSeries&) = delete;
+
+  [[nodiscard]] Fingerprint next(std::string_view bytes);
+
+ private:
+  struct Block;
+  std::vector<Block> blocks_;
+};
+
 // Refuses a file that cannot be read.
 [[nodiscard]] Fingerprint fingerprint_of_file(const std::filesystem::path& file);
 

@@ -102,6 +102,11 @@ const void* Json::identity() const {
   return nullptr;
 }
 
+std::weak_ptr<const void> Json::weak_identity() const {
+  if (const auto* list = std::get_if<List>(&value_)) return *list;
+  return {};
+}
+
 void Json::write_to(JsonWriter& writer) const {
   switch (kind()) {
     case Kind::null:

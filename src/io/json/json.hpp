@@ -63,6 +63,8 @@ class Json {
 
   // An address that is the same for all copies of one list or object, and null for other kinds.
   [[nodiscard]] const void* identity() const;
+  // The same for a list, in a form that tells when its last copy is gone, and that no later list can have.
+  [[nodiscard]] std::weak_ptr<const void> weak_identity() const;
 
   void write_to(JsonWriter& writer) const;
   [[nodiscard]] std::string dump(JsonWriter::Layout layout = JsonWriter::Layout::compact) const;

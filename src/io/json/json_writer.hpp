@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace rackcast {
 
@@ -12,7 +13,9 @@ namespace rackcast {
 class JsonWriter {
  public:
   enum class Layout { indented, compact };
-  explicit JsonWriter(Layout layout = Layout::indented) : layout_(layout) {}
+  // What it writes is appended to `text`.
+  explicit JsonWriter(Layout layout = Layout::indented, std::string text = {})
+      : layout_(layout), text_(std::move(text)) {}
 
   JsonWriter& begin_object() { return open('{'); }
   JsonWriter& end_object() { return close('}'); }
@@ -39,6 +42,7 @@ class JsonWriter {
   JsonWriter& raw(std::string_view json);
 
   [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] std::string take_text() { return std::exchange(text_, {}); }
   // This serves a caller who has passed the text on, and goes on writing the same document.
   void forget_text() { text_.clear(); }
 
