@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "climate/forecast/request.hpp"
 #include "climate/forecast/submission.hpp"
 #include "config/experiment.hpp"
 
