@@ -21,3 +21,6 @@ dependencies:
   - scikit-build-core=1.1
   - pyarrow-core=25.0.0
   - pandas=3.0
+  # For the plots of the manual, and for the notebook.
+  - matplotlib-base=3.11
+  - jupyterlab
