@@ -16,6 +16,14 @@ const comparisons = {
 };
 const signs = /[<>=!]+/;
 
+/**
+ * Sums, and amounts written in another unit, are off in their last digits. A value with the limit's first twelve is the limit.
+ * @param {number} value @param {string} sign @param {number} limit
+ */
+function holdsWithinRounding(value, sign, limit) {
+  return comparisons[sign](Math.abs(value - limit) <= 1e-12 * Math.abs(limit) ? limit : value, limit);
+}
+
 /** @param {string[]} names */
 function someOf(names) {
   return `${names.slice(0, 6).join(", ")}${names.length > 6 ? " and more" : ""}`;
@@ -41,7 +49,9 @@ function settingTest(setting, sign, written) {
   const isEquality = sign === "=" || sign === "!=";
   const hasAmounts = amounts.some((amount) => !Number.isNaN(amount));
   const isNamed = values.map((value, code) => [value ?? "null", setting.labels[code], texts[code]].includes(written));
-  let holds = amounts.map((amount) => (sign === "!=" ? amount !== limit : comparisons[sign](amount, limit)));
+  let holds = amounts.map((amount) =>
+    Number.isNaN(amount) ? sign === "!=" : holdsWithinRounding(amount, sign, limit),
+  );
   // A value with a unit is its amount, so that "2 kW" and 2000 are equal. Labels such as "07" and "7" are not.
   if (isEquality && isNamed.includes(true) && (!unit || Number.isNaN(limit))) {
     holds = isNamed.map((is) => is === (sign === "="));
@@ -76,7 +86,7 @@ function conditionTest(runs, text) {
     if (!runs.figures.includes(figure)) return `no run has a value for ${name}`;
     const { means } = runs.measure(figure).pooled();
     const rounded = runs.isBrief(name) ? Math.fround(limit) : limit;
-    return (scenario) => comparisons[sign](means[scenario], rounded);
+    return (scenario) => holdsWithinRounding(means[scenario], sign, rounded);
   }
   if (name === "seed") return "the seeds of a scenario are always taken together";
   const found = settingsNamed(runs, name);

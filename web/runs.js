@@ -34,7 +34,8 @@ export class Measure {
     const values = this.isChange ? runs.measure(this.figure).byRow() : runs.column(this.figure.key);
     const change = (/** @type {number} */ value, /** @type {number} */ row) => {
       const base = values[runs.baselineRow(row)] || NaN;
-      return areAlike(value, base) ? 0 : 100 * (value / base - 1);
+      // Negative prices can make a cost negative. A lower figure is a negative change then too.
+      return areAlike(value, base) ? 0 : Math.sign(base) * 100 * (value / base - 1);
     };
     this.#byRow = this.isChange ? values.map(change) : values;
     return this.#byRow;

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { test } from "node:test";
-import { regions, sweepWithSeeds } from "./examples.mjs";
+import { regions, study, sweepWithSeeds } from "./examples.mjs";
 import { assertClose, meansOf, open, rackcast, saved, shownScenarios } from "./support.mjs";
 
 const [sweep, summary] = sweepWithSeeds();
@@ -55,6 +55,18 @@ test("a setting with units is filtered as a quantity", async (t) => {
     rows.map((row) => row["topology.clusters[0].battery.capacity"]),
     Array(8).fill("20 kWh"),
   );
+});
+
+test("a figure within rounding of a limit meets it, and a lower cost is a negative change also below zero", async (t) => {
+  const [file, runs] = study("paid", { sweep: { "topology.clusters[0].powerSource.pricePerKwh": [-2, -3, -1] } });
+  const page = await open(t, file);
+  const rows = await saved(page.locator("#runs"), "CSV");
+  assert.deepEqual(
+    rows.map((row) => Math.round(Number(row.energy_cost_net_change_pct))),
+    [0, -50, 50],
+  );
+  await page.getByLabel("Filter").fill(`energy_cost_net=${Number(runs[1].energy_cost_net) * (1 + 1e-14)}`);
+  assert.deepEqual(await shownScenarios(page), [1]);
 });
 
 /** The rows that `compare` gives, or null if it refuses the options. */

@@ -73,6 +73,14 @@ class Comparing(StudyTest):
         self.assertEqual([round(change, 9) for change in self.changes("--baseline", "0")], [0, 0, 0.0001])
         self.assertEqual(self.compare("--baseline", "0")["spread"]["carbon_net_kg"]["below_zero"], 0)
         self.assertEqual(self.scenarios("--best", "carbon_net_kg"), [0])
+        self.assertEqual(self.scenarios("--where", "carbon_net_kg<=0.3"), [0, 1])
+        self.assertEqual(self.scenarios("--where", "carbon_net_kg!=300g"), [2])
+
+    def test_a_lower_cost_is_a_negative_change_also_below_zero(self):
+        self.study({"topology.clusters[0].powerSource.pricePerKwh": [-2, -3, -1, 1]})
+        found = self.compare("--baseline", 0, "--figure", "energy_cost_net")
+        changes = [round(row["figures"]["energy_cost_net"]["change_pct"], 9) for row in found["rows"]]
+        self.assertEqual((changes, found["spread"]["energy_cost_net"]["below_zero"]), ([0, -50, 50, 150], 1))
 
     def test_a_baseline_has_the_given_values_and_is_otherwise_alike(self):
         paths = {CAPACITY: [0, 2], SPEED: {"of": CAPACITY, "times": [100, 900]}}

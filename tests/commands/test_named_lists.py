@@ -52,6 +52,11 @@ class NamedLists(StudyTest):
         summary = self.summary({"case": {"rows": [{"case": "as is"}, {"case": "without", battery: None}]}})
         self.assertEqual([peak > 0.95 for peak in summary["peak_power_kw"]], [True, False])
 
+    def test_the_first_row_of_a_table_may_set_nothing(self):
+        self.write("sites.csv", f"site,{PUE}\nas is,\nwarm,1.5\n")
+        summary = self.summary({"site": {"table": "sites.csv"}})
+        self.assertEqual((summary["site"], summary[PUE]), (["as is", "warm"], [None, 1.5]))
+
     def test_a_list_of_factors_adds_a_scenario_for_each(self):
         paths = {
             "size": {"rows": [{"size": "small", CAPACITY: 1}, {"size": "large", CAPACITY: "4 kWh"}]},
@@ -71,6 +76,9 @@ class NamedLists(StudyTest):
             (TABLE.replace(".pue", ".pu"), "did you mean pue?"),
             (TABLE.replace("800 W", "800 Wh"), f'sites.csv:3: sweep["{SPEED}"] is "800 Wh"; it must be a power'),
             (TABLE.replace("site", "place"), "the header lacks the column site"),
+            (TABLE + "```\n", 'sites.csv:4: the row has too few fields: it starts with "```"'),
+            (TABLE + "Source: our own, 2024\n", "sites.csv:4: the row has too few fields"),
+            (TABLE + "Source: our own,,,,\n", 'sites.csv:4: site is "Source: our own"; its row sets nothing'),
             (TABLE.splitlines()[0], "sites.csv: has no rows"),
         ]:
             self.write("sites.csv", table)

@@ -312,6 +312,8 @@ class Sizes(PlanningTest):
         self.assert_refused(1, "--startup is 4000 s", *self.pilots, "--startup=4000s")
         self.assert_refused(1, "--startup is 60 s", "--time=SIM=1m", "--wait=0", "--startup=1m")
         self.assert_refused(1, "--years and --set", *self.pilots, "--years=1", "--set=experiment.numchunks=3")
+        wallclocks = "--set=JOBS.SIM.WALLCLOCK=03:00,04:00"
+        self.assert_refused(1, "--fit-wallclock and --set", *self.pilots, "--fit-wallclock", wallclocks)
         self.assert_refused(1, "--years is 1e+300", *self.pilots, "--years=1e300")
         self.assert_refused(1, "c.csv: the job", *self.pilots, self.pilot(5000, name="c.csv"))
         for table, cause in [

@@ -48,14 +48,17 @@ std::optional<Override> fitted_wallclock(const PlannedVariant& planned, std::str
   const SubmissionPlan& plan = planned.plan;
   const std::optional<std::uint32_t> sim = plan.workflow.section_called(sim_section);
   if (!sim || !planned.timings.sections[*sim].runs) return std::nullopt;
+  const std::string& name = plan.workflow.sections[*sim].name;
+  if (is_from_override(planned.configuration.section(name)["WALLCLOCK"])) {
+    throw InputError(fmt("--fit-wallclock and --set both give JOBS.{}.WALLCLOCK; give one", name));
+  }
   const Millis longest =
       std::ranges::max(possible_run_times(plan, planned.timings.sections[*sim], plan.workflow.sections[*sim]));
   const Setting allowed = planned.configuration["PLATFORMS"][plan.sections[*sim].platform]["MAX_WALLCLOCK"];
   const Millis limit = read_wallclock(allowed).value_or(10 * one_year);
   const Millis wanted = std::min(std::min(longest, limit) * 6, limit * 5);
   const std::int64_t count = std::max<std::int64_t>(1, round_up(wanted, minutes(5)) / minutes(5));
-  return Override{"JOBS", fmt(R"({{"{}": {{WALLCLOCK: "{:02}:{:02}"}}}})", plan.workflow.sections[*sim].name,
-                              count / 60, count % 60)};
+  return Override{"JOBS", fmt(R"({{"{}": {{WALLCLOCK: "{:02}:{:02}"}}}})", name, count / 60, count % 60)};
 }
 
 class VariantPreparer {

@@ -38,7 +38,9 @@ std::string cell_in_plain_notation(const TypedTable& table, std::size_t row, std
   return number ? fmt("{}{}", *number, cell.substr(digits.size())) : std::string(cell);
 }
 
-// Each row of the table as an object, with a member for each cell that is not empty.
+// Each row of the table as an object, with a member for each cell that is not empty. Any text can be a label, so a
+// note below the table would pass for a scenario that sets nothing. Every row must therefore have all its fields, and
+// only the first may leave them empty, as a baseline does.
 std::vector<Json> rows_of_table(const std::filesystem::path& file, std::string_view name, Warnings& warnings) {
   const auto file_name = std::make_shared<const std::string>(file.string());
   std::string text = without_byte_order_mark(read_bytes(file), *file_name);
@@ -47,7 +49,7 @@ std::vector<Json> rows_of_table(const std::filesystem::path& file, std::string_v
   std::vector<const Key*> keys{nullptr};
   for (std::size_t field = 0; field < header.headings.size(); ++field) {
     if (field == header.fields[0] || is_index_heading(header.headings[field])) continue;
-    columns.push_back({.name = header.headings[field]});
+    columns.push_back({.name = header.headings[field], .is_required = true});
     keys.push_back(key_of_heading(header.headings[field]));
   }
   const TypedTable table(std::move(text), *file_name, columns, warnings);
@@ -59,6 +61,9 @@ std::vector<Json> rows_of_table(const std::filesystem::path& file, std::string_v
       if (table.text(row, column).empty()) continue;
       cells.push_back({std::string(columns[column].name),
                        Json::of_text(cell_in_plain_notation(table, row, column, keys[column])).at(origin)});
+    }
+    if (row > 0 && cells.size() == 1 && !table.text(row, 0).empty()) {
+      table.refuse(row, 0, "its row sets nothing, so remove it if it is a note, or make it the first row");
     }
     rows.push_back(Json::of_object(std::move(cells)).at(origin));
   }

@@ -135,7 +135,8 @@ class Comparer {
     const SummaryValue base = other ? value_in(column, *other) : std::nullopt;
     if (!figure || !base || *base == 0) return std::nullopt;
     if (!is_clearly_below(*figure, *base) && !is_clearly_below(*base, *figure)) return 0;
-    return 100 * ((*figure / *base) - 1);
+    // Negative prices can make a cost negative. A lower figure is a negative change then too.
+    return std::copysign(100 * ((*figure / *base) - 1), *figure - *base);
   }
 
   void keep_rows_that_meet(const Condition& condition) {
@@ -147,7 +148,7 @@ class Comparer {
       const SummaryColumn& figure = known_figure(condition.name);
       const Bound bound = bound_of(condition, figure.unit);
       const Column& column = deciding_column(figure);
-      std::erase_if(rows_, [&](std::size_t row) { return !bound.holds_for(figure_in(row, column).mean); });
+      std::erase_if(rows_, [&](std::size_t row) { return !bound.holds_within_rounding(figure_in(row, column).mean); });
     } else if (const RunSetting* setting = study_.find_setting(condition.name)) {
       const std::vector<bool> meets = values_that_meet(condition, unpooled(*setting));
       std::erase_if(rows_, [&](std::size_t row) { return !meets[setting->codes[row]]; });

@@ -14,12 +14,6 @@ namespace {
 constexpr auto relation_signs = std::to_array<std::string_view>({"<", "<=", ">", ">=", "=", "!="});
 constexpr std::string_view letters_of_signs = "<>=!";
 
-// Settings that were written in different units can differ in their last bits.
-bool meets_within_rounding(std::optional<double> amount, Bound bound) {
-  if (!amount) return bound.relation == Relation::unequal;
-  return bound.holds_for(std::abs(*amount - bound.limit) <= 1e-15 * std::abs(bound.limit) ? bound.limit : *amount);
-}
-
 }  // namespace
 
 std::string_view sign_of(Relation relation) { return relation_signs[static_cast<std::size_t>(relation)]; }
@@ -50,6 +44,10 @@ bool Bound::holds_for(std::optional<double> number) const {
   const bool is_above = *number > limit;
   const bool is_equal = !is_below && !is_above;
   return std::array{is_below, !is_above, is_above, !is_below, is_equal, !is_equal}[static_cast<std::size_t>(relation)];
+}
+
+bool Bound::holds_within_rounding(std::optional<double> number) const {
+  return holds_for(number && std::abs(*number - limit) <= 1e-12 * std::abs(limit) ? limit : number);
 }
 
 Bound bound_of(const Condition& condition, std::string_view unit) {
@@ -95,7 +93,9 @@ std::vector<bool> values_that_meet(const Condition& condition, const RunSetting&
   }
   if (!holds_amounts) throw InputError(fmt("{} holds text, which only = and != compare", setting.short_name));
   const Bound bound = bound_of(condition, setting.unit);
-  for (const RunSettingValue& value : setting.values) meets.push_back(meets_within_rounding(value.amount, bound));
+  for (const RunSettingValue& value : setting.values) {
+    meets.push_back(value.amount ? bound.holds_within_rounding(value.amount) : bound.relation == Relation::unequal);
+  }
   return meets;
 }
 

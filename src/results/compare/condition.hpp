@@ -38,6 +38,8 @@ struct Bound {
 
   // A number that is unknown meets no bound.
   [[nodiscard]] bool holds_for(std::optional<double> number) const;
+  // Sums, and amounts written in another unit, are off in their last digits. Here, twelve equal digits are the limit.
+  [[nodiscard]] bool holds_within_rounding(std::optional<double> number) const;
 };
 
 // Refuses a value that is no amount in `unit`.
