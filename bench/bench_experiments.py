@@ -11,17 +11,25 @@ from measure import SHARED, Bench, Measurement, measure, measure_in_turns
 
 # OpenDC2's wall time divided by rackcast's.
 SPEED_GOALS = {
-    "surf-week-totals": 50,
-    "surf-week-full": 45,
-    "bitbrains-contended-nodelay": 50,
-    "tasks-100k": 60,
-    "fragments-10k": 80,
-    "surf-operations": 40,
-    "sweep-24": 200,
-    "surf-10x": 80,
+    "surf-week-totals": 85,
+    "surf-week-full": 70,
+    "bitbrains-contended-nodelay": 55,
+    "tasks-100k": 70,
+    "fragments-10k": 130,
+    "surf-operations": 85,
+    "sweep-24": 550,
+    "surf-10x": 220,
 }
 MEMORY_SHARE_GOAL = 0.25
-NAMES = [*SPEED_GOALS, "tasks-10k", "bitbrains-contended", "study-1056", "hyperscale"]
+NAMES = [*SPEED_GOALS, "tasks-10k", "bitbrains-contended", "study-1056", "steam-grid", "hyperscale"]
+# The greatest share of OpenDC2's time for another benchmark that each of these may take.
+TIME_SHARE_GOALS = {
+    "study-1056": ("sweep-24", 1 / 200),
+    "steam-grid": ("sweep-24", 1 / 4),
+    "hyperscale": ("surf-10x", 1 / 6),
+}
+SUMMARY_ONLY = {"study-1056", "steam-grid"}
+LONG_RUNNING = {"steam-grid", "hyperscale"}
 OURS, THEIRS = "rackcast", "OpenDC2"
 TEN_TIMES = {"surf-10x": "surf-week-totals", "tasks-100k": "tasks-10k"}
 
@@ -45,12 +53,18 @@ class Experiments:
     def turn(self, name: str, who: str, runs: int) -> Measurement:
         folder = self.folder(name)
         arguments = ["--experiment-path", "experiment.json"]
-        if name == "study-1056":
+        if name in SUMMARY_ONLY:
             arguments = ["run", "experiment.json", "--summary-only"]
         program = self.bench.program if who == OURS else self.bench.opendc2
         assert program
         clear = partial(shutil.rmtree, folder / "output", ignore_errors=True)
-        result = measure([program, *arguments], folder, runs=runs, warmup=int(who == OURS), prepare=clear)
+        result = measure(
+            [program, *arguments],
+            folder,
+            runs=runs,
+            warmup=int(who == OURS and name not in LONG_RUNNING),
+            prepare=clear,
+        )
         clear()
         return result
 
@@ -66,7 +80,7 @@ class Experiments:
             for whose, result in zip((OURS, THEIRS), measure_in_turns(3, *turns), strict=True):
                 self.keep(name, whose, result)
         else:
-            self.keep(name, OURS, self.turn(name, OURS, 3 if name == "hyperscale" else 9))
+            self.keep(name, OURS, self.turn(name, OURS, 3 if name in LONG_RUNNING else 9))
         return self.results[name, who]
 
     def ours(self, name: str) -> Measurement:
@@ -82,10 +96,10 @@ def judge_beside_opendc2(experiments: Experiments, name: str) -> None:
         theirs = experiments.theirs(name)
         bench.at_least(name, "speed against OpenDC2", theirs.wall_s / ours.wall_s, SPEED_GOALS[name], "x")
         bench.at_most(name, "share of OpenDC2's memory", ours.peak_mb / theirs.peak_mb, MEMORY_SHARE_GOAL)
-    for own, other, share in (("study-1056", "sweep-24", 1 / 20), ("hyperscale", "surf-10x", 1 / 2)):
-        if name == own:
-            theirs = experiments.theirs(other)
-            bench.at_most(name, f"share of OpenDC2's time for {other}", ours.wall_s / theirs.wall_s, share)
+    if name in TIME_SHARE_GOALS:
+        other, share = TIME_SHARE_GOALS[name]
+        theirs = experiments.theirs(other)
+        bench.at_most(name, f"share of OpenDC2's time for {other}", ours.wall_s / theirs.wall_s, share)
 
 
 def judge_alone(experiments: Experiments, name: str) -> None:
@@ -96,14 +110,14 @@ def judge_alone(experiments: Experiments, name: str) -> None:
         bench.at_most(name, f"memory against {TEN_TIMES[name]}", ours.peak_mb / small.peak_mb, 10, "x")
     if name == "bitbrains-contended":
         turns = (partial(experiments.turn, each, OURS, 1) for each in (name, f"{name}-nodelay"))
-        perfect, twin = measure_in_turns(15, *turns)
-        bench.at_most(name, "time against its NoDelay twin, in turns", perfect.wall_s / twin.wall_s, 2, "x")
+        perfect, no_delay = measure_in_turns(15, *turns)
+        bench.at_most(name, "time against NoDelay, in turns", perfect.wall_s / no_delay.wall_s, 1.5, "x")
     if name == "hyperscale":
-        bench.at_most(name, "peak memory", ours.peak_mb, 3000, " MB")
+        bench.at_most(name, "peak memory", ours.peak_mb, 2000, " MB")
 
 
 def run(bench: Bench) -> None:
-    names = [name for name in NAMES if bench.wants(name, only_when_named=name == "hyperscale")]
+    names = [name for name in NAMES if bench.wants(name, only_when_named=name in LONG_RUNNING)]
     if not names or not bench.has_shared(", ".join(names)):
         return
     experiments = Experiments(bench)
