@@ -21,6 +21,8 @@ class Job(NamedTuple):
     nodes: int
     run_s: int
     limit_s: int
+    user: int = 1
+    account: int = 1
 
 
 def busy_centre(count: int) -> list[Job]:
@@ -53,8 +55,9 @@ def blocked_queue(count: int) -> Iterator[Job]:
 
 def write_log(file: Path, jobs: Iterable[Job]) -> None:
     with file.open("w") as log:
-        for number, (submitted_s, nodes, run_s, limit_s) in enumerate(jobs, 1):
-            log.write(f"{number} {submitted_s} -1 {run_s} {nodes} {run_s} -1 {nodes} {limit_s} -1 1 1 1 1 1 1 -1 -1\n")
+        for number, (submitted_s, nodes, run_s, limit_s, user, account) in enumerate(jobs, 1):
+            log.write(f"{number} {submitted_s} -1 {run_s} {nodes} {run_s} -1 {nodes} {limit_s} -1 1 ")
+            log.write(f"{user} {account} 1 1 1 -1 -1\n")
 
 
 def import_log(bench: Bench, log: Path, folder: Path, nodes: int) -> None:
@@ -83,13 +86,17 @@ def timed(bench: Bench, name: str, folder: Path, backfill: str, runs: int) -> Me
     return result
 
 
-def timed_generated(bench: Bench, name: str, make_jobs: Callable[[], Iterable[Job]]) -> Measurement:
+def generated_inputs(bench: Bench, name: str, make_jobs: Callable[[], Iterable[Job]]) -> Path:
     def make(folder: Path) -> None:
         write_log(folder / "jobs.swf", make_jobs())
         import_log(bench, folder / "jobs.swf", folder, NODES)
         (folder / "jobs.swf").unlink()
 
-    return timed(bench, name, bench.inputs(name, make), "easy", runs=3)
+    return bench.inputs(name, make)
+
+
+def timed_generated(bench: Bench, name: str, make_jobs: Callable[[], Iterable[Job]]) -> Measurement:
+    return timed(bench, name, generated_inputs(bench, name, make_jobs), "easy", runs=3)
 
 
 def run(bench: Bench) -> None:

@@ -12,6 +12,7 @@
 #include "engine/task_life.hpp"
 #include "schedule/filter/filter_scheduler.hpp"
 #include "schedule/outages.hpp"
+#include "schedule/slurm/slurm_scheduler.hpp"
 
 namespace rackcast {
 namespace {
@@ -34,7 +35,9 @@ class Engine final : public Dispatcher, public Submitter {
         schedule_{.trace = input.tasks,
                   .checkpoints = input.checkpoints,
                   .starts_as_recorded = starts_as_recorded(input.policy),
-                  .gpu_unit = gpu_unit_of(input.policy)},
+                  .gpu_unit = gpu_unit_of(input.policy),
+                  .has_site_limits = std::holds_alternative<SlurmPolicy>(input.policy),
+                  .replay_end = input.replay_end()},
         fleet_(input),
         policy_(own ? make_scheduler(std::get<BatchPolicy>(input.policy), input, fleet_, *this, own)
                     : std::visit([&](const auto& policy) { return make_scheduler(policy, input, fleet_, *this); },
@@ -64,7 +67,10 @@ class Engine final : public Dispatcher, public Submitter {
   Millis place(TaskId id, std::span<const HostId> hosts) override {
     invariant(std::cmp_equal(hosts.size(), task(id).node_count), "a task gets one host for each node");
     const auto attempt = id_at<AttemptId>(schedule_.attempts.size());
-    schedule_.attempts.push_back({.task = id, .placed = now_, .first_host = schedule_.attempt_hosts.size()});
+    schedule_.attempts.push_back({.task = id,
+                                  .placed = now_,
+                                  .first_host = schedule_.attempt_hosts.size(),
+                                  .takes_whole_hosts = policy_->takes_whole_hosts(id)});
     for (const HostId host : hosts) schedule_.attempt_hosts.push_back(host);
     if (has_speedup_) schedule_.time_scales.push_back({.speedup = fleet_.speedup_of(hosts)});
     TaskRecord& record = schedule_.records[index_of(id)];
@@ -195,7 +201,7 @@ class Engine final : public Dispatcher, public Submitter {
     } else {
       progress_->start(id, now_);
       if (schedule_.checkpoints) refuse_countless_checkpoints(attempt, *schedule_.checkpoints);
-      const Millis time_limit = at_speedup(started.time_limit, schedule_.scale_of(attempt).speedup);
+      const Millis time_limit = policy_->time_limit_of(attempt.task, started, schedule_.scale_of(attempt).speedup);
       time_limits_.add(later_by(now_, std::max(time_limit, one_ms)), id);
     }
     tasks_.start(attempt.task, now_);

@@ -29,6 +29,7 @@ struct Attempt {
   std::size_t first_host = 0;      // An index into `Schedule::attempt_hosts`.
   std::uint32_t recording = no_recording;
   Outcome outcome = Outcome::cut_off;
+  bool takes_whole_hosts = false;
 };
 
 struct TaskRecord {
@@ -73,6 +74,8 @@ struct Schedule {
   Millis end{0};
   bool starts_as_recorded = false;  // Its policy tried to start each task when the log says.
   GpuUnit gpu_unit = GpuUnit::device;
+  bool has_site_limits = false;  // Its policy also refuses tasks for their partition, their features or a limit.
+  Millis replay_end{0};          // Tasks submitted before this time only warm the policy up.
 
   std::vector<TaskRecord> records;
   std::vector<Millis> holds;  // From ready to planned start, by task. It ends with the last task that was held.
@@ -89,6 +92,8 @@ struct Schedule {
     const std::size_t traced = trace->tasks.size();
     return index_of(id) < traced ? trace->tasks[index_of(id)] : added_tasks[index_of(id) - traced];
   }
+  // Whether the task counts in figures of waits, delays and slowdown.
+  [[nodiscard]] bool is_measured(const Task& task) const { return task.submission >= replay_end; }
   [[nodiscard]] const TaskRecord& record(TaskId id) const { return records[index_of(id)]; }
   [[nodiscard]] Millis hold_of(TaskId id) const {
     return index_of(id) < holds.size() ? holds[index_of(id)] : Millis{0};

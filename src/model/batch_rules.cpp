@@ -27,6 +27,12 @@ Need need_of(const Task& task) {
           .needs_working_gpu = task.profile.uses_gpu()};
 }
 
+Resources least_need_of(const TaskSet& tasks) {
+  Resources least{INT32_MAX, INT32_MAX, INT32_MAX};
+  for (const Task& task : tasks.tasks) least = least_of(least, need_of(task).per_host);
+  return least;
+}
+
 Capacity capacity_of(const Hardware& hardware) {
   const DevicePool& gpu = hardware.gpu;
   return {.total = {hardware.cpu.cores(), hardware.memory_mib, gpu.devices},

@@ -29,6 +29,17 @@ struct Resources {
   bool operator==(const Resources&) const = default;
 };
 
+[[nodiscard]] inline Resources least_of(const Resources& left, const Resources& right) {
+  return {std::min(left.cores, right.cores), std::min(left.memory_mib, right.memory_mib),
+          std::min(left.gpus, right.gpus)};
+}
+
+// The amounts of one job that has these resources on each of its hosts.
+[[nodiscard]] inline TresValues tres_of(const Resources& per_host, std::int64_t hosts) {
+  const auto on_all = [&](std::int64_t amount) { return static_cast<double>(hosts) * static_cast<double>(amount); };
+  return {1, on_all(1), on_all(per_host.cores), on_all(per_host.memory_mib), on_all(per_host.gpus)};
+}
+
 // All of a task that decides where it fits under a batch policy.
 struct Need {
   Resources per_host;
@@ -49,6 +60,8 @@ struct Capacity {
 };
 
 [[nodiscard]] Need need_of(const Task& task);
+// No task takes less of anything on one of its hosts.
+[[nodiscard]] Resources least_need_of(const TaskSet& tasks);
 [[nodiscard]] Capacity capacity_of(const Hardware& hardware);
 
 // How long a batch policy expects a task to run at a speedup.

@@ -139,6 +139,11 @@ constexpr auto job_specs = std::to_array<ColumnSpec>({
     {"attempts", int32},
     {"energy_j", float64},
     {.name = "hosts", .type = string, .nullable = true, .is_on_request = true},
+    // A scenario that `has_groups` gets these four without asking.
+    {.name = "user", .type = string, .nullable = true, .is_on_request = true},
+    {.name = "account", .type = string, .nullable = true, .is_on_request = true},
+    {.name = "partition", .type = string, .nullable = true, .is_on_request = true},
+    {.name = "qos", .type = string, .nullable = true, .is_on_request = true},
 });
 
 constexpr auto footprint_specs = std::to_array<ColumnSpec>({

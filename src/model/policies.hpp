@@ -7,6 +7,7 @@
 
 #include "model/power_rules.hpp"
 #include "model/series.hpp"
+#include "model/slurm_policy.hpp"
 
 namespace rackcast {
 
@@ -17,6 +18,7 @@ struct PolicyReads {
   bool seed = false;
   std::optional<Signal> trace;  // Each site's trace of this kind, with the run's time zero.
   bool budgets = false;         // The sites' power budgets, with all that decides what a task claims of them.
+  bool references = false;      // The topology's host entries and the workload's own dates.
 };
 
 [[nodiscard]] inline PolicyReads reads_of(const PowerRules& rules) {
@@ -101,7 +103,21 @@ struct BatchPolicy {
   bool operator==(const BatchPolicy&) const = default;
 };
 
-using AllocationPolicy = std::variant<FilterPolicy, BatchPolicy>;
+struct SlurmPolicy {
+  PriorityRules priority;
+  std::optional<BackfillRules> backfill = BackfillRules{};
+  std::vector<PartitionRules> partitions;
+  std::vector<QosRules> qos;
+  std::vector<AssociationRules> associations;  // Accounts form no cycle.
+  std::vector<HostPeriod> reservations;
+  std::vector<HostPeriod> downtime;
+  std::optional<Millis> replay_until;
+
+  [[nodiscard]] static PolicyReads reads() { return {.references = true}; }
+  bool operator==(const SlurmPolicy&) const = default;
+};
+
+using AllocationPolicy = std::variant<FilterPolicy, BatchPolicy, SlurmPolicy>;
 
 [[nodiscard]] inline bool starts_as_recorded(const AllocationPolicy& policy) {
   const auto* batch = std::get_if<BatchPolicy>(&policy);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <variant>
 
 #include "model/export.hpp"
 #include "model/failures.hpp"
@@ -24,6 +25,11 @@ struct Scenario {
   ExportModel exports;
   std::int64_t seed = 0;
   std::optional<Millis> delay_limit;  // The same in all scenarios of an experiment.
+
+  // Whether the results tell tasks apart by user, account, partition and QOS.
+  [[nodiscard]] bool has_groups() const {
+    return workload.tasks->has_group_columns || std::holds_alternative<SlurmPolicy>(policy);
+  }
 };
 
 }  // namespace rackcast

@@ -62,6 +62,12 @@ bool ScheduleInput::has_speedup() const {
   return std::ranges::any_of(groups, [](const Group& group) { return group.hardware.speedup.has_value(); });
 }
 
+Millis ScheduleInput::replay_end() const {
+  const auto* slurm = std::get_if<SlurmPolicy>(&policy);
+  return slurm != nullptr && slurm->replay_until ? *slurm->replay_until - (*policy_references).own_time_zero
+                                                 : Millis{0};
+}
+
 std::size_t ScheduleInput::hash() const {
   std::size_t mixed = 0;
   mix_fields(mixed, *this);
@@ -89,6 +95,7 @@ ScheduleInput ScheduleInputs::of(const Scenario& scenario) {
   if (reads.budgets && scenario.topology->has_budget()) {
     input.policy_budgets.set(budgets_of(*scenario.topology, scenario.workload.time_zero));
   }
+  if (reads.references) input.policy_references.set({scenario.topology->entries, scenario.workload.own_time_zero()});
   return input;
 }
 

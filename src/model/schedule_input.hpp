@@ -58,6 +58,12 @@ struct ScheduleInput {
     Millis time_zero{0};
     bool operator==(const Budgets&) const = default;
   };
+  // What the names and dates in a policy's settings refer to.
+  struct References {
+    SharedVector<HostEntry> entries;
+    Millis own_time_zero{0};
+    bool operator==(const References&) const = default;
+  };
 
   std::shared_ptr<const TaskSet> tasks;
   Scaling scaling = Scaling::no_delay;
@@ -71,10 +77,13 @@ struct ScheduleInput {
   Declared<std::int64_t> policy_seed;
   Declared<Traces> policy_traces;
   Declared<Budgets> policy_budgets;  // Also unset if no site has a budget.
+  Declared<References> policy_references;
 
   [[nodiscard]] bool depends_on_seed() const { return outage_seed || policy_seed.has_value(); }
   [[nodiscard]] std::size_t host_count() const { return groups.empty() ? 0 : groups.back().hosts.end(); }
   [[nodiscard]] bool has_speedup() const;
+  // Until this time the policy replays the recorded starts, to warm up. It is 0 or less if it never does.
+  [[nodiscard]] Millis replay_end() const;
   // Equal inputs have equal hashes, within one process.
   [[nodiscard]] std::size_t hash() const;
   bool operator==(const ScheduleInput&) const = default;

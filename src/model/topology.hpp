@@ -93,6 +93,16 @@ struct HostGroup {
   bool operator==(const HostGroup&) const = default;
 };
 
+// One entry of a cluster's `hosts`, with what a policy can ask of it beyond its hardware.
+struct HostEntry {
+  std::string name;     // As written.
+  std::string cluster;  // As written.
+  std::vector<std::string> features;
+  std::int64_t weight = 1;
+  std::vector<HostRange> hosts;  // One range for each copy of its cluster, and none if its count is 0.
+  bool operator==(const HostEntry&) const = default;
+};
+
 // A multi-node task stays within one cluster, and a partition consists of whole clusters. A cluster may have no host.
 struct Cluster {
   std::string name;       // Unique.
@@ -190,6 +200,7 @@ struct Topology {
   std::vector<Cluster> clusters;
   std::vector<Site> sites;
   std::optional<DemandCharge> demand_charge;
+  SharedVector<HostEntry> entries;  // In the order of the file.
 
   [[nodiscard]] std::size_t host_count() const { return host_names.size(); }
   [[nodiscard]] const HostGroup& group_of(HostId host) const;

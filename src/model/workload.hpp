@@ -46,6 +46,8 @@ struct Profile {
 // The code of a label that a task does not have.
 inline constexpr std::int32_t no_label = -1;
 inline constexpr std::int32_t no_partition = no_label;
+// The priority of a task whose log records none.
+inline constexpr std::int64_t no_priority = INT64_MIN;
 
 // Times count from time zero. Cores, memory and GPUs are for each of the task's hosts.
 struct Task {
@@ -58,6 +60,7 @@ struct Task {
   std::optional<Millis> recorded_wait;
   double cpu_capacity_mhz = 0;
   std::int64_t memory_mib = 0;
+  std::int64_t priority = no_priority;  // As its site recorded it.
   std::int32_t id = 0;
   std::int32_t cpu_count = 0;
   std::int32_t gpu_count = 0;
@@ -66,6 +69,11 @@ struct Task {
   std::int32_t user = no_label;
   std::int32_t account = no_label;
   std::int32_t qos = no_label;
+  std::int32_t reservation = no_label;
+  std::int32_t features = no_label;
+  std::int32_t array = no_label;
+  std::int32_t array_limit = 0;  // 0 is no limit.
+  std::int32_t nice = 0;
   bool deferrable = false;
 };
 
@@ -76,7 +84,11 @@ struct TaskSet {
   std::vector<std::string> users;
   std::vector<std::string> accounts;
   std::vector<std::string> qos_names;
-  bool is_job_log = false;  // The trace has the column `time_limit` or `node_count`.
+  std::vector<std::string> reservations;
+  std::vector<std::string> feature_requests;  // Such as "a&b|c".
+  std::vector<std::string> arrays;
+  bool has_group_columns = false;  // The trace has one of `group_columns`.
+  bool is_job_log = false;         // The trace has the column `time_limit` or `node_count`.
 
   // The children of task i are child_ids[child_offsets[i]] up to child_offsets[i + 1], each once and in
   // task order. Both vectors are empty if no task has a child. There is no cycle.
@@ -112,7 +124,21 @@ inline constexpr auto label_columns = std::to_array<LabelColumn>({
     {"user", &Task::user, &TaskSet::users},
     {"account", &Task::account, &TaskSet::accounts},
     {"qos", &Task::qos, &TaskSet::qos_names},
+    {"reservation", &Task::reservation, &TaskSet::reservations},
+    {"features", &Task::features, &TaskSet::feature_requests},
+    {"array", &Task::array, &TaskSet::arrays},
 });
+
+// The position of a label in `label_columns`. An unknown name does not compile.
+consteval std::size_t label_column(std::string_view name) {
+  std::size_t index = 0;
+  while (label_columns.at(index).name != name) ++index;
+  return index;
+}
+
+// The labels by which results are broken down, in the order of the files.
+inline constexpr std::array group_columns{label_columns[label_column("user")], label_columns[label_column("account")],
+                                          label_columns[label_column("partition")], label_columns[label_column("qos")]};
 
 enum class MemoryUnit { mib, kb };
 enum class Scaling { no_delay, perfect };
@@ -121,6 +147,9 @@ struct Workload {
   std::shared_ptr<const TaskSet> tasks;  // Shared by all runs that differ only in `time_zero`.
   Millis time_zero{0};                   // Since 1970.
   MemoryUnit memory_unit = MemoryUnit::mib;
+  Millis moved_by{0};  // How much later than in its trace the key `submissionTime` has put the workload.
+
+  [[nodiscard]] Millis own_time_zero() const { return time_zero - moved_by; }
 };
 
 }  // namespace rackcast

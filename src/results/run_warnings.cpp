@@ -42,6 +42,15 @@ void check_time_limits_under_caps(std::vector<RunWarning>& warnings, const Sched
                                     count_of(count, "GPU task"))});
 }
 
+// For example: ; it has partition "gpu", user "ann"
+std::string labels_in_brief(const Task& task, const TaskSet& set) {
+  std::vector<std::string> labels;
+  for (const LabelColumn& label : label_columns) {
+    if (const auto text = label.text_of(task, set)) labels.push_back(fmt("{} {}", label.name, in_quotes(*text)));
+  }
+  return labels.empty() ? "" : "; it has " + join(labels, ", ");
+}
+
 // A task that waited for a parent is not counted, since that says nothing of the topology.
 void check_recorded_starts(std::vector<RunWarning>& warnings, const Schedule& schedule) {
   std::size_t late = 0;
@@ -95,11 +104,14 @@ std::vector<RunWarning> warnings_of_schedule(const Schedule& schedule, const Top
   if (!unplaceable.empty()) {
     const Task& first = schedule.task(unplaceable[0]);
     warnings.push_back(
-        {"unplaceable", fmt("{} fit no host and {} terminated; the first is task {}, with node_count {}, "
-                            "cpu_count {}, gpu_count {} and {} MiB of memory{}",
-                            count_of(unplaceable.size(), "task"), unplaceable.size() == 1 ? "was" : "were", first.id,
-                            first.node_count, first.cpu_count, first.gpu_count, with_thousands(first.memory_mib),
-                            first.profile.uses_gpu() ? ", and work for a GPU" : "")});
+        {"unplaceable",
+         fmt("{} fit no host{} and {} terminated; the first is task {}, with node_count {}, "
+             "cpu_count {}, gpu_count {} and {} MiB of memory{}{}",
+             count_of(unplaceable.size(), "task"),
+             schedule.has_site_limits ? " of the partition, or exceeded a limit," : "",
+             unplaceable.size() == 1 ? "was" : "were", first.id, first.node_count, first.cpu_count, first.gpu_count,
+             with_thousands(first.memory_mib), first.profile.uses_gpu() ? ", and work for a GPU" : "",
+             schedule.has_site_limits ? labels_in_brief(first, *schedule.trace) : "")});
   }
   if (!without_gpu.empty()) {
     warnings.push_back({"gpu", fmt("the GPU demand of {} is lost on hosts without a GPU; the first is task {}. "

@@ -36,6 +36,18 @@ void append_footprint(ColumnSet<JobRow>& columns, const Scenario& scenario, Mill
   append(&Footprint::cost, knows_total(*scenario.topology, Signal::price, scenario.workload.time_zero, end));
 }
 
+void add_group_columns(ColumnSet<JobRow>& columns, const Scenario& scenario, const TaskSet& tasks) {
+  const bool has_all_columns = !scenario.exports.tables[index_of(Table::job)].selection;
+  for (const LabelColumn& label : group_columns) {
+    const auto text_of = [&label, &tasks](const JobRow& row) { return label.text_of(*row.task, tasks); };
+    if (has_all_columns && scenario.has_groups()) {
+      columns.append(standard_columns(Table::job)[find_column(Table::job, label.name).value()], "", text_of);
+    } else {
+      columns.define(label.name, text_of);
+    }
+  }
+}
+
 // For each task, the names of its last attempt's hosts with commas between them. It is empty if it never had any.
 std::vector<std::string> host_lists_of(const Schedule& schedule, const Topology& topology) {
   std::vector<std::string> lists(schedule.records.size());
@@ -107,6 +119,7 @@ void write_job_table(const TableTarget& target, const Schedule& schedule, const 
                                                   : std::optional<std::string_view>(host_lists[row.index]);
   });
   if (scenario.exports.task_footprint) append_footprint(columns, scenario, schedule.end, tasks);
+  add_group_columns(columns, scenario, *schedule.trace);
 
   TableWriter<JobRow> writer(target.file(Table::job), std::move(columns), Compression::snappy, target.pool);
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {
@@ -118,9 +131,8 @@ void write_job_table(const TableTarget& target, const Schedule& schedule, const 
 }
 
 std::int64_t reserved_cores(const Scenario& scenario, const Schedule& schedule, TaskId id) {
-  const auto* batch = std::get_if<BatchPolicy>(&scenario.policy);
   const AttemptId last = schedule.record(id).last_attempt;
-  if (batch == nullptr || !batch->exclusive || last == no_attempt) {
+  if (last == no_attempt || !schedule.attempt(last).takes_whole_hosts) {
     return std::int64_t{schedule.task(id).cpu_count} * schedule.task(id).node_count;
   }
   std::int64_t cores = 0;

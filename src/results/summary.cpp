@@ -92,8 +92,9 @@ void add_up_tasks(ScheduleFacts& facts) {
     const Millis first_start = schedule.starts_of(id_at<TaskId>(index)).first;
     facts.failures += record.failures;
     facts.unplaceable += record.is_unplaceable ? 1 : 0;
-    if (task.recorded_wait) facts.recorded_waits.add(*task.recorded_wait);
-    if (first_start != never) {
+    const bool is_measured = schedule.is_measured(task);
+    if (is_measured && task.recorded_wait) facts.recorded_waits.add(*task.recorded_wait);
+    if (is_measured && first_start != never) {
       facts.waits.add(first_start - record.ready);
       facts.held_ms += schedule.hold_of(id_at<TaskId>(index)).count();
     }
@@ -102,6 +103,7 @@ void add_up_tasks(ScheduleFacts& facts) {
       continue;
     }
     facts.late += record.finished > task.deadline ? 1 : 0;
+    if (!is_measured) continue;
     const Millis flow_time = record.finished - record.ready;
     facts.delays.add(flow_time - schedule.undisturbed_length_of(id_at<TaskId>(index)));
     facts.slowdown_sum +=

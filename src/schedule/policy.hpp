@@ -4,6 +4,7 @@
 
 #include "base/ids.hpp"
 #include "base/time.hpp"
+#include "model/speedup.hpp"
 #include "model/workload.hpp"
 
 namespace rackcast {
@@ -52,6 +53,13 @@ class Policy {
 
   // The next instant that the policy needs even if nothing else happens then, or `never`.
   [[nodiscard]] virtual Millis next_wake() = 0;
+
+  // These two are asked of a task that is being placed or started. It is terminated this long after its start.
+  [[nodiscard]] virtual Millis time_limit_of(TaskId /*id*/, const Task& task, double speedup) const {
+    return at_speedup(task.time_limit, speedup);
+  }
+  // Whether the task keeps all others off its hosts.
+  [[nodiscard]] virtual bool takes_whole_hosts(TaskId /*id*/) const { return false; }
 };
 
 }  // namespace rackcast

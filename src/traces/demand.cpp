@@ -115,6 +115,7 @@ Workload with_demand(const Workload& workload, double demand, std::int64_t seed,
   auto set = std::make_shared<TaskSet>();
   set->storage = originals.storage;
   set->is_job_log = originals.is_job_log;
+  set->has_group_columns = originals.has_group_columns;
   for (const LabelColumn& label : label_columns) (*set).*label.texts = originals.*label.texts;
   reserve_in_huge_pages(set->tasks, appearances.size());
   std::int32_t last_id = highest_id;

@@ -31,6 +31,7 @@ struct JobRecord {
   double duration_ms = 0;
   std::optional<double> time_limit_ms;
   std::optional<double> recorded_wait_ms;
+  std::optional<double> priority;
   double node_count = 1;
   std::array<std::string_view, label_columns.size()> labels;  // Borrowed, in the order of `label_columns`.
 
@@ -89,6 +90,9 @@ struct TaskColumn {
 
 inline constexpr CellRule node_count_rule{CellKind::number, 1, INT32_MAX, true,
                                           "a whole number from 1 to 2,147,483,647"};
+inline constexpr CellRule priority_rule{CellKind::number, -largest_amount, largest_amount, true,
+                                        "a whole number from -1e15 to 1e15"};
+inline constexpr CellRule nice_rule{CellKind::number, INT32_MIN, INT32_MAX, true, "a whole number of 32 bits"};
 inline constexpr CellRule flag_rule{CellKind::flag, 0, 1, true, "true or false"};
 
 template <auto member>
@@ -143,6 +147,10 @@ inline constexpr auto task_columns = [] {
       {"", Cell::labels},
       {"recorded_wait", Cell::number, optional, "", &duration_rule, int64, set_millis<&Task::recorded_wait>,
        any_task_has_value, job_value<&JobRecord::recorded_wait_ms>},
+      {"priority", Cell::number, optional, "", &priority_rule, int64, set_number<&Task::priority>, any_task_has_value,
+       job_value<&JobRecord::priority>},
+      {"nice", Cell::number, optional, "", &nice_rule, int32, set_number<&Task::nice>},
+      {"array_limit", Cell::number, optional, "", &count_rule, int32, set_number<&Task::array_limit>},
       {"gpu_mem_capacity", Cell::unused},
       {"stop_time", Cell::unused},
   });

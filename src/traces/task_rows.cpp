@@ -68,6 +68,18 @@ void read_nature(TaskRows& tasks, const CellChecker& checker) {
   for (const std::string& nature : checker.texts("nature")) deferrable.push_back(nature == "deferrable" ? 1 : 0);
 }
 
+LabelCells coded_cells(const std::vector<std::string>& cells) {
+  LabelCells coded;
+  coded.codes.reserve(cells.size());
+  boost::unordered_flat_map<std::string_view, std::int32_t> codes{{"", no_label}};
+  for (const std::string& text : cells) {
+    const auto [entry, is_new] = codes.try_emplace(text, static_cast<std::int32_t>(coded.texts.size()));
+    if (is_new) coded.texts.push_back(text);
+    coded.codes.push_back(entry->second);
+  }
+  return coded;
+}
+
 std::vector<std::uint32_t> rows_by_time(const std::vector<std::int64_t>& times) {
   std::vector<std::uint32_t> order(times.size());
   std::ranges::iota(order, 0U);
@@ -155,7 +167,7 @@ TaskRows read_task_rows(const ColumnSource& source) {
   }
   problems.attempt([&] { tasks.names = checker.texts("name"); });
   for (std::size_t label = 0; label < label_columns.size(); ++label) {
-    problems.attempt([&] { tasks.labels[label] = checker.texts(label_columns[label].name); });
+    problems.attempt([&] { tasks.labels[label] = coded_cells(checker.texts(label_columns[label].name)); });
   }
   if (!source.has("deferrable")) problems.attempt([&] { read_nature(tasks, checker); });
   if (has_ids) problems.attempt([&] { read_dependencies(tasks, source, checker); });
@@ -163,6 +175,8 @@ TaskRows read_task_rows(const ColumnSource& source) {
 
   tasks.has_own_columns = std::ranges::any_of(std::array{"node_count", "time_limit", "partition", "recorded_wait"},
                                               [&](const char* name) { return source.has(name); });
+  tasks.has_group_columns =
+      std::ranges::any_of(group_columns, [&](const LabelColumn& label) { return source.has(label.name); });
   tasks.by_submission = rows_by_time(tasks.submissions());
   const std::vector<std::string>& words = tasks.ids.words();
   if (!words.empty()) tasks.names.resize(words.size());

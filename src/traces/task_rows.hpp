@@ -55,16 +55,23 @@ class TaskIds {
 // Stands for an empty cell in a column of numbers.
 inline constexpr std::int64_t not_given = INT64_MIN;
 
+// The cells of a label. Each text is held once, since a million strings would take more memory than their tasks.
+struct LabelCells {
+  std::vector<std::string> texts;
+  std::vector<std::int32_t> codes;  // For each row, an index into `texts` or `no_label`.
+};
+
 // A checked task table in file order. Times are milliseconds since 1970. A column that the table lacks is empty.
 struct TaskRows {
   TaskIds ids;
   bool has_timestamps = false;   // As opposed to plain numbers for the submissions.
   bool has_own_columns = false;  // Such as node_count, which no trace for OpenDC has.
+  bool has_group_columns = false;
 
   // The columns of numbers, at their positions in `task_columns`. Memory is in the unit of the file.
   std::array<Column, task_columns.size()> numbers;
   std::vector<std::string> names;
-  std::array<std::vector<std::string>, label_columns.size()> labels;
+  std::array<LabelCells, label_columns.size()> labels;
 
   std::vector<std::uint32_t> by_submission;  // The rows in order of submission. Ties keep their order.
   std::vector<RowDependency> dependencies;   // Sorted, each once, without a cycle.

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <numeric>
 #include <random>
 #include <utility>
@@ -82,18 +81,19 @@ void fill_task(Task& task, const WorkloadTrace& trace, std::size_t row, Millis t
   }
 }
 
-// `cells` has the label's text for each row, and `chosen` the row of each task.
-void add_label(TaskSet& set, const LabelColumn& label, const std::vector<std::string>& cells,
-               std::span<const std::uint32_t> chosen) {
-  if (cells.empty()) return;
+// `chosen` has the row of each task. The codes are given anew, in the order of first use among those tasks.
+void add_label(TaskSet& set, const LabelColumn& label, const LabelCells& cells, std::span<const std::uint32_t> chosen) {
+  if (cells.texts.empty()) return;
   std::vector<std::string>& texts = set.*label.texts;
-  boost::unordered_flat_map<std::string_view, std::int32_t> codes;
+  std::vector<std::int32_t> new_codes(cells.texts.size(), no_label);
   for (std::size_t task = 0; task < chosen.size(); ++task) {
-    const std::string& text = cells[chosen[task]];
-    if (text.empty()) continue;
-    const auto [entry, is_new] = codes.try_emplace(text, static_cast<std::int32_t>(texts.size()));
-    if (is_new) texts.push_back(text);
-    set.tasks[task].*label.code = entry->second;
+    if (cells.codes[chosen[task]] == no_label) continue;
+    const auto code = static_cast<std::size_t>(cells.codes[chosen[task]]);
+    if (new_codes[code] == no_label) {
+      new_codes[code] = static_cast<std::int32_t>(texts.size());
+      texts.push_back(cells.texts[code]);
+    }
+    set.tasks[task].*label.code = new_codes[code];
   }
 }
 
@@ -122,6 +122,7 @@ Workload select_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const T
   const Millis time_zero{trace->rows.submissions()[chosen.front()]};
   auto set = std::make_shared<TaskSet>();
   set->storage = trace;
+  set->has_group_columns = trace->rows.has_group_columns;
   set->is_job_log = trace->rows.numbers[task_column("time_limit")].size() > 0 ||
                     trace->rows.numbers[task_column("node_count")].size() > 0;
   std::vector<std::uint32_t> task_of_row(trace->rows.ids.size(), left_out);

@@ -10,6 +10,10 @@
 namespace rackcast {
 namespace {
 
+// Tables often have columns of their own with names like these, and only the policy `slurm` reads any of them.
+constexpr auto columns_with_common_names = std::to_array<std::string_view>(
+    {"name", "user", "account", "qos", "priority", "nice", "reservation", "features", "array", "array_limit"});
+
 std::string letters_of(std::string_view name) {
   std::string letters = to_lower(name);
   std::erase_if(letters, [](char letter) { return letter == '_' || letter == ' ' || letter == '-'; });
@@ -81,8 +85,7 @@ void check_column_spelling(const ColumnSource& source, TraceTable table, Warning
       const auto same = std::ranges::find(known, letters_of(written), known_letters);
       if (same != known.end() && same->heading.name != heading.name) continue;
       const Place place{source.file()};
-      // These columns change no result of a built-in policy.
-      if (std::ranges::contains(std::array<std::string_view, 4>{"name", "user", "account", "qos"}, heading.name)) {
+      if (std::ranges::contains(columns_with_common_names, heading.name)) {
         warnings.add(
             place, fmt("the column {} is unknown and is ignored; did you mean {}?", in_quotes(written), heading.name));
       } else {

@@ -114,7 +114,8 @@ class TraceStore::Cache {
       drawn.workload = whole();
       drawn.time_zero_before_demand = drawn.workload.time_zero;
     }
-    if (request.first_submission) drawn.workload.time_zero += *request.first_submission - drawn.time_zero_before_demand;
+    if (request.first_submission) drawn.workload.moved_by = *request.first_submission - drawn.time_zero_before_demand;
+    drawn.workload.time_zero += drawn.workload.moved_by;
     return drawn.workload;
   }
 

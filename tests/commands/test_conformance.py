@@ -1,4 +1,4 @@
-"""The reference cases: OpenDC2's recorded results, and derived ones where OpenDC2 is wrong."""
+"""The reference cases: recorded results of OpenDC2 and of Slurm, and derived ones where those are wrong or silent."""
 
 import subprocess
 import sys
@@ -9,13 +9,20 @@ CHECK = SHARED / "conformance/check"
 if not CHECK.exists():
     skip_file("the reference cases are not beside this checkout")
 
-cases = sorted(case.parent for case in CHECK.parent.glob("cases/*/case.json"))
-if SANITIZERS:
-    # A week of a real cluster, or centuries of outages, take minutes in an unoptimised, instrumented build.
-    cases = [
-        case
-        for case in cases
-        if not case.name.startswith(("real-", "failure-prefabs"))
-        and not any(b"data/workloads" in file.read_bytes() for file in case.glob("*.json"))
-    ]
-sys.exit(subprocess.run([sys.executable, CHECK, PROGRAM, *(case.name for case in cases)]).returncode)
+
+def is_heavy(case):
+    """A week of a real cluster, or centuries of outages, take minutes in an unoptimised, instrumented build."""
+    return case.name.startswith(("real-", "failure-prefabs")) or any(
+        b"data/workloads" in file.read_bytes() for file in case.glob("*.json")
+    )
+
+
+def passes(folder):
+    # A case without an experiment needs a command that writes one from Slurm's own files.
+    pattern = "*/experiment.json" if folder.name == "slurm" else "*/case.json"
+    names = [file.parent.name for file in sorted(folder.glob(pattern)) if not (SANITIZERS and is_heavy(file.parent))]
+    return subprocess.run([sys.executable, CHECK, PROGRAM, *names, "--cases", folder]).returncode == 0
+
+
+results = [passes(CHECK.parent / folder) for folder in ("cases", "slurm")]
+sys.exit(0 if all(results) else 1)

@@ -61,7 +61,8 @@ class Keys(unittest.TestCase):
             {"conservative", "asymUtil", "coreCount", "weighters", "powerLaw", "interArrival", "alpha"}, names
         )
         self.assertEqual(
-            names - names_on("experiment", "topology", "model", "opendc3", "facility", "sweeps", "power-scheduling"),
+            names
+            - names_on("experiment", "topology", "model", "opendc3", "facility", "sweeps", "power-scheduling", "slurm"),
             set(),
         )
 

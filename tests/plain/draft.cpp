@@ -22,6 +22,11 @@ std::shared_ptr<const Topology> topology_of(const Draft& draft) {
       const std::uint32_t first = host_count();
       for (const DraftHosts& hosts : cluster.hosts) {
         topology->groups.push_back({{host_count(), hosts.count}, cluster_index, hosts.hardware, hosts.power});
+        topology->entries.push_back({fmt("e{}", topology->entries.size()),
+                                     cluster.partition,
+                                     hosts.features,
+                                     hosts.weight,
+                                     {topology->groups.back().hosts}});
         for (std::uint32_t copy = 0; copy < hosts.count; ++copy)
           topology->host_names.push_back(fmt("h{}", host_count()));
       }
@@ -62,7 +67,7 @@ Workload workload_of(const Draft& draft) {
   std::ranges::stable_sort(ordered, {}, [](const DraftTask& drafted) { return drafted.task.submission; });
   const Millis first = ordered.front().task.submission;
   auto storage = std::make_shared<std::deque<TaskStorage>>();
-  auto set = std::make_shared<TaskSet>();
+  auto set = std::make_shared<TaskSet>(draft.label_texts);
   set->child_offsets.push_back(0);
   for (const DraftTask& drafted : ordered) {
     Task& task = set->tasks.emplace_back(task_of(drafted, storage->emplace_back()));
@@ -116,10 +121,11 @@ std::string site_text(const DraftSite& drafted, Millis time_zero) {
   }
   for (const DraftCluster& cluster : drafted.clusters) {
     text += fmt("  cluster in partition {}\n", cluster.partition);
-    for (const auto& [count, hardware, power] : cluster.hosts) {
+    for (const auto& [count, hardware, power, features, weight] : cluster.hosts) {
       text += fmt("    {} hosts: {} MiB; CPU {}; GPU {}", count, hardware.memory_mib,
                   pool_text(hardware.cpu, power.cpu), pool_text(hardware.gpu, power.gpu));
       if (hardware.gpu.has_power_cap) text += "; capped";
+      text += fmt("; features {}, weight {}", join(features, " "), weight);
       if (hardware.speedup) text += fmt("; speedup {}", *hardware.speedup);
       if (hardware.sleep)
         text += fmt("; off after {}, boot {}", hardware.sleep->idle.count(), hardware.sleep->boot.count());
@@ -137,6 +143,9 @@ std::string task_text(const DraftTask& drafted) {
       task.gpu_count, task.partition, task.duration.count(), time_text(task.time_limit), time_text(task.deadline),
       task.deferrable ? ", deferrable" : "");
   if (task.recorded_wait) text += fmt(" waited {};", task.recorded_wait->count());
+  for (const LabelColumn& label : label_columns) {
+    if (task.*label.code != no_label) text += fmt(" {} {};", label.name, task.*label.code);
+  }
   for (const Step& step : drafted.steps) text += fmt(" {}@{}/{}", step.length.count(), step.cpu_mhz, step.gpu_mhz);
   for (const std::int32_t parent : drafted.parent_ids) text += fmt("; after {}", parent);
   return text + '\n';
@@ -145,6 +154,16 @@ std::string task_text(const DraftTask& drafted) {
 std::string policy_text(const BatchPolicy& policy) {
   return fmt("batch: backfill {}, exclusive {}, order {}\n", index_of(policy.backfill), policy.exclusive,
              index_of(policy.order));
+}
+
+std::string policy_text(const SlurmPolicy& policy) {
+  const BackfillRules backfill = policy.backfill.value_or(BackfillRules{.interval = never});
+  return fmt(
+      "slurm: refresh {}, cycle {}, window {}, resolution {}, {} partitions, {} QOS, {} associations, {} reservations, "
+      "{} downtimes, replay until {}\n",
+      policy.priority.calc_period.count(), time_text(backfill.interval), backfill.window.count(),
+      backfill.resolution.count(), policy.partitions.size(), policy.qos.size(), policy.associations.size(),
+      policy.reservations.size(), policy.downtime.size(), time_text(policy.replay_until.value_or(never)));
 }
 
 std::string policy_text(const FilterPolicy& policy) {

@@ -21,6 +21,8 @@ struct DraftHosts {
   std::uint32_t count = 1;
   Hardware hardware;
   HostPower power;
+  std::vector<std::string> features;
+  std::int64_t weight = 1;
 };
 
 struct DraftCluster {
@@ -33,13 +35,16 @@ struct DraftSite {
   std::vector<DraftCluster> clusters;
 };
 
-// A scenario in a form that is easy to write and to change. Hosts are named h0, h1... and tasks after their ids.
+// A scenario in a form that is easy to write and to change. Hosts are named h0, h1..., their entries
+// e0, e1..., and tasks after their ids.
 struct Draft {
   std::vector<DraftSite> sites;
   std::optional<DemandCharge> demand_charge;
   std::vector<DraftTask> tasks;  // In any order.
   std::vector<std::string> partitions;
-  Scenario settings;  // Without its topology and tasks.
+  TaskSet label_texts;       // Of the other labels.
+  Millis unit = one_second;  // Most of its times are a few of these.
+  Scenario settings;         // Without its topology and tasks.
 
   [[nodiscard]] Scenario build() const;
   // Kinds are given by their position in their enum.

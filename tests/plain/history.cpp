@@ -6,6 +6,7 @@
 #include "plain/passes.hpp"
 #include "plain/power_plans.hpp"
 #include "plain/signals.hpp"
+#include "plain/slurm_pass.hpp"
 #include "schedule/outages.hpp"
 
 namespace rackcast::testing::plain {
@@ -19,7 +20,9 @@ class Clock {
         shift_(time_shift_of(scenario.policy)),
         draw_(static_cast<std::uint64_t>(scenario.seed)),
         outages_(scenario.failures, world_.hosts.size(), scenario.seed),
-        outage_(outages_.next()) {}
+        outage_(outages_.next()) {
+    if (const auto* policy = std::get_if<SlurmPolicy>(&scenario.policy)) slurm_.emplace(world_, *policy);
+  }
 
   std::optional<History> run(std::size_t max_stretches) {
     history_.stretches.push_back({Millis{0}, Millis{0}, rates_of(world_)});
@@ -221,7 +224,7 @@ class Clock {
       world_.tasks[task].stage = Stage::blocked;
       if (parents_in(Stage::terminated, task) > 0) {
         world_.terminate(task);
-      } else if ((world_.batch() != nullptr || spec.node_count > 1) && !std::visit(fits, world_.scenario.policy)) {
+      } else if ((!world_.is_filtering() || spec.node_count > 1) && !std::visit(fits, world_.scenario.policy)) {
         if (is_ready(task)) world_.tasks[task].ready = world_.now;
         ++world_.unplaceable;
         world_.terminate(task);
@@ -242,9 +245,12 @@ class Clock {
       if (reservation && reservation->time == world_.now) world_.ask_for_pass();
       if (starts_as_recorded(world_.scenario.policy) && due_time(world_, task) == world_.now) world_.ask_for_pass();
     }
+    if (slurm_) slurm_->begin_instant();
     while (world_.pass_due == world_.now) {
       world_.pass_due = never;
-      if (world_.batch() != nullptr) {
+      if (slurm_) {
+        slurm_->run_pass();
+      } else if (world_.batch() != nullptr) {
         run_batch_pass(world_, *world_.batch());
       } else {
         run_filter_pass(world_, std::get<FilterPolicy>(world_.scenario.policy), draw_);
@@ -281,6 +287,7 @@ class Clock {
     consider(world_.pass_due);
     consider(next_outage_change());
     for (const Millis change : budget_changes_) consider(change);
+    if (slurm_) consider(slurm_->next_instant());
     for (const Site& site : world_.topology.sites) {
       for (const Series* trace : {site.carbon.get(), site.price.get()}) {
         if (trace != nullptr) consider(Reading(*trace, world_.scenario.workload.time_zero, now).row_end);
@@ -316,12 +323,14 @@ class Clock {
     for (const std::size_t task : tasks_in(Stage::running)) {
       work_left_ms(world_.tasks[task]) -= rates.tasks[task].speed * in_ms(next - world_.now);
     }
+    if (slurm_) slurm_->charge(next - world_.now);
     history_.stretches.push_back({world_.now, next, std::move(rates)});
     world_.now = next;
   }
 
   World world_;
   std::vector<Millis> budget_changes_ = budget_changes(world_);
+  std::optional<PlainSlurm> slurm_;
   const TimeShift* shift_;
   SplitMix64 draw_;
   OutageStream outages_;

@@ -10,6 +10,8 @@ namespace rackcast::testing::plain {
 // The hosts on which the task would have room if they were up and empty.
 [[nodiscard]] Indices hosts_that_could_hold(const World& world, const FilterPolicy& policy, std::size_t task);
 [[nodiscard]] Indices hosts_that_could_hold(const World& world, const BatchPolicy& policy, std::size_t task);
+// There are none for a task that is above a limit by itself.
+[[nodiscard]] Indices hosts_that_could_hold(const World& world, const SlurmPolicy& policy, std::size_t task);
 
 // Time zero or earlier for a task that is never held.
 [[nodiscard]] Millis latest_start(const World& world, std::size_t task);

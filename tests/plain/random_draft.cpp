@@ -4,15 +4,14 @@
 #include <cmath>
 #include <initializer_list>
 
-#include "base/random.hpp"
+#include "plain/dice.hpp"
 
 namespace rackcast::testing::plain {
 namespace {
 
-// Draws are made in separate statements or within braces, whose order the language fixes.
-class Drafter {
+class Drafter : Dice {
  public:
-  Drafter(std::uint64_t seed, Breadth breadth) : random_(SplitMix64(seed)()), is_wide_(breadth == Breadth::wide) {}
+  Drafter(std::uint64_t seed, Breadth breadth) : Dice(seed), is_wide_(breadth == Breadth::wide) {}
 
   Draft draft() { return draft_under(chance(45) ? AllocationPolicy(batch_policy()) : filter_policy(), 40); }
 
@@ -34,6 +33,7 @@ class Drafter {
     time_zero_ = Millis{1'700'000'000'000 + pick({0, 0, 123})};
     choose_features(time_shift_of(draft.settings.policy) != nullptr);
 
+    draft.unit = unit_;
     draft.settings.workload.time_zero = time_zero_;
     draft.settings.scaling = chance(50) ? Scaling::perfect : Scaling::no_delay;
     draft.settings.seed = between(-2, 5);
@@ -60,16 +60,6 @@ class Drafter {
     if (batch != nullptr && batch->can_keep_budget() && chance(budget_percent)) give_budgets(draft, batch->power);
     if (batch != nullptr && batch->order != QueueOrder::recorded && chance(35)) give_shift(draft, batch->power);
     return draft;
-  }
-
-  int between(int low, int high) {
-    return low + static_cast<int>(random_() % static_cast<std::uint64_t>(high - low + 1));
-  }
-  bool chance(int percent) { return between(0, 99) < percent; }
-
-  template <class Item>
-  Item pick(std::initializer_list<Item> items) {
-    return items.begin()[random_() % items.size()];
   }
 
   template <class Kind>
@@ -126,7 +116,7 @@ class Drafter {
       double idle_w = 0;
       double range_w = 0;
       for (const DraftCluster& cluster : clusters) {
-        for (const auto& [count, hardware, power] : cluster.hosts) {
+        for (const auto& [count, hardware, power, features, weight] : cluster.hosts) {
           idle_w += count * (power.cpu.idle_w + hardware.gpu.devices * power.gpu.idle_w);
           range_w += count * (power.cpu.max_w - power.cpu.idle_w + hardware.gpu.devices * 100);
         }
@@ -345,7 +335,7 @@ class Drafter {
     for (auto& [task, steps, parent_ids] : draft.tasks) {
       const DraftCluster& cluster = draft.sites[random_() % draft.sites.size()].clusters.back();
       if (cluster.hosts.empty()) continue;
-      const auto& [count, hardware, power] = cluster.hosts.front();
+      const auto& [count, hardware, power, features, weight] = cluster.hosts.front();
       task.node_count = std::min(task.node_count, static_cast<std::int32_t>(count));
       task.cpu_count = std::min(task.cpu_count, static_cast<std::int32_t>(hardware.cpu.cores()));
       task.cpu_capacity_mhz = std::min(task.cpu_capacity_mhz, task.cpu_count * hardware.cpu.core_speed_mhz);
@@ -368,7 +358,6 @@ class Drafter {
     }
   }
 
-  SplitMix64 random_;
   bool is_wide_;
   Millis unit_ = one_second;
   Millis time_zero_{0};

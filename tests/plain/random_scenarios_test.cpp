@@ -81,6 +81,12 @@ void check_agreement(std::uint64_t thinning, Breadth breadth, double samples = 0
 
 TEST(RandomScenarios, AgreeWithThePlainSimulator) { check_agreement(1, Breadth::narrow); }
 TEST(RandomScenarios, AgreeWithThePlainSimulatorWhenWide) { check_agreement(24, Breadth::wide); }
+TEST(RandomScenarios, AgreeWithThePlainSimulatorUnderSlurm) {
+  check_agreement(1, Breadth::narrow, 3, random_slurm_draft);
+}
+TEST(RandomScenarios, AgreeWithThePlainSimulatorUnderSlurmWhenWide) {
+  check_agreement(24, Breadth::wide, 3, random_slurm_draft);
+}
 // So many that replay takes several windows, and the tables several batches.
 TEST(RandomScenarios, AgreeWithThePlainSimulatorOverThousandsOfSamples) { check_agreement(200, Breadth::narrow, 2500); }
 
@@ -364,7 +370,7 @@ TEST(RandomScenarios, JoinedFragmentsChangeNoBit) {
 
 // The hosts keep their key in the halved trace, so that the tasks' demands are the same in both.
 TEST(RandomScenarios, ASpeedupOfTwoEverywhereEqualsATraceOfHalfTheLength) {
-  check_seeds(5, [](Draft halved) {
+  const auto is_equal = [](Draft halved) {
     halved.for_each_host_entry([](DraftHosts& hosts) { hosts.hardware.speedup = 1; });
     Draft whole = halved;
     whole.for_each_host_entry([](DraftHosts& hosts) { hosts.hardware.speedup = 2; });
@@ -374,7 +380,9 @@ TEST(RandomScenarios, ASpeedupOfTwoEverywhereEqualsATraceOfHalfTheLength) {
       for (Step& step : steps) step.length *= 2;
     }
     return unless_identical(bits_of(whole.build()), bits_of(halved.build()));
-  });
+  };
+  check_seeds(5, is_equal);
+  check_seeds(10, is_equal, Breadth::narrow, random_slurm_draft);
 }
 
 // Submissions are spread over weeks, so that copies can move. Tasks that wait for each other may lie weeks apart.
@@ -416,7 +424,7 @@ TEST(RandomScenarios, ADemandGivesTheTasksOfThePlainReference) {
 
 TEST(RandomScenarios, AgreeWithThePlainSimulatorUnderADemand) {
   int compared = 0;
-  check_seeds(10, [&](const Draft& draft) -> Fault {
+  const auto agrees = [&](const Draft& draft) -> Fault {
     Scenario plainly = draft.build();
     Scenario scenario = plainly;
     plainly.workload = plain_demand(plainly.workload, demand_for(draft), plainly.seed, 100);
@@ -424,7 +432,9 @@ TEST(RandomScenarios, AgreeWithThePlainSimulatorUnderADemand) {
     const std::optional<Outcome> expected = simulate_plainly(plainly);
     compared += expected ? 1 : 0;
     return expected ? first_difference(*expected, product_outcome(scenario)) : std::nullopt;
-  });
+  };
+  check_seeds(10, agrees);
+  check_seeds(40, agrees, Breadth::narrow, random_slurm_draft);
   EXPECT_GT(compared, 0);
 }
 

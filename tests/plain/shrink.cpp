@@ -24,6 +24,19 @@ Reduction on_filter_policy(const std::function<void(FilterPolicy&)>& change) {
   };
 }
 
+Reduction on_slurm_policy(const std::function<void(SlurmPolicy&)>& change) {
+  return [change](Draft& draft) {
+    if (auto* policy = std::get_if<SlurmPolicy>(&draft.settings.policy)) change(*policy);
+  };
+}
+
+// The policy `slurm` names hosts, which must not go.
+Reduction unless_hosts_are_named(const Reduction& reduce) {
+  return [reduce](Draft& draft) {
+    if (!std::holds_alternative<SlurmPolicy>(draft.settings.policy)) reduce(draft);
+  };
+}
+
 std::vector<Reduction> feature_reductions() {
   return {[](Draft& draft) { draft.settings.failures = {}; },
           [](Draft& draft) { draft.settings.checkpoints.reset(); },
@@ -32,6 +45,13 @@ std::vector<Reduction> feature_reductions() {
           on_filter_policy([](FilterPolicy& policy) { policy.time_shift.reset(); }),
           on_filter_policy([](FilterPolicy& policy) { policy.weighers.clear(); }),
           on_filter_policy([](FilterPolicy& policy) { policy.subset_size = 1; }),
+          on_slurm_policy([](SlurmPolicy& policy) { policy.backfill.reset(); }),
+          on_slurm_policy([](SlurmPolicy& policy) { policy.replay_until.reset(); }),
+          on_slurm_policy([](SlurmPolicy& policy) { policy.partitions.clear(); }),
+          on_slurm_policy([](SlurmPolicy& policy) { policy.qos.clear(); }),
+          on_slurm_policy([](SlurmPolicy& policy) { policy.associations.clear(); }),
+          on_slurm_policy([](SlurmPolicy& policy) { policy.reservations.clear(); }),
+          on_slurm_policy([](SlurmPolicy& policy) { policy.downtime.clear(); }),
           on_sites([](Site& site) { site.battery.reset(); }),
           on_sites([](Site& site) { site.budget.trace = nullptr; }),
           on_sites([](Site& site) { site.budget.fixed_w.reset(); }),
@@ -41,7 +61,7 @@ std::vector<Reduction> feature_reductions() {
           on_hosts([](DraftHosts& hosts) { hosts.hardware.speedup.reset(); }),
           on_hosts([](DraftHosts& hosts) { hosts.hardware.gpu = {}; }),
           on_hosts([](DraftHosts& hosts) { hosts.hardware.cpu.distribution = Distribution::max_min_fairness; }),
-          on_hosts([](DraftHosts& hosts) { hosts.count = (hosts.count + 1) / 2; })};
+          unless_hosts_are_named(on_hosts([](DraftHosts& hosts) { hosts.count = (hosts.count + 1) / 2; }))};
 }
 
 // Later items go first, so that the positions of the others stay valid.
@@ -53,7 +73,7 @@ std::vector<Reduction> reductions_of(const Draft& whole) {
     });
   }
   for (std::size_t site = whole.sites.size(); site-- > 0;) {
-    reductions.emplace_back([site](Draft& draft) { erase_at(draft.sites, site); });
+    reductions.push_back(unless_hosts_are_named([site](Draft& draft) { erase_at(draft.sites, site); }));
   }
   return reductions;
 }

@@ -116,18 +116,27 @@ Value percentile(std::vector<double> values, std::size_t percent) {
   return as_double(values[(values.size() * percent + 99) / 100 - 1]);
 }
 
+bool is_measured(const Scenario& scenario, const Task& task) {
+  const auto* slurm = std::get_if<SlurmPolicy>(&scenario.policy);
+  return slurm == nullptr || slurm->replay_until <= scenario.workload.own_time_zero() + task.submission;
+}
+
 void add_task_figures(const Record& record, Row& row) {
   const std::vector<Task>& specs = record.scenario.workload.tasks->tasks;
   const Sample& end = record.history.samples.back();
   std::vector<double> waits_s, delays_s, slowdowns;
+  std::size_t completed = 0;
   int late = 0;
   int failures = 0;
   for (std::size_t task = 0; task < specs.size(); ++task) {
     const TaskState& state = end.tasks[task];
     failures += state.failures;
-    if (state.first_start) waits_s.push_back(in_seconds(*state.first_start - *state.ready));
+    const bool counts = is_measured(record.scenario, specs[task]);
+    if (counts && state.first_start) waits_s.push_back(in_seconds(*state.first_start - *state.ready));
     if (state.stage != Stage::completed) continue;
     late += *state.finish > specs[task].deadline ? 1 : 0;
+    ++completed;
+    if (!counts) continue;
     const double flow_s = in_seconds(*state.finish - *state.ready);
     Millis work = state.time_before_steps;
     for (const Step& step : state.steps) work += step.length;
@@ -135,8 +144,8 @@ void add_task_figures(const Record& record, Row& row) {
     slowdowns.push_back(std::max(1.0, flow_s / std::max(in_seconds(*state.finish - *state.first_start), 10.0)));
   }
   row.insert(row.end(), {{"tasks_total", whole(specs.size())},
-                         {"tasks_completed", whole(delays_s.size())},
-                         {"tasks_terminated", whole(specs.size() - delays_s.size())},
+                         {"tasks_completed", whole(completed)},
+                         {"tasks_terminated", whole(specs.size() - completed)},
                          {"tasks_late", whole(late)},
                          {"task_failures", whole(failures)},
                          {"makespan_s", as_double(in_seconds(end.time))},
@@ -247,11 +256,16 @@ Rows job_rows(const Record& record) {
                     {"finish_time", since_1970(state.finish)},
                     {"attempts", whole(state.attempts)},
                     {"energy_j", as_double(shares[task].energy_j)}});
-    if (!scenario.exports.task_footprint) continue;
-    rows.back().insert(rows.back().end(),
-                       {{"carbon_operational_g", figure_if(carbon_is_known(record), shares[task].operational_g)},
-                        {"carbon_embodied_g", as_double(shares[task].embodied_g)},
-                        {"energy_cost", figure_if(price_is_known(record), shares[task].cost)}});
+    if (scenario.exports.task_footprint) {
+      rows.back().insert(rows.back().end(),
+                         {{"carbon_operational_g", figure_if(carbon_is_known(record), shares[task].operational_g)},
+                          {"carbon_embodied_g", as_double(shares[task].embodied_g)},
+                          {"energy_cost", figure_if(price_is_known(record), shares[task].cost)}});
+    }
+    for (const LabelColumn& label : group_columns) {
+      const std::optional<std::string_view> text = label.text_of(spec, *scenario.workload.tasks);
+      if (scenario.has_groups()) rows.back().push_back({label.name, text ? Value(std::string(*text)) : null_value});
+    }
   }
   return rows;
 }
@@ -269,7 +283,8 @@ Row summary_row(const Record& record) {
   const bool may_lose_work = record.scenario.scaling == Scaling::no_delay && sums.demanded_mhz_ms > 0;
   std::vector<double> recorded_waits_s;
   for (const Task& task : record.scenario.workload.tasks->tasks) {
-    if (task.recorded_wait) recorded_waits_s.push_back(in_seconds(*task.recorded_wait));
+    if (task.recorded_wait && is_measured(record.scenario, task))
+      recorded_waits_s.push_back(in_seconds(*task.recorded_wait));
   }
 
   Row row{{"hosts", whole(topology.host_count())}, {"cores", whole(sums.cores)}};

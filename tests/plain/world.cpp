@@ -12,11 +12,6 @@
 namespace rackcast::testing::plain {
 namespace {
 
-bool has_usable_gpu(const HostState& host) {
-  const DevicePool& gpu = host.hardware().gpu;
-  return gpu.devices > 0 && (gpu.overhead != Overhead::constant || gpu.overhead_share != 1);
-}
-
 std::vector<Step> steps_of(const Profile& profile, double from_ms, double speedup) {
   std::vector<Step> steps;
   Millis done{0};
@@ -34,6 +29,17 @@ std::vector<Step> steps_of(const Profile& profile, double from_ms, double speedu
 
 Millis divided(double trace_ms, double speedup) {
   return trace_ms >= in_ms(never) ? never : millis_or_never(std::ceil(trace_ms / speedup - tolerance_ms));
+}
+
+bool has_usable_gpu(const Hardware& hardware) {
+  const DevicePool& gpu = hardware.gpu;
+  return gpu.devices > 0 && (gpu.overhead != Overhead::constant || gpu.overhead_share != 1);
+}
+
+const HostEntry& entry_of(const Topology& topology, std::size_t host) {
+  const auto holds_it = [&](HostRange range) { return range.first <= host && host < range.end(); };
+  return *std::ranges::find_if(topology.entries,
+                               [&](const HostEntry& entry) { return std::ranges::any_of(entry.hosts, holds_it); });
 }
 
 void Reserved::add(const Task& task) {
@@ -57,8 +63,13 @@ World::World(const Scenario& inputs)
     tasks[task].saved = start_of_fragment(task, 0);
     tasks[task].waiting_since = specs[task].submission;
     tasks[task].reserved_cores = std::int64_t{specs[task].cpu_count} * specs[task].node_count;
+    if (std::holds_alternative<SlurmPolicy>(inputs.policy)) slurm.push_back(slurm_terms_of(inputs, specs[task]));
   }
   for (const HostGroup& group : topology.groups) hosts.insert(hosts.end(), group.hosts.count, {.group = &group});
+}
+
+bool World::is_exclusive(std::size_t task) const {
+  return slurm.empty() ? batch() != nullptr && batch()->exclusive : slurm[task].partition.is_exclusive;
 }
 
 Reserved World::reserved_on(std::size_t host) const {
@@ -91,6 +102,7 @@ double World::speedup_of(const Indices& chosen) const {
 }
 
 double World::planned_speedup(std::size_t task) const {
+  if (!slurm.empty()) return speedup_of(slurm[task].hosts);
   Indices holders =
       std::visit([&](const auto& policy) { return hosts_that_could_hold(*this, policy, task); }, scenario.policy);
   if (holders.empty()) {
@@ -99,7 +111,10 @@ double World::planned_speedup(std::size_t task) const {
   return speedup_of(holders);
 }
 
-Millis World::time_limit(std::size_t task) const { return divided(in_ms(specs[task].time_limit), tasks[task].speedup); }
+Millis World::time_limit(std::size_t task) const {
+  if (!slurm.empty()) return slurm[task].time_limit(specs[task], tasks[task].speedup);
+  return divided(in_ms(specs[task].time_limit), tasks[task].speedup);
+}
 
 void World::change_speedup(std::size_t task, double speedup) {
   TaskState& state = tasks[task];
@@ -128,15 +143,15 @@ bool World::may_use(std::size_t task, std::size_t host) const {
   if (bound && topology.clusters[hosts[host].group->cluster].partition != *bound) return false;
   const Hardware& hardware = hosts[host].hardware();
   if (spec.cpu_count > hardware.cpu.cores() || spec.memory_mib > hardware.memory_mib) return false;
-  if (has_usable_gpu(hosts[host])) return true;
+  if (has_usable_gpu(hardware)) return true;
   if (batch() != nullptr) return !spec.profile.uses_gpu();
   const bool is_strict = std::get<FilterPolicy>(scenario.policy).gpu_tasks_need_gpu;
   if (spec.profile.uses_gpu()) return !is_strict && scenario.scaling == Scaling::no_delay;
-  return !is_strict || spec.gpu_count == 0 || std::ranges::none_of(hosts, has_usable_gpu);
+  return !is_strict || spec.gpu_count == 0 || std::ranges::none_of(hosts, has_usable_gpu, &HostState::hardware);
 }
 
-Indices World::take_hosts(std::size_t task, Indices ranked) const {
-  std::ranges::stable_sort(ranked, {}, [&](std::size_t host) { return hosts[host].mode; });
+Indices World::take_hosts(std::size_t task, Indices ranked, bool prefers_on) const {
+  if (prefers_on) std::ranges::stable_sort(ranked, {}, [&](std::size_t host) { return hosts[host].mode; });
   const auto needed = static_cast<std::size_t>(specs[task].node_count);
   if (needed == 1) return ranked.empty() ? Indices{} : Indices{ranked.front()};
   for (std::size_t cluster = 0; cluster < topology.clusters.size(); ++cluster) {
@@ -186,11 +201,13 @@ Millis World::start_time_on(const Indices& chosen) const {
 Millis World::estimate(std::size_t task) const {
   const Millis in_trace = specs[task].time_limit != never ? specs[task].time_limit : specs[task].duration;
   const double speedup = tasks[task].hosts.empty() ? planned_speedup(task) : speedup_of(tasks[task].hosts);
-  return std::max(divided(in_ms(in_trace), speedup), one_ms);
+  const Millis limit = slurm.empty() ? never : slurm[task].time_limit(specs[task], speedup);
+  return std::max(limit != never ? limit : divided(in_ms(in_trace), speedup), one_ms);
 }
 
 void World::ask_for_pass() {
-  if (!queue.empty()) pass_due = batch() != nullptr ? now : round_up(now, one_second);
+  wants_cycle = true;
+  if (!queue.empty()) pass_due = is_filtering() ? round_up(now, one_second) : now;
 }
 
 void World::join_queue(std::size_t task) {
@@ -214,8 +231,7 @@ void World::place(std::size_t task, const Indices& chosen) {
   for (const std::size_t index : chosen) {
     HostState& host = hosts[index];
     host.tasks.push_back(task);
-    state.reserved_cores +=
-        batch() != nullptr && batch()->exclusive ? host.hardware().cpu.cores() : specs[task].cpu_count;
+    state.reserved_cores += is_exclusive(task) ? host.hardware().cpu.cores() : specs[task].cpu_count;
     if (host.mode != Mode::off) continue;
     ++boots;
     host.boot_end = now + host.hardware().sleep->boot;

@@ -8,6 +8,7 @@
 
 #include "model/scenario.hpp"
 #include "plain/cells.hpp"
+#include "plain/slurm_terms.hpp"
 
 namespace rackcast::testing::plain {
 
@@ -85,6 +86,9 @@ struct Reserved {
 // A time of the trace at a speedup, rounded up to a millisecond.
 [[nodiscard]] Millis divided(double trace_ms, double speedup);
 
+[[nodiscard]] bool has_usable_gpu(const Hardware& hardware);
+[[nodiscard]] const HostEntry& entry_of(const Topology& topology, std::size_t host);
+
 // The whole state of a run, and the changes that can happen to a task.
 struct World {
   explicit World(const Scenario& inputs);
@@ -93,6 +97,7 @@ struct World {
   const Topology& topology;
   const std::vector<Task>& specs;
   std::vector<Indices> parents;
+  std::vector<SlurmTerms> slurm;  // For each task. It is empty under other policies.
 
   Millis now{0};
   std::vector<TaskState> tasks;
@@ -102,10 +107,13 @@ struct World {
   // Since the last pass: whether a task left its hosts, and whether an outage or an overrun spoilt all reservations.
   bool task_has_left = false;
   bool plans_are_void = false;
+  bool wants_cycle = false;  // Anything has asked for a pass since the last backfill cycle of `slurm`.
   std::int64_t boots = 0;
   std::int64_t unplaceable = 0;
 
   [[nodiscard]] const BatchPolicy* batch() const { return std::get_if<BatchPolicy>(&scenario.policy); }
+  [[nodiscard]] bool is_filtering() const { return std::holds_alternative<FilterPolicy>(scenario.policy); }
+  [[nodiscard]] bool is_exclusive(std::size_t task) const;
   [[nodiscard]] Reserved reserved_on(std::size_t host) const;
   [[nodiscard]] Position start_of_fragment(std::size_t task, std::size_t fragment) const;
   // How far a position lies from the first of the task's steps, and from the start of its trace.
@@ -121,7 +129,7 @@ struct World {
   // The rules that hold under every policy: the partition, the host's size and its GPU. The host may be down.
   [[nodiscard]] bool may_use(std::size_t task, std::size_t host) const;
   // Of the given hosts, best first, those that the task takes. None if no cluster has enough.
-  [[nodiscard]] Indices take_hosts(std::size_t task, Indices ranked) const;
+  [[nodiscard]] Indices take_hosts(std::size_t task, Indices ranked, bool prefers_on = true) const;
   // The hosts that could hold the task, in the first cluster that has enough of them.
   [[nodiscard]] Indices first_hosts_that_could_run(std::size_t task) const;
   [[nodiscard]] Indices in_cluster(Indices some_hosts, std::size_t cluster) const;

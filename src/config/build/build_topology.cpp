@@ -75,13 +75,15 @@ BatteryPolicy build_battery_policy(const Fields& fields) {
   return policy;
 }
 
+// Of an entry that stands for no host, only the name is used: a policy may still list it.
 BuiltHosts::List build_host_list(const Fields& cluster) {
   BuiltHosts::List list;
   for (const Fields& host : cluster.objects("hosts")) {
-    const auto count = static_cast<std::uint32_t>(host.integer("count"));
-    if (count == 0) continue;
-    list.names.emplace_back(host.text("name"));
-    list.groups.push_back({{0, count}, 0, build_hardware(host), build_host_power(host)});
+    const auto count = cluster.integer("count") > 0 ? static_cast<std::uint32_t>(host.integer("count")) : 0;
+    list.entries.push_back(
+        {.name = std::string(host.text("name")), .features = host.texts("features"), .weight = host.integer("weight")});
+    list.groups.push_back(count > 0 ? HostGroup{{0, count}, 0, build_hardware(host), build_host_power(host)}
+                                    : HostGroup{});
     list.hosts += count;
   }
   return list;
@@ -115,9 +117,10 @@ class TopologyBuilder {
 
   void add_clusters(const Fields& cluster, bool is_own_site) {
     const std::int64_t copies = cluster.integer("count");
-    if (copies == 0) return;
-    const auto list = built_hosts_.lists().get(cluster["hosts"], [&] { return build_host_list(cluster); });
-    clusters_.push_back({list, copies});
+    const auto build_list = [&] { return build_host_list(cluster); };
+    const auto list = copies > 0 ? built_hosts_.lists().get(cluster["hosts"], build_list)
+                                 : std::make_shared<const BuiltHosts::List>(build_list());
+    clusters_.push_back({list, copies, std::string(cluster.text("name"))});
     for (std::int64_t copy = 0; copy < copies; ++copy) {
       const std::uint32_t first = host_count();
       topology_.clusters.push_back({cluster_names_.take(cluster.text("name")),

@@ -9,23 +9,29 @@ namespace {
 
 void add_hosts_of(const std::vector<BuiltHosts::Clusters>& clusters, Topology& topology) {
   std::vector<HostGroup> groups;
+  std::vector<HostEntry> entries;
   std::vector<std::string> names;
   std::size_t hosts = 0;
-  for (const auto& [list, copies] : clusters) hosts += list->hosts * static_cast<std::size_t>(copies);
+  for (const auto& [list, copies, name] : clusters) hosts += list->hosts * static_cast<std::size_t>(copies);
   names.reserve(hosts);
   UniqueNames unique_names;
   std::uint32_t cluster = 0;
-  for (const auto& [list, copies] : clusters) {
+  for (const auto& [list, copies, name] : clusters) {
+    const std::size_t first_entry = entries.size();
+    for (const HostEntry& entry : list->entries) entries.emplace_back(entry).cluster = name;
     for (std::int64_t copy = 0; copy < copies; ++copy, ++cluster) {
       for (std::size_t entry = 0; entry < list->groups.size(); ++entry) {
+        if (list->groups[entry].hosts.count == 0) continue;
         HostGroup& group = groups.emplace_back(list->groups[entry]);
         group.hosts.first = static_cast<std::uint32_t>(names.size());
         group.cluster = cluster;
-        unique_names.take(list->names[entry], group.hosts.count, names);
+        entries[first_entry + entry].hosts.push_back(group.hosts);
+        unique_names.take(list->entries[entry].name, group.hosts.count, names);
       }
     }
   }
   topology.groups = SharedVector(std::move(groups));
+  topology.entries = SharedVector(std::move(entries));
   topology.host_names = SharedVector(std::move(names));
 }
 
@@ -35,6 +41,7 @@ void BuiltHosts::multiply_out(const std::vector<Clusters>& clusters, Topology& t
   std::unique_lock lock(mutex_);
   if (clusters == clusters_) {
     topology.groups = groups_;
+    topology.entries = entries_;
     topology.host_names = names_;
     return;
   }
@@ -43,6 +50,7 @@ void BuiltHosts::multiply_out(const std::vector<Clusters>& clusters, Topology& t
   lock.lock();
   clusters_ = clusters;
   groups_ = topology.groups;
+  entries_ = topology.entries;
   names_ = topology.host_names;
 }
 

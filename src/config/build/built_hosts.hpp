@@ -17,8 +17,8 @@ class BuiltHosts {
  public:
   // The entries of one list of hosts, before their counts are multiplied out.
   struct List {
-    std::vector<std::string> names;
-    std::vector<HostGroup> groups;
+    std::vector<HostEntry> entries;  // Without their cluster and their hosts.
+    std::vector<HostGroup> groups;   // One for each entry, also if its count is 0.
     std::uint32_t hosts = 0;
     bool operator==(const List&) const = default;
   };
@@ -26,13 +26,14 @@ class BuiltHosts {
   struct Clusters {
     std::shared_ptr<const List> list;
     std::int64_t copies;
+    std::string name;
     bool operator==(const Clusters& other) const {
-      return copies == other.copies && (list == other.list || *list == *other.list);
+      return copies == other.copies && name == other.name && (list == other.list || *list == *other.list);
     }
   };
 
   [[nodiscard]] ListMemo<List>& lists() { return lists_; }
-  // Sets the groups and the host names of a topology that has these clusters.
+  // Sets the groups, the entries and the host names of a topology that has these clusters.
   void multiply_out(const std::vector<Clusters>& clusters, Topology& topology);
 
  private:
@@ -41,6 +42,7 @@ class BuiltHosts {
   // The latest result. Scenarios are built in their order, so the next one is the likeliest to have the same hosts.
   std::vector<Clusters> clusters_;
   SharedVector<HostGroup> groups_;
+  SharedVector<HostEntry> entries_;
   SharedVector<std::string> names_;
 };
 

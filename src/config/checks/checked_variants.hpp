@@ -39,6 +39,8 @@ struct PolicyVariant {
   bool starts_as_recorded = false;
   bool can_keep_budget = false;
   PowerRules power;
+  bool is_slurm = false;
+  bool lists_partitions = false;
 };
 
 struct ExportVariant {

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <span>
+#include <utility>
 
 #include "base/text.hpp"
 #include "config/build/build_model.hpp"
+#include "config/checks/slurm_checks.hpp"
 #include "model/batch_rules.hpp"
 #include "model/partitions.hpp"
 
@@ -13,6 +16,21 @@ namespace rackcast {
 namespace {
 
 constexpr double most_output_rows = 1e11;
+
+// The names are in quotes.
+std::vector<std::string> partitions_without_match(const std::vector<std::string>& partitions,
+                                                  const ClusterNames& known) {
+  std::vector<std::string> unmatched;
+  for (const std::string& name : partitions) {
+    if (!cluster_of_partition(name, known)) unmatched.push_back(in_quotes(name));
+  }
+  return unmatched;
+}
+
+std::string first_of_names(std::span<const std::string> names) {
+  constexpr std::size_t most_shown = 20;
+  return join(names.first(std::min(names.size(), most_shown)), ", ") + (names.size() > most_shown ? ", ..." : "");
+}
 
 class CombinationChecker {
  public:
@@ -32,6 +50,9 @@ class CombinationChecker {
     const auto& exports = variants_.exports[space_.variant_in(scenario, ScenarioPart::export_model)];
     if (!topology) return;
     if (workload) check_workload_on(*topology, *workload, scenario);
+    if (workload && policy && !policy->lists_partitions) check_partitions_on(*topology, *workload, scenario);
+    if (policy && policy->is_slurm) check_hosts_of_slurm(scenario);
+    if (policy && policy->is_slurm && workload) check_slurm_with(*workload, scenario);
     if (policy) check_policy_on(topology->facts, workload ? workload->facts : nullptr, *policy, scenario);
     if (policy) check_budget_under(topology->facts, *policy, scenario);
     if (policy && policy->power.shift) {
@@ -91,23 +112,64 @@ class CombinationChecker {
                        label(scenario, ScenarioPart::topology)));
     }
     check_core_speed(topology.facts, *workload.facts, scenario);
+  }
+
+  void check_partitions_on(const TopologyVariant& topology, const WorkloadVariant& workload, std::size_t scenario) {
+    constexpr ScenarioPart part = ScenarioPart::workload;
     const std::vector<std::string>& partitions = workload.facts->tasks->partitions;
     if (partitions.empty() || !compared_partitions_.emplace(topology.partitions, workload.facts).second) return;
-    const ClusterNames clusters(topology.partitions->begin(), topology.partitions->end());
-    std::vector<std::string> unmatched;
-    for (const std::string& name : partitions) {
-      if (!cluster_of_partition(name, clusters)) unmatched.push_back(in_quotes(name));
-    }
+    const std::vector<std::string> unmatched =
+        partitions_without_match(partitions, {topology.partitions->begin(), topology.partitions->end()});
     const std::size_t count = unmatched.size();
     // A log that is replayed on one cluster, under any name, is meant to run there whole.
     const bool is_whole_on_one = count == partitions.size() && topology.partitions->size() == 1;
     if (count == 0 || is_whole_on_one || !is_news("partitions", scenario, part)) return;
-    constexpr std::size_t most_shown = 20;
-    unmatched.resize(std::min(count, most_shown));
     warn_about(scenario, part,
-               fmt("has {} that no cluster of {} is named after, whose tasks may use any cluster: {}{}",
-                   count_of(count, "partition"), label(scenario, ScenarioPart::topology), join(unmatched, ", "),
-                   count > most_shown ? ", ..." : ""));
+               fmt("has {} that no cluster of {} is named after, whose tasks may use any cluster: {}",
+                   count_of(count, "partition"), label(scenario, ScenarioPart::topology), first_of_names(unmatched)));
+  }
+
+  void check_hosts_of_slurm(std::size_t scenario) {
+    using enum ScenarioPart;
+    const std::size_t variant = space_.variant_in(scenario, topology);
+    if (told_.contains({"hosts", space_.entry_in(scenario, policy)})) return;
+    if (!checked_hosts_.emplace(variant, space_.variant_in(scenario, policy)).second) return;
+    throw_if_stopped(stop_);
+    if (std::exchange(variant_of_entries_, variant) != variant) {
+      host_entries_ = build_topology(space_.settings_in(scenario, topology), traces_, nullptr, built_hosts_).entries;
+    }
+    const Json settings = space_.settings_in(scenario, policy);
+    const std::size_t refusals = findings_.refusal_count();
+    check_slurm_hosts(part_fields(settings, policy), {.key = space_.entry_name(scenario, policy)}, host_entries_,
+                      label(scenario, topology), findings_);
+    if (findings_.refusal_count() > refusals) is_news("hosts", scenario, policy);
+  }
+
+  void check_slurm_with(const WorkloadVariant& tasks, std::size_t scenario) {
+    using enum ScenarioPart;
+    if (!checked_slurm_.emplace(tasks.facts, space_.variant_in(scenario, policy)).second) return;
+    const Json settings = space_.settings_in(scenario, policy);
+    const Fields slurm = part_fields(settings, policy);
+    ClusterNames listed;
+    for (const Fields& partition : slurm.objects("partitions")) listed.insert(partition.text("name"));
+    const std::vector<std::string> unmatched = partitions_without_match(tasks.facts->tasks->partitions, listed);
+    if (!listed.empty() && !unmatched.empty() && is_news("unlisted", scenario, policy)) {
+      warn_about(scenario, policy,
+                 fmt("lacks {} of {}, whose tasks go to the default partition, or without one to any host: {}",
+                     count_of(unmatched.size(), "partition"), label(scenario, workload), first_of_names(unmatched)));
+    }
+    if (!slurm.has("replayUntil") || slurm.millis("replayUntil") <= tasks.whole.own_time_zero()) return;
+    if (!tasks.facts->has_recorded_waits && is_news("replayUntil", scenario, policy)) {
+      refuse_about(scenario, policy,
+                   fmt("has replayUntil, which needs the column recorded_wait, and no task of {} has one",
+                       label(scenario, workload)));
+    }
+    const Millis last = tasks.whole.own_time_zero() + tasks.facts->tasks->tasks.back().submission;
+    if (slurm.millis("replayUntil") > last && is_news("replayUntil", scenario, policy)) {
+      warn_about(scenario, policy,
+                 fmt("has a replayUntil after the last submission in the trace of {}, {}, so the summary has no waits",
+                     label(scenario, workload), iso_instant(last)));
+    }
   }
 
   void check_policy_on(const TopologyFacts& topology, const TaskFacts* tasks, const PolicyVariant& policy,
@@ -226,6 +288,10 @@ class CombinationChecker {
   });
   std::set<std::pair<const void*, const void*>> compared_partitions_;
   std::set<std::array<std::size_t, 3>> checked_conservative_;
+  std::set<std::pair<std::size_t, std::size_t>> checked_hosts_;
+  std::set<std::pair<const TaskFacts*, std::size_t>> checked_slurm_;
+  std::optional<std::size_t> variant_of_entries_;  // The topology that `host_entries_` belongs to.
+  SharedVector<HostEntry> host_entries_;
   std::set<std::pair<std::string_view, std::size_t>> told_;
 };
 

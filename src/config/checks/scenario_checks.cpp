@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "config/build/build_model.hpp"
 #include "config/checks/combination_checks.hpp"
+#include "config/checks/slurm_checks.hpp"
 #include "config/checks/sweep_checks.hpp"
 #include "config/schema/settings.hpp"
 
@@ -151,6 +152,8 @@ class ScenarioChecker {
       findings_.warn(settings, path,
                      "has params, which have no effect unless its order or policy is a Python function");
     }
+    const bool is_slurm = fields.text("type") == "slurm";
+    if (is_slurm && !check_slurm_entries(fields, path, findings_)) return std::nullopt;
     AllocationPolicy policy;
     if (!findings_.attempt([&] { policy = build_policy(settings, traces_); })) return std::nullopt;
     const auto* batch = std::get_if<BatchPolicy>(&policy);
@@ -159,6 +162,8 @@ class ScenarioChecker {
                           batch != nullptr && batch->backfill == Backfill::conservative, fields.text("type") == "batch",
                           fields.text("type") == "batch" && fields.has("policy"), starts_as_recorded(policy)};
     variant.can_keep_budget = batch != nullptr && batch->can_keep_budget() && !variant.is_supplied;
+    variant.is_slurm = is_slurm;
+    variant.lists_partitions = is_slurm && !fields["partitions"].items().empty();
     if (const PowerRules* rules = power_rules_of(policy)) variant.power = *rules;
     return variant;
   }

@@ -80,9 +80,22 @@ Key order_key() {
 
 Key backfill_key() {
   using enum Backfill;
-  return choice_key("backfill", {{"none", none}, {"easy", easy}, {"conservative", conservative}, {"greedy", greedy}})
-      .or_else("easy")
-      .only_for("batch");
+  Key key =
+      choice_key("backfill", {{"none", none}, {"easy", easy}, {"conservative", conservative}, {"greedy", greedy}});
+  key.schema = &slurm_backfill_schema();
+  key.choice_types = "batch";
+  return std::move(key).or_else("easy").only_for("batch slurm");
+}
+
+bool check_form_of_backfill(const Fields& policy, const KeyPath& path, Findings& findings) {
+  const Key& key = policy.schema().key("backfill");
+  const std::string_view type = policy.text("type");
+  if (!key.belongs_to(type) || !policy.is_given(key.name)) return true;
+  if (policy[key.name].is_text() != key.is_object_under(type)) return true;
+  findings.refuse_value(policy[key.name], path.member(key.name),
+                        key.is_object_under(type) ? "false or an object, under the type slurm"
+                                                  : fmt("one of {}", join(key.choice_names(), ", ")));
+  return false;
 }
 
 Key power_estimate_key() {
@@ -110,6 +123,10 @@ void check_order(const Fields& policy, const KeyPath& path, Findings& findings) 
     findings.refuse_value(policy["order"], path.member("order"),
                           "submission, since conservative backfilling promises each task a start as it comes");
   }
+}
+
+void check_policy_keys(const Fields& policy, const KeyPath& path, Findings& findings) {
+  if (check_form_of_backfill(policy, path, findings)) check_order(policy, path, findings);
 }
 
 const ObjectSchema& policy_schema() {
@@ -140,39 +157,39 @@ const ObjectSchema& policy_schema() {
   static const ObjectSchema merged_away;
   constexpr std::string_view filtering = "filter timeshift";
   constexpr std::string_view shifting = "timeshift";
-  static const ObjectSchema schema{
-      .keys =
-          {choice_key("type", {{"prefab"}, {"filter"}, {"timeshift"}, {"batch"}, {"recorded"}}).required(),
-           choice_key("policyName", prefab_policy_choices())
-               .or_else("Mem")
-               .in_opendc3("prefabName")
-               .formerly("policyType")
-               .only_for("prefab"),
-           key_of("gpuTasksNeedGpu", boolean).only_for("prefab filter timeshift"),
-           object_key("filters", filter).list().or_else(Json::of_list({entry_of_type("Compute")})).only_for(filtering),
-           object_key("weighers", weigher).list().or_else(Json::of_list({})).formerly("weighters").only_for(filtering),
-           key_of("subsetSize", integer, from_one).or_else(1).only_for(filtering),
-           key_of("windowSize", integer, from_one).or_else(168).only_for(shifting),
-           flag_key("forecast", true).only_for(shifting),
-           key_of("forecastSize", integer, from_one).or_else(24).only_for(shifting),
-           key_of("shortForecastThreshold", number, zero_to_one).or_else(0.2).only_for(shifting),
-           key_of("longForecastThreshold", number, zero_to_one).or_else(0.35).only_for(shifting),
-           flag_key("memorize", true).only_for(shifting),
-           object_key("taskStopper", stopper).only_for(shifting),
-           signal_key().only_for(shifting),
-           backfill_key(),
-           order_key(),
-           power_estimate_key(),
-           shift_key(),
-           key_of("policy", own_policy).only_for("batch"),
-           key_of("params", params).only_for("batch"),
-           flag_key("exclusive", false).only_for("batch recorded"),
-           object_key("timeshift", merged_away).spelling().only_for("filter"),
-           key_of("name", label),
-           key_of("taskOrder", unsupported)},
-      .prepare = prepare_policy,
-      .finish = finish_policy,
-      .check = check_order};
+  static const ObjectSchema schema = with_slurm_keys(
+      {.keys =
+           {choice_key("type", {{"prefab"}, {"filter"}, {"timeshift"}, {"batch"}, {"recorded"}, {"slurm"}}).required(),
+            choice_key("policyName", prefab_policy_choices())
+                .or_else("Mem")
+                .in_opendc3("prefabName")
+                .formerly("policyType")
+                .only_for("prefab"),
+            key_of("gpuTasksNeedGpu", boolean).only_for("prefab filter timeshift"),
+            object_key("filters", filter).list().or_else(Json::of_list({entry_of_type("Compute")})).only_for(filtering),
+            object_key("weighers", weigher).list().or_else(Json::of_list({})).formerly("weighters").only_for(filtering),
+            key_of("subsetSize", integer, from_one).or_else(1).only_for(filtering),
+            key_of("windowSize", integer, from_one).or_else(168).only_for(shifting),
+            flag_key("forecast", true).only_for(shifting),
+            key_of("forecastSize", integer, from_one).or_else(24).only_for(shifting),
+            key_of("shortForecastThreshold", number, zero_to_one).or_else(0.2).only_for(shifting),
+            key_of("longForecastThreshold", number, zero_to_one).or_else(0.35).only_for(shifting),
+            flag_key("memorize", true).only_for(shifting),
+            object_key("taskStopper", stopper).only_for(shifting),
+            signal_key().only_for(shifting),
+            backfill_key(),
+            order_key(),
+            power_estimate_key(),
+            shift_key(),
+            key_of("policy", own_policy).only_for("batch"),
+            key_of("params", params).only_for("batch"),
+            flag_key("exclusive", false).only_for("batch recorded"),
+            object_key("timeshift", merged_away).spelling().only_for("filter"),
+            key_of("name", label),
+            key_of("taskOrder", unsupported)},
+       .prepare = prepare_policy,
+       .finish = finish_policy,
+       .check = check_policy_keys});
   return schema;
 }
 

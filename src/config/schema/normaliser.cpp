@@ -121,7 +121,10 @@ Json Normaliser::value(const Json& written, const Key& key, const KeyPath& path)
 
 Json Normaliser::entry(const Json& written, const Key& key, const KeyPath& path) {
   if (is_refused(written)) return written;
-  if (key.kind == ValueKind::object) return object(written, *key.schema, path);
+  if (key.takes_as_object(written)) return object(written, *key.schema, path);
+  if (const std::optional<bool> is_on = key.choice_types.empty() ? std::nullopt : written.boolean()) {
+    return (*is_on ? Json::of_object({}) : Json::of_boolean(false)).at(written.origin());
+  }
   if (key.kind == ValueKind::own_policy) return own_policy(written, path);
   if (key.kind == ValueKind::own_order && files_.supplied().policies.contains(written.text())) return written;
   return (is_trace(key.kind) ? trace(written, key.kind, path)

@@ -89,7 +89,13 @@ std::string broken_bound(double value, const Key& key) {
 }
 
 // Why a bare number was surely meant in another unit than the one that it has; empty if it may be right.
-std::string complaint_of_unit(double bare, ValueKind kind) {
+std::string complaint_of_unit(double bare, const Key& key) {
+  const ValueKind kind = key.kind;
+  if (key.doubts_bare_ms && std::fmod(bare, 1000) != 0) {
+    return fmt(
+        R"(is {0:.15g}, but a bare number is milliseconds; write its unit, as in "{0:.15g} s" or "{0:.15g} min")",
+        bare);
+  }
   // This is 28 Wh, less than the battery of a laptop holds.
   constexpr double least_bare_battery_j = 100'000;
   if (kind == ValueKind::core_speed && bare < least_bare_core_speed_mhz) {
@@ -106,11 +112,16 @@ Json normalise_number(const Json& written, const Key& key, const KeyPath& path, 
   const std::optional<double> bare = written.number();
   const std::optional<double> value =
       bare ? bare_number(*bare, key.kind, is_opendc3) : number_with_unit(written.text(), key.kind);
-  if (!value) return findings.refuse_value(written, path, number_form(key.kind).rule);
+  if (!value) {
+    if (const auto word = key.find_choice(written.text())) return Json::of_text(std::string(*word));
+    std::vector<std::string_view> forms = key.choice_names();
+    forms.insert(forms.begin(), number_form(key.kind).rule);
+    return findings.refuse_value(written, path, join(forms, " or "));
+  }
   if (const std::string bound = broken_bound(*value, key); !bound.empty()) {
     return findings.refuse_value(written, path, bound);
   }
-  if (const std::string complaint = bare ? complaint_of_unit(*bare, key.kind) : ""; !complaint.empty()) {
+  if (const std::string complaint = bare ? complaint_of_unit(*bare, key) : ""; !complaint.empty()) {
     return findings.refuse(written, path, complaint);
   }
   if (key.kind == ValueKind::datacenter_energy && bare && *bare != 0 && findings.is_first("joules", written)) {
@@ -138,6 +149,7 @@ Json normalise_choice(const Json& written, const Key& key, const KeyPath& path, 
   if (const auto choice = key.find_choice(written.text())) return Json::of_text(std::string(*choice));
   std::vector<std::string_view> names;
   for (const Choice& choice : key.choices) std::ranges::copy(choice.spellings(), std::back_inserter(names));
+  if (!key.choice_types.empty()) names.emplace_back("or, under slurm, false or an object");
   return refuse_name(written, names, path, findings);
 }
 

@@ -51,6 +51,10 @@ Key Key::formerly(std::string_view names) && { return key_with(std::move(*this),
 
 bool Key::belongs_to(std::string_view type) const { return types.empty() || type.empty() || is_among(types, type); }
 
+bool Key::is_object_under(std::string_view type) const {
+  return !choice_types.empty() && !is_among(choice_types, type);
+}
+
 bool Key::is_called(std::string_view written) const {
   return written == name || is_among(opendc3, written) || is_among(older, written);
 }
@@ -129,7 +133,15 @@ const Json& Fields::operator[](std::string_view name) const {
   const Json* value = settings_->find(name);
   if (value != nullptr && !value->is_null()) return *value;
   const Key& key = schema_->key(name);
+  static const Json absent;
+  if (!key.choice_types.empty() && key.is_object_under(type_of(*settings_))) return absent;
   return value != nullptr && key.keeps_null && !key.is_list ? *value : key.fallback;
+}
+
+std::vector<std::string> Fields::texts(std::string_view name) const {
+  std::vector<std::string> all;
+  for (const Json& item : (*this)[name].items()) all.emplace_back(item.text());
+  return all;
 }
 
 std::vector<Fields> Fields::objects(std::string_view name) const {

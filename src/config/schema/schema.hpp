@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -105,7 +106,10 @@ struct Key {
   ValueKind kind = ValueKind::ignored;
   Bounds bounds;
   const ObjectSchema* schema = nullptr;  // The keys inside, if the value is an object.
-  std::vector<Choice> choices;
+  std::vector<Choice> choices;           // A number may have some too, as words that it takes in place of a number.
+  // A choice with a `schema` is a choice only under these types. Under the others it is an object or false, and has no
+  // default.
+  std::string_view choice_types;
   Json fallback;             // The default; null if there is none.
   std::string_view types;    // The values of the object's `type` under which the key is known; empty for all.
   std::string_view opendc3;  // Names that count before `name` in an OpenDC3 file, and after it elsewhere.
@@ -113,9 +117,10 @@ struct Key {
   std::string_view unit;     // Of a plain number, whose kind names no unit. The report shows it.
   bool is_required = false;
   bool is_list = false;
-  bool keeps_null = false;   // Null has a meaning of its own: as the value, or in the list.
-  bool is_spelling = false;  // `ObjectSchema::finish` turns it into another key, so it cannot be swept.
-  std::uint8_t table = 0;    // The `Table` whose column the value names.
+  bool keeps_null = false;      // Null has a meaning of its own: as the value, or in the list.
+  bool is_spelling = false;     // `ObjectSchema::finish` turns it into another key, so it cannot be swept.
+  bool doubts_bare_ms = false;  // A bare number that makes no whole seconds is refused.
+  std::uint8_t table = 0;       // The `Table` whose column the value names.
 
   [[nodiscard]] Key required() &&;
   [[nodiscard]] Key in_unit(std::string_view symbol) &&;
@@ -131,6 +136,12 @@ struct Key {
 
   // Whether an object of this type may have the key. That is so too while the object's type is not known.
   [[nodiscard]] bool belongs_to(std::string_view type) const;
+  // Whether a key that has `choice_types` takes an object, and no choice, in an object of this type.
+  [[nodiscard]] bool is_object_under(std::string_view type) const;
+  // Whether the keys of `schema` describe this value of the key.
+  [[nodiscard]] bool takes_as_object(const Json& value) const {
+    return kind == ValueKind::object || (schema != nullptr && value.is_object());
+  }
   [[nodiscard]] bool is_called(std::string_view written) const;
   // The name of the choice that `written` spells. Letter case, "-" and "_" make no difference.
   [[nodiscard]] std::optional<std::string_view> find_choice(std::string_view written) const;
@@ -179,6 +190,7 @@ class Fields {
   [[nodiscard]] std::int64_t integer(std::string_view name) const { return (*this)[name].integer().value(); }
   [[nodiscard]] Millis millis(std::string_view name) const { return Millis{integer(name)}; }
   [[nodiscard]] std::string_view text(std::string_view name) const { return (*this)[name].text(); }
+  [[nodiscard]] std::vector<std::string> texts(std::string_view name) const;
   [[nodiscard]] Fields object(std::string_view name) const { return {(*this)[name], *schema_->key(name).schema}; }
   [[nodiscard]] std::vector<Fields> objects(std::string_view name) const;
 
@@ -195,6 +207,9 @@ class Fields {
 
 [[nodiscard]] const ObjectSchema& power_model_schema();
 [[nodiscard]] const ObjectSchema& topology_schema();
+[[nodiscard]] const ObjectSchema& slurm_backfill_schema();
+// Adds the keys that only the policy `slurm` has.
+[[nodiscard]] ObjectSchema with_slurm_keys(ObjectSchema policy);
 [[nodiscard]] const ObjectSchema& experiment_schema();
 // What one scenario takes from the experiment's lists, under the names with which a sweep path starts.
 [[nodiscard]] const ObjectSchema& scenario_schema();

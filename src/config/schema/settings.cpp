@@ -58,7 +58,7 @@ class Verifier {
 
   bool single(const Json& value, const Key& key, const KeyPath& path) {
     if (is_refused(value)) return false;
-    if (key.kind == ValueKind::object) return object(value, *key.schema, path);
+    if (key.takes_as_object(value)) return object(value, *key.schema, path);
     return !is_trace(key.kind) || traces_.load(value, path, findings_);
   }
 
@@ -95,7 +95,7 @@ class SettingsWriter {
       writer_.begin_list();
       for (const Json& item : settings.items()) value(item, key);
       writer_.end_list();
-    } else if (key.kind == ValueKind::object) {
+    } else if (key.takes_as_object(settings)) {
       object(settings, key);
     } else if (is_trace(key.kind) && style_ != SettingsStyle::identity) {
       trace(traces_[settings]);

@@ -94,6 +94,13 @@ Json patched_datacenters(const Json& datacenters, std::span<const SweepStep> ste
   return Json::of_list(std::move(items)).at(datacenters.origin());
 }
 
+// `backfill` is a choice under one type and an object under another, and a value for the one leaves the other alone.
+bool has_other_form(std::span<const SweepStep> steps, std::string_view type, const Json& value) {
+  const Key& key = *steps.front().key;
+  if (key.choice_types.empty() || (steps.size() == 1 && (value.is_null() || is_refused(value)))) return false;
+  return key.is_object_under(type) == (steps.size() == 1 && value.is_text());
+}
+
 }  // namespace
 
 std::vector<SweepStep> parse_sweep_path(std::string_view text) {
@@ -119,7 +126,7 @@ Json patched(const Json& object, std::span<const SweepStep> steps, const Json& v
   const SweepStep& step = steps.front();
   const Key& key = *step.key;
   if (is_refused(object)) return object;
-  if (!key.belongs_to(type_of(object))) {
+  if (!key.belongs_to(type_of(object)) || has_other_form(steps, type_of(object), value)) {
     outcome.other_type = type_of(object);
     return object;
   }
@@ -134,8 +141,10 @@ Json patched(const Json& object, std::span<const SweepStep> steps, const Json& v
   }
   const Json* own = object.find(key.name);
   if (own != nullptr && is_refused(*own)) return object;
-  Json current = own != nullptr && !own->is_null() ? *own : Json(key.fallback).at(object.origin());
+  Json current =
+      own != nullptr && !own->is_null() ? *own : Json(Fields(object, *step.owner)[key.name]).at(object.origin());
   if (step.entry) return object.with(key.name, patched_list(current, steps, value, outcome));
+  if (current.boolean() == false) return object;
   if (current.is_null()) {
     outcome.has_landed |= value.is_null();
     if (own != nullptr || value.is_null()) return object;

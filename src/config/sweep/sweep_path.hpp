@@ -33,7 +33,7 @@ struct PatchOutcome {
 };
 
 // A copy of an object's settings, with the value at the end of the steps. Null removes a key or a list's entry.
-// An object on the way is made if it is absent, but not if it is null.
+// An object on the way is made if it is absent, but not if it is null or false.
 [[nodiscard]] Json patched(const Json& object, std::span<const SweepStep> steps, const Json& value,
                            PatchOutcome& outcome);
 

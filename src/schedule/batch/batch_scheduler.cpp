@@ -11,7 +11,7 @@ class BatchScheduler final : public Policy {
  public:
   BatchScheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher,
                  const DisciplineMaker& own)
-      : state_(input, fleet, dispatcher, policy) {
+      : state_(input, fleet, dispatcher, policy), is_exclusive_(policy.exclusive) {
     if (own) {
       discipline_ = own(state_);
       return;
@@ -69,6 +69,7 @@ class BatchScheduler final : public Policy {
   Millis next_wake() override {
     return std::min(discipline_->next_wake(), state_.held() != nullptr ? state_.held()->next_release() : never);
   }
+  [[nodiscard]] bool takes_whole_hosts(TaskId /*id*/) const override { return is_exclusive_; }
 
  private:
   void enqueue(TaskId id, Millis now) {
@@ -77,6 +78,7 @@ class BatchScheduler final : public Policy {
   }
 
   BatchState state_;
+  bool is_exclusive_;
   std::optional<ConservativeRules> rules_;
   std::unique_ptr<Discipline> discipline_;
   bool wants_pass_ = false;

@@ -10,11 +10,6 @@
 namespace rackcast {
 namespace {
 
-Resources least_of(const Resources& left, const Resources& right) {
-  return {std::min(left.cores, right.cores), std::min(left.memory_mib, right.memory_mib),
-          std::min(left.gpus, right.gpus)};
-}
-
 Resources most_of(const Resources& left, const Resources& right) { return left + right - least_of(left, right); }
 
 }  // namespace
@@ -22,7 +17,7 @@ Resources most_of(const Resources& left, const Resources& right) { return left +
 FreeHosts::FreeHosts(const ScheduleInput& input, const Fleet& fleet, bool exclusive)
     : fleet_(fleet),
       exclusive_(exclusive),
-      least_{INT32_MAX, INT32_MAX, INT32_MAX},
+      least_(least_need_of(*input.tasks)),
       entries_(fleet.size()),
       open_{HostSet(fleet.size()), HostSet(fleet.size()), HostSet(fleet.size())},
       empty_(fleet.size()) {
@@ -33,7 +28,6 @@ FreeHosts::FreeHosts(const ScheduleInput& input, const Fleet& fleet, bool exclus
   first_block_.push_back(blocks_.size());
   for (const Block& block : blocks_) memory_sizes_mib_.push_back(block.capacity.total.memory_mib);
   std::ranges::sort(memory_sizes_mib_);
-  for (const Task& task : input.tasks->tasks) least_ = least_of(least_, need_of(task).per_host);
   for (std::size_t host = 0; host < fleet.size(); ++host) update(id_at<HostId>(host));
 }
 

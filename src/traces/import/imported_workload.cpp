@@ -29,9 +29,11 @@ class OutputColumns {
     views_.push_back({.values = std::span<const Value>(values)});
   }
 
-  void add_if_any(std::string_view name, const std::vector<std::string>& texts) {
+  // Rows beyond the last text are empty.
+  void add_if_any(std::string_view name, const std::vector<std::string>& texts, std::size_t rows) {
     if (std::ranges::all_of(texts, &std::string::empty)) return;
-    add(name, ColumnType::string, texts_.emplace_back(texts.begin(), texts.end()));
+    texts_.emplace_back(texts.begin(), texts.end()).resize(rows);
+    add(name, ColumnType::string, texts_.back());
   }
 
   // NaN becomes a null.
@@ -111,7 +113,11 @@ void ImportedWorkload::add_task(const JobRecord& job, const Place& place) {
   }
   ids_.push_back(job.id.value_or(static_cast<std::int32_t>(ids_.size() + 1)));
   names_.push_back(job.name);
-  for (std::size_t label = 0; label < labels_.size(); ++label) labels_[label].emplace_back(job.labels[label]);
+  for (std::size_t label = 0; label < labels_.size(); ++label) {
+    if (job.labels[label].empty()) continue;
+    labels_[label].resize(ids_.size());
+    labels_[label].back() = job.labels[label];
+  }
   ++account_.made;
 }
 
@@ -170,12 +176,12 @@ void ImportedWorkload::write(const std::filesystem::path& folder) const {
   const bool has_gpus = std::ranges::max(numbers_[task_column("gpu_count")]) > 0;
   OutputColumns tasks;
   tasks.add("id", ColumnType::int32, ids_);
-  tasks.add_if_any("name", names_);
+  tasks.add_if_any("name", names_, ids_.size());
   for (std::size_t index = 0; index < task_columns.size(); ++index) {
     const TaskColumn& column = task_columns[index];
     if (column.cell == TraceCell::labels) {
       for (std::size_t label = 0; label < labels_.size(); ++label)
-        tasks.add_if_any(label_columns[label].name, labels_[label]);
+        tasks.add_if_any(label_columns[label].name, labels_[label], ids_.size());
     } else if (column.name == "parents" && !dependencies_.empty()) {
       tasks.add_lists("parents", dependencies_, ids_, &RowDependency::child_row, &RowDependency::parent_row);
       tasks.add_lists("children", dependencies_, ids_, &RowDependency::parent_row, &RowDependency::child_row);

@@ -59,7 +59,7 @@ class ImportedWorkload {
 
   std::vector<std::int32_t> ids_;
   std::vector<std::string> names_;
-  std::array<std::vector<std::string>, label_columns.size()> labels_;
+  std::array<std::vector<std::string>, label_columns.size()> labels_;  // Each ends with its last text.
   // The columns of numbers, at their positions in `task_columns`. NaN stands for no value.
   std::array<std::vector<double>, task_columns.size()> numbers_;
 

@@ -2,8 +2,13 @@
 #include <array>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <cmath>
+#include <set>
+#include <string>
+#include <tuple>
 #include <utility>
+#include <vector>
 
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "io/text/gzip_text.hpp"
 #include "traces/import/imported_workload.hpp"
@@ -29,6 +34,13 @@ class SacctJobReader {
   }
 
   [[nodiscard]] SacctLog take_log() { return std::move(log_); }
+
+  void warn_of_dropped_constraints(Warnings& warnings) const {
+    if (dropped_constraints_ == 0) return;
+    warnings.add(first_dropped_at_,
+                 fmt("Constraints is {}, but only & and | are modelled, so the job may use any host ({} in all)",
+                     in_quotes(first_dropped_), count_of(dropped_constraints_, "such job")));
+  }
 
   void read_row() {
     ++account_.records;
@@ -106,7 +118,36 @@ class SacctJobReader {
     return length_in(limit_, limit_minutes_, 60 * one_second);
   }
 
-  [[nodiscard]] SacctAllocation allocation_in_row(Millis start, Millis end, Millis duration) const {
+  // A job that asked for "a|b" and got GPUs of the kind v100 has the features "a&gpu:v100|b&gpu:v100".
+  [[nodiscard]] std::string_view features() {
+    std::string_view constraints = rows_.text(constraints_);
+    if (constraints == "(null)") constraints = {};
+    if (constraints.find_first_of("[]()*!") != std::string_view::npos) {
+      if (dropped_constraints_++ == 0)
+        std::tie(first_dropped_at_, first_dropped_) = std::pair(rows_.place(), constraints);
+      constraints = {};
+    }
+    const std::string_view gpu = resources_.gpu_feature();
+    if (constraints.empty()) return gpu;
+    std::vector<std::string> alternatives;
+    for (const std::string_view alternative : split(constraints, '|')) {
+      // Slurm also reads a comma as "and".
+      std::vector<std::string_view> all = split(alternative, ',');
+      if (!gpu.empty()) all.push_back(gpu);
+      alternatives.push_back(join(all, "&"));
+    }
+    return *feature_requests_.insert(join(alternatives, "|")).first;
+  }
+
+  [[nodiscard]] std::optional<double> priority() const {
+    const std::string_view text = rows_.text(priority_);
+    if (text.empty()) return std::nullopt;
+    const std::optional<double> number = whole_text_as_finite(text);
+    if (!number || *number != std::floor(*number)) rows_.refuse(priority_, "it must be a whole number");
+    return number;
+  }
+
+  [[nodiscard]] SacctAllocation allocation_in_row(Millis start, Millis end, Millis duration) {
     const std::optional<Millis> eligible = rows_.time(eligible_);
     const std::optional<Millis> submitted = rows_.time(submit_);
     if (!eligible && !submitted) rows_.refuse(submit_, "a job that ran must have a time of submission");
@@ -124,6 +165,7 @@ class SacctJobReader {
     run.job = {.submission_ms = in_ms(eligible ? *eligible : *submitted),
                .duration_ms = in_ms(duration),
                .time_limit_ms = limit > Millis{0} ? std::optional(in_ms(*limit)) : std::nullopt,
+               .priority = priority(),
                .node_count = nodes,
                .cpu_count = cpus_per_node,
                .memory_mib = resources_.mib_per_node(nodes, cpus_per_node),
@@ -131,6 +173,7 @@ class SacctJobReader {
                .job_cores = cpus,
                .job_gpus = gpus};
     for (std::size_t label = 0; label < labels_.size(); ++label) run.job.labels[label] = rows_.text(labels_[label]);
+    run.job.labels[label_column("features")] = features();
     run.cpu_time_ms = cpu_time_ms();
     return run;
   }
@@ -171,6 +214,12 @@ class SacctJobReader {
   SacctRows::Column partition_ = rows_.column({"Partition"});
   SacctRows::Column cluster_ = rows_.column({"Cluster"});
   std::array<SacctRows::Column, label_columns.size()> labels_;
+  SacctRows::Column priority_ = rows_.column({"Priority"});
+  SacctRows::Column constraints_ = rows_.column({"Constraints"});
+  std::set<std::string> feature_requests_;  // Jobs borrow these texts.
+  std::size_t dropped_constraints_ = 0;
+  std::string_view first_dropped_;
+  Place first_dropped_at_;
 };
 
 }  // namespace
@@ -183,6 +232,7 @@ void read_sacct_jobs(const std::filesystem::path& file, ImportedWorkload& worklo
     throw_if_stopped(reporter.stop);
     reader.read_row();
   }
+  reader.warn_of_dropped_constraints(reporter.warnings);
   add_sacct_jobs(reader.take_log(), file.string(), workload, reporter);
 }
 

@@ -44,6 +44,15 @@ double SacctResources::mib_per_node(double nodes, double cpus_per_node) const {
   return mib_in_tres(requested_tres_).value_or(0) / nodes;
 }
 
+std::string_view SacctResources::gpu_feature() const {
+  constexpr std::string_view typed = "gres/gpu:";
+  const std::string_view list = rows_.text(allocated_tres_);
+  const std::size_t first = list.find(typed);
+  if (first == std::string_view::npos || first != list.rfind(typed)) return {};
+  const std::string_view entry = list.substr(first + typed.find("gpu"));
+  return entry.substr(0, entry.find('='));
+}
+
 void SacctResources::refuse_if_cut_short(SacctRows::Column column) const {
   if (rows_.text(column).ends_with('+')) {
     rows_.refuse(column, "it is cut short, so memory or GPUs may be missing; run sacct with --parsable2 and no width");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "traces/import/sacct_rows.hpp"
 
@@ -16,6 +17,8 @@ class SacctResources {
   [[nodiscard]] double gpus(double nodes) const;
   // 0 if no column has it.
   [[nodiscard]] double mib_per_node(double nodes, double cpus_per_node) const;
+  // The kind of its GPUs as a feature, such as "gpu:a100". It is empty unless `AllocTRES` names exactly one kind.
+  [[nodiscard]] std::string_view gpu_feature() const;
 
  private:
   void refuse_if_cut_short(SacctRows::Column column) const;

@@ -124,8 +124,22 @@ SacctRows::Column SacctRows::required_column(std::initializer_list<std::string_v
                        join(std::span(names.begin(), names.end()), " or "), form, command_));
 }
 
+// A bar in `Constraints` means "or". It can be told from the end of a field only if no other column follows.
+void SacctRows::join_bars_in_constraints() {
+  // Under --parsable each line ends in a bar, which gives one more field that is always empty.
+  const std::size_t empty_ends = headings_.back().empty() ? 1 : 0;
+  const std::size_t last = headings_.size() - 1 - empty_ends;
+  if (column({"Constraints"}) != last || (empty_ends == 1 && !fields_.back().empty())) return;
+  const std::string_view end = fields_[fields_.size() - 1 - empty_ends];
+  if (fields_[last].empty() || end.empty()) return;
+  fields_[last] = {std::to_address(fields_[last].begin()), std::to_address(end.end())};
+  fields_.resize(last + 1);
+  fields_.resize(headings_.size());
+}
+
 bool SacctRows::next() {
   while (split_next_line()) {
+    if (fields_.size() > headings_.size()) join_bars_in_constraints();
     if (fields_.size() != headings_.size()) {
       throw InputError(place(), fmt("the row has {} and the header has {}; free text may hold a bar or a line end, so "
                                     "make the file with: {}",

@@ -50,6 +50,7 @@ class SacctRows {
 
  private:
   bool split_next_line();
+  void join_bars_in_constraints();
 
   std::string_view rest_;
   std::string file_;

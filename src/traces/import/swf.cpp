@@ -3,6 +3,8 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
 #include <map>
+#include <string>
+#include <utility>
 
 #include "base/number_text.hpp"
 #include "base/text.hpp"
@@ -159,7 +161,15 @@ class SwfReader {
     return field(2) < 0 ? "no submit time" : nullptr;
   }
 
-  [[nodiscard]] JobRecord job_in_line() const {
+  // The format numbers its users, groups, queues and partitions. User 7 becomes "u7".
+  [[nodiscard]] std::string_view label_in(std::size_t number, char letter) {
+    if (field(number) < 0) return {};
+    const auto [label, is_new] = labels_.try_emplace({letter, field(number)});
+    if (is_new) label->second = fmt("{}{:.15g}", letter, field(number) + 0.0);
+    return label->second;
+  }
+
+  [[nodiscard]] JobRecord job_in_line() {
     JobRecord job{.id = static_cast<std::int32_t>(whole_field(1)),
                   .submission_ms = start_s_ * 1000 + field(2) * 1000,
                   .duration_ms = field(4) * 1000};
@@ -168,6 +178,10 @@ class SwfReader {
     if (field(9) > 0) job.time_limit_ms = std::max(field(9) * 1000, 1.0);
     if (field(3) >= 0) job.recorded_wait_ms = field(3) * 1000;
     if (field(6) > 0) job.busy_cores = job.job_cores * field(6) / field(4);
+    job.labels[label_column("user")] = label_in(12, 'u');
+    job.labels[label_column("account")] = label_in(13, 'a');
+    job.labels[label_column("qos")] = label_in(15, 'q');
+    job.labels[label_column("partition")] = label_in(16, 'p');
     return job;
   }
 
@@ -203,6 +217,7 @@ class SwfReader {
   std::array<double, swf_fields.size()> values_{};
   boost::unordered_flat_map<std::int32_t, std::size_t> lines_by_id_;
   std::map<std::int32_t, JoinedParts> parts_by_id_;
+  std::map<std::pair<char, double>, std::string> labels_;  // Jobs borrow these texts.
 };
 
 }  // namespace

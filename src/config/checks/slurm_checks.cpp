@@ -1,0 +1,128 @@
+#include "config/checks/slurm_checks.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/text.hpp"
+#include "config/build/build_model.hpp"
+#include "model/host_names.hpp"
+
+namespace rackcast {
+namespace {
+
+constexpr std::size_t deepest_account = 100;
+
+class SlurmEntryChecker {
+ public:
+  SlurmEntryChecker(const Fields& fields, const KeyPath& path, Findings& findings)
+      : fields_(fields), path_(path), findings_(findings), policy_(build_slurm_policy(fields)) {}
+
+  void check() {
+    refuse_repeats("partitions", policy_.partitions, [](const PartitionRules& one) { return in_quotes(one.name); });
+    refuse_repeats("qos", policy_.qos, [](const QosRules& one) { return in_quotes(one.name); });
+    refuse_repeats("associations", policy_.associations, [](const AssociationRules& one) {
+      return fmt("{}the account {}", one.user ? fmt("the user {} of ", in_quotes(*one.user)) : "",
+                 in_quotes(one.account));
+    });
+    check_partitions();
+    check_accounts();
+  }
+
+ private:
+  void refuse(std::string_view list, std::size_t index, std::string_view complaint) {
+    findings_.refuse(fields_[list].items()[index], path_.member(list).item(index), complaint);
+  }
+
+  static auto identity_of(const AssociationRules& entry) { return std::tuple(entry.account, entry.user); }
+  static std::string identity_of(const auto& entry) { return entry.name; }
+
+  template <class Entry, class Describe>
+  void refuse_repeats(std::string_view list, const std::vector<Entry>& entries, const Describe& describe) {
+    std::map<decltype(identity_of(entries.front())), std::size_t> first_with;
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+      const auto [first, is_new] = first_with.try_emplace(identity_of(entries[index]), index);
+      if (!is_new)
+        refuse(list, index, fmt("repeats {}, which is {}[{}]", describe(entries[index]), list, first->second));
+    }
+  }
+
+  void check_partitions() {
+    const PartitionRules* first_default = nullptr;
+    for (std::size_t index = 0; index < policy_.partitions.size(); ++index) {
+      const PartitionRules& partition = policy_.partitions[index];
+      if (partition.is_default && first_default != nullptr) {
+        refuse("partitions", index,
+               fmt("makes {} the default, which {} already is", in_quotes(partition.name),
+                   in_quotes(first_default->name)));
+      } else if (partition.is_default) {
+        first_default = &partition;
+      }
+      const Json& written = fields_["partitions"].items()[index];
+      if (partition.qos.empty() || std::ranges::contains(policy_.qos, partition.qos, &QosRules::name)) continue;
+      if (!findings_.is_first("qos", written)) continue;
+      findings_.warn(written, path_.member("partitions").item(index),
+                     fmt("has the qos {}, which is not listed and so limits nothing", in_quotes(partition.qos)));
+    }
+  }
+
+  void check_accounts() {
+    std::map<std::string_view, std::string_view> parent_of;
+    for (const AssociationRules& entry : policy_.associations) {
+      const bool is_plain_root = entry.account == root_account && entry.parent == root_account;
+      if (!entry.user && !is_plain_root) parent_of.try_emplace(entry.account, entry.parent);
+    }
+    for (std::size_t index = 0; index < policy_.associations.size(); ++index) {
+      const AssociationRules& entry = policy_.associations[index];
+      if (entry.user || !parent_of.contains(entry.account)) continue;
+      std::vector<std::string_view> line{entry.account};
+      // An account that is not listed hangs from the root.
+      for (std::string_view above = entry.account; above != root_account || parent_of.contains(above);) {
+        above = parent_of.contains(above) ? parent_of.at(above) : root_account;
+        const bool is_cycle = std::ranges::contains(line, above);
+        line.push_back(above);
+        if (is_cycle)
+          return refuse("associations", index, fmt("has a cycle of parents: {}", in_quotes(join(line, " > "))));
+        if (line.size() > deepest_account + 1) {
+          return refuse("associations", index, fmt("has more than {} accounts above it", deepest_account));
+        }
+      }
+    }
+  }
+
+  const Fields& fields_;
+  const KeyPath& path_;
+  Findings& findings_;
+  SlurmPolicy policy_;
+};
+
+}  // namespace
+
+bool check_slurm_entries(const Fields& policy, const KeyPath& path, Findings& findings) {
+  const std::size_t refusals = findings.refusal_count();
+  SlurmEntryChecker(policy, path, findings).check();
+  return findings.refusal_count() == refusals;
+}
+
+void check_slurm_hosts(const Fields& policy, const KeyPath& path, std::span<const HostEntry> entries,
+                       std::string_view label, Findings& findings) {
+  for (const std::string_view list : {"partitions", "reservations", "downtime"}) {
+    const std::vector<Fields> owners = policy.objects(list);
+    for (std::size_t owner = 0; owner < owners.size(); ++owner) {
+      const std::span<const Json> names = owners[owner]["hosts"].items();
+      for (std::size_t index = 0; index < names.size(); ++index) {
+        try {
+          std::ignore = hosts_named(names[index].text(), entries);
+        } catch (const InputError& error) {
+          findings.refuse(names[index], path.member(list).item(owner).member("hosts").item(index),
+                          fmt("is {} on the topology {}, {}", names[index].describe(), label, error.what()));
+        }
+      }
+    }
+  }
+}
+
+}  // namespace rackcast

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "config/schema/findings.hpp"
+#include "config/schema/schema.hpp"
+#include "model/topology.hpp"
+
+namespace rackcast {
+
+// Checks how the entries of a verified `slurm` policy fit together. False if it is refused.
+[[nodiscard]] bool check_slurm_entries(const Fields& policy, const KeyPath& path, Findings& findings);
+
+// Refuses each name of hosts that a topology, which messages call `label`, does not have.
+void check_slurm_hosts(const Fields& policy, const KeyPath& path, std::span<const HostEntry> entries,
+                       std::string_view label, Findings& findings);
+
+}  // namespace rackcast
