@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <ranges>
 
 #include "base/text.hpp"
@@ -44,13 +45,17 @@ class CellTyper {
           [&](std::size_t row) { return fmt("on line {}", table_.place(row).line); });
     } else {
       column.kind = CellKind::number;
-      // Every rule allows a 1, but ids must differ.
-      fill(
-          column.reals, [&](std::size_t row) { return number_in(row, index, known); },
-          [&](std::size_t row) { return known.type == TraceCell::id ? INT32_MAX - static_cast<double>(row) : 1; });
+      // Every rule allows a 1, but ids must differ, and so must the times of a series.
+      const auto stand_in = [&](std::size_t row) {
+        if (known.type == TraceCell::id) return INT32_MAX - static_cast<double>(row);
+        return known.type == TraceCell::time ? static_cast<double>(row + 1) : 1;
+      };
+      fill(column.reals, [&](std::size_t row) { return number_in(row, index, known); }, stand_in);
     }
     if (known.type == TraceCell::time && known.heading.is_required) {
-      problems_.attempt([&] { refuse_other_unit(column, index); });
+      if (!problems_.attempt([&] { refuse_other_unit(column, index); })) {
+        std::iota(column.reals.begin(), column.reals.end(), 1.0);
+      }
       // The unit is settled here, where dates can still be told from numbers.
       column.kind = CellKind::time;
     }

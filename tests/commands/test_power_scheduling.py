@@ -110,6 +110,14 @@ class Budgets(PowerStudy):
         datacenter = {"clusters": [{"count": 2, "hosts": [nodes(5)]}], "powerSource": {"powerBudget": 900}}
         self.assertIn("take 1000 W", self.refusal_of(None, topology={"datacenters": [datacenter]}))
 
+    def test_dates_that_cannot_be_read_are_not_also_called_repeated(self):
+        self.write_tasks([task(HOUR)])
+        for first, second in (("03/06/2024 00:00", "03/06/2024 01:00"), (45446, 45446.5)):
+            self.write("budget.csv", f"timestamp,power_budget\n{first},900\n{second},800\n")
+            message = self.refusal_of(nodes(5), {"powerBudgetTracePath": "budget.csv"})
+            self.assertIn("budget.csv:2: timestamp is", message)
+            self.assertNotIn("same time", message)
+
     def test_fit_refuses_a_budget_that_is_planned_for(self):
         self.write_tasks([task(HOUR)])
         self.write_hourly("meter.csv", "power_draw", [600, 600])
