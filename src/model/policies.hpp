@@ -112,8 +112,13 @@ struct SlurmPolicy {
   std::vector<HostPeriod> reservations;
   std::vector<HostPeriod> downtime;
   std::optional<Millis> replay_until;
+  PowerRules power;
 
-  [[nodiscard]] static PolicyReads reads() { return {.references = true}; }
+  [[nodiscard]] PolicyReads reads() const {
+    PolicyReads declared = reads_of(power);
+    declared.references = true;
+    return declared;
+  }
   bool operator==(const SlurmPolicy&) const = default;
 };
 
@@ -126,6 +131,7 @@ using AllocationPolicy = std::variant<FilterPolicy, BatchPolicy, SlurmPolicy>;
 
 // Null for a policy that is not for batch jobs.
 [[nodiscard]] inline const PowerRules* power_rules_of(const AllocationPolicy& policy) {
+  if (const auto* slurm = std::get_if<SlurmPolicy>(&policy)) return &slurm->power;
   const auto* batch = std::get_if<BatchPolicy>(&policy);
   return batch != nullptr ? &batch->power : nullptr;
 }

@@ -192,5 +192,32 @@ class Shifts(PowerStudy):
             self.assertRegex(self.refusal_of(nodes(1), self.source, [{"shift": shift}]), message)
 
 
+class UnderSlurm(PowerStudy):
+    def test_a_plan_claims_power_for_its_job(self):
+        self.write_hourly("budget.csv", "power_budget", [900, 900, 600, 900])
+        widths_and_hours = [(3, 3), (1, 4), (2, 2), (1, 3), (5, 1)]
+        self.write_tasks([task(hours * HOUR, node_count=width) for width, hours in widths_and_hours])
+        warnings = self.warnings_of(nodes(5), {"powerBudgetTracePath": "budget.csv"}, [{"type": "slurm"}])
+        self.assertRegex(warnings, "1 task was terminated, since the powerBudget .* task 5,")
+        self.assertEqual(self.times("start_time"), [3, 0, 0, 4, None])
+
+    def test_a_job_claims_only_what_the_hosts_of_its_partition_draw(self):
+        self.write_tasks([task(HOUR, partition="thin")] * 3)
+        hosts = [nodes(3, name="thin"), nodes(1, name="fat", cpuPowerModel=linear(100, 900))]
+        topology = {"clusters": [{"hosts": hosts, "powerSource": {"powerBudget": 600}}]}
+        policy = {"type": "slurm", "partitions": [{"name": "thin", "hosts": ["thin"]}]}
+        self.assertEqual(self.warnings_of(None, None, [policy], topology=topology), "")
+        self.assertEqual(self.times("start_time"), [0, 0, 1])
+
+    def test_replayed_jobs_ignore_the_budget_and_the_shift_but_their_claims_count(self):
+        self.write_hourly("carbon.csv", "carbon_intensity", [300, 300, 100, 300, 300, 300])
+        self.write_tasks([task(4 * HOUR, node_count=3, recorded_wait=0), task(HOUR, at=HOUR, recorded_wait=0)])
+        policy = {"type": "slurm", "replayUntil": START + HOUR, "shift": {"maxDelay": "2 h", "forecast": "perfect"}}
+        self.warnings_of(nodes(5), {"powerBudget": 700, "carbonTracePath": "carbon.csv"}, [policy])
+        self.assertEqual(self.times("start_time"), [0, 4])
+        self.assertEqual(self.figure("shift_mean_s"), [3600])
+        self.assertEqual(self.figure("policy"), ["slurm shifted"])
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -58,13 +58,6 @@ Indices first_fit(const World& world, const BatchPolicy& policy, std::size_t tas
   return world.take_hosts(task, hosts_with_room(world, policy, task, held));
 }
 
-Claim claim_on(const World& world, const BatchPolicy& policy, std::size_t task, const Indices& hosts, Millis from,
-               Millis to) {
-  const std::size_t cluster = world.hosts[hosts.front()].group->cluster;
-  return claim_of(world, task, world.in_cluster(hosts_that_could_hold(world, policy, task), cluster), policy.exclusive,
-                  from, to);
-}
-
 // What the hosts hold at a time, and the claims on the budgets.
 struct Prospect {
   Millis time;
@@ -72,11 +65,10 @@ struct Prospect {
   std::vector<Claim> claims;
 };
 
-Prospect prospect_at(const World& world, const BatchPolicy& policy, Millis time) {
+Prospect prospect_at(const World& world, Millis time) {
   Prospect prospect{time, held_at(world, time)};
   for (const std::size_t task : plans_for_budget(world) ? tasks_on_hosts(world) : Indices{}) {
-    prospect.claims.push_back(
-        claim_on(world, policy, task, world.tasks[task].hosts, world.now, expected_end(world, task)));
+    prospect.claims.push_back(claim_of(world, task, world.tasks[task].hosts, world.now, expected_end(world, task)));
   }
   return prospect;
 }
@@ -90,23 +82,10 @@ Indices powered_fit(const World& world, const BatchPolicy& policy, std::size_t t
     const Indices chosen = world.take_hosts(task, world.in_cluster(with_room, cluster));
     if (chosen.empty()) continue;
     const Millis start = prospect.time == world.now ? world.start_time_on(chosen) : prospect.time;
-    const Claim claim = claim_on(world, policy, task, chosen, prospect.time, start + world.estimate(task));
+    const Claim claim = claim_of(world, task, chosen, prospect.time, start + world.estimate(task));
     if (has_power(world, claim, prospect.claims)) powered.insert(powered.end(), chosen.begin(), chosen.end());
   }
   return world.take_hosts(task, powered);
-}
-
-bool could_ever_have_power(const World& world, const BatchPolicy& policy, std::size_t task) {
-  std::vector<Millis> times = budget_changes(world);
-  times.push_back(world.now);
-  for (std::size_t cluster = 0; cluster < world.topology.clusters.size(); ++cluster) {
-    const Indices hosts = world.in_cluster(hosts_that_could_hold(world, policy, task), cluster);
-    for (const Millis time : times) {
-      if (time < world.now || std::ssize(hosts) < world.specs[task].node_count) continue;
-      if (has_power(world, claim_on(world, policy, task, hosts, time, time + world.estimate(task)), {})) return true;
-    }
-  }
-  return false;
 }
 
 Millis shadow_time(const World& world, const BatchPolicy& policy, std::size_t head) {
@@ -115,7 +94,7 @@ Millis shadow_time(const World& world, const BatchPolicy& policy, std::size_t he
   Millis shadow = never;
   for (const Millis time : times) {
     if (time <= world.now || time >= shadow) continue;
-    if (!powered_fit(world, policy, head, prospect_at(world, policy, time)).empty()) shadow = time;
+    if (!powered_fit(world, policy, head, prospect_at(world, time)).empty()) shadow = time;
   }
   return shadow;
 }
@@ -140,10 +119,10 @@ std::pair<double, Millis> place_in_queue(const World& world, QueueOrder order, s
 void start_in_order_and_backfill(World& world, const BatchPolicy& policy, const Indices& queue) {
   std::size_t at = 0;
   for (; at < queue.size(); ++at) {
-    const Indices chosen = powered_fit(world, policy, queue[at], prospect_at(world, policy, world.now));
+    const Indices chosen = powered_fit(world, policy, queue[at], prospect_at(world, world.now));
     if (!chosen.empty()) {
       world.place(queue[at], chosen);
-    } else if (plans_for_budget(world) && !could_ever_have_power(world, policy, queue[at])) {
+    } else if (plans_for_budget(world) && !could_ever_have_power(world, queue[at])) {
       ++world.unplaceable;
       world.terminate(queue[at]);
     } else {
@@ -156,12 +135,12 @@ void start_in_order_and_backfill(World& world, const BatchPolicy& policy, const 
   const Millis shadow = shadow_time(world, policy, head);
   for (++at; at < queue.size(); ++at) {
     const Task& spec = world.specs[queue[at]];
-    const Indices chosen = powered_fit(world, policy, queue[at], prospect_at(world, policy, world.now));
+    const Indices chosen = powered_fit(world, policy, queue[at], prospect_at(world, world.now));
     if (chosen.empty()) continue;
     const Millis end = world.start_time_on(chosen) + world.estimate(queue[at]);
-    Prospect beside = prospect_at(world, policy, shadow);
+    Prospect beside = prospect_at(world, shadow);
     for (const std::size_t host : chosen) beside.held[host].add(spec);
-    beside.claims.push_back(claim_on(world, policy, queue[at], chosen, world.now, end));
+    beside.claims.push_back(claim_of(world, queue[at], chosen, world.now, end));
     if (end <= shadow || !powered_fit(world, policy, head, beside).empty()) world.place(queue[at], chosen);
   }
 }

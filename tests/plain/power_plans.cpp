@@ -6,7 +6,6 @@
 #include <map>
 
 #include "base/units.hpp"
-#include "plain/passes.hpp"
 #include "plain/rates.hpp"
 #include "plain/signals.hpp"
 
@@ -52,11 +51,12 @@ Demand expected_demand_on(const World& world, std::size_t task, const HostState&
   return {work.cpu_mhz / in_ms(profile.length()), work.gpu_mhz / in_ms(profile.length())};
 }
 
-double claim_on_host_w(const World& world, std::size_t task, const HostState& host, bool takes_whole_hosts) {
+double claim_on_host_w(const World& world, std::size_t task, const HostState& host) {
   const Hardware& hardware = host.hardware();
   const HostPower& power = host.group->power;
   const auto [x, y] = expected_demand_on(world, task, host);
-  const double h = takes_whole_hosts ? 1 : world.specs[task].cpu_count / static_cast<double>(hardware.cpu.cores());
+  const double h =
+      world.is_exclusive(task) ? 1 : world.specs[task].cpu_count / static_cast<double>(hardware.cpu.cores());
   const double n = world.own_gpus(task, host);
   double claim_w = 0;
   if (h > 0) {
@@ -89,8 +89,9 @@ std::map<Millis, std::int64_t> forecast_rows(const World& world, const Series& t
 
 bool plans_for_budget(const World& world) {
   const BatchPolicy* batch = world.batch();
-  return batch != nullptr && batch->power.estimate != PowerEstimate::off &&
-         (batch->backfill == Backfill::none || batch->backfill == Backfill::easy) && world.topology.has_budget();
+  if (batch != nullptr && batch->backfill != Backfill::none && batch->backfill != Backfill::easy) return false;
+  const PowerRules* rules = power_rules_of(world.scenario.policy);
+  return rules != nullptr && rules->estimate != PowerEstimate::off && world.topology.has_budget();
 }
 
 std::vector<Millis> budget_changes(const World& world) {
@@ -102,11 +103,11 @@ std::vector<Millis> budget_changes(const World& world) {
   return changes;
 }
 
-Claim claim_of(const World& world, std::size_t task, const Indices& could_hold, bool takes_whole_hosts, Millis from,
-               Millis to) {
+Claim claim_of(const World& world, std::size_t task, const Indices& chosen, Millis from, Millis to) {
+  const Indices could_hold = world.hosts_that_could_hold_in(task, world.hosts[chosen.front()].group->cluster);
   double highest_w = 0;
   for (const std::size_t host : could_hold) {
-    highest_w = std::max(highest_w, claim_on_host_w(world, task, world.hosts[host], takes_whole_hosts));
+    highest_w = std::max(highest_w, claim_on_host_w(world, task, world.hosts[host]));
   }
   return {world.site_of(could_hold.front()), world.specs[task].node_count * highest_w, from, to};
 }
@@ -131,11 +132,29 @@ bool has_power(const World& world, const Claim& wanted, const std::vector<Claim>
   });
 }
 
+bool could_ever_have_power(const World& world, std::size_t task) {
+  std::vector<Millis> times = budget_changes(world);
+  times.push_back(world.now);
+  for (std::size_t cluster = 0; cluster < world.topology.clusters.size(); ++cluster) {
+    const Indices hosts = world.hosts_that_could_hold_in(task, cluster);
+    for (const Millis time : times) {
+      if (time < world.now || std::ssize(hosts) < world.specs[task].node_count) continue;
+      if (has_power(world, claim_of(world, task, hosts, time, time + world.estimate(task)), {})) return true;
+    }
+  }
+  return false;
+}
+
 Millis planned_start(const World& world, std::size_t task) {
   const StartShift* shift = start_shift_of(world.scenario.policy);
-  if (shift == nullptr) return world.now;
   const Task& spec = world.specs[task];
-  const Site& site = world.topology.sites[world.site_of(world.first_hosts_that_could_run(task).front())];
+  const auto* slurm = std::get_if<SlurmPolicy>(&world.scenario.policy);
+  const bool is_replayed =
+      slurm != nullptr && slurm->replay_until > world.scenario.workload.own_time_zero() + spec.submission;
+  if (shift == nullptr || is_replayed) return world.now;
+  std::size_t cluster = 0;
+  while (std::ssize(world.hosts_that_could_hold_in(task, cluster)) < spec.node_count) ++cluster;
+  const Site& site = world.topology.sites[world.topology.clusters[cluster].site];
   const SharedSeries trace = shift->forecast_trace ? shift->forecast_trace : site.trace(shift->signal);
   if (!trace) return world.now;
   const Millis estimate = world.estimate(task);

@@ -19,10 +19,11 @@ struct Claim {
 // The times after time zero at which some site's budget takes a new value. None unless the policy plans for them.
 [[nodiscard]] std::vector<Millis> budget_changes(const World& world);
 
-// `could_hold` are the hosts of one cluster that could hold the task when they are empty.
-[[nodiscard]] Claim claim_of(const World& world, std::size_t task, const Indices& could_hold, bool takes_whole_hosts,
-                             Millis from, Millis to);
+// What a task claims in the cluster of these hosts.
+[[nodiscard]] Claim claim_of(const World& world, std::size_t task, const Indices& chosen, Millis from, Millis to);
 [[nodiscard]] bool has_power(const World& world, const Claim& wanted, const std::vector<Claim>& others);
+// Now or at a later change of a budget, if nothing else ran.
+[[nodiscard]] bool could_ever_have_power(const World& world, std::size_t task);
 
 // For a task that becomes ready now.
 [[nodiscard]] Millis planned_start(const World& world, std::size_t task);

@@ -21,6 +21,16 @@ class Drafter : Dice {
     return draft_under(policy, 100);
   }
 
+  Draft with_budgets_under_slurm(Draft draft) {
+    unit_ = draft.unit;
+    time_zero_ = draft.settings.workload.time_zero;
+    jitter_percent_ = pick({0, 0, 20});
+    PowerRules& rules = std::get<SlurmPolicy>(draft.settings.policy).power;
+    if (chance(85)) give_budgets(draft, rules);
+    if (chance(35)) give_shift(draft, rules);
+    return draft;
+  }
+
  private:
   Draft draft_under(const AllocationPolicy& policy, int budget_percent) {
     Draft draft;
@@ -372,5 +382,9 @@ class Drafter : Dice {
 Draft random_draft(std::uint64_t seed, Breadth breadth) { return Drafter(seed, breadth).draft(); }
 
 Draft random_budgeted_draft(std::uint64_t seed, Breadth breadth) { return Drafter(seed, breadth).budgeted_draft(); }
+
+Draft random_budgeted_slurm_draft(std::uint64_t seed, Breadth breadth) {
+  return Drafter(seed + 1, breadth).with_budgets_under_slurm(random_slurm_draft(seed, breadth));
+}
 
 }  // namespace rackcast::testing::plain

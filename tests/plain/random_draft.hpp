@@ -17,5 +17,7 @@ enum class Breadth { narrow, wide };
 
 // The same, but always under FCFS or EASY with a budget that binds, which few of the others have.
 [[nodiscard]] Draft random_budgeted_draft(std::uint64_t seed, Breadth breadth);
+// Under `slurm`, and mostly with a budget, or a shift, or both.
+[[nodiscard]] Draft random_budgeted_slurm_draft(std::uint64_t seed, Breadth breadth);
 
 }  // namespace rackcast::testing::plain

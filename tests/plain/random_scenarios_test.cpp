@@ -97,6 +97,13 @@ TEST(RandomScenarios, AgreeWithThePlainSimulatorUnderABudgetWhenWide) {
   check_agreement(40, Breadth::wide, 0, random_budgeted_draft);
 }
 
+TEST(RandomScenarios, AgreeWithThePlainSimulatorUnderSlurmWithABudget) {
+  check_agreement(2, Breadth::narrow, 3, random_budgeted_slurm_draft);
+}
+TEST(RandomScenarios, AgreeWithThePlainSimulatorUnderSlurmWithABudgetWhenWide) {
+  check_agreement(80, Breadth::wide, 3, random_budgeted_slurm_draft);
+}
+
 Fault unless_near(std::string_view what, double left, double right, double scale) {
   if (std::abs(left - right) <= 1e-6 * scale + 1e-6) return std::nullopt;
   return fmt("{}: {} against {}", what, left, right);
@@ -244,9 +251,11 @@ TEST(RandomScenarios, ABudgetThatNeverBindsChangesNoSchedule) {
     jobs.rows(Table::job) = product_outcome(draft.build()).rows(Table::job);
     return jobs;
   };
-  check_seeds(
-      10, [&](const Draft& draft) { return first_difference(jobs_under(draft, {}), jobs_under(draft, 1e9)); },
-      Breadth::narrow, random_budgeted_draft);
+  const auto is_equal = [&](const Draft& draft) {
+    return first_difference(jobs_under(draft, {}), jobs_under(draft, 1e9));
+  };
+  check_seeds(10, is_equal, Breadth::narrow, random_budgeted_draft);
+  check_seeds(20, is_equal, Breadth::narrow, random_budgeted_slurm_draft);
 }
 
 // The summary and the bytes of every file.

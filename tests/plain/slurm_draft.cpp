@@ -14,6 +14,7 @@ class SlurmDrafter : Dice {
  public:
   SlurmDrafter(std::uint64_t seed, Breadth breadth) : Dice(~seed), draft_(random_draft(seed, breadth)) {
     if (chance(60)) join_clusters();
+    for (DraftSite& drafted : draft_.sites) drafted.site.budget = {};
     draft_.for_each_host_entry([&](DraftHosts& hosts) {
       if (chance(60)) hosts.features.emplace_back("x");
       if (chance(50)) hosts.features.emplace_back("y");

@@ -96,7 +96,7 @@ void PlainSlurm::begin_instant() {
     }
     if (rules.weight_fair_share > 0) factors_ = fair_share_factors(policy_, usage_);
     refreshed_at_ = world_.now;
-    world_.ask_for_pass();
+    ask_for_routine_pass();
   }
   for (const std::vector<Booking>* periods : {&reservations_, &downtime_}) {
     for (const Booking& period : *periods) {
@@ -104,11 +104,24 @@ void PlainSlurm::begin_instant() {
     }
   }
   if (world_.now <= replay_end_) world_.ask_for_pass();
-  if (policy_.backfill && world_.wants_cycle && is_multiple(policy_.backfill->interval)) world_.ask_for_pass();
+  if (policy_.backfill && world_.wants_cycle && is_multiple(policy_.backfill->interval)) ask_for_routine_pass();
+}
+
+void PlainSlurm::ask_for_routine_pass() {
+  const bool has_news = world_.has_news;
+  world_.ask_for_pass();
+  world_.has_news = has_news;
 }
 
 void PlainSlurm::run_pass() {
   if (world_.now < replay_end_) return replay();
+  if (std::exchange(world_.has_news, false) && plans_for_budget(world_)) {
+    for (const std::size_t task : Indices(world_.queue)) {
+      if (could_ever_have_power(world_, task)) continue;
+      ++world_.unplaceable;
+      world_.terminate(task);
+    }
+  }
   run_main_pass();
   if (!policy_.backfill || !is_multiple(policy_.backfill->interval)) return;
   if (std::exchange(last_cycle_, world_.now) != world_.now) world_.wants_cycle = run_cycle(*policy_.backfill);
@@ -144,8 +157,8 @@ double PlainSlurm::priority(std::size_t task) const {
     sum += rules.weight_tres[tres] * scaled(terms.amounts[tres], total[tres], rules.scales_tres);
   }
   sum += rules.weight_recorded * static_cast<double>(spec.priority == no_priority ? 0 : spec.priority);
-  sum +=
-      rules.weight_age * std::clamp(in_ms(refreshed_at_ - *world_.tasks[task].ready) / in_ms(rules.max_age), 0.0, 1.0);
+  sum += rules.weight_age *
+         std::clamp(in_ms(refreshed_at_ - *world_.tasks[task].planned_start) / in_ms(rules.max_age), 0.0, 1.0);
   sum += rules.weight_fair_share * factors_.at(terms.member);
   return std::max(1.0, std::floor(sum - spec.nice + 1e-6));
 }
@@ -216,6 +229,23 @@ Indices PlainSlurm::choose(std::size_t task, Indices hosts, Millis time) const {
   return world_.take_hosts(task, hosts, time == world_.now);
 }
 
+// Of these hosts, those in whose cluster the task has power from `time`, beside the running and the planned tasks.
+Indices PlainSlurm::with_power(std::size_t task, Indices hosts, Millis time, std::vector<Claim> planned) const {
+  if (!plans_for_budget(world_)) return hosts;
+  for (std::size_t other = 0; other < world_.tasks.size(); ++other) {
+    const Indices& held = world_.tasks[other].hosts;
+    if (!held.empty()) planned.push_back(claim_of(world_, other, held, world_.now, expected_end(other)));
+  }
+  std::map<std::uint32_t, bool> by_cluster;
+  std::erase_if(hosts, [&](std::size_t host) {
+    const auto [known, is_new] = by_cluster.try_emplace(world_.hosts[host].group->cluster);
+    if (is_new)
+      known->second = has_power(world_, claim_of(world_, task, {host}, time, time + world_.estimate(task)), planned);
+    return !known->second;
+  });
+  return hosts;
+}
+
 void PlainSlurm::replay() {
   Indices queue = world_.queue;
   std::ranges::sort(queue, {}, [&](std::size_t task) { return std::pair(due_time(world_, task), task); });
@@ -230,7 +260,7 @@ void PlainSlurm::run_main_pass() {
   for (const std::size_t task : ordered_queue()) {
     if (is_held(task)) continue;
     const Indices usable = unbooked(task, world_.now, reservations_);
-    Indices open = usable;
+    Indices open = with_power(task, usable, world_.now, {});
     std::erase_if(open, [&](std::size_t host) { return withheld.contains(host); });
     if (const Indices chosen = choose(task, open, world_.now); !chosen.empty()) {
       world_.place(task, chosen);
@@ -242,6 +272,7 @@ void PlainSlurm::run_main_pass() {
 
 bool PlainSlurm::run_cycle(const BackfillRules& rules) {
   std::vector<Booking> bookings = reservations_;
+  std::vector<Claim> planned_power;
   std::map<std::optional<std::string>, std::int64_t> of_user;
   std::map<std::string, std::int64_t> of_partition;
   std::int64_t tested = 0;
@@ -258,17 +289,20 @@ bool PlainSlurm::run_cycle(const BackfillRules& rules) {
     for (std::int64_t* count : {&tested, &user, &partition}) ++*count;
     std::set<Millis> times{world_.now};
     for (const Booking& booking : bookings) times.insert(std::max(booking.to, world_.now));
+    for (const Claim& claim : planned_power) times.insert(claim.to);
+    for (const Millis change : budget_changes(world_)) times.insert(std::max(change, world_.now));
     for (std::size_t other = 0; other < world_.tasks.size(); ++other) {
       if (!world_.tasks[other].hosts.empty()) times.insert(expected_end(other));
     }
     for (const Millis time : times) {
       if (time > world_.now + rules.window) break;
-      const Indices chosen = choose(task, unbooked(task, time, bookings), time);
+      const Indices chosen = choose(task, with_power(task, unbooked(task, time, bookings), time, planned_power), time);
       if (chosen.empty()) continue;
       if (time == world_.now) {
         world_.place(task, chosen);
         ++started;
       } else {
+        planned_power.push_back(claim_of(world_, task, chosen, time, time + world_.estimate(task)));
         bookings.push_back({multiple_after(time, rules.resolution) - rules.resolution,
                             multiple_after(time + world_.estimate(task) - one_ms, rules.resolution), chosen});
       }

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "plain/power_plans.hpp"
 #include "plain/world.hpp"
 
 namespace rackcast::testing::plain {
@@ -37,6 +38,8 @@ class PlainSlurm {
   [[nodiscard]] Millis expected_end(std::size_t task) const;
   [[nodiscard]] Indices unbooked(std::size_t task, Millis time, const std::vector<Booking>& bookings) const;
   [[nodiscard]] Indices choose(std::size_t task, Indices hosts, Millis time) const;
+  [[nodiscard]] Indices with_power(std::size_t task, Indices hosts, Millis time, std::vector<Claim> planned) const;
+  void ask_for_routine_pass();
   void replay();
   void run_main_pass();
   bool run_cycle(const BackfillRules& rules);

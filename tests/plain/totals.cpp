@@ -163,8 +163,11 @@ void add_task_figures(const Record& record, Row& row) {
 std::vector<double> holds_s(const Record& record) {
   std::vector<double> holds;
   if (start_shift_of(record.scenario.policy) == nullptr) return holds;
-  for (const TaskState& state : record.history.samples.back().tasks) {
-    if (state.first_start) holds.push_back(in_seconds(*state.planned_start - *state.ready));
+  const std::vector<Task>& specs = record.scenario.workload.tasks->tasks;
+  for (std::size_t task = 0; task < specs.size(); ++task) {
+    const TaskState& state = record.history.samples.back().tasks[task];
+    if (state.first_start && is_measured(record.scenario, specs[task]))
+      holds.push_back(in_seconds(*state.planned_start - *state.ready));
   }
   return holds;
 }

@@ -164,13 +164,9 @@ Indices World::take_hosts(std::size_t task, Indices ranked, bool prefers_on) con
   return {};
 }
 
-Indices World::first_hosts_that_could_run(std::size_t task) const {
-  const Indices suitable =
-      std::visit([&](const auto& policy) { return hosts_that_could_hold(*this, policy, task); }, scenario.policy);
-  for (std::size_t cluster = 0; cluster < topology.clusters.size(); ++cluster) {
-    if (Indices own = in_cluster(suitable, cluster); std::ssize(own) >= specs[task].node_count) return own;
-  }
-  return {};
+Indices World::hosts_that_could_hold_in(std::size_t task, std::size_t cluster) const {
+  const auto holders = [&](const auto& policy) { return hosts_that_could_hold(*this, policy, task); };
+  return in_cluster(std::visit(holders, scenario.policy), cluster);
 }
 
 Indices World::in_cluster(Indices some_hosts, std::size_t cluster) const {
@@ -206,7 +202,7 @@ Millis World::estimate(std::size_t task) const {
 }
 
 void World::ask_for_pass() {
-  wants_cycle = true;
+  wants_cycle = has_news = true;
   if (!queue.empty()) pass_due = is_filtering() ? round_up(now, one_second) : now;
 }
 

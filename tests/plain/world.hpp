@@ -108,6 +108,7 @@ struct World {
   bool task_has_left = false;
   bool plans_are_void = false;
   bool wants_cycle = false;  // Anything has asked for a pass since the last backfill cycle of `slurm`.
+  bool has_news = false;     // Anything but a refresh or a cycle has done so since its last pass.
   std::int64_t boots = 0;
   std::int64_t unplaceable = 0;
 
@@ -130,8 +131,7 @@ struct World {
   [[nodiscard]] bool may_use(std::size_t task, std::size_t host) const;
   // Of the given hosts, best first, those that the task takes. None if no cluster has enough.
   [[nodiscard]] Indices take_hosts(std::size_t task, Indices ranked, bool prefers_on = true) const;
-  // The hosts that could hold the task, in the first cluster that has enough of them.
-  [[nodiscard]] Indices first_hosts_that_could_run(std::size_t task) const;
+  [[nodiscard]] Indices hosts_that_could_hold_in(std::size_t task, std::size_t cluster) const;
   [[nodiscard]] Indices in_cluster(Indices some_hosts, std::size_t cluster) const;
   [[nodiscard]] std::size_t site_of(std::size_t host) const {
     return topology.clusters[hosts[host].group->cluster].site;

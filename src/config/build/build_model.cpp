@@ -112,7 +112,11 @@ bool has_own_order(const Fields& policy) { return !policy.schema().key("order").
 AllocationPolicy build_policy(const Json& settings, const TraceCatalog& traces) {
   const Fields fields = part_fields(settings, ScenarioPart::policy);
   const std::string_view type = fields.text("type");
-  if (type == "slurm") return build_slurm_policy(fields);
+  if (type == "slurm") {
+    SlurmPolicy slurm = build_slurm_policy(fields);
+    slurm.power = build_power_rules(fields, traces);
+    return slurm;
+  }
   if (type == "recorded") return BatchPolicy{Backfill::greedy, fields.flag("exclusive"), QueueOrder::recorded};
   if (type == "batch") {
     return BatchPolicy{fields.has("policy") ? Backfill::none : fields.choice<Backfill>("backfill"),

@@ -161,7 +161,7 @@ class ScenarioChecker {
     PolicyVariant variant{shift != nullptr ? std::optional(shift->signal) : std::nullopt,
                           batch != nullptr && batch->backfill == Backfill::conservative, fields.text("type") == "batch",
                           fields.text("type") == "batch" && fields.has("policy"), starts_as_recorded(policy)};
-    variant.can_keep_budget = batch != nullptr && batch->can_keep_budget() && !variant.is_supplied;
+    variant.can_keep_budget = is_slurm || (batch != nullptr && batch->can_keep_budget() && !variant.is_supplied);
     variant.is_slurm = is_slurm;
     variant.lists_partitions = is_slurm && !fields["partitions"].items().empty();
     if (const PowerRules* rules = power_rules_of(policy)) variant.power = *rules;

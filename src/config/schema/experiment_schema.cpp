@@ -102,7 +102,7 @@ Key power_estimate_key() {
   using enum PowerEstimate;
   return choice_key("powerEstimate", {{"nameplate", nameplate}, {"peak", peak}, {"mean", mean}, {"off", off}})
       .or_else("nameplate")
-      .only_for("batch");
+      .only_for("batch slurm");
 }
 
 Key shift_key() {
@@ -111,7 +111,7 @@ Key shift_key() {
       {key_of("maxDelay", ValueKind::duration, any_duration).or_else(0.0), signal_key(),
        choice_key("forecast", {{"yesterday", yesterday}, {"perfect", perfect}}).or_else("yesterday"),
        key_of("forecastTracePath", ValueKind::forecast_trace)}};
-  return object_key("shift", schema).only_for("batch");
+  return object_key("shift", schema).only_for("batch slurm");
 }
 
 void check_order(const Fields& policy, const KeyPath& path, Findings& findings) {

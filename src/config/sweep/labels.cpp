@@ -85,7 +85,9 @@ std::string PartLabels::short_label(const Json& settings, ScenarioPart part) con
     case ScenarioPart::workload:
       return trace_label(fields["pathToFile"], traces_);
     case ScenarioPart::policy:
-      if (type == "batch") return batch_label(fields) + (fields.has("shift") ? " shifted" : "");
+      if (type == "batch" || type == "slurm") {
+        return (type == "batch" ? batch_label(fields) : "slurm") + (fields.has("shift") ? " shifted" : "");
+      }
       return std::string(type == "prefab" ? fields.text("policyName") : type);
     case ScenarioPart::export_model:
       return fmt("every {:.15g} s", fields["exportInterval"].number().value_or(0));

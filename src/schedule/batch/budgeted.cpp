@@ -105,7 +105,7 @@ class BudgetedQueue {
   [[nodiscard]] bool could_ever_fit(const QueuedTask& task) {
     return std::ranges::any_of(clusters_, [&](std::uint32_t cluster) {
       return could_hold(cluster, task) &&
-             budgets_.timeline_of(cluster).could_ever_power(claim_in(cluster, task), task.estimate, now_);
+             budgets_.timeline_of(cluster).last_chance(claim_in(cluster, task), task.estimate) >= now_;
     });
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 #include <utility>
 
 #include "model/power_budget.hpp"
@@ -19,9 +20,7 @@ ClaimTimeline::Walk::Walk(const ClaimTimeline& timeline, Millis now, Millis from
   move_to(from);
 }
 
-double ClaimTimeline::Walk::spare_w() const {
-  return ((steps_.front().power_w + budget_tolerance_w) / timeline_->pue_) - timeline_->idle_w_ - in_watts(claimed_);
-}
+double ClaimTimeline::Walk::spare_w() const { return timeline_->left_for_tasks_w(steps_.front()) - in_watts(claimed_); }
 
 Millis ClaimTimeline::Walk::next_fall() const {
   return std::min(next_step(), next_start_ != timeline_->starts_.end() ? next_start_->first : never);
@@ -43,6 +42,10 @@ void ClaimTimeline::Walk::move_to(Millis time) {
 
 ClaimTimeline::ClaimTimeline(std::shared_ptr<const std::vector<BudgetStep>> steps, double pue, double idle_w)
     : steps_(std::move(steps)), pue_(pue), idle_w_(idle_w) {}
+
+double ClaimTimeline::left_for_tasks_w(const BudgetStep& step) const {
+  return ((step.power_w + budget_tolerance_w) / pue_) - idle_w_;
+}
 
 ClaimTimeline::Handle ClaimTimeline::add(Nanowatts claim, Millis expected_end) {
   forget_outlooks();
@@ -106,8 +109,19 @@ Millis ClaimTimeline::first_with_power(Nanowatts claim, Millis length, Millis no
   return never;
 }
 
-bool ClaimTimeline::could_ever_power(Nanowatts claim, Millis length, Millis now) const {
-  return ClaimTimeline(steps_, pue_, idle_w_).first_with_power(claim, length, now, now) != never;
+Millis ClaimTimeline::last_chance(Nanowatts claim, Millis length) const {
+  const double claim_w = in_watts(claim);
+  Millis shortage = never;  // The first after the step at hand.
+  for (const BudgetStep& step : *steps_ | std::views::reverse) {
+    if (claim_w > left_for_tasks_w(step)) {
+      shortage = step.time;
+    } else if (shortage == never) {
+      return never;
+    } else if (shortage - step.time >= length) {
+      return shortage - length;
+    }
+  }
+  return -one_ms;
 }
 
 }  // namespace rackcast

@@ -48,8 +48,9 @@ class ClaimTimeline {
   // The first time from `from` to `latest` from which the claim is spare for `length`, or `never`.
   [[nodiscard]] Millis first_with_power(Nanowatts claim, Millis length, Millis now, Millis from,
                                         Millis latest = never) const;
-  // Whether there would be such a time, now or later, if nothing else claimed power.
-  [[nodiscard]] bool could_ever_power(Nanowatts claim, Millis length, Millis now) const;
+  // The last such time if nothing else claimed power. It is `never` if the budget suffices for good, and negative if it
+  // does at no time.
+  [[nodiscard]] Millis last_chance(Nanowatts claim, Millis length) const;
 
  private:
   // Follows the spare power forward in time.
@@ -87,6 +88,7 @@ class ClaimTimeline {
     std::vector<Low> lows;  // Each is later and lower than the one before it.
   };
 
+  [[nodiscard]] double left_for_tasks_w(const BudgetStep& step) const;
   void forget_outlooks() { outlooks_ = {}; }
 
   std::shared_ptr<const std::vector<BudgetStep>> steps_;

@@ -37,14 +37,15 @@ SiteBudgets::SiteBudgets(const ScheduleInput& input, const Dispatcher& dispatche
     : input_(input), dispatcher_(dispatcher), estimate_(estimate), kinds_(input.clusters.size()) {
   const ScheduleInput::Budgets& budgets = *input.policy_budgets;
   std::vector<double> idle_w(budgets.sites.size());
-  for (const auto& [group, power] : std::views::zip(input.groups, budgets.groups)) {
+  for (std::uint32_t index = 0; index < input.groups.size(); ++index) {
+    const ScheduleInput::Group& group = input.groups[index];
+    const ScheduleInput::Budgets::OfGroup& power = budgets.groups[index];
     idle_w[input.clusters[group.cluster].site] +=
         group.hosts.count * (power.cpu.idle_w + (group.hardware.gpu.devices * power.gpu.idle_w));
-    std::vector<HostKind>& kinds = kinds_[group.cluster];
-    const auto is_alike = [&](const HostKind& kind) {
-      return *kind.hardware == group.hardware && *kind.power == power;
+    const auto is_alike = [&](std::uint32_t other) {
+      return input.groups[other].hardware == group.hardware && budgets.groups[other] == power;
     };
-    if (std::ranges::none_of(kinds, is_alike)) kinds.push_back({&group.hardware, &power, capacity_of(group.hardware)});
+    if (std::ranges::none_of(kinds_[group.cluster], is_alike)) kinds_[group.cluster].push_back(index);
   }
   // The copies of a cluster have equal budgets, and share one list of steps.
   std::map<std::pair<const Series*, std::optional<double>>, std::shared_ptr<const std::vector<BudgetStep>>> known;
@@ -73,19 +74,25 @@ Demand SiteBudgets::expected_demand(TaskId id) {
   return *demand;
 }
 
-Nanowatts SiteBudgets::claim_in(std::uint32_t cluster, TaskId id, bool takes_whole_hosts) {
+Nanowatts SiteBudgets::claim_on(std::span<const std::uint32_t> groups, TaskId id, bool takes_whole_hosts) {
   const Task& task = dispatcher_.task(id);
   const Demand demand = expected_demand(id);
   double highest_w = 0;
-  for (const auto& [hardware, power, capacity] : kinds_[cluster]) {
-    if (!capacity.suits(need_of(task))) continue;
-    const double cpu_share = takes_whole_hosts ? 1 : task.cpu_count / static_cast<double>(hardware->cpu.cores());
-    const double cpu_mhz = CpuScale(task, *hardware)(demand.cpu_mhz);
-    const std::int32_t gpus = gpus_of(task, hardware->gpu, GpuUnit::device);
-    highest_w = std::max(highest_w, added_power_w(power->cpu, hardware->cpu.device_mhz(), cpu_share, cpu_mhz) +
-                                        added_power_w(power->gpu, hardware->gpu.device_mhz(), gpus, demand.gpu_mhz));
+  for (const std::uint32_t group : groups) {
+    const Hardware& hardware = input_.groups[group].hardware;
+    const ScheduleInput::Budgets::OfGroup& power = (*input_.policy_budgets).groups[group];
+    if (!capacity_of(hardware).suits(need_of(task))) continue;
+    const double cpu_share = takes_whole_hosts ? 1 : task.cpu_count / static_cast<double>(hardware.cpu.cores());
+    const double cpu_mhz = CpuScale(task, hardware)(demand.cpu_mhz);
+    const std::int32_t gpus = gpus_of(task, hardware.gpu, GpuUnit::device);
+    highest_w = std::max(highest_w, added_power_w(power.cpu, hardware.cpu.device_mhz(), cpu_share, cpu_mhz) +
+                                        added_power_w(power.gpu, hardware.gpu.device_mhz(), gpus, demand.gpu_mhz));
   }
   return Nanowatts{to_nanowatts(highest_w)} * task.node_count;
+}
+
+void SiteBudgets::drop_plans() {
+  for (ClaimTimeline& timeline : timelines_) timeline.drop_plans();
 }
 
 Millis SiteBudgets::next_change(Millis after) const {

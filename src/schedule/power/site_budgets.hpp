@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "model/batch_rules.hpp"
@@ -19,9 +20,14 @@ class SiteBudgets {
 
   // The task's `node_count` times its highest claim on any host of the cluster that could hold it. With
   // `takes_whole_hosts` it answers for the whole CPU of each, and otherwise for the share of its cores.
-  [[nodiscard]] Nanowatts claim_in(std::uint32_t cluster, TaskId id, bool takes_whole_hosts);
+  [[nodiscard]] Nanowatts claim_in(std::uint32_t cluster, TaskId id, bool takes_whole_hosts) {
+    return claim_on(kinds_[cluster], id, takes_whole_hosts);
+  }
+  // The same for a task that may use only some groups of hosts.
+  [[nodiscard]] Nanowatts claim_on(std::span<const std::uint32_t> groups, TaskId id, bool takes_whole_hosts);
 
   [[nodiscard]] ClaimTimeline& timeline_of(std::uint32_t cluster) { return timelines_[input_.clusters[cluster].site]; }
+  void drop_plans();
   // The next time at which any site's budget takes a new value, or `never`.
   [[nodiscard]] Millis next_change(Millis after) const;
 
@@ -30,11 +36,6 @@ class SiteBudgets {
   void on_left(TaskId id);
 
  private:
-  struct HostKind {
-    const Hardware* hardware;
-    const ScheduleInput::Budgets::OfGroup* power;
-    Capacity capacity;
-  };
   struct Claimant {
     std::optional<Demand> demand;  // Kept, since finding it reads all of the task's fragments.
     ClaimTimeline* timeline = nullptr;
@@ -47,8 +48,8 @@ class SiteBudgets {
   const ScheduleInput& input_;
   const Dispatcher& dispatcher_;
   PowerEstimate estimate_;
-  std::vector<std::vector<HostKind>> kinds_;  // By cluster.
-  std::vector<ClaimTimeline> timelines_;      // By site.
+  std::vector<std::vector<std::uint32_t>> kinds_;  // By cluster, the first group of each kind of host.
+  std::vector<ClaimTimeline> timelines_;           // By site.
   std::vector<Millis> changes_;
   std::vector<Claimant> claimants_;  // By task.
 };

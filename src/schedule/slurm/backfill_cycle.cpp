@@ -39,6 +39,7 @@ bool BackfillCycle::run(Millis now) {
     }
     if (++tested == rules_.most_tested) break;
   }
+  if (JobPower* power = state_.power()) power->drop_plans();
   return started > 0;
 }
 

@@ -18,6 +18,7 @@ class HostChoice {
   // The input and the fleet must outlive it.
   HostChoice(const ScheduleInput& input, const Fleet& fleet);
 
+  [[nodiscard]] std::optional<std::uint32_t> first_cluster_with(const HostSet& hosts, std::int32_t count) const;
   [[nodiscard]] bool has_enough(const HostSet& hosts, std::int32_t count) const {
     return first_cluster_with(hosts, count).has_value();
   }
@@ -34,7 +35,6 @@ class HostChoice {
     HostRange hosts;
   };
 
-  [[nodiscard]] std::optional<std::uint32_t> first_cluster_with(const HostSet& hosts, std::int32_t count) const;
   void gather(const HostSet& hosts, std::int32_t count, std::optional<PowerState> power);
 
   std::span<const Cluster> clusters_;

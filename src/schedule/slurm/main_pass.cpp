@@ -26,6 +26,7 @@ void MainPass::run(Millis now) {
     }
     hosts_ &= open_;
     state_.occupancy().keep_hosts_with_room(hosts_, request);
+    if (JobPower* power = state_.power()) power->keep_powered(hosts_, request, now);
     if (state_.choice().has_enough(hosts_, request.hosts)) {
       state_.start_from_queue(*id, hosts_);
       open_ &= state_.occupancy().open();

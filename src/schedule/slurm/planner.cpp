@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 namespace rackcast {
 
@@ -25,7 +26,9 @@ void BackfillPlanner::add_release(Millis time, std::int64_t hosts) {
 
 void BackfillPlanner::plan(const JobRequest& request, Millis start) {
   const Millis end = resolution_.at_or_after(later_by(start, request.limit));
-  plans_.add(state_.choice().for_plan(found_, request.hosts), resolution_.at_or_before(start), end);
+  const std::span<const HostId> hosts = state_.choice().for_plan(found_, request.hosts);
+  plans_.add(hosts, resolution_.at_or_before(start), end);
+  if (JobPower* power = state_.power()) power->plan(request, hosts.front(), start);
   add_release(end, request.hosts);
 }
 
@@ -52,6 +55,7 @@ bool BackfillPlanner::fits_now(const JobRequest& request) {
   found_ -= state_.calendar().in_downtime();
   remove_taken(request, now_);
   state_.occupancy().keep_hosts_with_room(found_, request);
+  if (JobPower* power = state_.power()) power->keep_powered(found_, request, now_);
   if (state_.choice().has_enough(found_, request.hosts)) return true;
   remember(request, now_ + one_ms);
   return false;
@@ -86,6 +90,16 @@ std::int64_t BackfillPlanner::vacate(const Occupancy::Placement& ending, const J
   return count;
 }
 
+// Keeps those of the hosts that were found in whose cluster the job has power. If too few are left, it moves `next`,
+// the next time at which hosts are given up, to the next time that is worth a try.
+bool BackfillPlanner::has_power(const JobRequest& request, Millis start, Millis& next) {
+  JobPower* power = state_.power();
+  if (power == nullptr) return true;
+  const JobPower::Shortage shortage = power->keep_powered(found_, request, now_, start);
+  next = shortage.is_everywhere ? shortage.first_end : std::min(next, shortage.first_end);
+  return state_.choice().has_enough(found_, request.hosts);
+}
+
 // Steps through the times at which a job, a plan or a reservation ends. A time is tried only once as many hosts have
 // been given up as were missing at the last try.
 bool BackfillPlanner::search(const JobRequest& request, Millis& time, Millis until) {
@@ -110,13 +124,15 @@ bool BackfillPlanner::search(const JobRequest& request, Millis& time, Millis unt
       hosts_with_room += gained;
       missing -= gained;
     }
+    Millis next = std::min(ending != last ? ending->first : never, release != releases_.end() ? release->time : never);
     if (missing <= 0 && hosts_with_room >= request.hosts) {
       found_ = with_room_;
       remove_taken(request, time);
       missing = request.hosts - found_.count();
-      if (missing <= 0 && state_.choice().has_enough(found_, request.hosts)) return true;
+      if (missing <= 0 && state_.choice().has_enough(found_, request.hosts) && has_power(request, time, next))
+        return true;
     }
-    time = std::min(ending != last ? ending->first : never, release != releases_.end() ? release->time : never);
+    time = next;
   }
   return false;
 }

@@ -52,6 +52,7 @@ class BackfillPlanner {
   void add_release(Millis time, std::int64_t hosts);
   void remove_taken(const JobRequest& request, Millis start);
   [[nodiscard]] std::int64_t vacate(const Occupancy::Placement& ending, const JobRequest& request);
+  [[nodiscard]] bool has_power(const JobRequest& request, Millis start, Millis& next);
   [[nodiscard]] bool search(const JobRequest& request, Millis& time, Millis until);
 
   SlurmState& state_;

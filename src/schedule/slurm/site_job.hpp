@@ -3,12 +3,19 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
+#include "base/units.hpp"
 #include "model/batch_rules.hpp"
 #include "schedule/slurm/member_limits.hpp"
 #include "schedule/slurm/site_layout.hpp"
 
 namespace rackcast {
+
+struct ClusterClaim {
+  Nanowatts claim = 0;
+  std::uint32_t cluster = 0;
+};
 
 // All of a job that decides where and when it fits.
 struct JobRequest {
@@ -16,11 +23,16 @@ struct JobRequest {
   Resources per_host;
   Millis limit{0};  // At the least speedup of the suitable hosts.
   std::int32_t hosts = 1;
+  std::span<const ClusterClaim> claims;  // Of power, in each cluster with enough of its hosts. Empty without a budget.
 
   [[nodiscard]] TresValues amounts() const { return tres_of(per_host, hosts); }
   // If so, it fits nowhere and at no time at which the other does not.
   [[nodiscard]] bool asks_no_less_than(const JobRequest& other) const {
-    return suitable == other.suitable && limit >= other.limit && hosts >= other.hosts && per_host.holds(other.per_host);
+    return suitable == other.suitable && limit >= other.limit && hosts >= other.hosts &&
+           per_host.holds(other.per_host) &&
+           std::ranges::equal(claims, other.claims, [](const ClusterClaim& own, const ClusterClaim& others) {
+             return own.cluster == others.cluster && own.claim >= others.claim;
+           });
   }
 };
 
@@ -50,8 +62,10 @@ struct Membership {
 struct SiteJob {
   JobRequest request;
   const Membership* membership = nullptr;
-  double fixed_priority = 0;  // The part of its priority that never changes, before any rounding.
-  Millis ready = never;
+  double fixed_priority = 0;   // The part of its priority that never changes, before any rounding.
+  Millis ready = never;        // For a job that was shifted, this is its planned start.
+  Millis last_chance = never;  // After this time, no budget will leave it enough power.
+  bool is_queued = false;
 };
 
 }  // namespace rackcast

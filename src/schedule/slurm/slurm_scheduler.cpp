@@ -28,13 +28,7 @@ class SlurmScheduler final : public Policy {
   bool admits(const Task& task) override { return state_.is_possible(task); }
 
   void on_queued(TaskId id, Millis now) override {
-    state_.note_ready(id, now);
-    if (warm_start_) {
-      warm_start_->add(id);
-    } else {
-      state_.enqueue(id);
-    }
-    has_news_ = true;
+    if (state_.task(id).submission < replay_end_ || !state_.shift(id, now)) make_ready(id, now);
   }
 
   void on_left(TaskId id, std::span<const HostId> /*hosts*/, Millis now) override {
@@ -44,13 +38,21 @@ class SlurmScheduler final : public Policy {
 
   void on_host_changed(HostId host) override { state_.occupancy().update(host); }
   void on_outage(Millis /*now*/) override { has_news_ = true; }
-  void prepare(Millis now) override { state_.refresh_until(now); }
+
+  void prepare(Millis now) override {
+    state_.refresh_until(now);
+    if (PlannedStarts* planned = state_.planned_starts()) {
+      while (const std::optional<TaskId> id = planned->release(now)) make_ready(*id, now);
+    }
+    if (!warm_start_ && !state_.is_queue_empty() && next_budget_change(now - one_ms) == now) has_news_ = true;
+  }
 
   // The engine also has instants of its own, such as the end of a boot, at which this policy does nothing.
   void dispatch(Millis now) override {
     if (!has_news_ && now < wake_) return;
     const bool has_calendar_changed = state_.calendar().advance_to(now);
-    if (std::exchange(has_news_, false) || has_calendar_changed || now == replay_end_) {
+    const bool has_changed = std::exchange(has_news_, false) || has_calendar_changed || now == replay_end_;
+    if (has_changed) {
       last_change_ = now;
       wants_cycle_ = true;
     }
@@ -61,11 +63,14 @@ class SlurmScheduler final : public Policy {
     }
     if (warm_start_) warm_start_->hand_over();
     warm_start_.reset();
+    if (has_changed) state_.reject_powerless(now);
     run_passes(now);
     wake_ = next_instant_after(now);
   }
 
-  Millis next_wake() override { return wake_; }
+  Millis next_wake() override {
+    return state_.planned_starts() != nullptr ? std::min(wake_, state_.planned_starts()->next_release()) : wake_;
+  }
 
   [[nodiscard]] Millis time_limit_of(TaskId id, const Task& task, double speedup) const override {
     return state_.job(id).membership->time_limit_of(task, speedup);
@@ -75,6 +80,20 @@ class SlurmScheduler final : public Policy {
   }
 
  private:
+  void make_ready(TaskId id, Millis now) {
+    state_.note_ready(id, now);
+    if (warm_start_) {
+      warm_start_->add(id);
+    } else {
+      state_.enqueue(id);
+    }
+    has_news_ = true;
+  }
+
+  [[nodiscard]] Millis next_budget_change(Millis after) {
+    return state_.power() != nullptr ? state_.power()->next_change(after) : never;
+  }
+
   void run_passes(Millis now) {
     if (state_.priorities().refreshes().include(now)) wants_cycle_ = true;
     main_pass_.run(now);
@@ -86,7 +105,7 @@ class SlurmScheduler final : public Policy {
   // Refreshes and cycles that could start no job are left out. The next event then asks for a cycle in any case.
   [[nodiscard]] Millis next_instant_after(Millis now) {
     if (state_.is_queue_empty()) return never;
-    const Millis change = state_.calendar().next_change();
+    const Millis change = std::min(state_.calendar().next_change(), next_budget_change(now));
     state_.find_open_hosts(open_);
     if (open_.empty()) return change;
     const Millis cycle = backfill_ && wants_cycle_ ? cycles_.after(now) : never;
@@ -107,7 +126,7 @@ class SlurmScheduler final : public Policy {
   Millis replay_end_;
   Ticks cycles_{};
 
-  bool has_news_ = false;     // A task or an outage has come or gone since the last pass.
+  bool has_news_ = false;     // A task or an outage has come or gone since the last pass, or a budget has changed.
   bool wants_cycle_ = false;  // Anything but a cycle that started nothing has happened since the last cycle began.
   Millis last_change_{0};
   Millis last_cycle_ = never;

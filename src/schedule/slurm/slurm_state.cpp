@@ -23,7 +23,10 @@ SlurmState::SlurmState(const SlurmPolicy& policy, const ScheduleInput& input, co
       jobs_(tasks_.tasks.size()),
       running_in_array_(tasks_.arrays.size()),
       queue_([this](TaskId id) { return place_of(id); }),
-      wanted_(fleet.size()) {}
+      wanted_(fleet.size()) {
+  if (input.policy_budgets.has_value()) power_.emplace(input, dispatcher, policy.power.estimate);
+  if (policy.power.shift) planned_starts_.emplace(*policy.power.shift, input, dispatcher);
+}
 
 const QosRules& SlurmState::qos_named(std::string_view name) const {
   static const QosRules unlisted;
@@ -63,12 +66,22 @@ bool SlurmState::is_possible(const Task& task) {
          job.membership->limits.allow_alone(job.request.amounts());
 }
 
+bool SlurmState::shift(TaskId id, Millis now) {
+  if (!planned_starts_ || job(id).ready != never) return false;
+  const JobRequest request = job_of(task(id)).request;
+  const std::uint32_t cluster = choice_.first_cluster_with(request.suitable->hosts, request.hosts).value();
+  return planned_starts_->hold(id, cluster, request.limit, now);
+}
+
 void SlurmState::note_ready(TaskId id, Millis now) {
   SiteJob& job = jobs_[index_of(id)];
   if (job.ready != never) return;
   job = job_of(task(id));
   job.fixed_priority = priorities_.fixed_part_of(task(id), job);
   job.ready = now;
+  if (!power_) return;
+  job.request.claims = power_->claims_of(id, job.request);
+  job.last_chance = power_->last_chance(job.request);
 }
 
 QueuePlace SlurmState::place_of(TaskId id) {
@@ -81,7 +94,9 @@ QueuePlace SlurmState::place_of(TaskId id) {
 // Where priorities change, the jobs of a lane have the same fixed priority and the same fair share, and go by age.
 // Otherwise a lane is simply sorted by priority.
 void SlurmState::enqueue(TaskId id) {
-  const SiteJob& queued = job(id);
+  SiteJob& queued = jobs_[index_of(id)];
+  queued.is_queued = true;
+  missed_chances_.add(later_by(queued.last_chance, one_ms), id);
   const bool is_in_limited_array = task(id).array != no_label && task(id).array_limit > 0;
   const bool may_change = priorities_.change_with_time();
   queue_.add(
@@ -126,23 +141,41 @@ void SlurmState::start(TaskId id, const HostSet& hosts) {
   const Millis start = dispatcher_.place(id, chosen);
   const Millis limit = has_speedup_ ? started.membership->limit_of(task(id), fleet_.speedup_of(chosen)) : request.limit;
   occupancy_.add(id, request, chosen, later_by(start, limit));
+  if (power_) power_->on_placed(id, request, chosen.front(), later_by(start, limit));
   counters_.add(started.membership->limits, request.amounts());
   if (task(id).array != no_label) ++running_in_array_[static_cast<std::size_t>(task(id).array)];
   priorities_.on_started(id, started, start);
 }
 
-void SlurmState::start_from_queue(TaskId id, const HostSet& hosts) {
+void SlurmState::take_from_queue(TaskId id) {
   queue_.take();
+  jobs_[index_of(id)].is_queued = false;
   if (const SuitableHosts* suitable = job(id).request.suitable; --waiting_for_[suitable] == 0) {
     waiting_for_.erase(suitable);
     is_wanted_stale_ = true;
   }
+}
+
+void SlurmState::start_from_queue(TaskId id, const HostSet& hosts) {
+  take_from_queue(id);
   start(id, hosts);
+}
+
+void SlurmState::reject_powerless(Millis now) {
+  const auto still_waits = [this](Millis /*missed*/, TaskId id) { return job(id).is_queued; };
+  if (missed_chances_.next(still_waits) > now) return;
+  queue_.begin_walk();
+  while (const std::optional<TaskId> id = queue_.next()) {
+    if (job(*id).last_chance >= now) continue;
+    take_from_queue(*id);
+    dispatcher_.reject_for_lack_of_power(*id);
+  }
 }
 
 void SlurmState::release(TaskId id, Millis now) {
   refresh_until(now);
   occupancy_.remove(id);
+  if (power_) power_->on_left(id);
   counters_.remove(job(id).membership->limits, job(id).request.amounts());
   if (task(id).array != no_label) --running_in_array_[static_cast<std::size_t>(task(id).array)];
   priorities_.on_left(id, now);

@@ -4,12 +4,16 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <string_view>
 #include <tuple>
 #include <vector>
 
+#include "base/event_queue.hpp"
 #include "schedule/policy.hpp"
+#include "schedule/power/planned_starts.hpp"
 #include "schedule/slurm/host_choice.hpp"
+#include "schedule/slurm/job_power.hpp"
 #include "schedule/slurm/lane_queue.hpp"
 #include "schedule/slurm/occupancy.hpp"
 #include "schedule/slurm/priorities.hpp"
@@ -24,6 +28,8 @@ class SlurmState {
 
   // False if the task has too few hosts, or is above a limit by itself.
   [[nodiscard]] bool is_possible(const Task& task);
+  // Returns true if the job is ready for the first time, and now waits for a planned start.
+  bool shift(TaskId id, Millis now);
   // A job that fails keeps the time at which it first became ready.
   void note_ready(TaskId id, Millis now);
   [[nodiscard]] const SiteJob& job(TaskId id) const { return jobs_[index_of(id)]; }
@@ -43,12 +49,17 @@ class SlurmState {
   void start_from_queue(TaskId id, const HostSet& hosts);
   void release(TaskId id, Millis now);
   void refresh_until(Millis now);
+  // Terminates the queued jobs that have missed their last chance of power.
+  void reject_powerless(Millis now);
 
   [[nodiscard]] const SiteLayout& layout() const { return layout_; }
   [[nodiscard]] const Priorities& priorities() const { return priorities_; }
   [[nodiscard]] HostCalendar& calendar() { return calendar_; }
   [[nodiscard]] Occupancy& occupancy() { return occupancy_; }
   [[nodiscard]] HostChoice& choice() { return choice_; }
+  // These two are null unless the policy plans for a budget, or shifts starts.
+  [[nodiscard]] JobPower* power() { return power_ ? &*power_ : nullptr; }
+  [[nodiscard]] PlannedStarts* planned_starts() { return planned_starts_ ? &*planned_starts_ : nullptr; }
   [[nodiscard]] std::size_t host_count() const { return fleet_.size(); }
   [[nodiscard]] std::size_t user_count() const { return tasks_.users.size() + 1; }
 
@@ -60,6 +71,7 @@ class SlurmState {
   [[nodiscard]] const Membership& membership_of(const Task& task);
   [[nodiscard]] SiteJob job_of(const Task& task);
   [[nodiscard]] QueuePlace place_of(TaskId id);
+  void take_from_queue(TaskId id);
 
   const SlurmPolicy& policy_;
   const TaskSet& tasks_;
@@ -73,6 +85,9 @@ class SlurmState {
   AssociationTree associations_;
   LimitCounters counters_;
   Priorities priorities_;
+  std::optional<JobPower> power_;
+  std::optional<PlannedStarts> planned_starts_;
+  EventQueue<TaskId> missed_chances_;  // When each queued job that has a last chance will have missed it.
 
   std::deque<Membership> memberships_;
   boost::unordered_flat_map<MembershipKey, const Membership*> membership_by_key_;
