@@ -50,7 +50,7 @@ function headlineCard(runs, { figure, scenario, measure, change, lowest, highest
     againstBaseline(figure, change.mean(scenario)),
     el("span", {}, link, others),
     ...runs.traits(scenario).slice(0, 4),
-    figure.key.includes("_cost") && "In the currency of the prices.",
+    figure.key.includes("_cost") && !figure.unit && "In the currency of the prices.",
     lost && el("strong", { class: "worse" }, sentence(lost)),
     `The highest is ${quantity(highest, figure.unit)}.`,
   );

@@ -40,8 +40,8 @@ export class RunChart {
 }
 
 /** @param {Measure} measure @param {Axis["span"]} span @returns {Axis} */
-export function measureAxis({ label, unit, figure, isChange }, span) {
-  return { label, unit: figure.key.includes("_cost") && !isChange ? "currency of the prices" : unit, span };
+export function measureAxis({ label, unit, figure }, span) {
+  return { label, unit: /(^|_)cost/.test(figure.key) && !unit ? "currency of the prices" : unit, span };
 }
 
 /** What a reader must know about a measure, after a blank. @param {Runs} runs @param {Measure} measure */

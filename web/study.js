@@ -1,9 +1,11 @@
 // The page of one run, or of several.
+import { boardPage } from "./board.js";
 import { bestChart, spreadChart } from "./by_setting.js";
 import { seedChart, sweepChart, tradeOffChart } from "./comparisons.js";
 import { el, section } from "./dom.js";
 import { clipped, countOf, sentence } from "./format.js";
 import { studyAnswer } from "./headlines.js";
+import { periodSection } from "./periods.js";
 import { detailSection, runCards, runCharts, runLead, runTables } from "./run_detail.js";
 import { RunTable } from "./run_table.js";
 import { Runs } from "./runs.js";
@@ -21,12 +23,19 @@ export function studyContent(page) {
     (setting) => ["topology", "workload", "policy"].includes(setting.name) && setting.values.length === 1,
   );
   const facts = alike.map((setting) => `${sentence(setting.name).slice(0, -1)}: ${clipped(setting.text(0), 48)}`);
+  const board = boardPage(runs);
+  // The cost of ownership leads where it is known, and the usual answer then follows it.
+  const usual = page.run_count === 1 ? [runLead(runs, 0), runCards(runs, 0)] : [studyAnswer(runs)];
+  const answer = board ? [board] : usual;
+  const whole = board && section("whole", page.run_count === 1 ? "The whole run" : "The whole runs", ...usual);
   if (page.run_count === 1) {
     return {
       kind: "One run",
       facts,
-      answer: [runLead(runs, 0), runCards(runs, 0)],
+      answer,
       sections: [
+        whole,
+        periodSection(runs),
         section("detail", "Over time", ...runCharts(runs, 0)),
         section("figures", "In figures", ...runTables(runs, 0)),
       ],
@@ -36,7 +45,7 @@ export function studyContent(page) {
   return {
     kind: "Study",
     facts: [`${countOf(page.run_count, "run")}${seeds}`, ...facts],
-    answer: [studyAnswer(runs)],
-    sections: [new RunTable(runs).element, comparisonSection(runs), detailSection(runs)],
+    answer,
+    sections: [whole, new RunTable(runs).element, periodSection(runs), comparisonSection(runs), detailSection(runs)],
   };
 }

@@ -30,6 +30,34 @@ interface StudyPage extends PageBase {
   is_one_baseline: boolean;
   runs: RunData;
   digests: Record<number, Digest | undefined>; // By the row in the summary.
+  currency: string; // Empty if the experiment names none. It is also the unit of the figures of money.
+  cost_bases: Record<number, CostBasis | undefined>; // By the scenario's number, for as many as there is room for.
+  periods?: PeriodData;
+}
+
+// What the cost of ownership of a scenario rests on. The first three sums are of all its hosts and batteries.
+interface CostBasis {
+  purchase: number;
+  depreciation_per_year: number;
+  upkeep_per_year: number;
+  is_energy_priced: boolean;
+  time_zero_s: number;
+  window_s: number;
+  has_more_assets: boolean;
+  assets: {
+    name: string;
+    purchase_price: number;
+    lifetime_years: number;
+    yearly_cost: number;
+    speedup: number | null;
+  }[];
+}
+
+interface PeriodData {
+  noun: "day" | "week" | "month";
+  columns: { key: string; label: string; unit: string }[];
+  // The first seed of as many scenarios as there is room for, by their numbers. A row has a figure for each column.
+  rows: Record<number, [start_s: number, ...figures: (number | null)[]][] | undefined>;
 }
 
 // A value for each row, of which row r has values[floor(r / stride) % values.length]. The columns of a sweep repeat so.

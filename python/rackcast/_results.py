@@ -72,6 +72,8 @@ class Results:
         stamp = stamp_of(self._summary_file)
         others = _core.runs_without_tables(bytes(self._folder))
         self._summary_bytes = self._summary_file.read_bytes()
+        self._periods_file = self._folder / "periods.parquet"
+        self._periods_bytes = self._periods_file.read_bytes() if self._periods_file.is_file() else None
         self._tables = stamp_tables(self._folder)
         for run in others:
             self._tables.pop(run, None)
@@ -108,12 +110,17 @@ class Results:
         """A row for each run."""
         return self.table("summary")
 
+    @functools.cached_property
+    def periods(self) -> "pandas.DataFrame":
+        """A row for each run and each day, week or month. The experiment must have the key `period`."""
+        return self.table("periods")
+
     def table(self, name: str, scenario: int = 0, seed: int | None = None) -> "pandas.DataFrame":
         """A table of one run: host, task, powerSource, battery, service or job. The first seed is the default."""
         return self.arrow(name, scenario, seed).to_pandas()
 
     def arrow(self, name: str, scenario: int = 0, seed: int | None = None) -> "pyarrow.Table":
-        """The same as `table`, as an Arrow table. `name` may be "summary"."""
+        """The same as `table`, as an Arrow table. `name` may be "summary" or "periods", which are of all runs."""
         import pyarrow
 
         if not isinstance(name, str):
@@ -121,6 +128,10 @@ class Results:
         if name == "summary":
             # Arrow's threads must not be the last to hold bytes of Python, which may be ending by then.
             return read_parquet(pyarrow.BufferReader(self._summary_bytes), self._summary_file, use_threads=False)
+        if name == "periods":
+            if self._periods_bytes is None:
+                raise Error(f"{self._folder}: there is no periods.parquet; give the experiment a period, such as month")
+            return read_parquet(pyarrow.BufferReader(self._periods_bytes), self._periods_file, use_threads=False)
         scenario, seed = self._run(scenario, seed)
         stamps = self._tables.get((scenario, seed), {})
         if name not in stamps:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -42,10 +43,10 @@ std::string percent_text(std::optional<double> change) {
   return std::abs(*change) < 0.01 ? fmt("{:+.1g}%", *change) : fmt("{:+.2f}%", *change);
 }
 
-std::string mean_text(const Estimate& estimate) {
+std::string mean_text(const Estimate& estimate, std::string_view ending) {
   if (!estimate.mean) return "-";
   const double margin = estimate.high.value_or(*estimate.mean) - *estimate.mean;
-  return margin > 0 ? fmt("{} ± {}", readable(*estimate.mean), readable(margin)) : readable(*estimate.mean);
+  return fmt("{}{}{}", readable(*estimate.mean), margin > 0 ? fmt(" ± {}", readable(margin)) : "", ending);
 }
 
 std::string change_text(const Estimate& change) {
@@ -73,7 +74,17 @@ std::string span_line(const ComparedStudy& study) {
   return fmt("Net figures charge the runs for {} to {}; see accounted_s.\n", span_text(shortest), span_text(longest));
 }
 
+bool is_yearly(const ComparedFigure& figure) { return figure.column->name.contains("_per_year"); }
+
+bool is_net(const ComparedFigure& figure) {
+  return std::ranges::contains(net_figures, figure.column->name, &NetFigure::name);
+}
+
 }  // namespace
+
+std::string currency_after(const SummaryColumn& figure, std::string_view currency) {
+  return figure.topic == SummaryColumn::Topic::cost && !currency.empty() ? fmt(" {}", currency) : "";
+}
 
 std::string compared_rows_text(const Comparison& comparison, std::size_t count) {
   std::vector<TextRow> rows(count + 1);
@@ -91,7 +102,8 @@ std::string compared_rows_text(const Comparison& comparison, std::size_t count) 
         [&](std::size_t row) { return labels[setting->codes[comparison.scenarios[row]]]; });
   }
   for (const ComparedFigure& figure : comparison.figures) {
-    add(figure.column->name, 'r', [&](std::size_t row) { return mean_text(figure.values[row]); });
+    const std::string ending = currency_after(*figure.column, comparison.currency);
+    add(figure.column->name, 'r', [&](std::size_t row) { return mean_text(figure.values[row], ending); });
     if (figure.spread.rows == 0) continue;
     add("change", 'r', [&](std::size_t row) { return change_text(figure.changes_pct[row]); });
   }
@@ -117,7 +129,9 @@ std::string terms_text(const ComparedStudy& study, const Comparison& comparison)
     text += fmt("Each row is the mean of {}, ± its 95% interval.\n", count_of(comparison.runs_per_row, "run"));
   }
   if (!comparison.baseline.empty()) text += fmt("Changes are against {}.\n", printable(comparison.baseline));
-  return text + span_line(study);
+  if (std::ranges::none_of(comparison.figures, is_yearly)) return text + span_line(study);
+  text += "Yearly figures are scaled from the time between the first submission and the last.\n";
+  return std::ranges::any_of(comparison.figures, is_net) ? text + span_line(study) : text;
 }
 
 }  // namespace rackcast::cli

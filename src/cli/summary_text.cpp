@@ -28,12 +28,12 @@ bool tells_nothing(const Column& column, const SummaryTable& table) {
 // Unlike a figure, a setting is printed with every digit.
 std::string one_run_text(const SummaryTable& table) {
   std::vector<TextRow> rows;
-  bool is_figure = false;
   for (const Column& column : table.columns) {
-    is_figure |= column.name == "hosts";
     if (tells_nothing(column, table)) continue;
-    const bool is_rounded = is_figure && column.kind == CellKind::number;
-    rows.push_back({column.name, is_rounded ? readable(column.number(0)) : setting_text(column, 0)});
+    const SummaryColumn* figure = find_figure(column.name);
+    rows.push_back({column.name, figure != nullptr
+                                     ? readable(column.number(0)) + currency_after(*figure, table.notes.currency)
+                                     : setting_text(column, 0)});
   }
   return text_table(rows);
 }
@@ -53,8 +53,11 @@ std::string figure_ranges(const Comparison& comparison) {
       if (is_clearly_below(highest.first, row.first)) highest = row;
     }
     std::ranges::sort(known);
-    rows.push_back({std::string(figure.column->name), readable(lowest.first), std::to_string(lowest.second),
-                    readable(known[(known.size() - 1) / 2].first), readable(highest.first),
+    const auto amount = [&](double mean) {
+      return readable(mean) + currency_after(*figure.column, comparison.currency);
+    };
+    rows.push_back({std::string(figure.column->name), amount(lowest.first), std::to_string(lowest.second),
+                    amount(known[(known.size() - 1) / 2].first), amount(highest.first),
                     std::to_string(highest.second)});
   }
   return text_table(rows, "lrrrrr");

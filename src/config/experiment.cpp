@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "config/build/build_model.hpp"
 #include "config/checks/scenario_checks.hpp"
 #include "config/schema/key_case.hpp"
@@ -88,6 +89,17 @@ std::vector<std::string> read_baseline(const Json& written, Findings& findings) 
     pairs.push_back(fmt("{}={}", setting, value.is_text() ? std::string(value.text()) : value.dump()));
   }
   return pairs;
+}
+
+// The currency is printed beside numbers, on a terminal too.
+void check_currency(const Fields& experiment, Findings& findings) {
+  constexpr std::ptrdiff_t longest = 16;
+  const std::string_view currency = experiment.text("currency");
+  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
+  if (std::ranges::count_if(currency, starts_character) <= longest && std::ranges::none_of(currency, is_control))
+    return;
+  findings.refuse_value(experiment["currency"], {.key = "currency"},
+                        fmt("a name or sign of at most {} characters on one line, such as EUR", longest));
 }
 
 std::string unique_mark() {
@@ -202,6 +214,7 @@ class Experiment::Contents {
     check_experiment_name(fields(), findings);
     refuse_bare_times(written, findings);
     baseline = read_baseline(Fields(written, experiment_schema())["baseline"], findings);
+    check_currency(fields(), findings);
     read_swept_values(paths, normaliser, files, traces, findings);
     findings.report_unknown_keys();
     space.emplace(settings, std::move(paths), traces, findings);
@@ -232,6 +245,8 @@ const std::filesystem::path& Experiment::results_folder() const { return content
 std::size_t Experiment::scenario_count() const { return contents_->space->size(); }
 std::int64_t Experiment::runs() const { return contents_->fields().integer("runs"); }
 std::int64_t Experiment::initial_seed() const { return contents_->fields().integer("initialSeed"); }
+std::string Experiment::currency() const { return std::string(trim(fields().text("currency"))); }
+std::string Experiment::period_name() const { return std::string(fields().text("period")); }
 std::span<const std::string> Experiment::swept_paths() const { return contents_->swept_paths; }
 std::vector<std::filesystem::path> Experiment::trace_files() const { return contents_->store->files(); }
 std::span<const LoadedWorkload> Experiment::workloads() const { return contents_->workloads.loaded; }
@@ -280,6 +295,7 @@ UnsampledScenario Experiment::build_scenario(std::size_t index, std::int64_t see
       .exports = build_export_model(space.settings_in(index, export_model)),
       .seed = seed};
   if (fields().has("delayLimit")) scenario.delay_limit = fields().millis("delayLimit");
+  if (fields().has("period")) scenario.period = fields().choice<Period>("period");
   if (tasks.is_null()) {
     static const auto no_tasks = std::make_shared<const TaskSet>();
     scenario.workload.tasks = no_tasks;
@@ -340,6 +356,7 @@ std::string Experiment::settings(std::size_t index, std::string before) const {
     const auto seeded = contents_->seeded_fingerprints.find(traces()[*tasks.find("pathToFile")].written);
     if (seeded != contents_->seeded_fingerprints.end()) writer.value(seeded->second);
   }
+  if (fields().has("period")) writer.value(period_name());
   if (supplied_policy(index) != nullptr) writer.value(contents_->own_policies_mark);
   return writer.value(contents_->space->max_failures_in(index).integer()).end_list().take_text();
 }

@@ -89,6 +89,9 @@ class Experiment {
   [[nodiscard]] std::size_t scenario_count() const;
   [[nodiscard]] std::int64_t runs() const;  // The number of runs of each scenario.
   [[nodiscard]] std::int64_t initial_seed() const;
+  // Both are empty if the experiment lacks the key.
+  [[nodiscard]] std::string currency() const;
+  [[nodiscard]] std::string period_name() const;
   // The columns that the sweep adds to the summary: its paths, its named lists, and its lists of factors.
   [[nodiscard]] std::span<const std::string> swept_paths() const;
   [[nodiscard]] std::optional<Millis> horizon() const;

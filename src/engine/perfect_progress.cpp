@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "engine/coupled_hosts.hpp"
 #include "engine/progress_model.hpp"
+#include "model/periods.hpp"
 
 // Under Perfect scaling a task advances only as fast as its hosts supply it, so every fragment of every task on a host
 // can move the ends of the others. Making each fragment an event of the engine would be slow. Instead, each group of
@@ -86,6 +87,7 @@ class PerfectProgress final : public ProgressModel {
   Millis next_wake() override { return wakes_.next(IsCurrent{hosts_}); }
 
   void collect_completed(Millis now, std::vector<AttemptId>& completed) override {
+    if (now == window_end_) note_positions(now);
     while (const std::optional<HostId> host = wakes_.take_due(now, IsCurrent{hosts_})) catch_up(*host, now);
     std::ranges::sort(completed_);
     completed.insert(completed.end(), completed_.begin(), completed_.end());
@@ -218,6 +220,12 @@ class PerfectProgress final : public ProgressModel {
     pool_ != nullptr ? pool_->for_each(parts, play_part) : play_part(0);
   }
 
+  // A recording does not say how fast an attempt went within a fragment, so the backlog needs its position noted.
+  void note_positions(Millis now) {
+    play_all_before(now);
+    for (const auto& [id, member] : members_) schedule_.positions_at_window_end[id] = member.runner.position_ms(now);
+  }
+
   [[noreturn]] void refuse_checkpoints() const {
     throw InputError(fmt(
         "checkpointModels: the run has more than {} checkpoints under the scalingPolicy Perfect; "
@@ -236,6 +244,7 @@ class PerfectProgress final : public ProgressModel {
   const Fleet& fleet_;
   std::stop_token stop_;
   ThreadPool* pool_;
+  Millis window_end_ = yearly_window_of(*schedule_.trace).value_or(never);
   std::vector<HostProgress> hosts_;
   std::unordered_map<AttemptId, CoupledTask> members_;
   std::unordered_map<TaskId, Saved> saved_;

@@ -4,6 +4,7 @@
 #include <deque>
 #include <memory>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "engine/task_source.hpp"
@@ -87,6 +88,8 @@ struct Schedule {
   std::vector<HostChange> host_changes;        // In time order.
   std::vector<ServiceChange> service_changes;  // In time order.
   std::int64_t host_boots = 0;
+  // Under Perfect scaling, where each running attempt stood in its own time at the end of the yearly window.
+  std::unordered_map<AttemptId, double> positions_at_window_end;
 
   [[nodiscard]] const Task& task(TaskId id) const {
     const std::size_t traced = trace->tasks.size();

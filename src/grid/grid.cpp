@@ -85,21 +85,28 @@ double closing_power_kw(std::span<const SiteSupply> sites, Millis end) {
   return in_joules(energy) / in_ms(end - from);
 }
 
+std::optional<double> peak_power_kw(std::span<const SiteSupply> sites, Millis from, Millis to, Millis end) {
+  from = round_up(from, quarter_hour);
+  if (from >= to) return std::nullopt;
+  Picojoules energy = 0;
+  for (const SiteSupply& site : sites) energy += site.energy_until(from);
+  double peak_kw = 0;
+  for (; from < to; from += quarter_hour) {
+    if (from + quarter_hour >= end) return std::max(peak_kw, closing_power_kw(sites, end));
+    const Picojoules before = std::exchange(energy, 0);
+    for (const SiteSupply& site : sites) energy += site.energy_until(from + quarter_hour);
+    peak_kw = std::max(peak_kw, in_joules(energy - before) / in_ms(quarter_hour));
+  }
+  return peak_kw;
+}
+
 MeteredPeaks meter_peaks(std::span<const SiteSupply> sites, const std::optional<DemandCharge>& charge, Millis end) {
   MeteredPeaks peaks;
   const double period_ms = charge ? static_cast<double>(charge->days) * in_ms(one_day) : in_ms(never);
   if (charge) peaks.demand_cost = 0;
-  Picojoules energy = 0;
   for (Millis period_from{0}; period_from < end;) {
     const Millis period_to = std::min(later_by(period_from, millis_or_never(period_ms)), end);
-    double peak_kw = 0;
-    for (Millis from = period_from; from < period_to; from += quarter_hour) {
-      const Millis to = std::min(from + quarter_hour, end);
-      const Picojoules before = std::exchange(energy, 0);
-      for (const SiteSupply& site : sites) energy += site.energy_until(to);
-      peak_kw =
-          std::max(peak_kw, to < end ? in_joules(energy - before) / in_ms(quarter_hour) : closing_power_kw(sites, end));
-    }
+    const double peak_kw = peak_power_kw(sites, period_from, period_to, end).value_or(0);
     peaks.peak_kw = std::max(peaks.peak_kw.value_or(0), peak_kw);
     if (charge) *peaks.demand_cost += charge->per_kw * peak_kw * (in_ms(period_to - period_from) / period_ms);
     period_from = period_to;

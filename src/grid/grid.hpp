@@ -57,6 +57,11 @@ struct MeteredPeaks {
 // above 0.
 [[nodiscard]] double closing_power_kw(std::span<const SiteSupply> sites, Millis end);
 
+// The highest mean power of the quarter hours that begin in [from, to), of a run that ends at `end`. Quarter hours
+// count from time zero. It is unset if none begins there.
+[[nodiscard]] std::optional<double> peak_power_kw(std::span<const SiteSupply> sites, Millis from, Millis to,
+                                                  Millis end);
+
 [[nodiscard]] MeteredPeaks meter_peaks(std::span<const SiteSupply> sites, const std::optional<DemandCharge>& charge,
                                        Millis end);
 

@@ -45,6 +45,11 @@ void Runner::begin_piece(double left_ms, Demand demand, Millis now) {
   piece_end_ = never;
 }
 
+double Runner::position_ms(Millis now) const {
+  if (is_finished()) return in_ms(profile_.length());
+  return time_of({fragment_, is_checkpointing_ ? interrupted_left_ms_ : std::max(left_at(now), 0.0)});
+}
+
 Millis Runner::earliest_finish(Millis now) const {
   const double left_ms = left_at(now) + (is_checkpointing_ ? interrupted_left_ms_ : 0);
   const Millis later_fragments = profile_.length() - profile_.fragments[fragment_].end;

@@ -7,6 +7,7 @@
 
 #include "model/export.hpp"
 #include "model/failures.hpp"
+#include "model/periods.hpp"
 #include "model/policies.hpp"
 #include "model/topology.hpp"
 #include "model/workload.hpp"
@@ -25,6 +26,7 @@ struct Scenario {
   ExportModel exports;
   std::int64_t seed = 0;
   std::optional<Millis> delay_limit;  // The same in all scenarios of an experiment.
+  std::optional<Period> period;       // Set if the run's figures are also wanted for each day, week or month.
 
   // Whether the results tell tasks apart by user, account, partition and QOS.
   [[nodiscard]] bool has_groups() const {

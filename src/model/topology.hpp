@@ -11,6 +11,7 @@
 #include "base/ids.hpp"
 #include "base/shared_vector.hpp"
 #include "base/time.hpp"
+#include "model/assets.hpp"
 #include "model/power_budget.hpp"
 #include "model/power_curves.hpp"
 #include "model/series.hpp"
@@ -201,6 +202,7 @@ struct Topology {
   std::vector<Site> sites;
   std::optional<DemandCharge> demand_charge;
   SharedVector<HostEntry> entries;  // In the order of the file.
+  std::vector<Asset> assets;        // All hosts and batteries, if any of them has a price. Otherwise it is empty.
 
   [[nodiscard]] std::size_t host_count() const { return host_names.size(); }
   [[nodiscard]] const HostGroup& group_of(HostId host) const;

@@ -25,6 +25,7 @@ struct ReplayRequest {
   bool wants_task_energy = false;
   bool wants_task_footprints = false;
   Millis bin_width = never;  // The width of the heat map's bins, if one is wanted. Their ends are breakpoints.
+  std::vector<Millis> more_breakpoints;  // In time order, and each once.
 };
 
 // The CPU use of bands of neighbouring hosts, in bins of time. The last bin ends with the run.

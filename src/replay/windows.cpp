@@ -47,16 +47,26 @@ std::size_t Windows::add_samples_at(Millis time, Window& window) {
   return rows;
 }
 
+void Windows::add_breakpoints_before(Millis time, Window& window) {
+  const std::vector<Millis>& times = request_.more_breakpoints;
+  for (; next_added_breakpoint_ < times.size() && times[next_added_breakpoint_] < time; ++next_added_breakpoint_) {
+    if (times[next_added_breakpoint_] > reached_) window.breakpoints.push_back(times[next_added_breakpoint_]);
+  }
+}
+
 bool Windows::next(Window& window) {
   if (reached_ > end_) return false;
   window = {};
   const std::size_t most_rows = rows_per_window(request_.topology.host_count());
-  for (std::size_t rows = 0; rows < most_rows && window.breakpoints.size() < breakpoints_per_window;) {
+  // Added breakpoints are not counted, so that they leave the batches of the tables, and with them their bytes, alone.
+  for (std::size_t rows = 0, count = 0; rows < most_rows && count < breakpoints_per_window; ++count) {
     const Millis bin_end = next_multiple(reached_, request_.bin_width);
     // The peak power of the run's last quarter hour is metered too, wherever that begins.
     const Millis last_quarter = reached_ < end_ - quarter_hour ? end_ - quarter_hour : never;
-    reached_ = std::min({next_multiple(reached_, quarter_hour), last_quarter, samples_[next_sample_].time,
-                         trace_rows_[next_trace_row_], bin_end});
+    const Millis next = std::min({next_multiple(reached_, quarter_hour), last_quarter, samples_[next_sample_].time,
+                                  trace_rows_[next_trace_row_], bin_end});
+    add_breakpoints_before(next, window);
+    reached_ = next;
     window.breakpoints.push_back(reached_);
     if (reached_ == trace_rows_[next_trace_row_]) {
       ++next_trace_row_;

@@ -33,6 +33,8 @@ class Windows {
   bool next(Window& window);
 
  private:
+  // Adds those of `more_breakpoints` that lie after the time reached and before `time`.
+  void add_breakpoints_before(Millis time, Window& window);
   // Returns about how many rows it adds to the largest table.
   std::size_t add_samples_at(Millis time, Window& window);
 
@@ -42,6 +44,7 @@ class Windows {
   std::size_t rows_per_sample_;
   std::vector<Millis> trace_rows_;  // When rows of traces begin. The last entry is `never`.
   std::size_t next_trace_row_ = 0;
+  std::size_t next_added_breakpoint_ = 0;
   std::int64_t next_sample_ = 0;
   std::int64_t finished_tasks_ = 0;
   Millis reached_{0};

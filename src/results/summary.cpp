@@ -3,48 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/percentile.hpp"
 #include "grid/coverage.hpp"
 #include "model/prefetch.hpp"
+#include "results/duration_sample.hpp"
+#include "results/yearly.hpp"
 
 namespace rackcast {
-
-// A sample of durations. Its mean and its percentiles are unknown if it is empty.
-class DurationSample {
- public:
-  void reserve(std::size_t count) { times_.reserve(count); }
-  void add(Millis time) {
-    times_.push_back(time);
-    sum_ms_ += time.count();
-  }
-
-  [[nodiscard]] std::size_t count() const { return times_.size(); }
-
-  [[nodiscard]] SummaryValue mean_s() const {
-    if (times_.empty()) return std::nullopt;
-    return to_double(sum_ms_) / (1000 * static_cast<double>(times_.size()));
-  }
-
-  [[nodiscard]] SummaryValue share_above(std::optional<Millis> limit) const {
-    if (times_.empty() || !limit) return std::nullopt;
-    const auto above = std::ranges::count_if(times_, [&](Millis time) { return time > *limit; });
-    return static_cast<double>(above) / static_cast<double>(times_.size());
-  }
-
-  // By nearest rank. The sample is left split at that rank, so a higher percentile needs to search only the rest.
-  [[nodiscard]] SummaryValue percentile_s(std::size_t percent) const {
-    if (times_.empty()) return std::nullopt;
-    const auto rank = static_cast<std::ptrdiff_t>(nearest_rank(percent, times_.size()));
-    const std::ptrdiff_t split = std::exchange(last_rank_, rank);
-    std::nth_element(times_.begin() + (split <= rank ? split : 0), times_.begin() + rank, times_.end());
-    return in_seconds(times_[static_cast<std::size_t>(rank)]);
-  }
-
- private:
-  mutable std::vector<Millis> times_;
-  mutable std::ptrdiff_t last_rank_ = 0;
-  Int128 sum_ms_ = 0;
-};
 
 // A schedule, with the totals that one pass over its tasks gives.
 struct ScheduleFacts {
@@ -64,6 +28,7 @@ struct ReplayFacts {
   const Replay& replay;
   std::span<const SiteSupply> sites;
   Millis end;
+  YearlyFigures yearly;
   MeteredPeaks peaks = meter_peaks(sites, scenario.topology->demand_charge, end);
   double host_kwh = 0, grid_kwh = 0, charge_left_kwh = 0, embodied_kg = 0;
   SummaryValue operational_kg, energy_cost;
@@ -198,6 +163,8 @@ SummaryValue sum_of_costs(const ReplayFacts& facts) {
   return facts.energy_cost.value_or(0) + facts.peaks.demand_cost.value_or(0);
 }
 
+bool has_assets(const Scenario& scenario) { return !scenario.topology->assets.empty(); }
+
 // A new figure is one more row at the end.
 // NOLINTNEXTLINE(readability-function-size): the function is nothing but the table.
 std::vector<SummaryColumn> make_summary_columns() {
@@ -305,6 +272,18 @@ std::vector<SummaryColumn> make_summary_columns() {
       {"shift_mean_s", amount, if_known, time, none, "Mean shift", "s",
        "From ready to planned start, over the tasks that started. It is part of the wait.", mean_shift_s,
        [](const Scenario& scenario) { return start_shift_of(scenario.policy) != nullptr; }},
+      {"energy_per_year_kwh", amount, always, energy, less, "Energy a year", "kWh",
+       "The grid energy from the first submission to the last, scaled to 365 days.",
+       [](Replayed run) { return run.yearly.energy_kwh; }},
+      {"backlog_core_hours", amount, always, work, less, "Backlog", "core-hours",
+       "The work that has not run at the last submission, by the durations in the trace.",
+       [](Scheduled run) { return backlog_core_hours(run.schedule); }},
+      {"ownership_cost_per_year", amount, if_known, cost, less, "Cost of ownership a year", "",
+       "Purchase prices spread over their lifetimes, yearly costs, and the electricity of a year.",
+       [](Replayed run) { return run.yearly.ownership_cost; }, has_assets},
+      {"cost_per_core_hour", amount, if_known, cost, less, "Cost of a core-hour", "",
+       "The cost of ownership over the core-hours of the trace that get done. A faster host does more of them.",
+       [](Replayed run) { return run.yearly.cost_per_core_hour; }, has_assets},
   };
 }
 
@@ -344,8 +323,8 @@ RunSummary summarise_schedule(const Schedule& schedule, const Scenario& scenario
 }
 
 void summarise_replay(RunSummary& summary, const Scenario& scenario, const Replay& replay,
-                      std::span<const SiteSupply> sites, Millis end) {
-  ReplayFacts facts{scenario, replay, sites, end};
+                      std::span<const SiteSupply> sites, const Schedule& schedule) {
+  ReplayFacts facts{scenario, replay, sites, schedule.end, yearly_figures_of(scenario, schedule, sites)};
   add_up_sites(facts);
   summary.time_zero = scenario.workload.time_zero;
   summary.embodied_g_per_ms = facts.embodied_g_per_ms;

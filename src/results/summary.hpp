@@ -45,6 +45,10 @@ struct SummaryColumn {
   // Stored runs lack a later figure, so `--resume` makes those that use it again, and takes over all others.
   bool (*is_used)(const Scenario&) = nullptr;
 
+  // A figure of money is in the experiment's currency, which may be empty.
+  [[nodiscard]] std::string_view unit_in(std::string_view currency) const {
+    return topic == Topic::cost ? currency : unit;
+  }
   [[nodiscard]] bool is_used_in(const Scenario& scenario) const { return is_used == nullptr || is_used(scenario); }
 };
 
@@ -83,6 +87,6 @@ inline constexpr double negligible_work_lost_share = 0.001;
 
 // Adds the figures of work, energy, carbon and cost.
 void summarise_replay(RunSummary& summary, const Scenario& scenario, const Replay& replay,
-                      std::span<const SiteSupply> sites, Millis end);
+                      std::span<const SiteSupply> sites, const Schedule& schedule);
 
 }  // namespace rackcast

@@ -13,23 +13,8 @@
 namespace rackcast {
 namespace {
 
-Column column_of_figures(const SummaryColumn& figure, std::size_t rows,
-                         const std::function<const RunSummary&(std::size_t)>& summary_of_row) {
-  Column column{.name = std::string(figure.name), .kind = CellKind::number};
-  for (std::size_t row = 0; row < rows; ++row) {
-    const SummaryValue value = summary_of_row(row)[figure];
-    column.is_present.push_back(value ? 1 : 0);
-    if (figure.type == SummaryColumn::Type::count) {
-      column.integers.push_back(static_cast<std::int64_t>(value.value_or(0)));
-    } else {
-      column.reals.push_back(value.value_or(0) + 0);  // The sum turns -0.0 into 0.0.
-    }
-  }
-  if (!std::ranges::contains(column.is_present, 0)) column.is_present = {};
-  return column;
-}
-
 ColumnType stored_type_of(const Column& column) {
+  if (column.kind == CellKind::time) return ColumnType::timestamp;
   if (column.kind == CellKind::flag) return ColumnType::boolean;
   if (!column.texts.empty()) return ColumnType::string;
   return column.reals.empty() ? ColumnType::int64 : ColumnType::float64;
@@ -45,6 +30,7 @@ std::string text_of_notes(const SummaryNotes& notes) {
   json.begin_object();
   put_list("list_sizes", notes.list_sizes);
   put_list("baseline", notes.baseline);
+  if (!notes.currency.empty()) json.key("currency").value(notes.currency);
   if (notes.unplaceable_rows) put_list("unplaceable_rows", *notes.unplaceable_rows);
   return json.end_object().text();
 }
@@ -62,6 +48,7 @@ SummaryNotes notes_in(const ParquetReader& source) {
   for (const auto& [key, value] : json.members()) {
     if (key == "list_sizes") notes.list_sizes = counts_in(value);
     if (key == "unplaceable_rows") notes.unplaceable_rows = counts_in(value);
+    if (key == "currency") notes.currency = value.text();
     if (key != "baseline") continue;
     for (const Json& pair : value.items()) notes.baseline.emplace_back(pair.text());
   }
@@ -81,11 +68,28 @@ const Column& SummaryTable::at(std::string_view name) const {
   return *column;
 }
 
+Column column_of_figures(std::string_view name, SummaryColumn::Type type, std::size_t rows,
+                         const std::function<SummaryValue(std::size_t)>& value_in_row) {
+  Column column{.name = std::string(name), .kind = CellKind::number};
+  for (std::size_t row = 0; row < rows; ++row) {
+    const SummaryValue value = value_in_row(row);
+    column.is_present.push_back(value ? 1 : 0);
+    if (type == SummaryColumn::Type::count) {
+      column.integers.push_back(static_cast<std::int64_t>(value.value_or(0)));
+    } else {
+      column.reals.push_back(value.value_or(0) + 0);  // The sum turns -0.0 into 0.0.
+    }
+  }
+  if (!std::ranges::contains(column.is_present, 0)) column.is_present = {};
+  return column;
+}
+
 void add_figures(SummaryTable& table, const std::function<const RunSummary&(std::size_t)>& summary_of_row) {
   Column memory_unit = std::move(table.columns.back());
   table.columns.pop_back();
   for (const SummaryColumn& figure : summary_columns()) {
-    Column column = column_of_figures(figure, table.rows(), summary_of_row);
+    Column column = column_of_figures(figure.name, figure.type, table.rows(),
+                                      [&](std::size_t row) { return summary_of_row(row)[figure]; });
     const bool has_value = column.is_present.empty() || std::ranges::contains(column.is_present, 1);
     if (has_value || figure.presence == SummaryColumn::Presence::always) table.columns.push_back(std::move(column));
   }
@@ -101,6 +105,8 @@ void write_summary_cell(CsvWriter& csv, const Column& column, std::size_t row) {
     csv.cell("");
   } else if (column.kind == CellKind::flag) {
     csv.cell(column.integers[row] != 0 ? "true" : "false");
+  } else if (column.kind == CellKind::time) {
+    csv.cell(iso_date(Millis{column.integers[row]}));
   } else if (!column.texts.empty()) {
     csv.cell(column.texts[row]);
   } else if (!column.reals.empty()) {

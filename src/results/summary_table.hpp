@@ -21,9 +21,11 @@ struct SummaryNotes {
   std::vector<std::size_t> list_sizes;
   std::vector<std::string> baseline;                         // That of the experiment, as texts SETTING=VALUE.
   std::optional<std::vector<std::size_t>> unplaceable_rows;  // The runs in which some task fit no host, in order.
+  std::string currency;                                      // It is empty if the experiment names none.
 };
 
-// The summary as plain columns, with one row for each run. A column's `kind` is number, flag or text.
+// The summary as plain columns, with one row for each run. A column's `kind` is number, flag or text. The table
+// of periods has the same form, and a column of times that are the starts of days.
 struct SummaryTable {
   std::vector<Column> columns;
   SummaryNotes notes;
@@ -34,6 +36,9 @@ struct SummaryTable {
   // Refuses a table that lacks the column.
   [[nodiscard]] const Column& at(std::string_view name) const;
 };
+
+[[nodiscard]] Column column_of_figures(std::string_view name, SummaryColumn::Type type, std::size_t rows,
+                                       const std::function<SummaryValue(std::size_t)>& value_in_row);
 
 // Adds the figures to a table whose columns say which run each row is. Its last column must be `memory_unit`.
 void add_figures(SummaryTable& table, const std::function<const RunSummary&(std::size_t)>& summary_of_row);

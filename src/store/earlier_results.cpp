@@ -32,8 +32,9 @@ bool is_table_name(const std::filesystem::path& name) {
          std::ranges::any_of(all_tables, [&](Table table) { return name.stem().string() == table_name(table); });
 }
 
-std::array<std::filesystem::path, 4> study_files_in(const ResultsLayout& layout) {
-  return {layout.summary_csv(), layout.summary_parquet(), layout.report(), layout.tracker()};
+std::array<std::filesystem::path, 6> study_files_in(const ResultsLayout& layout) {
+  return {layout.summary_csv(),     layout.summary_parquet(), layout.periods_csv(),
+          layout.periods_parquet(), layout.report(),          layout.tracker()};
 }
 
 void move_result(const std::filesystem::path& from, const std::filesystem::path& to) {

@@ -31,6 +31,30 @@ std::vector<std::size_t> columns_in(std::string heading) {
   return columns;
 }
 
+// A period is a list of its start and its figures.
+std::vector<PeriodRow> periods_in(const Json& periods) {
+  std::vector<PeriodRow> rows;
+  for (const Json& period : periods.items()) {
+    const std::span<const Json> cells = period.items();
+    if (cells.empty()) continue;
+    PeriodRow& row = rows.emplace_back(PeriodRow{.start = Millis{cells[0].integer().value_or(0)}});
+    for (std::size_t index = 0; index < std::min(period_columns.size(), cells.size() - 1); ++index) {
+      row.*period_columns[index].figure = cells[index + 1].number();
+    }
+  }
+  return rows;
+}
+
+void write_periods(JsonWriter& writer, std::span<const PeriodRow> rows) {
+  writer.begin_list();
+  for (const PeriodRow& row : rows) {
+    writer.begin_list().value(row.start.count());
+    for (const PeriodColumn& column : period_columns) writer.value(row.*column.figure);
+    writer.end_list();
+  }
+  writer.end_list();
+}
+
 std::optional<RunRecord> record_in(std::string_view line, std::span<const std::size_t> columns) {
   if (line.size() <= checksum_digits) return std::nullopt;
   const std::string_view text = line.substr(checksum_digits + 1);
@@ -63,6 +87,8 @@ std::optional<RunRecord> record_in(std::string_view line, std::span<const std::s
     const std::span<const Json> parts = warning.items();
     if (parts.size() == 2) record.warnings.push_back({std::string(parts[0].text()), std::string(parts[1].text())});
   }
+  record.periods = periods_in(member("periods"));
+  record.cost_basis = member("cost_basis").text();
   if (tab != std::string_view::npos) record.charts = text.substr(tab + 1);
   return record;
 }
@@ -113,6 +139,8 @@ std::string journal_line(const RunRecord& record) {
     for (const std::int64_t size : *record.tables) writer.value(size);
     writer.end_list();
   }
+  if (!record.periods.empty()) write_periods(writer.key("periods"), record.periods);
+  if (!record.cost_basis.empty()) writer.key("cost_basis").value(record.cost_basis);
   writer.key("figures").begin_list();
   // Later figures that the run lacks are left off, so that the line also fits under the heading of an earlier release.
   std::span columns = summary_columns();

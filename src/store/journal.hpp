@@ -13,6 +13,7 @@
 #include "io/files/fingerprint.hpp"
 #include "io/json/json.hpp"
 #include "model/export.hpp"
+#include "results/period_rows.hpp"
 #include "results/run_warnings.hpp"
 #include "results/summary.hpp"
 
@@ -45,6 +46,8 @@ struct RunRecord {
   std::vector<RunWarning> warnings;
   std::string charts;          // See `ChartData::text_for`. Most runs of a large study have none.
   bool was_asked_for = false;  // Whether `run --scenario` has named it, so that the report keeps its charts.
+  std::vector<PeriodRow> periods;
+  std::string cost_basis;  // See `cost_basis_of`.
 
   // The first of the run's tables that is not as the run left it.
   [[nodiscard]] std::optional<std::filesystem::path> damaged_table_in(const std::filesystem::path& folder) const;

@@ -72,6 +72,7 @@ void write_manifest(const ResultsLayout& layout, const StudyManifest& study) {
   writer.key("inputs").value(study.key.inputs.text());
   writer.key("shards").value(study.key.shards).key("tables").value(study.key.writes_tables);
   writer.key("scenarios").value(study.grid.scenarios).key("runs").value(study.grid.seeds);
+  if (!study.period.empty()) writer.key("period").value(study.period);
   writer.key("initialSeed").value(study.grid.initial_seed).key("warnings").begin_list();
   for (const std::string& warning : study.warnings) writer.value(warning);
   write_file(layout.manifest(), writer.end_list().end_object().text() + "\n");
@@ -92,6 +93,7 @@ std::optional<StudyManifest> read_manifest(const ResultsLayout& layout) {
   }
   StudyManifest manifest{.key = {*inputs, count("shards"), member("tables").boolean().value_or(true)},
                          .grid = {count("scenarios"), count("runs"), *initial_seed}};
+  manifest.period = member("period").text();
   const Json warnings = member("warnings");
   for (const Json& warning : warnings.items()) manifest.warnings.emplace_back(warning.text());
   return manifest;

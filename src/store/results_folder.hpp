@@ -32,6 +32,8 @@ struct ResultsLayout {
 
   [[nodiscard]] std::filesystem::path summary_csv() const { return folder / "summary.csv"; }
   [[nodiscard]] std::filesystem::path summary_parquet() const { return folder / "summary.parquet"; }
+  [[nodiscard]] std::filesystem::path periods_csv() const { return folder / "periods.csv"; }
+  [[nodiscard]] std::filesystem::path periods_parquet() const { return folder / "periods.parquet"; }
   [[nodiscard]] std::filesystem::path report() const { return folder / "report.html"; }
   [[nodiscard]] std::filesystem::path tracker() const { return folder / "trackr.json"; }
   // The results of the inputs before these, and the files that the user has changed. See earlier_results.hpp.
@@ -63,6 +65,7 @@ struct StudyManifest {
   StudyKey key;
   RunGrid grid;
   std::vector<std::string> warnings;  // About the study's inputs.
+  std::string period;                 // The experiment's key. It is empty if the experiment lacks it.
 };
 
 void write_manifest(const ResultsLayout& layout, const StudyManifest& study);

@@ -8,6 +8,7 @@
 #include "io/text/csv_records.hpp"
 #include "io/text/text_file.hpp"
 #include "store/earlier_results.hpp"
+#include "store/period_table.hpp"
 
 namespace rackcast {
 namespace {
@@ -35,6 +36,14 @@ void write_warnings(const std::filesystem::path& file, std::span<const std::stri
   writer.begin_list();
   for (const std::string& warning : warnings) writer.value(warning);
   write_file(file, writer.end_list().text() + "\n");
+}
+
+void write_period_files(const FinishedStudy& study, Warnings& warnings) {
+  const ResultsLayout& layout = study.layout;
+  const SummaryTable table = period_table_of(study.records);
+  write_study_file(layout, layout.periods_parquet(), warnings,
+                   [&] { write_summary_parquet(table, layout.periods_parquet()); });
+  write_study_file(layout, layout.periods_csv(), warnings, [&] { write_summary_csv(table, layout.periods_csv()); });
 }
 
 bool is_whole_summary_csv(const std::filesystem::path& file, std::size_t runs) {
@@ -79,7 +88,7 @@ std::vector<std::string> RunWarningTally::warnings(const RunGrid& grid) const {
 
 StudyResults write_study_files(FinishedStudy study, const Reporter& reporter) {
   const ResultsLayout& layout = study.layout;
-  StudyResults results{layout.folder, std::move(study.labels), study.manifest.warnings};
+  StudyResults results{layout.folder, std::move(study.labels), study.manifest.warnings, study.manifest.period};
   RunWarningTally tally;
   std::vector<RunSummary*> summaries;
   for (auto& [run, record] : study.records) {
@@ -96,6 +105,7 @@ StudyResults write_study_files(FinishedStudy study, const Reporter& reporter) {
   write_warnings(layout.warnings(), results.warnings);
   remove_temporary_files(layout);
   write_study_file(layout, layout.tracker(), reporter.warnings, [&] { study.write_tracker(layout.tracker()); });
+  if (!results.period.empty()) write_period_files(study, reporter.warnings);
   write_study_file(layout, layout.summary_parquet(), reporter.warnings,
                    [&] { write_summary_parquet(results.summary, layout.summary_parquet()); });
   write_study_file(layout, layout.summary_csv(), reporter.warnings,
@@ -111,7 +121,8 @@ void refuse_unless_finished(const ResultsLayout& layout) {
 
 StudyResults read_study_results(const std::filesystem::path& folder) {
   const ResultsLayout layout{folder};
-  StudyResults results{folder};
+  const StudyManifest manifest = read_manifest(layout).value_or(StudyManifest{});
+  StudyResults results{.folder = folder, .period = manifest.period};
   try {
     results.summary = read_summary_parquet(layout.summary_parquet());
     Warnings none;
@@ -139,6 +150,15 @@ std::optional<std::filesystem::path> damaged_study_file(const StudyResults& resu
   std::error_code is_absent;
   if (exists(layout.summary_csv(), is_absent) && !is_whole_summary_csv(layout.summary_csv(), results.summary.rows())) {
     return layout.summary_csv();
+  }
+  if (!results.period.empty()) {
+    if (exists(layout.periods_csv(), is_absent) &&
+        !is_whole_summary_csv(layout.periods_csv(), results.summary.rows())) {
+      return layout.periods_csv();
+    }
+    if (exists(layout.periods_parquet(), is_absent) && !is_whole_parquet(layout.periods_parquet())) {
+      return layout.periods_parquet();
+    }
   }
   if (exists(layout.tracker(), is_absent) && !is_whole_tracker(layout.tracker())) return layout.tracker();
   return std::nullopt;

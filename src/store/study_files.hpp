@@ -38,6 +38,7 @@ struct StudyResults {
   std::filesystem::path folder;
   SummaryTable summary;
   std::vector<std::string> warnings;  // About the inputs, then about the runs.
+  std::string period;                 // As in `StudyManifest`.
 };
 
 // Writes report.html. The store cannot do that itself, since a report needs the schema of the settings. An empty
@@ -69,7 +70,8 @@ inline constexpr std::string_view tracker_ending = "\n]\n";
 // Whether trackr.json holds a complete list, in whatever layout a user's tool has given it.
 [[nodiscard]] bool is_whole_tracker(const std::filesystem::path& file);
 
-// The first of summary.csv and trackr.json that is there and cut short, as a machine that crashed can leave it.
+// The first of summary.csv, the tables of periods and trackr.json that is there and cut short, as a machine that
+// crashed can leave it.
 [[nodiscard]] std::optional<std::filesystem::path> damaged_study_file(const StudyResults& results);
 
 // Ends a message about a file that a crash has damaged.

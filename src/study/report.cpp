@@ -66,6 +66,15 @@ std::map<std::size_t, std::string_view> choose_charts(const RunGrid& grid, const
   return charts;
 }
 
+// The result borrows the records.
+PlanData plan_data_of(const StudyResults& results, const RunGrid& grid, const RunRecords& records) {
+  PlanData plan{.period = results.period};
+  for (const auto& [run, record] : records) {
+    if (run % grid.seeds == 0) plan.first_runs.push_back({grid.scenario_of(run), record.periods, record.cost_basis});
+  }
+  return plan;
+}
+
 void write_report_against(const StudyResults& results, const RunGrid& grid, const RunRecords& records,
                           Warnings& warnings, const ReportChoices& choices) {
   // A run's warnings are made of its figures and of the settings that it used, so they may be shown. Warnings about
@@ -86,7 +95,8 @@ void write_report_against(const StudyResults& results, const RunGrid& grid, cons
       .study = study,
       .baseline = baseline,
       .warnings = {.shown = shown, .count = std::max(results.warnings.size(), shown.size())},
-      .charts = choose_charts(grid, records, Recommendations(study).featured_runs(), choices, warnings)};
+      .charts = choose_charts(grid, records, Recommendations(study).featured_runs(), choices, warnings),
+      .plan = plan_data_of(results, grid, records)};
   const ResultsLayout layout{results.folder};
   write_study_file(layout, layout.report(), warnings, [&] { write_study_page(page, layout.report()); });
 }

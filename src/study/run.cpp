@@ -38,7 +38,9 @@ struct StudyRecorder {
                        .inputs = study.scenario_inputs[scenario],
                        .summary = std::move(result.summary),
                        .warnings = std::move(result.warnings),
-                       .charts = std::move(result.charts)};
+                       .charts = std::move(result.charts),
+                       .periods = std::move(result.periods),
+                       .cost_basis = std::move(result.cost_basis)};
       if (outputs.tables) record.tables = table_sizes_in(study.grid.folder_of(run, study.folder()));
       std::unique_lock lock(mutex);
       RunRecord& known = records[run];

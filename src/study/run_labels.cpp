@@ -49,7 +49,9 @@ SummaryTable label_runs(const Experiment& experiment) {
   std::ranges::copy(experiment.swept_paths(), std::back_inserter(names));
   names.emplace_back("memory_unit");
   const ScenarioSpace& space = experiment.space();
-  SummaryTable table{.notes = {.list_sizes = space.list_sizes(), .baseline = experiment.baseline()}};
+  SummaryTable table{.notes = {.list_sizes = space.list_sizes(),
+                               .baseline = experiment.baseline(),
+                               .currency = experiment.currency()}};
   std::vector<std::optional<MemoryUnit>> unit_of_workload(space.variant_count(ScenarioPart::workload));
   for (std::string& name : names) table.columns.push_back({.name = std::move(name)});
   for (std::size_t scenario = 0; scenario < grid.scenarios; ++scenario) {

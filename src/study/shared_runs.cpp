@@ -7,7 +7,9 @@
 #include "io/files/safe_file.hpp"
 #include "replay/replay.hpp"
 #include "results/report/chart_data.hpp"
+#include "results/report/cost_basis.hpp"
 #include "results/tables.hpp"
+#include "results/yearly.hpp"
 
 namespace rackcast {
 namespace {
@@ -25,7 +27,7 @@ bool can_share_replay(const Run& one, const Run& other) {
   const Topology& topology = *one.scenario.topology;
   const Topology& other_topology = *other.scenario.topology;
   if (one.scenario.workload.time_zero != other.scenario.workload.time_zero ||
-      one.folder.has_value() != other.folder.has_value()) {
+      one.scenario.period != other.scenario.period || one.folder.has_value() != other.folder.has_value()) {
     return false;
   }
   if (one.folder && one.scenario.exports != other.scenario.exports) return false;
@@ -46,6 +48,16 @@ void refuse_endless_output(const Run& run, Millis end) {
                        in_seconds(end), in_seconds(interval)));
 }
 
+// The times at which the yearly figures and the periods read the energy of the sites.
+std::vector<Millis> breakpoints_of_accounts(const Schedule& schedule, std::span<const PeriodRow> periods,
+                                            Millis time_zero) {
+  std::vector<Millis> times = breakpoints_of_window(schedule);
+  for (const PeriodRow& period : periods) times.push_back(period.start - time_zero);
+  std::ranges::sort(times);
+  times.erase(std::ranges::unique(times).begin(), times.end());
+  return times;
+}
+
 template <class Step>
 void on_behalf_of(std::size_t run, const Step& step) {
   try {
@@ -63,23 +75,26 @@ class ReplayGroup {
 
   void replay_for(std::vector<SharedSeries> traces, bool wants_charts) {
     refuse_endless_output(first_, schedule_.end);
+    periods_ = periods_of_schedule(first_.scenario, schedule_);
     if (first_.folder) make_folders(*first_.folder);
     const TableTarget target = target_of(first_);
     const auto hosts = writes(first_, Table::host) ? open_host_table(target) : StreamedTable<HostRow>{};
     const auto tasks = writes(first_, Table::task) ? open_task_table(target) : StreamedTable<TaskRow>{};
     const auto write_jobs = [&](const Shares& shares) { write_job_table(target, schedule_, shares); };
-    replay_ = replay({.schedule = schedule_,
-                      .topology = *first_.scenario.topology,
-                      .time_zero = first_.scenario.workload.time_zero,
-                      .sample_interval = takes_samples(first_) ? first_.scenario.exports.interval : never,
-                      .traces = std::move(traces),
-                      .host_rows = hosts.append,
-                      .task_rows = tasks.append,
-                      .on_task_shares = write_jobs,
-                      .wants_task_energy = writes(first_, Table::job),
-                      .wants_task_footprints = writes_footprints(first_),
-                      .bin_width = wants_charts ? chart_bin_width(schedule_.end) : never},
-                     pool_, reporter_);
+    replay_ =
+        replay({.schedule = schedule_,
+                .topology = *first_.scenario.topology,
+                .time_zero = first_.scenario.workload.time_zero,
+                .sample_interval = takes_samples(first_) ? first_.scenario.exports.interval : never,
+                .traces = std::move(traces),
+                .host_rows = hosts.append,
+                .task_rows = tasks.append,
+                .on_task_shares = write_jobs,
+                .wants_task_energy = writes(first_, Table::job),
+                .wants_task_footprints = writes_footprints(first_),
+                .bin_width = wants_charts ? chart_bin_width(schedule_.end) : never,
+                .more_breakpoints = breakpoints_of_accounts(schedule_, periods_, first_.scenario.workload.time_zero)},
+               pool_, reporter_);
     pool_.invoke(
         [&] {
           if (!wants_charts) return;
@@ -101,7 +116,11 @@ class ReplayGroup {
     for (std::size_t site = 0; site < topology.sites.size(); ++site) {
       sites.emplace_back(topology.sites[site], replay_.sites[site], time_zero, schedule_.end);
     }
-    summarise_replay(result.summary, run.scenario, replay_, sites, schedule_.end);
+    summarise_replay(result.summary, run.scenario, replay_, sites, schedule_);
+    result.periods = periods_;
+    add_grid_figures(result.periods, result.summary, sites, time_zero, schedule_.end);
+    result.cost_basis = cost_basis_of(run.scenario);
+    add_warnings_of_ownership(result.warnings, run.scenario);
     add_warnings_of_grid(result.warnings, sites, time_zero, schedule_.end);
     add_warning_of_forecast(result.warnings, run.scenario, schedule_.end);
     if (run.wants_charts && chart_data_) result.charts = chart_data_->text_for(topology, sites);
@@ -139,6 +158,7 @@ class ReplayGroup {
   const Run& first_;
   ThreadPool& pool_;
   const Reporter& reporter_;
+  std::vector<PeriodRow> periods_;  // Without the figures of the grid, in which the runs differ.
   Replay replay_;
   std::optional<ChartData> chart_data_;
 };

@@ -11,6 +11,7 @@
 #include "base/thread_pool.hpp"
 #include "engine/schedule.hpp"
 #include "model/scenario.hpp"
+#include "results/period_rows.hpp"
 #include "results/run_warnings.hpp"
 #include "results/summary.hpp"
 
@@ -26,6 +27,8 @@ struct RunResult {
   RunSummary summary;
   std::vector<RunWarning> warnings;
   std::string charts;  // Empty unless the run wants charts.
+  std::vector<PeriodRow> periods;
+  std::string cost_basis;  // See `cost_basis_of`.
 };
 
 // The refusal of one of several runs.

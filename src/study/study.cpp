@@ -76,8 +76,11 @@ Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_t
   for (const Fingerprint& row : rows) whole += row.text();
   if (const auto horizon = experiment.horizon()) whole += fmt(" horizon {}", horizon->count());
   for (const std::string& pair : experiment.baseline()) whole += fmt(" baseline {}", pair);
+  // No run depends on the currency, so with another one all runs are taken over.
+  if (!experiment.currency().empty()) whole += fmt(" currency {}", experiment.currency());
   std::vector<PlannedRun> plan = plan_runs(experiment, pool, reporter.stop);
-  return {StudyManifest{{fingerprint_of(whole), shards, writes_tables}, grid, reporter.warnings.all()},
+  return {StudyManifest{
+              {fingerprint_of(whole), shards, writes_tables}, grid, reporter.warnings.all(), experiment.period_name()},
           ResultsLayout{experiment.results_folder()},
           std::move(plan),
           std::move(inputs),

@@ -36,6 +36,17 @@ export function sweepWithSmallHosts() {
   return study("small", { allocationPolicies, sweep: { [coresPath]: [8, 32], [countPath]: [16, 24] } });
 }
 
+/** Three sizes of a site with prices, by day. `sweep` says what else varies. */
+export function purchase(name = "purchase", sweep = { "workload.demand": [1, 1.5] }) {
+  const prices = {
+    "topology.clusters[0].hosts[0].purchasePrice": [8000],
+    "topology.clusters[0].hosts[0].yearlyCost": [300],
+    "topology.clusters[0].powerSource.pricePerKwh": [0.25],
+  };
+  const keys = { currency: "EUR", period: "day", allocationPolicies: [{ type: "batch" }] };
+  return study(name, { ...keys, sweep: { ...prices, [countPath]: [8, 16, 32], ...sweep } });
+}
+
 /** Two policies and three batteries, which are out of order and in several units, in each region. */
 export function regions(count = 20) {
   const files = Array.from({ length: count }, (_, region) => {
@@ -132,6 +143,7 @@ export function everyKindOfPage() {
     run: singleRun()[0],
     seeds: sweepWithSeeds()[0],
     regions: regions()[0],
+    purchase: purchase()[0],
     history: history()[0],
     compared: comparedHistories()[0],
     forecast: wideForecast()[0],

@@ -72,7 +72,11 @@ class Outputs(CommandTest):
 
     def setUp(self):
         super().setUp()
-        cluster = {"hosts": [HOST], "powerSource": {"pricePerKwh": 1, "carbonTracePath": "c.csv"}, "battery": BATTERY}
+        cluster = {
+            "hosts": [HOST | {"yearlyCost": 1}],
+            "powerSource": {"pricePerKwh": 1, "carbonTracePath": "c.csv"},
+            "battery": BATTERY,
+        }
         self.write("topology.json", {"clusters": [cluster], "demandCharge": {"perKw": 1}})
         self.write("c.csv", "timestamp,carbon_intensity\n0,100\n")
         self.write("w/tasks.csv", "id,submission_time,cpu_count,cpu_capacity,mem_capacity,recorded_wait\n1,0,1,1,1,0\n")
@@ -91,6 +95,9 @@ class Outputs(CommandTest):
         return keys_in(json.loads(self.rackcast(*command, "--json").stdout))
 
     def test_the_columns_of_each_table_and_no_others(self):
+        # The cost of ownership needs submissions that span a day.
+        for name, row in (("w/tasks.csv", "2,86400000,1,1,1,0"), ("w/fragments.csv", "2,5000,1000")):
+            self.write(name, f"{(self.folder / name).read_text()}{row}\n")
         self.rackcast("run", "e.json")
         page = page_at("docs/reference/outputs.md")
         files = {file.name: file for file in self.folder.glob("output/all/raw-output/0/seed=0/*")}

@@ -131,9 +131,12 @@ class SizeTest(CommandTest):
 
     def test_a_sweep_confirms_the_answer_of_the_capacity_plan(self):
         example = shutil.copytree(ROOT / "examples/capacity-plan", self.folder / "example")
-        self.rackcast("run", "experiment.json", "--summary-only", cwd=example)
-        summary = self.table("example/output/capacity-plan/summary.parquet")
-        enough = [hosts for hosts, wait in zip(summary["hosts"], summary["wait_p95_s"], strict=True) if wait <= 600]
+        sizing = json.loads((example / "sizing.json").read_text())
+        self.write("example/sizing.json", sizing | {"sweep": {HOSTS: {"from": 8, "to": 32}}})
+        self.rackcast("import", "sacct", "jobs.txt", "-o", "jobs", "--core-speed", 2400, cwd=example)
+        self.rackcast("run", "sizing.json", "--summary-only", cwd=example)
+        summary = self.table("example/output/sizing/summary.parquet")
+        enough = [hosts for hosts, wait in zip(summary["hosts"], summary["wait_p95_s"], strict=True) if wait <= 21600]
         self.assertIn(f"passes is {min(enough)}.", (example / "README.md").read_text())
 
     @needs_shared

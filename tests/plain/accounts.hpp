@@ -16,6 +16,8 @@ struct Record {
 void add_sampled_rows(const Record& record, Outcome& outcome);
 [[nodiscard]] Rows job_rows(const Record& record);
 [[nodiscard]] Row summary_row(const Record& record);
+// `electricity_cost` is the bill until the last submission, if that is known.
+void add_yearly_figures(const Record& record, std::optional<double> electricity_cost, Row& row);
 
 [[nodiscard]] inline Range whole(auto count) { return exactly(static_cast<double>(count)); }
 

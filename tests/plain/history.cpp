@@ -36,9 +36,11 @@ class Clock {
       submit();
       run_passes();
       switch_idle_hosts_off();
+      if (world_.now == last_submission(world_.scenario)) note_positions();
       if (std::ranges::all_of(world_.tasks, &TaskState::has_ended)) {
         take_sample();
         split_stretch_at(world_.now - quarter_hour);
+        split_stretch_at(last_submission(world_.scenario) - quarter_hour);
         history_.boots = world_.boots;
         history_.unplaceable = world_.unplaceable;
         return std::move(history_);
@@ -70,6 +72,15 @@ class Clock {
     const std::size_t first = history_.samples.empty() ? 0 : history_.samples.back().end_stretch;
     history_.samples.push_back({world_.now, first, history_.stretches.size(), world_.tasks, world_.hosts});
     for (HostState& host : world_.hosts) host.tasks_failed = host.tasks_terminated = 0;
+  }
+
+  void note_positions() {
+    for (std::size_t task = 0; task < world_.tasks.size(); ++task) {
+      const TaskState& state = world_.tasks[task];
+      const bool has_position = state.stage == Stage::running || state.stage == Stage::completed;
+      history_.trace_ms_at_last_submission.push_back(
+          world_.trace_ms(task, has_position ? state.position : state.saved));
+    }
   }
 
   void split_stretch_at(Millis time) {
@@ -121,6 +132,7 @@ class Clock {
         state.finish = world_.now;
       } else if (world_.now - *state.start >= world_.time_limit(task)) {
         for (const std::size_t host : state.hosts) ++world_.hosts[host].tasks_terminated;
+        state.saved = state.position;
         world_.leave_hosts(task);
         world_.terminate(task);
       }

@@ -11,7 +11,7 @@
 namespace rackcast::testing::plain {
 
 // A time in which no rate changes. It crosses no sample, no row of a trace, no quarter hour, and not the time
-// a quarter hour before the end.
+// a quarter hour before the end or before the last submission.
 struct Stretch {
   Millis from, to;
   Rates rates;
@@ -30,9 +30,14 @@ struct Sample {
 struct History {
   std::vector<Stretch> stretches;
   std::vector<Sample> samples;
+  std::vector<double> trace_ms_at_last_submission;  // How far each task has come, without what it has lost.
   std::int64_t boots = 0;
   std::int64_t unplaceable = 0;
 };
+
+[[nodiscard]] inline Millis last_submission(const Scenario& scenario) {
+  return scenario.workload.tasks->tasks.back().submission;
+}
 
 // Empty if the run cannot end, or has not ended within `max_stretches`.
 [[nodiscard]] std::optional<History> history_of(const Scenario& scenario, std::size_t max_stretches);

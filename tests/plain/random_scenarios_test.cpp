@@ -388,7 +388,12 @@ TEST(RandomScenarios, ASpeedupOfTwoEverywhereEqualsATraceOfHalfTheLength) {
       if (task.time_limit != never) task.time_limit *= 2;
       for (Step& step : steps) step.length *= 2;
     }
-    return unless_identical(bits_of(whole.build()), bits_of(halved.build()));
+    // The backlog counts in the hours of the trace, of which the whole one has twice as many.
+    Bits doubled = bits_of(halved.build());
+    const auto backlog = std::ranges::find(summary_columns(), "backlog_core_hours", &SummaryColumn::name);
+    SummaryValue& core_hours = doubled.summary.figures[static_cast<std::size_t>(backlog - summary_columns().begin())];
+    if (core_hours) *core_hours *= 2;
+    return unless_identical(bits_of(whole.build()), doubled);
   };
   check_seeds(5, is_equal);
   check_seeds(10, is_equal, Breadth::narrow, random_slurm_draft);

@@ -12,7 +12,7 @@ constexpr double j_per_kwh = 3.6e6;
 Value figure_if(bool is_known, double value) { return is_known ? Value(as_double(value)) : null_value; }
 
 // Adds up the time for which each row of the trace was recorded.
-bool covers_run(const Series& trace, const Record& record) {
+bool covers_run(const Series& trace, const Record& record, Millis until = never) {
   if (trace.times.size() == 1) return true;
   std::vector<Millis> lengths;
   for (std::size_t row = 1; row < trace.times.size(); ++row) lengths.push_back(trace.times[row] - trace.times[row - 1]);
@@ -20,7 +20,7 @@ bool covers_run(const Series& trace, const Record& record) {
   std::ranges::sort(rising);
   const Millis usual = rising[(rising.size() - 1) / 2];
   lengths.push_back(lengths.back());
-  const Millis run = std::max(record.history.samples.back().time, one_ms);
+  const Millis run = std::max(std::min(record.history.samples.back().time, until), one_ms);
   Millis covered{0};
   for (std::size_t row = 0; row < lengths.size(); ++row) {
     const Millis from = trace.times[row] - record.scenario.workload.time_zero;
@@ -39,11 +39,11 @@ bool carbon_is_known(const Record& record) {
   return has_trace;
 }
 
-bool price_is_known(const Record& record) {
+bool price_is_known(const Record& record, Millis until = never) {
   bool has_price = false;
   for (const Site& site : record.scenario.topology->sites) {
     has_price |= site.price || site.flat_price_per_kwh;
-    const bool is_known = site.price ? covers_run(*site.price, record) : site.flat_price_per_kwh.has_value();
+    const bool is_known = site.price ? covers_run(*site.price, record, until) : site.flat_price_per_kwh.has_value();
     if (site.hosts.count > 0 && !is_known) return false;
   }
   return has_price;
@@ -235,6 +235,23 @@ double demand_cost(const Sums& sums, const DemandCharge& charge, Millis makespan
   return cost;
 }
 
+// The bill of a run that is cut off at its last submission.
+std::optional<double> electricity_cost_of_window(const Record& record) {
+  const Topology& topology = *record.scenario.topology;
+  Sums sums{.end = last_submission(record.scenario)};
+  if (any_price(topology) && !price_is_known(record, sums.end)) return std::nullopt;
+  for (std::size_t index = 1; index < record.history.stretches.size(); ++index) {
+    const Stretch& stretch = record.history.stretches[index];
+    if (stretch.to > sums.end) break;
+    for (const std::vector<Supply>& site : record.supplies) {
+      if (stretch.from >= sums.end - quarter_hour) sums.last_900_s_j += site[index].grid_j;
+      sums.cost += site[index].cost();
+      sums.quarter_hours_j[round_down(stretch.from, quarter_hour)] += site[index].grid_j;
+    }
+  }
+  return sums.cost + (topology.demand_charge ? demand_cost(sums, *topology.demand_charge, sums.end) : 0);
+}
+
 }  // namespace
 
 Rows job_rows(const Record& record) {
@@ -318,8 +335,9 @@ Row summary_row(const Record& record) {
                   (sums.operational_g + sums.embodied_g - stored_worth(record, Signal::carbon)) / 1000)},
        {"energy_cost_net", figure_if(price_is_known(record), sums.cost - stored_worth(record, Signal::price))},
        {"tasks_delayed_share", null_value},
-       {"shift_mean_s", mean_of(holds_s(record))},
-       {"tasks_unplaceable", whole(record.history.unplaceable)}});
+       {"shift_mean_s", mean_of(holds_s(record))}});
+  add_yearly_figures(record, electricity_cost_of_window(record), row);
+  row.push_back({"tasks_unplaceable", whole(record.history.unplaceable)});
   for (std::size_t site = 0; site < topology.sites.size(); ++site) {
     const double highest_w = std::ranges::max(record.supplies[site], {}, &Supply::highest_grid_w).highest_grid_w;
     const bool is_overdrawn = highest_w > topology.sites[site].max_power_w.value_or(highest_w) + 1e-6;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/units.hpp"
 #include "config/build/build_model.hpp"
@@ -61,6 +62,17 @@ Embodied build_embodied(const Fields& owner) {
   return {owner.number("embodiedCarbon"), owner.number("expectedLifetime")};
 }
 
+bool has_price(const Fields& owner) { return owner.has("purchasePrice") || owner.has("yearlyCost"); }
+
+Asset build_asset(const Fields& owner, std::int64_t count, std::optional<double> speedup) {
+  return {.name = std::string(owner.text("name")),
+          .count = count,
+          .purchase_price = owner["purchasePrice"].number().value_or(0),
+          .lifetime_years = owner.number("expectedLifetime"),
+          .yearly_cost = owner["yearlyCost"].number().value_or(0),
+          .speedup = speedup};
+}
+
 BatteryPolicy build_battery_policy(const Fields& fields) {
   BatteryPolicy policy{.rule = fields.choice<BatteryRule>("type"), .signal = fields.choice<Signal>("signal")};
   if (policy.rule == BatteryRule::single) {
@@ -84,6 +96,8 @@ BuiltHosts::List build_host_list(const Fields& cluster) {
         {.name = std::string(host.text("name")), .features = host.texts("features"), .weight = host.integer("weight")});
     list.groups.push_back(count > 0 ? HostGroup{{0, count}, 0, build_hardware(host), build_host_power(host)}
                                     : HostGroup{});
+    list.has_price |= has_price(host);
+    if (count > 0) list.assets.push_back(build_asset(host, count, host["speedup"].number()));
     list.hosts += count;
   }
   return list;
@@ -107,6 +121,7 @@ class TopologyBuilder {
       topology_.demand_charge = {charge.number("perKw"), charge.integer("days")};
     }
     built_hosts_.multiply_out(clusters_, topology_);
+    if (has_price_) list_assets();
     return std::move(topology_);
   }
 
@@ -121,6 +136,7 @@ class TopologyBuilder {
     const auto list = copies > 0 ? built_hosts_.lists().get(cluster["hosts"], build_list)
                                  : std::make_shared<const BuiltHosts::List>(build_list());
     clusters_.push_back({list, copies, std::string(cluster.text("name"))});
+    has_price_ |= list->has_price;
     for (std::int64_t copy = 0; copy < copies; ++copy) {
       const std::uint32_t first = host_count();
       topology_.clusters.push_back({cluster_names_.take(cluster.text("name")),
@@ -152,8 +168,24 @@ class TopologyBuilder {
                       .charging_w = battery.number("chargingSpeed"),
                       .policy = build_battery_policy(battery.object("batteryPolicy")),
                       .embodied = build_embodied(battery)};
+      batteries_.push_back(build_asset(battery, 1, std::nullopt));
+      has_price_ |= has_price(battery);
     }
     topology_.sites.push_back(std::move(site));
+  }
+
+  void list_assets() {
+    std::vector<Asset>& assets = topology_.assets;
+    // The batteries of a cluster's copies come one by one, and make one asset.
+    const auto add = [&](Asset asset, std::int64_t copies) {
+      const std::int64_t count = copies * std::exchange(asset.count, assets.empty() ? 0 : assets.back().count);
+      if (assets.empty() || assets.back() != asset) assets.emplace_back(std::move(asset)).count = 0;
+      assets.back().count += count;
+    };
+    for (const BuiltHosts::Clusters& clusters : clusters_) {
+      for (const Asset& hosts : clusters.list->assets) add(hosts, clusters.copies);
+    }
+    for (const Asset& battery : batteries_) add(battery, 1);
   }
 
   const TraceCatalog& traces_;
@@ -161,6 +193,9 @@ class TopologyBuilder {
   BuiltHosts& built_hosts_;
   Topology topology_;
   std::vector<BuiltHosts::Clusters> clusters_;
+  std::vector<Asset> batteries_;
+  // A price counts even where a sweep has left none of its hosts, so that every run of the sweep has its cost.
+  bool has_price_ = false;
   UniqueNames cluster_names_;
   UniqueNames datacenter_names_;
   UniqueNames source_names_;

@@ -19,7 +19,9 @@ class BuiltHosts {
   struct List {
     std::vector<HostEntry> entries;  // Without their cluster and their hosts.
     std::vector<HostGroup> groups;   // One for each entry, also if its count is 0.
+    std::vector<Asset> assets;
     std::uint32_t hosts = 0;
+    bool has_price = false;  // Whether some entry has one, even an entry without hosts.
     bool operator==(const List&) const = default;
   };
   // One entry of `clusters`.

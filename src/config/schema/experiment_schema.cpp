@@ -6,6 +6,7 @@
 #include "config/build/prefabs.hpp"
 #include "config/schema/schema.hpp"
 #include "model/export.hpp"
+#include "model/periods.hpp"
 #include "model/workload.hpp"
 
 namespace rackcast {
@@ -406,17 +407,26 @@ const ObjectSchema& experiment_schema() {
   using enum ValueKind;
   constexpr double largest_seed = 9.2e18;
   static const ObjectSchema schema{
-      {key_of("name", text).or_else(""), key_of("outputFolder", text).or_else("output"),
+      {key_of("name", text).or_else(""),
+       key_of("outputFolder", text).or_else("output"),
        key_of("runs", integer, {1, 1e6}).or_else(1),
        key_of("initialSeed", integer, {-largest_seed, largest_seed}).or_else(0.0),
-       object_key("topologies", topology_schema()).list(), object_key("workloads", workload_schema()).list(),
+       object_key("topologies", topology_schema()).list(),
+       object_key("workloads", workload_schema()).list(),
        object_key("allocationPolicies", policy_schema()).list(),
        object_key("exportModels", export_model_schema()).list(),
        object_key("failureModels", failure_model_schema()).list().nullable(),
        object_key("checkpointModels", checkpoint_model_schema()).list().nullable(),
-       key_of("carbonTracePaths", carbon_trace).list().nullable(), key_of("maxNumFailures", integer, from_one).list(),
-       column_lists_key(), key_of("sweep", ignored), key_of("horizon", duration, any_duration),
-       key_of("delayLimit", duration, any_duration), key_of("baseline", ignored), key_of("id", ignored)}};
+       key_of("carbonTracePaths", carbon_trace).list().nullable(),
+       key_of("maxNumFailures", integer, from_one).list(),
+       choice_key("period", {{"day", Period::day}, {"week", Period::week}, {"month", Period::month}}),
+       key_of("currency", text),
+       column_lists_key(),
+       key_of("sweep", ignored),
+       key_of("horizon", duration, any_duration),
+       key_of("delayLimit", duration, any_duration),
+       key_of("baseline", ignored),
+       key_of("id", ignored)}};
   return schema;
 }
 

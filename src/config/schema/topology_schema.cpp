@@ -152,6 +152,14 @@ void check_lifetime(const Fields& owner, const KeyPath& path, Findings& findings
   if (years > 0 && years < 1e-9) {
     findings.refuse_value(owner["expectedLifetime"], path.member("expectedLifetime"), "0, or at least 1e-9 years");
   }
+  if (years == 0 && owner["purchasePrice"].number() > 0) {
+    if (owner.is_given("expectedLifetime")) {
+      findings.refuse_value(owner["expectedLifetime"], path.member("expectedLifetime"),
+                            "above 0, since the purchasePrice is spread over it");
+    } else {
+      findings.refuse(owner.json(), path, "lacks the key expectedLifetime, over which its purchasePrice is spread");
+    }
+  }
 }
 
 const ObjectSchema& gpu_power_cap_schema() {
@@ -183,7 +191,8 @@ const ObjectSchema& host_schema() {
                object_key("gpuPowerCap", gpu_power_cap_schema()), key_of("features", text).list(),
                key_of("weight", integer, from_zero).or_else(1),
                key_of("embodiedCarbon", number, from_zero).in_unit("kg CO₂").or_else(1000),
-               key_of("expectedLifetime", number, from_zero).in_unit("years").or_else(5)},
+               key_of("expectedLifetime", number, from_zero).in_unit("years").or_else(5),
+               key_of("purchasePrice", number, from_zero), key_of("yearlyCost", number, from_zero)},
       .finish = finish_host,
       .check = check_lifetime};
   return schema;
@@ -227,7 +236,8 @@ ObjectSchema battery_schema(ValueKind energy_kind) {
                    key_of("initialCharge", energy_kind, from_zero).or_else(0.0),
                    object_key("batteryPolicy", policy).in_opendc3("policy").required(),
                    key_of("embodiedCarbon", number, from_zero).in_unit("kg CO₂").or_else(0.0),
-                   key_of("expectedLifetime", number, from_zero).in_unit("years").or_else(0.0)},
+                   key_of("expectedLifetime", number, from_zero).in_unit("years").or_else(0.0),
+                   key_of("purchasePrice", number, from_zero), key_of("yearlyCost", number, from_zero)},
           .check = check_battery};
 }
 

@@ -24,6 +24,14 @@ std::vector<const SummaryColumn*> main_figures_of(const ComparedStudy& study) {
   };
   add_if_above("tasks_terminated", 0);
   add_if_above("work_lost_share", negligible_work_lost_share);
+  // A purchase is judged by the year. Its runs may differ in demand, so their totals are no measure of it.
+  if (study.has_figure("ownership_cost_per_year")) {
+    for (const std::string_view name : {"wait_p95_s", "tasks_delayed_share", "backlog_core_hours",
+                                        "energy_per_year_kwh", "ownership_cost_per_year", "cost_per_core_hour"}) {
+      if (study.has_figure(name)) figures.push_back(find_figure(name));
+    }
+    return figures;
+  }
   for (std::string_view name : {"makespan_s", "wait_p95_s", "tasks_delayed_share", "grid_energy_net_kwh",
                                 "peak_power_kw", "carbon_net_kg", "energy_cost_net"}) {
     name = compared_column(study, name);
@@ -57,6 +65,7 @@ class Comparer {
     }
     if (request_.best) keep_best_rows(known_figure(*request_.best));
     Comparison comparison{.runs_per_row = run_offsets_.size(), .baseline = baseline_ ? baseline_->label() : ""};
+    comparison.currency = study_.summary().notes.currency;
     for (const RunSetting& setting : study_.settings()) {
       if ((setting.lists & pooled_) == 0) comparison.settings.push_back(&setting);
     }

@@ -52,6 +52,7 @@ struct Comparison {
   std::vector<const RunSetting*> settings;  // Those that are the same in all runs of a row.
   std::vector<ComparedFigure> figures;
   std::string baseline;  // Its label. It is empty if there is no baseline.
+  std::string currency;  // It is empty if the experiment names none.
 };
 
 // Works out changes, pools the runs, keeps the rows that meet the conditions and then the best of each group, and finds

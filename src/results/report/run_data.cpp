@@ -160,7 +160,7 @@ class RunDataWriter {
 
   // The most needed come first.
   [[nodiscard]] std::vector<std::string_view> main_figures() const {
-    std::vector<std::string_view> names{"wait_p95_s"};
+    std::vector<std::string_view> names{"wait_p95_s", "ownership_cost_per_year"};
     names.insert(names.end(), recommendations_.burdens().begin(), recommendations_.burdens().end());
     names.insert(names.end(),
                  {"peak_power_kw", "accounted_s", "tasks_terminated", "tasks_delayed_share", "makespan_s"});

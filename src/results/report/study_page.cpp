@@ -11,12 +11,18 @@
 namespace rackcast {
 namespace {
 
-void put_figure_labels(JsonWriter& json) {
+void put_figure_labels(JsonWriter& json, std::string_view currency) {
   auto figures = std::ranges::to<std::vector>(summary_columns());
   std::ranges::stable_sort(figures, {}, &SummaryColumn::topic);
   json.key("figures").begin_list();
   for (const SummaryColumn& figure : figures) {
-    json.begin_object().key("key").value(figure.name).key("label").value(figure.label).key("unit").value(figure.unit);
+    json.begin_object()
+        .key("key")
+        .value(figure.name)
+        .key("label")
+        .value(figure.label)
+        .key("unit")
+        .value(figure.unit_in(currency));
     json.key("meaning").value(figure.meaning).key("less_is_better").value(figure.goal == SummaryColumn::Goal::less);
     json.end_object();
   }
@@ -28,10 +34,12 @@ void put_figure_labels(JsonWriter& json) {
 void write_study_page(const StudyPage& page, const std::filesystem::path& file) {
   const Recommendations recommendations(page.study);
   JsonWriter json = begin_page("study", page.title, page.warnings);
+  const std::string& currency = page.study.summary().notes.currency;
   json.key("run_count").value(page.study.summary().rows()).key("seed_count").value(page.study.seeds());
   json.key("baseline").value(page_label(page.baseline.label()));
   json.key("is_one_baseline").value(page.baseline.is_one_scenario());
-  put_figure_labels(json);
+  put_figure_labels(json, currency);
+  put_plan_data(json, page.plan, currency);
   json.key("burdens").begin_list();
   for (const std::string_view burden : recommendations.burdens()) json.value(burden);
   json.end_list().key("headlines").begin_object();

@@ -9,6 +9,7 @@
 #include "results/compare/baseline.hpp"
 #include "results/compare/compared_study.hpp"
 #include "results/report/page.hpp"
+#include "results/report/plan_data.hpp"
 
 namespace rackcast {
 
@@ -18,6 +19,7 @@ struct StudyPage {
   const BaselineRuns& baseline;
   PageWarnings warnings;
   std::map<std::size_t, std::string_view> charts;  // By row; see `ChartData::text_for`.
+  PlanData plan;
 };
 
 // The page of one run or of several. It has under 10 MB, however many there are.
