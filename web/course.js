@@ -6,7 +6,8 @@ import { countOf, dateParts, fixed, hasRealDates, indices, moment, quantity } fr
 import { heatColour } from "./palette.js";
 import { Zoom } from "./zoom.js";
 
-/** @typedef {{label: string, column: string, unit: string, colour: string, series?: BinnedSeries, isOnRight?: boolean}} Track */
+// A track that `isBare` is a line of means alone, beside the main one of its chart.
+/** @typedef {{label: string, column: string, unit: string, colour: string, series?: BinnedSeries, isOnRight?: boolean, isBare?: boolean}} Track */
 
 // One for each 2% of CPU use.
 const heatLetters = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmno";
@@ -53,8 +54,8 @@ function trackDrawing(bins, wanted, label, height) {
   const tracks = wanted.flatMap(({ series, ...track }) => (series ? [{ ...track, ...series }] : []));
   const closed = (/** @type {(number | null)[]} */ values) => [...values, values[values.length - 1]];
   /** @type {Line[]} */
-  const lines = tracks.flatMap(({ label: name, colour, isOnRight, means, peaks }) => [
-    { label: name, colour, isOnRight, values: closed(means), isFilled: !isOnRight },
+  const lines = tracks.flatMap(({ label: name, colour, isOnRight, isBare, means, peaks }) => [
+    { label: name, colour, isOnRight, values: closed(means), isFilled: !isOnRight && !isBare },
     ...(peaks
       ? [{ label: `${name}, peak`, colour, isOnRight, values: closed(peaks), shape: /** @type {const} */ ("faint") }]
       : []),
@@ -93,8 +94,8 @@ function trackDrawing(bins, wanted, label, height) {
       [
         bins.column,
         "length_s",
-        ...tracks.flatMap(({ column, peaks, unit }) =>
-          peaks || unit !== "%" ? [`mean_${column}`, `peak_${column}`] : [`mean_${column}`],
+        ...tracks.flatMap(({ column, peaks, unit, isBare }) =>
+          peaks || (unit !== "%" && !isBare) ? [`mean_${column}`, `peak_${column}`] : [`mean_${column}`],
         ),
       ],
       ...bins
@@ -102,8 +103,8 @@ function trackDrawing(bins, wanted, label, height) {
         .map((bin) => [
           bins.cell(bin),
           Math.round(1000 * (bins.edges[bin + 1] - bins.edges[bin])) / 1000,
-          ...tracks.flatMap(({ means, peaks, unit }) =>
-            peaks || unit !== "%" ? [means[bin], (peaks ?? means)[bin]] : [means[bin]],
+          ...tracks.flatMap(({ means, peaks, unit, isBare }) =>
+            peaks || (unit !== "%" && !isBare) ? [means[bin], (peaks ?? means)[bin]] : [means[bin]],
           ),
         ]),
     ],
@@ -197,6 +198,22 @@ function waitDrawing({ limits_s, tasks: allTasks }) {
   };
 }
 
+/** What stands behind the grid's power, in a run with plants or a budget. @param {Digest} digest @returns {Track[]} */
+function siteTracks(digest) {
+  return [
+    { label: "Load", column: "load_kw", colour: "ink", series: digest.load_kw },
+    { label: "Generation", column: "generation_kw", colour: "green", series: digest.generation_kw },
+    { label: "Budget", column: "budget_kw", colour: "red", series: digest.budget_kw },
+  ].map((track) => ({ ...track, unit: "kW", isBare: true }));
+}
+
+/** @param {Digest} digest */
+function powerMeaning({ carbon_g_per_kwh, load_kw }) {
+  const carbon = ", and how much carbon a kWh stands for at that time, averaged over the hosts' sites";
+  const load = " The load is what hosts and overhead need, before any plant or battery helps.";
+  return `What all hosts, overhead and batteries take from the grid${carbon_g_per_kwh ? carbon : ""}.${load_kw ? load : ""}`;
+}
+
 /** @param {Digest} digest @param {Subject | undefined} subject */
 function chartsOverTime(digest, subject) {
   const bins = new Bins(digest);
@@ -220,8 +237,9 @@ function chartsOverTime(digest, subject) {
       "power",
       carbon ? "Power and carbon intensity" : "Power",
       "Power",
-      `What all hosts, overhead and batteries take from the grid${carbon ? ", and how much carbon a kWh stands for at that time, averaged over the hosts' sites" : ""}.`,
+      powerMeaning(digest),
       { label: "Grid power", column: "power_kw", unit: "kW", colour: "blue", series: digest.power_kw },
+      ...siteTracks(digest),
       {
         label: "Carbon intensity",
         column: "carbon_g_per_kwh",

@@ -105,6 +105,9 @@ interface Digest {
   waiting?: BinnedSeries;
   utilization_percent?: BinnedSeries;
   power_kw?: BinnedSeries;
+  load_kw?: BinnedSeries;
+  generation_kw?: BinnedSeries;
+  budget_kw?: BinnedSeries;
   battery_kwh?: BinnedSeries;
   carbon_g_per_kwh?: BinnedSeries;
   price_per_kwh?: BinnedSeries;

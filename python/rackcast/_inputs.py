@@ -19,6 +19,7 @@ TRACE_KEYS = {
     "carbonTracePath",
     "carbonTracePaths",
     "carbon",
+    "tracePath",
     "priceTracePath",
     "powerBudgetTracePath",
     "forecastTracePath",

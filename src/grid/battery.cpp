@@ -18,66 +18,18 @@
 #include "grid/battery.hpp"
 
 #include <algorithm>
-#include <cmath>
-
 #include <optional>
 #include <utility>
+
 #include "base/error.hpp"
-#include "base/text.hpp"
-#include "model/recent_mean.hpp"
 
 namespace rackcast {
 namespace {
 
 // A battery that is full or empty this close to a whole millisecond is so at that very time.
 constexpr double snap_ms = 1e-6;
-constexpr std::size_t most_phases = 5'000'000;
 
-Int128 rounded(double amount) { return static_cast<Int128>(std::floor(std::min(amount, 1e36) + 0.5)); }
-Picojoules snap_energy(Nanowatts power) { return rounded(to_double(power) * snap_ms); }
-
-struct BatteryRequest {
-  bool discharge = false;
-  bool charge = false;
-};
-
-// A battery policy's answer to each row of a trace in turn.
-class BatteryController {
- public:
-  explicit BatteryController(const BatteryPolicy& policy)
-      : policy_(policy), mean_(policy.window_rows), previous_(policy.threshold) {
-    mean_.add(policy.threshold);
-  }
-
-  BatteryRequest on_row(double value) {
-    if (policy_.rule == BatteryRule::single || policy_.rule == BatteryRule::double_threshold)
-      return by_threshold(value);
-    mean_.add(value);
-    const bool is_low = mean_.newest_above_mean() < 0;
-    const bool is_falling = value < std::exchange(previous_, value);
-    return {!is_low, is_low && !(policy_.rule == BatteryRule::running_mean_plus && is_falling)};
-  }
-
-  // Without a trace, a running mean stays at its starting threshold.
-  [[nodiscard]] BatteryRequest by_threshold(double value) const {
-    if (policy_.rule == BatteryRule::double_threshold) {
-      return {value > policy_.upper_threshold, value < policy_.lower_threshold};
-    }
-    return {value >= policy_.threshold, value < policy_.threshold};
-  }
-
- private:
-  const BatteryPolicy& policy_;
-  RecentMean mean_;
-  double previous_;
-};
-
-// A time within a row that may lie between two milliseconds, and the energy that the load has needed by then.
-struct ExactTime {
-  Millis time;
-  double fraction_ms = 0;
-  Picojoules load = 0;
-};
+Picojoules snap_energy(Nanowatts power) { return nearest_amount(to_double(power) * snap_ms); }
 
 // The exact load within one row. The times that are asked of it must not go back.
 class RowLoad {
@@ -88,7 +40,8 @@ class RowLoad {
   Picojoules load_at(Millis time, double fraction_ms) {
     while (step_end() <= time && has_next_step()) next_step();
     const PowerStep& step = steps_[step_];
-    return load_at_step_ + (step.power * (time - step.time).count()) + rounded(to_double(step.power) * fraction_ms);
+    return load_at_step_ + (step.power * (time - step.time).count()) +
+           nearest_amount(to_double(step.power) * fraction_ms);
   }
 
   ExactTime when_load_reaches(Picojoules load) {
@@ -121,7 +74,7 @@ class RowLoad {
 
 class BatteryCourse::Planner {
  public:
-  Planner(BatteryCourse& course, const Battery& battery) : course_(course), name_(battery.name) {
+  Planner(BatteryCourse& course, const Battery& battery) : course_(course), battery_(battery) {
     course.phases_.push_back({Millis{0}, 0, {.charge = course.initial_charge_}});
   }
 
@@ -161,8 +114,9 @@ class BatteryCourse::Planner {
     const Phase& phase = course_.phases_.back();
     const Nanowatts power = course_.charging_;
     if (power == 0) return std::nullopt;
-    const Picojoules needed = course_.capacity_ - phase.at_begin.charge + rounded(to_double(power) * phase.fraction_ms);
-    if (needed / power > (to - phase.after).count()) return std::nullopt;
+    const Picojoules needed =
+        course_.capacity_ - phase.at_begin.charge + nearest_amount(to_double(power) * phase.fraction_ms);
+    if (needed >= power * (to - phase.after + one_ms).count()) return std::nullopt;
     ExactTime exact = snapped({phase.after + Millis{static_cast<std::int64_t>(needed / power)},
                                to_double(needed % power) / to_double(power)});
     is_at_limit_ = exact.time == to && exact.fraction_ms == 0;
@@ -196,21 +150,14 @@ class BatteryCourse::Planner {
       if (before.state == BatteryState::charging) reading.charged = before.charged + charge - before.charge;
     }
     course_.check(reading);
-    reading.state = BatteryState::idle;
-    if (request_.charge && reading.charge < course_.capacity_) reading.state = BatteryState::charging;
-    if (request_.discharge && reading.charge > 0) reading.state = BatteryState::discharging;
+    reading.state = request_.state_at(reading.charge, course_.capacity_);
     if (!std::exchange(has_begun_, true)) phases.clear();
     phases.push_back({exact.time, exact.fraction_ms, reading, exact.load});
-    if (phases.size() > most_phases) {
-      throw InputError(
-          fmt("battery {} changes its state more than {} times; check its capacity, and that "
-              "lowerThreshold is not above upperThreshold",
-              in_quotes(name_), with_thousands(most_phases)));
-    }
+    refuse_restless_battery(battery_, phases.size());
   }
 
   BatteryCourse& course_;
-  const std::string& name_;
+  const Battery& battery_;
   BatteryRequest request_;
   std::optional<RowLoad> row_load_;
   bool is_at_limit_ = false;
@@ -220,33 +167,26 @@ class BatteryCourse::Planner {
 
 BatteryCourse::BatteryCourse(const Site& site, const SiteLoad& load, Millis time_zero, Millis end)
     : load_(load),
-      initial_charge_(rounded(site.battery->initial_charge_j * 1e12)),
-      capacity_(rounded(site.battery->capacity_j * 1e12)),
-      charging_(rounded(std::min(site.battery->charging_w, 1e14) * 1e9)) {
-  const BatteryPolicy& policy = site.battery->policy;
-  const Tariff tariff = site.tariff(policy.signal);
-  const Series* series = tariff.trace;
+      initial_charge_(nearest_amount(site.battery->initial_charge_j * 1e12)),
+      capacity_(nearest_amount(site.battery->capacity_j * 1e12)),
+      charging_(site_nanowatts(site.battery->charging_w)) {
   Planner planner(*this, *site.battery);
-  BatteryController controller(policy);
-  if (series == nullptr) {
-    planner.plan_row(Millis{0}, end, controller.by_threshold(tariff.at(time_zero)), true);
-    return;
+  BatteryRequests rows(site, time_zero);
+  for (Millis from{0};; rows.next_row()) {
+    const Millis to = std::min(rows.row_end(), end);
+    planner.plan_row(std::exchange(from, to), to, rows.request(), rows.has_new_value());
+    if (to == end) break;
   }
-  const std::size_t first = series->row_at(time_zero);
-  Millis from{0};
-  for (std::size_t row = first; row == first || from < end; ++row) {
-    const Millis to = std::min(series->row_end(row, time_zero), end);
-    const double value = series->values[row];
-    planner.plan_row(from, to, controller.on_row(tariff.in_row(row)), row == first || value != series->values[row - 1]);
-    from = to;
-  }
+  index_ = TimeIndex(phases_, &Phase::after);
 }
 
 BatteryReading BatteryCourse::after(const Phase& phase, Millis time, double fraction_ms, Picojoules load) const {
   BatteryReading reading = phase.at_begin;
   if (reading.state == BatteryState::charging) {
-    const Picojoules offered =
-        (charging_ * (time - phase.after).count()) + rounded(to_double(charging_) * (fraction_ms - phase.fraction_ms));
+    Picojoules offered = charging_ * (time - phase.after).count();
+    if (fraction_ms != phase.fraction_ms) {
+      offered += nearest_amount(to_double(charging_) * (fraction_ms - phase.fraction_ms));
+    }
     const Picojoules taken = std::min(offered, capacity_ - reading.charge);
     reading.charge += taken;
     reading.charged += taken;
@@ -266,8 +206,13 @@ void BatteryCourse::check(const BatteryReading& reading) const {
 }
 
 std::size_t BatteryCourse::phase_before(Millis time) const {
-  const auto later = std::ranges::lower_bound(phases_, time, {}, &Phase::after);
-  return later == phases_.begin() ? 0 : static_cast<std::size_t>(later - phases_.begin()) - 1;
+  return std::max<std::size_t>(index_.count_before(time, phases_, &Phase::after), 1) - 1;
+}
+
+Picojoules BatteryCourse::grid_energy_until(Millis time) const {
+  const Picojoules load = load_.energy_until(time);
+  const BatteryReading reading = after(phases_[phase_before(time)], time, 0, load);
+  return load + reading.charged - reading.delivered;
 }
 
 BatteryReading BatteryCourse::read(Millis time) const {

@@ -1,25 +1,18 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <vector>
 
+#include "grid/battery_policy.hpp"
 #include "grid/site_load.hpp"
+#include "model/time_index.hpp"
 #include "model/topology.hpp"
 
 namespace rackcast {
 
-enum class BatteryState : std::uint8_t { idle, charging, discharging };
-
-// The state of a battery just before some time.
-struct BatteryReading {
-  BatteryState state = BatteryState::idle;
-  Picojoules charge = 0;
-  Picojoules charged = 0;  // This and `delivered` are totals since time zero.
-  Picojoules delivered = 0;
-};
-
-// The course of a battery through a run. It is worked out once, from the rows of its trace; reading it at
-// a breakpoint changes nothing.
+// The course through a run of a battery that carries either all of its site's load or none. It is worked out once, from
+// the rows of its trace; reading it at a breakpoint changes nothing. `SiteFlows` gives the same for any battery, but
+// needs every step of the load.
 class BatteryCourse {
  public:
   // A stretch of time in one state. A discharging phase may run empty and be idle for the rest of its trace row, since
@@ -34,6 +27,7 @@ class BatteryCourse {
   BatteryCourse(const Site& site, const SiteLoad& load, Millis time_zero, Millis end);
 
   [[nodiscard]] BatteryReading read(Millis time) const;
+  [[nodiscard]] Picojoules grid_energy_until(Millis time) const;
   // The highest power from the grid while the load is as in `steps`, which hold until `to`.
   [[nodiscard]] Nanowatts highest_grid_power(const std::vector<PowerStep>& steps, Millis to) const;
   [[nodiscard]] Nanowatts charging_power() const { return charging_; }
@@ -53,6 +47,7 @@ class BatteryCourse {
   Picojoules capacity_;
   Nanowatts charging_;
   std::vector<Phase> phases_;
+  TimeIndex index_;
 };
 
 }  // namespace rackcast

@@ -54,4 +54,12 @@ bool knows_total(const Topology& topology, Signal signal, Millis time_zero, Mill
          });
 }
 
+bool knows_generation(const Topology& topology, Millis time_zero, Millis end) {
+  const auto is_known = [&](const Plant& plant) {
+    return plant.peak_w == 0 || coverage_of(*plant.trace, plant.in_trace(time_zero), end).is_enough();
+  };
+  return std::ranges::all_of(topology.sites,
+                             [&](const Site& site) { return std::ranges::all_of(site.plants, is_known); });
+}
+
 }  // namespace rackcast

@@ -4,7 +4,7 @@
 
 namespace rackcast {
 
-// How much of a run a carbon or price trace has no data for. Before the trace, after it and in its gaps, a simulation
+// How much of a run a trace has no data for. Before the trace, after it and in its gaps, a simulation
 // goes on with the value of a row that was recorded for another time.
 //
 // A row normally stands for all the time until the next one, and the last row for as long as the one before it. But
@@ -27,5 +27,8 @@ struct TraceCoverage {
 // Whether every site has the carbon intensity or the price for such a run. A sum over only some sites, or over only
 // some of the time, is no total.
 [[nodiscard]] bool knows_total(const Topology& topology, Signal signal, Millis time_zero, Millis end);
+
+// Whether the traces of all plants cover such a run. If not, nobody knows what the sites took from the grid.
+[[nodiscard]] bool knows_generation(const Topology& topology, Millis time_zero, Millis end);
 
 }  // namespace rackcast

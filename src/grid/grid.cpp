@@ -4,22 +4,62 @@
 #include <utility>
 
 namespace rackcast {
+namespace {
+
+bool can_overdraw(const Site& site, const SiteLoad& load) {
+  return site.max_power_w && load.ceiling_w() + (site.battery ? site.battery->charging_w : 0) > *site.max_power_w;
+}
+
+}  // namespace
+
+bool is_netted_at_each_step(const Site& site) {
+  const std::optional<Battery>& battery = site.battery;
+  return !site.plants.empty() ||
+         (battery && (!battery->policy.follows_trace() || battery->discharging_w || battery->efficiency < 1));
+}
+
+bool needs_every_step(const Site& site, const SitePower& hosts, Millis time_zero, Millis end) {
+  const SiteLoad load(hosts, site.pue);
+  return is_netted_at_each_step(site) || can_overdraw(site, load) ||
+         can_exceed(site.budget, load.ceiling_w(), time_zero, end);
+}
 
 SiteSupply::SiteSupply(const Site& site, const SitePower& hosts, Millis time_zero, Millis end)
-    : site_(&site), load_(hosts, site.pue), time_zero_(time_zero), end_(end) {
-  if (site.battery) battery_.emplace(site, load_, time_zero, end);
+    : site_(&site), load_(hosts, site.pue), time_zero_(time_zero), end_(end), generation_(site.plants, time_zero, end) {
+  if (site.budget.is_set()) budget_.emplace(site.budget, load_, time_zero, end);
+  if (is_netted_at_each_step(site)) {
+    flows_.emplace(site, load_, generation_, time_zero, end);
+  } else if (site.battery) {
+    battery_.emplace(site, load_, time_zero, end);
+  }
+}
+
+BatteryReading SiteSupply::battery_before(Millis time) const {
+  if (flows_) return flows_->read(time).battery;
+  return battery_ ? battery_->read(time) : BatteryReading{};
+}
+
+Nanowatts SiteSupply::battery_output_before(Millis time) const {
+  if (flows_) return flows_->read(time).power.output;
+  return battery_before(time).state == BatteryState::discharging ? load_.power_before(time) : 0;
 }
 
 Picojoules SiteSupply::energy_until(Millis time) const {
-  if (!battery_) return load_.energy_until(time);
-  const BatteryReading battery = battery_->read(time);
-  return load_.energy_until(time) + battery.charged - battery.delivered;
+  if (flows_) return flows_->grid_energy_until(time);
+  return battery_ ? battery_->grid_energy_until(time) : load_.energy_until(time);
 }
 
 Nanowatts SiteSupply::power_before(Millis time) const {
-  const BatteryState state = battery_ ? battery_->read(time).state : BatteryState::idle;
+  if (flows_) return flows_->read(time).power.grid;
+  const BatteryState state = battery_before(time).state;
   if (state == BatteryState::discharging) return 0;
   return load_.power_before(time) + (state == BatteryState::charging ? battery_->charging_power() : 0);
+}
+
+double SiteSupply::cost(Millis from, Millis to) const {
+  const double paid = total(Signal::price, from, to);
+  if (site_->export_price_per_kwh == 0) return paid;
+  return paid - (site_->export_price_per_kwh * in_joules(exported_until(to) - exported_until(from)) / joules_per_kwh);
 }
 
 double SiteSupply::intensity_before(Millis time) const {
@@ -34,36 +74,38 @@ double SiteSupply::total(Signal signal, Millis from, Millis to) const {
   const double flat_part = flat ? *flat * (in_joules(energy_until(to) - energy) / joules_per_kwh) : 0;
   double weighted_j = 0;
   if (trace != nullptr) {
-    for (std::size_t row = trace->row_at(time_zero_ + from); from < to; ++row) {
-      from = std::min(trace->row_end(row, time_zero_), to);
-      const Picojoules before = std::exchange(energy, energy_until(from));
+    trace->for_each_row(time_zero_, from, to, [&](std::size_t row, Millis /*begin*/, Millis end) {
+      const Picojoules before = std::exchange(energy, energy_until(end));
       weighted_j += trace->values[row] * in_joules(energy - before);
-    }
+    });
   }
   return (weighted_j / joules_per_kwh) + flat_part;
 }
 
 double SiteSupply::stored_kwh() const {
-  if (!battery_) return 0;
-  return in_joules(battery_->read(end_).charge - battery_->read(Millis{0}).charge) / joules_per_kwh;
+  return in_joules(battery_before(end_).charge - battery_before(Millis{0}).charge) / joules_per_kwh;
 }
 
 double SiteSupply::mean_tariff(Signal signal) const {
   const Tariff tariff = site_->tariff(signal);
   if (tariff.trace == nullptr || end_ <= Millis{0}) return tariff.at(time_zero_);
   double sum = 0;
-  Millis from{0};
-  for (std::size_t row = tariff.trace->row_at(time_zero_); from < end_; ++row) {
-    const Millis to = std::min(tariff.trace->row_end(row, time_zero_), end_);
-    sum += tariff.in_row(row) * in_ms(to - std::exchange(from, to));
-  }
+  tariff.trace->for_each_row(time_zero_, Millis{0}, end_, [&](std::size_t row, Millis from, Millis to) {
+    sum += tariff.in_row(row) * in_ms(to - from);
+  });
   return sum / in_ms(end_);
 }
 
 std::optional<double> SiteSupply::overdrawn_power_w() const {
-  const double charging_w = battery_ ? in_watts(battery_->charging_power()) : 0;
-  if (!site_->max_power_w || load_.ceiling_w() + charging_w <= *site_->max_power_w) return std::nullopt;
-  // The run is divided into spans, so that the steps of a large run are never all in memory at once.
+  if (!can_overdraw(*site_, load_)) return std::nullopt;
+  const double highest_w = in_watts(flows_ ? flows_->highest_grid_power() : highest_power_by_spans());
+  // Each host's power is rounded to a nanowatt, which must not count as too much.
+  if (highest_w <= *site_->max_power_w * (1 + 1e-9)) return std::nullopt;
+  return highest_w;
+}
+
+Nanowatts SiteSupply::highest_power_by_spans() const {
+  // The run is divided into spans, so that the steps of a large run are never all copied at once.
   const auto spans = static_cast<std::int64_t>(std::min<std::size_t>(load_.stored_points() / 16, 256)) + 1;
   const Millis span = round_up((end_ / spans) + one_ms, quarter_hour);
   Nanowatts highest = 0;
@@ -73,9 +115,7 @@ std::optional<double> SiteSupply::overdrawn_power_w() const {
     highest = std::max(highest, battery_ ? battery_->highest_grid_power(steps, to)
                                          : std::ranges::max(steps, {}, &PowerStep::power).power);
   }
-  // Each host's power is rounded to a nanowatt, which must not count as too much.
-  if (in_watts(highest) <= *site_->max_power_w * (1 + 1e-9)) return std::nullopt;
-  return in_watts(highest);
+  return highest;
 }
 
 double closing_power_kw(std::span<const SiteSupply> sites, Millis end) {

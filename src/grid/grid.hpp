@@ -5,10 +5,27 @@
 #include <vector>
 
 #include "grid/battery.hpp"
+#include "grid/budget_meter.hpp"
+#include "grid/generation.hpp"
+#include "grid/site_flows.hpp"
 #include "grid/site_load.hpp"
 #include "model/topology.hpp"
 
+// A site's power passes through a chain, in which no link affects an earlier one:
+//
+//   load         The hosts' power times the PUE (`SiteLoad`). A budget is measured here (`BudgetMeter`).
+//   generation   The plants cover some of the load, or leave a surplus (`Generation`).
+//   battery      It takes in or gives out some of what remains (`SiteFlows`, or the shortcut `BatteryCourse`).
+//   meter        The rest comes from the grid, with its carbon and its price, or is exported (`SiteSupply`).
+
 namespace rackcast {
+
+// Whether the site's flows depend on its load at each moment. Otherwise the load's energy at the breakpoints will do,
+// because the site has no plant, and its battery carries all of the load or none and loses nothing.
+[[nodiscard]] bool is_netted_at_each_step(const Site& site);
+
+// Whether a `SiteSupply` and its `overdrawn_power_w` will go through all steps of the hosts' power.
+[[nodiscard]] bool needs_every_step(const Site& site, const SitePower& hosts, Millis time_zero, Millis end);
 
 // What one site takes from the grid, and what that emits and costs. Every time that is passed in must be
 // one of the breakpoints of `SitePower`.
@@ -18,14 +35,28 @@ class SiteSupply {
 
   [[nodiscard]] const Site& site() const { return *site_; }
   [[nodiscard]] const SiteLoad& load() const { return load_; }
-  [[nodiscard]] const std::optional<BatteryCourse>& battery() const { return battery_; }
+  [[nodiscard]] const std::optional<BudgetMeter>& budget() const { return budget_; }
+  [[nodiscard]] Picojoules over_budget_until(Millis time) const { return budget_ ? budget_->excess_until(time) : 0; }
 
+  [[nodiscard]] Picojoules generated_until(Millis time) const { return generation_.energy_until(time); }
+  [[nodiscard]] double plants_embodied_g(Millis from, Millis to) const { return generation_.embodied_g(from, to); }
+
+  // A site without a battery reads like one with an empty, idle battery.
+  [[nodiscard]] BatteryReading battery_before(Millis time) const;
+  [[nodiscard]] Nanowatts battery_output_before(Millis time) const;
+
+  [[nodiscard]] Picojoules exported_until(Millis time) const { return flows_ ? flows_->read(time).energy.exported : 0; }
+  [[nodiscard]] Picojoules curtailed_until(Millis time) const {
+    return flows_ ? flows_->read(time).energy.curtailed : 0;
+  }
+  // These two are what comes from the grid. Exports are not taken off.
   [[nodiscard]] Picojoules energy_until(Millis time) const;
   [[nodiscard]] Nanowatts power_before(Millis time) const;
   // The carbon intensity in g/kWh. At time zero it is that of the row in which the run begins.
   [[nodiscard]] double intensity_before(Millis time) const;
   [[nodiscard]] double carbon_g(Millis from, Millis to) const { return total(Signal::carbon, from, to); }
-  [[nodiscard]] double cost(Millis from, Millis to) const { return total(Signal::price, from, to); }
+  // What the energy from the grid costs, less what the exports earn.
+  [[nodiscard]] double cost(Millis from, Millis to) const;
 
   // The battery's charge at the end less its first charge. It is 0 for a site without a battery.
   [[nodiscard]] double stored_kwh() const;
@@ -38,11 +69,16 @@ class SiteSupply {
  private:
   // The energy from the grid between two times, each kWh weighted with the signal's tariff of its time.
   [[nodiscard]] double total(Signal signal, Millis from, Millis to) const;
+  [[nodiscard]] Nanowatts highest_power_by_spans() const;
 
   const Site* site_;
   SiteLoad load_;
   Millis time_zero_;
   Millis end_;
+  std::optional<BudgetMeter> budget_;
+  Generation generation_;
+  // A site has at most one of these two.
+  std::optional<SiteFlows> flows_;
   std::optional<BatteryCourse> battery_;
 };
 

@@ -6,7 +6,7 @@
 
 namespace rackcast {
 
-// Equal hosts or batteries, and what each one of them costs to own.
+// Equal hosts, batteries or plants, and what each one of them costs to own.
 struct Asset {
   std::string name;
   std::int64_t count = 1;

@@ -98,6 +98,11 @@ constexpr auto source_specs = std::to_array<ColumnSpec>({
     {"energy_usage", float32, required, amount},
     {"carbon_intensity", float32},
     {"carbon_emission", float32, required, amount},
+    {.name = "energy_generated", .type = float32, .is_amount = true, .needs = &Topology::has_plant},
+    {.name = "energy_exported", .type = float32, .is_amount = true, .needs = &Topology::has_plant},
+    {.name = "energy_curtailed", .type = float32, .is_amount = true, .needs = &Topology::has_plant},
+    {.name = "power_budget", .type = float32, .nullable = true, .needs = &Topology::has_budget},
+    {.name = "energy_over_budget", .type = float32, .is_amount = true, .needs = &Topology::has_budget},
 });
 
 constexpr auto battery_specs = std::to_array<ColumnSpec>({

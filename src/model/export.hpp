@@ -10,6 +10,7 @@
 #include "base/columns.hpp"
 #include "base/ids.hpp"
 #include "base/time.hpp"
+#include "model/topology.hpp"
 
 namespace rackcast {
 
@@ -26,6 +27,9 @@ struct ColumnSpec {
   bool nullable = false;
   bool is_amount = false;      // Counts since the sample before, or since time zero under `runningTotals`.
   bool is_on_request = false;  // It is written only if a selection names it.
+  bool (Topology::*needs)() const = nullptr;  // If this is set, only runs on such a topology have the column.
+
+  [[nodiscard]] bool is_in_runs_on(const Topology& topology) const { return needs == nullptr || (topology.*needs)(); }
 };
 
 // A table's columns in the standard order. Those of the host table lack the GPU blocks, and those of the job table the

@@ -26,6 +26,17 @@ struct Series {
   [[nodiscard]] Millis row_end(std::size_t row, Millis time_zero) const {
     return row + 1 < times.size() ? times[row + 1] - time_zero : never;
   }
+
+  // Calls `visit` with each row that holds in [from, to), and with the begin and the end of its part of that time. All
+  // count from `time_zero`.
+  template <class Visit>
+  void for_each_row(Millis time_zero, Millis from, Millis to, const Visit& visit) const {
+    for (std::size_t row = row_at(time_zero + from); from < to; ++row) {
+      const Millis end = std::min(row_end(row, time_zero), to);
+      visit(row, from, end);
+      from = end;
+    }
+  }
 };
 
 // Each file is read once, so equal pointers mean equal traces. Null is no trace.

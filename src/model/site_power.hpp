@@ -1,15 +1,16 @@
 #pragma once
 
-#include <algorithm>
-#include <functional>
+#include <memory>
 #include <vector>
 
 #include "base/time.hpp"
 #include "base/units.hpp"
+#include "model/shared_steps.hpp"
+#include "model/time_index.hpp"
 
 // The power of a site is a step function with millions of steps, but later stages ask for it at few times. Those times
 // are the *breakpoints*: time zero, the end, the samples, the quarter hours, a quarter hour before the end, and the
-// rows of traces. Two running sums give the exact power and energy at each of them, so the steps are never stored.
+// rows of traces. Two running sums give the exact power and energy at each of them, so few runs need the steps.
 //
 // Let the power start at P₀ and change by ΔPᵢ at the times tᵢ before t. Each change lasts from tᵢ until t, so
 //
@@ -23,11 +24,6 @@
 
 namespace rackcast {
 
-struct PowerStep {
-  Millis time;
-  Nanowatts power;  // The power from that time on.
-};
-
 // The power of a site's hosts together. Only the breakpoints that follow a change of power have a point.
 struct SitePower {
   struct PowerPoint {
@@ -38,11 +34,11 @@ struct SitePower {
 
   std::vector<PowerPoint> points;  // The first is at time zero.
   double ceiling_w = 0;            // The power is never higher.
-  // Lists every change in [from, to), after a step at `from`. It replays that span again, so it is slow.
-  std::function<std::vector<PowerStep>(Millis from, Millis to)> steps;
+  std::shared_ptr<const SharedSteps> steps;
+  TimeIndex index;  // Of the points.
 
   [[nodiscard]] const PowerPoint& point_at(Millis breakpoint) const {
-    return *(std::ranges::upper_bound(points, breakpoint, {}, &PowerPoint::time) - 1);
+    return points[index.count_before(breakpoint + one_ms, points, &PowerPoint::time) - 1];
   }
   [[nodiscard]] Nanowatts power_before(Millis breakpoint) const { return point_at(breakpoint).power; }
   [[nodiscard]] Picojoules energy_until(Millis breakpoint) const {
@@ -50,5 +46,13 @@ struct SitePower {
     return (point.power * breakpoint.count()) - point.energy_offset;
   }
 };
+
+// Hosts that draw the same power until `end`. Every time is a breakpoint.
+[[nodiscard]] inline SitePower steady_power(Nanowatts power, Millis end) {
+  const auto one_step = [power](Millis from, Millis /*to*/) { return std::vector<PowerStep>{{from, power}}; };
+  return {.points = {{Millis{0}, power, 0}},
+          .ceiling_w = in_watts(power),
+          .steps = std::make_shared<const SharedSteps>(SharedSteps::Source{one_step}, end)};
+}
 
 }  // namespace rackcast

@@ -15,4 +15,8 @@ bool Topology::has_budget() const {
   return std::ranges::any_of(sites, [](const Site& site) { return site.budget.is_set(); });
 }
 
+bool Topology::has_plant() const {
+  return std::ranges::any_of(sites, [](const Site& site) { return !site.plants.empty(); });
+}
+
 }  // namespace rackcast

@@ -113,7 +113,7 @@ struct Cluster {
   bool operator==(const Cluster&) const = default;
 };
 
-enum class BatteryRule { single, double_threshold, running_mean, running_mean_plus };
+enum class BatteryRule { single, double_threshold, running_mean, running_mean_plus, self_consumption, peak_shaving };
 
 struct BatteryPolicy {
   BatteryRule rule = BatteryRule::single;
@@ -122,6 +122,10 @@ struct BatteryPolicy {
   double lower_threshold = 0;
   double upper_threshold = 0;
   std::int64_t window_rows = 1;
+  double peak_w = 0;  // The grid power at which peak shaving holds the site.
+
+  // Otherwise the policy follows the site's own load and generation.
+  [[nodiscard]] bool follows_trace() const { return rule < BatteryRule::self_consumption; }
 };
 
 struct Battery {
@@ -131,6 +135,19 @@ struct Battery {
   double charging_w = 0;
   BatteryPolicy policy;
   Embodied embodied;
+  std::optional<double> discharging_w;  // The highest output.
+  double efficiency = 1;                // Of a round trip. All of the loss falls on charging.
+};
+
+// A source of power on the site, such as solar panels.
+struct Plant {
+  SharedSeries trace;  // Of its capacity factor.
+  double peak_w = 0;
+  Millis trace_delay{0};        // How much later than written the rows of the trace apply.
+  double carbon_g_per_kwh = 0;  // Over its life cycle.
+
+  // The time in the trace that applies at a time since 1970.
+  [[nodiscard]] Millis in_trace(Millis time_since_1970) const { return time_since_1970 - trace_delay; }
 };
 
 // What each kWh from the grid costs, in money or in grams of carbon: the value of a trace plus a flat amount. Either
@@ -158,6 +175,9 @@ struct Site {
   std::optional<double> flat_price_per_kwh;  // It is added to the price trace.
   std::optional<Battery> battery;
   PowerBudget budget;
+  std::vector<Plant> plants;
+  std::optional<double> export_limit_w;
+  double export_price_per_kwh = 0;
 
   [[nodiscard]] const SharedSeries& trace(Signal signal) const;
   [[nodiscard]] Tariff tariff(Signal signal) const;
@@ -202,13 +222,14 @@ struct Topology {
   std::vector<Site> sites;
   std::optional<DemandCharge> demand_charge;
   SharedVector<HostEntry> entries;  // In the order of the file.
-  std::vector<Asset> assets;        // All hosts and batteries, if any of them has a price. Otherwise it is empty.
+  std::vector<Asset> assets;        // All hosts, batteries and plants, if any of them has a price; otherwise none.
 
   [[nodiscard]] std::size_t host_count() const { return host_names.size(); }
   [[nodiscard]] const HostGroup& group_of(HostId host) const;
   // Whether any site has a trace or a flat amount for the signal.
   [[nodiscard]] bool has_tariff(Signal signal) const;
   [[nodiscard]] bool has_budget() const;
+  [[nodiscard]] bool has_plant() const;
 };
 
 }  // namespace rackcast

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -26,10 +27,16 @@ class PowerChanges {
     Picojoules energy_offset = 0;
   };
 
+  // Of one host.
+  struct Change {
+    Millis time;
+    std::int64_t change_nw;
+  };
+
   explicit PowerChanges(std::span<const Millis> breakpoints)
       : breakpoints_(breakpoints), entries_(breakpoints.size()) {}
   // Appends each change to `changes` instead, for a caller that needs every step.
-  explicit PowerChanges(std::vector<PowerStep>& changes) : changes_(&changes) {}
+  explicit PowerChanges(std::vector<Change>& changes) : changes_(&changes) {}
 
   // Must be called before the changes of each host, which then come in time order.
   void rewind() { breakpoint_ = 0; }
@@ -48,7 +55,7 @@ class PowerChanges {
 
   void add(std::int64_t change_nw, Picojoules energy_offset) {
     if (changes_ != nullptr) [[unlikely]] {
-      changes_->back().power += change_nw;
+      changes_->back().change_nw += change_nw;
       return;
     }
     entries_[breakpoint_].change += change_nw;
@@ -61,7 +68,7 @@ class PowerChanges {
  private:
   std::span<const Millis> breakpoints_;
   std::vector<Entry> entries_;
-  std::vector<PowerStep>* changes_ = nullptr;
+  std::vector<Change>* changes_ = nullptr;
   std::size_t breakpoint_ = 0;
 };
 

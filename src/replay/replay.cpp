@@ -99,6 +99,7 @@ class Replayer {
     is_played_ = true;
     write_beside([&] { add_up_tasks(); });
     add_up_hosts();
+    for (SitePower& site : result_.sites) site.index = TimeIndex(site.points, &SitePower::PowerPoint::time);
     return std::move(result_);
   }
 
@@ -114,10 +115,7 @@ class Replayer {
       throw InputError(fmt("the hosts of {} could use more than 10^24 J; check their power models, their count and pue",
                            in_quotes(site.name)));
     }
-    power.steps = [&schedule = schedule_, attempts_by_host = attempts_by_host_, &topology = topology_,
-                   hosts = site.hosts](Millis from, Millis to) {
-      return power_steps(schedule, *attempts_by_host, topology, hosts, from, to);
-    };
+    power.steps = shared_steps_of(schedule_, attempts_by_host_, topology_, site.hosts);
     return power;
   }
 

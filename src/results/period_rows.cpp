@@ -79,7 +79,7 @@ std::vector<PeriodRow> periods_of_schedule(const Scenario& scenario, const Sched
 void add_grid_figures(std::span<PeriodRow> rows, const RunSummary& summary, std::span<const SiteSupply> sites,
                       Millis time_zero, Millis end) {
   if (rows.empty()) return;
-  const double embodied_kg_per_ms = summary["carbon_embodied_kg"].value_or(0) / in_ms(std::max(end, one_ms));
+  const bool knows_energy = summary["grid_energy_kwh"].has_value();
   const bool knows_carbon = summary["carbon_total_kg"].has_value();
   const bool knows_cost = summary["energy_cost"].has_value();
   for (std::size_t index = 0; index < rows.size(); ++index) {
@@ -87,16 +87,16 @@ void add_grid_figures(std::span<PeriodRow> rows, const RunSummary& summary, std:
     const Millis from = std::max(row.start - time_zero, Millis{0});
     const Millis to = index + 1 < rows.size() ? rows[index + 1].start - time_zero : end;
     double energy_j = 0;
-    double carbon_g = 0;
+    double carbon_g = summary.embodied_g_per_ms * in_ms(to - from);
     double cost = 0;
     for (const SiteSupply& site : sites) {
       energy_j += in_joules(site.energy_until(to) - site.energy_until(from));
-      carbon_g += site.carbon_g(from, to);
+      carbon_g += site.carbon_g(from, to) + site.plants_embodied_g(from, to);
       cost += site.cost(from, to);
     }
-    row.grid_energy_kwh = energy_j / joules_per_kwh;
-    row.peak_power_kw = peak_power_kw(sites, from, to, end);
-    if (knows_carbon) row.carbon_total_kg = (carbon_g / 1000) + (embodied_kg_per_ms * in_ms(to - from));
+    if (knows_energy) row.grid_energy_kwh = energy_j / joules_per_kwh;
+    if (knows_energy) row.peak_power_kw = peak_power_kw(sites, from, to, end);
+    if (knows_carbon) row.carbon_total_kg = carbon_g / 1000;
     if (knows_cost) row.energy_cost = cost;
   }
 }

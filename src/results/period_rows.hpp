@@ -49,8 +49,8 @@ inline constexpr auto period_columns = std::to_array<PeriodColumn>({
 // `period` has none.
 [[nodiscard]] std::vector<PeriodRow> periods_of_schedule(const Scenario& scenario, const Schedule& schedule);
 
-// Adds energy, power, carbon and cost, for which the start of each period must be a breakpoint of the replay. Carbon
-// and cost are known only where the summary knows their totals.
+// Adds energy, power, carbon and cost, for which the start of each period must be a breakpoint of the replay. Each
+// is known only where the summary knows its total.
 void add_grid_figures(std::span<PeriodRow> rows, const RunSummary& summary, std::span<const SiteSupply> sites,
                       Millis time_zero, Millis end);
 

@@ -72,10 +72,17 @@ void check_recorded_starts(std::vector<RunWarning>& warnings, const Schedule& sc
                                   count_of(late, "task"), latest->id, in_seconds(longest))});
 }
 
-void check_trace_covers_run(std::vector<RunWarning>& warnings, const SharedSeries& series, std::string_view kind,
-                            std::string_view consequence, Millis time_zero, Millis end) {
-  if (!series) return;
-  const TraceCoverage coverage = coverage_of(*series, time_zero, end);
+// What a trace is for, and what follows if it does not cover a run.
+struct TraceUse {
+  std::string_view name;
+  std::string_view consequence;
+  std::string_view way_to_align = "move the run with the workload's submissionTime";
+  Millis delay{0};  // How much later than written its rows apply.
+};
+
+void check_trace_covers_run(std::vector<RunWarning>& warnings, const Series& series, const TraceUse& use,
+                            Millis time_zero, Millis end) {
+  const TraceCoverage coverage = coverage_of(series, time_zero - use.delay, end);
   if (coverage.is_enough()) return;
   const bool is_whole_run = coverage.missing() == coverage.run;
   const std::string run = fmt("the run ({} to {})", iso_date(time_zero), iso_date(time_zero + end));
@@ -83,11 +90,23 @@ void check_trace_covers_run(std::vector<RunWarning>& warnings, const SharedSerie
       is_whole_run ? run + " lies wholly" : fmt("{}% of {} lies", 100 * coverage.missing() / coverage.run, run);
   std::string_view where = "outside";
   if (coverage.in_gaps > Millis{0}) where = coverage.outside > Millis{0} ? "outside or in a gap of" : "in a gap of";
-  warnings.push_back({fmt("{}{} {}", is_whole_run ? "" : "partly ", where, series->file),
-                      fmt("{}: {} {} this {} trace ({} to {}), so {}; add the missing rows, or move the run with the "
-                          "workload's submissionTime",
-                          series->file, part, where, kind, iso_date(series->times.front()),
-                          iso_date(series->times.back()), consequence)});
+  warnings.push_back({fmt("{}{} {}", is_whole_run ? "" : "partly ", where, series.file),
+                      fmt("{}: {} {} this {} trace ({} to {}), so {}; add the missing rows, or {}", series.file, part,
+                          where, use.name, iso_date(series.times.front() + use.delay),
+                          iso_date(series.times.back() + use.delay), use.consequence, use.way_to_align)});
+}
+
+void check_traces_of_site(std::vector<RunWarning>& warnings, const Site& site, Millis time_zero, Millis end) {
+  for (const SiteTrace& trace : site_traces) {
+    const TraceUse use{trace.name, trace.signal == Signal::carbon ? "its operational carbon is unknown"
+                                                                  : "its energy cost is unknown"};
+    if (const SharedSeries& series = site.*trace.series) check_trace_covers_run(warnings, *series, use, time_zero, end);
+  }
+  for (const Plant& plant : site.plants) {
+    const TraceUse use{"plant's", "its generation, grid energy, carbon and cost are unknown",
+                       "move the trace with the plant's startTime", plant.trace_delay};
+    if (plant.peak_w > 0) check_trace_covers_run(warnings, *plant.trace, use, time_zero, end);
+  }
 }
 
 }  // namespace
@@ -125,21 +144,22 @@ std::vector<RunWarning> warnings_of_schedule(const Schedule& schedule, const Top
 }
 
 void add_warning_of_forecast(std::vector<RunWarning>& warnings, const Scenario& scenario, Millis end) {
-  if (const StartShift* shift = start_shift_of(scenario.policy)) {
-    check_trace_covers_run(warnings, shift->forecast_trace, "forecast", "tasks have nothing to shift their starts by",
-                           scenario.workload.time_zero, end);
-  }
+  const StartShift* shift = start_shift_of(scenario.policy);
+  if (shift == nullptr || !shift->forecast_trace) return;
+  check_trace_covers_run(warnings, *shift->forecast_trace, {"forecast", "tasks have nothing to shift their starts by"},
+                         scenario.workload.time_zero, end);
 }
 
 void add_warnings_of_grid(std::vector<RunWarning>& warnings, std::span<const SiteSupply> sites, Millis time_zero,
                           Millis end) {
   for (const SiteSupply& supply : sites) {
     const Site& site = supply.site();
-    for (const SiteTrace& trace : site_traces) {
-      check_trace_covers_run(
-          warnings, site.*trace.series, trace.name,
-          trace.signal == Signal::carbon ? "its operational carbon is unknown" : "its energy cost is unknown",
-          time_zero, end);
+    check_traces_of_site(warnings, site, time_zero, end);
+    if (supply.budget() && supply.budget()->highest_excess() > 0) {
+      warnings.push_back({fmt("powerBudget {}", site.name),
+                          fmt("the load of {} is up to {:.6g} W above its powerBudget, and {:.4g} kWh in all",
+                              in_quotes(site.name), in_watts(supply.budget()->highest_excess()),
+                              in_joules(supply.over_budget_until(end)) / joules_per_kwh)});
     }
     if (const std::optional<double> highest_w = supply.overdrawn_power_w()) {
       warnings.push_back({fmt("maxPower {}", site.name),

@@ -32,7 +32,9 @@ struct ReplayFacts {
   MeteredPeaks peaks = meter_peaks(sites, scenario.topology->demand_charge, end);
   double host_kwh = 0, grid_kwh = 0, charge_left_kwh = 0, embodied_kg = 0;
   SummaryValue operational_kg, energy_cost;
-  double embodied_g_per_ms = 0;
+  double load_kwh = 0, generated_kwh = 0, exported_kwh = 0, curtailed_kwh = 0, battery_loss_kwh = 0;
+  double over_budget_kwh = 0, over_budget_max_kw = 0;
+  double embodied_g_per_ms = 0;  // Of hosts and batteries. That of plants goes by what they generate.
   double stored_kwh = 0, stored_kg = 0, stored_cost = 0;  // What the batteries have gained, and its worth.
 };
 
@@ -83,6 +85,7 @@ void add_up_sites(ReplayFacts& facts) {
   const auto in_kwh = [](Picojoules energy) { return in_joules(energy) / joules_per_kwh; };
   double& embodied_g_per_ms = facts.embodied_g_per_ms;
   double carbon_g = 0;
+  double plants_g = 0;
   double cost = 0;
   for (const HostGroup& group : topology.groups) {
     embodied_g_per_ms += group.power.embodied.grams_per_ms() * group.hosts.count;
@@ -92,14 +95,25 @@ void add_up_sites(ReplayFacts& facts) {
     facts.grid_kwh += in_kwh(supply.energy_until(end));
     carbon_g += supply.carbon_g(Millis{0}, end);
     cost += supply.cost(Millis{0}, end);
-    if (!supply.battery()) continue;
-    facts.charge_left_kwh += in_kwh(supply.battery()->read(end).charge);
+    facts.load_kwh += in_kwh(supply.load().energy_until(end));
+    facts.generated_kwh += in_kwh(supply.generated_until(end));
+    facts.exported_kwh += in_kwh(supply.exported_until(end));
+    facts.curtailed_kwh += in_kwh(supply.curtailed_until(end));
+    plants_g += supply.plants_embodied_g(Millis{0}, end);
+    if (const std::optional<BudgetMeter>& budget = supply.budget()) {
+      facts.over_budget_kwh += in_kwh(budget->excess_until(end));
+      facts.over_budget_max_kw = std::max(facts.over_budget_max_kw, in_watts(budget->highest_excess()) / 1000);
+    }
+    if (!supply.site().battery) continue;
+    const BatteryReading battery = supply.battery_before(end);
+    facts.charge_left_kwh += in_kwh(battery.charge);
+    facts.battery_loss_kwh += (1 - supply.site().battery->efficiency) * in_kwh(battery.charged);
     facts.stored_kwh += supply.stored_kwh();
     facts.stored_kg += supply.stored_kwh() * supply.mean_tariff(Signal::carbon) / 1000;
     facts.stored_cost += supply.stored_kwh() * supply.mean_tariff(Signal::price);
     embodied_g_per_ms += supply.site().battery->embodied.grams_per_ms();
   }
-  facts.embodied_kg = embodied_g_per_ms * in_ms(end) / 1000;
+  facts.embodied_kg = ((embodied_g_per_ms * in_ms(end)) + plants_g) / 1000;
   if (knows_total(topology, Signal::carbon, time_zero, end)) facts.operational_kg = carbon_g / 1000;
   if (knows_total(topology, Signal::price, time_zero, end)) facts.energy_cost = cost;
 }
@@ -163,7 +177,24 @@ SummaryValue sum_of_costs(const ReplayFacts& facts) {
   return facts.energy_cost.value_or(0) + facts.peaks.demand_cost.value_or(0);
 }
 
+SummaryValue share_from_site(const ReplayFacts& facts) {
+  return facts.load_kwh > 0 ? SummaryValue(1 - (facts.grid_kwh / facts.load_kwh)) : std::nullopt;
+}
+
 bool has_assets(const Scenario& scenario) { return !scenario.topology->assets.empty(); }
+bool has_plant(const Scenario& scenario) { return scenario.topology->has_plant(); }
+bool has_budget(const Scenario& scenario) { return scenario.topology->has_budget(); }
+bool has_lossy_battery(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.topology->sites,
+                             [](const Site& site) { return site.battery && site.battery->efficiency < 1; });
+}
+
+// Of the figures of energy, carbon and cost, only those of the load come before the plants in a site's chain.
+bool rests_on_generation(const SummaryColumn& column) {
+  using enum SummaryColumn::Topic;
+  return (column.topic == energy || column.topic == carbon || column.topic == cost) &&
+         column.name != "host_energy_kwh" && !column.name.starts_with("over_budget_");
+}
 
 // A new figure is one more row at the end.
 // NOLINTNEXTLINE(readability-function-size): the function is nothing but the table.
@@ -284,6 +315,23 @@ std::vector<SummaryColumn> make_summary_columns() {
       {"cost_per_core_hour", amount, if_known, cost, less, "Cost of a core-hour", "",
        "The cost of ownership over the core-hours of the trace that get done. A faster host does more of them.",
        [](Replayed run) { return run.yearly.cost_per_core_hour; }, has_assets},
+      {"over_budget_kwh", amount, if_known, energy, less, "Energy over budget", "kWh",
+       "The energy of the load above the power budget, of all sites.", &ReplayFacts::over_budget_kwh, has_budget},
+      {"over_budget_max_kw", amount, if_known, energy, less, "Highest excess over budget", "kW",
+       "The most by which the load of any site was above its budget at any moment.", &ReplayFacts::over_budget_max_kw,
+       has_budget},
+      {"generated_kwh", amount, if_known, energy, none, "Energy generated", "kWh",
+       "What the plants gave, including what was exported or curtailed.", &ReplayFacts::generated_kwh, has_plant},
+      {"exported_kwh", amount, if_known, energy, none, "Energy exported", "kWh",
+       "The surplus of the plants that the grid took.", &ReplayFacts::exported_kwh, has_plant},
+      {"curtailed_kwh", amount, if_known, energy, less, "Energy curtailed", "kWh",
+       "The surplus of the plants that neither a battery nor the grid took.", &ReplayFacts::curtailed_kwh, has_plant},
+      {"onsite_share", amount, if_known, energy, none, "Supplied on site", "share",
+       "One less the ratio of the grid energy to the energy that hosts and overhead needed.", share_from_site,
+       has_plant},
+      {"battery_loss_kwh", amount, if_known, energy, less, "Battery losses", "kWh",
+       "The part of the batteries' intake that they cannot give back.", &ReplayFacts::battery_loss_kwh,
+       has_lossy_battery},
   };
 }
 
@@ -331,6 +379,10 @@ void summarise_replay(RunSummary& summary, const Scenario& scenario, const Repla
   compute_figures(summary, facts);
   for (std::size_t index = original_summary_columns; index < summary.figures.size(); ++index) {
     if (!summary_columns()[index].is_used_in(scenario)) summary.figures[index].reset();
+  }
+  if (knows_generation(*scenario.topology, summary.time_zero, facts.end)) return;
+  for (std::size_t index = 0; index < summary.figures.size(); ++index) {
+    if (rests_on_generation(summary_columns()[index])) summary.figures[index].reset();
   }
 }
 

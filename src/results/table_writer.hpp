@@ -38,6 +38,13 @@ class ColumnSet {
         columns_(order_.size()),
         subject_(exports.running_totals ? subject : nullptr) {}
 
+  // Leaves out the columns that runs on this topology lack. It must be called before any column is defined.
+  void keep_those_of(const Topology& topology) {
+    std::erase_if(order_,
+                  [&](ColumnIndex column) { return !standard_columns(table_)[column].is_in_runs_on(topology); });
+    columns_.resize(order_.size());
+  }
+
   // Defines a standard column, which the file has if the export model selects it. `get` returns a number,
   // a Float, a time or a text, or an optional one.
   template <class Get>

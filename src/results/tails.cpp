@@ -16,21 +16,23 @@ namespace {
 
 // What the sites take from the grid in one tail. An amount is unset if a trace lacks the data for it.
 struct TailTotals {
-  double grid_kwh = 0;
+  SummaryValue grid_kwh;
   SummaryValue carbon_kg;
   SummaryValue cost;
 };
 
 TailTotals totals_of_tail(const IdleFleet& fleet, Millis time_zero, Millis end, Millis horizon) {
-  TailTotals totals;
+  if (!knows_generation(fleet.topology, time_zero, horizon)) return {};
+  TailTotals totals{.grid_kwh = 0};
   if (knows_total(fleet.topology, Signal::carbon, time_zero, horizon)) totals.carbon_kg = 0;
   if (knows_total(fleet.topology, Signal::price, time_zero, horizon)) totals.cost = 0;
   for (std::size_t site = 0; site < fleet.hosts_power_w.size(); ++site) {
     const auto power = static_cast<Nanowatts>(std::round(fleet.hosts_power_w[site] * 1e9));
-    const SitePower hosts{.points = {{Millis{0}, power, 0}}};
+    const SitePower hosts = steady_power(power, horizon);
     const SiteSupply supply(fleet.topology.sites[site], hosts, time_zero, horizon);
-    totals.grid_kwh += in_joules(supply.energy_until(horizon) - supply.energy_until(end)) / joules_per_kwh;
-    if (totals.carbon_kg) *totals.carbon_kg += supply.carbon_g(end, horizon) / 1000;
+    *totals.grid_kwh += in_joules(supply.energy_until(horizon) - supply.energy_until(end)) / joules_per_kwh;
+    if (totals.carbon_kg)
+      *totals.carbon_kg += (supply.carbon_g(end, horizon) + supply.plants_embodied_g(end, horizon)) / 1000;
     if (totals.cost) *totals.cost += supply.cost(end, horizon);
   }
   return totals;
@@ -54,7 +56,10 @@ std::string warning_of_short_traces(std::string_view figure, std::string_view tr
 
 IdleFleet idle_fleet_of(const Topology& topology) {
   IdleFleet fleet{.topology = {.sites = topology.sites}, .hosts_power_w = std::vector<double>(topology.sites.size())};
-  for (Site& site : fleet.topology.sites) site.battery.reset();
+  for (Site& site : fleet.topology.sites) {
+    site.battery.reset();
+    site.budget = {};
+  }
   for (const HostGroup& group : topology.groups) {
     const double power_w = group.hardware.sleep ? group.power.off_w : in_watts(idle_power_nw(group));
     fleet.hosts_power_w[topology.clusters[group.cluster].site] += power_w * group.hosts.count;
@@ -80,6 +85,7 @@ std::vector<std::string> add_tails(const StudyTails& tails, std::span<RunSummary
   // Runs that differ only in their batteries have one tail, and a long tail has thousands of trace rows.
   std::map<std::tuple<std::uint32_t, Millis, Millis, Millis>, TailTotals> known_tails;
   std::size_t outlasting = 0;
+  std::size_t without_generation = 0;
   std::size_t without_carbon = 0;
   std::size_t without_cost = 0;
   for (std::size_t run = 0; run < runs.size(); ++run) {
@@ -95,7 +101,10 @@ std::vector<std::string> add_tails(const StudyTails& tails, std::span<RunSummary
     const double embodied_kg = summary.embodied_g_per_ms * in_ms(horizon - end) / 1000;
     const SummaryValue carbon_kg = tail.carbon_kg.transform([&](double kg) { return kg + embodied_kg; });
     summary.figures[accounted] = in_seconds(horizon);
-    add_to_net_figure(summary.figures[energy], tail.grid_kwh);
+    if (!add_to_net_figure(summary.figures[energy], tail.grid_kwh)) {
+      ++without_generation;
+      summary.figures[carbon] = summary.figures[cost] = std::nullopt;
+    }
     without_carbon += add_to_net_figure(summary.figures[carbon], carbon_kg) ? 0 : 1;
     without_cost += add_to_net_figure(summary.figures[cost], tail.cost) ? 0 : 1;
   }
@@ -104,6 +113,8 @@ std::vector<std::string> add_tails(const StudyTails& tails, std::span<RunSummary
     warnings.push_back(fmt("the horizon of {} s is before the end of {}, whose net figures cover a longer span",
                            in_seconds(tails.horizon.value()), count_of(outlasting, "run")));
   }
+  if (without_generation > 0)
+    warnings.push_back(warning_of_short_traces("each net figure", "plant's", without_generation));
   if (without_carbon > 0) warnings.push_back(warning_of_short_traces("carbon_net_kg", "carbon", without_carbon));
   if (without_cost > 0) warnings.push_back(warning_of_short_traces("energy_cost_net", "price", without_cost));
   return warnings;

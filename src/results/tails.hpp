@@ -12,7 +12,7 @@
 // Runs of one workload end at different times, and idle power and embodied carbon accrue until then. So a run that
 // waits for clean power would look worse than one that is done at once, merely for lasting longer. The *net* figures
 // therefore charge all runs until the same *horizon*. A run's *tail* lasts from its end until then; in it every host
-// idles or is off, and batteries rest.
+// idles or is off, plants generate, and batteries rest.
 //
 // For example, a host idles at 100 W and draws 200 W under a task of one hour, and four hours have 400, 400, 400 and
 // 100 g/kWh. Run at once, the task's run emits 80 g; shifted to the last hour, 140 g. The first run has a tail of
@@ -24,7 +24,7 @@ namespace rackcast {
 
 // The sites of a topology while no task runs.
 struct IdleFleet {
-  Topology topology;                  // It has only sites, and they have no battery.
+  Topology topology;                  // It has only sites, and they have no battery and no budget.
   std::vector<double> hosts_power_w;  // One for each site.
 };
 

@@ -46,6 +46,28 @@ std::vector<SharedSeries> read_tail_traces(const std::filesystem::path& file) {
   return {traces.begin(), traces.end()};
 }
 
+Plant plant_in(const Json& stored, const std::vector<SharedSeries>& traces) {
+  return {.trace = traces.at(static_cast<std::size_t>(member_or_null(stored, "trace").integer().value())),
+          .peak_w = member_or_null(stored, "peak_w").number().value(),
+          .trace_delay = Millis{member_or_null(stored, "delay_ms").integer().value()},
+          .carbon_g_per_kwh = member_or_null(stored, "carbon_g_per_kwh").number().value()};
+}
+
+std::size_t number_of_trace(const SharedSeries& series, TraceNumbers& traces) {
+  return traces.try_emplace(series.get(), traces.size()).first->second;
+}
+
+void write_generation(JsonWriter& json, const Site& site, TraceNumbers& traces) {
+  json.key("export_limit_w").value(site.export_limit_w).key("export_price").value(site.export_price_per_kwh);
+  json.key("plants").begin_list();
+  for (const Plant& plant : site.plants) {
+    json.begin_object().key("trace").value(number_of_trace(plant.trace, traces)).key("peak_w").value(plant.peak_w);
+    json.key("delay_ms").value(plant.trace_delay.count());
+    json.key("carbon_g_per_kwh").value(plant.carbon_g_per_kwh).end_object();
+  }
+  json.end_list();
+}
+
 IdleFleet idle_fleet_in(const Json& sites, const std::vector<SharedSeries>& traces) {
   IdleFleet fleet;
   for (const Json& stored : sites.items()) {
@@ -58,6 +80,10 @@ IdleFleet idle_fleet_in(const Json& sites, const std::vector<SharedSeries>& trac
       if (const auto trace = number(kind.name)) site.*kind.series = traces.at(static_cast<std::size_t>(*trace));
       if (kind.flat != nullptr) site.*kind.flat = number(fmt("flat_{}", kind.name));
     }
+    const Json plants = member_or_null(stored, "plants");
+    for (const Json& plant : plants.items()) site.plants.push_back(plant_in(plant, traces));
+    site.export_limit_w = number("export_limit_w");
+    site.export_price_per_kwh = number("export_price").value_or(0);
   }
   return fleet;
 }
@@ -90,10 +116,11 @@ std::string idle_fleet_text(const IdleFleet& fleet, TraceNumbers& traces) {
     json.key("hosts").value(site.hosts.count).key("pue").value(site.pue);
     for (const SiteTrace& kind : site_traces) {
       if (const SharedSeries& series = site.*kind.series) {
-        json.key(kind.name).value(traces.try_emplace(series.get(), traces.size()).first->second);
+        json.key(kind.name).value(number_of_trace(series, traces));
       }
       if (kind.flat != nullptr && site.*kind.flat) json.key(fmt("flat_{}", kind.name)).value(site.*kind.flat);
     }
+    if (!site.plants.empty()) write_generation(json, site, traces);
     json.end_object();
   }
   return json.end_list().text();

@@ -112,8 +112,10 @@ double column_bytes(const ColumnSpec& column) {
 
 double expected_row_bytes(const Scenario& scenario, Table table) {
   double bytes = 0;
-  for (const ColumnIndex column : scenario.exports.columns(table))
-    bytes += column_bytes(standard_columns(table)[column]);
+  for (const ColumnIndex column : scenario.exports.columns(table)) {
+    const ColumnSpec& spec = standard_columns(table)[column];
+    if (spec.is_in_runs_on(*scenario.topology)) bytes += column_bytes(spec);
+  }
   if (table == Table::job && scenario.exports.task_footprint) {
     for (const ColumnSpec& column : footprint_columns()) bytes += column_bytes(column);
   }

@@ -107,6 +107,19 @@ class ReplayGroup {
         });
   }
 
+  // The runs would get the steps one span after the other, and wait for each other meanwhile.
+  void replay_steps_for(std::span<const Run> runs, std::span<const std::size_t> members) const {
+    for (std::size_t site = 0; site < replay_.sites.size(); ++site) {
+      const SitePower& hosts = replay_.sites[site];
+      const auto needs_steps = [&](std::size_t run) {
+        const Scenario& scenario = runs[run].scenario;
+        return needs_every_step(scenario.topology->sites[site], hosts, scenario.workload.time_zero, schedule_.end);
+      };
+      throw_if_stopped(reporter_.stop);
+      if (std::ranges::any_of(members, needs_steps)) hosts.steps->replay_ahead(pool_);
+    }
+  }
+
   void finish(const Run& run, RunResult& result) const {
     throw_if_stopped(reporter_.stop);
     const Topology& topology = *run.scenario.topology;
@@ -191,6 +204,7 @@ void finish_runs(const Schedule& schedule, std::span<const Run> runs, ThreadPool
     ReplayGroup group(schedule, runs[members[0]], pool, groups.size() == 1 ? reporter : quiet);
     const bool wants_charts = std::ranges::any_of(members, [&](std::size_t run) { return runs[run].wants_charts; });
     on_behalf_of(members[0], [&] { group.replay_for(std::move(traces), wants_charts); });
+    group.replay_steps_for(runs, members);
     std::call_once(has_common, summarise);
     try {
       pool.for_each(members.size(), [&](std::size_t member) {

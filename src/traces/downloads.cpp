@@ -12,6 +12,7 @@
 #include "traces/cells.hpp"
 #include "traces/import/electricity_maps.hpp"
 #include "traces/market_clock.hpp"
+#include "traces/pvgis.hpp"
 
 namespace rackcast {
 namespace {
@@ -141,6 +142,7 @@ DownloadReader reader_of_download(std::string_view text, TraceTable table) {
   if (table == TraceTable::price && start.contains("mtu (") && start.contains("day-ahead price")) {
     return read_entsoe_prices;
   }
+  if (table == TraceTable::plant && looks_like_pvgis(start)) return read_pvgis;
   return nullptr;
 }
 

@@ -13,6 +13,8 @@ namespace {
 
 constexpr CellRule price_rule{CellKind::number, -largest_amount, largest_amount, false, "a number from -1e15 to 1e15"};
 constexpr CellRule share_rule{CellKind::number, 0, 1, false, "a share of the hosts, from 0 to 1"};
+constexpr CellRule factor_rule{CellKind::number, 0, highest_capacity_factor, false,
+                               "a fraction of the peak power from 0 to 2, not a percentage or W"};
 constexpr CellRule interval_rule{CellKind::duration, -in_ms(longest_duration), in_ms(longest_duration), false,
                                  "a duration of at most 1,000 years, in milliseconds"};
 
@@ -99,6 +101,8 @@ Series read_price_trace(const ColumnSource& source) {
 }
 
 Series read_budget_trace(const ColumnSource& source) { return read_series(source, "power_budget", amount_rule); }
+
+Series read_plant_trace(const ColumnSource& source) { return read_series(source, "capacity_factor", factor_rule); }
 
 std::vector<Outage> read_failure_trace(const ColumnSource& source, Warnings& warnings) {
   const CellChecker checker(source);

@@ -65,6 +65,8 @@ std::vector<TraceColumn> trace_columns(TraceTable table) {
               {{"price_per_mwh"}, TraceCell::price}};
     case TraceTable::budget:
       return {{{"timestamp", true}, TraceCell::time}, {{"power_budget", true}, TraceCell::number}};
+    case TraceTable::plant:
+      return {{{"timestamp", true}, TraceCell::time}, {{"capacity_factor", true}, TraceCell::number}};
     case TraceTable::failures:
       return {{{"failure_interval", true}, TraceCell::number},
               {{"failure_duration", true}, TraceCell::number},

@@ -9,7 +9,7 @@
 
 namespace rackcast {
 
-enum class TraceTable { tasks, fragments, carbon, price, budget, failures };
+enum class TraceTable { tasks, fragments, carbon, price, budget, plant, failures };
 
 enum class TraceCell { id, id_list, number, price, time, flag, text, labels, unused };
 

@@ -321,6 +321,10 @@ SharedSeries TraceStore::budget(const std::filesystem::path& file) {
   return cache_->series(file, TraceTable::budget, read_budget_trace);
 }
 
+SharedSeries TraceStore::plant(const std::filesystem::path& file) {
+  return cache_->series(file, TraceTable::plant, read_plant_trace);
+}
+
 std::shared_ptr<const std::vector<Outage>> TraceStore::failures(const std::filesystem::path& file) {
   return cache_->failures(file);
 }

@@ -62,6 +62,7 @@ class TraceStore {
   [[nodiscard]] SharedSeries carbon(const std::filesystem::path& file);
   [[nodiscard]] SharedSeries price(const std::filesystem::path& file);
   [[nodiscard]] SharedSeries budget(const std::filesystem::path& file);
+  [[nodiscard]] SharedSeries plant(const std::filesystem::path& file);
   [[nodiscard]] std::shared_ptr<const std::vector<Outage>> failures(const std::filesystem::path& file);
 
   // Every file read so far, sorted.

@@ -24,5 +24,5 @@ def passes(folder):
     return subprocess.run([sys.executable, CHECK, PROGRAM, *names, "--cases", folder]).returncode == 0
 
 
-results = [passes(CHECK.parent / folder) for folder in ("cases", "slurm")]
+results = [passes(CHECK.parent / folder) for folder in ("cases", "power", "slurm")]
 sys.exit(0 if all(results) else 1)

@@ -16,7 +16,12 @@ HOST = {
     "gpu": {"coreCount": 1, "coreSpeed": 1000},
     "powerSaving": {"idleSeconds": 60, "bootSeconds": 1, "bootPower": 1, "offPower": 1},
 }
-BATTERY = {"capacity": 1, "chargingSpeed": 1, "batteryPolicy": {"type": "single", "carbonThreshold": 1}}
+BATTERY = {
+    "capacity": 1,
+    "chargingSpeed": 1,
+    "efficiency": 0.9,
+    "batteryPolicy": {"type": "single", "carbonThreshold": 1},
+}
 
 
 def names_on(*pages):
@@ -62,7 +67,17 @@ class Keys(unittest.TestCase):
         )
         self.assertEqual(
             names
-            - names_on("experiment", "topology", "model", "opendc3", "facility", "sweeps", "power-scheduling", "slurm"),
+            - names_on(
+                "experiment",
+                "topology",
+                "model",
+                "opendc3",
+                "facility",
+                "generation",
+                "sweeps",
+                "power-scheduling",
+                "slurm",
+            ),
             set(),
         )
 
@@ -77,6 +92,8 @@ class Outputs(CommandTest):
             "powerSource": {"pricePerKwh": 1, "carbonTracePath": "c.csv"},
             "battery": BATTERY,
         }
+        cluster["powerSource"] |= {"powerBudget": "1 MW", "generation": [{"tracePath": "g.csv", "peakPower": 1}]}
+        self.write("g.csv", "timestamp,capacity_factor\n0,1\n")
         self.write("topology.json", {"clusters": [cluster], "demandCharge": {"perKw": 1}})
         self.write("c.csv", "timestamp,carbon_intensity\n0,100\n")
         self.write("w/tasks.csv", "id,submission_time,cpu_count,cpu_capacity,mem_capacity,recorded_wait\n1,0,1,1,1,0\n")

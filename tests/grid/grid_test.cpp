@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <memory>
+#include <ranges>
+#include <utility>
 #include <vector>
 
 #include "grid/coverage.hpp"
@@ -33,9 +36,7 @@ class OneKilowatt : public ::testing::Test {
 
   [[nodiscard]] SiteSupply supply_until(Millis end) const { return {site, hosts, Millis{0}, end}; }
 
-  SitePower hosts{.points = {{Millis{0}, kilowatt, 0}}, .ceiling_w = 1000, .steps = [](Millis from, Millis /*to*/) {
-                    return std::vector<PowerStep>{{from, kilowatt}};
-                  }};
+  SitePower hosts = steady_power(kilowatt, one_day);
   Site site{.hosts = {0, 1}};
 };
 
@@ -64,7 +65,7 @@ TEST_F(OneKilowatt, ABatteryChargesWhileCarbonIsLowAndThenCarriesTheLoad) {
   EXPECT_TRUE(supply.power_before(one_hour) == kilowatt);
   EXPECT_TRUE(supply.power_before(150 * grid_minute) == 0);
   EXPECT_TRUE(supply.power_before(165 * grid_minute) == kilowatt);
-  EXPECT_DOUBLE_EQ(kwh(supply.battery()->read(2 * one_hour).charge), 0.5);
+  EXPECT_DOUBLE_EQ(kwh(supply.battery_before(2 * one_hour).charge), 0.5);
   EXPECT_DOUBLE_EQ(kwh(supply.energy_until(4 * one_hour)), 4);
   // 2.5 kWh at 100 g in the first hour, and 1.5 kWh at 300 g from 2:30 on.
   EXPECT_DOUBLE_EQ(supply.carbon_g(Millis{0}, 4 * one_hour), 700);
@@ -93,6 +94,98 @@ TEST_F(OneKilowatt, AChargeAboveTheCapacityBreaksAnInvariant) {
   add_battery();
   site.battery->initial_charge_j = 2 * site.battery->capacity_j;
   EXPECT_THROW((void)supply_until(one_hour), std::logic_error);
+}
+
+// The example of docs/reference/generation.md.
+TEST_F(OneKilowatt, ABatteryStoresTheSurplusOfAPlant) {
+  site.plants = {{.trace = by_hour({0, 0.75, 0.625, 0}), .peak_w = 4000}};
+  site.battery = {.capacity_j = 1.5 * 3.6e6,
+                  .initial_charge_j = 0.45 * 3.6e6,
+                  .charging_w = 1200,
+                  .policy = {.rule = BatteryRule::self_consumption},
+                  .discharging_w = 900,
+                  .efficiency = 0.75};
+  const SiteSupply supply = supply_until(4 * one_hour);
+  const std::vector<std::vector<double>> grid_exported_charge{
+      {0.55, 0, 0}, {0.55, 0.8, 0.9}, {0.55, 1.5, 1.5}, {0.65, 1.5, 0.6}};
+  for (Millis time = one_hour; const std::vector<double>& expected : grid_exported_charge) {
+    EXPECT_NEAR(kwh(supply.energy_until(time)), expected[0], 1e-12);
+    EXPECT_NEAR(kwh(supply.exported_until(time)), expected[1], 1e-12);
+    EXPECT_NEAR(kwh(supply.battery_before(time).charge), expected[2], 1e-12);
+    time += one_hour;
+  }
+  EXPECT_EQ(supply.battery_before(30 * grid_minute).state, BatteryState::discharging);
+  EXPECT_EQ(supply.battery_before((30 * grid_minute) + one_ms).state, BatteryState::idle);
+}
+
+// 1.2 is no double, so the load is a trifle below what the plant gives.
+TEST_F(OneKilowatt, ARoundedLoadLeavesABatteryIdle) {
+  site.pue = 1.2;
+  site.plants = {{.trace = by_hour({1}), .peak_w = 1200}};
+  site.battery = {.capacity_j = 3.6e6, .charging_w = 100, .policy = {.rule = BatteryRule::self_consumption}};
+  const SiteSupply supply = supply_until(one_hour);
+  EXPECT_EQ(supply.battery_before(one_hour).state, BatteryState::idle);
+  EXPECT_TRUE(supply.energy_until(one_hour) == 0);
+}
+
+// A load that swings around 1 kW, with a step each second.
+SitePower swinging_power(Millis end, std::size_t spans, std::size_t most_kept) {
+  const auto power_at = [](Millis time) {
+    const std::int64_t second = time / one_second;
+    return site_nanowatts(1000 + (700 * std::sin(static_cast<double>(second) / 90)) + static_cast<double>(second % 7));
+  };
+  const auto steps_between = [=](Millis from, Millis to) {
+    std::vector<PowerStep> steps;
+    for (; from < to; from = round_down(from, one_second) + one_second) steps.push_back({from, power_at(from)});
+    return steps;
+  };
+  SitePower hosts{.points = {{Millis{0}, power_at(Millis{0}), 0}}, .ceiling_w = 2000};
+  for (Millis time = one_second; time < end; time += one_second) {
+    const Nanowatts change = power_at(time) - hosts.points.back().power;
+    hosts.points.push_back(
+        {time + one_ms, power_at(time), hosts.points.back().energy_offset + (change * time.count())});
+  }
+  hosts.steps =
+      std::make_shared<const SharedSteps>(SharedSteps::Source{steps_between, [=] { return spans; }, most_kept}, end);
+  return hosts;
+}
+
+// Spans of under 16 steps have no block, so there every step is looked at.
+TEST_F(OneKilowatt, NoResultDependsOnTheSpansAndBlocksOfTheSteps) {
+  site = {.max_power_w = 1, .pue = 1.3, .budget = {.fixed_w = 1800}, .export_limit_w = 100};
+  site.plants = {{.trace = by_hour({0.2, 1}), .peak_w = 1500}};
+  site.battery = {.capacity_j = 40'000,
+                  .charging_w = 300,
+                  .policy = {.rule = BatteryRule::peak_shaving, .peak_w = 200},
+                  .discharging_w = 500,
+                  .efficiency = 0.9};
+  const auto results_with = [&](std::size_t spans, std::size_t most_kept) {
+    hosts = swinging_power(2 * one_hour, spans, most_kept);
+    const SiteSupply supply = supply_until(2 * one_hour);
+    std::vector<Int128> results{site_nanowatts(supply.overdrawn_power_w().value()), supply.budget()->highest_excess()};
+    for (Millis time{0}; time <= 2 * one_hour; time += grid_minute) {
+      results.insert(results.end(),
+                     {supply.energy_until(time), supply.exported_until(time), supply.curtailed_until(time),
+                      supply.battery_before(time).charge, supply.over_budget_until(time)});
+    }
+    EXPECT_TRUE(supply.curtailed_until(2 * one_hour) > 0 && supply.over_budget_until(2 * one_hour) > 0);
+    return results;
+  };
+  const std::vector<Int128> step_by_step = results_with(601, 1'000'000);
+  EXPECT_TRUE(results_with(1, 1'000'000) == step_by_step);
+  EXPECT_TRUE(results_with(7, 2000) == step_by_step);
+}
+
+TEST(SharedSteps, ListsTheSameStepsWhetherItsSpansAreKeptOrNot) {
+  for (const std::size_t most_kept : {0U, 30U, 1000U}) {
+    const SitePower hosts = swinging_power(100 * one_second, 4, most_kept);
+    Picojoules energy = 0;
+    Millis to = 80 * one_second;
+    for (const PowerStep& step : std::views::reverse(hosts.steps->between(Millis{10'500}, to))) {
+      energy += step.power * (std::exchange(to, step.time) - step.time).count();
+    }
+    EXPECT_TRUE(energy == hosts.energy_until(80 * one_second) - hosts.energy_until(Millis{10'500})) << most_kept;
+  }
 }
 
 TEST(TraceCoverage, CountsTheTimeOutsideATraceAndInItsGaps) {

@@ -118,6 +118,12 @@ std::string site_text(const DraftSite& drafted, Millis time_zero) {
                 battery->initial_charge_j, battery->capacity_j, battery->charging_w, index_of(policy.rule),
                 index_of(policy.signal), policy.threshold, policy.lower_threshold, policy.upper_threshold,
                 policy.window_rows);
+    text += fmt("    gives at most {} W, efficiency {}, shaves at {} W\n", battery->discharging_w.value_or(-1),
+                battery->efficiency, policy.peak_w);
+  }
+  for (const Plant& plant : site.plants) {
+    text += fmt("  plant of {} W, exports up to {} W at {}:{}\n", plant.peak_w, site.export_limit_w.value_or(-1),
+                site.export_price_per_kwh, series_text(plant.trace, time_zero - plant.trace_delay));
   }
   for (const DraftCluster& cluster : drafted.clusters) {
     text += fmt("  cluster in partition {}\n", cluster.partition);

@@ -301,8 +301,11 @@ class Clock {
     for (const Millis change : budget_changes_) consider(change);
     if (slurm_) consider(slurm_->next_instant());
     for (const Site& site : world_.topology.sites) {
-      for (const Series* trace : {site.carbon.get(), site.price.get()}) {
+      for (const Series* trace : {site.carbon.get(), site.price.get(), site.budget.trace.get()}) {
         if (trace != nullptr) consider(Reading(*trace, world_.scenario.workload.time_zero, now).row_end);
+      }
+      for (const Plant& plant : site.plants) {
+        consider(Reading(*plant.trace, world_.scenario.workload.time_zero - plant.trace_delay, now).row_end);
       }
     }
     for (const HostState& host : world_.hosts) {

@@ -88,6 +88,7 @@ class Drafter : Dice {
   void choose_features(bool shifts) {
     gpus_ = chance(35);
     odd_sharing_ = chance(45);
+    microgrids_ = chance(40);
     sleep_ = !whole_hosts_ && chance(30);
     workflows_ = chance(30);
     multi_node_ = chance(whole_hosts_ ? 90 : 40);
@@ -286,7 +287,23 @@ class Drafter : Dice {
       *level =
           result.policy.signal == Signal::price ? pick({0.0, 0.125, 0.25, 0.4}) : pick({100.0, 150.0, 200.0, 300.0});
     }
+    if (!microgrids_) return result;
+    if (chance(60)) result.policy.rule = pick({BatteryRule::self_consumption, BatteryRule::peak_shaving});
+    result.policy.peak_w = pick({0.0, 100.0, 150.0, 400.0, 621.5});
+    if (chance(50)) result.discharging_w = pick({0.0, 50.0, 100.0, 271.0});
+    result.efficiency = pick({1.0, 1.0, 0.5, 0.85});
     return result;
+  }
+
+  void add_plants(Site& site) {
+    for (int count = pick({1, 1, 1, 2, 3}); count > 0; --count) {
+      site.plants.push_back({.trace = series({0, 0, 0.25, 0.5, 1, 1, 0.613, 1.2}),
+                             .peak_w = pick({0.0, 100.0, 200.0, 400.0, 600.0, 1500.0}),
+                             .trace_delay = chance(30) ? time(0, 4) - 2 * unit_ : Millis{0},
+                             .carbon_g_per_kwh = pick({0.0, 40.0})});
+    }
+    if (chance(50)) site.export_limit_w = pick({0.0, 50.0, 150.0});
+    if (site.price || site.flat_price_per_kwh) site.export_price_per_kwh = pick({0.0, 0.0625, -0.03});
   }
 
   DraftSite site(const std::vector<DraftSite>& earlier) {
@@ -297,7 +314,8 @@ class Drafter : Dice {
     if (chance(trace_percent_ * 2 / 3)) result.site.price = series({-0.125, 0, 0.125, 0.125, 0.25, 0.31});
     if (chance(25)) result.site.flat_price_per_kwh = pick({0.125, 0.0625});
     result.site.pue = pick({1.0, 1.0, 1.2, 1.5});
-    if (chance(40)) result.site.battery = battery();
+    if (chance(microgrids_ ? 75 : 40)) result.site.battery = battery();
+    if (microgrids_ && chance(70)) add_plants(result.site);
     if (chance(30)) result.site.max_power_w = pick({50.0, 150.0, 400.0, 900.0});
     return result;
   }
@@ -373,7 +391,7 @@ class Drafter : Dice {
   Millis time_zero_{0};
   int jitter_percent_ = 0, trace_percent_ = 0, arrival_units_ = 0;
   bool whole_hosts_ = false, equal_hosts_ = false, gpus_ = false, odd_sharing_ = false, sleep_ = false;
-  bool workflows_ = false, multi_node_ = false, limits_ = false, partitions_ = false;
+  bool workflows_ = false, multi_node_ = false, limits_ = false, partitions_ = false, microgrids_ = false;
   DraftHosts first_hosts_;
 };
 

@@ -109,7 +109,8 @@ Fault unless_near(std::string_view what, double left, double right, double scale
   return fmt("{}: {} against {}", what, left, right);
 }
 
-// For each site and sample, the grid gives what the hosts, their overhead and the battery take.
+// For each site and sample, the grid and the plants give what the hosts and their overhead take, what is exported or
+// curtailed, and what the battery gains or loses.
 Fault site_balance(const Scenario& scenario, const Outcome& outcome, std::size_t index) {
   const Topology& topology = *scenario.topology;
   const Site& site = topology.sites[index];
@@ -126,8 +127,18 @@ Fault site_balance(const Scenario& scenario, const Outcome& outcome, std::size_t
     const double before_j = std::exchange(charge_j, site.battery ? number_in(battery_rows.at(sample), "charge") : 0);
     if (charge_j < 0 || charge_j > static_cast<float>(capacity_j)) return fmt("a charge of {} J", charge_j);
     const Row& source = outcome.rows(Table::power_source).at(sample * topology.sites.size() + index);
-    if (Fault fault = unless_near(fmt("{}, sample {}", site.name, sample), number_in(source, "energy_usage"),
-                                  load_j + charge_j - before_j, load_j + capacity_j)) {
+    const auto of_plants = [&](std::string_view column) {
+      return topology.has_plant() ? number_in(source, column) : 0;
+    };
+    const double given_j = number_in(source, "energy_usage") + of_plants("energy_generated");
+    double taken_j = load_j + of_plants("energy_exported") + of_plants("energy_curtailed");
+    if (site.battery) {
+      const double output_j = number_in(battery_rows.at(sample), "energy_usage");
+      const double intake_j = (charge_j - before_j + output_j) / site.battery->efficiency;
+      taken_j += charge_j - before_j + ((1 - site.battery->efficiency) * intake_j);
+    }
+    if (Fault fault =
+            unless_near(fmt("{}, sample {}", site.name, sample), given_j, taken_j, given_j + load_j + capacity_j)) {
       return fault;
     }
   }
@@ -145,6 +156,10 @@ TEST(RandomScenarios, EnergyAddsUpAndBatteriesStayWithinTheirCapacity) {
     for (const auto& [table, column, figure, factor] :
          {std::tuple(Table::host, "energy_usage", "host_energy_kwh", 3.6e6),
           std::tuple(Table::power_source, "energy_usage", "grid_energy_kwh", 3.6e6),
+          std::tuple(Table::power_source, "energy_generated", "generated_kwh", 3.6e6),
+          std::tuple(Table::power_source, "energy_exported", "exported_kwh", 3.6e6),
+          std::tuple(Table::power_source, "energy_curtailed", "curtailed_kwh", 3.6e6),
+          std::tuple(Table::power_source, "energy_over_budget", "over_budget_kwh", 3.6e6),
           std::tuple(Table::power_source, "carbon_emission", "carbon_operational_kg", 1000.0)}) {
       if (std::holds_alternative<std::monostate>(value_in(outcome.summary, figure))) continue;
       const double sum = column_sum(outcome.rows(table), column);

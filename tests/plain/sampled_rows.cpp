@@ -203,6 +203,19 @@ void put_source(RowWriter& row, const Record& record, const Sample& sample, std:
   row.put("carbon_intensity", as_float(last.intensity_g_per_kwh));
   row.put_amount("carbon_emission",
                  as_float(interval.supplied(index, &Supply::carbon_g), battery_slack_j(site) / 3600));
+  const auto put_energy = [&](std::string_view column, double Supply::* energy_j) {
+    row.put_amount(column, as_float(interval.supplied(index, energy_j), battery_slack_j(site)));
+  };
+  const std::vector<Site>& sites = record.scenario.topology->sites;
+  if (std::ranges::any_of(sites, [](const Site& any) { return !any.plants.empty(); })) {
+    put_energy("energy_generated", &Supply::generated_j);
+    put_energy("energy_exported", &Supply::exported_j);
+    put_energy("energy_curtailed", &Supply::curtailed_j);
+  }
+  if (std::ranges::any_of(sites, [](const Site& any) { return any.budget.fixed_w || any.budget.trace; })) {
+    row.put("power_budget", last.budget_w ? Value(as_float(*last.budget_w)) : null_value);
+    put_energy("energy_over_budget", &Supply::over_budget_j);
+  }
 }
 
 void put_battery(RowWriter& row, const Record& record, const Sample& sample, std::size_t index) {

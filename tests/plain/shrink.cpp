@@ -55,6 +55,7 @@ std::vector<Reduction> feature_reductions() {
           on_sites([](Site& site) { site.battery.reset(); }),
           on_sites([](Site& site) { site.budget.trace = nullptr; }),
           on_sites([](Site& site) { site.budget.fixed_w.reset(); }),
+          on_sites([](Site& site) { site.plants.clear(); }),
           on_sites([](Site& site) { site.carbon = nullptr; }),
           on_sites([](Site& site) { site.price = nullptr; }),
           on_hosts([](DraftHosts& hosts) { hosts.hardware.sleep.reset(); }),

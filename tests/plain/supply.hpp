@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -9,16 +10,19 @@ namespace rackcast::testing::plain {
 
 // How one site is fed during one stretch.
 struct Supply {
-  double intensity_g_per_kwh = 0, price_per_kwh = 0;
-  double grid_j = 0, delivered_j = 0;
+  double intensity_g_per_kwh = 0, price_per_kwh = 0, export_price_per_kwh = 0;
+  double load_j = 0, grid_j = 0, delivered_j = 0, lost_j = 0;
+  double generated_j = 0, exported_j = 0, curtailed_j = 0, plants_embodied_g = 0;
   double highest_grid_w = 0;
+  std::optional<double> budget_w;
+  double over_budget_w = 0, over_budget_j = 0;
 
   // At the end of the stretch.
   double grid_w = 0, delivered_w = 0, charge_j = 0;
   std::string_view battery_state;
 
   [[nodiscard]] double carbon_g() const { return grid_j / 3.6e6 * intensity_g_per_kwh; }
-  [[nodiscard]] double cost() const { return grid_j / 3.6e6 * price_per_kwh; }
+  [[nodiscard]] double cost() const { return (grid_j * price_per_kwh - exported_j * export_price_per_kwh) / 3.6e6; }
 };
 
 // By site, then by stretch.

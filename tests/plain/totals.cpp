@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <map>
 #include <numeric>
+#include <ranges>
 
 #include "plain/accounts.hpp"
 
@@ -209,6 +212,7 @@ Sums sums_of(const Record& record) {
       if (stretch.from >= end.time - quarter_hour) sums.last_900_s_j += site[index].grid_j;
       sums.grid_j += site[index].grid_j;
       sums.operational_g += site[index].carbon_g();
+      sums.embodied_g += site[index].plants_embodied_g;
       sums.cost += site[index].cost();
       sums.quarter_hours_j[round_down(stretch.from, quarter_hour)] += site[index].grid_j;
     }
@@ -250,6 +254,44 @@ std::optional<double> electricity_cost_of_window(const Record& record) {
     }
   }
   return sums.cost + (topology.demand_charge ? demand_cost(sums, *topology.demand_charge, sums.end) : 0);
+}
+
+void add_site_figures(const Record& record, Row& row) {
+  const auto any_site = [&](const auto& has) { return std::ranges::any_of(record.scenario.topology->sites, has); };
+  const bool has_budget = any_site([](const Site& site) { return site.budget.fixed_w || site.budget.trace; });
+  const bool has_plant = any_site([](const Site& site) { return !site.plants.empty(); });
+  const bool has_losses = any_site([](const Site& site) { return site.battery && site.battery->efficiency < 1; });
+  const auto supplies = std::views::join(record.supplies);
+  const auto kwh = [&](double Supply::* energy_j) {
+    return std::ranges::fold_left(std::views::transform(supplies, energy_j), 0.0, std::plus()) / j_per_kwh;
+  };
+  const double load_kwh = kwh(&Supply::load_j);
+  const double highest_excess_w = std::ranges::max(std::views::transform(supplies, &Supply::over_budget_w));
+  row.insert(row.end(), {{"over_budget_kwh", figure_if(has_budget, kwh(&Supply::over_budget_j))},
+                         {"over_budget_max_kw", figure_if(has_budget, highest_excess_w / 1000)},
+                         {"generated_kwh", figure_if(has_plant, kwh(&Supply::generated_j))},
+                         {"exported_kwh", figure_if(has_plant, kwh(&Supply::exported_j))},
+                         {"curtailed_kwh", figure_if(has_plant, kwh(&Supply::curtailed_j))},
+                         {"onsite_share", figure_if(has_plant && load_kwh > 0, 1 - kwh(&Supply::grid_j) / load_kwh)},
+                         {"battery_loss_kwh", figure_if(has_losses, kwh(&Supply::lost_j))}});
+}
+
+void forget_what_rests_on_unknown_plants(const Record& record, Row& row) {
+  bool is_known = true;
+  for (const Site& site : record.scenario.topology->sites) {
+    for (const Plant& plant : site.plants) {
+      Series moved = *plant.trace;
+      for (Millis& time : moved.times) time += plant.trace_delay;
+      is_known &= plant.peak_w == 0 || covers_run(moved, record);
+    }
+  }
+  for (Cell& cell : row) {
+    const auto is_named = [&](std::string_view part) { return cell.column.contains(part); };
+    const bool is_of_load = cell.column == "host_energy_kwh" || is_named("over_budget");
+    if (!is_known && !is_of_load && std::ranges::any_of(std::array{"_kw", "_kg", "cost", "onsite"}, is_named)) {
+      cell.value = null_value;
+    }
+  }
 }
 
 }  // namespace
@@ -337,6 +379,8 @@ Row summary_row(const Record& record) {
        {"tasks_delayed_share", null_value},
        {"shift_mean_s", mean_of(holds_s(record))}});
   add_yearly_figures(record, electricity_cost_of_window(record), row);
+  add_site_figures(record, row);
+  forget_what_rests_on_unknown_plants(record, row);
   row.push_back({"tasks_unplaceable", whole(record.history.unplaceable)});
   for (std::size_t site = 0; site < topology.sites.size(); ++site) {
     const double highest_w = std::ranges::max(record.supplies[site], {}, &Supply::highest_grid_w).highest_grid_w;

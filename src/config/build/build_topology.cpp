@@ -6,6 +6,7 @@
 #include "config/build/build_model.hpp"
 #include "config/build/gpu_power_cap.hpp"
 #include "config/build/unique_names.hpp"
+#include "io/text/typed_time.hpp"
 
 namespace rackcast {
 namespace {
@@ -80,7 +81,9 @@ BatteryPolicy build_battery_policy(const Fields& fields) {
   } else if (policy.rule == BatteryRule::double_threshold) {
     policy.lower_threshold = fields.number("lowerThreshold");
     policy.upper_threshold = fields.number("upperThreshold");
-  } else {
+  } else if (policy.rule == BatteryRule::peak_shaving) {
+    policy.peak_w = fields.number("threshold");
+  } else if (policy.follows_trace()) {
     policy.threshold = fields.number("startingThreshold");
     policy.window_rows = fields.integer("windowSize");
   }
@@ -101,6 +104,16 @@ BuiltHosts::List build_host_list(const Fields& cluster) {
     list.hosts += count;
   }
   return list;
+}
+
+Plant build_plant(const Fields& fields, const TraceCatalog& traces) {
+  Plant plant{.trace = traces[fields["tracePath"]].series,
+              .peak_w = fields.number("peakPower"),
+              .carbon_g_per_kwh = fields.number("carbonIntensity")};
+  if (fields.has("startTime")) {
+    plant.trace_delay = parse_unambiguous_time(fields.text("startTime")).value() - plant.trace->times.front();
+  }
+  return plant;
 }
 
 // Makes `count` copies of each cluster and each host, in the order of the file.
@@ -147,6 +160,24 @@ class TopologyBuilder {
     }
   }
 
+  // The item is a battery or a plant.
+  void add_equipment(const Fields& item) {
+    equipment_.push_back(build_asset(item, 1, std::nullopt));
+    has_price_ |= has_price(item);
+  }
+
+  void add_plants(const Fields& source, Site& site) {
+    for (const Fields& plant : source.objects("generation")) {
+      site.plants.push_back(build_plant(plant, traces_));
+      add_equipment(plant);
+    }
+    if (site.plants.empty()) return;
+    site.export_limit_w = source["exportLimit"].number();
+    site.export_price_per_kwh = source.number("exportPricePerKwh");
+    // A site that is paid for its exports has a bill, even if nothing says what it pays for imports.
+    if (site.export_price_per_kwh != 0 && !site.tariff(Signal::price).is_known()) site.flat_price_per_kwh = 0;
+  }
+
   void add_site(const Fields& owner, std::string name, std::uint32_t first_host) {
     const Fields source = owner.object("powerSource");
     Site site{.name = std::move(name),
@@ -160,6 +191,7 @@ class TopologyBuilder {
       if (source.has(trace.key)) site.*trace.series = traces_[source[trace.key]].series;
     }
     site.budget = build_power_budget(source, traces_);
+    add_plants(source, site);
     if (owner.has("battery")) {
       const Fields battery = owner.object("battery");
       site.battery = {.name = battery_names_.take(battery.text("name")),
@@ -167,16 +199,17 @@ class TopologyBuilder {
                       .initial_charge_j = battery.number("initialCharge") * joules_per_kwh,
                       .charging_w = battery.number("chargingSpeed"),
                       .policy = build_battery_policy(battery.object("batteryPolicy")),
-                      .embodied = build_embodied(battery)};
-      batteries_.push_back(build_asset(battery, 1, std::nullopt));
-      has_price_ |= has_price(battery);
+                      .embodied = build_embodied(battery),
+                      .discharging_w = battery["dischargingSpeed"].number(),
+                      .efficiency = battery.number("efficiency")};
+      add_equipment(battery);
     }
     topology_.sites.push_back(std::move(site));
   }
 
   void list_assets() {
     std::vector<Asset>& assets = topology_.assets;
-    // The batteries of a cluster's copies come one by one, and make one asset.
+    // Equal items that follow one another, such as the batteries of a cluster's copies, make one asset.
     const auto add = [&](Asset asset, std::int64_t copies) {
       const std::int64_t count = copies * std::exchange(asset.count, assets.empty() ? 0 : assets.back().count);
       if (assets.empty() || assets.back() != asset) assets.emplace_back(std::move(asset)).count = 0;
@@ -185,7 +218,7 @@ class TopologyBuilder {
     for (const BuiltHosts::Clusters& clusters : clusters_) {
       for (const Asset& hosts : clusters.list->assets) add(hosts, clusters.copies);
     }
-    for (const Asset& battery : batteries_) add(battery, 1);
+    for (const Asset& item : equipment_) add(item, 1);
   }
 
   const TraceCatalog& traces_;
@@ -193,7 +226,7 @@ class TopologyBuilder {
   BuiltHosts& built_hosts_;
   Topology topology_;
   std::vector<BuiltHosts::Clusters> clusters_;
-  std::vector<Asset> batteries_;
+  std::vector<Asset> equipment_;
   // A price counts even where a sweep has left none of its hosts, so that every run of the sweep has its cost.
   bool has_price_ = false;
   UniqueNames cluster_names_;

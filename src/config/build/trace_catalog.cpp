@@ -112,6 +112,8 @@ void TraceCatalog::read(CatalogTrace& trace) const {
     trace.series = store_.budget(trace.found.path);
   } else if (trace.kind == ValueKind::carbon_trace) {
     trace.series = is_file ? store_.carbon(trace.found.path) : series_of_rows(trace.rows);
+  } else if (trace.kind == ValueKind::plant_trace) {
+    trace.series = store_.plant(trace.found.path);
   } else if (trace.kind == ValueKind::failure_trace) {
     trace.outages = is_file ? store_.failures(trace.found.path) : outages_of_rows(trace.rows);
   } else if (!is_file) {

@@ -218,6 +218,23 @@ class TopologyInspector {
     }
   }
 
+  void inspect_site_without_plant(const Fields& site, const KeyPath& path) {
+    const Fields source = site.object("powerSource");
+    for (const std::string_view key : {"exportLimit", "exportPricePerKwh"}) {
+      if (!source.is_given(key) || !findings_.is_first(key, source[key])) continue;
+      findings_.warn(source[key], path.member("powerSource").member(key),
+                     "has no effect, since the site has no plant; list one under generation");
+    }
+    if (!site.has("battery")) return;
+    const Fields policy = site.object("battery").object("batteryPolicy");
+    if (policy.choice<BatteryRule>("type") == BatteryRule::self_consumption &&
+        findings_.is_first("selfConsumption", policy.json())) {
+      findings_.warn(policy["type"], path.member("battery.batteryPolicy.type"),
+                     "is selfConsumption, which never charges, since the site has no plant; list one under generation "
+                     "in the powerSource");
+    }
+  }
+
   void inspect_site(const Fields& site, const KeyPath& path) {
     const Fields source = site.object("powerSource");
     const auto has_trace = [&](Signal signal) {
@@ -227,7 +244,9 @@ class TopologyInspector {
       if (has_trace(trace.signal)) facts_.traced_signals.insert(trace.signal);
     }
     if (!has_trace(Signal::carbon) && !carbonless_site_) carbonless_site_ = site;
-    if (has_trace(Signal::price) || source.has("pricePerKwh")) {
+    const bool has_plant = !source["generation"].items().empty();
+    if (has_trace(Signal::price) || source.has("pricePerKwh") ||
+        (has_plant && source.number("exportPricePerKwh") != 0)) {
       has_priced_site_ = true;
     } else if (!unpriced_site_) {
       unpriced_site_ = site;
@@ -237,6 +256,7 @@ class TopologyInspector {
       facts_.has_budget = true;
       check_power_budget(source, path.member("powerSource"), budget, idle_w, findings_);
     }
+    if (!has_plant) inspect_site_without_plant(site, path);
     if (!site.has("battery")) return;
     inspect_embodied(site.object("battery"), path.member("battery"), findings_);
     const Fields policy = site.object("battery").object("batteryPolicy");
@@ -247,7 +267,8 @@ class TopologyInspector {
                          policy.number("lowerThreshold"), policy.number("upperThreshold")));
     }
     const auto signal = policy.choice<Signal>("signal");
-    if (has_trace(signal) || !findings_.is_first("battery", site.json())) return;
+    const bool follows_trace = BatteryPolicy{.rule = policy.choice<BatteryRule>("type")}.follows_trace();
+    if (!follows_trace || has_trace(signal) || !findings_.is_first("battery", site.json())) return;
     findings_.warn(site["battery"], path.member("battery"),
                    signal == Signal::price ? "has the signal price but no price trace to follow; set priceTracePath"
                                            : "has no carbon trace to follow; set carbonTracePath in the powerSource");

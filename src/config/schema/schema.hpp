@@ -48,6 +48,7 @@ enum class ValueKind {
   price_trace,
   budget_trace,
   forecast_trace,  // A carbon or a price trace. Another key says which, so it is read with its policy.
+  plant_trace,
   failure_trace,
   workload_trace,
   own_policy,  // The name of a policy that the calling program supplies.

@@ -6,6 +6,7 @@ namespace rackcast {
 namespace {
 
 constexpr Bounds host_power_bounds{0, most_host_power_w};
+constexpr Bounds site_power_bounds{0, 1e12};
 constexpr Bounds core_speed_bounds{1e-6, 1e12};
 constexpr double most_cpu_cores = 1e6;
 
@@ -198,14 +199,40 @@ const ObjectSchema& host_schema() {
   return schema;
 }
 
-Key power_source_key() {
+const ObjectSchema& plant_schema() {
   using enum ValueKind;
   static const ObjectSchema schema{
-      {label_key("name").or_else("PowerSource"), key_of("maxPower", power, {0}).formerly("totalPower"),
-       key_of("carbonTracePath", carbon_trace).in_opendc3("carbon"), key_of("pue", number, {1, 1000}).or_else(1),
-       key_of("pricePerKwh", number, {-largest_setting, largest_setting}), key_of("priceTracePath", price_trace),
-       key_of("powerBudget", power, from_zero), key_of("powerBudgetTracePath", budget_trace), key_of("vendor", ignored),
-       key_of("modelName", ignored), key_of("arch", ignored)}};
+      .keys = {label_key("name").or_else("Plant"), key_of("tracePath", plant_trace).required(),
+               key_of("peakPower", power, site_power_bounds).required(), key_of("startTime", date),
+               key_of("carbonIntensity", number, from_zero).in_unit("g CO₂/kWh").or_else(0.0),
+               key_of("expectedLifetime", number, from_zero).in_unit("years").or_else(0.0),
+               key_of("purchasePrice", number, from_zero), key_of("yearlyCost", number, from_zero)},
+      .check = check_lifetime};
+  return schema;
+}
+
+void check_power_source(const Fields& source, const KeyPath& path, Findings& findings) {
+  constexpr std::size_t most_plants = 100;
+  const std::size_t plants = source["generation"].items().size();
+  if (plants <= most_plants) return;
+  findings.refuse(source["generation"], path.member("generation"),
+                  fmt("has {}; a site may have {}", count_of(plants, "plant"), most_plants));
+}
+
+Key power_source_key() {
+  using enum ValueKind;
+  constexpr Bounds any_price{-largest_setting, largest_setting};
+  static const ObjectSchema schema{
+      .keys = {label_key("name").or_else("PowerSource"), key_of("maxPower", power, {0}).formerly("totalPower"),
+               key_of("carbonTracePath", carbon_trace).in_opendc3("carbon"),
+               key_of("pue", number, {1, 1000}).or_else(1), key_of("pricePerKwh", number, any_price),
+               key_of("priceTracePath", price_trace), key_of("powerBudget", power, from_zero),
+               key_of("powerBudgetTracePath", budget_trace),
+               object_key("generation", plant_schema()).list().or_else(Json::of_list({})),
+               key_of("exportLimit", power, site_power_bounds),
+               key_of("exportPricePerKwh", number, any_price).or_else(0.0), key_of("vendor", ignored),
+               key_of("modelName", ignored), key_of("arch", ignored)},
+      .check = check_power_source};
   return object_key("powerSource", schema).or_else(Json::of_object({}));
 }
 
@@ -224,15 +251,21 @@ ObjectSchema battery_schema(ValueKind energy_kind) {
       {choice_key("type", {{"single", BatteryRule::single},
                            {"double", BatteryRule::double_threshold},
                            {"runningMean", BatteryRule::running_mean},
-                           {"runningMeanPlus", BatteryRule::running_mean_plus}})
+                           {"runningMeanPlus", BatteryRule::running_mean_plus},
+                           {"selfConsumption", BatteryRule::self_consumption},
+                           {"peakShaving", BatteryRule::peak_shaving}})
            .required(),
-       signal_key(), key_of("carbonThreshold", number, level).required().only_for("single"),
+       signal_key().only_for("single double runningMean runningMeanPlus"),
+       key_of("carbonThreshold", number, level).required().only_for("single"),
        key_of("lowerThreshold", number, level).required().only_for("double"),
        key_of("upperThreshold", number, level).required().only_for("double"),
        key_of("startingThreshold", number, level).required().only_for("runningMean runningMeanPlus"),
-       key_of("windowSize", integer, from_one).required().only_for("runningMean runningMeanPlus")}};
+       key_of("windowSize", integer, from_one).required().only_for("runningMean runningMeanPlus"),
+       key_of("threshold", power, site_power_bounds).required().only_for("peakShaving")}};
   return {.keys = {label_key("name").or_else("Battery"), key_of("capacity", energy_kind, from_zero).required(),
-                   key_of("chargingSpeed", power, {0, 1e12}).required(),
+                   key_of("chargingSpeed", power, site_power_bounds).required(),
+                   key_of("dischargingSpeed", power, site_power_bounds),
+                   key_of("efficiency", number, {0, 1, true}).or_else(1),
                    key_of("initialCharge", energy_kind, from_zero).or_else(0.0),
                    object_key("batteryPolicy", policy).in_opendc3("policy").required(),
                    key_of("embodiedCarbon", number, from_zero).in_unit("kg CO₂").or_else(0.0),

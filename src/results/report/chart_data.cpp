@@ -168,7 +168,7 @@ void ChartData::add_cpu_use(const Topology& topology, const HeatMap& heat_map) {
 
 // The peaks are those of quarter hours, so the highest power is the summary's.
 ChartData::GridSeries ChartData::grid_series(std::span<const SiteSupply> sites) const {
-  const bool has_battery = std::ranges::any_of(sites, [](auto& site) { return site.battery().has_value(); });
+  const bool has_battery = std::ranges::any_of(sites, [](auto& site) { return site.site().battery.has_value(); });
   GridSeries series;
   Picojoules energy = 0;
   for (std::size_t bin = 0; bin < bins_; ++bin) {
@@ -183,7 +183,7 @@ ChartData::GridSeries ChartData::grid_series(std::span<const SiteSupply> sites) 
       double charge_kwh = 0;
       for (const SiteSupply& site : sites) {
         energy += site.energy_until(to);
-        if (const auto& battery = site.battery()) charge_kwh += in_joules(battery->read(to).charge) / joules_per_kwh;
+        if (site.site().battery) charge_kwh += in_joules(site.battery_before(to).charge) / joules_per_kwh;
       }
       const bool is_cut_short = to == end_ && bin_width_ >= quarter_hour;
       peak_kw = std::max(peak_kw,
@@ -198,6 +198,32 @@ ChartData::GridSeries ChartData::grid_series(std::span<const SiteSupply> sites) 
     series.battery_kwh.peaks.push_back(peak_kwh);
   }
   return series;
+}
+
+void ChartData::append_site_series(std::string& text, const Topology& topology,
+                                   std::span<const SiteSupply> sites) const {
+  const auto append_sum = [&](std::string_view key, const auto& mean_kw_of) {
+    BinnedSeries series{.means = std::vector<double>(bins_)};
+    for (std::size_t bin = 0; bin < bins_; ++bin) {
+      for (const SiteSupply& site : sites) series.means[bin] += mean_kw_of(site, bin_start(bin), bin_end(bin));
+    }
+    append_series(text, key, series);
+  };
+  append_sum("load_kw", [](const SiteSupply& site, Millis from, Millis to) {
+    return in_joules(site.load().energy_until(to) - site.load().energy_until(from)) / in_ms(to - from);
+  });
+  if (topology.has_plant()) {
+    append_sum("generation_kw", [](const SiteSupply& site, Millis from, Millis to) {
+      return in_joules(site.generated_until(to) - site.generated_until(from)) / in_ms(to - from);
+    });
+  }
+  // The budget of only some sites would mislead beside the load of all.
+  if (std::ranges::all_of(topology.sites,
+                          [](const Site& site) { return site.budget.is_set() || site.hosts.count == 0; })) {
+    append_sum("budget_kw", [](const SiteSupply& site, Millis from, Millis to) {
+      return site.site().hosts.count > 0 ? site.budget()->mean_budget_w(from, to) / 1000 : 0;
+    });
+  }
 }
 
 // The mean is over the hosts that have the signal, and the peak is the highest at any of them.
@@ -230,6 +256,9 @@ std::string ChartData::text_for(const Topology& topology, std::span<const SiteSu
   text += shared_members_;
   const GridSeries grid = grid_series(sites);
   append_series(text, "power_kw", grid.power_kw);
+  if (topology.has_budget() || std::ranges::any_of(topology.sites, is_netted_at_each_step)) {
+    append_site_series(text, topology, sites);
+  }
   append_series(text, "battery_kwh", grid.battery_kwh);
   append_series(text, "carbon_g_per_kwh", signal_series(topology, Signal::carbon));
   append_series(text, "price_per_kwh", signal_series(topology, Signal::price));

@@ -43,6 +43,8 @@ class ChartData {
 
   [[nodiscard]] BinnedSeries task_series(const Schedule& schedule, std::int32_t ServiceCounts::* count) const;
   [[nodiscard]] GridSeries grid_series(std::span<const SiteSupply> sites) const;
+  // The load, and the generation and the budget if the run has them.
+  void append_site_series(std::string& text, const Topology& topology, std::span<const SiteSupply> sites) const;
   [[nodiscard]] BinnedSeries signal_series(const Topology& topology, Signal signal) const;
   void add_cpu_use(const Topology& topology, const HeatMap& heat_map);
 

@@ -26,6 +26,12 @@ Scenario scenario_to_fit(const Experiment& experiment, Warnings& warnings) {
   }
   Scenario scenario = experiment.scenario(0, experiment.initial_seed());
   for (const Site& site : scenario.topology->sites) {
+    if (!site.plants.empty()) {
+      throw InputError(place,
+                       fmt("{} has a plant, which hides the hosts' power from the grid; to fit, remove generation "
+                           "from the topology and use readings of the hosts alone",
+                           in_quotes(site.name)));
+    }
     if (!site.battery || site.battery->capacity_j == 0) continue;
     throw InputError(place, fmt("{} has a battery, which hides the hosts' power from the grid; to fit, remove it from "
                                 "the topology and use readings taken between the battery and the hosts",
