@@ -174,13 +174,15 @@ class Summary(StudyTest):
         summary = self.table(f"{RESULTS}/summary.parquet")
         labels = ["scenario", "seed", "topology", "workload", "policy", "failure_model", "checkpoint_model"]
         self.assertEqual(list(summary)[:13], [*labels, COUNT, CAPACITY, "hosts", "cores", "memory_unit", "tasks_total"])
-        self.assertEqual(list(summary)[-4:], ["carbon_total_kg", "accounted_s", "grid_energy_net_kwh", "carbon_net_kg"])
+        later = ["accounted_s", "grid_energy_net_kwh", "carbon_net_kg", "energy_per_year_kwh", "backlog_core_hours"]
+        self.assertEqual(list(summary)[-6:], ["carbon_total_kg", *later])
         self.assertEqual(summary["seed"], [7, 8] * 4)
         self.assertEqual(summary["cores"], [16] * 4 + [24] * 4)
         self.assertEqual(summary[CAPACITY], [0.5, 0.5, 2, 2] * 2)
         self.assertEqual(summary["memory_unit"], ["MiB"] * 8)
         rows = list(csv.DictReader((self.folder / RESULTS / "summary.csv").read_text().splitlines()))
-        self.assertEqual({n: [type(summary[n][0])(row[n]) for row in rows] for n in rows[0]}, summary)
+        read = {n: [type(summary[n][0])(row[n]) if row[n] else None for row in rows] for n in rows[0]}
+        self.assertEqual(read, summary)
         self.assertEqual(rows[0]["grid_energy_kwh"], repr(summary["grid_energy_kwh"][0]))
         self.assertFalse((self.folder / RESULTS / "raw-output").exists())
         self.assertEqual(len(json.loads(self.files()["trackr.json"])), 4)
