@@ -66,7 +66,7 @@ function(rackcast_add_sources target root)
 endfunction()
 
 add_library(rackcast_core STATIC)
-foreach(folder base io model traces config schedule hosts engine replay grid results store study climate commands)
+foreach(folder base io model traces config schedule hosts engine replay grid results store study twin climate commands)
   rackcast_add_sources(rackcast_core ${PROJECT_SOURCE_DIR}/src src/${folder}/*.cpp)
 endforeach()
 target_include_directories(rackcast_core PUBLIC src)

@@ -7,6 +7,7 @@ import { historyContent } from "./history.js";
 import { isDark } from "./palette.js";
 import { prepareForPrinting } from "./print.js";
 import { studyContent } from "./study.js";
+import { twinContent } from "./twin.js";
 
 /** @typedef {{kind: string, facts: string[], answer: Child[], sections: Child[]}} Content */
 
@@ -41,6 +42,7 @@ function themeButton() {
 /** @param {Page} page */
 function contentOf(page) {
   if (page.kind === "study") return studyContent(page);
+  if (page.kind === "twin") return twinContent(page);
   if (page.kind === "history") return historyContent(page);
   return page.kind === "experiments" ? experimentsContent(page) : forecastContent(page);
 }

@@ -7,7 +7,7 @@ interface PageBase {
   warnings: string[];
 }
 
-type Page = StudyPage | HistoryPage | ExperimentsPage | ForecastPage;
+type Page = StudyPage | HistoryPage | ExperimentsPage | ForecastPage | TwinPage;
 
 // A column of the summary, in words.
 interface Figure {
@@ -196,6 +196,46 @@ interface ForecastPage extends PageBase {
   notes: string[]; // What the figures and their ranges rest on.
   figures: { key: string; label: string; unit: string; needs: string }[];
   variants: Variant[];
+}
+
+// The test tasks of a group, and the sums of their waits.
+interface WaitSums {
+  tasks: number;
+  recorded_s: number;
+  twin_s: number;
+}
+
+// Those with the most waiting come first. `count` includes the groups for which the page has no room.
+interface NamedWaits {
+  count: number;
+  groups: (WaitSums & { name: string })[];
+}
+
+type TwinRow = "recorded" | "twin" | "fifo" | "past";
+
+interface TwinPage extends PageBase {
+  kind: "twin";
+  // As in twin.json.
+  statement: Record<TwinRow, Record<string, number>> & {
+    hosts: number;
+    cores: number;
+    gpus: number;
+    partitions: Record<string, number>;
+    fit_from: string;
+    test_from: string;
+    test_to: string;
+    tasks_fit: number;
+    tasks_test: number;
+    tasks_impossible: number;
+    verdict: "good" | "rough" | "poor";
+  };
+  verdict_text: string;
+  notes: string[];
+  rows: [key: TwinRow, label: string][];
+  stretch_s: number;
+  by_time: (WaitSums & { start_s: number })[];
+  by_class: NamedWaits;
+  by_user: NamedWaits;
 }
 
 type Span = [min: number, max: number];

@@ -9,8 +9,9 @@ from rackcast._core import VERSION as __version__  # noqa: F401
 from rackcast._errors import Error, InputWarning
 from rackcast._results import Results, load
 from rackcast._run import run
+from rackcast._twin import twin
 
-__all__ = ["Error", "InputWarning", "Results", "forecast", "load", "metrics", "run"]
+__all__ = ["Error", "InputWarning", "Results", "forecast", "load", "metrics", "run", "twin"]
 
 for _name in __all__:
     globals()[_name].__module__ = __name__

@@ -101,7 +101,7 @@ def option_values(command: str, kinds: Mapping[str, str], path: object, options:
     """`kinds` has the command's options, the first of which is its `path`. An option that is None is not given."""
     path_name, *names = kinds
     by_keyword = {name.removeprefix("--").replace("-", "_"): name for name in names}
-    values = {path_name: values_of_kind(kinds[path_name], path, path_name.lower())}
+    values = {path_name: values_of_kind(kinds[path_name], path, path_name.removeprefix("--").lower())}
     for keyword, value in options.items():
         if keyword not in by_keyword:
             near = difflib.get_close_matches(keyword, by_keyword, 1)

@@ -48,6 +48,7 @@ std::vector<Command> all_commands() {
       command_of("size", "Find the least value of a setting, such as a number of hosts, that meets some bounds",
                  run_size),
       command_of("fit", "Compare simulated power with a meter's readings, and fit the power model", run_fit),
+      command_of("twin", "Make a model of a Slurm site from its own files, and state its error", run_twin),
       command_of("metrics", "SYPD, ASYPD, RSYPD, CHSY and JPSY of a climate experiment", run_metrics),
       command_of("workflow", "Expand an Autosubmit configuration into its jobs and edges", run_workflow),
       command_of("forecast", "Forecast the duration, cost and metrics of a climate experiment", run_forecast),

@@ -5,6 +5,7 @@
 #include "commands/compare_command.hpp"
 #include "commands/import_command.hpp"
 #include "commands/study_commands.hpp"
+#include "commands/twin_command.hpp"
 
 namespace rackcast::cli {
 
@@ -19,6 +20,7 @@ int run_compare(const CompareCommand& command, Console& console);
 int run_report(const ReportCommand& command, Console& console);
 int run_size(const SizeCommand& command, Console& console);
 int run_fit(const FitCommand& command, Console& console);
+int run_twin(const TwinCommand& command, Console& console);
 int run_metrics(const MetricsCommand& command, Console& console);
 int run_workflow(const WorkflowCommand& command, Console& console);
 int run_forecast(const ForecastCommand& command, Console& console);

@@ -15,6 +15,7 @@
 #include "commands/climate_commands.hpp"
 #include "commands/compare_command.hpp"
 #include "commands/study_commands.hpp"
+#include "commands/twin_command.hpp"
 #include "io/parquet/parquet_reader.hpp"
 #include "python/function_policy.hpp"
 #include "python/json_values.hpp"
@@ -23,6 +24,7 @@
 #include "results/compare/comparison_formats.hpp"
 #include "store/results_folder.hpp"
 #include "store/study_files.hpp"
+#include "twin/twin_json.hpp"
 
 namespace rackcast::python {
 namespace {
@@ -191,6 +193,12 @@ nb::str json_of_comparison(Channel& channel, const nb::dict& given) {
   return to_python_text(text);
 }
 
+nb::str json_of_twin(Channel& channel, const nb::dict& given) {
+  const auto command = command_with<TwinCommand>(given);
+  const Reporter reporter = channel.reporter();
+  return to_python_text(without_gil([&] { return twin_json(command.execute(reporter)); }));
+}
+
 nb::list warnings_of(const Channel& channel) {
   nb::list texts;
   for (const std::string& warning : channel.warnings.all()) texts.append(to_python_text(warning));
@@ -214,6 +222,8 @@ void bind_module(nb::module_& module) {
   module.def("forecast", json_of_command<ForecastCommand>);
   module.def("compare", json_of_comparison);
   module.def("compare_options", kinds_of_options<CompareCommand>);
+  module.def("twin", json_of_twin);
+  module.def("twin_options", kinds_of_options<TwinCommand>);
   module.def("run_options", kinds_of_options<RunCommand>);
   module.def("metrics_options", kinds_of_options<MetricsCommand>);
   module.def("forecast_options", kinds_of_options<ForecastCommand>);

@@ -1,5 +1,7 @@
 """Stands in for what a reader of the manual has and a test has not. The pages call it as `made_up NAME`."""
 
+import heapq
+import random
 import sqlite3
 import sys
 from contextlib import closing
@@ -24,6 +26,12 @@ def sacct(*options):
         job = {
             "JobID": str(chunk),
             "JobName": f"a000_20000101_fc0_{chunk}_SIM",
+            "User": "u1",
+            "Account": "climate",
+            "QOS": "normal",
+            "Priority": "1000",
+            "Reservation": "",
+            "Constraints": "",
             "Partition": "main",
             "State": "COMPLETED",
             "Submit": stamp(submit),
@@ -40,6 +48,57 @@ def sacct(*options):
             "ConsumedEnergyRaw": "3600000",
         }
         print(separator.join(job[name] for name in names.split(",")))
+
+
+def sacctmgr(*options):
+    """A dump with the columns asked for, and no rows."""
+    columns = next(option for option in options if option.startswith("format="))
+    print(columns.removeprefix("format=").replace(",", "|"))
+
+
+def slurm_log(jobs=600, nodes=16, most_per_user=None, priorities=False, most_delay_s=0):
+    """The sacct text of a crowded site. Each job takes a node of 32 cores, and jobs start by priority, then in order.
+
+    Users submit in bursts. With `priorities`, the log has that column, and the jobs of u5 and u6 go first. A job starts
+    up to `most_delay_s` after it got its node.
+    """
+    draw = random.Random(1)
+    arrivals, now = [], 0
+    while len(arrivals) < jobs:
+        user = draw.randrange(1, 7)
+        arrivals += [(now + offset, user, draw.randrange(1800, 9000)) for offset in range(draw.randrange(4, 20))]
+        now += draw.randrange(100, 9000)
+    coming = [(number, *job) for number, job in enumerate(arrivals[:jobs], 1)]
+    queue, running, rows = [], [], {}
+    while coming or queue:
+        now = min([end for end, _ in running[:1]] + [job[1] for job in coming[:1]])
+        while running and running[0][0] == now:
+            heapq.heappop(running)
+        while coming and coming[0][1] == now:
+            queue.append(coming.pop(0))
+        for job in sorted(queue, key=lambda job: priorities and job[2] < 5):
+            number, submit, user, length = job
+            if len(running) == nodes or sum(owner == user for _, owner in running) == most_per_user:
+                continue
+            queue.remove(job)
+            start = now + draw.randint(0, most_delay_s)
+            heapq.heappush(running, (start + length, user))
+            times = f"{stamp(submit)}|{stamp(start)}|{stamp(start + length)}"
+            priority = f"|{100 if user < 5 else 200}" if priorities else ""
+            rows[number] = (
+                f"{number}|u{user}|a{user % 2}|main|normal|{times}|1|32|03:00:00|{8 * length // 60}:00{priority}"
+            )
+    header = "JobID|User|Account|Partition|QOS|Submit|Start|End|NNodes|NCPUS|Timelimit|TotalCPU"
+    return "\n".join([header + ("|Priority" if priorities else ""), *(rows[number] for number in sorted(rows))]) + "\n"
+
+
+def slurm_site():
+    """The files of a site of 16 nodes, where a user may run six jobs."""
+    Path("jobs.txt").write_text(slurm_log(2000, most_per_user=6, most_delay_s=120))
+    Path("slurm.conf").write_text(
+        "NodeName=n[01-16] CPUs=32 RealMemory=128000\nPartitionName=main Nodes=ALL Default=YES\n"
+    )
+    Path("qos.txt").write_text("Name|MaxJobsPU\nnormal|6\n")
 
 
 def database(path="job_data_a000.db"):
@@ -73,4 +132,5 @@ def climate_workload(folder):
 
 
 if __name__ == "__main__":
-    {"sacct": sacct, "database": database, "climate_workload": climate_workload}[sys.argv[1]](*sys.argv[2:])
+    makers = (sacct, sacctmgr, slurm_site, database, climate_workload)
+    {make.__name__: make for make in makers}[sys.argv[1]](*sys.argv[2:])

@@ -53,6 +53,7 @@ class Reader(CommandTest):
             "python3": f"exec {shlex.quote(sys.executable)}",
             "made_up": made_up,
             "sacct": f"{made_up} sacct",
+            "sacctmgr": f"{made_up} sacctmgr",
             "sbatch": "echo no page may reach a real cluster >&2; false",
         }.items():
             self.write(f"bin/{name}", f'#!/bin/sh\n{script} "$@"\n').chmod(0o755)

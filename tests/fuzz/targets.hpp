@@ -29,11 +29,13 @@ struct FuzzTarget {
 [[nodiscard]] FuzzTarget workflows_target();
 [[nodiscard]] FuzzTarget wfformat_target();
 [[nodiscard]] FuzzTarget pvgis_target();
+[[nodiscard]] FuzzTarget slurm_conf_target();
+[[nodiscard]] FuzzTarget slurm_dumps_target();
 
 [[nodiscard]] inline std::vector<FuzzTarget> fuzz_targets() {
   return {quantities_target(), dates_target(),    tables_target(),      sweep_paths_target(), conditions_target(),
           swf_target(),        sacct_target(),    total_stats_target(), job_names_target(),   placeholders_target(),
-          workflows_target(),  wfformat_target(), pvgis_target()};
+          workflows_target(),  wfformat_target(), pvgis_target(),       slurm_conf_target(),  slurm_dumps_target()};
 }
 
 }  // namespace rackcast::testing

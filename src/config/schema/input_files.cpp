@@ -1,13 +1,12 @@
 #include "config/schema/input_files.hpp"
 
-#include <glob.h>
-
 #include <algorithm>
 #include <fstream>
 #include <set>
 
 #include "base/text.hpp"
 #include "config/schema/key_case.hpp"
+#include "io/files/matching_files.hpp"
 #include "io/files/nearest_file.hpp"
 
 namespace rackcast {
@@ -93,23 +92,6 @@ std::string rival_readings(const fs::path& found, const std::vector<fs::path>& f
     return fmt("{} or {}", identity_of_file(found).string(), identity_of_file(other).string());
   }
   return "";
-}
-
-std::vector<std::string> matches_under(const fs::path& folder, const std::string& pattern) {
-  const std::string prefix = pattern.starts_with('/') ? "" : (folder / "").string();
-  std::string whole;
-  for (const char letter : prefix) {
-    if (std::string_view("*?[\\").contains(letter)) whole += '\\';
-    whole += letter;
-  }
-  glob_t found{};
-  std::vector<std::string> paths;
-  if (glob((whole + pattern).c_str(), GLOB_NOSORT, nullptr, &found) == 0) {
-    for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) paths.emplace_back(path + prefix.size());
-  }
-  globfree(&found);
-  std::ranges::sort(paths);
-  return paths;
 }
 
 std::size_t count_json_values(const Json& value) {

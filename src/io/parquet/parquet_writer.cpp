@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <optional>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -28,10 +29,12 @@ constexpr std::size_t rows_per_page = 16'384;
 constexpr std::size_t rows_per_step = 2048;
 constexpr std::size_t shares_per_thread = 2;  // The columns are divided into shares.
 
-// Keeps a failed write for later, since Arrow may call it from a destructor.
+// Keeps a failed write for later, since Arrow may call it from a destructor. Without a path, it only gathers the bytes.
 class SafeFileStream : public arrow::io::OutputStream {
  public:
-  explicit SafeFileStream(const std::filesystem::path& path) : file_(path) {}
+  explicit SafeFileStream(const std::optional<std::filesystem::path>& path) {
+    if (path) file_.emplace(*path);
+  }
 
   arrow::Status Close() override { return arrow::Status::OK(); }
   [[nodiscard]] bool closed() const override { return false; }
@@ -53,22 +56,27 @@ class SafeFileStream : public arrow::io::OutputStream {
   void complete() {
     drain();
     throw_if_failed();
-    file_.complete();
+    if (file_) file_->complete();
   }
 
-  void commit() { file_.commit(); }
+  void commit() {
+    if (file_) file_->commit();
+  }
+
+  [[nodiscard]] std::string take_bytes() { return std::move(buffer_); }
 
  private:
   void drain() {
+    if (!file_) return;
     try {
-      if (failure_.empty()) file_.write(buffer_);
+      if (failure_.empty()) file_->write(buffer_);
     } catch (const WriteError& error) {
       failure_ = error.what();
     }
     buffer_.clear();
   }
 
-  SafeFile file_;
+  std::optional<SafeFile> file_;
   std::string buffer_;
   std::string failure_;
   std::int64_t position_ = 0;
@@ -250,7 +258,7 @@ void with_standard_bad_alloc(const Action& action) {
 
 class ParquetWriter::File {
  public:
-  File(const std::filesystem::path& path, std::vector<Field> fields, Compression compression)
+  File(const std::optional<std::filesystem::path>& path, std::vector<Field> fields, Compression compression)
       : fields_(std::move(fields)),
         stream_(std::make_shared<SafeFileStream>(path)),
         writer_(parquet::ParquetFileWriter::Open(stream_, schema_of(fields_), writer_properties(compression))) {}
@@ -288,6 +296,8 @@ class ParquetWriter::File {
     stream_->commit();
   }
 
+  [[nodiscard]] std::string take_bytes() { return stream_->take_bytes(); }
+
  private:
   // A step at a time, so that the rows that the columns are taken from stay in the cache.
   void write_share(const Slicer& slice, std::size_t first, std::size_t end, std::size_t share, std::size_t shares) {
@@ -312,6 +322,17 @@ ParquetWriter::ParquetWriter(const std::filesystem::path& path, std::vector<Fiel
 }
 
 ParquetWriter::~ParquetWriter() = default;
+
+std::string ParquetWriter::bytes_of(std::vector<Field> fields, std::span<const ColumnView> columns, std::size_t rows) {
+  ParquetWriter writer;
+  with_standard_bad_alloc(
+      [&] { writer.file_ = std::make_unique<File>(std::nullopt, std::move(fields), Compression::zstd); });
+  writer.append(columns, rows);
+  writer.complete();
+  return writer.file_->take_bytes();
+}
+
+ParquetWriter::ParquetWriter() = default;
 
 void ParquetWriter::append(std::span<const ColumnView> columns, std::size_t rows, ThreadPool* pool) {
   const auto slice = [&](std::size_t column, std::size_t first, std::size_t count) {

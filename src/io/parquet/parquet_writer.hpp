@@ -36,7 +36,13 @@ class ParquetWriter {
   void complete();
   void finish();
 
+  // The file that one batch makes, in memory.
+  [[nodiscard]] static std::string bytes_of(std::vector<Field> fields, std::span<const ColumnView> columns,
+                                            std::size_t rows);
+
  private:
+  ParquetWriter();
+
   class File;
   std::unique_ptr<File> file_;
 };

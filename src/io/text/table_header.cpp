@@ -77,7 +77,7 @@ bool has_unsearched_lines(std::string_view text) {
 // The first line that has every required column, or else the one with the most known columns.
 TableHeader likeliest_header(std::string_view text, std::span<const TableColumn> columns, const KnownHeadings& known) {
   constexpr std::size_t longest_header = std::size_t{1} << 20U;
-  std::string_view separators = ",;\t";
+  std::string_view separators = ",;\t|";
   TableHeader best;
   std::size_t best_known = 0;
   std::string_view rest = text;

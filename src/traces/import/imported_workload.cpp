@@ -172,7 +172,17 @@ void ImportedWorkload::finish(const Place& input, Warnings& warnings) {
   }
 }
 
-void ImportedWorkload::write(const std::filesystem::path& folder) const {
+Millis ImportedWorkload::last_recorded_end() const {
+  double last_ms = in_ms(first_time);
+  for (std::size_t task = 0; task < ids_.size(); ++task) {
+    const double wait_ms = numbers_[task_column("recorded_wait")][task];
+    last_ms = std::max(last_ms, numbers_[task_column("submission_time")][task] + (has_number(wait_ms) ? wait_ms : 0) +
+                                    numbers_[task_column("duration")][task]);
+  }
+  return std::min(millis_or_never(last_ms), last_time);
+}
+
+EncodedWorkload ImportedWorkload::encode() const {
   const bool has_gpus = std::ranges::max(numbers_[task_column("gpu_count")]) > 0;
   OutputColumns tasks;
   tasks.add("id", ColumnType::int32, ids_);
@@ -195,18 +205,22 @@ void ImportedWorkload::write(const std::filesystem::path& folder) const {
   fragments.add("duration", ColumnType::int64, fragment_durations_ms_);
   fragments.add("cpu_usage", ColumnType::float64, cpu_usages_mhz_);
   if (has_gpus) fragments.add("gpu_usage", ColumnType::float64, gpu_usages_mhz_);
+  return {.tasks = ParquetWriter::bytes_of(tasks.fields(), tasks.views(), ids_.size()),
+          .fragments = ParquetWriter::bytes_of(fragments.fields(), fragments.views(), fragment_ids_.size())};
+}
 
+void EncodedWorkload::write(const std::filesystem::path& folder) const {
   make_folders(folder);
-  ParquetWriter task_file(folder / "tasks.parquet", tasks.fields());
-  ParquetWriter fragment_file(folder / "fragments.parquet", fragments.fields());
-  task_file.append(tasks.views(), ids_.size());
-  fragment_file.append(fragments.views(), fragment_ids_.size());
+  SafeFile task_file(folder / "tasks.parquet");
+  SafeFile fragment_file(folder / "fragments.parquet");
+  task_file.write(tasks);
+  fragment_file.write(fragments);
   task_file.complete();
   fragment_file.complete();
   // Whatever stops the next steps, the new fragments must not pair up with the tasks of an earlier import.
   remove_file(folder / "tasks.parquet");
-  fragment_file.finish();
-  task_file.finish();
+  fragment_file.commit();
+  task_file.commit();
 }
 
 }  // namespace rackcast

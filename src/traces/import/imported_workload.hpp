@@ -27,6 +27,15 @@ struct ImportOptions {
   std::optional<SwfProcessors> processors;
 };
 
+// The bytes of a workload's two Parquet files.
+struct EncodedWorkload {
+  std::string tasks;
+  std::string fragments;
+
+  // Leaves a whole trace in the folder, or none.
+  void write(const std::filesystem::path& folder) const;
+};
+
 // Gathers the tasks of an import, column by column, under the rules that all formats share.
 class ImportedWorkload {
  public:
@@ -45,8 +54,10 @@ class ImportedWorkload {
 
   // Refuses a workload without tasks or with a cycle, and warns of what the input did not tell.
   void finish(const Place& input, Warnings& warnings);
-  // Leaves a whole trace in the folder, or none.
-  void write(const std::filesystem::path& folder) const;
+  // Since 1970: when the last task ended, by its recorded wait.
+  [[nodiscard]] Millis last_recorded_end() const;
+  [[nodiscard]] EncodedWorkload encode() const;
+  void write(const std::filesystem::path& folder) const { encode().write(folder); }
 
  private:
   void add_task(const JobRecord& job, const Place& place);

@@ -228,6 +228,10 @@ void read_sacct_jobs(const std::filesystem::path& file, ImportedWorkload& worklo
   const std::string text = read_text_or_gzip(file);
   SacctRows rows(text, file.string(), sacct_import_command);
   SacctJobReader reader(rows, workload.account());
+  for (const char* name : {"User", "Account", "Partition", "QOS", "Priority", "Reservation", "Eligible", "AllocTRES",
+                           "Timelimit", "Constraints"}) {
+    if (!rows.column({name, fmt("{}Raw", name)})) workload.account().absent_columns.emplace_back(name);
+  }
   while (rows.next()) {
     throw_if_stopped(reporter.stop);
     reader.read_row();

@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertClose, assertShows, chart, drawnCharts, open, rackcast, saved, write } from "./support.mjs";
+
+const oddUser = "=1+1</script><img src=x onerror=alert(1)>";
+const stamp = (time_s) => new Date((1735689600 + time_s) * 1000).toISOString().slice(0, 19);
+
+// Two users take turns to submit an hour's job every 50 minutes, and one node runs the jobs in order.
+const jobs = Array.from({ length: 300 }, (_, job) => {
+  const times = [3000 * job, 3600 * job, 3600 * (job + 1)].map(stamp).join("|");
+  return `${job + 1}|${job % 2 ? oddUser : "ann"}|${times}|1|4|02:00:00\n`;
+});
+write("jobs.txt", `JobID|User|Submit|Start|End|NNodes|NCPUS|Timelimit\n${jobs.join("")}`);
+write("associations.txt", "Account|User\n");
+
+function twin(folder, nodes) {
+  write("slurm.conf", `ClusterName=demo\nNodeName=n[1-${nodes}] CPUs=4\nPartitionName=main Nodes=ALL Default=YES\n`);
+  const files = ["jobs.txt", "--conf", "slurm.conf", "--associations", "associations.txt"];
+  return JSON.parse(rackcast("twin", ...files, "--core-speed", "2000", "-o", folder, "--json"));
+}
+
+test("a twin's page opens on the verdict, and its charts add up to the statement", async (t) => {
+  const statement = twin("wrong", 2);
+  const page = await open(t, "wrong/report.html");
+  assert.match(await page.textContent(".lead"), /^The twin is poor\..*Do not trust its what-ifs\.$/);
+  assert.match(await page.textContent("#answer .notice"), /made without --qos/);
+  assert.deepEqual(await drawnCharts(page), ["twin-by-time", "twin-by-class", "twin-by-user"]);
+  for (const key of ["recorded", "twin"]) {
+    assertShows(await page.textContent(`.card[data-figure="${key}"] data`), statement[key].wait_mean_s, key);
+    for (const name of ["twin-by-time", "twin-by-class", "twin-by-user"]) {
+      const rows = await saved(chart(page, name), "CSV");
+      const sum_s = rows.reduce((sum, row) => sum + row.tasks * row[`${key}_wait_mean_s`], 0);
+      assertClose(sum_s / statement.tasks_test, statement[key].wait_mean_s, name);
+    }
+  }
+  const holders = await page.locator("#error-holders tbody th").allTextContents();
+  assert.deepEqual(holders.sort(), [oddUser, "ann"]);
+});
