@@ -4,6 +4,7 @@ import { bestChart, spreadChart } from "./by_setting.js";
 import { seedChart, sweepChart, tradeOffChart } from "./comparisons.js";
 import { el, section } from "./dom.js";
 import { clipped, countOf, sentence } from "./format.js";
+import { groupSection } from "./groups.js";
 import { studyAnswer } from "./headlines.js";
 import { periodSection } from "./periods.js";
 import { detailSection, runCards, runCharts, runLead, runTables } from "./run_detail.js";
@@ -36,6 +37,7 @@ export function studyContent(page) {
       sections: [
         whole,
         periodSection(runs),
+        groupSection(runs),
         section("detail", "Over time", ...runCharts(runs, 0)),
         section("figures", "In figures", ...runTables(runs, 0)),
       ],
@@ -46,6 +48,13 @@ export function studyContent(page) {
     kind: "Study",
     facts: [`${countOf(page.run_count, "run")}${seeds}`, ...facts],
     answer,
-    sections: [whole, new RunTable(runs).element, periodSection(runs), comparisonSection(runs), detailSection(runs)],
+    sections: [
+      whole,
+      new RunTable(runs).element,
+      periodSection(runs),
+      groupSection(runs),
+      comparisonSection(runs),
+      detailSection(runs),
+    ],
   };
 }

@@ -33,6 +33,22 @@ interface StudyPage extends PageBase {
   currency: string; // Empty if the experiment names none. It is also the unit of the figures of money.
   cost_bases: Record<number, CostBasis | undefined>; // By the scenario's number, for as many as there is room for.
   periods?: PeriodData;
+  groups?: GroupData;
+}
+
+// A `name` is a position in `names`. The figures are means over the seeds.
+type GroupRows = [
+  name: number,
+  tasks: number,
+  mean_s: number | null,
+  p95_s: number | null,
+  recorded_s: number | null,
+][];
+
+interface GroupData {
+  counts: Record<string, number>; // The names of each kind, with those for which the page has no room.
+  names: [kind: string, name: string][];
+  rows: Record<number, GroupRows | undefined>; // By the scenario's number, for as many as there is room for.
 }
 
 // What the cost of ownership of a scenario rests on. The first three sums are of all its hosts and batteries.

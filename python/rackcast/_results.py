@@ -21,6 +21,12 @@ if TYPE_CHECKING:
 Run = tuple[int, int]  # The scenario and the seed.
 Stamp = tuple[int, int, int]
 
+# The tables that have several rows for each run, and how a study gets each.
+ROW_TABLES = {
+    "periods": "give the experiment a period, such as month",
+    "groups": "it needs a workload with the column user, account, partition or qos",
+}
+
 
 def stamp_of(file: int | Path | os.DirEntry[str]) -> Stamp | None:
     """A table is replaced by renaming a new file over it, which changes this."""
@@ -72,8 +78,8 @@ class Results:
         stamp = stamp_of(self._summary_file)
         others = _core.runs_without_tables(bytes(self._folder))
         self._summary_bytes = self._summary_file.read_bytes()
-        self._periods_file = self._folder / "periods.parquet"
-        self._periods_bytes = self._periods_file.read_bytes() if self._periods_file.is_file() else None
+        files = [self._folder / f"{name}.parquet" for name in ROW_TABLES]
+        self._row_tables = {file.stem: file.read_bytes() for file in files if file.is_file()}
         self._tables = stamp_tables(self._folder)
         for run in others:
             self._tables.pop(run, None)
@@ -115,12 +121,17 @@ class Results:
         """A row for each run and each day, week or month. The experiment must have the key `period`."""
         return self.table("periods")
 
+    @functools.cached_property
+    def groups(self) -> "pandas.DataFrame":
+        """A row for each run and each user, account, partition and QOS. The workload must have such a column."""
+        return self.table("groups")
+
     def table(self, name: str, scenario: int = 0, seed: int | None = None) -> "pandas.DataFrame":
         """A table of one run: host, task, powerSource, battery, service or job. The first seed is the default."""
         return self.arrow(name, scenario, seed).to_pandas()
 
     def arrow(self, name: str, scenario: int = 0, seed: int | None = None) -> "pyarrow.Table":
-        """The same as `table`, as an Arrow table. `name` may be "summary" or "periods", which are of all runs."""
+        """The same as `table`, as an Arrow table. `name` may also be "summary", "periods" or "groups"."""
         import pyarrow
 
         if not isinstance(name, str):
@@ -128,10 +139,11 @@ class Results:
         if name == "summary":
             # Arrow's threads must not be the last to hold bytes of Python, which may be ending by then.
             return read_parquet(pyarrow.BufferReader(self._summary_bytes), self._summary_file, use_threads=False)
-        if name == "periods":
-            if self._periods_bytes is None:
-                raise Error(f"{self._folder}: there is no periods.parquet; give the experiment a period, such as month")
-            return read_parquet(pyarrow.BufferReader(self._periods_bytes), self._periods_file, use_threads=False)
+        if name in ROW_TABLES:
+            file = self._folder / f"{name}.parquet"
+            if name not in self._row_tables:
+                raise Error(f"{self._folder}: there is no {file.name}; {ROW_TABLES[name]}")
+            return read_parquet(pyarrow.BufferReader(self._row_tables[name]), file, use_threads=False)
         scenario, seed = self._run(scenario, seed)
         stamps = self._tables.get((scenario, seed), {})
         if name not in stamps:

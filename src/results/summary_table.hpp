@@ -24,8 +24,8 @@ struct SummaryNotes {
   std::string currency;                                      // It is empty if the experiment names none.
 };
 
-// The summary as plain columns, with one row for each run. A column's `kind` is number, flag or text. The table
-// of periods has the same form, and a column of times that are the starts of days.
+// The summary as plain columns, with one row for each run. A column's `kind` is number, flag or text. The tables
+// of periods and of groups have the same form, and the first has a column of times that are the starts of days.
 struct SummaryTable {
   std::vector<Column> columns;
   SummaryNotes notes;

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "io/files/own_files.hpp"
 #include "io/files/safe_file.hpp"
+#include "store/row_tables.hpp"
 
 namespace rackcast {
 namespace {
@@ -32,9 +33,10 @@ bool is_table_name(const std::filesystem::path& name) {
          std::ranges::any_of(all_tables, [&](Table table) { return name.stem().string() == table_name(table); });
 }
 
-std::array<std::filesystem::path, 6> study_files_in(const ResultsLayout& layout) {
-  return {layout.summary_csv(),     layout.summary_parquet(), layout.periods_csv(),
-          layout.periods_parquet(), layout.report(),          layout.tracker()};
+std::vector<std::filesystem::path> study_files_in(const ResultsLayout& layout) {
+  std::vector files{layout.summary_csv(), layout.summary_parquet(), layout.report(), layout.tracker()};
+  for (const RowTable& table : row_tables) files.insert(files.end(), {table.csv_in(layout), table.parquet_in(layout)});
+  return files;
 }
 
 void move_result(const std::filesystem::path& from, const std::filesystem::path& to) {

@@ -31,25 +31,36 @@ std::vector<std::size_t> columns_in(std::string heading) {
   return columns;
 }
 
-// A period is a list of its start and its figures.
-std::vector<PeriodRow> periods_in(const Json& periods) {
-  std::vector<PeriodRow> rows;
-  for (const Json& period : periods.items()) {
-    const std::span<const Json> cells = period.items();
-    if (cells.empty()) continue;
-    PeriodRow& row = rows.emplace_back(PeriodRow{.start = Millis{cells[0].integer().value_or(0)}});
-    for (std::size_t index = 0; index < std::min(period_columns.size(), cells.size() - 1); ++index) {
-      row.*period_columns[index].figure = cells[index + 1].number();
+// A row of a `RowTable` is a list of `key_count` cells that name it, followed by its figures.
+template <class RowNamedBy>
+auto rows_in(const Json& list, std::size_t key_count, const RowNamedBy& row_named_by, const auto& figures) {
+  std::vector<decltype(row_named_by(list.items()))> rows;
+  for (const Json& item : list.items()) {
+    const std::span<const Json> cells = item.items();
+    if (cells.size() < key_count) continue;
+    auto& row = rows.emplace_back(row_named_by(cells));
+    for (std::size_t index = 0; index < std::min(figures.size(), cells.size() - key_count); ++index) {
+      row.*figures[index].figure = cells[index + key_count].number();
     }
   }
   return rows;
 }
 
-void write_periods(JsonWriter& writer, std::span<const PeriodRow> rows) {
-  writer.begin_list();
-  for (const PeriodRow& row : rows) {
-    writer.begin_list().value(row.start.count());
-    for (const PeriodColumn& column : period_columns) writer.value(row.*column.figure);
+PeriodRow period_named_by(std::span<const Json> keys) { return {.start = Millis{keys[0].integer().value_or(0)}}; }
+GroupRow group_named_by(std::span<const Json> keys) {
+  return {.kind = std::string(keys[0].text()), .name = std::string(keys[1].text())};
+}
+
+void write_row_keys(JsonWriter& writer, const PeriodRow& row) { writer.value(row.start.count()); }
+void write_row_keys(JsonWriter& writer, const GroupRow& row) { writer.value(row.kind).value(row.name); }
+
+template <class Row>
+void write_rows(JsonWriter& writer, std::string_view table, const std::vector<Row>& rows, const auto& figures) {
+  if (rows.empty()) return;
+  writer.key(table).begin_list();
+  for (const Row& row : rows) {
+    write_row_keys(writer.begin_list(), row);
+    for (const auto& column : figures) writer.value(row.*column.figure);
     writer.end_list();
   }
   writer.end_list();
@@ -87,7 +98,8 @@ std::optional<RunRecord> record_in(std::string_view line, std::span<const std::s
     const std::span<const Json> parts = warning.items();
     if (parts.size() == 2) record.warnings.push_back({std::string(parts[0].text()), std::string(parts[1].text())});
   }
-  record.periods = periods_in(member("periods"));
+  record.periods = rows_in(member("periods"), 1, period_named_by, period_columns);
+  record.groups = rows_in(member("groups"), 2, group_named_by, group_figures);
   record.cost_basis = member("cost_basis").text();
   if (tab != std::string_view::npos) record.charts = text.substr(tab + 1);
   return record;
@@ -139,7 +151,8 @@ std::string journal_line(const RunRecord& record) {
     for (const std::int64_t size : *record.tables) writer.value(size);
     writer.end_list();
   }
-  if (!record.periods.empty()) write_periods(writer.key("periods"), record.periods);
+  write_rows(writer, "periods", record.periods, period_columns);
+  write_rows(writer, "groups", record.groups, group_figures);
   if (!record.cost_basis.empty()) writer.key("cost_basis").value(record.cost_basis);
   writer.key("figures").begin_list();
   // Later figures that the run lacks are left off, so that the line also fits under the heading of an earlier release.

@@ -13,6 +13,7 @@
 #include "io/files/fingerprint.hpp"
 #include "io/json/json.hpp"
 #include "model/export.hpp"
+#include "results/group_rows.hpp"
 #include "results/period_rows.hpp"
 #include "results/run_warnings.hpp"
 #include "results/summary.hpp"
@@ -48,6 +49,7 @@ struct RunRecord {
   bool was_asked_for = false;  // Whether `run --scenario` has named it, so that the report keeps its charts.
   std::vector<PeriodRow> periods;
   std::string cost_basis;  // See `cost_basis_of`.
+  std::vector<GroupRow> groups;
 
   // The first of the run's tables that is not as the run left it.
   [[nodiscard]] std::optional<std::filesystem::path> damaged_table_in(const std::filesystem::path& folder) const;

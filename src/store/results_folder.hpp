@@ -32,8 +32,6 @@ struct ResultsLayout {
 
   [[nodiscard]] std::filesystem::path summary_csv() const { return folder / "summary.csv"; }
   [[nodiscard]] std::filesystem::path summary_parquet() const { return folder / "summary.parquet"; }
-  [[nodiscard]] std::filesystem::path periods_csv() const { return folder / "periods.csv"; }
-  [[nodiscard]] std::filesystem::path periods_parquet() const { return folder / "periods.parquet"; }
   [[nodiscard]] std::filesystem::path report() const { return folder / "report.html"; }
   [[nodiscard]] std::filesystem::path tracker() const { return folder / "trackr.json"; }
   // The results of the inputs before these, and the files that the user has changed. See earlier_results.hpp.

@@ -8,7 +8,7 @@
 #include "io/text/csv_records.hpp"
 #include "io/text/text_file.hpp"
 #include "store/earlier_results.hpp"
-#include "store/period_table.hpp"
+#include "store/row_tables.hpp"
 
 namespace rackcast {
 namespace {
@@ -38,12 +38,13 @@ void write_warnings(const std::filesystem::path& file, std::span<const std::stri
   write_file(file, writer.end_list().text() + "\n");
 }
 
-void write_period_files(const FinishedStudy& study, Warnings& warnings) {
-  const ResultsLayout& layout = study.layout;
-  const SummaryTable table = period_table_of(study.records);
-  write_study_file(layout, layout.periods_parquet(), warnings,
-                   [&] { write_summary_parquet(table, layout.periods_parquet()); });
-  write_study_file(layout, layout.periods_csv(), warnings, [&] { write_summary_csv(table, layout.periods_csv()); });
+void write_row_table(const RowTable& kind, const FinishedStudy& study, Warnings& warnings) {
+  const SummaryTable table = kind.table_of(study.records);
+  if (table.rows() == 0) return;
+  const std::filesystem::path parquet = kind.parquet_in(study.layout);
+  const std::filesystem::path csv = kind.csv_in(study.layout);
+  write_study_file(study.layout, parquet, warnings, [&] { write_summary_parquet(table, parquet); });
+  write_study_file(study.layout, csv, warnings, [&] { write_summary_csv(table, csv); });
 }
 
 bool is_whole_summary_csv(const std::filesystem::path& file, std::size_t runs) {
@@ -105,7 +106,7 @@ StudyResults write_study_files(FinishedStudy study, const Reporter& reporter) {
   write_warnings(layout.warnings(), results.warnings);
   remove_temporary_files(layout);
   write_study_file(layout, layout.tracker(), reporter.warnings, [&] { study.write_tracker(layout.tracker()); });
-  if (!results.period.empty()) write_period_files(study, reporter.warnings);
+  for (const RowTable& table : row_tables) write_row_table(table, study, reporter.warnings);
   write_study_file(layout, layout.summary_parquet(), reporter.warnings,
                    [&] { write_summary_parquet(results.summary, layout.summary_parquet()); });
   write_study_file(layout, layout.summary_csv(), reporter.warnings,
@@ -151,14 +152,11 @@ std::optional<std::filesystem::path> damaged_study_file(const StudyResults& resu
   if (exists(layout.summary_csv(), is_absent) && !is_whole_summary_csv(layout.summary_csv(), results.summary.rows())) {
     return layout.summary_csv();
   }
-  if (!results.period.empty()) {
-    if (exists(layout.periods_csv(), is_absent) &&
-        !is_whole_summary_csv(layout.periods_csv(), results.summary.rows())) {
-      return layout.periods_csv();
-    }
-    if (exists(layout.periods_parquet(), is_absent) && !is_whole_parquet(layout.periods_parquet())) {
-      return layout.periods_parquet();
-    }
+  for (const RowTable& table : row_tables) {
+    const std::filesystem::path csv = table.csv_in(layout);
+    const std::filesystem::path parquet = table.parquet_in(layout);
+    if (exists(csv, is_absent) && !is_whole_summary_csv(csv, 1)) return csv;
+    if (exists(parquet, is_absent) && !is_whole_parquet(parquet)) return parquet;
   }
   if (exists(layout.tracker(), is_absent) && !is_whole_tracker(layout.tracker())) return layout.tracker();
   return std::nullopt;

@@ -70,7 +70,7 @@ inline constexpr std::string_view tracker_ending = "\n]\n";
 // Whether trackr.json holds a complete list, in whatever layout a user's tool has given it.
 [[nodiscard]] bool is_whole_tracker(const std::filesystem::path& file);
 
-// The first of summary.csv, the tables of periods and trackr.json that is there and cut short, as a machine that
+// The first of summary.csv, the row tables and trackr.json that is there and cut short, as a machine that
 // crashed can leave it.
 [[nodiscard]] std::optional<std::filesystem::path> damaged_study_file(const StudyResults& results);
 

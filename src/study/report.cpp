@@ -75,6 +75,14 @@ PlanData plan_data_of(const StudyResults& results, const RunGrid& grid, const Ru
   return plan;
 }
 
+GroupsByScenario groups_by_scenario(const RunGrid& grid, const RunRecords& records) {
+  GroupsByScenario groups;
+  for (const auto& [run, record] : records) {
+    if (!record.groups.empty()) groups[grid.scenario_of(run)].emplace_back(record.groups);
+  }
+  return groups;
+}
+
 void write_report_against(const StudyResults& results, const RunGrid& grid, const RunRecords& records,
                           Warnings& warnings, const ReportChoices& choices) {
   // A run's warnings are made of its figures and of the settings that it used, so they may be shown. Warnings about
@@ -96,7 +104,8 @@ void write_report_against(const StudyResults& results, const RunGrid& grid, cons
       .baseline = baseline,
       .warnings = {.shown = shown, .count = std::max(results.warnings.size(), shown.size())},
       .charts = choose_charts(grid, records, Recommendations(study).featured_runs(), choices, warnings),
-      .plan = plan_data_of(results, grid, records)};
+      .plan = plan_data_of(results, grid, records),
+      .groups = groups_by_scenario(grid, records)};
   const ResultsLayout layout{results.folder};
   write_study_file(layout, layout.report(), warnings, [&] { write_study_page(page, layout.report()); });
 }

@@ -40,7 +40,8 @@ struct StudyRecorder {
                        .warnings = std::move(result.warnings),
                        .charts = std::move(result.charts),
                        .periods = std::move(result.periods),
-                       .cost_basis = std::move(result.cost_basis)};
+                       .cost_basis = std::move(result.cost_basis),
+                       .groups = std::move(result.groups)};
       if (outputs.tables) record.tables = table_sizes_in(study.grid.folder_of(run, study.folder()));
       std::unique_lock lock(mutex);
       RunRecord& known = records[run];

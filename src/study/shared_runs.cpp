@@ -80,7 +80,11 @@ class ReplayGroup {
     const TableTarget target = target_of(first_);
     const auto hosts = writes(first_, Table::host) ? open_host_table(target) : StreamedTable<HostRow>{};
     const auto tasks = writes(first_, Table::task) ? open_task_table(target) : StreamedTable<TaskRow>{};
-    const auto write_jobs = [&](const Shares& shares) { write_job_table(target, schedule_, shares); };
+    const bool has_groups = first_.scenario.has_groups();
+    const auto use_shares = [&](const Shares& shares) {
+      if (has_groups) groups_ = groups_of_schedule(first_.scenario, schedule_, shares.energy_j);
+      if (writes(first_, Table::job)) write_job_table(target, schedule_, shares);
+    };
     replay_ =
         replay({.schedule = schedule_,
                 .topology = *first_.scenario.topology,
@@ -89,8 +93,8 @@ class ReplayGroup {
                 .traces = std::move(traces),
                 .host_rows = hosts.append,
                 .task_rows = tasks.append,
-                .on_task_shares = write_jobs,
-                .wants_task_energy = writes(first_, Table::job),
+                .on_task_shares = use_shares,
+                .wants_task_energy = has_groups || writes(first_, Table::job),
                 .wants_task_footprints = writes_footprints(first_),
                 .bin_width = wants_charts ? chart_bin_width(schedule_.end) : never,
                 .more_breakpoints = breakpoints_of_accounts(schedule_, periods_, first_.scenario.workload.time_zero)},
@@ -130,6 +134,7 @@ class ReplayGroup {
       sites.emplace_back(topology.sites[site], replay_.sites[site], time_zero, schedule_.end);
     }
     summarise_replay(result.summary, run.scenario, replay_, sites, schedule_);
+    result.groups = groups_;
     result.periods = periods_;
     add_grid_figures(result.periods, result.summary, sites, time_zero, schedule_.end);
     result.cost_basis = cost_basis_of(run.scenario);
@@ -172,6 +177,7 @@ class ReplayGroup {
   ThreadPool& pool_;
   const Reporter& reporter_;
   std::vector<PeriodRow> periods_;  // Without the figures of the grid, in which the runs differ.
+  std::vector<GroupRow> groups_;
   Replay replay_;
   std::optional<ChartData> chart_data_;
 };

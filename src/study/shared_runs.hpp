@@ -11,6 +11,7 @@
 #include "base/thread_pool.hpp"
 #include "engine/schedule.hpp"
 #include "model/scenario.hpp"
+#include "results/group_rows.hpp"
 #include "results/period_rows.hpp"
 #include "results/run_warnings.hpp"
 #include "results/summary.hpp"
@@ -29,6 +30,7 @@ struct RunResult {
   std::string charts;  // Empty unless the run wants charts.
   std::vector<PeriodRow> periods;
   std::string cost_basis;  // See `cost_basis_of`.
+  std::vector<GroupRow> groups;
 };
 
 // The refusal of one of several runs.

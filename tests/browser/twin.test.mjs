@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertClose, assertShows, chart, drawnCharts, open, rackcast, saved, write } from "./support.mjs";
+import { assertClose, assertShows, chart, drawnCharts, open, rackcast, readCsv, saved, write } from "./support.mjs";
 
 const oddUser = "=1+1</script><img src=x onerror=alert(1)>";
 const stamp = (time_s) => new Date((1735689600 + time_s) * 1000).toISOString().slice(0, 19);
@@ -35,4 +35,22 @@ test("a twin's page opens on the verdict, and its charts add up to the statement
   }
   const holders = await page.locator("#error-holders tbody th").allTextContents();
   assert.deepEqual(holders.sort(), [oddUser, "ann"]);
+});
+
+test("a what-if shows who gains and who loses against the baseline", async (t) => {
+  twin("right", 1);
+  const associations = [{ account: "root", user: "ann", priority: 1 }];
+  write("right/what-if.json", {
+    importFrom: "experiment.json",
+    allocationPolicies: [{ type: "slurm", associations, priority: { weightAssoc: 0 } }],
+    sweep: { "allocationPolicy.priority.weightAssoc": [0, 1000] },
+  });
+  rackcast("run", "right/what-if.json", "--summary-only");
+  const page = await open(t, "output/twin/report.html");
+  assert.match(await page.textContent("#groups .lead"), /users, 1 wait less than in scenario 0, 1 longer, and 0/);
+  assert.deepEqual(await page.locator("#groups tbody th").allTextContents(), ["ann", oddUser]);
+  const [gainer] = await saved(chart(page, "groups"), "CSV");
+  const [before, after] = readCsv("output/twin/groups.csv").filter(({ name }) => name === "ann");
+  assertClose(Number(gainer.baseline_wait_mean_s), Number(before.wait_mean_s), "the baseline", 1e-6);
+  assertClose(Number(gainer.wait_mean_s), Number(after.wait_mean_s), "the what-if", 1e-6);
 });

@@ -33,6 +33,13 @@ class Twins(PackageTest):
         with self.assertRaisesRegex(rackcast.Error, "strict refuses"):
             rackcast.twin(conf="slurm.conf", strict=True)
 
+    def test_the_results_of_its_experiment_have_groups(self):
+        rackcast.twin("jobs.txt", conf="slurm.conf", core_speed=2000, output="site", no_test=True)
+        with self.assertWarnsRegex(rackcast.InputWarning, "cpuPowerModel"):
+            results = rackcast.run("site/experiment.json")
+        users = results.groups.query("kind == 'user'").set_index("name")["tasks"]
+        self.assertEqual(users.to_dict(), results.table("job")["user"].value_counts().to_dict())
+
     def test_a_log_needs_a_folder(self):
         with self.assertRaisesRegex(rackcast.Error, "needs a folder"):
             rackcast.twin("jobs.txt", conf="slurm.conf", core_speed=2000)

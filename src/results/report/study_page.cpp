@@ -40,6 +40,7 @@ void write_study_page(const StudyPage& page, const std::filesystem::path& file) 
   json.key("is_one_baseline").value(page.baseline.is_one_scenario());
   put_figure_labels(json, currency);
   put_plan_data(json, page.plan, currency);
+  put_group_data(json, page.groups);
   json.key("burdens").begin_list();
   for (const std::string_view burden : recommendations.burdens()) json.value(burden);
   json.end_list().key("headlines").begin_object();

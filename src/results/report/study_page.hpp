@@ -8,6 +8,7 @@
 
 #include "results/compare/baseline.hpp"
 #include "results/compare/compared_study.hpp"
+#include "results/report/group_data.hpp"
 #include "results/report/page.hpp"
 #include "results/report/plan_data.hpp"
 
@@ -20,6 +21,7 @@ struct StudyPage {
   PageWarnings warnings;
   std::map<std::size_t, std::string_view> charts;  // By row; see `ChartData::text_for`.
   PlanData plan;
+  GroupsByScenario groups;
 };
 
 // The page of one run or of several. It has under 10 MB, however many there are.
