@@ -121,6 +121,8 @@ Workload with_demand(const Workload& workload, double demand, std::int64_t seed,
   std::int32_t last_id = highest_id;
   for (const TaskAppearance& appearance : appearances) {
     Task& task = set->tasks.emplace_back(originals.tasks[appearance.original]);
+    // A reservation has dates, which stay. A copy that was moved back would wait weeks for them on an empty site.
+    if (appearance.submission != task.submission) task.reservation = no_label;
     const Millis move = appearance.submission - first - task.submission;
     task.submission += move;
     if (task.deadline != never) task.deadline += move;

@@ -44,6 +44,12 @@ class Schedules(CapacityTest):
         self.run_plan([hosts(2)], policy, {"submissionTime": "2025-03-02T00:00:07"})
         self.assertEqual(self.times("start_time", unit=SECOND), [86_407, 86_407 + 3600])
 
+    def test_a_copy_in_another_week_does_not_wait_for_the_reservation_of_its_original(self):
+        self.write_jobs([job(HOUR), job(HOUR, 70 * DAY, reservation="course")])
+        course = {"name": "course", "start": START + 70 * DAY + HOUR, "end": START + 71 * DAY, "hosts": ["main"]}
+        self.run_plan([hosts(20)], slurm(reservations=[course]), {"demand": 10})
+        self.assertEqual(self.summary()["wait_max_s"], [3600])
+
     def test_a_speedup_divides_the_limit_of_a_task_and_not_that_of_the_site(self):
         self.write_jobs([job(10 * HOUR, time_limit=4 * HOUR), job(10 * HOUR, time_limit=8 * HOUR), job(10 * HOUR)])
         partition = {"name": "all", "hosts": ["main"], "default": True, "maxTime": "3 h", "defaultTime": "1 h"}

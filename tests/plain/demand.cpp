@@ -82,6 +82,7 @@ Workload plain_demand(const Workload& workload, double demand, std::int64_t seed
   set->child_offsets = {0};
   for (const auto& [submission, copy, original] : drawn) {
     Task task = originals.tasks[original];
+    if (submission != task.submission) task.reservation = no_label;
     if (task.deadline != never) task.deadline = submission - first + (task.deadline - task.submission);
     task.submission = submission - first;
     if (copy > 0) task.id = ++highest_id;
