@@ -186,6 +186,7 @@ class Shifts(PowerStudy):
         self.write_tasks([task(HOUR)])
         for shift, message in [
             ({"maxDelay": -1}, "shift.maxDelay is -1"),
+            ({"maxDelay": 24}, "shift.maxDelay is 24, but a bare number is milliseconds"),
             ({"forecastTracePath": "none.csv"}, "none.csv"),
             ({"forecastTracePath": "carbon.csv", "signal": "price"}, "carbon.csv.*price_per_kwh"),
         ]:

@@ -44,6 +44,11 @@ class Schedules(CapacityTest):
         self.run_plan([hosts(2)], policy, {"submissionTime": "2025-03-02T00:00:07"})
         self.assertEqual(self.times("start_time", unit=SECOND), [86_407, 86_407 + 3600])
 
+    def test_a_trace_that_counts_from_its_start_may_have_dates_that_look_like_seconds(self):
+        self.write_jobs([job(HOUR, -START)])
+        self.run_plan([hosts()], slurm(downtime=[{"start": 0, "end": 20 * DAY, "hosts": ["node"]}]))
+        self.assertEqual(self.summary()["wait_max_s"], [20 * DAY / SECOND])
+
     def test_a_copy_in_another_week_does_not_wait_for_the_reservation_of_its_original(self):
         self.write_jobs([job(HOUR), job(HOUR, 70 * DAY, reservation="course")])
         course = {"name": "course", "start": START + 70 * DAY + HOUR, "end": START + 71 * DAY, "hosts": ["main"]}
@@ -135,6 +140,8 @@ class Refusals(CapacityTest):
             ({"backfill": "easy"}, "false or an object"),
             ({"type": "batch", "backfill": False}, "one of none, easy"),
             ({"downtime": [{"start": "2025-03-02", "end": "2025-03-01", "hosts": []}]}, "before its start"),
+            ({"replayUntil": START // SECOND}, "replayUntil is 1740787200, .* looks like seconds since 1970"),
+            ({"downtime": [{"start": 0, "end": 20250302, "hosts": []}]}, r"downtime\[0\].end .* without its marks"),
             ({"replayUntil": "2025-03-02"}, "needs the column recorded_wait"),
         ]:
             with self.subTest(message):

@@ -150,6 +150,7 @@ class CombinationChecker {
     if (!checked_slurm_.emplace(tasks.facts, space_.variant_in(scenario, policy)).second) return;
     const Json settings = space_.settings_in(scenario, policy);
     const Fields slurm = part_fields(settings, policy);
+    check_slurm_dates(slurm, {.key = space_.entry_name(scenario, policy)}, tasks.whole.own_time_zero(), findings_);
     ClusterNames listed;
     for (const Fields& partition : slurm.objects("partitions")) listed.insert(partition.text("name"));
     const std::vector<std::string> unmatched = partitions_without_match(tasks.facts->tasks->partitions, listed);

@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "config/build/build_model.hpp"
+#include "io/text/bare_times.hpp"
 #include "model/host_names.hpp"
 
 namespace rackcast {
@@ -105,6 +106,28 @@ bool check_slurm_entries(const Fields& policy, const KeyPath& path, Findings& fi
   const std::size_t refusals = findings.refusal_count();
   SlurmEntryChecker(policy, path, findings).check();
   return findings.refusal_count() == refusals;
+}
+
+void check_slurm_dates(const Fields& policy, const KeyPath& path, Millis time_zero, Findings& findings) {
+  // The times of such a trace count from its own start, so any small number may be one of them.
+  if (time_zero < one_year) return;
+  const auto check_date = [&](const Fields& owner, const KeyPath& owner_path, std::string_view key) {
+    const double date_ms = in_ms(owner.millis(key));
+    const std::optional<std::string_view> likelier = likelier_than_milliseconds({&date_ms, 1});
+    if (!likelier || !findings.is_first("date", owner[key])) return;
+    findings.refuse(owner[key], owner_path.member(key),
+                    fmt(R"(is {:.0f}, which is read as milliseconds since 1970 but looks like {}; write a date such )"
+                        R"(as "2025-03-01T08:00:00")",
+                        date_ms, *likelier));
+  };
+  if (policy.has("replayUntil")) check_date(policy, path, "replayUntil");
+  for (const std::string_view list : {"reservations", "downtime"}) {
+    const std::vector<Fields> periods = policy.objects(list);
+    for (std::size_t index = 0; index < periods.size(); ++index) {
+      check_date(periods[index], path.member(list).item(index), "start");
+      check_date(periods[index], path.member(list).item(index), "end");
+    }
+  }
 }
 
 void check_slurm_hosts(const Fields& policy, const KeyPath& path, std::span<const HostEntry> entries,

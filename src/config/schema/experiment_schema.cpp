@@ -108,8 +108,10 @@ Key power_estimate_key() {
 
 Key shift_key() {
   using enum ShiftForecast;
+  Key max_delay = key_of("maxDelay", ValueKind::duration, any_duration).or_else(0.0);
+  max_delay.doubts_bare_ms = true;
   static const ObjectSchema schema{
-      {key_of("maxDelay", ValueKind::duration, any_duration).or_else(0.0), signal_key(),
+      {max_delay, signal_key(),
        choice_key("forecast", {{"yesterday", yesterday}, {"perfect", perfect}}).or_else("yesterday"),
        key_of("forecastTracePath", ValueKind::forecast_trace)}};
   return object_key("shift", schema).only_for("batch slurm");
