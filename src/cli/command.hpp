@@ -13,6 +13,7 @@ struct Command {
   std::string_view summary;
   OptionTable options;
   std::function<int(Console&)> run;  // Returns the exit status.
+  std::string_view group = {};       // The job under which `--help` lists it.
 };
 
 // These options may stand in place of a command. The last is OpenDC2's way to say `run`.

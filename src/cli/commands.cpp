@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 
+#include <initializer_list>
 #include <memory>
 
 #include "cli/command.hpp"
@@ -34,27 +35,32 @@ int run_completion(const CompletionCommand& command, Console& console) {
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {
-      command_of("run", "Simulate an experiment and write its results", run_run),
-      command_of("validate", "List every problem of an experiment, its topologies and its traces", run_validate),
-      command_of("show", "Show the scenarios, hardware and workloads of an experiment, and the size of its output",
-                 run_show),
-      command_of("init", "Write a small experiment to start from", run_init),
-      command_of("submit", "Hand what is missing of a study to Slurm, as a job array", run_submit),
-      command_of("gather", "Write the summary of a study that was run in shards", run_gather),
-      command_of("compare", "Compare the runs of a finished study: changes, means over seeds, the best of each group",
-                 run_compare),
-      command_of("report", "Write the HTML report of a finished study again", run_report),
-      command_of("size", "Find the least value of a setting, such as a number of hosts, that meets some bounds",
-                 run_size),
-      command_of("fit", "Compare simulated power with a meter's readings, and fit the power model", run_fit),
-      command_of("twin", "Make a model of a Slurm site from its own files, and state its error", run_twin),
-      command_of("metrics", "SYPD, ASYPD, RSYPD, CHSY and JPSY of a climate experiment", run_metrics),
-      command_of("workflow", "Expand an Autosubmit configuration into its jobs and edges", run_workflow),
-      command_of("forecast", "Forecast the duration, cost and metrics of a climate experiment", run_forecast),
-      command_of("import", "Turn a job log, a workflow or grid data into a trace", run_import),
-      command_of("completion", "Print the script that completes these commands in a shell", run_completion),
+  std::vector<Command> commands;
+  const auto add_group = [&](std::string_view heading, std::initializer_list<Command> group) {
+    for (const Command& command : group) commands.emplace_back(command).group = heading;
   };
+  add_group("PREPARE AN EXPERIMENT",
+            {command_of("init", "Write a small experiment to start from", run_init),
+             command_of("import", "Turn a job log, a workflow or grid data into a trace", run_import),
+             command_of("validate", "List every problem of an experiment, its topologies and its traces", run_validate),
+             command_of("show", "Show an experiment's scenarios, hardware, workloads and size of output", run_show)});
+  add_group("SIMULATE", {command_of("run", "Simulate an experiment and write its results", run_run),
+                         command_of("submit", "Hand what is missing of a study to Slurm, as a job array", run_submit),
+                         command_of("gather", "Write the summary of a study that was run in shards", run_gather)});
+  add_group("ANSWER A QUESTION",
+            {command_of("compare", "Compare a study's runs with a baseline, and find the best", run_compare),
+             command_of("size", "Find the least value of a setting that meets some bounds", run_size),
+             command_of("report", "Write the HTML report of a finished study again", run_report)});
+  add_group("MATCH A REAL SITE",
+            {command_of("fit", "Compare simulated power with a meter's readings, and fit the power model", run_fit),
+             command_of("twin", "Make a model of a Slurm site from its own files, and state its error", run_twin)});
+  add_group("MEASURE AND PLAN A CLIMATE EXPERIMENT",
+            {command_of("metrics", "Give SYPD, ASYPD, RSYPD, CHSY and JPSY from a job history", run_metrics),
+             command_of("workflow", "Expand an Autosubmit configuration into its jobs and edges", run_workflow),
+             command_of("forecast", "Forecast the duration, cost and metrics of a climate experiment", run_forecast)});
+  add_group("SET UP THE SHELL",
+            {command_of("completion", "Print the script that completes these commands in a shell", run_completion)});
+  return commands;
 }
 
 }  // namespace rackcast::cli

@@ -75,6 +75,7 @@ std::variant<const Command*, std::string> parse_command_line(std::vector<std::st
   parser.require_subcommand(1);
   for (const Command& command : commands) {
     CLI::App* subparser = parser.add_subcommand(std::string(command.name), std::string(command.summary))->footer("");
+    subparser->group(std::string(command.group));
     for (const Option& option : command.options) declare(*subparser, option);
   }
   try {

@@ -1,6 +1,7 @@
 """What all commands share: help, typing errors and the standard streams."""
 
 import os
+import re
 import signal
 import subprocess
 import unittest
@@ -13,6 +14,13 @@ class Help(CommandTest):
         for words in (["help"], ["help", "help"]):
             self.assertEqual(self.rackcast(*words).stdout, self.rackcast("--help").stdout)
         self.assertIn("--resume", self.rackcast("help", "run").stdout)
+
+    def test_it_groups_the_commands_by_job(self):
+        parts = re.findall(r"^([A-Z ]+):\n((?: .*\n)+)", self.rackcast("--help").stdout, re.M)
+        groups = {heading: re.findall(r"^  (\w+) ", rows, re.M) for heading, rows in parts}
+        self.assertEqual(groups["SIMULATE"], ["run", "submit", "gather"])
+        self.assertEqual(groups["MEASURE AND PLAN A CLIMATE EXPERIMENT"], ["metrics", "workflow", "forecast"])
+        self.assertNotIn("SUBCOMMANDS", groups)
 
     def test_it_lists_choices_and_marks_what_repeats(self):
         for command, text in [

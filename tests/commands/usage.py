@@ -13,7 +13,7 @@ def help_text(*command):
 
 
 def commands_of_the_program():
-    return re.findall(r"^  (\w+) ", help_text().split("SUBCOMMANDS:")[1], re.MULTILINE)
+    return re.findall(r"^  (\w+) ", help_text(), re.MULTILINE)
 
 
 def options_in(text):
