@@ -65,7 +65,9 @@ Fingerprint FingerprintSeries::next(std::string_view bytes) {
   boost::hash2::xxh3_128 hash = blocks_.empty() ? boost::hash2::xxh3_128() : blocks_.back().hash;
   for (std::size_t size = known == 0 ? first_block_bytes : block_bytes; bytes.size() >= size; size = block_bytes) {
     hash.update(bytes.data(), size);
-    blocks_.push_back({std::string(bytes.substr(0, size)), hash});
+    Block& block = blocks_.emplace_back();
+    block.bytes = bytes.substr(0, size);
+    block.hash = hash;
     bytes.remove_prefix(size);
   }
   hash.update(bytes.data(), bytes.size());
