@@ -154,7 +154,7 @@ class Outputs(CommandTest):
 
 class Pages(unittest.TestCase):
     def test_the_readme_leads_to_each(self):
-        linked = {(ROOT / link.partition("#")[0]) for link in page_at("README.md").links()}
+        linked = {(ROOT / link.partition("#")[0]) for link in page_at("README.md").links() if link[0] != "#"}
         lost = [page.name for page in all_pages() if not linked & {page.path, page.path.parent}]
         self.assertEqual(lost, ["README.md"])
 
