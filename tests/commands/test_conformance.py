@@ -18,9 +18,8 @@ def is_heavy(case):
 
 
 def passes(folder):
-    # A case without an experiment needs a command that writes one from Slurm's own files.
-    pattern = "*/experiment.json" if folder.name == "slurm" else "*/case.json"
-    names = [file.parent.name for file in sorted(folder.glob(pattern)) if not (SANITIZERS and is_heavy(file.parent))]
+    cases = sorted(file.parent for file in folder.glob("*/case.json"))
+    names = [case.name for case in cases if not (SANITIZERS and is_heavy(case))]
     return subprocess.run([sys.executable, CHECK, PROGRAM, *names, "--cases", folder]).returncode == 0
 
 
