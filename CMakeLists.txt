@@ -34,8 +34,8 @@ if(RACKCAST_SANITIZERS)
   add_compile_definitions(_GLIBCXX_ASSERTIONS RACKCAST_SANITIZED)
 endif()
 if(CMAKE_UNITY_BUILD)
-  # It takes every source for a header, and so warns of its private types.
-  add_compile_options(-Wno-subobject-linkage)
+  # GCC then takes every source for a header, and so warns of its private types.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endif()
 
 find_program(CCACHE ccache)
