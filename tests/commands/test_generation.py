@@ -109,6 +109,7 @@ class Plants(SiteTest):
         self.site(exportPricePerKwh=0.1)
         self.simulate()
         self.assert_figures(energy_cost=-0.35)
+        self.assertRegex(self.warnings, "exportPricePerKwh is the site.s only price.*pricePerKwh")
 
     def test_without_the_keys_there_are_no_new_columns(self):
         self.site(plant=None)

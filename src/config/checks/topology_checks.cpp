@@ -245,9 +245,15 @@ class TopologyInspector {
     }
     if (!has_trace(Signal::carbon) && !carbonless_site_) carbonless_site_ = site;
     const bool has_plant = !source["generation"].items().empty();
-    if (has_trace(Signal::price) || source.has("pricePerKwh") ||
-        (has_plant && source.number("exportPricePerKwh") != 0)) {
+    if (has_trace(Signal::price) || source.has("pricePerKwh")) {
       has_priced_site_ = true;
+    } else if (has_plant && source.number("exportPricePerKwh") != 0) {
+      has_priced_site_ = true;
+      if (findings_.is_first("free imports", source["exportPricePerKwh"])) {
+        findings_.warn(source["exportPricePerKwh"], path.member("powerSource.exportPricePerKwh"),
+                       "is the site's only price, so every cost leaves out its energy from the grid; give it a "
+                       "pricePerKwh, which may be 0");
+      }
     } else if (!unpriced_site_) {
       unpriced_site_ = site;
     }
