@@ -9,7 +9,7 @@ import { clipped } from "./format.js";
 
 export const ownershipKey = "ownership_cost_per_year";
 const pathsOfWork = /^(workload|failure)/;
-const pathsOfTariffs = /(pricePerKwh|perKw|TracePaths?)(\.times)?$/;
+const pathsOfTariffs = /(pricePerKwh|exportPricePerKwh|perKw|TracePaths?)(\.times)?$/;
 const pathsOfOffers = /(purchasePrice|yearlyCost|expectedLifetime|speedup)(\.times)?$/;
 // One printed page has room for no more.
 const mostShownCases = 5;

@@ -47,6 +47,7 @@ test("the chart divides each cost, and the periods are drawn", async (t) => {
 
 test("offers compete, but not scenarios with other work or tariffs, however they are swept", async (t) => {
   const pricePath = "topology.clusters[0].powerSource.pricePerKwh";
+  const exportPath = "topology.clusters[0].powerSource.exportPricePerKwh";
   const rowsOf = (list, path, values) => ({
     [list]: { rows: values.map((value) => ({ [list]: `at ${value}`, [path]: value })) },
   });
@@ -55,6 +56,7 @@ test("offers compete, but not scenarios with other work or tariffs, however they
     ["policy", rowsOf("offer", "topology.clusters[0].hosts[0].speedup", [1, 3])],
     ["workload.demand", { "workload.demand": [1, 2], [countPath]: { of: "workload.demand", times: [8, 32] } }],
     [pricePath, { [pricePath]: [0.1, 0.4] }],
+    [exportPath, { [exportPath]: [0.1, 0.4] }],
   ]) {
     const [other, runs] = purchase("cases", sweep);
     assert.deepEqual(await answersOf(await open(t, other)), expectedAnswers(runs, column, 86_400), column);
