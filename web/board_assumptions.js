@@ -38,7 +38,9 @@ function electricityText(runs, costs) {
 
 /** @param {Runs} runs @param {BasedCost[]} costs */
 function workloadText(runs, costs) {
-  const spans = costs.map(({ basis }) => /** @type {Span} */ ([basis.time_zero_s, basis.time_zero_s + basis.window_s]));
+  const spans = costs.map(
+    ({ basis }) => /** @type {Span} */ ([basis.window_from_s, basis.window_from_s + basis.window_s]),
+  );
   const whole = extent(spans.flat()) ?? [0, 0];
   const [first, last] = whole.map((time_s) => `${dateParts(time_s).day} ${dateParts(time_s).year}`);
   const tasks = rangeText(

@@ -57,7 +57,7 @@ interface CostBasis {
   depreciation_per_year: number;
   upkeep_per_year: number;
   is_energy_priced: boolean;
-  time_zero_s: number;
+  window_from_s: number;
   window_s: number;
   has_more_assets: boolean;
   assets: {

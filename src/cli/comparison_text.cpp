@@ -130,7 +130,7 @@ std::string terms_text(const ComparedStudy& study, const Comparison& comparison)
   }
   if (!comparison.baseline.empty()) text += fmt("Changes are against {}.\n", printable(comparison.baseline));
   if (std::ranges::none_of(comparison.figures, is_yearly)) return text + span_line(study);
-  text += "Yearly figures are scaled from the time between the first submission and the last.\n";
+  text += "Yearly figures are scaled from the time in which tasks are submitted.\n";
   return std::ranges::any_of(comparison.figures, is_net) ? text + span_line(study) : text;
 }
 

@@ -87,7 +87,7 @@ class PerfectProgress final : public ProgressModel {
   Millis next_wake() override { return wakes_.next(IsCurrent{hosts_}); }
 
   void collect_completed(Millis now, std::vector<AttemptId>& completed) override {
-    if (now == window_end_) note_positions(now);
+    if (window_ && (now == window_->from || now == window_->to)) note_positions(now);
     while (const std::optional<HostId> host = wakes_.take_due(now, IsCurrent{hosts_})) catch_up(*host, now);
     std::ranges::sort(completed_);
     completed.insert(completed.end(), completed_.begin(), completed_.end());
@@ -223,7 +223,7 @@ class PerfectProgress final : public ProgressModel {
   // A recording does not say how fast an attempt went within a fragment, so the backlog needs its position noted.
   void note_positions(Millis now) {
     play_all_before(now);
-    for (const auto& [id, member] : members_) schedule_.positions_at_window_end[id] = member.runner.position_ms(now);
+    for (const auto& [id, member] : members_) schedule_.noted_positions[{now, id}] = member.runner.position_ms(now);
   }
 
   [[noreturn]] void refuse_checkpoints() const {
@@ -244,7 +244,7 @@ class PerfectProgress final : public ProgressModel {
   const Fleet& fleet_;
   std::stop_token stop_;
   ThreadPool* pool_;
-  Millis window_end_ = yearly_window_of(*schedule_.trace).value_or(never);
+  std::optional<YearlyWindow> window_ = yearly_window_of(*schedule_.trace);
   std::vector<HostProgress> hosts_;
   std::unordered_map<AttemptId, CoupledTask> members_;
   std::unordered_map<TaskId, Saved> saved_;

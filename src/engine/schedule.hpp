@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <span>
-#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "engine/task_source.hpp"
@@ -88,8 +89,8 @@ struct Schedule {
   std::vector<HostChange> host_changes;        // In time order.
   std::vector<ServiceChange> service_changes;  // In time order.
   std::int64_t host_boots = 0;
-  // Under Perfect scaling, where each running attempt stood in its own time at the end of the yearly window.
-  std::unordered_map<AttemptId, double> positions_at_window_end;
+  // Under Perfect scaling, where each running attempt stood in its own time at either end of the yearly window.
+  std::map<std::pair<Millis, AttemptId>, double> noted_positions;
 
   [[nodiscard]] const Task& task(TaskId id) const {
     const std::size_t traced = trace->tasks.size();

@@ -56,8 +56,28 @@ Nanowatts SiteSupply::power_before(Millis time) const {
   return load_.power_before(time) + (state == BatteryState::charging ? battery_->charging_power() : 0);
 }
 
+template <SiteSupply::Meter meter>
+double SiteSupply::total(Signal signal, Millis from, Millis to) const {
+  const auto [trace, flat] = site_->tariff(signal);
+  if (trace == nullptr && !flat) return 0;
+  Picojoules energy = (this->*meter)(from);
+  const double flat_part = flat ? *flat * (in_joules((this->*meter)(to)-energy) / joules_per_kwh) : 0;
+  double weighted_j = 0;
+  if (trace != nullptr) {
+    trace->for_each_row(time_zero_, from, to, [&](std::size_t row, Millis /*begin*/, Millis end) {
+      const Picojoules before = std::exchange(energy, (this->*meter)(end));
+      weighted_j += trace->values[row] * in_joules(energy - before);
+    });
+  }
+  return (weighted_j / joules_per_kwh) + flat_part;
+}
+
+double SiteSupply::carbon_g(Millis from, Millis to) const {
+  return total<&SiteSupply::energy_until>(Signal::carbon, from, to);
+}
+
 double SiteSupply::cost(Millis from, Millis to) const {
-  const double paid = total(Signal::price, from, to);
+  const double paid = total<&SiteSupply::energy_until>(Signal::price, from, to);
   if (site_->export_price_per_kwh == 0) return paid;
   return paid - (site_->export_price_per_kwh * in_joules(exported_until(to) - exported_until(from)) / joules_per_kwh);
 }
@@ -67,23 +87,24 @@ double SiteSupply::intensity_before(Millis time) const {
   return site_->carbon->values[site_->carbon->row_at(time_zero_ + std::max(time - one_ms, Millis{0}))];
 }
 
-double SiteSupply::total(Signal signal, Millis from, Millis to) const {
-  const auto [trace, flat] = site_->tariff(signal);
-  if (trace == nullptr && !flat) return 0;
-  Picojoules energy = energy_until(from);
-  const double flat_part = flat ? *flat * (in_joules(energy_until(to) - energy) / joules_per_kwh) : 0;
-  double weighted_j = 0;
-  if (trace != nullptr) {
-    trace->for_each_row(time_zero_, from, to, [&](std::size_t row, Millis /*begin*/, Millis end) {
-      const Picojoules before = std::exchange(energy, energy_until(end));
-      weighted_j += trace->values[row] * in_joules(energy - before);
-    });
-  }
-  return (weighted_j / joules_per_kwh) + flat_part;
+Picojoules SiteSupply::intake_from_grid_until(Millis time) const {
+  return flows_ ? flows_->read(time).energy.intake_from_grid : battery_before(time).charged;
 }
 
-double SiteSupply::stored_kwh() const {
-  return in_joules(battery_before(end_).charge - battery_before(Millis{0}).charge) / joules_per_kwh;
+StoredWorth SiteSupply::stored_worth() const {
+  if (!site_->battery) return {};
+  const BatteryReading last = battery_before(end_);
+  const Picojoules gain = last.charge - battery_before(Millis{0}).charge;
+  const double at_mean_kwh = in_joules(std::min(gain, last.delivered)) / joules_per_kwh;
+  StoredWorth worth{at_mean_kwh, at_mean_kwh * mean_tariff(Signal::carbon), at_mean_kwh * mean_tariff(Signal::price)};
+  if (gain <= last.delivered) return worth;
+
+  // All that the battery stored is its gain and what it delivered. The rest takes its share of the intake for that.
+  const double share = to_double(gain - last.delivered) / to_double(gain + last.delivered);
+  worth.grid_kwh += share * in_joules(intake_from_grid_until(end_)) / joules_per_kwh;
+  worth.carbon_g += share * total<&SiteSupply::intake_from_grid_until>(Signal::carbon, Millis{0}, end_);
+  worth.cost += share * total<&SiteSupply::intake_from_grid_until>(Signal::price, Millis{0}, end_);
+  return worth;
 }
 
 double SiteSupply::mean_tariff(Signal signal) const {
@@ -140,11 +161,12 @@ std::optional<double> peak_power_kw(std::span<const SiteSupply> sites, Millis fr
   return peak_kw;
 }
 
-MeteredPeaks meter_peaks(std::span<const SiteSupply> sites, const std::optional<DemandCharge>& charge, Millis end) {
+MeteredPeaks meter_peaks(std::span<const SiteSupply> sites, const std::optional<DemandCharge>& charge, Millis from,
+                         Millis end) {
   MeteredPeaks peaks;
   const double period_ms = charge ? static_cast<double>(charge->days) * in_ms(one_day) : in_ms(never);
   if (charge) peaks.demand_cost = 0;
-  for (Millis period_from{0}; period_from < end;) {
+  for (Millis period_from = from; period_from < end;) {
     const Millis period_to = std::min(later_by(period_from, millis_or_never(period_ms)), end);
     const double peak_kw = peak_power_kw(sites, period_from, period_to, end).value_or(0);
     peaks.peak_kw = std::max(peaks.peak_kw.value_or(0), peak_kw);

@@ -27,6 +27,20 @@ namespace rackcast {
 // Whether a `SiteSupply` and its `overdrawn_power_w` will go through all steps of the hosts' power.
 [[nodiscard]] bool needs_every_step(const Site& site, const SitePower& hosts, Millis time_zero, Millis end);
 
+// What the net figures credit for the change of a battery's charge over a run.
+//
+// A loss of charge counts at the run's mean intensity and price. So does a gain, but only up to the energy that the
+// battery delivered in the run, since nothing shows that it would ever deliver more. The rest of a gain counts at what
+// the site took from the grid for it, so that a battery which only charges neither saves nor costs anything.
+//
+// For example, a battery takes 10 kWh at 100 g/kWh and delivers 2 kWh, and the mean is 300 g/kWh. Of its gain of 8 kWh,
+// 2 count at 300 g/kWh and 6 at 100 g/kWh.
+struct StoredWorth {
+  double grid_kwh = 0;
+  double carbon_g = 0;
+  double cost = 0;
+};
+
 // What one site takes from the grid, and what that emits and costs. Every time that is passed in must be
 // one of the breakpoints of `SitePower`.
 class SiteSupply {
@@ -54,21 +68,25 @@ class SiteSupply {
   [[nodiscard]] Nanowatts power_before(Millis time) const;
   // The carbon intensity in g/kWh. At time zero it is that of the row in which the run begins.
   [[nodiscard]] double intensity_before(Millis time) const;
-  [[nodiscard]] double carbon_g(Millis from, Millis to) const { return total(Signal::carbon, from, to); }
+  [[nodiscard]] double carbon_g(Millis from, Millis to) const;
   // What the energy from the grid costs, less what the exports earn.
   [[nodiscard]] double cost(Millis from, Millis to) const;
 
-  // The battery's charge at the end less its first charge. It is 0 for a site without a battery.
-  [[nodiscard]] double stored_kwh() const;
-  // The carbon intensity or the price, as a mean over the time of the run.
-  [[nodiscard]] double mean_tariff(Signal signal) const;
+  // It is all 0 for a site without a battery.
+  [[nodiscard]] StoredWorth stored_worth() const;
 
   // The highest power from the grid in watts, if that is above the site's `maxPower`.
   [[nodiscard]] std::optional<double> overdrawn_power_w() const;
 
  private:
-  // The energy from the grid between two times, each kWh weighted with the signal's tariff of its time.
+  using Meter = Picojoules (SiteSupply::*)(Millis) const;
+
+  // The energy that `meter` counts between two times, each kWh weighted with the signal's tariff of its time.
+  template <Meter meter>
   [[nodiscard]] double total(Signal signal, Millis from, Millis to) const;
+  [[nodiscard]] Picojoules intake_from_grid_until(Millis time) const;
+  // The carbon intensity or the price, as a mean over the time of the run.
+  [[nodiscard]] double mean_tariff(Signal signal) const;
   [[nodiscard]] Nanowatts highest_power_by_spans() const;
 
   const Site* site_;
@@ -98,8 +116,9 @@ struct MeteredPeaks {
 [[nodiscard]] std::optional<double> peak_power_kw(std::span<const SiteSupply> sites, Millis from, Millis to,
                                                   Millis end);
 
+// The billing periods begin at `from`.
 [[nodiscard]] MeteredPeaks meter_peaks(std::span<const SiteSupply> sites, const std::optional<DemandCharge>& charge,
-                                       Millis end);
+                                       Millis from, Millis end);
 
 // Adds the traces of all sites to `traces`, unless they are there already.
 void collect_traces(const Topology& topology, std::vector<SharedSeries>& traces);

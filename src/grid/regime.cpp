@@ -83,6 +83,7 @@ Regime FlowRules::regime_at(Nanowatts load, Nanowatts generation, Picojoules cha
   const LinearPower rest = net_load + flows.intake - flows.output;
   if (compare.is_positive(rest)) {
     flows.grid = rest;
+    if (!flows.intake.is_zero()) flows.intake_from_grid = compare.is_positive(net_load) ? flows.intake : rest;
   } else {
     flows.exported = compare.at_most(-rest, most_export_);
     flows.curtailed = -rest - flows.exported;

@@ -50,6 +50,7 @@ struct Flows {
   Amount curtailed{};
   Amount intake{};  // Of the battery, before its losses.
   Amount output{};
+  Amount intake_from_grid{};  // The part of the intake that no surplus of the plants covers.
 };
 
 struct Regime {

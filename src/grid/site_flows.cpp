@@ -178,6 +178,7 @@ SiteFlows::Totals SiteFlows::totals_at(const Piece& piece, const ExactTime& time
   totals.energy.curtailed += flowed(piece.flows.curtailed);
   totals.energy.intake += intake;
   totals.energy.output += output;
+  totals.energy.intake_from_grid += flowed(piece.flows.intake_from_grid);
   totals.charge = std::clamp<Picojoules>(totals.charge + rules_.stored_part(intake) - output, 0, rules_.capacity());
   return totals;
 }
@@ -194,8 +195,9 @@ SiteFlows::Reading SiteFlows::read(Millis time) const {
     totals.charge = next.at_begin.charge;
   }
   const Nanowatts load = load_.power_before(time);
-  const auto& [grid, exported, curtailed, intake, output] = piece.flows;
-  return {{grid.at(load), exported.at(load), curtailed.at(load), intake.at(load), output.at(load)},
+  const auto& [grid, exported, curtailed, intake, output, intake_from_grid] = piece.flows;
+  return {{grid.at(load), exported.at(load), curtailed.at(load), intake.at(load), output.at(load),
+           intake_from_grid.at(load)},
           totals.energy,
           {piece.state, totals.charge, totals.energy.intake, totals.energy.output}};
 }

@@ -29,13 +29,13 @@ struct ReplayFacts {
   std::span<const SiteSupply> sites;
   Millis end;
   YearlyFigures yearly;
-  MeteredPeaks peaks = meter_peaks(sites, scenario.topology->demand_charge, end);
+  MeteredPeaks peaks = meter_peaks(sites, scenario.topology->demand_charge, Millis{0}, end);
   double host_kwh = 0, grid_kwh = 0, charge_left_kwh = 0, embodied_kg = 0;
   SummaryValue operational_kg, energy_cost;
   double load_kwh = 0, generated_kwh = 0, exported_kwh = 0, curtailed_kwh = 0, battery_loss_kwh = 0;
   double over_budget_kwh = 0, over_budget_max_kw = 0;
   double embodied_g_per_ms = 0;  // Of hosts and batteries. That of plants goes by what they generate.
-  double stored_kwh = 0, stored_kg = 0, stored_cost = 0;  // What the batteries have gained, and its worth.
+  double stored_kwh = 0, stored_kg = 0, stored_cost = 0;  // The `StoredWorth` of all sites.
 };
 
 namespace {
@@ -108,9 +108,10 @@ void add_up_sites(ReplayFacts& facts) {
     const BatteryReading battery = supply.battery_before(end);
     facts.charge_left_kwh += in_kwh(battery.charge);
     facts.battery_loss_kwh += (1 - supply.site().battery->efficiency) * in_kwh(battery.charged);
-    facts.stored_kwh += supply.stored_kwh();
-    facts.stored_kg += supply.stored_kwh() * supply.mean_tariff(Signal::carbon) / 1000;
-    facts.stored_cost += supply.stored_kwh() * supply.mean_tariff(Signal::price);
+    const StoredWorth stored = supply.stored_worth();
+    facts.stored_kwh += stored.grid_kwh;
+    facts.stored_kg += stored.carbon_g / 1000;
+    facts.stored_cost += stored.cost;
     embodied_g_per_ms += supply.site().battery->embodied.grams_per_ms();
   }
   facts.embodied_kg = ((embodied_g_per_ms * in_ms(end)) + plants_g) / 1000;
@@ -304,7 +305,7 @@ std::vector<SummaryColumn> make_summary_columns() {
        "From ready to planned start, over the tasks that started. It is part of the wait.", mean_shift_s,
        [](const Scenario& scenario) { return start_shift_of(scenario.policy) != nullptr; }},
       {"energy_per_year_kwh", amount, always, energy, less, "Energy a year", "kWh",
-       "The grid energy from the first submission to the last, scaled to 365 days.",
+       "The grid energy of the time in which tasks are submitted, scaled to 365 days.",
        [](Replayed run) { return run.yearly.energy_kwh; }},
       {"backlog_core_hours", amount, always, work, less, "Backlog", "core-hours",
        "The work that has not run at the last submission, by the durations in the trace.",

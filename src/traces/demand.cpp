@@ -12,6 +12,7 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "model/periods.hpp"
 
 namespace rackcast {
 namespace {
@@ -67,13 +68,18 @@ std::vector<TaskAppearance> draw_appearances(const TaskSet& set, double demand, 
     least_share = std::min(least_share, share_of(draws_of(task)()));
   }
   const double whole = std::floor(demand);
+  const Millis from = complete_from(set);
   std::vector<TaskAppearance> appearances;
   for (std::uint32_t task = 0; task < set.tasks.size(); ++task) {
     SplitMix64 draw = draws_of(task);
     const double share = share_of(draw());
     const bool has_one_more = share < demand - whole || (whole == 0 && share == least_share);
-    const std::int64_t weeks_back = set.tasks[groups.first_of(task)].submission / week_of_demand;
-    const std::int64_t weeks_on = (set.tasks.back().submission - groups.last_submission_with(task)) / week_of_demand;
+    // No copy moves into or out of the time of the stragglers, which would change the demand of the rest.
+    const Millis room_back = set.tasks[groups.first_of(task)].submission - from;
+    const Millis room_on = set.tasks.back().submission - groups.last_submission_with(task);
+    const bool is_straggler = room_back < Millis{0};
+    const std::int64_t weeks_back = is_straggler ? 0 : room_back / week_of_demand;
+    const std::int64_t weeks_on = is_straggler ? 0 : room_on / week_of_demand;
     for (std::uint32_t copy = 0; copy < whole + (has_one_more ? 1 : 0); ++copy) {
       const std::int64_t weeks =
           copy == 0 ? 0 : static_cast<std::int64_t>((Int128{draw()} * (weeks_back + 1 + weeks_on)) >> 64U) - weeks_back;
@@ -105,7 +111,8 @@ void link_appearances(TaskSet& set, const TaskSet& originals, std::span<const Ta
 
 bool demand_draws_from_seed(const TaskSet& tasks, double demand) {
   if (tasks.tasks.empty()) return false;
-  return demand != std::floor(demand) || (demand > 1 && tasks.tasks.back().submission >= week_of_demand);
+  return demand != std::floor(demand) ||
+         (demand > 1 && tasks.tasks.back().submission - complete_from(tasks) >= week_of_demand);
 }
 
 Workload with_demand(const Workload& workload, double demand, std::int64_t seed, std::int32_t highest_id) {

@@ -227,6 +227,41 @@ class Years(PlanTest):
         self.assert_close([summary["backlog_core_hours"], summary["cost_per_core_hour"]], [4 * 40 + 1, 1 / (4 * 60)])
 
 
+class Stragglers(PlanTest):
+    """A dump of sacct has a job every three hours for three weeks, and may list one from two months before."""
+
+    def dump(self, name, *older):
+        start = datetime(2025, 1, 1)
+        lines = ["JobID|Submit|Start|End|Elapsed|NNodes|NCPUS|Timelimit"]
+        jobs = [*older, *((3 * job, 3 * job) for job in range(169))]
+        for number, (submitted, started) in enumerate(jobs, 1):
+            times = [(start + timedelta(hours=hours)).isoformat() for hours in (submitted, started, started + 1)]
+            lines.append("|".join([str(number), *times, "01:00:00|1|4|02:00:00"]))
+        self.write("jobs.txt", "\n".join(lines) + "\n")
+        self.rackcast("import", "sacct", "jobs.txt", "-o", name, "--core-speed", 1000)
+        return {"pathToFile": name}
+
+    def setUp(self):
+        super().setUp()
+        cluster = {"hosts": [host(2, yearlyCost=100)], "powerSource": {"pricePerKwh": 0.2}}
+        self.write("topology.json", {"clusters": [cluster], "demandCharge": {"perKw": 10, "days": 7}})
+        self.stretched = self.dump("stretched", (-60 * 24, -1))
+
+    def test_they_change_no_yearly_figure(self):
+        names = ("energy_per_year_kwh", "backlog_core_hours", "ownership_cost_per_year", "cost_per_core_hour")
+        clean = self.simulate(workload=self.dump("clean"))
+        self.assert_close([clean["energy_per_year_kwh"]], [8760 * (0.2 + 0.2 / 3)])
+        found = self.simulate(workload=self.stretched)
+        self.assert_close([found[name] for name in names], [clean[name] for name in names])
+        basis = self.page()["cost_bases"]["0"]
+        start_s = datetime(2025, 1, 1, tzinfo=UTC).timestamp()
+        self.assertEqual([basis["window_from_s"], basis["window_s"]], [start_s, 21 * 86400])
+
+    def test_a_demand_moves_no_copy_into_their_time(self):
+        self.simulate(workload=self.stretched | {"demand": 2}, period="month")
+        self.assertEqual(self.periods()["core_hours_submitted"], [2 * 4, 0, 2 * 169 * 4])
+
+
 class Ownership(PlanTest):
     def setUp(self):
         super().setUp()

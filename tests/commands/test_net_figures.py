@@ -86,6 +86,35 @@ class OneHost(CommandTest):
         self.assert_near(summary["grid_energy_kwh"] + summary["grid_energy_net_kwh"], [0.3, 0.8])
         self.assert_near(summary["carbon_total_kg"] + summary["carbon_net_kg"], [0.03, 0.1925])
 
+    def test_a_battery_that_only_charges_changes_no_net_figure(self):
+        self.write_tasks("jobs", [4])
+        policy = {"type": "single", "carbonThreshold": 200}
+        battery = {"capacity": 0, "chargingSpeed": 50_000, "embodiedCarbon": 0, "batteryPolicy": policy}
+        self.write_cluster(source={"pricePerKwh": 2}, battery=battery)
+        summary = self.summary(sweep={CAPACITY: [0, 20], "topology.clusters[0].battery.efficiency": [1, 0.8]})
+        for name, value in zip(NET[1:], [0.8, 0.26, 1.6], strict=True):
+            self.assert_near(summary[name], [value] * 4)
+
+    def test_a_gain_counts_at_the_mean_only_up_to_what_the_battery_delivered(self):
+        self.write_carbon([100, 400, 400, 100, 100])
+        self.write_tasks("jobs", [4])
+        policy = {"type": "single", "carbonThreshold": 200}
+        self.write_cluster(battery={"capacity": 5, "chargingSpeed": 1000, "embodiedCarbon": 0, "batteryPolicy": policy})
+        summary = self.summary()
+        # It takes 2 kWh and delivers 0.4. Of the gain, 0.4 kWh count at the mean of 250 g/kWh, and 1.2 at 100 g/kWh.
+        self.assert_near(summary["carbon_total_kg"] + summary["carbon_net_kg"], [0.24, 0.02])
+
+    def test_surplus_that_a_battery_only_stores_earns_no_credit(self):
+        self.write_tasks("jobs", [4])
+        self.write("sun.csv", f"timestamp,capacity_factor\n{START_MS},1")
+        policy = {"type": "single", "carbonThreshold": 200}
+        battery = {"capacity": 0, "chargingSpeed": 1000, "embodiedCarbon": 0, "batteryPolicy": policy}
+        self.write_cluster(source={"generation": [{"tracePath": "sun.csv", "peakPower": 500}]}, battery=battery)
+        summary = self.summary(sweep={CAPACITY: [0, 20]})
+        # In the last hour the battery takes 0.3 kWh of surplus, and 0.7 kWh from the grid.
+        self.assert_near(summary["grid_energy_kwh"], [0, 0.7])
+        self.assert_near(summary["grid_energy_net_kwh"] + summary["carbon_net_kg"], [0, 0, 0, 0])
+
     def test_a_run_that_outlasts_the_horizon_is_not_cut(self):
         self.write_tasks("jobs", [1, 1, 1])
         summary = self.summary(horizon="2 h", sweep={COUNT: [1, 3]})

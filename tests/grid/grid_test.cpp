@@ -85,7 +85,7 @@ TEST_F(OneKilowatt, ChargingCountsTowardsThePeakAndTheLimit) {
   const std::vector supplies{supply_until(4 * one_hour)};
   EXPECT_DOUBLE_EQ(supplies[0].overdrawn_power_w().value_or(0), 3000);
   // A peak of 3 kW at 12 a kW, for a sixth of the period of one day.
-  const MeteredPeaks peaks = meter_peaks(supplies, DemandCharge{.per_kw = 12, .days = 1}, 4 * one_hour);
+  const MeteredPeaks peaks = meter_peaks(supplies, DemandCharge{.per_kw = 12, .days = 1}, Millis{0}, 4 * one_hour);
   EXPECT_DOUBLE_EQ(peaks.peak_kw.value_or(0), 3);
   EXPECT_DOUBLE_EQ(peaks.demand_cost.value_or(0), 6);
 }

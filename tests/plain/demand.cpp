@@ -8,6 +8,7 @@
 
 #include "base/random.hpp"
 #include "base/units.hpp"
+#include "plain/history.hpp"
 
 namespace rackcast::testing::plain {
 namespace {
@@ -34,10 +35,12 @@ std::map<std::size_t, std::vector<std::size_t>> linked_groups(const TaskSet& set
 
 std::vector<Millis> possible_moves(const TaskSet& set, const std::vector<std::size_t>& group) {
   const Millis last = set.tasks.back().submission;
+  const Millis first = end_of_stragglers(set);
+  if (set.tasks[group.front()].submission < first) return {Millis{0}};
   std::vector<Millis> moves;
   for (Millis move = -round_up(last, 7 * one_day); move <= last; move += 7 * one_day) {
     const auto stays_within = [&](std::size_t task) {
-      return set.tasks[task].submission + move >= Millis{0} && set.tasks[task].submission + move <= last;
+      return set.tasks[task].submission + move >= first && set.tasks[task].submission + move <= last;
     };
     if (std::ranges::all_of(group, stays_within)) moves.push_back(move);
   }

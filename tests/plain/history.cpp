@@ -25,6 +25,7 @@ class Clock {
   }
 
   std::optional<History> run(std::size_t max_stretches) {
+    const Millis window_from = end_of_stragglers(*world_.scenario.workload.tasks);
     history_.stretches.push_back({Millis{0}, Millis{0}, rates_of(world_)});
     while (history_.stretches.size() < max_stretches) {
       if (world_.now > Millis{0} && world_.now % world_.scenario.exports.interval == Millis{0}) take_sample();
@@ -36,7 +37,8 @@ class Clock {
       submit();
       run_passes();
       switch_idle_hosts_off();
-      if (world_.now == last_submission(world_.scenario)) note_positions();
+      if (world_.now == window_from) history_.trace_ms_after_stragglers = positions();
+      if (world_.now == last_submission(world_.scenario)) history_.trace_ms_at_last_submission = positions();
       if (std::ranges::all_of(world_.tasks, &TaskState::has_ended)) {
         take_sample();
         split_stretch_at(world_.now - quarter_hour);
@@ -74,13 +76,14 @@ class Clock {
     for (HostState& host : world_.hosts) host.tasks_failed = host.tasks_terminated = 0;
   }
 
-  void note_positions() {
+  [[nodiscard]] std::vector<double> positions() const {
+    std::vector<double> trace_ms;
     for (std::size_t task = 0; task < world_.tasks.size(); ++task) {
       const TaskState& state = world_.tasks[task];
       const bool has_position = state.stage == Stage::running || state.stage == Stage::completed;
-      history_.trace_ms_at_last_submission.push_back(
-          world_.trace_ms(task, has_position ? state.position : state.saved));
+      trace_ms.push_back(world_.trace_ms(task, has_position ? state.position : state.saved));
     }
+    return trace_ms;
   }
 
   void split_stretch_at(Millis time) {

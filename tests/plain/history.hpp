@@ -30,10 +30,14 @@ struct Sample {
 struct History {
   std::vector<Stretch> stretches;
   std::vector<Sample> samples;
-  std::vector<double> trace_ms_at_last_submission;  // How far each task has come, without what it has lost.
+  // How far each task has come, without what it has lost.
+  std::vector<double> trace_ms_after_stragglers, trace_ms_at_last_submission;
   std::int64_t boots = 0;
   std::int64_t unplaceable = 0;
 };
+
+// The first submission after the stragglers of a job log, or 0 if it has none.
+[[nodiscard]] Millis end_of_stragglers(const TaskSet& set);
 
 [[nodiscard]] inline Millis last_submission(const Scenario& scenario) {
   return scenario.workload.tasks->tasks.back().submission;

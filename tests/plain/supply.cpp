@@ -56,6 +56,8 @@ class PlainBattery {
       must_choose_ = limit_ms <= rest_ms + tolerance_ms;
 
       meter(site_, net_load_w + intake_w - supply.delivered_w, span_ms, supply);
+      supply.stored_j += charging_w * span_ms / 1000;
+      supply.intake_from_grid_j += std::min(intake_w, supply.grid_w) * span_ms / 1000;
       supply.lost_j += (intake_w - charging_w) * span_ms / 1000;
       supply.delivered_j += supply.delivered_w * span_ms / 1000;
       charge_j_ += (charging_w - supply.delivered_w) * span_ms / 1000;

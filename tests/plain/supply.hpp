@@ -13,6 +13,7 @@ struct Supply {
   double intensity_g_per_kwh = 0, price_per_kwh = 0, export_price_per_kwh = 0;
   double load_j = 0, grid_j = 0, delivered_j = 0, lost_j = 0;
   double generated_j = 0, exported_j = 0, curtailed_j = 0, plants_embodied_g = 0;
+  double stored_j = 0, intake_from_grid_j = 0;
   double highest_grid_w = 0;
   std::optional<double> budget_w;
   double over_budget_w = 0, over_budget_j = 0;

@@ -15,7 +15,7 @@ constexpr double j_per_kwh = 3.6e6;
 Value figure_if(bool is_known, double value) { return is_known ? Value(as_double(value)) : null_value; }
 
 // Adds up the time for which each row of the trace was recorded.
-bool covers_run(const Series& trace, const Record& record, Millis until = never) {
+bool covers_run(const Series& trace, const Record& record, Millis since = Millis{0}, Millis until = never) {
   if (trace.times.size() == 1) return true;
   std::vector<Millis> lengths;
   for (std::size_t row = 1; row < trace.times.size(); ++row) lengths.push_back(trace.times[row] - trace.times[row - 1]);
@@ -23,10 +23,10 @@ bool covers_run(const Series& trace, const Record& record, Millis until = never)
   std::ranges::sort(rising);
   const Millis usual = rising[(rising.size() - 1) / 2];
   lengths.push_back(lengths.back());
-  const Millis run = std::max(std::min(record.history.samples.back().time, until), one_ms);
+  const Millis run = std::max(std::min(record.history.samples.back().time, until) - since, one_ms);
   Millis covered{0};
   for (std::size_t row = 0; row < lengths.size(); ++row) {
-    const Millis from = trace.times[row] - record.scenario.workload.time_zero;
+    const Millis from = trace.times[row] - record.scenario.workload.time_zero - since;
     const Millis to = from + (lengths[row] > one_day && lengths[row] > 10 * usual ? usual : lengths[row]);
     covered += std::clamp(to, Millis{0}, run) - std::clamp(from, Millis{0}, run);
   }
@@ -42,11 +42,12 @@ bool carbon_is_known(const Record& record) {
   return has_trace;
 }
 
-bool price_is_known(const Record& record, Millis until = never) {
+bool price_is_known(const Record& record, Millis since = Millis{0}, Millis until = never) {
   bool has_price = false;
   for (const Site& site : record.scenario.topology->sites) {
     has_price |= site.price || site.flat_price_per_kwh;
-    const bool is_known = site.price ? covers_run(*site.price, record, until) : site.flat_price_per_kwh.has_value();
+    const bool is_known =
+        site.price ? covers_run(*site.price, record, since, until) : site.flat_price_per_kwh.has_value();
     if (site.hosts.count > 0 && !is_known) return false;
   }
   return has_price;
@@ -57,6 +58,7 @@ bool any_price(const Topology& topology) {
 }
 
 // The kWh that the batteries have gained. With a signal, each counts as much as its site's mean of that over the run.
+// What a battery has gained beyond what it delivered counts as much as the site paid for it.
 double stored_worth(const Record& record, std::optional<Signal> signal) {
   double worth = 0;
   for (std::size_t site = 0; site < record.supplies.size(); ++site) {
@@ -64,14 +66,22 @@ double stored_worth(const Record& record, std::optional<Signal> signal) {
     const std::vector<Supply>& supplies = record.supplies[site];
     double sum = 0;
     double length_ms = 0;
+    double stored_j = 0;
+    double delivered_j = 0;
+    double paid = 0;
     for (std::size_t index = 0; index < supplies.size(); ++index) {
       const double rate =
           signal == Signal::carbon ? supplies[index].intensity_g_per_kwh : supplies[index].price_per_kwh;
       sum += (signal ? rate : 1) * record.history.stretches[index].length_ms();
       length_ms += record.history.stretches[index].length_ms();
+      stored_j += supplies[index].stored_j;
+      delivered_j += supplies[index].delivered_j;
+      paid += (signal ? rate : 1) * supplies[index].intake_from_grid_j / j_per_kwh;
     }
     if (!battery || length_ms == 0) continue;
-    worth += (supplies.back().charge_j - battery->initial_charge_j) / j_per_kwh * sum / length_ms;
+    const double gain_j = supplies.back().charge_j - battery->initial_charge_j;
+    worth += std::min(gain_j, delivered_j) / j_per_kwh * sum / length_ms;
+    if (gain_j > delivered_j && stored_j > 0) worth += (gain_j - delivered_j) * paid / stored_j;
   }
   return worth;
 }
@@ -229,31 +239,33 @@ double peak_kw(const Sums& sums, Millis from, Millis to) {
   return peak;
 }
 
-double demand_cost(const Sums& sums, const DemandCharge& charge, Millis makespan) {
+double demand_cost(const Sums& sums, const DemandCharge& charge, Millis since, Millis makespan) {
   const Millis period = charge.days * one_day;
   double cost = 0;
-  for (Millis from{0}; from < makespan; from += period) {
+  for (Millis from = since; from < makespan; from += period) {
     const Millis to = std::min(from + period, makespan);
     cost += charge.per_kw * peak_kw(sums, from, to) * in_ms(to - from) / in_ms(period);
   }
   return cost;
 }
 
-// The bill of a run that is cut off at its last submission.
+// The bill of a run that begins after its stragglers, and is cut off at its last submission.
 std::optional<double> electricity_cost_of_window(const Record& record) {
   const Topology& topology = *record.scenario.topology;
   Sums sums{.end = last_submission(record.scenario)};
-  if (any_price(topology) && !price_is_known(record, sums.end)) return std::nullopt;
+  const Millis since = end_of_stragglers(*record.scenario.workload.tasks);
+  if (any_price(topology) && !price_is_known(record, since, sums.end)) return std::nullopt;
   for (std::size_t index = 1; index < record.history.stretches.size(); ++index) {
     const Stretch& stretch = record.history.stretches[index];
     if (stretch.to > sums.end) break;
+    if (stretch.from < since) continue;
     for (const std::vector<Supply>& site : record.supplies) {
       if (stretch.from >= sums.end - quarter_hour) sums.last_900_s_j += site[index].grid_j;
       sums.cost += site[index].cost();
       sums.quarter_hours_j[round_down(stretch.from, quarter_hour)] += site[index].grid_j;
     }
   }
-  return sums.cost + (topology.demand_charge ? demand_cost(sums, *topology.demand_charge, sums.end) : 0);
+  return sums.cost + (topology.demand_charge ? demand_cost(sums, *topology.demand_charge, since, sums.end) : 0);
 }
 
 void add_site_figures(const Record& record, Row& row) {
@@ -341,7 +353,7 @@ Row summary_row(const Record& record) {
   };
   const bool saves_power =
       std::ranges::any_of(topology.groups, [](const HostGroup& group) { return group.hardware.sleep.has_value(); });
-  const double demand = topology.demand_charge ? demand_cost(sums, *topology.demand_charge, makespan) : 0;
+  const double demand = topology.demand_charge ? demand_cost(sums, *topology.demand_charge, Millis{0}, makespan) : 0;
   const bool may_lose_work = record.scenario.scaling == Scaling::no_delay && sums.demanded_mhz_ms > 0;
   std::vector<double> recorded_waits_s;
   for (const Task& task : record.scenario.workload.tasks->tasks) {

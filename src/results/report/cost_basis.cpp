@@ -13,7 +13,7 @@ namespace rackcast {
 std::string cost_basis_of(const Scenario& scenario) {
   constexpr std::size_t most_listed_assets = 6;
   const Topology& topology = *scenario.topology;
-  const std::optional<Millis> window = yearly_window_of(*scenario.workload.tasks);
+  const std::optional<YearlyWindow> window = yearly_window_of(*scenario.workload.tasks);
   if (topology.assets.empty() || !window) return "";
   double purchase = 0;
   double depreciation = 0;
@@ -27,7 +27,8 @@ std::string cost_basis_of(const Scenario& scenario) {
   json.begin_object().key("purchase").value(purchase);
   json.key("depreciation_per_year").value(depreciation).key("upkeep_per_year").value(upkeep);
   json.key("is_energy_priced").value(topology.has_tariff(Signal::price));
-  json.key("time_zero_s").value(in_seconds(scenario.workload.time_zero)).key("window_s").value(in_seconds(*window));
+  json.key("window_from_s").value(in_seconds(scenario.workload.time_zero + window->from));
+  json.key("window_s").value(in_seconds(window->length()));
   json.key("has_more_assets").value(topology.assets.size() > most_listed_assets).key("assets").begin_list();
   for (const Asset& asset : topology.assets | std::views::take(most_listed_assets)) {
     json.begin_object().key("name").value(page_label(asset.name, 60));
