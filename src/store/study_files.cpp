@@ -153,8 +153,8 @@ std::optional<std::filesystem::path> damaged_study_file(const StudyResults& resu
     return layout.summary_csv();
   }
   for (const RowTable& table : row_tables) {
-    const std::filesystem::path csv = table.csv_in(layout);
-    const std::filesystem::path parquet = table.parquet_in(layout);
+    std::filesystem::path csv = table.csv_in(layout);
+    std::filesystem::path parquet = table.parquet_in(layout);
     if (exists(csv, is_absent) && !is_whole_summary_csv(csv, 1)) return csv;
     if (exists(parquet, is_absent) && !is_whole_parquet(parquet)) return parquet;
   }

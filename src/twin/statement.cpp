@@ -55,9 +55,9 @@ TwinVerdict verdict_on(const JudgedWaits& twin, const JudgedWaits& past) {
 }
 
 std::string class_name_of(const TaskClass& tasks, const TaskSet& set) {
-  const std::string size = tasks.most_cores == 1 ? "1 core"
-                                                 : fmt("{} to {} cores", with_thousands((tasks.most_cores / 8) + 1),
-                                                       with_thousands(tasks.most_cores));
+  std::string size = tasks.most_cores == 1 ? "1 core"
+                                           : fmt("{} to {} cores", with_thousands((tasks.most_cores / 8) + 1),
+                                                 with_thousands(tasks.most_cores));
   if (tasks.partition == no_label) return size;
   return fmt("{}, {}", set.partitions[static_cast<std::size_t>(tasks.partition)], size);
 }

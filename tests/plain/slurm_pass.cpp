@@ -45,6 +45,7 @@ PlainSlurm::PlainSlurm(World& world, const SlurmPolicy& policy)
   for (const HostPeriod& period : policy.reservations) reservations_.push_back(booking_of(period));
   for (const HostPeriod& period : policy.downtime) downtime_.push_back(booking_of(period));
   std::vector<Member> named;
+  named.reserve(policy.associations.size() + world.slurm.size());
   for (const AssociationRules& entry : policy.associations) named.emplace_back(entry.account, entry.user);
   for (const SlurmTerms& terms : world.slurm) named.push_back(terms.member);
   for (const Member& member : named) {

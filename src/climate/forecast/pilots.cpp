@@ -43,6 +43,7 @@ void size_by_configuration(Pilot& pilot, const Parallelization& size) {
   for (const PilotJob& job : pilot.jobs) {
     if (job.is_sim && (last == nullptr || job.start_s >= last->start_s)) last = &job;
   }
+  if (last == nullptr) return;
   for (PilotJob& job : pilot.jobs) {
     if (!job.is_sim) continue;
     job.cores = static_cast<double>(size.cores.value_or(0));

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "base/time.hpp"
+#include "climate/history/attempts.hpp"
 #include "climate/history/formats.hpp"
 #include "climate/history/job_name.hpp"
 #include "io/text/csv_records.hpp"

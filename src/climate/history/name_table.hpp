@@ -41,7 +41,7 @@ class NameTable {
     bool operator==(const Entry& entry) const { return hash == entry.hash && table[entry.id] == text; }
   };
   struct StoredHash {
-    using is_transparent = void;
+    using is_transparent = void;  // NOLINT(readability-identifier-naming): the name is the standard's.
     std::size_t operator()(const auto& key) const { return key.hash; }
   };
 

@@ -154,7 +154,7 @@ Json Normaliser::topology(const Json& written, const KeyPath& path) {
   if (is_refused(name)) return name;
   const FoundPath found = files_.find_path(name.text());
   if (!found.complaint.empty()) return findings_.refuse(*file, path.member("pathToFile"), found.complaint);
-  const Json whole = files_.read_object(found.path);
+  Json whole = files_.read_object(found.path);
   if (is_refused(whole)) return whole;
   const Json settings = read(whole, {}, false).with("pathToFile", name);
   const Json* label = named.find("name");

@@ -149,7 +149,7 @@ std::string listed_choices(std::string_view written, std::span<const std::string
 }
 
 ComparedStudy::ComparedStudy(const SummaryTable& summary, const UnitOfSetting& unit_of)
-    : summary_(&summary), seeds_(rows_per_scenario(summary)) {
+    : summary_(&summary), seeds_(rows_per_scenario(summary)), scenarios_(summary.rows() / seeds_) {
   bool is_setting = true;
   for (const Column& column : summary.columns) {
     const bool is_figure = std::ranges::contains(summary_columns(), column.name, &SummaryColumn::name);

@@ -63,7 +63,7 @@ class ComparedStudy {
 
   [[nodiscard]] const SummaryTable& summary() const { return *summary_; }
   [[nodiscard]] std::size_t seeds() const { return seeds_; }
-  [[nodiscard]] std::size_t scenarios() const { return summary_->rows() / seeds_; }
+  [[nodiscard]] std::size_t scenarios() const { return scenarios_; }
   [[nodiscard]] std::span<const SweepList> lists() const { return lists_; }
   // In the order of the summary, without `scenario` and `seed`.
   [[nodiscard]] std::span<const RunSetting> settings() const { return settings_; }
@@ -88,6 +88,7 @@ class ComparedStudy {
  private:
   const SummaryTable* summary_;
   std::size_t seeds_;
+  std::size_t scenarios_;
   std::vector<SweepList> lists_;
   std::vector<RunSetting> settings_;
 };

@@ -97,8 +97,8 @@ class Comparer {
     return study_.summary().at(figure.name);
   }
 
-  [[nodiscard]] const RunSetting& unpooled(const RunSetting& setting) const {
-    if ((setting.lists & pooled_) == 0) return setting;
+  void refuse_if_pooled(const RunSetting& setting) const {
+    if ((setting.lists & pooled_) == 0) return;
     throw InputError(fmt("{} is pooled, so a row has several values of it", setting.short_name));
   }
 
@@ -159,7 +159,8 @@ class Comparer {
       const Column& column = deciding_column(figure);
       std::erase_if(rows_, [&](std::size_t row) { return !bound.holds_within_rounding(figure_in(row, column).mean); });
     } else if (const RunSetting* setting = study_.find_setting(condition.name)) {
-      const std::vector<bool> meets = values_that_meet(condition, unpooled(*setting));
+      refuse_if_pooled(*setting);
+      const std::vector<bool> meets = values_that_meet(condition, *setting);
       std::erase_if(rows_, [&](std::size_t row) { return !meets[setting->codes[row]]; });
     } else {
       std::vector<std::string_view> names;
@@ -184,7 +185,7 @@ class Comparer {
   void keep_best_rows(const SummaryColumn& figure) {
     std::vector<const RunSetting*> by;
     by.reserve(request_.groups.size());
-    for (const std::string& name : request_.groups) by.push_back(&unpooled(study_.setting(name)));
+    for (const std::string& name : request_.groups) refuse_if_pooled(*by.emplace_back(&study_.setting(name)));
     const Column& column = deciding_column(figure);
     drop_rows_with_unplaceable_tasks();
     std::map<std::vector<std::uint32_t>, std::pair<double, std::size_t>> best_of_group;

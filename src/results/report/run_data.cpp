@@ -45,7 +45,7 @@ std::string floats_in_base64(const Column& figure) {
   }
   namespace iterators = boost::archive::iterators;
   using Letters = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  const auto* bytes = static_cast<const char*>(static_cast<const void*>(values.data()));
+  const auto* bytes = reinterpret_cast<const char*>(values.data());
   return {Letters(bytes), Letters(bytes + (values.size() * sizeof(float)))};
 }
 

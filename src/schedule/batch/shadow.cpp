@@ -85,7 +85,8 @@ std::optional<std::int64_t> Shadow::delayed_up_to_mib(const Need& need, std::uin
     if (is_lost || !is_last_cluster) {
       least_memory_mib = std::min(least_memory_mib, free_hosts_.unreserved(host).memory_mib);
     }
-    if (--unvisited == 0 || !is_delayed_by_loss(cluster, lost + unvisited)) return false;
+    --unvisited;
+    if (unvisited == 0 || !is_delayed_by_loss(cluster, lost + unvisited)) return false;
     return !is_last_cluster || !is_delayed_by_loss(cluster, lost);
   });
   return is_delayed_by_loss(cluster, lost) ? std::optional(least_memory_mib) : std::nullopt;
