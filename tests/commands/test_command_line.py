@@ -38,13 +38,13 @@ class Help(CommandTest):
 class TypingErrors(CommandTest):
     def test_the_message_says_what_to_type(self):
         for line, message in [
-            ("", "a command must come first: run, validate"),
+            ("", "a command must come first: init, import"),
             ("-p 2 run e.json", "a command must come first"),
             ("e.json", 'did you mean run "e.json"? (see rackcast --help)'),
             ("rnu e.json", "did you mean run?"),
             ("val e.json", "did you mean validate?"),
             ("help froecast", "did you mean forecast?"),
-            ("launch", "the commands are run, validate"),
+            ("launch", "the commands are init, import"),
             ("version", "did you mean --version?"),
             ("--hlep", "did you mean --help?"),
             ("--experiment-pth=e.json", "did you mean --experiment-path?"),
