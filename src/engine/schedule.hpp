@@ -138,8 +138,10 @@ struct Schedule {
   [[nodiscard]] std::int64_t checkpoint_ms_before(const Attempt& attempt, Millis time) const;
 
   // Whether the task was terminated as this attempt ended: at its time limit, or by its last allowed failure.
-  [[nodiscard]] static bool terminates_task(const Attempt& attempt) {
-    return attempt.outcome == Outcome::timed_out || (attempt.outcome == Outcome::failed && attempt.next == no_attempt);
+  // A task that failed, went back to the queue and was rejected there was not terminated on any host.
+  [[nodiscard]] bool terminates_task(const Attempt& attempt) const {
+    if (attempt.outcome != Outcome::failed) return attempt.outcome == Outcome::timed_out;
+    return attempt.next == no_attempt && !record(attempt.task).is_unplaceable;
   }
 
   struct Starts {

@@ -140,7 +140,7 @@ void HostReplay::change_occupancy(Millis now) {
                               .ends_at = attempt.ended,
                               .cores = schedule.task(attempt.task).cpu_count,
                               .fails = attempt.outcome == Outcome::failed,
-                              .is_terminated = Schedule::terminates_task(attempt)});
+                              .is_terminated = schedule.terminates_task(attempt)});
   }
   for (TaskOnHost& on_host : tasks_on_host_) {
     if (on_host.starts_at <= now) start(on_host, now);

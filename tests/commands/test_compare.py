@@ -36,10 +36,11 @@ class Comparing(StudyTest):
 
     def assert_baselines(self, runs, baselines, *options):
         carbon = runs.carbon_net_kg
-        self.assertEqual(
-            self.changes(*options),
-            [None if base is None else 100 * (carbon[run] / carbon[base] - 1) for run, base in enumerate(baselines)],
-        )
+        changes = self.changes(*options)
+        self.assertEqual([change is None for change in changes], [base is None for base in baselines])
+        for run, base in enumerate(baselines):
+            if base is not None:
+                self.assertAlmostEqual(changes[run], 100 * (carbon[run] / carbon[base] - 1), places=9)
 
     def test_changes_are_by_seed_and_then_pooled_with_their_intervals(self):
         paths = {"region": REGIONS, CAPACITY: [0, 1, 3], SPEED: {"of": CAPACITY, "times": 400}}
@@ -60,7 +61,7 @@ class Comparing(StudyTest):
                 for one, other in zip(row["figures"]["carbon_net_kg"].values(), expected, strict=True):
                     self.assertAlmostEqual(one, other, places=9)
             means = pd.Series([group.change.mean() for group in groups])
-            expected = [*means.quantile([0, 0.25, 0.5, 0.75, 1]), (means < 0).sum(), len(means)]
+            expected = [*means.quantile([0, 0.25, 0.5, 0.75, 1]), (means.round(9) < 0).sum(), len(means)]
             for one, other in zip(found["spread"]["carbon_net_kg"].values(), expected, strict=True):
                 self.assertAlmostEqual(one, other, places=9)
         self.assertIn("Each row is the mean of 3 runs", self.done.stdout)
@@ -145,7 +146,8 @@ class Comparing(StudyTest):
         cores = "topology.clusters[0].hosts[0].cpu.coreCount"
         runs = self.study({"region": REGIONS, cores: [1, 8], CAPACITY: [0, 1, 3]})
         self.assertEqual(runs[cores][runs.carbon_net_kg.idxmin()], 1)
-        whole = runs[runs[cores] == 8].groupby("region").carbon_net_kg
+        # A battery that never delivers changes nothing but the rounding, and the first of equal runs is the best.
+        whole = runs[runs[cores] == 8].round({"carbon_net_kg": 9}).groupby("region").carbon_net_kg
         self.assertEqual(self.scenarios("--best", "carbon_net_kg", "--by", "region"), list(whole.idxmin()))
         self.assertEqual(self.scenarios("--best-highest", "carbon_net_kg", "--by", "region"), list(whole.idxmax()))
         self.assertEqual(self.scenarios("--best-highest", "hosts"), [3])

@@ -58,6 +58,7 @@ class EngineRun : public ::testing::Test {
     Warnings warnings;
     schedule = make_schedule(schedule_input_of(scenario), {warnings}, own);
     std::vector<std::pair<double, double>> spans;
+    spans.reserve(schedule.attempts.size());
     for (const Attempt& attempt : schedule.attempts) {
       spans.emplace_back(in_seconds(attempt.started), in_seconds(attempt.ended));
     }

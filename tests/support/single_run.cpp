@@ -10,9 +10,9 @@ RunSummary simulate(const Scenario& scenario, const std::optional<std::filesyste
   const Schedule schedule = make_schedule(schedule_input_of(scenario), reporter, nullptr, &pool);
   const Run run{scenario, folder};
   RunSummary summary;
-  finish_runs(schedule, {&run, 1}, pool, reporter, [&](std::size_t /*run*/, RunResult result) {
+  finish_runs(schedule, {&run, 1}, pool, reporter, [&](std::size_t /*run*/, const RunResult& result) {
     summary = result.summary;
-    for (RunWarning& warning : result.warnings) reporter.warnings.add(std::move(warning.message));
+    for (const RunWarning& warning : result.warnings) reporter.warnings.add(warning.message);
   });
   return summary;
 }
