@@ -283,6 +283,8 @@ class Files(WorkflowTest):
             with self.subTest(message):
                 self.assertRegex(self.refusal_of_text(HEAD + text), message)
         self.assertIn("not valid YAML", self.refusal_of_text(","))
+        includes = HEAD.replace("EXPID: x", "EXPID: x, CUSTOM_CONFIG: {PRE: a.yml, b.yml}")
+        self.assertIn('has "a.yml"; a comma in braces', self.refusal_of_text(includes + "JOBS: {A: {}}"))
         self.assertIn("20000230", self.refusal_of({"A": {}}, DATELIST="20000230"))
         self.assertIn("separated by blanks", self.refusal_of({"A": {}}, MEMBERS="p;q"))
         self.assertIn("e.yml: holds no configuration", self.refusal("workflow", self.write("e.yml", "# nothing")))

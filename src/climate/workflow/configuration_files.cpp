@@ -254,6 +254,11 @@ class ConfigurationFinder {
     const bool is_list = paths->is(YamlNode::Kind::list);
     for (const YamlNode& entry : is_list ? paths->items() : std::span(paths, 1)) {
       if (!entry.items().empty()) throw InputError(entry.place(), "DEFAULT.CUSTOM_CONFIG must hold paths");
+      if (entry.origin().is_cut) {
+        throw InputError(entry.place(), fmt("DEFAULT.CUSTOM_CONFIG has {}; a comma in braces ends it, so put quotes "
+                                            "around the paths",
+                                            in_quotes(entry.text())));
+      }
       for (const std::string_view word : words_of(entry.text(), is_list ? "" : ", \t\n")) {
         // Files are read one at a time, since a path may use what the files before it have set.
         const YamlNode path(std::string(word), entry.origin());

@@ -255,7 +255,7 @@ std::vector<std::vector<Dependency>> read_dependencies(const Configuration& conf
     std::vector<Dependency>& dependencies = all.emplace_back();
     const Setting declared = configuration.section(section.name)["DEPENDENCIES"];
     if (declared.is_list()) declared.refuse("it must be sections separated by blanks, or a map; not a list");
-    // Text is left only if it holds a placeholder, which reading it refuses.
+    // Text is left only if it holds a placeholder or was cut by a comma, and reading it refuses both.
     if (declared.is_text() && !declared.text()) continue;
     for (const Setting& setting : declared.entries()) {
       if (auto dependency = reader.read(setting)) dependencies.push_back(std::move(*dependency));

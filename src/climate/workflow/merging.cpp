@@ -9,7 +9,8 @@ namespace {
 
 void spell_out_dependencies_of(YamlNode& section, Substitution& budget) {
   YamlNode* dependencies = section.find("DEPENDENCIES");
-  if (dependencies == nullptr) return;
+  // A value that a comma has cut stays text, so that reading it refuses it.
+  if (dependencies == nullptr || dependencies->origin().is_cut) return;
   if (dependencies->is(YamlNode::Kind::text) && !first_placeholder(dependencies->text())) {
     YamlNode map(YamlNode::Kind::map, dependencies->origin());
     for (const std::string_view name : words_of(dependencies->text())) {
