@@ -57,7 +57,7 @@ class Submit(StudyTest):
         done = self.submit("--shards", 3, "--wait", "--", "--lose=1", status=1)
         self.assertIn("2 of 6 runs are missing, in shard 1 of 3", done.stderr)
         self.assertIn("--array=1 ", self.submit("--shards", 3, "--dry-run").stdout)
-        self.assertIn("carbon_total_kg", self.submit("--shards", 3, "--wait").stdout)
+        self.assertIn("carbon_net_kg", self.submit("--shards", 3, "--wait").stdout)
         self.assertIn("--array=1", self.calls()[2])
         self.assertIn("nothing to submit", self.submit("--shards", 2).stdout)
         self.assertEqual(len(self.calls()), 4)

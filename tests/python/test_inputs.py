@@ -15,7 +15,7 @@ PRICES = pd.DataFrame({"timestamp": HOURS, "price_per_mwh": [50, 70]})
 
 
 def figures(results):
-    return results.summary.select_dtypes("number").to_dict()
+    return results.summary.select_dtypes("number").dropna(axis="columns", how="all").to_dict()
 
 
 class LikeTheirFiles(PackageTest):

@@ -143,9 +143,8 @@ class WhatItSees(PackageTest):
                     seen.append([getattr(task, name) for name in names.split()] + [sim.hosts.index(task.hosts[0])])
                     for name in ("id", "duration"):
                         self.assertRaises(AttributeError, setattr, task, name, 1)
-                    self.assertEqual(
-                        {name for name in dir(task) if name[0] != "_"}, {*names.split(), "hosts", "partition"}
-                    )
+                    others = "hosts parents partition user account qos reservation features array"
+                    self.assertEqual({name for name in dir(task) if name[0] != "_"}, {*names.split(), *others.split()})
                 yield
 
         columns = {"name": ["a", "b"], "parents": [[], [1]], "deferrable": [True, False], "time_limit": [90_000, None]}

@@ -224,7 +224,9 @@ class Names(unittest.TestCase):
 
         package = PACKAGES / "rackcast"
         self.assertTrue((package / "py.typed").is_file())
-        self.assertEqual(public(rackcast), ["Error", "InputWarning", "Results", "forecast", "load", "metrics", "run"])
+        self.assertEqual(
+            public(rackcast), ["Error", "InputWarning", "Results", "forecast", "load", "metrics", "run", "twin"]
+        )
         compare(compare(ast.parse((package / "__init__.pyi").read_text()).body, rackcast)["Results"], rackcast.Results)
         for node in ast.parse((package / "_core.pyi").read_text()).body:
             if isinstance(node, ast.ClassDef):
