@@ -1,8 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <functional>
 #include <optional>
-#include <queue>
 #include <utility>
 #include <vector>
 
@@ -16,13 +17,15 @@ template <class Item>
 class EventQueue {
  public:
   void add(Millis time, Item item) {
-    if (time < never) entries_.emplace(time, item);
+    if (time >= never) return;
+    entries_.emplace_back(time, item);
+    std::ranges::push_heap(entries_, std::greater{});
   }
 
   template <class Holds>
   [[nodiscard]] Millis next(const Holds& holds) {
-    for (; !entries_.empty(); entries_.pop()) {
-      const auto [time, item] = entries_.top();
+    for (; !entries_.empty(); pop()) {
+      const auto [time, item] = entries_.front();
       if (holds(time, item)) return time;
     }
     return never;
@@ -30,16 +33,32 @@ class EventQueue {
 
   template <class Holds>
   [[nodiscard]] std::optional<Item> take_due(Millis now, const Holds& holds) {
-    if (entries_.empty() || entries_.top().first > now || next(holds) > now) return std::nullopt;
-    const Item item = entries_.top().second;
-    entries_.pop();
+    if (entries_.empty() || entries_.front().first > now || next(holds) > now) return std::nullopt;
+    const Item item = entries_.front().second;
+    pop();
     return item;
+  }
+
+  // Tells the queue that one more of its entries is no longer meant. Once those are half of all, they go in one sweep,
+  // which is cheaper than to take each from the top of a heap that they have swollen. To call this is optional.
+  template <class Holds>
+  void note_void(const Holds& holds) {
+    if (2 * ++void_entries_ < entries_.size()) return;
+    std::erase_if(entries_, [&](const Entry& entry) { return !holds(entry.first, entry.second); });
+    std::ranges::make_heap(entries_, std::greater{});
+    void_entries_ = 0;
   }
 
  private:
   using Entry = std::pair<Millis, Item>;
 
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> entries_;
+  void pop() {
+    std::ranges::pop_heap(entries_, std::greater{});
+    entries_.pop_back();
+  }
+
+  std::vector<Entry> entries_;    // A heap, with the earliest entry in front.
+  std::size_t void_entries_ = 0;  // Those noted since the last sweep.
 };
 
 }  // namespace rackcast

@@ -13,10 +13,15 @@ using Picojoules = Int128;
 
 inline constexpr double joules_per_kwh = 3.6e6;
 
+// A power in nanowatts, moved half a nanowatt away from zero, so that to cut off its fraction is to round it.
+[[nodiscard]] inline double uncut_nanowatts(double power_w) {
+  const double power_nw = power_w * 1e9;
+  return power_nw + std::copysign(0.5, power_nw);
+}
+
 // For one host or device, whose power is at most a few gigawatts.
 [[nodiscard]] inline std::int64_t to_nanowatts(double power_w) {
-  const double power_nw = power_w * 1e9;
-  return static_cast<std::int64_t>(power_nw + std::copysign(0.5, power_nw));
+  return static_cast<std::int64_t>(uncut_nanowatts(power_w));
 }
 
 [[nodiscard]] inline double to_double(Int128 value) {

@@ -1,4 +1,4 @@
-#include <unordered_map>
+#include <vector>
 
 #include "base/event_queue.hpp"
 #include "engine/progress_model.hpp"
@@ -13,8 +13,8 @@ class NoDelayProgress final : public ProgressModel {
 
   void start(AttemptId id, Millis now) override {
     Attempt& attempt = schedule_.attempts[index_of(id)];
-    if (const auto saved = saved_.find(attempt.task); saved != saved_.end()) {
-      const auto [earlier, position] = saved->second;
+    if (index_of(attempt.task) < saved_.size() && saved_[index_of(attempt.task)].attempt != no_attempt) {
+      const auto [earlier, position] = saved_[index_of(attempt.task)];
       if (schedule_.carry_on(id, earlier, in_ms(position))) attempt.from = position;
     }
     ends_.add(later_by(now, steady_run_time(schedule_.checkpoints, work_of(attempt))), id);
@@ -32,7 +32,9 @@ class NoDelayProgress final : public ProgressModel {
     attempt.checkpoint_ms = (elapsed - progress.work).count();
     const Millis kept = attempt.outcome == Outcome::failed ? progress.saved_work : progress.work;
     attempt.lost_ms = (progress.work - kept).count();
-    saved_[attempt.task] = {id, attempt.from + kept};
+    saved_.resize(schedule_.records.size());
+    saved_[index_of(attempt.task)] = {id, attempt.from + kept};
+    ends_.note_void(StillRuns{schedule_});
   }
 
   Millis next_wake() override { return ends_.next(StillRuns{schedule_}); }
@@ -45,15 +47,15 @@ class NoDelayProgress final : public ProgressModel {
 
  private:
   struct Saved {
-    AttemptId attempt;
-    Millis position;
+    AttemptId attempt = no_attempt;
+    Millis position{0};
   };
 
   [[nodiscard]] Millis work_of(const Attempt& attempt) const { return schedule_.length_of(attempt) - attempt.from; }
 
   Schedule& schedule_;
   EventQueue<AttemptId> ends_;
-  std::unordered_map<TaskId, Saved> saved_;
+  std::vector<Saved> saved_;  // By task. It is empty until the first attempt is interrupted.
 };
 
 }  // namespace

@@ -150,6 +150,12 @@ struct Schedule {
     std::int32_t count = 0;
   };
   [[nodiscard]] Starts starts_of(TaskId id) const;
+  // `never` if the task never started.
+  [[nodiscard]] Millis first_start_of(TaskId id) const {
+    AttemptId next = record(id).first_attempt;
+    while (next != no_attempt && attempt(next).started == never) next = attempt(next).next;
+    return next == no_attempt ? never : attempt(next).started;
+  }
 };
 
 // The test for an EventQueue of attempts: an entry is void once its attempt has ended.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <span>
 
 #include "hosts/checkpoints.hpp"
 
@@ -22,9 +21,7 @@ class Playback {
   Playback(const Plan& plan, Millis now) : plan_(plan) {
     const Checkpoints model = plan.checkpoints != nullptr ? Checkpoints(*plan.checkpoints) : std::nullopt;
     const SteadyProgress progress = steady_progress(model, now - plan.started);
-    const std::span<const Fragment> fragments = plan.profile.fragments;
-    fragment_ = static_cast<std::size_t>(
-        std::ranges::upper_bound(fragments, plan.from + progress.work, {}, &Fragment::end) - fragments.begin());
+    fragment_ = fragment_at(plan.profile, plan.from + progress.work);
     origin_ = plan.started - plan.from;
     if (model) origin_ += progress.checkpoints_done * model->duration;
     gap_ = progress.gap;

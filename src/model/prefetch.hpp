@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 
@@ -16,6 +17,18 @@ inline void prefetch_tasks_after(std::span<const Task> tasks, std::size_t task) 
   __builtin_prefetch(&tasks[task + (2 * tasks_ahead)].cpu_count);
   const std::span<const Fragment> fragments = tasks[task + tasks_ahead].profile.fragments;
   if (!fragments.empty()) __builtin_prefetch(&fragments.back());
+}
+
+// For a walk that will soon play a profile from `position` on.
+inline void prefetch_fragments_at(const Profile& profile, Millis position) {
+  constexpr std::size_t fragments_per_cache_line = 4;
+  constexpr std::size_t fragments_wanted = 48;
+  if (profile.fragments.empty()) return;
+  const std::size_t first = likely_fragment_at(profile, position);
+  const std::size_t end = std::min(first + fragments_wanted, profile.fragments.size());
+  for (std::size_t fragment = first; fragment < end; fragment += fragments_per_cache_line) {
+    __builtin_prefetch(&profile.fragments[fragment]);
+  }
 }
 
 }  // namespace rackcast

@@ -4,6 +4,23 @@
 
 namespace rackcast {
 
+std::size_t fragment_at(const Profile& profile, Millis position) {
+  const std::span<const Fragment> fragments = profile.fragments;
+  std::size_t first = likely_fragment_at(profile, position);
+  std::size_t last = first;
+  for (std::size_t step = 2; first > 0 && fragments[first - 1].end > position; step *= 2) {
+    last = first - 1;
+    first -= std::min(step, first);
+  }
+  for (std::size_t step = 2; last + 1 < fragments.size() && fragments[last].end <= position; step *= 2) {
+    first = last + 1;
+    last = std::min(last + step, fragments.size() - 1);
+  }
+  const std::span<const Fragment> between = fragments.subspan(first, last - first);
+  return first +
+         static_cast<std::size_t>(std::ranges::upper_bound(between, position, {}, &Fragment::end) - between.begin());
+}
+
 Demand peak_demand(const Profile& profile) {
   Demand peak;
   for (std::size_t fragment = 0; fragment < profile.fragments.size(); ++fragment) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -37,6 +38,18 @@ struct Profile {
     return {fragments[fragment].cpu_mhz, uses_gpu() ? gpu_mhz[fragment] : 0};
   }
 };
+
+// Where the fragment that holds `position` would be if all fragments were equally long, as those of most traces nearly
+// are. The position must lie before the end of the profile.
+[[nodiscard]] inline std::size_t likely_fragment_at(const Profile& profile, Millis position) {
+  if (position == Millis{0}) return 0;
+  const std::size_t count = profile.fragments.size();
+  const double share = in_ms(position) / in_ms(profile.length());
+  return std::min(static_cast<std::size_t>(share * static_cast<double>(count)), count - 1);
+}
+
+// The fragment that holds `position`. The search begins at the likely one, so it fetches few others from memory.
+[[nodiscard]] std::size_t fragment_at(const Profile& profile, Millis position);
 
 // The highest CPU demand and the highest GPU demand, which may lie in different fragments. A checkpoint demands this.
 [[nodiscard]] Demand peak_demand(const Profile& profile);

@@ -2,9 +2,11 @@
 
 #include <array>
 
+#include "base/vector_code.hpp"
 #include "hosts/power_curve.hpp"
 #include "hosts/sharing.hpp"
 #include "hosts/task_scans.hpp"
+#include "model/prefetch.hpp"
 
 namespace rackcast {
 namespace {
@@ -24,6 +26,12 @@ double gpu_work_mhz_ms(Playback playback, Millis now, Millis end) {
     meter.set(now, playback.demand().gpu_mhz, 0);
   }
   return meter.missed_until(end);
+}
+
+// Does in vector code all of `to_nanowatts` but the last step, which AVX2 lacks. It works in place.
+RACKCAST_ALSO_FOR_AVX2 std::span<const double> to_uncut_nanowatts(std::span<double> powers_w, double added_w) {
+  for (double& power : powers_w) power = uncut_nanowatts(power + added_w);
+  return powers_w;
 }
 
 void count_loss(HostLosses& losses, const TaskOnHost& on_host) {
@@ -62,34 +70,26 @@ void HostReplay::play(Millis until, PowerChanges& power_changes) {
   }
 }
 
-// A task that has the CPU to itself gets what it may request, so its fragments are played by loops over an array. The
-// loops work on copies of the meters, which can stay in registers.
+// A task that has the CPU to itself gets what it may request, so its fragments are played by short loops over an array.
 void HostReplay::play_alone(Millis until, PowerChanges& power_changes) {
   if (next_changes_[0] >= until) return;
   RunningTask& running = running_[0];
   const double capacity_mhz = group_->hardware.cpu.device_mhz();
   const double most_mhz = std::min(capacity_mhz, request_cap_mhz(group_->hardware.cpu, 1));
-  const bool follows_task = setting_->follows_tasks;
   auto [fragment, origin, last_position] = running.playback.stretch(until);
-  Meter cpu = cpu_;
-  Meter task_cpu = follows_task ? running_cpu_.get(0) : Meter{};
   std::array<double, 128> block;
   while (fragment->end < last_position) {
     std::size_t count = 0;
     for (; count < block.size() && fragment[count].end < last_position; ++count) {
-      const Millis now = origin + fragment[count].end;
-      const double demand_mhz = fragment[count + 1].cpu_mhz;
-      const double usage_mhz = std::min(demand_mhz, most_mhz);
-      cpu.set(now, demand_mhz, usage_mhz);
-      if (follows_task) task_cpu.set(now, demand_mhz, usage_mhz);
-      block[count] = usage_mhz;
+      block[count] = std::min(fragment[count + 1].cpu_mhz, most_mhz);
     }
+    const std::span<const Fragment> played(fragment, count + 1);
+    cpu_.follow(played, origin, most_mhz);
+    if (setting_->follows_tasks) running_cpu_.follow(0, played, origin, most_mhz);
     usages_to_powers(group_->power.cpu, capacity_mhz, std::span(block).first(count));
     book_cpu_powers(std::span(block).first(count), fragment, origin, power_changes);
     fragment += count;
   }
-  cpu_ = cpu;
-  if (follows_task) running_cpu_.put(0, task_cpu);
   running.playback.skip_to(fragment);
   cpu_demands_mhz_[0] = running.playback.demand().cpu_mhz;
   next_demand_change_ = next_changes_[0] = running.playback.next_change();
@@ -101,18 +101,18 @@ inline void HostReplay::book(std::int64_t power_nw, Picojoules energy_offset, Po
 }
 
 // Each of the powers begins where the fragment of the same index ends.
-inline void HostReplay::book_cpu_powers(std::span<const double> powers_w, const Fragment* fragments, Millis origin,
+inline void HostReplay::book_cpu_powers(std::span<double> powers_w, const Fragment* fragments, Millis origin,
                                         PowerChanges& power_changes) {
-  const double gpus_power_w = gpus_power_w_;
-  for (std::size_t index = 0; index < powers_w.size();) {
+  const std::span<const double> powers_nw = to_uncut_nanowatts(powers_w, gpus_power_w_);
+  for (std::size_t index = 0; index < powers_nw.size();) {
     const Millis next_breakpoint = power_changes.move_to(origin + fragments[index].end) - origin;
     std::int64_t power_nw = power_nw_;
     Picojoules energy_offset = 0;
-    for (; index < powers_w.size() && fragments[index].end < next_breakpoint; ++index) {
-      const std::int64_t next_nw = to_nanowatts(powers_w[index] + gpus_power_w);
-      energy_offset += Int128{next_nw - std::exchange(power_nw, next_nw)} * (origin + fragments[index].end).count();
+    for (; index < powers_nw.size() && fragments[index].end < next_breakpoint; ++index) {
+      const auto next_nw = static_cast<std::int64_t>(powers_nw[index]);
+      energy_offset += Int128{next_nw - std::exchange(power_nw, next_nw)} * fragments[index].end.count();
     }
-    book(power_nw, energy_offset, power_changes);
+    book(power_nw, energy_offset + (Int128{power_nw - power_nw_} * origin.count()), power_changes);
   }
 }
 
@@ -135,6 +135,7 @@ void HostReplay::change_occupancy(Millis now) {
       break;
     }
     if (attempt.ended <= now) continue;
+    prefetch_coming_visits();
     tasks_on_host_.push_back({.visit = setting_->attempts_by_host.first_visit(host_) + visits_begun_,
                               .starts_at = attempt.started,
                               .ends_at = attempt.ended,
@@ -146,6 +147,24 @@ void HostReplay::change_occupancy(Millis now) {
     if (on_host.starts_at <= now) start(on_host, now);
     next_occupancy_change_ = std::min({next_occupancy_change_, on_host.starts_at, on_host.ends_at});
   }
+}
+
+// A host's attempts, their tasks and their fragments all lie scattered in memory, and each is found through the one
+// before. So each of the next four visits gets one step further along that chain. Without this the benchmark
+// steam-grid takes 6% longer.
+inline void HostReplay::prefetch_coming_visits() const {
+  if (visits_begun_ + 4 >= visits_.size()) return;
+  const Schedule& schedule = setting_->schedule;
+  const auto attempt = [&](std::size_t ahead) -> const Attempt& {
+    return schedule.attempt(visits_[visits_begun_ + ahead]);
+  };
+  __builtin_prefetch(&attempt(4).task);
+  __builtin_prefetch(&attempt(4).outcome);
+  __builtin_prefetch(&schedule.task(attempt(3).task).profile);
+  __builtin_prefetch(&schedule.task(attempt(3).task).cpu_count);
+  const std::span<const Fragment> fragments = schedule.task(attempt(2).task).profile.fragments;
+  if (!fragments.empty()) __builtin_prefetch(&fragments.back());
+  prefetch_fragments_at(schedule.task(attempt(1).task).profile, attempt(1).from);
 }
 
 void HostReplay::change_mode(const HostChange& change) {

@@ -92,6 +92,7 @@ class HostReplay {
   void play(Millis until, PowerChanges& power_changes);
   void play_alone(Millis until, PowerChanges& power_changes);
   void change_occupancy(Millis now);
+  void prefetch_coming_visits() const;
   void change_mode(const HostChange& change);
   void start(TaskOnHost& on_host, Millis now);
   void leave(const TaskOnHost& on_host, Millis now);
@@ -99,7 +100,7 @@ class HostReplay {
   void set_rates(Millis now, PowerChanges& power_changes);
   [[nodiscard]] Millis set_gpu_rates(Millis now);
   void book(std::int64_t power_nw, Picojoules energy_offset, PowerChanges& power_changes);
-  void book_cpu_powers(std::span<const double> powers_w, const Fragment* fragments, Millis origin,
+  void book_cpu_powers(std::span<double> powers_w, const Fragment* fragments, Millis origin,
                        PowerChanges& power_changes);
   void report(std::size_t slot, Millis now, bool still_runs, std::vector<TaskUsage>& usages);
   [[nodiscard]] Picojoules energy_until(Millis now) const { return (Int128{power_nw_} * now.count()) - energy_offset_; }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <span>
+
 #include "base/time.hpp"
+#include "model/workload.hpp"
 
 namespace rackcast {
 
@@ -33,6 +36,10 @@ class Meter {
     demand_mhz_ = demand_mhz;
     usage_mhz_ = usage_mhz;
   }
+
+  // Does `set` at the beginning of each fragment but the first, for a task that gets its demand up to `most_mhz`. The
+  // meter must stand in the first fragment, and the ends of the fragments count from `origin`.
+  void follow(std::span<const Fragment> fragments, Millis origin, double most_mhz);
 
   [[nodiscard]] double used_until(Millis now) const { return used_mhz_ms_ + (usage_mhz_ * in_ms(now - since_)); }
   [[nodiscard]] double missed_until(Millis now) const {

@@ -70,6 +70,12 @@ void Meters::put(std::size_t index, const Meter& meter) {
   column(missed_when_read)[index] = meter.missed_when_read_;
 }
 
+void Meters::follow(std::size_t index, std::span<const Fragment> fragments, Millis origin, double most_mhz) {
+  Meter meter = get(index);
+  meter.follow(fragments, origin, most_mhz);
+  put(index, meter);
+}
+
 Reading Meters::read(std::size_t index, Millis now) {
   Meter meter = get(index);
   const Reading reading = meter.read(now);

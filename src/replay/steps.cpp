@@ -1,40 +1,18 @@
 #include "replay/steps.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <utility>
 #include <vector>
+
+#include "base/radix_sort.hpp"
 
 namespace rackcast {
 namespace {
 
 // For all sites together. A step takes about 40 bytes.
 constexpr std::size_t most_steps_kept = 8'000'000;
-
-// A radix sort, since a week of a cluster has millions of changes. All times lie in [from, to).
-void sort_by_time(std::vector<PowerChanges::Change>& changes, Millis from, Millis to) {
-  constexpr std::size_t digit_bits = 12;
-  constexpr std::size_t digits = std::size_t{1} << digit_bits;
-  if (changes.size() < digits / 8) {
-    std::ranges::sort(changes, {}, &PowerChanges::Change::time);
-    return;
-  }
-  const auto time_bits = static_cast<std::size_t>(std::bit_width(static_cast<std::uint64_t>((to - from).count())));
-  std::vector<PowerChanges::Change> sorted(changes.size());
-  for (std::size_t shift = 0; shift < time_bits; shift += digit_bits) {
-    const auto digit_of = [&](Millis time) {
-      return (static_cast<std::size_t>((time - from).count()) >> shift) % digits;
-    };
-    std::vector<std::size_t> places(digits + 1);
-    for (const PowerChanges::Change& change : changes) ++places[digit_of(change.time) + 1];
-    std::partial_sum(places.begin(), places.end(), places.begin());
-    for (const PowerChanges::Change& change : changes) sorted[places[digit_of(change.time)]++] = change;
-    changes.swap(sorted);
-  }
-}
 
 std::vector<PowerStep> power_steps(const Schedule& schedule, const AttemptsByHost& attempts_by_host,
                                    const Topology& topology, HostRange hosts, Millis from, Millis to) {
@@ -50,7 +28,8 @@ std::vector<PowerStep> power_steps(const Schedule& schedule, const AttemptsByHos
         HostReplay(setting, HostId{host}, group, from).advance(to, power_changes);
     }
   }
-  sort_by_time(changes, from, to);
+  radix_sort(changes, static_cast<std::uint64_t>((to - from).count()),
+             [from](const PowerChanges::Change& change) { return (change.time - from).count(); });
   for (const auto& [time, change_nw] : changes) {
     if (time != steps.back().time) steps.push_back({time, steps.back().power});
     steps.back().power += change_nw;

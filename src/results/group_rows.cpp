@@ -47,7 +47,7 @@ TotalsByKind add_up_groups(const Scenario& scenario, const Schedule& schedule, s
   for (std::size_t index = 0; index < set.tasks.size(); ++index) {
     const Task& task = set.tasks[index];
     const TaskRecord& record = schedule.records[index];
-    const Millis started = schedule.starts_of(id_at<TaskId>(index)).first;
+    const Millis started = schedule.first_start_of(id_at<TaskId>(index));
     Int128 reserved_core_ms = 0;
     for (AttemptId next = record.first_attempt; next != no_attempt; next = schedule.attempt(next).next) {
       const Attempt& attempt = schedule.attempt(next);

@@ -35,7 +35,7 @@ std::vector<PeriodTotals> add_up_periods(const Scenario& scenario, const Schedul
     const auto id = id_at<TaskId>(index);
     const Task& task = schedule.task(id);
     period_at(task.submission)->core_hours_submitted += core_hours_of(task, in_ms(task.profile.length()));
-    if (const Millis started = schedule.starts_of(id).first; started != never) {
+    if (const Millis started = schedule.first_start_of(id); started != never) {
       period_at(started)->waits.add(started - schedule.record(id).ready);
     }
   }

@@ -58,7 +58,7 @@ void check_recorded_starts(std::vector<RunWarning>& warnings, const Schedule& sc
   const Task* latest = nullptr;
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {
     const Task& task = schedule.task(id_at<TaskId>(index));
-    const Millis start = schedule.starts_of(id_at<TaskId>(index)).first;
+    const Millis start = schedule.first_start_of(id_at<TaskId>(index));
     if (!task.recorded_wait || start == never) continue;
     const Millis lateness = start - std::max(task.submission + *task.recorded_wait, schedule.records[index].ready);
     late += lateness > Millis{0} ? 1 : 0;

@@ -56,7 +56,7 @@ void add_up_tasks(ScheduleFacts& facts) {
     prefetch_tasks_after(schedule.trace->tasks, index);
     const Task& task = schedule.task(id_at<TaskId>(index));
     const TaskRecord& record = schedule.records[index];
-    const Millis first_start = schedule.starts_of(id_at<TaskId>(index)).first;
+    const Millis first_start = schedule.first_start_of(id_at<TaskId>(index));
     facts.failures += record.failures;
     facts.unplaceable += record.is_unplaceable ? 1 : 0;
     const bool is_measured = schedule.is_measured(task);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/number_text.hpp"
+#include "base/radix_sort.hpp"
 #include "base/text.hpp"
 #include "traces/cells.hpp"
 
@@ -83,8 +84,9 @@ LabelCells coded_cells(const std::vector<std::string>& cells) {
 std::vector<std::uint32_t> rows_by_time(const std::vector<std::int64_t>& times) {
   std::vector<std::uint32_t> order(times.size());
   std::ranges::iota(order, 0U);
-  if (!std::ranges::is_sorted(times))
-    std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return times[row]; });
+  if (std::ranges::is_sorted(times)) return order;
+  const auto [first, last] = std::ranges::minmax(times);
+  radix_sort(order, static_cast<std::uint64_t>(last - first), [&](std::uint32_t row) { return times[row] - first; });
   return order;
 }
 

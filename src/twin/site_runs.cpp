@@ -30,7 +30,7 @@ TaskWaits waits_in(const Schedule& schedule) {
   for (std::size_t index = 0; index < waits.size(); ++index) {
     const auto id = id_at<TaskId>(index);
     // A task that never starts has waited for as long as the run kept it.
-    const Millis until = std::min({schedule.starts_of(id).first, schedule.record(id).finished, schedule.end});
+    const Millis until = std::min({schedule.first_start_of(id), schedule.record(id).finished, schedule.end});
     waits[index] = until - schedule.task(id).submission;
   }
   return waits;

@@ -19,7 +19,11 @@ TEST(EventQueue, GivesWhatASortedSetWould) {
       const Millis time = now + Millis{random() % 300};
       const std::size_t item = random() % 20;
       agenda.add(time, item);
-      if (holds(time, item)) plain.emplace(time, item);
+      if (holds(time, item)) {
+        plain.emplace(time, item);
+      } else {
+        agenda.note_void(holds);
+      }
     }
     ASSERT_EQ(agenda.next(holds), plain.empty() ? never : plain.begin()->first);
     for (; !plain.empty() && plain.begin()->first <= now; plain.erase(plain.begin())) {

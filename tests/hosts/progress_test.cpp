@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/random.hpp"
 #include "hosts/checkpoints.hpp"
 #include "hosts/playback.hpp"
 #include "hosts/runner.hpp"
@@ -16,6 +17,24 @@ namespace {
 constexpr std::array<Fragment, 2> two_fragments{{{Millis{6000}, 1000}, {Millis{15'000}, 400}}};
 constexpr Profile two_step_profile{.fragments = two_fragments};
 constexpr CheckpointModel every_ten_seconds{.interval = Millis{10'000}, .duration = Millis{2000}};
+
+TEST(FragmentAt, GivesWhatAWalkFromTheStartWould) {
+  SplitMix64 random(1);
+  for (int round = 0; round < 200; ++round) {
+    // Now and then one fragment is far longer than the others, so that the first guess is far off in either direction.
+    std::vector<Fragment> fragments;
+    Millis end{0};
+    for (std::uint64_t left = 1 + (random() % 100); left > 0; --left) {
+      end += Millis{1 + (random() % (random() % 30 == 0 ? 500 : 3))};
+      fragments.push_back({end, 0});
+    }
+    std::size_t plain = 0;
+    for (Millis position{0}; position < end; ++position) {
+      if (fragments[plain].end == position) ++plain;
+      ASSERT_EQ(fragment_at({.fragments = fragments}, position), plain);
+    }
+  }
+}
 
 TEST(CheckpointTimes, AddToTheRunTimeUnlessDueAtTheEnd) {
   EXPECT_EQ(steady_run_time(every_ten_seconds, Millis{30'000}), Millis{34'000});

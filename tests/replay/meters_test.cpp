@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -40,6 +42,30 @@ TEST(Meters, GiveTheBitsOfSingleMeters) {
     if (place < plain.size()) {
       ASSERT_EQ(values_of(meters.read(place, now + one_ms)), values_of(plain[place].read(now + one_ms)));
     }
+  }
+}
+
+TEST(Meter, FollowsFragmentsAsItWouldBeSetForEach) {
+  constexpr double most_mhz = 300;
+  constexpr Millis origin{777};
+  SplitMix64 random(4);
+  // The demands are few, so that neighbours are often equal, and some are above what the task can get.
+  std::vector<Fragment> fragments;
+  for (Millis end{1000}; end < one_hour; end += Millis{1 + (random() % 5000)}) {
+    fragments.push_back({end, static_cast<double>(random() % 6) * 500 / 7});
+  }
+  Meter plain;
+  const auto set = [&](Millis now, double demand_mhz) { plain.set(now, demand_mhz, std::min(demand_mhz, most_mhz)); };
+  set(origin, fragments[0].cpu_mhz);
+  Meter meter = plain;
+  for (std::size_t first = 0, count = 0; first + 20 < fragments.size(); first += count) {
+    count = 1 + (random() % 19);
+    for (std::size_t index = first; index < first + count; ++index) {
+      set(origin + fragments[index].end, fragments[index + 1].cpu_mhz);
+    }
+    meter.follow(std::span(fragments).subspan(first, count + 1), origin, most_mhz);
+    const Millis now = origin + fragments[first + count].end;
+    ASSERT_EQ(values_of(meter.read(now)), values_of(plain.read(now)));
   }
 }
 

@@ -150,6 +150,7 @@ class FilterScheduler final : public Policy {
       const std::span<const HostId> hosts = placement_.choose(task, may_be_held ? SiteMask(lows->sites) : SiteMask());
       if (!hosts.empty()) {
         leave(lane, position);
+        if (lane != open_lane) latest_starts_.note_void(IsDeferred{*this});
         dispatcher_.place(id, hosts);
         if (!std::ranges::all_of(skipped_, [this](QueuePosition passed) { return skip(passed); })) return;
       } else if (may_be_held) {
