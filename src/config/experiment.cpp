@@ -257,16 +257,6 @@ std::optional<Millis> Experiment::horizon() const {
   return fields().has("horizon") ? std::optional(fields().millis("horizon")) : std::nullopt;
 }
 
-std::vector<std::filesystem::path> Experiment::trace_files(std::size_t index) const {
-  const ScenarioSpace& space = *contents_->space;
-  std::vector<std::filesystem::path> files;
-  for (const ScenarioPart part : all_scenario_parts) {
-    add_trace_files(files, space.settings_in(index, part), part_key(part), contents_->traces);
-  }
-  add_trace_files(files, space.spare_carbon_in(index), experiment_schema().key("carbonTracePaths"), contents_->traces);
-  return files;
-}
-
 Scenario Experiment::scenario(std::size_t index, std::int64_t seed) const {
   return build_scenario(index, seed, true).scenario;
 }
@@ -342,15 +332,16 @@ ScenarioLabels Experiment::labels(std::size_t index) const {
 
 std::string Experiment::label(std::size_t index, ScenarioPart part) const { return contents_->labels->in(index, part); }
 
-std::string Experiment::settings(std::size_t index, std::string before) const {
+ScenarioSources Experiment::sources(std::size_t index, std::string before) const {
+  ScenarioSources sources;
   JsonWriter writer(JsonWriter::Layout::compact, std::move(before));
+  const auto add = [&](const Json& settings, const Key& key) {
+    write_settings(writer, settings, key, traces(), SettingsStyle::fingerprint, &contents_->texts_of_hosts);
+    add_trace_files(sources.trace_files, settings, key, traces());
+  };
   writer.begin_list();
-  for (const ScenarioPart part : all_scenario_parts) {
-    write_settings(writer, space().settings_in(index, part), part_key(part), traces(), SettingsStyle::fingerprint,
-                   &contents_->texts_of_hosts);
-  }
-  write_settings(writer, space().spare_carbon_in(index), experiment_schema().key("carbonTracePaths"), traces(),
-                 SettingsStyle::fingerprint);
+  for (const ScenarioPart part : all_scenario_parts) add(space().settings_in(index, part), part_key(part));
+  add(space().spare_carbon_in(index), experiment_schema().key("carbonTracePaths"));
   if (fields().has("delayLimit")) writer.value(fmt("delayLimit {}", fields().integer("delayLimit")));
   if (const Json tasks = space().settings_in(index, ScenarioPart::workload); !tasks.is_null()) {
     const auto seeded = contents_->seeded_fingerprints.find(traces()[*tasks.find("pathToFile")].written);
@@ -358,7 +349,8 @@ std::string Experiment::settings(std::size_t index, std::string before) const {
   }
   if (fields().has("period")) writer.value(period_name());
   if (supplied_policy(index) != nullptr) writer.value(contents_->own_policies_mark);
-  return writer.value(contents_->space->max_failures_in(index).integer()).end_list().take_text();
+  sources.settings = writer.value(contents_->space->max_failures_in(index).integer()).end_list().take_text();
+  return sources;
 }
 
 }  // namespace rackcast

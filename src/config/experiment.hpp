@@ -72,6 +72,13 @@ struct UnsampledScenario {
   bool tasks_depend_on_seed = false;
 };
 
+// All that the results of a scenario depend on.
+struct ScenarioSources {
+  // Text that is equal for two scenarios only if all their settings are, those inside the topology too.
+  std::string settings;
+  std::vector<std::filesystem::path> trace_files;
+};
+
 // An experiment file whose scenarios have all been checked, with their traces in memory.
 // Any thread may call its const members.
 class Experiment {
@@ -106,12 +113,10 @@ class Experiment {
   // The keywords for that function: an object, or null.
   [[nodiscard]] Json supplied_params(std::size_t index) const;
   [[nodiscard]] ScenarioLabels labels(std::size_t index) const;
-  // Text that is equal for two scenarios only if all their settings are, those inside the topology too. It can
-  // have megabytes, so it is appended to `before`, whose memory the caller can use again.
-  [[nodiscard]] std::string settings(std::size_t index, std::string before = {}) const;
+  // The text of the settings can have megabytes, so it is appended to `before`, whose memory the caller can use again.
+  [[nodiscard]] ScenarioSources sources(std::size_t index, std::string before = {}) const;
   // Every trace file that some scenario reads, sorted.
   [[nodiscard]] std::vector<std::filesystem::path> trace_files() const;
-  [[nodiscard]] std::vector<std::filesystem::path> trace_files(std::size_t index) const;
   [[nodiscard]] std::span<const LoadedWorkload> workloads() const;
   [[nodiscard]] std::string label(std::size_t index, ScenarioPart part) const;
 

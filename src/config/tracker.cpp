@@ -1,10 +1,27 @@
 #include "config/tracker.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "config/schema/settings.hpp"
 #include "config/sweep/scenario_space.hpp"
 
 namespace rackcast {
+namespace {
+
+// A topology is given by its path alone, since its settings would be too long. So they need not be worked out, unless
+// the sweep changes that path.
+std::string topology_path_in(const ScenarioSpace& space, std::size_t scenario) {
+  constexpr ScenarioPart part = ScenarioPart::topology;
+  const bool is_path_swept = std::ranges::any_of(space.paths(), [](const SweptPath& path) {
+    return path.steps[0].key == &part_key(part) && (path.steps.size() == 1 || path.steps[1].key->name == "pathToFile");
+  });
+  const Json settings =
+      is_path_swept ? space.settings_in(scenario, part) : space.entries(part)[space.entry_in(scenario, part)].settings;
+  return std::string(part_fields(settings, part).text("pathToFile"));
+}
+
+}  // namespace
 
 std::string tracker_entry(const Experiment& experiment, std::size_t scenario) {
   using enum ScenarioPart;
@@ -14,14 +31,8 @@ std::string tracker_entry(const Experiment& experiment, std::size_t scenario) {
     write_settings(writer.key(name), settings, key, experiment.traces(), SettingsStyle::tracker);
   };
   const auto write_part = [&](std::string_view name, ScenarioPart part) {
-    const Json settings = space.settings_in(scenario, part);
-    if (part != topology) return write(name, settings, part_key(part));
-    // A topology is given by its path alone, since its settings would be too long.
-    writer.key(name)
-        .begin_object()
-        .key("pathToFile")
-        .value(part_fields(settings, part).text("pathToFile"))
-        .end_object();
+    if (part != topology) return write(name, space.settings_in(scenario, part), part_key(part));
+    writer.key(name).begin_object().key("pathToFile").value(topology_path_in(space, scenario)).end_object();
   };
   writer.begin_object().key("id").value(scenario).key("name").value(std::to_string(scenario));
   writer.key("outputFolder").value(experiment.results_folder().string());

@@ -24,6 +24,7 @@ struct PlannedScenario {
   std::uint64_t replay_hash = 0;
   std::size_t leader = 0;  // The first scenario with the same key.
   bool depends_on_seed = false;
+  bool keeps_schedule = false;  // It is known to have the key of the scenario before it.
 };
 
 // Every scenario is planned with this one seed, so that their inputs can be compared.
@@ -65,13 +66,14 @@ bool has_same_replay_hash(const Scenario& one, const Scenario& other) {
 
 // A hash goes through all hosts, so a scenario takes over those of the one before it where it can.
 void hash_scenarios(std::size_t first, std::size_t end, const Experiment& experiment,
-                    std::span<PlannedScenario> planned, const std::stop_token& stop) {
+                    std::span<PlannedScenario> planned, const std::stop_token& stop, const ScenarioListener& on_built) {
   ScheduleInputs inputs;
   Scenario previous;
   ScheduleKey previous_key;
   for (std::size_t scenario = first; scenario < end; ++scenario) {
     throw_if_stopped(stop);
     UnsampledScenario whole = experiment.unsampled_scenario(scenario, planning_seed);
+    if (on_built) on_built(scenario, whole.scenario);
     ScheduleKey key = schedule_key_of(whole, inputs);
     const bool keeps_schedule = scenario > first && key == previous_key;
     const bool keeps_replay = scenario > first && has_same_replay_hash(whole.scenario, previous);
@@ -80,7 +82,8 @@ void hash_scenarios(std::size_t first, std::size_t end, const Experiment& experi
                                         : mixed_with(key.input.hash(), {key.sample_fraction, key.demand}),
         .replay_hash = keeps_replay ? planned[scenario - 1].replay_hash : replay_hash_of(whole.scenario),
         .leader = scenario,
-        .depends_on_seed = key.input.depends_on_seed() || whole.tasks_depend_on_seed};
+        .depends_on_seed = key.input.depends_on_seed() || whole.tasks_depend_on_seed,
+        .keeps_schedule = keeps_schedule};
     previous = std::move(whole.scenario);
     previous_key = std::move(key);
   }
@@ -93,6 +96,10 @@ void find_leaders(std::span<const std::size_t> alike, const Experiment& experime
   ScheduleInputs inputs;
   for (const std::size_t scenario : alike) {
     throw_if_stopped(stop);
+    if (planned[scenario].keeps_schedule) {
+      planned[scenario].leader = planned[scenario - 1].leader;
+      continue;
+    }
     ScheduleKey key = schedule_key_of(experiment.unsampled_scenario(scenario, planning_seed), inputs);
     const auto leader = std::ranges::find_if(leaders, [&](const auto& known) { return known.first == key; });
     if (leader == leaders.end()) {
@@ -112,11 +119,11 @@ std::vector<std::span<std::size_t>> stretches_by(std::vector<std::size_t>& numbe
   return numbers | std::views::chunk_by(has_same_key) | std::ranges::to<std::vector<std::span<std::size_t>>>();
 }
 
-std::vector<PlannedScenario> plan_scenarios(const Experiment& experiment, ThreadPool& pool,
-                                            const std::stop_token& stop) {
+std::vector<PlannedScenario> plan_scenarios(const Experiment& experiment, ThreadPool& pool, const std::stop_token& stop,
+                                            const ScenarioListener& on_built) {
   std::vector<PlannedScenario> planned(experiment.scenario_count());
   pool.for_each_stretch(planned.size(), [&](std::size_t first, std::size_t end) {
-    hash_scenarios(first, end, experiment, planned, stop);
+    hash_scenarios(first, end, experiment, planned, stop, on_built);
   });
   std::vector<std::size_t> scenarios(planned.size());
   const auto alike = stretches_by(scenarios, [&](std::size_t scenario) { return planned[scenario].schedule_hash; });
@@ -132,10 +139,10 @@ RunGrid run_grid_of(const Experiment& experiment) {
   return {experiment.scenario_count(), static_cast<std::size_t>(experiment.runs()), experiment.initial_seed()};
 }
 
-std::vector<PlannedRun> plan_runs(const Experiment& experiment, ThreadPool& pool, const std::stop_token& stop) {
+std::vector<PlannedRun> plan_runs(const Experiment& experiment, ThreadPool& pool, const std::stop_token& stop,
+                                  const ScenarioListener& on_built) {
   const RunGrid grid = run_grid_of(experiment);
-  if (grid.size() == 1) return {{0, 0}};
-  const std::vector<PlannedScenario> planned = plan_scenarios(experiment, pool, stop);
+  const std::vector<PlannedScenario> planned = plan_scenarios(experiment, pool, stop, on_built);
   std::vector<std::size_t> scenarios(planned.size());
   std::vector<PlannedRun> plan;
   plan.reserve(grid.size());

@@ -78,15 +78,20 @@ SummaryTable label_runs(const Experiment& experiment) {
   return table;
 }
 
-void write_tracker(const Experiment& experiment, const std::filesystem::path& file) {
-  constexpr std::size_t block_bytes = std::size_t{1} << 18U;
+void write_tracker(const Experiment& experiment, const std::filesystem::path& file, ThreadPool& pool) {
+  constexpr std::size_t batch_size = 256;
   SafeFile target(file);
-  std::string text = "[";
-  for (std::size_t scenario = 0; scenario < experiment.scenario_count(); ++scenario) {
-    if (text.size() >= block_bytes) target.write(std::exchange(text, {}));
-    text.append(scenario == 0 ? "\n" : ",\n").append(tracker_entry(experiment, scenario));
+  target.write("[");
+  for (std::size_t first = 0; first < experiment.scenario_count(); first += batch_size) {
+    std::vector<std::string> texts(std::min(batch_size, experiment.scenario_count() - first));
+    pool.for_each_stretch(texts.size(), [&](std::size_t begin, std::size_t end) {
+      for (std::size_t scenario = first + begin; scenario < first + end; ++scenario) {
+        texts[begin].append(scenario == 0 ? "\n" : ",\n").append(tracker_entry(experiment, scenario));
+      }
+    });
+    for (const std::string& text : texts) target.write(text);
   }
-  target.write(text.append(tracker_ending));
+  target.write(tracker_ending);
   target.commit();
 }
 

@@ -11,6 +11,6 @@ namespace rackcast {
 [[nodiscard]] SummaryTable label_runs(const Experiment& experiment);
 
 // Writes trackr.json, which lists each scenario with all its settings.
-void write_tracker(const Experiment& experiment, const std::filesystem::path& file);
+void write_tracker(const Experiment& experiment, const std::filesystem::path& file, ThreadPool& pool);
 
 }  // namespace rackcast

@@ -40,12 +40,9 @@ std::string labels_as_text(const ScenarioLabels& labels) {
 
 // The names of the figures after the original ones that a scenario uses. Runs that were stored without them are thus
 // made again, while the fingerprints of all other scenarios stay as they are.
-std::string later_figures_of(const Experiment& experiment, std::size_t index) {
-  const std::span later = summary_columns().subspan(original_summary_columns);
-  if (later.empty()) return "";
-  const Scenario scenario = experiment.unsampled_scenario(index, 0).scenario;
+std::string later_figures_of(const Scenario& scenario) {
   std::string names;
-  for (const SummaryColumn& column : later) {
+  for (const SummaryColumn& column : summary_columns().subspan(original_summary_columns)) {
     if (column.is_used_in(scenario)) names += fmt(" {}", column.name);
   }
   return names;
@@ -58,6 +55,10 @@ Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_t
   check_terms_of_comparison(experiment);
   const RunGrid grid = run_grid_of(experiment);
   const std::map<std::string, std::string> traces = fingerprint_traces(experiment, pool);
+  std::vector<std::string> later_figures(grid.scenarios);
+  std::vector<PlannedRun> plan = plan_runs(
+      experiment, pool, reporter.stop,
+      [&](std::size_t index, const Scenario& scenario) { later_figures[index] = later_figures_of(scenario); });
   std::vector<Fingerprint> inputs(grid.scenarios);
   std::vector<Fingerprint> rows(grid.scenarios);
   pool.for_each_stretch(grid.scenarios, [&](std::size_t first, std::size_t end) {
@@ -65,9 +66,10 @@ Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_t
     std::string text;
     for (std::size_t scenario = first; scenario < end; ++scenario) {
       throw_if_stopped(reporter.stop);
-      text = experiment.settings(scenario, std::move(text.assign(results_revision).append(" ")));
-      for (const std::filesystem::path& file : experiment.trace_files(scenario)) text += traces.at(file.string());
-      inputs[scenario] = fingerprints.next(text += later_figures_of(experiment, scenario));
+      ScenarioSources sources = experiment.sources(scenario, std::move(text.assign(results_revision).append(" ")));
+      text = std::move(sources.settings);
+      for (const std::filesystem::path& file : sources.trace_files) text += traces.at(file.string());
+      inputs[scenario] = fingerprints.next(text += later_figures[scenario]);
       rows[scenario] = fingerprint_of(inputs[scenario].text() + labels_as_text(experiment.labels(scenario)));
     }
   });
@@ -78,14 +80,13 @@ Study plan_study(const Experiment& experiment, std::size_t shards, bool writes_t
   for (const std::string& pair : experiment.baseline()) whole += fmt(" baseline {}", pair);
   // No run depends on the currency, so with another one all runs are taken over.
   if (!experiment.currency().empty()) whole += fmt(" currency {}", experiment.currency());
-  std::vector<PlannedRun> plan = plan_runs(experiment, pool, reporter.stop);
   return {StudyManifest{
               {fingerprint_of(whole), shards, writes_tables}, grid, reporter.warnings.all(), experiment.period_name()},
           ResultsLayout{experiment.results_folder()},
           std::move(plan),
           std::move(inputs),
           [&experiment] { return label_runs(experiment); },
-          [&experiment](const std::filesystem::path& file) { write_tracker(experiment, file); },
+          [&experiment, &pool](const std::filesystem::path& file) { write_tracker(experiment, file, pool); },
           [&experiment, &pool] { return tails_of(experiment, pool); }};
 }
 

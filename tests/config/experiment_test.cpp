@@ -46,17 +46,18 @@ TEST_F(ExperimentTest, ScenariosCountThroughTheListsWithoutRepeats) {
   EXPECT_EQ(loaded.labels(8).topology, "t (pathToFile=./t.json)");
   EXPECT_THAT(loaded.space().first_scenarios(ScenarioPart::policy), ElementsAre(0, 4));
   std::set<std::string> settings;
-  for (std::size_t index = 0; index < 16; ++index) settings.insert(loaded.settings(index));
+  for (std::size_t index = 0; index < 16; ++index) settings.insert(loaded.sources(index).settings);
   EXPECT_EQ(settings.size(), 16);
 }
 
 TEST_F(ExperimentTest, SettingsChangeWithTheTopologyAndWithInlineTasks) {
-  const std::string before = load().settings(0);
-  EXPECT_EQ(load("'runs': 5").settings(0), before);
-  EXPECT_NE(load(fmt("'workloads': [{}]", workload(fmt("'tasks': [{}]", merged(task_keys, "'id': 2"))))).settings(0),
-            before);
+  const std::string before = load().sources(0).settings;
+  EXPECT_EQ(load("'runs': 5").sources(0).settings, before);
+  EXPECT_NE(
+      load(fmt("'workloads': [{}]", workload(fmt("'tasks': [{}]", merged(task_keys, "'id': 2"))))).sources(0).settings,
+      before);
   write_topology("'count': 2");
-  EXPECT_NE(load().settings(0), before);
+  EXPECT_NE(load().sources(0).settings, before);
 }
 
 TEST_F(ExperimentTest, TheTrackerHasCurrentSpellings) {
@@ -290,7 +291,7 @@ TEST_F(ExperimentTest, AnyValueAnywhereIsRefusedOrGivesWholeScenarios) {
       EXPECT_GT(loaded.scenario(0, 0).topology->host_count() * loaded.scenario(last, 0).topology->host_count(), 0);
       EXPECT_NE(loaded.labels(last).policy, "");
       EXPECT_TRUE(parse_json(tracker_entry(loaded, last), "tracker", ignored).is_object());
-      EXPECT_TRUE(parse_json(loaded.settings(0), "settings", ignored).is_list());
+      EXPECT_TRUE(parse_json(loaded.sources(0).settings, "settings", ignored).is_list());
     });
   };
   ASSERT_EQ(outcome_of(whole), "accepted");

@@ -53,14 +53,14 @@ TEST_F(Sweep, ScenariosShareOnlyTheHostsThatTheyHaveInCommon) {
   load(paths("1, 2", "4, 8", "1, 2"));
   const auto topologies = in_each_scenario([](const Scenario& scenario) { return scenario.topology; });
   std::vector<std::string> settings(topologies.size());
-  for (std::size_t index = 0; index < settings.size(); ++index) settings[index] = experiment->settings(index);
+  for (std::size_t index = 0; index < settings.size(); ++index) settings[index] = experiment->sources(index).settings;
   EXPECT_TRUE(topologies[0]->groups.is_copy_of(topologies[1]->groups));
   for (std::size_t index = 0; index < topologies.size(); ++index) {
     const Scenario alone = first(paths(index < 4 ? "1" : "2", index % 4 < 2 ? "4" : "8", index % 2 == 0 ? "1" : "2"));
     EXPECT_EQ(topologies[index]->groups, alone.topology->groups) << index;
     EXPECT_EQ(topologies[index]->host_names, alone.topology->host_names) << index;
     EXPECT_EQ(topologies[index]->clusters, alone.topology->clusters) << index;
-    EXPECT_EQ(settings[index], experiment->settings(0)) << index;
+    EXPECT_EQ(settings[index], experiment->sources(0).settings) << index;
   }
 }
 
