@@ -117,7 +117,7 @@ def judge_alone(experiments: Experiments, name: str) -> None:
 
 
 def run(bench: Bench) -> None:
-    names = [name for name in NAMES if bench.wants(name, only_when_named=name in LONG_RUNNING)]
+    names = [name for name in NAMES if bench.wants(name)]
     if not names or not bench.has_shared(", ".join(names)):
         return
     experiments = Experiments(bench)

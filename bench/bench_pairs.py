@@ -1,4 +1,4 @@
-"""Pairs of inputs of which the second invites quadratic time, and the first is its harmless twin."""
+"""Pairs of inputs of which the second invites quadratic time, and the first is as large but harmless."""
 
 import json
 import shutil
@@ -64,7 +64,9 @@ def listed_nodes(memories_mib: list[int]) -> list[Json]:
     return [{"hosts": [nodes(1, memory, name=f"node{index}") for index, memory in enumerate(memories_mib)]}]
 
 
-def write_twin(folder: Path, name: str, clusters: list[Json], policy: Json, jobs: str = "jobs", **more: object) -> None:
+def write_experiment(
+    folder: Path, name: str, clusters: list[Json], policy: Json, jobs: str = "jobs", **more: object
+) -> None:
     (folder / f"{name}-topology.json").write_text(json.dumps({"clusters": clusters}))
     experiment = {
         "name": name,
@@ -86,8 +88,8 @@ def shared_nodes(folder: Path) -> None:
     limits_ms = np.ceil(run_ms * random.uniform(1, 4, count) / HOUR_MS).astype(np.int64) * HOUR_MS
     columns = {"node_count": widths, "mem_capacity": memory_mib, "time_limit": limits_ms}
     write_jobs(folder / "jobs", arrivals_ms(random, count, 7), run_ms, cores, **columns)
-    write_twin(folder, "exclusive", [{"hosts": [nodes(5000)]}], EASY | {"exclusive": True})
-    write_twin(folder, "shared", [{"hosts": [nodes(5000)]}], EASY)
+    write_experiment(folder, "exclusive", [{"hosts": [nodes(5000)]}], EASY | {"exclusive": True})
+    write_experiment(folder, "shared", [{"hosts": [nodes(5000)]}], EASY)
 
 
 def uneven_nodes(folder: Path) -> None:
@@ -98,8 +100,8 @@ def uneven_nodes(folder: Path) -> None:
     run_ms = (run_ms * (0.9 * 5000 * days * DAY_MS / (widths * run_ms).sum())).astype(np.int64)
     columns = {"node_count": widths, "time_limit": run_ms * random.integers(1, 5, count)}
     write_jobs(folder / "jobs", arrivals_ms(random, count, days), run_ms, NODE_CORES, **columns)
-    write_twin(folder, "equal", listed_nodes([NODE_MEMORY_MIB] * 5000), EASY)
-    write_twin(folder, "uneven", listed_nodes((NODE_MEMORY_MIB - random.integers(0, 8, 5000)).tolist()), EASY)
+    write_experiment(folder, "equal", listed_nodes([NODE_MEMORY_MIB] * 5000), EASY)
+    write_experiment(folder, "uneven", listed_nodes((NODE_MEMORY_MIB - random.integers(0, 8, 5000)).tolist()), EASY)
 
 
 def job_array(folder: Path) -> None:
@@ -108,15 +110,15 @@ def job_array(folder: Path) -> None:
     for name, count in ("2000-jobs", 2000), ("8000-jobs", 8000):
         run_ms = random.integers(500, 3500, count) * 1000
         write_jobs(folder / name, np.zeros(count, np.int64), run_ms, NODE_CORES, time_limit=np.full(count, 6 * HOUR_MS))
-        write_twin(folder, name, [{"hosts": [nodes(1000)]}], CONSERVATIVE, name)
+        write_experiment(folder, name, [{"hosts": [nodes(1000)]}], CONSERVATIVE, name)
 
 
 def overruns(folder: Path) -> None:
     """A long queue of jobs without limits. With checkpoints, most outlive their estimate."""
     random, count = np.random.default_rng(1), 2000
     write_jobs(folder / "jobs", arrivals_ms(random, count, 2), run_times_ms(random, count, 6000, 1.2), NODE_CORES)
-    write_twin(folder, "plain", [{"hosts": [nodes(100)]}], CONSERVATIVE)
-    write_twin(folder, "checkpoints", [{"hosts": [nodes(100)]}], CONSERVATIVE, checkpointModels=[{}])
+    write_experiment(folder, "plain", [{"hosts": [nodes(100)]}], CONSERVATIVE)
+    write_experiment(folder, "checkpoints", [{"hosts": [nodes(100)]}], CONSERVATIVE, checkpointModels=[{}])
 
 
 def placement(folder: Path) -> None:
@@ -129,9 +131,9 @@ def placement(folder: Path) -> None:
         {"name": "cpu", "hosts": [nodes(8000)]},
         {"name": "himem", "hosts": [nodes(2000, 4 * NODE_MEMORY_MIB)]},
     ]
-    write_twin(folder, "plain", clusters, DEFAULT_POLICY)
-    write_twin(folder, "partitions", clusters, DEFAULT_POLICY, "bound")
-    write_twin(folder, "random", clusters, {"type": "prefab", "policyName": "Random"})
+    write_experiment(folder, "plain", clusters, DEFAULT_POLICY)
+    write_experiment(folder, "partitions", clusters, DEFAULT_POLICY, "bound")
+    write_experiment(folder, "random", clusters, {"type": "prefab", "policyName": "Random"})
 
 
 def two_sites(folder: Path) -> None:
@@ -147,19 +149,19 @@ def two_sites(folder: Path) -> None:
         trace = {"timestamp": pa.array(hours * HOUR_MS, pa.timestamp("ms")), "carbon_intensity": intensity}
         pq.write_table(pa.table(trace), folder / f"{name}.parquet")
         sites.append({"hosts": [nodes(50)], "powerSource": {"carbonTracePath": f"{name}.parquet"}})
-    write_twin(folder, "one-trace", [sites[0], sites[0]], {"type": "prefab", "policyName": "Timeshift"})
-    write_twin(folder, "two-traces", sites, {"type": "prefab", "policyName": "Timeshift"})
+    write_experiment(folder, "one-trace", [sites[0], sites[0]], {"type": "prefab", "policyName": "Timeshift"})
+    write_experiment(folder, "two-traces", sites, {"type": "prefab", "policyName": "Timeshift"})
 
 
 def listed_hosts(folder: Path) -> None:
     """500 values of the PUE for 5,000 hosts and one task, so that nearly all time goes into the settings."""
     write_jobs(folder / "jobs", np.zeros(1, np.int64), np.full(1, HOUR_MS), 1)
     sweep = {"topology.clusters[0].powerSource.pue": {"from": 1.001, "to": 1.5, "step": 0.001}}
-    write_twin(folder, "counted", [{"hosts": [nodes(5000)]}], DEFAULT_POLICY, sweep=sweep)
-    write_twin(folder, "listed", listed_nodes([NODE_MEMORY_MIB] * 5000), DEFAULT_POLICY, sweep=sweep)
+    write_experiment(folder, "counted", [{"hosts": [nodes(5000)]}], DEFAULT_POLICY, sweep=sweep)
+    write_experiment(folder, "listed", listed_nodes([NODE_MEMORY_MIB] * 5000), DEFAULT_POLICY, sweep=sweep)
 
 
-class Twins(NamedTuple):
+class Pair(NamedTuple):
     write: Callable[[Path], None]
     harmless: str
     costly: list[str]
@@ -168,14 +170,14 @@ class Twins(NamedTuple):
     floor_s: float = 0.05
 
 
-TWINS = {
-    "growth-easy-shared-nodes": Twins(shared_nodes, "exclusive", ["shared"], 15),
-    "growth-easy-uneven-nodes": Twins(uneven_nodes, "equal", ["uneven"], 4),
-    "growth-conservative-job-array": Twins(job_array, "2000-jobs", ["8000-jobs"], 8),
-    "growth-conservative-overrun": Twins(overruns, "plain", ["checkpoints"], 40),
-    "growth-placement": Twins(placement, "plain", ["partitions", "random"], 5),
-    "growth-timeshift-two-sites": Twins(two_sites, "one-trace", ["two-traces"], 20),
-    "growth-sweep-listed-hosts": Twins(listed_hosts, "counted", ["listed"], 5, floor_s=0.2),
+PAIRS = {
+    "growth-easy-shared-nodes": Pair(shared_nodes, "exclusive", ["shared"], 15),
+    "growth-easy-uneven-nodes": Pair(uneven_nodes, "equal", ["uneven"], 4),
+    "growth-conservative-job-array": Pair(job_array, "2000-jobs", ["8000-jobs"], 8),
+    "growth-conservative-overrun": Pair(overruns, "plain", ["checkpoints"], 40),
+    "growth-placement": Pair(placement, "plain", ["partitions", "random"], 5),
+    "growth-timeshift-two-sites": Pair(two_sites, "one-trace", ["two-traces"], 20),
+    "growth-sweep-listed-hosts": Pair(listed_hosts, "counted", ["listed"], 5, floor_s=0.2),
 }
 
 
@@ -186,14 +188,14 @@ def measured(bench: Bench, folder: Path, experiment: str) -> Measurement:
 
 
 def run(bench: Bench) -> None:
-    for name, twins in TWINS.items():
+    for name, pair in PAIRS.items():
         if not bench.wants(name):
             continue
-        folder = bench.inputs(name, twins.write)
-        turns = [partial(measured, bench, folder, experiment) for experiment in [twins.harmless, *twins.costly]]
+        folder = bench.inputs(name, pair.write)
+        turns = [partial(measured, bench, folder, experiment) for experiment in [pair.harmless, *pair.costly]]
         harmless, *costly = measure_in_turns(3, *turns)
-        bench.show(name, harmless, twins.harmless)
-        for experiment, result in zip(twins.costly, costly, strict=True):
+        bench.show(name, harmless, pair.harmless)
+        for experiment, result in zip(pair.costly, costly, strict=True):
             bench.show(name, result, experiment)
-            times = result.cpu_s / max(harmless.cpu_s, twins.floor_s)
-            bench.at_most(name, f"CPU time of {experiment} against {twins.harmless}", times, twins.most_times, "x")
+            times = result.cpu_s / max(harmless.cpu_s, pair.floor_s)
+            bench.at_most(name, f"CPU time of {experiment} against {pair.harmless}", times, pair.most_times, "x")
