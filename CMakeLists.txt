@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.28)
 # The program, the module and the packages all take their version from this line.
-project(rackcast VERSION 0.2.0 LANGUAGES NONE)
+project(rackcast VERSION 0.3.0 LANGUAGES NONE)
 
 option(RACKCAST_TESTS "Build the tests" ON)
 option(RACKCAST_PYTHON "Build the Python package" ON)

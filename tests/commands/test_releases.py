@@ -15,10 +15,11 @@ OUTDATED = dict.fromkeys(
 )
 
 
-def without_unknown_later_figures(summary):
+def without_unknown_later_figures(summary, stored):
     """Runs from before the net and the yearly figures have them as nulls."""
     later = ("accounted_s", "grid_energy_net_kwh", "carbon_net_kg", "energy_per_year_kwh", "backlog_core_hours")
-    return {name: values for name, values in summary.items() if name not in later or set(values) != {None}}
+    added = set(later) - set(stored)
+    return {name: values for name, values in summary.items() if name not in added or set(values) != {None}}
 
 
 class StoredResults(CommandTest):
@@ -78,7 +79,7 @@ class StoredResults(CommandTest):
             for name in OPTIONS:
                 self.edit(self.folder / f"output/{name}/journal/study.json", '"version": "', '"version": "0.')
                 self.rackcast("gather", f"output/{name}", "--no-report")
-                self.assertEqual(without_unknown_later_figures(self.summary(name)), stored[name])
+                self.assertEqual(without_unknown_later_figures(self.summary(name), stored[name]), stored[name])
                 self.assertEqual(self.rackcast("report", f"output/{name}").stderr, "")
                 self.assertEqual(self.page(name)["run_count"], len(stored[name]["seed"]))
             self.assertEqual(list(self.page("whole")["digests"]), ["0"])
@@ -90,7 +91,7 @@ class StoredResults(CommandTest):
             self.rackcast("gather", "output/shards")
             old = stored["shards"]
             self.assertEqual(
-                without_unknown_later_figures(self.summary("shards")),
+                without_unknown_later_figures(self.summary("shards"), old),
                 {**old, "hosts": old["cores"], "cores": old["hosts"]},
             )
 
