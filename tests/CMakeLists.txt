@@ -41,3 +41,6 @@ add_test(NAME browser COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/browser/run)
 set_tests_properties(browser PROPERTIES
   ENVIRONMENT "RACKCAST=$<TARGET_FILE:rackcast>;RACKCAST_SANITIZERS=${RACKCAST_SANITIZERS}"
   SKIP_RETURN_CODE 77)
+
+# The longest tests start first, so that no core waits for one of them at the end.
+set_tests_properties(browser unit every_step fault_cases conformance PROPERTIES COST 100)

@@ -5,7 +5,7 @@ import unittest
 
 import backtest
 from backtest import DATA
-from harness import CommandTest, skip_file
+from harness import SANITIZERS, CommandTest, skip_file
 
 
 class RealHistories(CommandTest):
@@ -65,6 +65,6 @@ class RealHistories(CommandTest):
 
 
 if __name__ == "__main__":
-    if not DATA.is_dir():
-        skip_file("the reference data is not beside this checkout")
+    if not DATA.is_dir() or SANITIZERS:
+        skip_file("needs the reference data and a build without sanitizers")
     unittest.main()
