@@ -44,10 +44,10 @@ def held_queue(count: int) -> Iterator[Job]:
         yield Job(0, 1, 60 + index % 100, 200 + index % 1000)
 
 
-def timed(bench: Bench, name: str, jobs: Iterator[Job], policy: dict[str, Any]) -> Measurement:
+def timed(bench: Bench, name: str, jobs: Iterator[Job], policy: dict[str, Any], runs: int = 3) -> Measurement:
     folder = bench_batch.generated_inputs(bench, name, lambda: jobs)
     write_with_policy(folder, "slurm", {"priority": MULTIFACTOR, **policy})
-    result = measure([bench.program, "run", "slurm.json", "--summary-only"], folder, runs=3, warmup=0)
+    result = measure([bench.program, "run", "slurm.json", "--summary-only"], folder, runs=runs, warmup=0)
     bench.show(name, result)
     return result
 
@@ -58,7 +58,7 @@ def run(bench: Bench) -> None:
             compare_on_crowded_log(bench, name, priority)
     if bench.wants(name := "slurm-1m"):
         first = timed(bench, "slurm-100k", busy_centre_with_users(100_000), {})
-        whole = timed(bench, name, busy_centre_with_users(1_000_000), {})
+        whole = timed(bench, name, busy_centre_with_users(1_000_000), {}, runs=1)
         bench.at_most(name, "time against its first 100,000 jobs", whole.wall_s / first.wall_s, 15, "x")
         bench.at_most(name, "peak memory", whole.peak_mb, 2000, " MB")
     if bench.wants(name := "slurm-held-100k"):
