@@ -138,6 +138,7 @@ const unitSizes = {
   "years/day": 1,
   "core h/year": 1,
   "core h": 1,
+  "core-hours": 1,
   "MJ/year": 1e6,
 };
 
