@@ -4,7 +4,7 @@ import json
 import random
 from pathlib import Path
 
-from bench_experiments import Experiments
+from bench_experiments import OURS, Experiments
 from measure import Bench, Command, Measurement, measure
 
 MEMBERS = 10
@@ -63,5 +63,5 @@ def run(bench: Bench) -> None:
     if bench.wants("forecast"):
         small = measure_growth(bench, "forecast", ["--history=history.csv", "--runs=200", "--json"], runs=3)
         if bench.has_shared("forecast against surf-10x"):
-            yardstick = Experiments(bench).ours("surf-10x")
+            yardstick = Experiments(bench).turn("surf-10x", OURS, 9)
             bench.at_most("forecast", "time of 200 runs against surf-10x", small.wall_s / yardstick.wall_s, 10, "x")

@@ -6,7 +6,7 @@ import statistics
 import subprocess
 from pathlib import Path
 
-from bench_experiments import NAMES, Experiments
+from bench_experiments import LONG_RUNNING, NAMES, SUMMARY_ONLY, Experiments
 from measure import ROOT, Bench, Command, run_once
 
 HOSTS = "topology.clusters[0].hosts[0].count"
@@ -54,7 +54,7 @@ def judge_added_time(bench: Bench, name: str, experiment: str) -> None:
         bench.program,
         "run",
         "experiment.json",
-        *(["--summary-only"] if experiment == "study-1056" else []),
+        *(["--summary-only"] if experiment in SUMMARY_ONLY else []),
     ]
 
     def seconds(words: Command) -> float:
@@ -73,5 +73,5 @@ def run(bench: Bench) -> None:
         judge_pages(bench, "report-pages")
     for experiment in NAMES:
         name = f"report-{experiment}"
-        if bench.wants(name, only_when_named=experiment == "hyperscale") and bench.has_shared(name):
+        if bench.wants(name, only_when_named=experiment in LONG_RUNNING) and bench.has_shared(name):
             judge_added_time(bench, name, experiment)
