@@ -13,7 +13,6 @@ class AttemptsByHost {
  public:
   AttemptsByHost(const Schedule& schedule, std::size_t hosts);
 
-  [[nodiscard]] std::size_t visit_count() const { return visits_.size(); }
   // Visits are numbered through all hosts.
   [[nodiscard]] std::size_t first_visit(HostId host) const { return visit_offsets_[index_of(host)]; }
   // The attempts on the host, in order of placement.

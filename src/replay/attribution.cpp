@@ -14,18 +14,18 @@ void Attribution::weigh(Millis now, Picojoules energy) {
   weighed_at_ = now;
 }
 
-void Attribution::settle(Millis now, Picojoules energy, std::span<const TaskOnHost> tasks) {
-  if (shares_->energy_j.empty()) return;
-  const bool has_footprints = !shares_->footprints.empty();
+void Attribution::settle(Millis now, Picojoules energy, std::span<TaskOnHost> tasks) {
+  if (ended_ == nullptr) return;
+  const bool has_footprints = ended_->has_footprints;
   if (has_footprints) weigh(now, energy);
   const Footprint footprint = std::exchange(unsettled_, {});
   const double energy_j = in_joules(energy - std::exchange(settled_energy_, energy));
   std::int64_t cores = 0;
   for (const TaskOnHost& on_host : tasks) cores += on_host.cores;
-  for (const TaskOnHost& on_host : tasks) {
+  for (TaskOnHost& on_host : tasks) {
     const double share = cores > 0 ? on_host.cores / static_cast<double>(cores) : 1 / static_cast<double>(tasks.size());
-    shares_->energy_j[on_host.visit] += share * energy_j;
-    if (has_footprints) shares_->footprints[on_host.visit].add(footprint, share);
+    on_host.energy_j += share * energy_j;
+    if (has_footprints) on_host.footprint.add(footprint, share);
   }
 }
 

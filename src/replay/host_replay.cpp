@@ -45,7 +45,7 @@ std::int64_t idle_power_nw(const HostGroup& group) {
   return to_nanowatts(device_power_w(group.power.cpu, 0) + idle_gpus_power_w(group));
 }
 
-HostReplay::HostReplay(const Setting& setting, HostId host, const HostGroup& group, Millis from)
+HostReplay::HostReplay(const Setting& setting, HostId host, const HostGroup& group, Millis from, EndedVisits* ended)
     : setting_(&setting),
       group_(&group),
       host_(host),
@@ -55,7 +55,7 @@ HostReplay::HostReplay(const Setting& setting, HostId host, const HostGroup& gro
       gpus_(static_cast<std::size_t>(group.hardware.gpu.devices), {.power_w = device_power_w(group.power.gpu, 0)}),
       gpus_power_w_(idle_gpus_power_w(group)),
       power_nw_(idle_power_nw(group)),
-      attribution_(setting.visit_shares, setting.topology.sites[setting.topology.clusters[group.cluster].site], group,
+      attribution_(ended, setting.topology.sites[setting.topology.clusters[group.cluster].site], group,
                    setting.time_zero) {}
 
 void HostReplay::play(Millis until, PowerChanges& power_changes) {
@@ -139,6 +139,7 @@ void HostReplay::change_occupancy(Millis now) {
     tasks_on_host_.push_back({.visit = setting_->attempts_by_host.first_visit(host_) + visits_begun_,
                               .starts_at = attempt.started,
                               .ends_at = attempt.ended,
+                              .task = attempt.task,
                               .cores = schedule.task(attempt.task).cpu_count,
                               .fails = attempt.outcome == Outcome::failed,
                               .is_terminated = schedule.terminates_task(attempt)});
@@ -192,6 +193,7 @@ void HostReplay::start(TaskOnHost& on_host, Millis now) {
 
 void HostReplay::leave(const TaskOnHost& on_host, Millis now) {
   count_loss(losses_since_sample_, on_host);
+  attribution_.end_visit(on_host, host_);
   const auto running = std::ranges::lower_bound(running_, on_host.visit, {}, &RunningTask::visit);
   if (running == running_.end() || running->visit != on_host.visit) return;
   const auto place = running - running_.begin();

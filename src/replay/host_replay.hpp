@@ -34,13 +34,14 @@ class HostReplay {
     const AttemptsByHost& attempts_by_host;
     const Topology& topology;
     Millis time_zero;
-    Shares& visit_shares;
     bool follows_tasks = false;  // Each task's supply is worked out only for the task table.
     bool totals_work = false;    // Whether `add_work` will be called.
   };
 
-  // The host begins idle, and at `from` takes up all that happened before that time.
-  HostReplay(const Setting& setting, HostId host, const HostGroup& group, Millis from = Millis{0});
+  // The host begins idle, and at `from` takes up all that happened before that time. If `ended` is given, the host's
+  // energy is divided among its tasks, and each visit is added to that list as it ends.
+  HostReplay(const Setting& setting, HostId host, const HostGroup& group, Millis from = Millis{0},
+             EndedVisits* ended = nullptr);
 
   [[nodiscard]] HostId id() const { return host_; }
   [[nodiscard]] bool rests_before(Millis time) const {

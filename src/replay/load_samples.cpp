@@ -42,7 +42,7 @@ class LoadSamples::Sampler {
       : samples_(samples),
         times_(times),
         attempts_by_host_(schedule, topology.host_count()),
-        setting_{schedule, attempts_by_host_, topology, Millis{0}, unwanted_shares_},
+        setting_{schedule, attempts_by_host_, topology, Millis{0}},
         changes_(times.size()) {}
 
   void add_site(const Site& site, const std::stop_token& stop) {
@@ -103,7 +103,6 @@ class LoadSamples::Sampler {
   LoadSamples& samples_;
   std::span<const Millis> times_;
   AttemptsByHost attempts_by_host_;
-  Shares unwanted_shares_;
   HostReplay::Setting setting_;
   std::array<Millis, 1> only_breakpoint_{never};
   PowerChanges unwanted_changes_{only_breakpoint_};

@@ -9,6 +9,7 @@
 #include "replay/host_replay.hpp"
 #include "replay/steps.hpp"
 #include "replay/task_rows.hpp"
+#include "replay/task_shares.hpp"
 #include "replay/windows.hpp"
 
 namespace rackcast {
@@ -31,6 +32,7 @@ struct Block {
   std::vector<HostReplay> hosts;
   std::vector<double> used_at_bin_ends;         // The CPU work since time zero.
   std::vector<BreakpointChange> power_changes;  // Those of the current window.
+  EndedVisits ended;                            // Those of the current window, if the shares of the tasks are wanted.
 };
 
 // What the hosts saw at the samples of a window.
@@ -65,12 +67,10 @@ class Replayer {
                  .attempts_by_host = *attempts_by_host_,
                  .topology = topology_,
                  .time_zero = request.time_zero,
-                 .visit_shares = visit_shares_,
                  .follows_tasks = request.task_rows != nullptr,
                  .totals_work = true} {
     if (request.wants_task_energy || request.wants_task_footprints)
-      visit_shares_.energy_j.resize(attempts_by_host_->visit_count());
-    if (request.wants_task_footprints) visit_shares_.footprints.resize(attempts_by_host_->visit_count());
+      task_shares_.emplace(schedule_, request.wants_task_footprints);
     if (request.task_rows) task_rows_.emplace(schedule_, request.task_rows, pool);
     result_.heat_map.bands = bands_of(topology_.host_count());
     if (request.bin_width < never) {
@@ -133,10 +133,11 @@ class Replayer {
     auto group = topology_.groups.begin();
     for (Block& block : blocks_) {
       block.used_at_bin_ends.resize(result_.heat_map.bins);
+      block.ended.has_footprints = request_.wants_task_footprints;
       for (std::uint32_t host = block.range.first; host < block.range.end(); ++host) {
         while (group->hosts.end() <= host) ++group;
         if (request_.host_rows || !attempts_by_host_->is_untouched(HostId{host})) {
-          block.hosts.emplace_back(setting_, HostId{host}, *group);
+          block.hosts.emplace_back(setting_, HostId{host}, *group, Millis{0}, task_shares_ ? &block.ended : nullptr);
         }
       }
     }
@@ -166,6 +167,8 @@ class Replayer {
     seen_.usages.resize(blocks_.size());
     pool_.for_each(blocks_.size(), [&](std::size_t block) { play_block(blocks_[block], seen_.usages[block]); });
     add_points();
+    if (!task_shares_) return;
+    for (Block& block : blocks_) task_shares_->take(block.ended);
   }
 
   void play_block(Block& block, TaskRowBuilder::UsagesBySample& usages) {
@@ -249,20 +252,9 @@ class Replayer {
   }
 
   void add_up_tasks() {
-    if (!request_.wants_task_energy && !request_.wants_task_footprints) return;
-    Shares& tasks = result_.tasks;
-    tasks.energy_j.resize(schedule_.records.size());
-    if (request_.wants_task_footprints) tasks.footprints.resize(schedule_.records.size());
-    std::size_t visit = 0;
-    for (std::size_t host = 0; host < topology_.host_count(); ++host) {
-      for (const AttemptId attempt : attempts_by_host_->visits(id_at<HostId>(host))) {
-        const std::size_t task = index_of(schedule_.attempt(attempt).task);
-        tasks.energy_j[task] += visit_shares_.energy_j[visit];
-        if (request_.wants_task_footprints) tasks.footprints[task].add(visit_shares_.footprints[visit]);
-        ++visit;
-      }
-    }
-    if (request_.on_task_shares) request_.on_task_shares(tasks);
+    if (!task_shares_) return;
+    result_.tasks = std::move(*task_shares_).finish();
+    if (request_.on_task_shares) request_.on_task_shares(result_.tasks);
   }
 
   const ReplayRequest& request_;
@@ -271,7 +263,7 @@ class Replayer {
   ThreadPool& pool_;
   const Reporter& reporter_;
   std::shared_ptr<const AttemptsByHost> attempts_by_host_;
-  Shares visit_shares_;
+  std::optional<TaskShares> task_shares_;
   HostReplay::Setting setting_;
   std::size_t most_gpus_ = 0;
   std::vector<Block> blocks_;

@@ -16,8 +16,7 @@ constexpr std::size_t most_steps_kept = 8'000'000;
 
 std::vector<PowerStep> power_steps(const Schedule& schedule, const AttemptsByHost& attempts_by_host,
                                    const Topology& topology, HostRange hosts, Millis from, Millis to) {
-  Shares unwanted;
-  const HostReplay::Setting setting{schedule, attempts_by_host, topology, Millis{0}, unwanted};
+  const HostReplay::Setting setting{schedule, attempts_by_host, topology, Millis{0}};
   std::vector<PowerChanges::Change> changes;
   PowerChanges power_changes(changes);
   std::vector<PowerStep> steps{{from, 0}};
