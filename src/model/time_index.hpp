@@ -13,6 +13,7 @@ namespace rackcast {
 // width, about one for each item, and the index knows the first item of each. Times count from time zero.
 //
 // The list itself is passed to every call. An index that was made of no list finds the same items, only more slowly.
+// Without the indexes, the benchmark study-1056 takes a tenth longer.
 class TimeIndex {
  public:
   TimeIndex() = default;
