@@ -105,11 +105,16 @@ class Plants(SiteTest):
         self.assert_figures(generated_kwh=5.5, exported_kwh=3.3, curtailed_kwh=0.2, onsite_share=0.5)
         self.assert_figures(energy_cost=0.235, carbon_operational_kg=0.8, carbon_embodied_kg=0.22)
 
-    def test_an_export_price_alone_counts_as_a_price(self):
+    def test_an_export_price_alone_gives_no_cost(self):
         self.site(exportPricePerKwh=0.1)
         self.simulate()
+        self.assert_figures(energy_cost=None, energy_cost_net=None)
+        self.assertRegex(self.warnings, "exportPricePerKwh is the site.s only price.*null.*pricePerKwh")
+
+    def test_a_site_with_free_power_earns_its_exports(self):
+        self.site(exportPricePerKwh=0.1, pricePerKwh=0)
+        self.simulate()
         self.assert_figures(energy_cost=-0.35)
-        self.assertRegex(self.warnings, "exportPricePerKwh is the site.s only price.*pricePerKwh")
 
     def test_without_the_keys_there_are_no_new_columns(self):
         self.site(plant=None)

@@ -174,8 +174,6 @@ class TopologyBuilder {
     if (site.plants.empty()) return;
     site.export_limit_w = source["exportLimit"].number();
     site.export_price_per_kwh = source.number("exportPricePerKwh");
-    // A site that is paid for its exports has a bill, even if nothing says what it pays for imports.
-    if (site.export_price_per_kwh != 0 && !site.tariff(Signal::price).is_known()) site.flat_price_per_kwh = 0;
   }
 
   void add_site(const Fields& owner, std::string name, std::uint32_t first_host) {

@@ -248,11 +248,10 @@ class TopologyInspector {
     if (has_trace(Signal::price) || source.has("pricePerKwh")) {
       has_priced_site_ = true;
     } else if (has_plant && source.number("exportPricePerKwh") != 0) {
-      has_priced_site_ = true;
-      if (findings_.is_first("free imports", source["exportPricePerKwh"])) {
+      if (findings_.is_first("unpriced imports", source["exportPricePerKwh"])) {
         findings_.warn(source["exportPricePerKwh"], path.member("powerSource.exportPricePerKwh"),
-                       "is the site's only price, so every cost leaves out its energy from the grid; give it a "
-                       "pricePerKwh, which may be 0");
+                       "is the site's only price, so the cost of energy is null; for what the site takes from the "
+                       "grid, set pricePerKwh, which may be 0, or priceTracePath");
       }
     } else if (!unpriced_site_) {
       unpriced_site_ = site;
