@@ -1,4 +1,4 @@
-// Gets the page ready for paper. The rest is in the print rules of page.css.
+// Gets the page ready for paper. The rest is in print.css.
 import { fitTable } from "./table.js";
 
 /** @param {boolean} isForPaper */
