@@ -87,6 +87,21 @@ void add_progress_rows(VariantTable& table) {
       [](auto& at) { return at.actual ? figure_or_unknown(at.actual->sim_core_hours) : ""; });
 }
 
+// The result is empty without a history, and otherwise ends in an empty line.
+std::string history_readings_text(const std::vector<HistoryReading>& readings) {
+  if (readings.empty()) return "";
+  std::vector<TextRow> rows{{"History", "SYPD", "SIM cores", "", "Chunk"}};
+  for (const HistoryReading& reading : readings) {
+    rows.push_back({reading.source, figure_or_unknown(reading.sypd), figure_or_unknown(reading.cores),
+                    std::string(reading.cores ? origin_of_cores(reading) : ""),
+                    reading.chunk ? chunk_length_text(*reading.chunk) : "none",
+                    std::string(reading.chunk ? origin_of_chunk(reading) : "")});
+  }
+  std::string text = text_table(rows, "lrr");
+  for (const std::string& note : notes_on_readings(readings)) text += note + "\n";
+  return text + "\n";
+}
+
 std::string forecast_for_people(const Forecast& forecast) {
   VariantTable table(forecast.variants);
   add_outline_rows(table, forecast);
@@ -96,7 +111,8 @@ std::string forecast_for_people(const Forecast& forecast) {
       return variant.completed > 0 && !variant.figures[figure];
     });
     const ForecastFigure& named = forecast_figures[figure];
-    table.add(named.label, lacks_input ? fmt("needs {}", named.needs) : std::string(named.unit), [&](auto& variant) {
+    const std::string unit = lacks_input ? "needs " + needs_of_figure(forecast, figure) : std::string(named.unit);
+    table.add(named.label, unit, [&](auto& variant) {
       return variant.figures[figure] ? readable(variant.figures[figure]->median) : "unknown";
     });
     table.add("  low to high", "", [&](const VariantForecast& variant) {
@@ -105,7 +121,8 @@ std::string forecast_for_people(const Forecast& forecast) {
                                                   : "";
     });
   }
-  return fmt("{}\n{}\n", table.text(), join(notes_on_ranges(forecast), "\n"));
+  return fmt("{}\n{}{}\n", table.text(), history_readings_text(forecast.histories),
+             join(notes_on_ranges(forecast), "\n"));
 }
 
 }  // namespace

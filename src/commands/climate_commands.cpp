@@ -33,6 +33,12 @@ Millis deadline_in(const GivenValue& given) {
   return span;
 }
 
+ChunkLength chunk_length_in(const GivenValue& given) {
+  const std::optional<ChunkLength> length = parse_chunk_length(given.text);
+  if (!length) given.refuse("a whole number of hours, days, months or years, such as 1month or 5days");
+  return *length;
+}
+
 // A number counts seconds, as in a CSV history.
 void set_as_of(ForecastRequest& request, const GivenValue& given) {
   request.is_as_of_now = equal_ignoring_case(given.text, "now");
@@ -98,6 +104,8 @@ void check_forecast_options(const ForecastRequest& request) {
   const bool has_history = !request.histories.empty() || request.is_for_remaining;
   if (request.history_options.run && !has_history) throw UsageError("--run needs --history");
   if (request.history_options.expid && !has_history) throw UsageError("--expid needs --history");
+  if (request.history_chunk && !has_history) throw UsageError("--history-chunk needs --history");
+  if (request.threads_per_core && !has_history) throw UsageError("--threads-per-core needs --history");
   if (request.history_options.run && request.histories.size() > 1) {
     throw UsageError("--run names a run of one database, so it cannot be combined with several --history");
   }
@@ -177,6 +185,11 @@ OptionTable ForecastCommand::options() {
         Occurs::once},
        {"--history", "PATH", "Draw run times, waits and power from this job history",
         as_repeated_path(request.histories), Occurs::any_number},
+       {"--history-chunk", "LENGTH",
+        "The chunks of histories that do not tell theirs, such as 1month; CONF's by default",
+        as_parsed(request.history_chunk, chunk_length_in)},
+       {"--threads-per-core", "N", "How many CPUs the histories record for each core; 1 by default",
+        as_integer(request.threads_per_core, 1, 64)},
        {"--remaining", "", "Forecast the rest of a running experiment, from its own history or the first --history",
         as_flag(request.is_for_remaining)},
        {"--as-of",

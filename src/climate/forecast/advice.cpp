@@ -1,6 +1,7 @@
 #include "climate/forecast/advice.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -29,6 +30,31 @@ void check_varied_key(const VariedKey& varied, const NamesInUse& names, std::str
     throw InputError(fmt("--set {} would have no effect, since no job runs on {}{}", varied.key, in_quotes(path[1]),
                          did_you_mean_among(path[1], names.platforms)));
   }
+}
+
+// Each way in which a history can come to record more CPUs than are counted, with its remedy.
+std::vector<std::string> causes_of_more_cpus(const HistoryReading& reading, const SectionPlan& planned,
+                                             const ForecastRequest& request) {
+  std::vector<std::string> causes;
+  if (planned.lacks_node_size) {
+    causes.emplace_back(
+        "the size of a node is unknown, so jobs are not rounded up to whole nodes: give --processors-per-node");
+  }
+  if (reading.cores_from == ReadFrom::conf) {
+    causes.emplace_back(
+        "if they ran at another size than that of the configuration, give the files with which they ran, and change "
+        "the size with --set");
+  }
+  if (!request.threads_per_core) {
+    causes.emplace_back("if the scheduler counts each hardware thread as a CPU, say so with --threads-per-core");
+  }
+  return causes;
+}
+
+// A WALLCLOCK has no seconds, so the time is rounded up.
+std::string wallclock_that_holds(Millis time) {
+  const std::int64_t minutes = std::chrono::ceil<std::chrono::minutes>(std::min(time, 100 * one_year)).count();
+  return fmt("{:02}:{:02}", minutes / 60, minutes % 60);
 }
 
 }  // namespace
@@ -80,24 +106,61 @@ void warn_of_unbilled_cores(const SubmissionPlan& plan, Warnings& warnings) {
   }
 }
 
-void warn_of_more_recorded_cpus(const SubmissionPlan& plan, const Timings& timings, std::string_view sim_section,
+void warn_of_more_recorded_cpus(const SubmissionPlan& plan, const Timings& timings,
+                                std::span<const HistoryReading> readings, const ForecastRequest& request,
                                 Warnings& warnings) {
-  constexpr double most_cpus_per_core = 1.1;
-  const std::optional<std::uint32_t> sim = plan.workflow.section_called(sim_section);
-  if (!sim || !timings.sections[*sim].runs) return;
+  const std::optional<std::uint32_t> sim = plan.workflow.section_called(request.metrics.sim_section);
+  if (!sim || !timings.sections[*sim].runs || timings.pilot_jobs == 0) return;
   const SectionPlan& planned = plan.sections[*sim];
   if (!planned.occupied_cores || !planned.size.cores) return;
-  for (const RunSample& sample : *timings.sections[*sim].runs) {
+  const std::int64_t threads = request.threads_per_core.value_or(1);
+  const HistoryReading* warned = nullptr;
+  for (const HistoryReading& reading : readings) {
+    if (!reading.cores || (warned != nullptr && warned->source == reading.source)) continue;
     // A pilot of another size is judged by what would be counted at its own.
     const double counted =
-        sample.cores * static_cast<double>(*planned.occupied_cores) / static_cast<double>(*planned.size.cores);
-    if (counted == 0 || static_cast<double>(sample.cpus) <= most_cpus_per_core * counted) continue;
-    warnings.add(
-        fmt("the history's {} jobs recorded {} CPUs where Occupied_core_hours counts {} cores; unless the "
-            "scheduler counts each hardware thread as a CPU, the true cost is higher",
-            plan.workflow.sections[*sim].name, with_thousands(sample.cpus), with_thousands(std::llround(counted))));
-    return;
+        *reading.cores * static_cast<double>(*planned.occupied_cores) / static_cast<double>(*planned.size.cores);
+    if (static_cast<double>(reading.most_cpus) <= most_cpus_per_core * counted * static_cast<double>(threads)) continue;
+    std::vector<std::string> parts = causes_of_more_cpus(reading, planned, request);
+    parts.insert(parts.begin(),
+                 fmt("the model's jobs recorded {} where Occupied_core_hours counts {} cores, so the true "
+                     "cost may be higher",
+                     recorded_cpus_text(reading.most_cpus, threads), with_thousands(std::llround(counted))));
+    warnings.add(Place{reading.source}, join(parts, "; "));
+    warned = &reading;
   }
+}
+
+std::string advice_on_wallclocks(const SubmissionPlan& plan, const Timings& timings,
+                                 const Configuration& configuration) {
+  constexpr std::size_t most_named = 200;
+  std::vector<std::string> needs;
+  std::vector<std::string> options;
+  std::vector<std::string> beyond_platform;
+  for (std::size_t index = 0; index < plan.sections.size(); ++index) {
+    if (!timings.sections[index].runs) continue;
+    const WorkflowSection& section = plan.workflow.sections[index];
+    const SectionPlan& planned = plan.sections[index];
+    const Millis longest = std::ranges::max(possible_run_times(plan, timings.sections[index], section));
+    if (longest <= planned.wallclock) continue;
+    const std::string needed = wallclock_that_holds(longest);
+    needs.push_back(fmt("{} needs up to {} and has {}", section.name, needed, wallclock_that_holds(planned.wallclock)));
+    const Setting allowed = configuration["PLATFORMS"][planned.platform]["MAX_WALLCLOCK"];
+    if (planned.queues && longest > read_wallclock(allowed).value_or(never)) {
+      beyond_platform.push_back(section.name);
+    } else if (options.size() < most_named) {
+      options.push_back(fmt("--set JOBS.{}.WALLCLOCK={}", section.name, needed));
+    }
+  }
+  if (needs.empty()) return "";
+  std::string advice = fmt("the WALLCLOCK is too short for {}: ", count_of(needs.size(), "section"));
+  advice += first_names(std::move(needs), most_named);
+  if (!options.empty()) advice += fmt("; give at least {}", join(options, " "));
+  if (!beyond_platform.empty()) {
+    advice += fmt("; the platform's MAX_WALLCLOCK is too short for {}, so choose shorter chunks or more cores",
+                  first_names(std::move(beyond_platform), most_named));
+  }
+  return advice;
 }
 
 void refuse_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration) {

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <set>
+#include <span>
 #include <string>
-#include <string_view>
 
 #include "base/reporter.hpp"
+#include "climate/forecast/history_readings.hpp"
 #include "climate/forecast/plan.hpp"
 #include "climate/forecast/request.hpp"
 #include "climate/forecast/timings.hpp"
@@ -27,8 +28,14 @@ void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& name
 void warn_of_unbilled_cores(const SubmissionPlan& plan, Warnings& warnings);
 
 // Warns if the scheduler gave the pilots' SIM jobs more CPUs than even the occupied core-hours count.
-void warn_of_more_recorded_cpus(const SubmissionPlan& plan, const Timings& timings, std::string_view sim_section,
+void warn_of_more_recorded_cpus(const SubmissionPlan& plan, const Timings& timings,
+                                std::span<const HistoryReading> readings, const ForecastRequest& request,
                                 Warnings& warnings);
+
+// Names every section whose jobs can outlast their time limit, with the time that they need and the way to give it.
+// The result is empty if there is no such section.
+[[nodiscard]] std::string advice_on_wallclocks(const SubmissionPlan& plan, const Timings& timings,
+                                               const Configuration& configuration);
 
 // Checks each platform that has jobs.
 void refuse_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration);

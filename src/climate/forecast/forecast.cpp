@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ranges>
 
 #include "base/percentile.hpp"
 #include "base/text.hpp"
+#include "climate/forecast/advice.hpp"
 #include "climate/forecast/choice.hpp"
 #include "climate/forecast/ranges.hpp"
 #include "climate/forecast/variants.hpp"
@@ -47,7 +49,7 @@ std::optional<Spread> spread_of(const std::vector<RunResult>& results, std::size
 }
 
 // The figures that need no run.
-VariantForecast outline_of(const Variant& variant, std::string_view sim_section) {
+VariantForecast outline_of(const Variant& variant, const ForecastRequest& request) {
   VariantForecast made{.overrides = variant.overrides,
                        .jobs = variant.plan.workflow.jobs.size(),
                        .runs = variant.runs,
@@ -56,10 +58,20 @@ VariantForecast outline_of(const Variant& variant, std::string_view sim_section)
                        .pilot_jobs = variant.timings.pilot_jobs,
                        .error = variant.timings.error,
                        .progress = variant.progress};
-  const std::optional<std::uint32_t> sim = variant.plan.workflow.section_called(sim_section);
+  const std::optional<std::uint32_t> sim = variant.plan.workflow.section_called(request.metrics.sim_section);
   if (sim && variant.plan.sections[*sim].wallclock > Millis{0}) {
     made.cores = variant.plan.sections[*sim].size.cores;
     made.wallclock_s = variant.plan.sections[*sim].wallclock / one_second;
+    made.is_sim_done = !variant.plan.has_work(variant.plan.workflow.sections[*sim]);
+    const bool has_history = !request.histories.empty() || request.is_for_remaining;
+    made.lacks_recorded_energy = has_history && !request.machine && variant.timings.sections[*sim].power_w == 0;
+  }
+  for (std::size_t index = 0; index < variant.plan.sections.size(); ++index) {
+    const SectionPlan& planned = variant.plan.sections[index];
+    const WorkflowSection& section = variant.plan.workflow.sections[index];
+    if (planned.queues && planned.lacks_node_size && variant.plan.has_work(section)) {
+      made.unrounded_sections.push_back(section.name);
+    }
   }
   return made;
 }
@@ -77,9 +89,9 @@ class Forecaster {
   }
 
   Forecast make() {
-    const std::vector<Variant> variants = prepare_variants(request_, machine_, reporter_);
+    const auto [variants, histories] = prepare_variants(request_, machine_, reporter_);
     for (const Variant& variant : variants) runs_ += variant.runs;
-    Forecast forecast{.calendar_factor = request_.calendar_factor};
+    Forecast forecast{.histories = histories, .calendar_factor = request_.calendar_factor};
     for (const Variant& variant : variants) {
       forecast.variants.push_back(run_variant(variant));
       const std::string& error = variant.assessor.error();
@@ -107,6 +119,9 @@ class Forecaster {
       reporter_.warnings.add(fmt("{}{} of {} did not complete, and the figures leave {} out; in the first, {}",
                                  variant_prefix(variant.overrides), std::ranges::count_if(results, has_stopped), of_all,
                                  results.size() == 1 ? "it" : "those", first->obstacle));
+      // A run stops at its first obstacle, so it does not show the limits that later jobs would meet.
+      const std::string advice = advice_on_wallclocks(variant.plan, variant.timings, variant.configuration);
+      if (!advice.empty()) reporter_.warnings.add(variant_prefix(variant.overrides) + advice);
     }
     if (const auto late = std::ranges::count_if(results, &RunResult::outlasts_load); late > 0) {
       reporter_.warnings.add(
@@ -131,7 +146,7 @@ class Forecaster {
     for (std::size_t run = 0; run < results.size(); ++run) {
       if (results[run].obstacle.empty()) completed.push_back(run);
     }
-    VariantForecast made = outline_of(variant, request_.metrics.sim_section);
+    VariantForecast made = outline_of(variant, request_);
     made.completed = completed.size();
     if (completed.empty()) return made;
     for (std::size_t figure = 0; figure < made.figures.size(); ++figure)
@@ -159,6 +174,22 @@ class Forecaster {
 
 Forecast make_forecast(const ForecastRequest& request, ThreadPool& pool, const Reporter& reporter) {
   return Forecaster(request, pool, reporter).make();
+}
+
+std::string needs_of_figure(const Forecast& forecast, std::size_t figure) {
+  const ForecastFigure& named = forecast_figures[figure];
+  auto lacking = forecast.variants | std::views::filter([&](const VariantForecast& variant) {
+                   return variant.completed > 0 && !variant.figures[figure];
+                 });
+  const bool is_of_sim = figure <= forecast_figure_called("Total_footprint");
+  if (!is_of_sim || lacking.empty()) return std::string(named.needs);
+  if (std::ranges::all_of(lacking, &VariantForecast::is_sim_done)) return "SIM jobs, but no SIM job is left";
+  const bool is_of_energy = named.key == "JPSY" || named.key == "Total_energy" || named.key == "Total_footprint";
+  if (is_of_energy && std::ranges::all_of(lacking, &VariantForecast::lacks_recorded_energy)) {
+    return fmt("the energy of SIM jobs, which {} does not record",
+               lacking.front().progress ? "the experiment's history" : "the history");
+  }
+  return std::string(named.needs);
 }
 
 }  // namespace rackcast

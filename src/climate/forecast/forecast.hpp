@@ -11,6 +11,7 @@
 
 #include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
+#include "climate/forecast/history_readings.hpp"
 #include "climate/forecast/request.hpp"
 #include "climate/history/history.hpp"
 #include "climate/metrics/formulas.hpp"
@@ -95,6 +96,9 @@ struct VariantForecast {
   std::optional<double> error;  // e, of SIM's run time.
   std::optional<bool> fits;     // Unset without a deadline or a budget.
   std::optional<Progress> progress;
+  bool is_sim_done = false;                     // There are SIM jobs, and all were done at time 0.
+  bool lacks_recorded_energy = false;           // The histories are the only source of SIM's energy, and have none.
+  std::vector<std::string> unrounded_sections;  // Their jobs are not rounded up to nodes, whose size is unknown.
   std::array<std::optional<Spread>, forecast_figures.size()> figures;
   // Of the run of median duration, with the variant's configuration: `compute_metrics` takes it as it is.
   std::optional<History> median_history;
@@ -102,6 +106,7 @@ struct VariantForecast {
 
 struct Forecast {
   std::vector<VariantForecast> variants;
+  std::vector<HistoryReading> histories;
   std::optional<std::size_t> best;  // The cheapest variant that fits.
   double calendar_factor = 1;
   std::vector<std::string> errors;  // The figures hold, but the forecast is not what was asked for.
@@ -109,6 +114,9 @@ struct Forecast {
 
 // No result depends on the number of threads.
 [[nodiscard]] Forecast make_forecast(const ForecastRequest& request, ThreadPool& pool, const Reporter& reporter);
+
+// What the figure at this position lacks in the variants where it is unknown, as words that can follow "needs".
+[[nodiscard]] std::string needs_of_figure(const Forecast& forecast, std::size_t figure);
 
 // Refuses, before any work is done, a folder in which the forecast would replace its own history or a user's file.
 void refuse_output_over_history(const ForecastRequest& request, const std::filesystem::path& folder);

@@ -26,6 +26,18 @@ void put_variant_forecast(JsonWriter& json, const VariantForecast& variant) {
   json.end_object().end_object();
 }
 
+void put_history_reading(JsonWriter& json, const HistoryReading& reading) {
+  json.begin_object().key("path").value(reading.source).key("sim_jobs").value(reading.sim_jobs);
+  json.key("cores").value(reading.cores).key("cores_from").value(name_of(reading.cores_from)).key("chunk");
+  if (reading.chunk) {
+    json.begin_object().key("size").value(reading.chunk->size).key("unit").value(name_of(reading.chunk->unit));
+    json.end_object();
+  } else {
+    json.null();
+  }
+  json.key("chunk_from").value(name_of(reading.chunk_from)).key("SYPD").value(reading.sypd).end_object();
+}
+
 }  // namespace
 
 void put_progress(JsonWriter& json, const Progress& progress) {
@@ -53,6 +65,8 @@ std::string forecast_json(const Forecast& forecast) {
   JsonWriter json;
   json.begin_object().key("variants").begin_list();
   for (const VariantForecast& variant : forecast.variants) put_variant_forecast(json, variant);
+  json.end_list().key("histories").begin_list();
+  for (const HistoryReading& reading : forecast.histories) put_history_reading(json, reading);
   json.end_list().key("best").value(forecast.best).key("calendar_factor").value(forecast.calendar_factor);
   return json.end_object().text() + "\n";
 }

@@ -95,6 +95,15 @@ class SubmissionPlanner {
     return std::min(asked, allowed);
   }
 
+  [[nodiscard]] bool lacks_node_size(const std::string& section, const ResourceRequest& given,
+                                     std::int64_t occupied_cores) const {
+    const std::vector<std::int64_t> sizes =
+        given.processors_per_node.empty() ? configuration_.counted_resource(section, "PROCESSORS_PER_NODE").counts()
+                                          : given.processors_per_node;
+    if (!sizes.empty() && !std::ranges::contains(sizes, 0)) return false;
+    return occupied_cores > 1 || configuration_.resource(section, "EXCLUSIVE").flag().value_or(false);
+  }
+
   SectionPlan plan_section(const std::string& name) {
     const ResourceRequest given = given_resources(options_, name);
     const std::string platform_name = platform_that_runs(configuration_, name, given);
@@ -111,13 +120,15 @@ class SubmissionPlanner {
       return configuration_.section(name)[key].or_else(configuration_["CONFIG"][key]);
     };
     const bool queues = platform_queues(configuration_, platform_name);
+    const std::optional<std::int64_t> occupied = occupied_cores_of(configuration_, name, given);
     return {.queues = queues,
             .limits = limits_of(name, platform_name),
             .wallclock = wallclock_of(name, platform, queues),
             .retrials = read_retrials(own_or_general("RETRIALS")).value_or(0),
             .retry_delay = read_retry_delay(own_or_general("DELAY_RETRY_TIME")),
             .size = estimate_parallelization(configuration_, name, given),
-            .occupied_cores = occupied_cores_of(configuration_, name, given),
+            .occupied_cores = occupied,
+            .lacks_node_size = occupied && lacks_node_size(name, given, *occupied),
             .platform = platform_name};
   }
 

@@ -33,7 +33,8 @@ struct SectionPlan {
   std::int64_t processors_in_pack = 0;       // What a job counts against MAX_PROCESSORS.
   Parallelization size;
   std::optional<std::int64_t> occupied_cores;  // With threads and whole nodes.
-  std::string platform;                        // On which its jobs run, which may be a SERIAL_PLATFORM.
+  bool lacks_node_size = false;  // Its jobs may take whole nodes, but `occupied_cores` cannot be rounded up to them.
+  std::string platform;          // On which its jobs run, which may be a SERIAL_PLATFORM.
 };
 
 enum class WrapperType : std::uint8_t {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "climate/workflow/words.hpp"
 
 namespace rackcast {
 namespace {
@@ -62,6 +63,15 @@ std::vector<std::string> notes_on_ranges(const Forecast& forecast) {
   if (std::ranges::any_of(forecast.variants, lacks_range)) {
     notes.emplace_back(
         "Speed and cost have no range where the model's time is a --time, or its size is far from those measured.");
+  }
+  const auto unrounded =
+      std::ranges::find_if_not(forecast.variants, std::ranges::empty, &VariantForecast::unrounded_sections);
+  if (unrounded != forecast.variants.end()) {
+    constexpr std::size_t most_named = 5;
+    notes.push_back(
+        fmt("The size of a node is unknown, so the jobs of {} are not rounded up to whole nodes, and the "
+            "core-hours may be too low (--processors-per-node).",
+            first_names(unrounded->unrounded_sections, most_named)));
   }
   return notes;
 }

@@ -27,8 +27,7 @@ void add_recorded_runs(RecordedTimes& recorded, const Pilot& pilot, PilotJobs jo
     recorded.runs->push_back({.run_ms = job->run_s() * 1000,
                               .years = job->years,
                               .year_s = curve && job->cores > 0 ? curve->year_s_at(job->cores) : 1,
-                              .cores = job->cores,
-                              .cpus = job->cpus});
+                              .cores = job->cores});
   }
   recorded.pilots.push_back(&pilot);
 }
@@ -66,7 +65,7 @@ std::map<std::string, RecordedTimes> pool_recorded_times(std::span<const Pilot> 
     bool takes_runs = true;
     bool takes_waits = !request.wait && !request.machine;
     for (const auto& [pilot, jobs] : jobs_of_pilot) {
-      const bool is_running = request.is_for_remaining && pilot == pilots.data();
+      const bool is_running = pilot->is_running;
       if (takes_runs) add_recorded_runs(recorded, *pilot, jobs, is_running, curve);
       if (takes_waits) add_recorded_waits(recorded, *pilot, section, jobs, is_running);
       if (is_running) takes_runs = false;

@@ -1,8 +1,10 @@
 #include "climate/forecast/request.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 #include "io/text/quantity.hpp"
 
@@ -12,6 +14,23 @@ std::optional<Millis> parse_time_span(std::string_view text) {
   const std::optional<double> ms = trim(text) == "0" ? 0 : parse_quantity(text, Quantity::time);
   if (!ms || *ms < 0 || *ms > in_ms(100 * one_year)) return std::nullopt;
   return Millis{std::llround(*ms)};
+}
+
+std::optional<ChunkLength> parse_chunk_length(std::string_view text) {
+  text = trim(text);
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::int32_t size = whole_text_as<std::int32_t>(text.substr(0, digits)).value_or(0);
+  std::string_view name = trim(text.substr(digits));
+  if (name.ends_with('s') || name.ends_with('S')) name.remove_suffix(1);
+  const std::optional<ChunkUnit> unit = chunk_unit_named(name);
+  return size > 0 && unit ? std::optional(ChunkLength{size, *unit}) : std::nullopt;
+}
+
+std::optional<std::filesystem::path> experiment_folder_of(const ForecastRequest& request) {
+  const std::filesystem::path& path = request.configuration;
+  std::error_code absent;
+  if (!std::filesystem::is_directory(path, absent)) return std::nullopt;
+  return std::filesystem::equivalent(path, path / "../conf", absent) ? (path / "..").lexically_normal() : path;
 }
 
 std::optional<VariedKey> parse_varied_key(std::string_view text) {

@@ -32,6 +32,8 @@ struct ForecastRequest {
   std::optional<Millis> wait;
   std::vector<std::filesystem::path> histories;
   HistoryOptions history_options;
+  std::optional<ChunkLength> history_chunk;      // It holds for the pilots that do not tell their own chunk length.
+  std::optional<std::int64_t> threads_per_core;  // The histories record so many CPUs for each core.
   std::optional<std::filesystem::path> machine;  // An experiment file.
   std::optional<Millis> start;                   // On the machine, from its time zero.
 
@@ -55,6 +57,12 @@ struct ForecastRequest {
 
 // `90s`, `45m`, `1.5h`, `2d` or `1h30m`, up to 100 years.
 [[nodiscard]] std::optional<Millis> parse_time_span(std::string_view text);
+
+// Reads `1month`, `12 months` or `5days`.
+[[nodiscard]] std::optional<ChunkLength> parse_chunk_length(std::string_view text);
+
+// The experiment folder that CONF is, or whose folder `conf` it is. The result is empty if CONF is no folder.
+[[nodiscard]] std::optional<std::filesystem::path> experiment_folder_of(const ForecastRequest& request);
 
 // `KEY=VALUE[,VALUE...]`. A comma in brackets or braces belongs to its value.
 [[nodiscard]] std::optional<VariedKey> parse_varied_key(std::string_view text);

@@ -19,15 +19,13 @@ History read_running_history(const ForecastRequest& request, const Reporter& rep
     return read_history(path, request.history_options, reporter.warnings, reporter.stop);
   };
   if (!request.histories.empty()) return read(request.histories.front());
-  std::error_code absent;
-  if (!std::filesystem::is_directory(request.configuration, absent)) {
+  const std::optional<std::filesystem::path> folder = experiment_folder_of(request);
+  if (!folder) {
     throw InputError(Place{request.configuration.string()},
                      "is no experiment folder, so --remaining needs a --history that tells how far the experiment is");
   }
-  const bool is_conf_folder =
-      std::filesystem::equivalent(request.configuration, request.configuration / "../conf", absent);
   try {
-    return read(is_conf_folder ? (request.configuration / "..").lexically_normal() : request.configuration);
+    return read(*folder);
   } catch (const InputError& error) {
     throw error.followed_by("; --remaining reads that folder unless it is given a --history");
   }

@@ -22,18 +22,32 @@ double mean_power_w(const RecordedTimes& recorded, std::optional<std::int64_t> c
   return recorded.energy_j / (recorded.core_s_with_energy / static_cast<double>(*cores));
 }
 
+// Users expect a forecast to draw from the history in CONF's own folder, which it does only when asked to.
+std::string hint_of_own_history(const ForecastRequest& request, const std::stop_token& stop) {
+  const std::optional<std::filesystem::path> folder = experiment_folder_of(request);
+  if (!folder || !request.histories.empty() || request.is_for_remaining) return "";
+  bool has_completed_job = false;
+  Problems().attempt([&] {
+    Warnings unheard;
+    const History history = read_history(*folder, request.history_options, unheard, stop);
+    has_completed_job = std::ranges::any_of(history.attempts, &JobAttempt::is_completed);
+  });
+  return has_completed_job ? fmt("add --history {} to draw from this experiment's own jobs, or ", folder->string())
+                           : "";
+}
+
 void refuse_unknown_times(const std::vector<std::string>& without_run_time,
-                          const std::vector<std::string>& without_wait, Problems& problems) {
+                          const std::vector<std::string>& without_wait, std::string_view hint, Problems& problems) {
   constexpr std::size_t most_named = 200;
   if (!without_run_time.empty()) {
     problems.add(
-        fmt("no run time is known for {}; give --time {}=10m, --time '*=10m' for all that lack one, or a "
+        fmt("no run time is known for {}; {}give --time {}=10m, --time '*=10m' for all that lack one, or a "
             "--history in which they completed",
-            first_names(without_run_time, most_named), without_run_time.front()));
+            first_names(without_run_time, most_named), hint, without_run_time.front()));
   }
   if (!without_wait.empty()) {
-    problems.add(fmt("no queue wait is known for {}; give --wait, --machine, or a --history of jobs that queued",
-                     first_names(without_wait, most_named)));
+    problems.add(fmt("no queue wait is known for {}; {}give --wait, --machine, or a --history of jobs that queued",
+                     first_names(without_wait, most_named), hint));
   }
   problems.throw_if_any();
 }
@@ -45,8 +59,10 @@ TimingSources::TimingSources(const ForecastRequest& request, std::vector<History
     : request_(request),
       unvaried_(unvaried),
       warnings_(reporter.warnings),
+      stop_(reporter.stop),
       sim_(to_upper(request.metrics.sim_section)),
       pilots_(pilots_of(std::move(histories), request, unvaried, reporter)),
+      readings_(readings_of(pilots_, request, unvaried)),
       curve_(scaling_curve_of(pilots_, request, unvaried, reporter)),
       recorded_(pool_recorded_times(pilots_, curve_, request)) {
   const std::optional<Millis> given = given_time_of(sim_);
@@ -205,7 +221,9 @@ Timings TimingSources::timings_for(const SubmissionPlan& plan, const Configurati
     if (made.waits->empty()) without_wait.push_back(section.name);
     if (!request_.wait) timings.draws_from_history = true;
   }
-  refuse_unknown_times(without_run_time, without_wait, problems);
+  const bool is_complete = without_run_time.empty() && without_wait.empty();
+  refuse_unknown_times(without_run_time, without_wait, is_complete ? "" : hint_of_own_history(request_, stop_),
+                       problems);
   return timings;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ class TimingSources {
 
   // Refuses with the sections that lack a run time or a wait, or that ran at another size with no curve to go by.
   [[nodiscard]] Timings timings_for(const SubmissionPlan& plan, const Configuration& configuration) const;
+  [[nodiscard]] const std::vector<HistoryReading>& readings() const { return readings_; }
 
  private:
   [[nodiscard]] const RecordedTimes* recorded_for(const std::string& section) const;
@@ -34,8 +36,10 @@ class TimingSources {
   const ForecastRequest& request_;
   const Unvaried& unvaried_;
   Warnings& warnings_;
+  std::stop_token stop_;
   std::string sim_;
   std::vector<Pilot> pilots_;
+  std::vector<HistoryReading> readings_;
   std::optional<ScalingCurve> curve_;
   std::map<std::string, RecordedTimes> recorded_;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -12,10 +12,9 @@ namespace rackcast {
 // A run time that can be drawn.
 struct RunSample {
   double run_ms = 0;
-  double years = 0;       // The y of the job that took so long; 0 if unknown.
-  double year_s = 1;      // What the scaling curve gives for that job's size; 1 without a curve.
-  double cores = 0;       // That size, for a SIM job; 0 if unknown.
-  std::int64_t cpus = 0;  // As recorded; 0 if unknown.
+  double years = 0;   // The y of the job that took so long; 0 if unknown.
+  double year_s = 1;  // What the scaling curve gives for that job's size; 1 without a curve.
+  double cores = 0;   // That size, for a SIM job; 0 if unknown.
 };
 
 // Where the jobs of one section get their times and energy.

@@ -10,7 +10,10 @@ namespace rackcast {
 
 void Unvaried::note_chunk_lengths(const Workflow& workflow) {
   for (const WorkflowSection& section : workflow.sections) {
-    if (const auto years = years_of_first_job(workflow, section)) years_of_section.emplace(section.name, *years);
+    const std::optional<double> years = years_of_first_job(workflow, section);
+    if (!years) continue;
+    years_of_section.emplace(section.name, *years);
+    if (!chunk_length) chunk_length = workflow.chunk_length;
   }
 }
 

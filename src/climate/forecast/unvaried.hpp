@@ -16,6 +16,7 @@ namespace rackcast {
 struct Unvaried {
   Configuration configuration;
   std::map<std::string, double> years_of_section;  // The y of the first job of each section that runs per chunk.
+  std::optional<ChunkLength> chunk_length;         // It is empty if no section runs per chunk.
 
   // Adds the sections that no earlier workflow has shown.
   void note_chunk_lengths(const Workflow& workflow);

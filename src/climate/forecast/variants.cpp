@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "climate/forecast/advice.hpp"
+#include "climate/forecast/overruled_sizes.hpp"
 #include "climate/forecast/running_experiment.hpp"
 #include "climate/forecast/timing_sources.hpp"
 #include "climate/workflow/known_keys.hpp"
@@ -72,13 +73,14 @@ class VariantPreparer {
     }
   }
 
-  std::vector<Variant> prepare_all() {
+  PreparedVariants prepare_all() {
+    check_overruled_sizes(request_, reporter_);
     std::vector<Variant> variants;
     for (const std::vector<Override>& overrides : combinations_of(request_.varied))
       variants.push_back(prepare(overrides));
     const auto follows_size = [](const Variant& variant) { return variant.timings.follows_size; };
     warn_of_idle_options(request_, names_, std::ranges::all_of(variants, follows_size), reporter_.warnings);
-    return variants;
+    return {std::move(variants), sources_->readings()};
   }
 
  private:
@@ -172,9 +174,10 @@ class VariantPreparer {
     for (std::size_t index = 0; index < use.requests.size(); ++index) {
       std::optional<std::int64_t>& occupied = plan.sections[index].occupied_cores;
       occupied = std::max(occupied.value_or(0), use.requests[index].nodes * use.requests[index].cores_per_node);
+      plan.sections[index].lacks_node_size = false;
     }
     warn_of_unbilled_cores(plan, reporter_.warnings);
-    warn_of_more_recorded_cpus(plan, timings, request_.metrics.sim_section, reporter_.warnings);
+    warn_of_more_recorded_cpus(plan, timings, sources_->readings(), request_, reporter_.warnings);
     return {overrides, configuration,       std::move(plan), std::move(timings),
             progress,  std::move(assessor), std::move(use),  runs};
   }
@@ -195,8 +198,8 @@ class VariantPreparer {
 
 }  // namespace
 
-std::vector<Variant> prepare_variants(const ForecastRequest& request, const std::optional<Machine>& machine,
-                                      const Reporter& reporter) {
+PreparedVariants prepare_variants(const ForecastRequest& request, const std::optional<Machine>& machine,
+                                  const Reporter& reporter) {
   return VariantPreparer(request, machine, reporter).prepare_all();
 }
 

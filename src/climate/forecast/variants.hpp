@@ -21,8 +21,13 @@ struct Variant {
   std::size_t runs = 1;
 };
 
+struct PreparedVariants {
+  std::vector<Variant> variants;
+  std::vector<HistoryReading> histories;
+};
+
 // Prepares a variant for each combination of --set, so that whatever is wrong with one is refused before any is run.
-[[nodiscard]] std::vector<Variant> prepare_variants(const ForecastRequest& request,
-                                                    const std::optional<Machine>& machine, const Reporter& reporter);
+[[nodiscard]] PreparedVariants prepare_variants(const ForecastRequest& request, const std::optional<Machine>& machine,
+                                                const Reporter& reporter);
 
 }  // namespace rackcast

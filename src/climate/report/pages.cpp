@@ -1,6 +1,8 @@
 #include "climate/report/pages.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <span>
 
 #include "base/text.hpp"
 #include "climate/forecast/forecast_json.hpp"
@@ -46,6 +48,21 @@ void put_variant(JsonWriter& json, const VariantForecast& variant) {
     }
   }
   json.end_list();
+}
+
+// Those who are sent the page must see what the pilots were taken to be, too.
+void put_history_notes(JsonWriter& json, std::span<const HistoryReading> readings) {
+  constexpr std::size_t most_described = 20;
+  for (const HistoryReading& reading : readings.first(std::min(readings.size(), most_described))) {
+    std::vector<std::string> parts;
+    if (reading.cores) {
+      parts.push_back(fmt("{} cores ({})", with_thousands(std::llround(*reading.cores)), origin_of_cores(reading)));
+    }
+    if (reading.chunk)
+      parts.push_back(fmt("chunks of {} ({})", chunk_length_text(*reading.chunk), origin_of_chunk(reading)));
+    if (parts.empty()) continue;
+    json.value(fmt("The history {} is read with {}.", page_label(page_title_of(reading.source)), join(parts, " and ")));
+  }
 }
 
 }  // namespace
@@ -111,10 +128,12 @@ void write_forecast_page(const Forecast& forecast, const ForecastRequest& reques
   JsonWriter json = begin_page("forecast", experiment_title_of(request.configuration), told);
   json.key("best").value(forecast.best).key("notes").begin_list();
   for (const std::string& note : notes_on_ranges(forecast)) json.value(note);
+  put_history_notes(json, forecast.histories);
   json.end_list().key("figures").begin_list();
-  for (const ForecastFigure& figure : forecast_figures) {
+  for (std::size_t position = 0; position < forecast_figures.size(); ++position) {
+    const ForecastFigure& figure = forecast_figures[position];
     json.begin_object().key("key").value(figure.key).key("label").value(figure.label);
-    json.key("unit").value(figure.unit).key("needs").value(figure.needs).end_object();
+    json.key("unit").value(figure.unit).key("needs").value(needs_of_figure(forecast, position)).end_object();
   }
   json.end_list().key("variants").begin_list();
   const std::size_t charted = std::min(forecast.variants.size(), most_charted_variants);

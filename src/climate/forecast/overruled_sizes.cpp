@@ -1,0 +1,133 @@
+#include "climate/forecast/overruled_sizes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "base/text.hpp"
+#include "climate/forecast/plan.hpp"
+#include "climate/workflow/known_keys.hpp"
+#include "climate/workflow/overrides.hpp"
+
+namespace rackcast {
+namespace {
+
+struct SizeKey {
+  std::string_view name;
+  std::vector<std::int64_t> ResourceRequest::* option;
+};
+
+constexpr auto size_keys = std::to_array<SizeKey>({{"PROCESSORS", &ResourceRequest::processors},
+                                                   {"TASKS", &ResourceRequest::tasks},
+                                                   {"NODES", &ResourceRequest::nodes}});
+
+struct Overruling {
+  std::string cause;
+  bool is_by_given_nodes = false;  // The command line gives those NODES too.
+};
+
+// What a --set does to the sizes of jobs, over the variants that have been looked at.
+struct EffectOnSizes {
+  bool may_have_effect = false;
+  std::optional<Overruling> overruling;
+};
+
+bool names_size_key(std::string_view key) {
+  return std::ranges::contains(size_keys, to_upper(key.substr(key.rfind('.') + 1)), &SizeKey::name);
+}
+
+// Any key that a forecast does not read itself may stand for a size in a placeholder.
+bool may_give_size(const VariedKey& varied) {
+  const std::string upper = to_upper(varied.key);
+  const std::vector<std::string_view> path = split(upper, '.');
+  if (names_size_key(upper) || !std::ranges::contains(known_maps(), path.front())) return true;
+  return path.size() == 3 && !std::ranges::contains(known_keys_of(path.front()), path.back());
+}
+
+std::optional<Overruling> overruling_nodes(const Configuration& configuration, const std::string& section,
+                                           const ResourceRequest& given) {
+  const Setting setting = configuration.counted_resource(section, "NODES");
+  const std::vector<std::int64_t> nodes = given.nodes.empty() ? setting.counts() : given.nodes;
+  if (nodes.empty() || std::ranges::min(nodes) <= 1) return std::nullopt;
+  if (!given.nodes.empty()) return Overruling{fmt("--nodes decides the size of {}", section), true};
+  return Overruling{fmt("{0} is {1}, which decides the size of {2}; change JOBS.{2}.NODES instead", setting.path(),
+                        setting.written(), section),
+                    is_from_override(setting)};
+}
+
+class SizeChecker {
+ public:
+  SizeChecker(const ForecastRequest& request, const Reporter& reporter) : request_(request), reporter_(reporter) {}
+
+  void check_varied(std::size_t position) const {
+    const VariedKey& varied = request_.varied[position];
+    EffectOnSizes effect;
+    for (const std::vector<Override>& overrides : combinations_of(request_.varied)) {
+      // If the files cannot be read without this --set, it has an effect. Other faults are refused later.
+      if (!Problems().attempt([&] { add_effect(effect, overrides, position); }) || effect.may_have_effect) return;
+    }
+    // Giving PROCESSORS along with NODES only keeps the two consistent.
+    if (!effect.overruling || (effect.overruling->is_by_given_nodes && varied.values.size() == 1)) return;
+    if (names_size_key(varied.key)) {
+      throw InputError(fmt("--set {} would have no effect, since {}", varied.key, effect.overruling->cause));
+    }
+    reporter_.warnings.add(fmt("--set {} changes the size of no job, since {}", varied.key, effect.overruling->cause));
+  }
+
+  void check_option(const SizeKey& key) const {
+    const std::string sim = to_upper(request_.metrics.sim_section);
+    std::optional<Overruling> overruling;
+    Problems().attempt([&] {
+      overruling = overruling_nodes(read(combinations_of(request_.varied).front()), sim, request_.metrics.resources);
+    });
+    if (!overruling || overruling->is_by_given_nodes) return;
+    reporter_.warnings.add(fmt("--{} changes the size of no job, since {}", to_lower(key.name), overruling->cause));
+  }
+
+ private:
+  [[nodiscard]] Configuration read(std::span<const Override> overrides) const {
+    Warnings unheard;
+    return read_configuration(request_.configuration, unheard, overrides, reporter_.stop)
+        .as_submitted(request_.metrics.sim_section, request_.metrics.resources.processors_per_node, unheard);
+  }
+
+  void add_effect(EffectOnSizes& effect, std::vector<Override> overrides, std::size_t position) const {
+    const Configuration with = read(overrides);
+    overrides.erase(overrides.begin() + static_cast<std::ptrdiff_t>(position));
+    const Configuration without = read(overrides);
+    const Setting jobs = with["JOBS"];
+    for (const std::string& section : jobs.keys()) {
+      const ResourceRequest given = given_resources(request_.metrics, section);
+      for (const SizeKey& key : size_keys) {
+        const Setting now = with.counted_resource(section, key.name);
+        const Setting before = without.counted_resource(section, key.name);
+        if (now.written() == before.written() || now.counts() == before.counts()) continue;
+        std::optional<Overruling> overruling;
+        if (!(given.*key.option).empty()) {
+          overruling = Overruling{fmt("--{} replaces {}; give one", to_lower(key.name), now.path())};
+        } else if (key.name != "NODES") {
+          overruling = overruling_nodes(with, section, given);
+        }
+        if (!overruling) effect.may_have_effect = true;
+        if (!effect.overruling) effect.overruling = std::move(overruling);
+      }
+    }
+  }
+
+  const ForecastRequest& request_;
+  const Reporter& reporter_;
+};
+
+}  // namespace
+
+void check_overruled_sizes(const ForecastRequest& request, const Reporter& reporter) {
+  const SizeChecker checker(request, reporter);
+  for (std::size_t position = 0; position < request.varied.size(); ++position) {
+    if (may_give_size(request.varied[position])) checker.check_varied(position);
+  }
+  for (const SizeKey& key : size_keys) {
+    if (key.name != "NODES" && !(request.metrics.resources.*key.option).empty()) checker.check_option(key);
+  }
+}
+
+}  // namespace rackcast
