@@ -20,6 +20,8 @@ using Pages = std::unique_ptr<void, PageReleaser>;
 // Tells malloc to keep what is freed, so that the next stage of a run takes no page faults for it. This changes the
 // whole process, so the program calls it and the Python module does not.
 void keep_freed_memory();
+// malloc gives each thread a heap of its own, so a new thread calls this first. It does nothing without the call above.
+void prepare_heap_of_thread();
 
 // A zeroed array of fixed size in such memory.
 template <class Value>

@@ -7,6 +7,7 @@
 #include <exception>
 #include <system_error>
 
+#include "base/big_array.hpp"
 #include "base/cpu_quota.hpp"
 #include "base/number_text.hpp"
 
@@ -54,6 +55,7 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::serve() {
+  prepare_heap_of_thread();
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [this] { return closing_ || !open_.empty(); });

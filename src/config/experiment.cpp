@@ -226,6 +226,7 @@ class Experiment::Contents {
       }
     }
     labels.emplace(*space, traces, source.content ? source.content->place().file : source.file.string());
+    traces.read_series_ahead(stop);
     workloads = check_scenarios(*space, *labels, traces, source.may_lack_workload, findings, stop);
   }
 };

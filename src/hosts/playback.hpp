@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hosts/checkpoints.hpp"
+#include "model/prefetch.hpp"
 
 namespace rackcast {
 
@@ -51,6 +52,7 @@ class Playback {
     }
     if (origin_ + plan_.profile.fragments[fragment_].end == now) ++fragment_;
     is_checkpointing_ = checkpoint_at_ == now;
+    prefetch_fragments_after(plan_.profile, fragment_);
   }
 
   // The fragments that begin before `until` and before the next checkpoint, for a loop of the caller's own:

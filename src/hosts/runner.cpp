@@ -4,6 +4,7 @@
 
 #include "base/units.hpp"
 #include "hosts/playback.hpp"
+#include "model/prefetch.hpp"
 
 namespace rackcast {
 
@@ -85,6 +86,7 @@ void Runner::advance(Millis now) {
     } else if (++fragment_; is_finished()) {
       piece_end_ = checkpoint_at_ = never;
     } else {
+      prefetch_fragments_after(profile_, fragment_);
       begin_piece(length_of(fragment_), profile_.demand(fragment_), now);
     }
   }

@@ -19,6 +19,13 @@ inline void prefetch_tasks_after(std::span<const Task> tasks, std::size_t task) 
   if (!fragments.empty()) __builtin_prefetch(&fragments.back());
 }
 
+// The tasks of a shared host are more streams than the processor follows by itself. Without this the benchmark
+// bitbrains-contended takes about 6% longer.
+inline void prefetch_fragments_after(const Profile& profile, std::size_t fragment) {
+  constexpr std::size_t fragments_ahead = 6;
+  __builtin_prefetch(&profile.fragments[std::min(fragment + fragments_ahead, profile.fragments.size() - 1)]);
+}
+
 // For a walk that will soon play a profile from `position` on.
 inline void prefetch_fragments_at(const Profile& profile, Millis position) {
   constexpr std::size_t fragments_per_cache_line = 4;

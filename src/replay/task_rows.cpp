@@ -76,7 +76,16 @@ bool TaskRowBuilder::add_row(Followed& task, const Sample& sample) {
   return false;
 }
 
+// The rows are made in task order, while a usage lies among those of its host, far from that of the task before.
+// Without this the benchmark tasks-100k takes 3% longer.
+void TaskRowBuilder::prefetch_usage_of(std::size_t task) const {
+  if (task >= first_usage_.size() || first_usage_[task] == nullptr) return;
+  __builtin_prefetch(&first_usage_[task]->next);
+  __builtin_prefetch(&first_usage_[task]->task);
+}
+
 bool TaskRowBuilder::fill_batch(const Sample& sample) {
+  constexpr std::size_t tasks_ahead = 8;
   for (; visited_ < followed_.size(); ++visited_) {
     if (rows_.size() == task_rows_per_batch) return false;
     if (add_row(followed_[visited_], sample)) followed_[kept_++] = followed_[visited_];
@@ -87,6 +96,7 @@ bool TaskRowBuilder::fill_batch(const Sample& sample) {
     Followed task{id, schedule_.record(id).first_attempt, schedule_.task(id).submission};
     if (task.waits_since >= sample.sees_before()) break;
     if (rows_.size() == task_rows_per_batch) return false;
+    prefetch_usage_of(submitted_ + tasks_ahead);
     if (!add_row(task, sample)) continue;
     followed_.push_back(task);
     visited_ = ++kept_;

@@ -34,6 +34,7 @@ class TaskRowBuilder {
   void take(std::span<TaskUsage> usages);
   // Goes on with a sample until the batch is full. True if the sample is done.
   bool fill_batch(const Sample& sample);
+  void prefetch_usage_of(std::size_t task) const;
   void catch_up(Followed& task, Millis before) const;
   // Adds the task's row for the sample. Returns false if that was its last row.
   bool add_row(Followed& task, const Sample& sample);

@@ -33,6 +33,11 @@ class Memo {
     return entry->second.value;
   }
 
+  [[nodiscard]] bool has(const Key& key) {
+    const std::scoped_lock lock(mutex_);
+    return entries_.contains(key);
+  }
+
  private:
   struct Outcome {
     Value value{};

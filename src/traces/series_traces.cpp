@@ -82,10 +82,6 @@ Series read_series(const ColumnSource& source, std::string_view name, const Cell
   return series;
 }
 
-}  // namespace
-
-Series read_carbon_trace(const ColumnSource& source) { return read_series(source, "carbon_intensity", amount_rule); }
-
 Series read_price_trace(const ColumnSource& source) {
   const bool is_per_mwh = source.has("price_per_mwh");
   if (is_per_mwh == source.has("price_per_kwh")) {
@@ -100,9 +96,15 @@ Series read_price_trace(const ColumnSource& source) {
   return series;
 }
 
-Series read_budget_trace(const ColumnSource& source) { return read_series(source, "power_budget", amount_rule); }
+}  // namespace
 
-Series read_plant_trace(const ColumnSource& source) { return read_series(source, "capacity_factor", factor_rule); }
+Series read_series_trace(const ColumnSource& source, TraceTable table) {
+  if (table == TraceTable::price) return read_price_trace(source);
+  if (table == TraceTable::budget) return read_series(source, "power_budget", amount_rule);
+  if (table == TraceTable::plant) return read_series(source, "capacity_factor", factor_rule);
+  invariant(table == TraceTable::carbon, "the table is that of a series");
+  return read_series(source, "carbon_intensity", amount_rule);
+}
 
 std::vector<Outage> read_failure_trace(const ColumnSource& source, Warnings& warnings) {
   const CellChecker checker(source);

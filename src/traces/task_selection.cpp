@@ -129,8 +129,16 @@ Workload select_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const T
   for (std::uint32_t task = 0; task < chosen.size(); ++task) task_of_row[chosen[task]] = task;
   reserve_in_huge_pages(set->tasks, chosen.size());
   set->tasks.resize(chosen.size());
-  // The tasks are filled in row order, since jumping about in one array is cheaper than in a dozen columns.
+  // The tasks are filled in row order, since jumping about in one array is cheaper than in a dozen columns. Without
+  // fetching them ahead, the benchmark tasks-100k takes 5% longer.
+  constexpr std::size_t rows_ahead = 16;
   for (std::size_t row = 0; row < task_of_row.size(); ++row) {
+    if (row + rows_ahead < task_of_row.size() && task_of_row[row + rows_ahead] != left_out) {
+      const Task& soon = set->tasks[task_of_row[row + rows_ahead]];
+      __builtin_prefetch(&soon.profile, 1);
+      __builtin_prefetch(&soon.duration, 1);
+      __builtin_prefetch(&soon.cpu_count, 1);
+    }
     if (task_of_row[row] != left_out) fill_task(set->tasks[task_of_row[row]], *trace, row, time_zero, selection);
   }
   for (std::size_t label = 0; label < label_columns.size(); ++label) {

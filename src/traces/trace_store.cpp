@@ -119,13 +119,28 @@ class TraceStore::Cache {
     return drawn.workload;
   }
 
-  SharedSeries series(const std::filesystem::path& file, TraceTable table, Series (*read)(const ColumnSource&)) {
-    return series_.get({identity(file), table}, [&] { return read_table<Series>(file, table, read); });
+  SharedSeries series(const SeriesFile& trace) {
+    return series_.get({identity(trace.file), trace.table}, [&] { return read_series(trace, warnings_); });
+  }
+
+  void read_ahead(std::span<const SeriesFile> traces, const std::stop_token& stop) {
+    pool_.for_each(traces.size(), [&](std::size_t index) {
+      throw_if_stopped(stop);
+      const SeriesFile& trace = traces[index];
+      const std::pair key{identity(trace.file), trace.table};
+      // A pipe could not be read a second time.
+      if (std::error_code error; series_.has(key) || !is_regular_file(trace.file, error)) return;
+      Warnings warnings;
+      SharedSeries read;
+      if (Problems().attempt([&] { read = read_series(trace, warnings); }) && warnings.empty()) {
+        series_.get(key, [&] { return read; });
+      }
+    });
   }
 
   std::shared_ptr<const std::vector<Outage>> failures(const std::filesystem::path& file) {
     return failures_.get(identity(file), [&] {
-      return read_table<std::vector<Outage>>(file, TraceTable::failures, [&](const ColumnSource& source) {
+      return read_table<std::vector<Outage>>(file, TraceTable::failures, warnings_, [&](const ColumnSource& source) {
         return read_failure_trace(source, warnings_);
       });
     });
@@ -184,10 +199,10 @@ class TraceStore::Cache {
   }
 
   std::unique_ptr<ColumnSource> open(const std::filesystem::path& trace, const std::filesystem::path& file,
-                                     TraceTable table, Problems& problems) {
+                                     TraceTable table, Problems& problems, Warnings& warnings) {
     if (supplied_.contains(trace.native())) return open_supplied(trace, file, table);
     const FileStamp before = stamp_of(file);
-    auto source = open_trace(file, table, problems, warnings_);
+    auto source = open_trace(file, table, problems, warnings);
     std::error_code error;
     const auto read = std::filesystem::is_directory(file, error) ? part_files(file) : std::vector{file};
     const std::string owner = identity(trace);
@@ -211,12 +226,19 @@ class TraceStore::Cache {
   }
 
   template <class Trace, class Read>
-  std::shared_ptr<const Trace> read_table(const std::filesystem::path& file, TraceTable table, const Read& read) {
+  std::shared_ptr<const Trace> read_table(const std::filesystem::path& file, TraceTable table, Warnings& warnings,
+                                          const Read& read) {
     std::shared_ptr<const Trace> trace;
     Problems problems;
-    problems.attempt([&] { trace = std::make_shared<const Trace>(read(*open(file, file, table, problems))); });
+    problems.attempt(
+        [&] { trace = std::make_shared<const Trace>(read(*open(file, file, table, problems, warnings))); });
     problems.throw_if_any();
     return trace;
+  }
+
+  SharedSeries read_series(const SeriesFile& trace, Warnings& warnings) {
+    return read_table<Series>(trace.file, trace.table, warnings,
+                              [&](const ColumnSource& source) { return read_series_trace(source, trace.table); });
   }
 
   WorkloadTrace read_folder(const std::filesystem::path& folder, bool joins_equal) {
@@ -226,8 +248,8 @@ class TraceStore::Cache {
     std::unique_ptr<ColumnSource> tasks;
     std::unique_ptr<ColumnSource> fragments;
     Problems problems;
-    problems.attempt([&] { tasks = open(folder, files.tasks, TraceTable::tasks, problems); });
-    problems.attempt([&] { fragments = open(folder, files.fragments, TraceTable::fragments, problems); });
+    problems.attempt([&] { tasks = open(folder, files.tasks, TraceTable::tasks, problems, warnings_); });
+    problems.attempt([&] { fragments = open(folder, files.fragments, TraceTable::fragments, problems, warnings_); });
     // Warnings about the values that stand in for refused cells would mislead.
     Warnings unheard;
     Warnings& warnings = problems.empty() ? warnings_ : unheard;
@@ -309,20 +331,10 @@ std::string TraceStore::fingerprint_of_supplied(std::string_view name) const {
 }
 Workload TraceStore::workload(const WorkloadRequest& request) { return cache_->workload(request); }
 
-SharedSeries TraceStore::carbon(const std::filesystem::path& file) {
-  return cache_->series(file, TraceTable::carbon, read_carbon_trace);
-}
+SharedSeries TraceStore::series(const SeriesFile& trace) { return cache_->series(trace); }
 
-SharedSeries TraceStore::price(const std::filesystem::path& file) {
-  return cache_->series(file, TraceTable::price, read_price_trace);
-}
-
-SharedSeries TraceStore::budget(const std::filesystem::path& file) {
-  return cache_->series(file, TraceTable::budget, read_budget_trace);
-}
-
-SharedSeries TraceStore::plant(const std::filesystem::path& file) {
-  return cache_->series(file, TraceTable::plant, read_plant_trace);
+void TraceStore::read_ahead(std::span<const SeriesFile> traces, const std::stop_token& stop) {
+  cache_->read_ahead(traces, stop);
 }
 
 std::shared_ptr<const std::vector<Outage>> TraceStore::failures(const std::filesystem::path& file) {

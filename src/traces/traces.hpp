@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "model/failures.hpp"
 #include "model/series.hpp"
 #include "model/workload.hpp"
+#include "traces/trace_columns.hpp"
 
 namespace rackcast {
 
@@ -33,6 +35,12 @@ struct WorkloadRequest {
   bool defer_all = false;
   bool keeps_equal_fragments = false;  // Perfect scaling rounds each fragment's end, so none may be joined.
   std::int64_t seed = 0;               // Matters only to what is drawn.
+};
+
+// The file of a carbon, price, budget or plant trace.
+struct SeriesFile {
+  std::filesystem::path file;
+  TraceTable table = TraceTable::carbon;
 };
 
 // Reads each trace once, checks it, and shares it among runs. The checks of an experiment ask for every trace in turn
@@ -59,11 +67,12 @@ class TraceStore {
   // While a result is alive, requests that differ only in `first_submission`, or in a seed that does not
   // matter, get the same TaskSet.
   [[nodiscard]] Workload workload(const WorkloadRequest& request);
-  [[nodiscard]] SharedSeries carbon(const std::filesystem::path& file);
-  [[nodiscard]] SharedSeries price(const std::filesystem::path& file);
-  [[nodiscard]] SharedSeries budget(const std::filesystem::path& file);
-  [[nodiscard]] SharedSeries plant(const std::filesystem::path& file);
+  [[nodiscard]] SharedSeries series(const SeriesFile& trace);
   [[nodiscard]] std::shared_ptr<const std::vector<Outage>> failures(const std::filesystem::path& file);
+
+  // Reads these side by side, for `series` to find later. It reports nothing: a trace with a fault or a warning is
+  // dropped, and is read again if it is asked for. So the messages keep their order, and are only of traces in use.
+  void read_ahead(std::span<const SeriesFile> traces, const std::stop_token& stop);
 
   // Every file read so far, sorted.
   [[nodiscard]] std::vector<std::filesystem::path> files() const;

@@ -13,7 +13,7 @@ std::string checked_plant_trace(const std::string& bytes) {
   return result_or_refusal(file.parent_path().native(), [&] {
     ThreadPool pool(1);
     Warnings warnings;
-    const SharedSeries series = TraceStore(pool, warnings).plant(file);
+    const SharedSeries series = TraceStore(pool, warnings).series({file, TraceTable::plant});
     const std::vector<Millis>& times = series->times;
     invariant(!times.empty() && std::ranges::adjacent_find(times, std::greater_equal()) == times.end(),
               "the times of a trace rise");

@@ -54,7 +54,7 @@ std::string checked_history_table(const std::string& bytes) {
 }
 
 std::string checked_carbon(TraceStore& store, const std::filesystem::path& file) {
-  const SharedSeries series = store.carbon(file);
+  const SharedSeries series = store.series({file, TraceTable::carbon});
   invariant(
       !series->times.empty() && std::ranges::adjacent_find(series->times, std::greater_equal()) == series->times.end(),
       "the times of a trace rise");

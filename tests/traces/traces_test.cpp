@@ -385,27 +385,48 @@ TEST_F(Traces, ChecksInlineTasksLikeAFile) {
   EXPECT_THAT(refusal(request()), HasSubstr("e.json:9: children of task 6 has 44"));
 }
 
+TEST_F(Traces, ReadsSeriesAheadAndReportsOnlyThoseThatAreAskedFor) {
+  const std::vector<SeriesFile> traces{{scratch.write("good.csv", "timestamp,carbon_intensity\n0,5\n")},
+                                       {scratch.write("odd.csv", "timestamp,carbon_intensity,colour\n0,6,red\n")},
+                                       {scratch.write("bad.csv", "timestamp,carbon_intensity\n0,-1\n")}};
+  store.read_ahead(traces, {});
+  EXPECT_THAT(warnings.all(), IsEmpty());
+  std::filesystem::remove(traces[0].file);
+  EXPECT_THAT(store.series(traces[0])->values, ElementsAre(5));
+  EXPECT_THAT(store.series(traces[1])->values, ElementsAre(6));
+  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("colour")));
+  EXPECT_THAT(refusal_of([&] { std::ignore = store.series(traces[2]); }), HasSubstr("bad.csv:2"));
+}
+
 TEST_F(Traces, SortsASeriesAndCountsARepeatedRowOnce) {
   const auto file = scratch.write("c.csv", "Timestamp;Carbon intensity\n2000;1,5\n1970-01-01 00:00:01;7\n2000;1,5\n");
-  const SharedSeries carbon = store.carbon(file);
+  const SharedSeries carbon = store.series({file, TraceTable::carbon});
   EXPECT_THAT(carbon->times, ElementsAre(one_second, 2 * one_second));
   EXPECT_THAT(carbon->values, ElementsAre(7, 1.5));
-  EXPECT_EQ(store.carbon(file), carbon);
-  EXPECT_THAT(store.price(scratch.write("p.csv", "timestamp,price_per_mwh\n0,-250\n"))->values, ElementsAre(-0.25));
+  EXPECT_EQ(store.series({file, TraceTable::carbon}), carbon);
+  EXPECT_THAT(store.series({scratch.write("p.csv", "timestamp,price_per_mwh\n0,-250\n"), TraceTable::price})->values,
+              ElementsAre(-0.25));
   const auto maps = scratch.write("m.csv",
                                   "Datetime (UTC),Zone Id,Carbon Intensity gCO₂eq/kWh (direct),"
                                   "Carbon Intensity gCO₂eq/kWh (LCA)\n2023-01-01 00:00:00,GB,1,2\n");
-  EXPECT_THAT(store.carbon(maps)->values, ElementsAre(2));
+  EXPECT_THAT(store.series({maps, TraceTable::carbon})->values, ElementsAre(2));
   EXPECT_THAT(warnings.all(), IsEmpty());
 
-  EXPECT_THAT(
-      refusal_of([&] { std::ignore = store.carbon(scratch.write("n.csv", "timestamp,carbon_intensity\n0,-1\n")); }),
-      HasSubstr("n.csv:2: carbon_intensity is -1"));
-  EXPECT_THAT(refusal_of([&] { std::ignore = store.carbon(scratch.write("e.csv", "timestamp,carbon_intensity\n")); }),
+  EXPECT_THAT(refusal_of([&] {
+                std::ignore =
+                    store.series({scratch.write("n.csv", "timestamp,carbon_intensity\n0,-1\n"), TraceTable::carbon});
+              }),
+              HasSubstr("n.csv:2: carbon_intensity is -1"));
+  EXPECT_THAT(refusal_of([&] {
+                std::ignore =
+                    store.series({scratch.write("e.csv", "timestamp,carbon_intensity\n"), TraceTable::carbon});
+              }),
               HasSubstr("no rows"));
-  EXPECT_THAT(
-      refusal_of([&] { std::ignore = store.price(scratch.write("b.csv", "timestamp,price_per_kwh,price_per_mwh\n")); }),
-      HasSubstr("it has both"));
+  EXPECT_THAT(refusal_of([&] {
+                std::ignore = store.series(
+                    {scratch.write("b.csv", "timestamp,price_per_kwh,price_per_mwh\n"), TraceTable::price});
+              }),
+              HasSubstr("it has both"));
 }
 
 TEST_F(Traces, CountsANegativeFailureIntervalAsZero) {

@@ -58,7 +58,8 @@ PowerRules build_power_rules(const Fields& policy, const TraceCatalog& traces) {
                                           written.choice<ShiftForecast>("forecast"));
   if (written.has("forecastTracePath")) {
     const std::filesystem::path& file = traces[written["forecastTracePath"]].found.path;
-    shift.forecast_trace = shift.signal == Signal::price ? traces.store().price(file) : traces.store().carbon(file);
+    shift.forecast_trace =
+        traces.store().series({file, shift.signal == Signal::price ? TraceTable::price : TraceTable::carbon});
   }
   return rules;
 }

@@ -78,6 +78,14 @@ std::shared_ptr<const InlineWorkload> tasks_of_rows(const Json& rows) {
                                                 MemoryTable(file, std::move(fragments), std::move(fragment_lines)));
 }
 
+std::optional<TraceTable> series_table_of(ValueKind kind) {
+  if (kind == ValueKind::carbon_trace) return TraceTable::carbon;
+  if (kind == ValueKind::price_trace) return TraceTable::price;
+  if (kind == ValueKind::budget_trace) return TraceTable::budget;
+  if (kind == ValueKind::plant_trace) return TraceTable::plant;
+  return std::nullopt;
+}
+
 }  // namespace
 
 Json TraceCatalog::add(CatalogTrace trace, std::string identity) {
@@ -106,19 +114,22 @@ const CatalogTrace& TraceCatalog::operator[](const Json& number) const {
 
 void TraceCatalog::read(CatalogTrace& trace) const {
   const bool is_file = trace.rows.is_null();
-  if (trace.kind == ValueKind::price_trace) {
-    trace.series = store_.price(trace.found.path);
-  } else if (trace.kind == ValueKind::budget_trace) {
-    trace.series = store_.budget(trace.found.path);
-  } else if (trace.kind == ValueKind::carbon_trace) {
-    trace.series = is_file ? store_.carbon(trace.found.path) : series_of_rows(trace.rows);
-  } else if (trace.kind == ValueKind::plant_trace) {
-    trace.series = store_.plant(trace.found.path);
+  if (const std::optional<TraceTable> table = series_table_of(trace.kind)) {
+    trace.series = is_file ? store_.series({trace.found.path, *table}) : series_of_rows(trace.rows);
   } else if (trace.kind == ValueKind::failure_trace) {
     trace.outages = is_file ? store_.failures(trace.found.path) : outages_of_rows(trace.rows);
   } else if (!is_file) {
     trace.tasks = tasks_of_rows(trace.rows);
   }
+}
+
+void TraceCatalog::read_series_ahead(const std::stop_token& stop) const {
+  std::vector<SeriesFile> files;
+  for (const CatalogTrace& trace : traces_) {
+    const std::optional<TraceTable> table = series_table_of(trace.kind);
+    if (table && trace.rows.is_null() && trace.found.complaint.empty()) files.push_back({trace.found.path, *table});
+  }
+  if (files.size() > 1) store_.read_ahead(files, stop);
 }
 
 bool TraceCatalog::load(const Json& number, const KeyPath& path, Findings& findings) {

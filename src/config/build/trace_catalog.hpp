@@ -39,6 +39,8 @@ class TraceCatalog {
   // The rows have passed their checks; `text` is equal for equal ones.
   [[nodiscard]] Json add_rows(ValueKind kind, Json rows, std::string text);
 
+  // Lets all threads read the carbon, price, budget and plant traces, which `load` would read one after the other.
+  void read_series_ahead(const std::stop_token& stop) const;
   // Reads a trace at the first call, and reports its problems then. False if it has any.
   bool load(const Json& number, const KeyPath& path, Findings& findings);
   [[nodiscard]] const CatalogTrace& operator[](const Json& number) const;
