@@ -55,6 +55,16 @@ function workloadText(runs, costs) {
   return `The year is scaled from the ${days} in which ${tasks || "the"} tasks are submitted${dates}. The backlog is the work that has not run by then.`;
 }
 
+/** Lets the reader see if the simulation is far from the real site. @param {Runs} runs @param {{scenario: number}[]} options */
+function recordedWaitText(runs, options) {
+  const recorded = options.flatMap(({ scenario }) => runs.mean("recorded_wait_p95_s", scenario) ?? []);
+  const wait = rangeText(recorded, (wait_s) => quantity(wait_s, "s"));
+  return (
+    wait &&
+    ` In the log, 95% of the tasks started within ${wait}; trust the waits above only if today's hardware and demand give about that.`
+  );
+}
+
 /** @param {Runs} runs @param {{scenario: number, cost: number}[]} options */
 export function assumptionsOf(runs, options) {
   const costs = options.flatMap(({ scenario, cost }) => {
@@ -77,6 +87,7 @@ export function assumptionsOf(runs, options) {
       "More demand means more tasks like those of the trace, at the same hours of the week.",
     [
       `Waits are simulated${policy ? ` under the policy ${policy.text(0)}` : ""}, and users do not react to them.`,
+      recordedWaitText(runs, options),
       runs.seeds > 1 && ` Each figure is the mean of ${countOf(runs.seeds, "run")} that differ by chance.`,
     ]
       .filter(Boolean)

@@ -67,7 +67,18 @@ function tally(groups, { plural }, than) {
   const compared = groups.filter(({ before_s }) => before_s !== null);
   if (compared.length === 0) return "";
   const count = (/** @type {number} */ sign) => compared.filter((group) => Math.sign(change_s(group)) === sign).length;
-  return `Of the ${plural}, ${count(-1)} wait less than ${than}, ${count(1)} longer, and ${count(0)} just as long.`;
+  return `Of the ${plural}, ${count(-1)} ${count(-1) === 1 ? "waits" : "wait"} less than ${than}, ${count(1)} longer, and ${count(0)} just as long.`;
+}
+
+/** Work that is dropped or cut off shortens all waits, which is no gain. @param {Runs} runs @param {number} scenario */
+function terminatedText(runs, scenario) {
+  const unplaced = runs.hasUnplaceableTasks(scenario)
+    ? " Some tasks fit no host, and so are in none of these waits."
+    : "";
+  if (runs.all.length === 1) return unplaced;
+  const [own, before] = [scenario, runs.baselineOf(scenario)].map((each) => runs.mean("tasks_terminated", each));
+  if (own === null || before === null || Math.round(own) <= Math.round(before)) return unplaced;
+  return `${unplaced} Less work is done, which shortens the waits: the number of terminated tasks is ${fixed(own, 0)}, against ${fixed(before, 0)} in the baseline.`;
 }
 
 /** The scenarios that have another as their baseline, and the rows of both. @param {Runs} runs @param {GroupData} data */
@@ -114,10 +125,7 @@ export function groupSection(runs) {
         : { label: "Recorded", column: "recorded_wait_mean_s" },
       { label: before ? runs.name(scenario) : "Simulated", column: "wait_mean_s" },
     ];
-    const lost = runs.hasUnplaceableTasks(scenario)
-      ? " Some tasks fit no host, and so are in none of these waits."
-      : "";
-    lead.textContent = tally(groups, kind.item, than) + lost;
+    lead.textContent = tally(groups, kind.item, than) + terminatedText(runs, scenario);
     const count = data.counts[kind.item.kind];
     const part = shown.length < count ? `Shown are the ${shown.length} of ${count} at the two ends. ` : "";
     const bars = shown.map((group) => ({ ...group, waits_s: [group.before_s, group.mean_s] }));

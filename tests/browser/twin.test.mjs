@@ -47,10 +47,38 @@ test("a what-if shows who gains and who loses against the baseline", async (t) =
   });
   rackcast("run", "right/what-if.json", "--summary-only");
   const page = await open(t, "output/twin/report.html");
-  assert.match(await page.textContent("#groups .lead"), /users, 1 wait less than in scenario 0, 1 longer, and 0/);
+  assert.match(await page.textContent("#groups .lead"), /users, 1 waits less than in scenario 0, 1 longer, and 0/);
   assert.deepEqual(await page.locator("#groups tbody th").allTextContents(), ["ann", oddUser]);
   const [gainer] = await saved(chart(page, "groups"), "CSV");
   const [before, after] = readCsv("output/twin/groups.csv").filter(({ name }) => name === "ann");
   assertClose(Number(gainer.baseline_wait_mean_s), Number(before.wait_mean_s), "the baseline", 1e-6);
   assertClose(Number(gainer.wait_mean_s), Number(after.wait_mean_s), "the what-if", 1e-6);
+  assert.doesNotMatch(await page.textContent("#groups .lead"), /Less work/);
+});
+
+test("the page for a purchase sets the recorded wait beside the simulated ones", async (t) => {
+  twin("priced", 1);
+  const host = "topology.clusters[0].hosts[0]";
+  write("priced/offer.json", {
+    importFrom: "experiment.json",
+    name: "offer",
+    sweep: { [`${host}.purchasePrice`]: [8000], [`${host}.count`]: [1, 2] },
+  });
+  rackcast("run", "priced/offer.json", "--summary-only");
+  const page = await open(t, "output/offer/report.html");
+  // The 288th of the 300 jobs is at the 95th percentile of those after the warm start, and waits 287 × 10 minutes.
+  assert.match(await page.innerText("#assumptions"), /In the log, 95% of the tasks started within 47\.8\d*\sh;/);
+});
+
+test("a what-if that cuts jobs off does not pass for a gain", async (t) => {
+  twin("cut", 1);
+  write("cut/what-if.json", {
+    importFrom: "experiment.json",
+    name: "cut",
+    sweep: { "allocationPolicy.partitions[0].maxTime": ["30 d", "1 s"] },
+  });
+  rackcast("run", "cut/what-if.json", "--summary-only");
+  const page = await open(t, "output/cut/report.html");
+  const cut = readCsv("output/cut/summary.csv")[1].tasks_terminated;
+  assert.match(await page.textContent("#groups .lead"), new RegExp(`Less work is done.* is ${cut}, against 0 in`));
 });
