@@ -39,11 +39,12 @@ std::vector<Command> all_commands() {
   const auto add_group = [&](std::string_view heading, std::initializer_list<Command> group) {
     for (const Command& command : group) commands.emplace_back(command).group = heading;
   };
-  add_group("PREPARE AN EXPERIMENT",
-            {command_of("init", "Write a small experiment to start from", run_init),
-             command_of("import", "Turn a job log, a workflow or grid data into a trace", run_import),
-             command_of("validate", "List every problem of an experiment, its topologies and its traces", run_validate),
-             command_of("show", "Show an experiment's scenarios, hardware, workloads and size of output", run_show)});
+  add_group(
+      "PREPARE AN EXPERIMENT",
+      {command_of("init", "Write a small experiment to start from", run_init),
+       command_of("import", "Turn a job log, a workflow or grid data into a trace", run_import),
+       command_of("validate", "Check an experiment, its topologies and its traces, without simulating", run_validate),
+       command_of("show", "Show an experiment's scenarios, hardware, workloads and size of output", run_show)});
   add_group("SIMULATE", {command_of("run", "Simulate an experiment and write its results", run_run),
                          command_of("submit", "Hand what is missing of a study to Slurm, as a job array", run_submit),
                          command_of("gather", "Write the summary of a study that was run in shards", run_gather)});

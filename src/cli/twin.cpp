@@ -55,8 +55,9 @@ int run_twin(const TwinCommand& command, Console& console) {
     console.print(slurm_site_text(twin.site));
     if (!twin.statement && !twin.site.not_modelled.empty()) console.print("\n" + not_modelled_note(twin.site) + "\n");
     if (command.request.log) {
-      console.print(fmt("\nWrote the twin of {} to {}{}\n", count_of(twin.tasks, "job"),
-                        command.request.output.string(), twin.statement ? "; its page is report.html" : ""));
+      console.print(fmt("\nOf the log: {}\nWrote the twin of {} to {}{}\n", twin.log.in_brief(),
+                        count_of(twin.log.made, "job"), command.request.output.string(),
+                        twin.statement ? "; its page is report.html" : ""));
     }
   }
   if (command.request.log) console.tell("note", power_note);

@@ -28,18 +28,34 @@ void check_tasks_without_power(std::vector<RunWarning>& warnings, const Schedule
                         count_of(count, "task") + (count == 1 ? " was" : " were"), task.id, task.node_count)});
 }
 
-void check_time_limits_under_caps(std::vector<RunWarning>& warnings, const Schedule& schedule,
-                                  const Topology& topology) {
-  const auto count = static_cast<std::size_t>(std::ranges::count_if(schedule.attempts, [&](const Attempt& attempt) {
-    return attempt.outcome == Outcome::timed_out && std::ranges::any_of(schedule.hosts_of(attempt), [&](HostId host) {
-             const DevicePool& gpus = topology.group_of(host).hardware.gpu;
-             return gpus.has_power_cap && gpus_of(schedule.task(attempt.task), gpus, schedule.gpu_unit) > 0;
-           });
-  }));
-  if (count == 0) return;
-  warnings.push_back({"capped", fmt("{} reached the time limit under a gpuPowerCap; the unfinished work looks like a "
-                                    "saving of energy, so raise the time limits before you compare runs",
-                                    count_of(count, "GPU task"))});
+// A task that is cut off does less work, which makes its run look cheaper and quicker than the others.
+void check_time_limits(std::vector<RunWarning>& warnings, const Schedule& schedule, const Topology& topology) {
+  std::size_t capped = 0;
+  std::size_t others = 0;
+  const Attempt* first = nullptr;  // Of the others.
+  for (const Attempt& attempt : schedule.attempts) {
+    if (attempt.outcome != Outcome::timed_out) continue;
+    const auto is_capped = [&](HostId host) {
+      const DevicePool& gpus = topology.group_of(host).hardware.gpu;
+      return gpus.has_power_cap && gpus_of(schedule.task(attempt.task), gpus, schedule.gpu_unit) > 0;
+    };
+    if (std::ranges::any_of(schedule.hosts_of(attempt), is_capped)) {
+      ++capped;
+    } else if (others++ == 0) {
+      first = &attempt;
+    }
+  }
+  if (capped > 0) {
+    warnings.push_back({"capped", fmt("{} reached the time limit under a gpuPowerCap; the unfinished work looks like a "
+                                      "saving of energy, so raise the time limits before you compare runs",
+                                      count_of(capped, "GPU task"))});
+  }
+  if (first == nullptr) return;
+  const Task& task = schedule.task(first->task);
+  warnings.push_back({"timed out", fmt("{} reached the time limit, and the unfinished work looks like a saving; the "
+                                       "first is task {}, which was terminated after {} s and has {} s of work",
+                                       count_of(others, "task"), task.id, in_seconds(first->ended - first->started),
+                                       in_seconds(task.profile.length()))});
 }
 
 // For example: ; it has partition "gpu", user "ann"
@@ -83,17 +99,20 @@ struct TraceUse {
 void check_trace_covers_run(std::vector<RunWarning>& warnings, const Series& series, const TraceUse& use,
                             Millis time_zero, Millis end) {
   const TraceCoverage coverage = coverage_of(series, time_zero - use.delay, end);
-  if (coverage.is_enough()) return;
+  if (coverage.is_enough() && coverage.missing() <= one_day) return;
   const bool is_whole_run = coverage.missing() == coverage.run;
   const std::string run = fmt("the run ({} to {})", iso_date(time_zero), iso_date(time_zero + end));
-  const std::string part =
-      is_whole_run ? run + " lies wholly" : fmt("{}% of {} lies", 100 * coverage.missing() / coverage.run, run);
+  std::string part = fmt("{}% of {} lies", 100 * coverage.missing() / coverage.run, run);
+  if (is_whole_run) part = run + " lies wholly";
+  if (coverage.is_enough()) part = fmt("{:.1f} d of {} lie", in_ms(coverage.missing()) / in_ms(one_day), run);
+  const std::string_view consequence = coverage.is_enough() ? "another row stands in for them" : use.consequence;
+  const std::string_view extent = is_whole_run ? "" : coverage.is_enough() ? "briefly " : "partly ";
   std::string_view where = "outside";
   if (coverage.in_gaps > Millis{0}) where = coverage.outside > Millis{0} ? "outside or in a gap of" : "in a gap of";
-  warnings.push_back({fmt("{}{} {}", is_whole_run ? "" : "partly ", where, series.file),
+  warnings.push_back({fmt("{}{} {}", extent, where, series.file),
                       fmt("{}: {} {} this {} trace ({} to {}), so {}; add the missing rows, or {}", series.file, part,
                           where, use.name, iso_date(series.times.front() + use.delay),
-                          iso_date(series.times.back() + use.delay), use.consequence, use.way_to_align)});
+                          iso_date(series.times.back() + use.delay), consequence, use.way_to_align)});
 }
 
 void check_traces_of_site(std::vector<RunWarning>& warnings, const Site& site, Millis time_zero, Millis end) {
@@ -138,7 +157,7 @@ std::vector<RunWarning> warnings_of_schedule(const Schedule& schedule, const Top
                                    count_of(without_gpu.size(), "task"), schedule.task(without_gpu[0]).id)});
   }
   check_tasks_without_power(warnings, schedule);
-  check_time_limits_under_caps(warnings, schedule, topology);
+  check_time_limits(warnings, schedule, topology);
   if (schedule.starts_as_recorded) check_recorded_starts(warnings, schedule);
   return warnings;
 }

@@ -20,7 +20,7 @@ WorkloadFiles find_workload_files(const std::filesystem::path& folder) {
   const auto exists = [&](const char* name) { return std::filesystem::exists(folder / name, error); };
   for (const auto [tasks, fragments] : pairs) {
     if (!exists(tasks) || !exists(fragments)) continue;
-    if (!is_text_table(tasks) && exists("tasks.csv") && exists("fragments.csv")) {
+    if (!is_text_table(tasks) && holds_text_workload(folder)) {
       throw InputError({folder.string()}, fmt("the folder holds two workloads, one in {} and {} and one in tasks.csv "
                                               "and fragments.csv; move away the pair that is not meant",
                                               tasks, fragments));
@@ -42,6 +42,11 @@ WorkloadFiles find_workload_files(const std::filesystem::path& folder) {
   throw InputError({folder.string()}, fmt("{}; a workload is a folder with tasks.parquet and fragments.parquet, or "
                                           "tasks.csv and fragments.csv{}",
                                           problem, hint.empty() ? nearest_file_hint(folder / "tasks.csv") : hint));
+}
+
+bool holds_text_workload(const std::filesystem::path& folder) {
+  std::error_code error;
+  return exists(folder / "tasks.csv", error) && exists(folder / "fragments.csv", error);
 }
 
 bool is_text_table(const std::filesystem::path& file) {

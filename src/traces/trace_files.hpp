@@ -17,6 +17,7 @@ struct WorkloadFiles {
 // The first complete pair of files in a workload's folder. Refuses a CSV pair beside a Parquet pair.
 [[nodiscard]] WorkloadFiles find_workload_files(const std::filesystem::path& folder);
 
+[[nodiscard]] bool holds_text_workload(const std::filesystem::path& folder);
 [[nodiscard]] bool is_text_table(const std::filesystem::path& file);
 
 // A Parquet file, a folder of part files or, by its extension, a text table. If it adds to `problems`, the table serves

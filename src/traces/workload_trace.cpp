@@ -161,6 +161,21 @@ void warn_of_other_durations(const WorkloadTrace& trace, const std::vector<std::
                    trace.profiles[first].length().count()));
 }
 
+// A share or a percentage in place of MHz would leave the hosts idle. In any other trace the search ends at once.
+void warn_of_tiny_demands(const WorkloadTrace& trace, const std::string& fragment_file, Warnings& warnings) {
+  constexpr double most_percent = 100;
+  double highest_mhz = 0;
+  for (const std::uint32_t row : trace.order) {
+    highest_mhz = std::max(highest_mhz, peak_demand(trace.profiles[row]).cpu_mhz);
+    if (highest_mhz > most_percent) return;
+  }
+  const double capacity_mhz = std::ranges::max(trace.rows.numbers[task_column("cpu_capacity")].reals);
+  if (highest_mhz == 0 || most_percent * highest_mhz >= capacity_mhz) return;
+  warnings.add({fragment_file}, fmt("cpu_usage is at most {:.6g}, while cpu_capacity reaches {:.6g}, so the CPUs stay "
+                                    "almost idle; both are MHz, not a share or a percentage",
+                                    highest_mhz, capacity_mhz));
+}
+
 // Schedulers write a limit of 0 for no limit, and users write a deadline as a length of time. Taken as written, the
 // first would terminate the task as it starts, and the second would make it decades late.
 void refuse_hopeless_tasks(const TaskRows& rows, const ColumnSource& source) {
@@ -211,6 +226,7 @@ WorkloadTrace read_workload_trace(const ColumnSource& tasks, const ColumnSource&
       ProfileBuilder(trace, fragment_rows->ranges(), fragments.file(), joins_equal).build(warnings);
   order_tasks(trace, has_fragments, fragments.file(), warnings);
   warn_of_other_durations(trace, has_fragments, warnings);
+  warn_of_tiny_demands(trace, fragments.file(), warnings);
   return trace;
 }
 

@@ -130,9 +130,8 @@ Twin make_twin(const TwinRequest& request, ThreadPool& pool, const Reporter& rep
   read_sacct_jobs(*request.log, imported, reporter);
   imported.finish(log, reporter.warnings);
   Twin twin{.site = read_slurm_site(request.files, imported.last_recorded_end(), reporter),
-            .tasks = imported.account().made,
-            .missing_dumps = missing_dumps_of(request.files),
-            .missing_columns = imported.account().absent_columns};
+            .log = imported.account(),
+            .missing_dumps = missing_dumps_of(request.files)};
 
   const EncodedWorkload workload = imported.encode();
   const Json topology = twin.site.topology(request.import.core_speed_mhz.value_or(nominal_speed_mhz),

@@ -25,11 +25,9 @@ struct TwinRequest {
 
 struct Twin {
   SlurmSite site;
-  std::size_t tasks = 0;
+  ImportAccount log;
   std::size_t tasks_impossible = 0;
-  // The dumps that were not given, by their options, and the columns that the log lacks.
-  std::vector<std::string> missing_dumps;
-  std::vector<std::string> missing_columns;
+  std::vector<std::string> missing_dumps;  // By their options.
   std::optional<TwinStatement> statement;
 };
 

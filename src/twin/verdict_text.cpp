@@ -15,9 +15,9 @@ std::string missing_inputs_note(const Twin& twin) {
   if (!twin.missing_dumps.empty()) {
     lacks.push_back(fmt("The twin was made without {}.", join(twin.missing_dumps, ", ")));
   }
-  if (!twin.missing_columns.empty()) {
-    lacks.push_back(fmt("The log lacks the column{} {}.", twin.missing_columns.size() == 1 ? "" : "s",
-                        join(twin.missing_columns, ", ")));
+  if (!twin.log.absent_columns.empty()) {
+    lacks.push_back(fmt("The log lacks the column{} {}.", twin.log.absent_columns.size() == 1 ? "" : "s",
+                        join(twin.log.absent_columns, ", ")));
   }
   lacks.emplace_back(lacks.empty() ? "No dump or column is missing, so look for holds, cancelled jobs, or a change of "
                                      "slurm.conf during the log."

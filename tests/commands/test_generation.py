@@ -108,8 +108,8 @@ class Plants(SiteTest):
     def test_an_export_price_alone_gives_no_cost(self):
         self.site(exportPricePerKwh=0.1)
         self.simulate()
-        self.assert_figures(energy_cost=None, energy_cost_net=None)
-        self.assertRegex(self.warnings, "exportPricePerKwh is the site.s only price.*null.*pricePerKwh")
+        self.assertNotIn("energy_cost", self.summary)
+        self.assertRegex(self.warnings, "exportPricePerKwh is the site.s only price.*unknown.*pricePerKwh")
 
     def test_a_site_with_free_power_earns_its_exports(self):
         self.site(exportPricePerKwh=0.1, pricePerKwh=0)

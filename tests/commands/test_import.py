@@ -134,6 +134,14 @@ class Formats(ImportTest):
         self.assertEqual((self.columns("out/tasks.parquet"), self.columns("out/fragments.parquet")), before)
         self.assertEqual(len(list((self.folder / "out").glob("[!.]*"))), 2)
 
+    def test_a_folder_with_a_text_workload_is_refused(self):
+        for name in ("tasks.csv", "fragments.csv"):
+            self.write(f"mine/{name}", "id\n")
+        self.write("log.swf", "1 0 0 60 1 -1 -1 1 60 -1 1 1 1 1 1 1 -1 -1\n")
+        refusal = self.refusal("import", "swf", "log.swf", "-o", "mine", "--core-speed", 1000)
+        self.assertIn("mine: the folder holds a workload in tasks.csv", refusal)
+        self.assertFalse((self.folder / "mine/tasks.parquet").exists())
+
     def test_sacct(self):
         log = sacct_log(
             {"AllocTRES": "cpu=7,mem=1.50G,gres/gpu:a=3,gres/gpu=3", "ReqMem": "9G", "TotalCPU": "03:30:00"},

@@ -206,7 +206,7 @@ class UnderSlurm(PowerStudy):
         self.write_tasks([task(HOUR, partition="thin")] * 3)
         hosts = [nodes(3, name="thin"), nodes(1, name="fat", cpuPowerModel=linear(100, 900))]
         topology = {"clusters": [{"hosts": hosts, "powerSource": {"powerBudget": 600}}]}
-        policy = {"type": "slurm", "partitions": [{"name": "thin", "hosts": ["thin"]}]}
+        policy = {"type": "slurm", "partitions": [{"name": name, "hosts": [name]} for name in ("thin", "fat")]}
         self.assertEqual(self.warnings_of(None, None, [policy], topology=topology), "")
         self.assertEqual(self.times("start_time"), [0, 0, 1])
 

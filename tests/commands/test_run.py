@@ -67,7 +67,7 @@ class DoubtfulRuns(RunCase):
         for first_day, days, run_days, warning in [
             (1, 5, 20, "75% of the run .1970-01-01 to 1970-01-21. lies outside this carbon trace"),
             (5, 10, 10, "40% of the run"),
-            (1, 18, 20, "^$"),
+            (1, 18, 20, "2.0 d of the run .* another row stands in"),
             (1, 2, 3, "^$"),
             (10, 2, 3, "wholly outside"),
         ]:

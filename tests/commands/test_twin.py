@@ -111,6 +111,15 @@ class Statement(TwinTest):
                 self.assertAlmostEqual(statement[key][name], value, delta=1e-3, msg=f"{key} {name}")
         self.assertGreater(statement["twin"]["error_job"], 10)
 
+    def test_the_jobs_that_are_left_out_are_counted(self):
+        rows = rows_of(slurm_log())
+        for row in rows[-3:]:
+            row["End"] = "Unknown"
+        text = self.rackcast(*self.command(text_of(rows))).stdout
+        self.assertRegex(
+            text, rf"Of the log: {len(rows):,} records read; 3 skipped: .*\nWrote the twin of {len(rows) - 3:,}"
+        )
+
     def test_a_poor_twin_says_so_and_names_what_is_missing(self):
         self.write("associations.txt", "Account|User\n")
         text = self.rackcast(*self.command(slurm_log(), "--associations", "associations.txt", nodes=64)).stdout

@@ -165,7 +165,8 @@ TEST_F(ExperimentTest, ImportsStartAtTheirFileAndReferencesAtTheExperiment) {
   EXPECT_EQ(scenario.workload.time_zero, one_day);
   EXPECT_EQ(experiment->labels(0).topology, "site");
   EXPECT_EQ(experiment->trace_files().size(), 3);
-  EXPECT_THAT(warnings(), ElementsAre(AllOf(HasSubstr("mem_capacity read as MiB"), HasSubstr("memoryUnit"))));
+  EXPECT_THAT(warnings(), ElementsAre(AllOf(HasSubstr("mem_capacity read as MiB"), HasSubstr("memoryUnit")),
+                                      HasSubstr("no speedup")));
 
   source.input_root = scratch.path() / "parts";
   write("parts/t.json", "{}");

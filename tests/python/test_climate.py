@@ -74,11 +74,17 @@ class Climate(PackageTest):
 
     def test_a_size_is_chosen(self):
         self.write("s.csv", "cores,SYPD\n512,1.2\n1024,2\n")
+        heading, *rows = HISTORY.splitlines()
+        self.write(
+            "jobs.csv", "\n".join([f"{heading},ncpus", *(f"{row},{2048 if 'SIM' in row else 32}" for row in rows)])
+        )
         expected = self.printed(
             "forecast a001.yml --history jobs.csv --history jobs.csv --scaling s.csv --startup 1m --years 2 "
+            "--history-chunk 1month --threads-per-core 2 "
             "--fit-wallclock --deadline 3d --budget 1e6 --set JOBS.SIM.PROCESSORS=512,1024"
         )
         options = {"scaling": "s.csv", "startup": "1m", "years": 2, "fit_wallclock": True, "budget": 1e6}
+        options |= {"history_chunk": "1month", "threads_per_core": 2}
         sizes = {"JOBS.SIM.PROCESSORS": [512, 1024]}
         plan = rackcast.forecast("a001.yml", history=["jobs.csv"] * 2, deadline=timedelta(3), set=sizes, **options)
         self.assertEqual(plan, expected)

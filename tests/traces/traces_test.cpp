@@ -262,7 +262,7 @@ TEST_F(Traces, ReadsEveryColumn) {
   EXPECT_EQ(set.tasks[1].duration, Millis{40});
   EXPECT_THAT(set.children(TaskId{0}), ElementsAre(TaskId{2}));
   EXPECT_THAT(set.children(TaskId{1}), ElementsAre(TaskId{0}, TaskId{2}));
-  EXPECT_THAT(warnings.all(), IsEmpty());
+  EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("cpu_usage is at most 6")));
 }
 
 TEST_F(Traces, NumbersTasksWhoseIdsAreWords) {

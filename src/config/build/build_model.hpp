@@ -16,6 +16,7 @@ namespace rackcast {
                                       const SharedSeries& spare_carbon, BuiltHosts& built_hosts);
 [[nodiscard]] PowerBudget build_power_budget(const Fields& source, const TraceCatalog& traces);
 [[nodiscard]] HostPower build_host_power(const Fields& host);
+[[nodiscard]] Plant build_plant(const Fields& fields, const TraceCatalog& traces);
 [[nodiscard]] std::int32_t gpu_count_of(const Fields& host);
 
 [[nodiscard]] WorkloadRequest build_workload_request(const Json& settings, const TraceCatalog& traces);

@@ -106,16 +106,6 @@ BuiltHosts::List build_host_list(const Fields& cluster) {
   return list;
 }
 
-Plant build_plant(const Fields& fields, const TraceCatalog& traces) {
-  Plant plant{.trace = traces[fields["tracePath"]].series,
-              .peak_w = fields.number("peakPower"),
-              .carbon_g_per_kwh = fields.number("carbonIntensity")};
-  if (fields.has("startTime")) {
-    plant.trace_delay = parse_unambiguous_time(fields.text("startTime")).value() - plant.trace->times.front();
-  }
-  return plant;
-}
-
 // Makes `count` copies of each cluster and each host, in the order of the file.
 class TopologyBuilder {
  public:
@@ -234,6 +224,16 @@ class TopologyBuilder {
 };
 
 }  // namespace
+
+Plant build_plant(const Fields& fields, const TraceCatalog& traces) {
+  Plant plant{.trace = traces[fields["tracePath"]].series,
+              .peak_w = fields.number("peakPower"),
+              .carbon_g_per_kwh = fields.number("carbonIntensity")};
+  if (fields.has("startTime")) {
+    plant.trace_delay = parse_unambiguous_time(fields.text("startTime")).value() - plant.trace->times.front();
+  }
+  return plant;
+}
 
 std::int32_t gpu_count_of(const Fields& host) {
   return host.has("gpu") ? static_cast<std::int32_t>(host.object("gpu").integer("count")) : 0;

@@ -17,6 +17,9 @@ struct TaskFacts {
   bool can_defer = false;
   bool has_recorded_waits = false;
   double fastest_core_mhz = 0;  // The highest `cpu_capacity` for each core in a job log, and 0 in any other trace.
+  double slowest_core_mhz = 0;  // Likewise the lowest.
+  bool reserves_gpus = false;
+  double highest_gpu_demand_mhz = 0;
 };
 
 struct TopologyVariant {

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "config/build/build_model.hpp"
 #include "config/checks/slurm_checks.hpp"
+#include "config/checks/speed_checks.hpp"
 #include "model/batch_rules.hpp"
 #include "model/partitions.hpp"
 
@@ -82,16 +83,12 @@ class CombinationChecker {
     return in_quotes(labels_.in(scenario, part));
   }
 
-  void check_core_speed(const TopologyFacts& topology, const TaskFacts& tasks, std::size_t scenario) {
+  void check_speeds(const TopologyFacts& topology, const WorkloadVariant& workload, std::size_t scenario) {
     constexpr ScenarioPart part = ScenarioPart::topology;
-    if (tasks.fastest_core_mhz == 0 || topology.fastest_plain_core_mhz <= 1.1 * tasks.fastest_core_mhz) return;
-    if (!is_news("speedup", scenario, part)) return;
-    warn_about(
-        scenario, part,
-        fmt("has the host {} with a coreSpeed of {:.6g} MHz and no speedup, while the tasks of {} ran at {:.6g} "
-            "MHz; there they draw less power, and end no sooner. Set the host's speedup, or 1 to keep their times",
-            in_quotes(topology.fastest_plain_host), topology.fastest_plain_core_mhz,
-            label(scenario, ScenarioPart::workload), tasks.fastest_core_mhz));
+    const auto name = [&] { return label(scenario, ScenarioPart::workload); };
+    for (const SpeedDoubt& doubt : doubts_about_speeds(topology, workload, name)) {
+      if (is_news(doubt.topic, scenario, part)) warn_about(scenario, part, doubt.complaint);
+    }
   }
 
   void check_workload_on(const TopologyVariant& topology, const WorkloadVariant& workload, std::size_t scenario) {
@@ -111,7 +108,7 @@ class CombinationChecker {
                        R"(no time; set "scalingPolicy": "Perfect")",
                        label(scenario, ScenarioPart::topology)));
     }
-    check_core_speed(topology.facts, *workload.facts, scenario);
+    check_speeds(topology.facts, workload, scenario);
   }
 
   void check_partitions_on(const TopologyVariant& topology, const WorkloadVariant& workload, std::size_t scenario) {
@@ -142,7 +139,14 @@ class CombinationChecker {
     const std::size_t refusals = findings_.refusal_count();
     check_slurm_hosts(part_fields(settings, policy), {.key = space_.entry_name(scenario, policy)}, host_entries_,
                       label(scenario, topology), findings_);
-    if (findings_.refusal_count() > refusals) is_news("hosts", scenario, policy);
+    if (findings_.refusal_count() > refusals) {
+      is_news("hosts", scenario, policy);
+    } else if (const auto idle = hosts_outside_partitions(part_fields(settings, policy), host_entries_);
+               idle && is_news("outside", scenario, policy)) {
+      warn_about(scenario, policy,
+                 fmt("leaves {} of {} in no partition, so the tasks of its partitions cannot run there", *idle,
+                     label(scenario, topology)));
+    }
   }
 
   void check_slurm_with(const WorkloadVariant& tasks, std::size_t scenario) {

@@ -1,10 +1,12 @@
 #include "config/checks/power_checks.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
 #include "base/text.hpp"
+#include "config/build/build_model.hpp"
 #include "config/build/gpu_power_cap.hpp"
 #include "model/power_curves.hpp"
 
@@ -59,6 +61,21 @@ bool check_gpu_power_cap(const Fields& host, const KeyPath& host_path, Findings&
     check_cap_curve(host.object("gpuPowerCap"), path, model.number("idlePower"), findings);
   }
   return findings.refusal_count() == refusals;
+}
+
+void check_season_of_plant(const Fields& fields, const KeyPath& path, const TraceCatalog& traces, Findings& findings) {
+  constexpr double days_in_a_year = 365.2425;
+  if (!fields.has("startTime")) return;
+  const Plant plant = build_plant(fields, traces);
+  const std::vector<Millis>& times = plant.trace->times;
+  // Only a trace of most of a year has seasons to get wrong. A shorter one is a sample that is meant to be moved.
+  if (times.back() - times.front() < 300 * one_day) return;
+  const double days_off = std::abs(std::remainder(in_ms(plant.trace_delay) / in_ms(one_day), days_in_a_year));
+  if (days_off <= 14 || !findings.is_first("season", fields["startTime"])) return;
+  findings.warn(fields["startTime"], path.member("startTime"),
+                fmt("shifts the seasons by {:.0f} days, since it moves the trace's first row, of {}, to {}; to keep "
+                    "them, give that row's day of the year",
+                    days_off, iso_date(times.front()), iso_date(times.front() + plant.trace_delay)));
 }
 
 void check_power_budget(const Fields& source, const KeyPath& source_path, const PowerBudget& budget, double idle_w,

@@ -25,8 +25,14 @@ TaskFacts facts_of_tasks(const TaskSet& tasks) {
     if (facts.hungriest == nullptr || task.memory_mib > facts.hungriest->memory_mib) facts.hungriest = &task;
     facts.can_defer |= task.deferrable && task.deadline != never;
     facts.has_recorded_waits |= task.recorded_wait.has_value();
-    if (tasks.is_job_log && task.cpu_count > 0) {
-      facts.fastest_core_mhz = std::max(facts.fastest_core_mhz, task.cpu_capacity_mhz / task.cpu_count);
+    facts.reserves_gpus |= task.gpu_count > 0;
+    if (task.profile.uses_gpu()) {
+      facts.highest_gpu_demand_mhz = std::max(facts.highest_gpu_demand_mhz, peak_demand(task.profile).gpu_mhz);
+    }
+    if (tasks.is_job_log && task.cpu_count > 0 && task.cpu_capacity_mhz > 0) {
+      const double core_mhz = task.cpu_capacity_mhz / task.cpu_count;
+      facts.slowest_core_mhz = facts.fastest_core_mhz == 0 ? core_mhz : std::min(facts.slowest_core_mhz, core_mhz);
+      facts.fastest_core_mhz = std::max(facts.fastest_core_mhz, core_mhz);
     }
   }
   return facts;

@@ -31,6 +31,7 @@ class SlurmEntryChecker {
     });
     check_partitions();
     check_accounts();
+    check_recorded_priority();
   }
 
  private:
@@ -67,6 +68,19 @@ class SlurmEntryChecker {
       if (!findings_.is_first("qos", written)) continue;
       findings_.warn(written, path_.member("partitions").item(index),
                      fmt("has the qos {}, which is not listed and so limits nothing", in_quotes(partition.qos)));
+    }
+  }
+
+  // The recorded priorities hold the effect of the weights that the site had, so another weight comes on top of those.
+  void check_recorded_priority() {
+    const Fields priority = fields_.object("priority");
+    if (priority.number("weightRecorded") == 0) return;
+    for (const std::string_view key :
+         {"weightAge", "weightFairshare", "weightJobSize", "weightPartition", "weightQos", "weightAssoc"}) {
+      if (priority.number(key) == 0 || !findings_.is_first("recorded", priority["weightRecorded"])) continue;
+      findings_.warn(priority[key], path_.member("priority").member(key),
+                     "is added to the recorded priorities, which already hold the site's own weights, so the run does "
+                     "not show what changing that weight would do; set weightRecorded to 0 for that");
     }
   }
 
@@ -128,6 +142,31 @@ void check_slurm_dates(const Fields& policy, const KeyPath& path, Millis time_ze
       check_date(periods[index], path.member(list).item(index), "end");
     }
   }
+}
+
+std::optional<std::string> hosts_outside_partitions(const Fields& policy, std::span<const HostEntry> entries) {
+  const std::vector<Fields> partitions = policy.objects("partitions");
+  if (partitions.empty()) return std::nullopt;
+  std::vector<bool> is_listed;
+  for (const HostEntry& entry : entries) {
+    for (const HostRange range : entry.hosts) is_listed.resize(std::max<std::size_t>(is_listed.size(), range.end()));
+  }
+  for (const Fields& partition : partitions) {
+    for (const Json& name : partition["hosts"].items()) {
+      for (const HostRange range : hosts_named(name.text(), entries)) {
+        std::fill_n(is_listed.begin() + range.first, range.count, true);
+      }
+    }
+  }
+  for (const HostEntry& entry : entries) {
+    std::size_t outside = 0;
+    for (const HostRange range : entry.hosts) {
+      outside +=
+          static_cast<std::size_t>(std::count(is_listed.begin() + range.first, is_listed.begin() + range.end(), false));
+    }
+    if (outside > 0) return fmt("{} of the entry {}", count_of(outside, "host"), in_quotes(entry.name));
+  }
+  return std::nullopt;
 }
 
 void check_slurm_hosts(const Fields& policy, const KeyPath& path, std::span<const HostEntry> entries,

@@ -42,6 +42,14 @@ double lowest_power_w(const PowerModel& model) {
   return model.idle_w + ((model.max_w - model.idle_w) * ((2 * load) - std::pow(load, factor)));
 }
 
+void keep_slower(std::optional<HostSpeed>& kept, const std::optional<HostSpeed>& other) {
+  if (other && (!kept || other->mhz < kept->mhz)) kept = other;
+}
+
+void keep_faster(std::optional<HostSpeed>& kept, const std::optional<HostSpeed>& other) {
+  if (other && (!kept || other->mhz > kept->mhz)) kept = other;
+}
+
 template <class Visit>
 void for_each_entry(const Fields& owner, std::string_view list, const KeyPath& path, const Visit& visit) {
   const KeyPath list_path = path.member(list);
@@ -72,10 +80,11 @@ class HostInspector {
  private:
   void inspect_host(const Fields& host, const KeyPath& path) {
     facts_.most_memory_mib = std::max(facts_.most_memory_mib, std::floor(host.object("memory").number("memorySize")));
-    if (const double mhz = host.object("cpu").number("coreSpeed");
-        !host.has("speedup") && mhz > facts_.fastest_plain_core_mhz) {
-      facts_.fastest_plain_host = host.text("name");
-      facts_.fastest_plain_core_mhz = mhz;
+    const std::string name(host.text("name"));
+    if (!host.has("speedup")) {
+      const HostSpeed core{name, host.object("cpu").number("coreSpeed")};
+      keep_slower(facts_.slowest_plain_core, core);
+      keep_faster(facts_.fastest_plain_core, core);
     }
     const HostPower power = build_host_power(host);
     const std::int32_t gpus = gpu_count_of(host);
@@ -83,7 +92,10 @@ class HostInspector {
       findings_.refuse(host.json(), path,
                        fmt("has a maxPower of {:.15g} W with all its GPUs; a host may have 1 GW", most_w));
     }
-    facts_.has_gpus |= gpus > 0;
+    if (gpus > 0) {
+      const Fields gpu = host.object("gpu");
+      keep_slower(facts_.weakest_gpu, HostSpeed{name, gpu.number("coreCount") * gpu.number("coreSpeed")});
+    }
     facts_.has_gpu_power_cap |= gpus > 0 && host.has("gpuPowerCap");
     const double idle_w = power.cpu.idle_w + gpus * power.gpu.idle_w;
     idle_w_ += host.number("count") * idle_w;
@@ -250,7 +262,7 @@ class TopologyInspector {
     } else if (has_plant && source.number("exportPricePerKwh") != 0) {
       if (findings_.is_first("unpriced imports", source["exportPricePerKwh"])) {
         findings_.warn(source["exportPricePerKwh"], path.member("powerSource.exportPricePerKwh"),
-                       "is the site's only price, so the cost of energy is null; for what the site takes from the "
+                       "is the site's only price, so the cost of energy is unknown; for what the site takes from the "
                        "grid, set pricePerKwh, which may be 0, or priceTracePath");
       }
     } else if (!unpriced_site_) {
@@ -262,6 +274,9 @@ class TopologyInspector {
       check_power_budget(source, path.member("powerSource"), budget, idle_w, findings_);
     }
     if (!has_plant) inspect_site_without_plant(site, path);
+    for_each_entry(source, "generation", path.member("powerSource"), [&](const Fields& plant, const KeyPath& where) {
+      check_season_of_plant(plant, where, traces_, findings_);
+    });
     if (!site.has("battery")) return;
     inspect_embodied(site.object("battery"), path.member("battery"), findings_);
     const Fields policy = site.object("battery").object("batteryPolicy");
@@ -298,13 +313,11 @@ class TopologyInspector {
 void HostFacts::add(const HostFacts& more, double copies) {
   hosts += copies * more.hosts;
   most_memory_mib = std::max(most_memory_mib, more.most_memory_mib);
-  if (more.fastest_plain_core_mhz > fastest_plain_core_mhz) {
-    fastest_plain_host = more.fastest_plain_host;
-    fastest_plain_core_mhz = more.fastest_plain_core_mhz;
-  }
+  keep_slower(slowest_plain_core, more.slowest_plain_core);
+  keep_faster(fastest_plain_core, more.fastest_plain_core);
+  keep_slower(weakest_gpu, more.weakest_gpu);
   has_power_saving |= more.has_power_saving;
   has_gpu_power_cap |= more.has_gpu_power_cap;
-  has_gpus |= more.has_gpus;
   curves_in_use.insert(more.curves_in_use.begin(), more.curves_in_use.end());
 }
 

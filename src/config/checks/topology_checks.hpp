@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <set>
 #include "config/build/trace_catalog.hpp"
 #include "config/schema/findings.hpp"
 #include "config/schema/list_memo.hpp"
@@ -14,15 +14,20 @@
 
 namespace rackcast {
 
+struct HostSpeed {
+  std::string host;  // The name of its entry.
+  double mhz = 0;
+};
+
 // What the checks need to know of some hosts.
 struct HostFacts {
   double hosts = 0;
   double most_memory_mib = 0;
-  // The entry with the highest `coreSpeed` of those that have no `speedup`.
-  std::string fastest_plain_host;
-  double fastest_plain_core_mhz = 0;
+  // The entries with the lowest and the highest `coreSpeed` of those that have no `speedup`.
+  std::optional<HostSpeed> slowest_plain_core;
+  std::optional<HostSpeed> fastest_plain_core;
+  std::optional<HostSpeed> weakest_gpu;  // A GPU's speed is that of all its cores together.
   bool has_power_saving = false;
-  bool has_gpus = false;
   bool has_gpu_power_cap = false;
   std::set<PowerCurve> curves_in_use;
 

@@ -118,6 +118,11 @@ ImportResult import_trace(const ImportRequest& request, const Reporter& reporter
   if (const auto fault = fault_of_request(request)) throw InputError(*fault);
   const ImportFormat& format = *find_import_format(request.format);
   if (format.read_workload == nullptr) return {.account = import_carbon(request, reporter), .is_workload = false};
+  if (holds_text_workload(request.output)) {
+    throw InputError({request.output.string()},
+                     "the folder holds a workload in tasks.csv and fragments.csv, and a second one would make it "
+                     "ambiguous; import into another folder");
+  }
   ImportedWorkload workload(request.options);
   format.read_workload(request.inputs.front(), workload, reporter);
   workload.finish({request.inputs.front().string()}, reporter.warnings);
