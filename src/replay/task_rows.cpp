@@ -80,7 +80,7 @@ bool TaskRowBuilder::add_row(Followed& task, const Sample& sample) {
 // Without this the benchmark tasks-100k takes 3% longer.
 void TaskRowBuilder::prefetch_usage_of(std::size_t task) const {
   if (task >= first_usage_.size() || first_usage_[task] == nullptr) return;
-  __builtin_prefetch(&first_usage_[task]->next);
+  __builtin_prefetch(first_usage_[task]);
   __builtin_prefetch(&first_usage_[task]->task);
 }
 

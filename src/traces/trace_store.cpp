@@ -120,27 +120,35 @@ class TraceStore::Cache {
   }
 
   SharedSeries series(const SeriesFile& trace) {
-    return series_.get({identity(trace.file), trace.table}, [&] { return read_series(trace, warnings_); });
+    return series_.get({identity(trace.file), trace.table}, [&] {
+      if (SharedSeries early = take_early_series(trace)) return early;
+      return read_table<Series>(trace.file, trace.table,
+                                [&](const ColumnSource& source) { return read_series_trace(source, trace.table); });
+    });
   }
 
   void read_ahead(std::span<const SeriesFile> traces, const std::stop_token& stop) {
     pool_.for_each(traces.size(), [&](std::size_t index) {
       throw_if_stopped(stop);
-      const SeriesFile& trace = traces[index];
-      const std::pair key{identity(trace.file), trace.table};
+      const auto& [file, table] = traces[index];
       // A pipe could not be read a second time.
-      if (std::error_code error; series_.has(key) || !is_regular_file(trace.file, error)) return;
+      if (std::error_code error; series_.has({identity(file), table}) || !is_regular_file(file, error)) return;
+      EarlySeries early{.stamp = stamp_of(file)};
+      Problems problems;
       Warnings warnings;
-      SharedSeries read;
-      if (Problems().attempt([&] { read = read_series(trace, warnings); }) && warnings.empty()) {
-        series_.get(key, [&] { return read; });
-      }
+      problems.attempt([&] {
+        early.series =
+            std::make_shared<const Series>(read_series_trace(*open_trace(file, table, problems, warnings), table));
+      });
+      if (!problems.empty() || !warnings.empty()) return;
+      const std::scoped_lock lock(mutex_);
+      early_series_[{file.string(), table}] = std::move(early);
     });
   }
 
   std::shared_ptr<const std::vector<Outage>> failures(const std::filesystem::path& file) {
     return failures_.get(identity(file), [&] {
-      return read_table<std::vector<Outage>>(file, TraceTable::failures, warnings_, [&](const ColumnSource& source) {
+      return read_table<std::vector<Outage>>(file, TraceTable::failures, [&](const ColumnSource& source) {
         return read_failure_trace(source, warnings_);
       });
     });
@@ -176,6 +184,11 @@ class TraceStore::Cache {
     std::string fingerprint;
   };
 
+  struct EarlySeries {
+    SharedSeries series;
+    FileStamp stamp;  // From before it was read.
+  };
+
   struct Sample {
     std::weak_ptr<const TaskSet> tasks;
     Millis time_zero{0};
@@ -199,10 +212,10 @@ class TraceStore::Cache {
   }
 
   std::unique_ptr<ColumnSource> open(const std::filesystem::path& trace, const std::filesystem::path& file,
-                                     TraceTable table, Problems& problems, Warnings& warnings) {
+                                     TraceTable table, Problems& problems) {
     if (supplied_.contains(trace.native())) return open_supplied(trace, file, table);
     const FileStamp before = stamp_of(file);
-    auto source = open_trace(file, table, problems, warnings);
+    auto source = open_trace(file, table, problems, warnings_);
     std::error_code error;
     const auto read = std::filesystem::is_directory(file, error) ? part_files(file) : std::vector{file};
     const std::string owner = identity(trace);
@@ -226,19 +239,24 @@ class TraceStore::Cache {
   }
 
   template <class Trace, class Read>
-  std::shared_ptr<const Trace> read_table(const std::filesystem::path& file, TraceTable table, Warnings& warnings,
-                                          const Read& read) {
+  std::shared_ptr<const Trace> read_table(const std::filesystem::path& file, TraceTable table, const Read& read) {
     std::shared_ptr<const Trace> trace;
     Problems problems;
-    problems.attempt(
-        [&] { trace = std::make_shared<const Trace>(read(*open(file, file, table, problems, warnings))); });
+    problems.attempt([&] { trace = std::make_shared<const Trace>(read(*open(file, file, table, problems))); });
     problems.throw_if_any();
     return trace;
   }
 
-  SharedSeries read_series(const SeriesFile& trace, Warnings& warnings) {
-    return read_table<Series>(trace.file, trace.table, warnings,
-                              [&](const ColumnSource& source) { return read_series_trace(source, trace.table); });
+  // Only now does the file count as read, under the spelling that was asked for. The fingerprint of a run lists its
+  // files, and so must not depend on what the threads did ahead.
+  SharedSeries take_early_series(const SeriesFile& trace) {
+    const std::string owner = identity(trace.file);
+    const std::scoped_lock lock(mutex_);
+    const auto early = early_series_.extract({trace.file.string(), trace.table});
+    if (!early) return nullptr;
+    files_by_trace_[owner].insert(trace.file);
+    stamps_.try_emplace(trace.file, early.mapped().stamp);
+    return early.mapped().series;
   }
 
   WorkloadTrace read_folder(const std::filesystem::path& folder, bool joins_equal) {
@@ -248,8 +266,8 @@ class TraceStore::Cache {
     std::unique_ptr<ColumnSource> tasks;
     std::unique_ptr<ColumnSource> fragments;
     Problems problems;
-    problems.attempt([&] { tasks = open(folder, files.tasks, TraceTable::tasks, problems, warnings_); });
-    problems.attempt([&] { fragments = open(folder, files.fragments, TraceTable::fragments, problems, warnings_); });
+    problems.attempt([&] { tasks = open(folder, files.tasks, TraceTable::tasks, problems); });
+    problems.attempt([&] { fragments = open(folder, files.fragments, TraceTable::fragments, problems); });
     // Warnings about the values that stand in for refused cells would mislead.
     Warnings unheard;
     Warnings& warnings = problems.empty() ? warnings_ : unheard;
@@ -306,6 +324,7 @@ class TraceStore::Cache {
   Memo<std::string, std::shared_ptr<const std::vector<Outage>>> failures_;
 
   std::mutex mutex_;
+  std::map<std::pair<std::string, TraceTable>, EarlySeries> early_series_;  // By the path as it is spelt.
   std::map<SelectionKey, Sample> samples_;
   std::size_t samples_alive_ = 0;  // At the last removal of expired samples.
   std::map<std::filesystem::path, FileStamp> stamps_;

@@ -70,7 +70,7 @@ class TraceStore {
   [[nodiscard]] SharedSeries series(const SeriesFile& trace);
   [[nodiscard]] std::shared_ptr<const std::vector<Outage>> failures(const std::filesystem::path& file);
 
-  // Reads these side by side, for `series` to find later. It reports nothing: a trace with a fault or a warning is
+  // Reads the traces side by side, for `series` to find later. It reports nothing: a trace with a fault or a warning is
   // dropped, and is read again if it is asked for. So the messages keep their order, and are only of traces in use.
   void read_ahead(std::span<const SeriesFile> traces, const std::stop_token& stop);
 

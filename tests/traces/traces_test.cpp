@@ -391,11 +391,22 @@ TEST_F(Traces, ReadsSeriesAheadAndReportsOnlyThoseThatAreAskedFor) {
                                        {scratch.write("bad.csv", "timestamp,carbon_intensity\n0,-1\n")}};
   store.read_ahead(traces, {});
   EXPECT_THAT(warnings.all(), IsEmpty());
+  EXPECT_THAT(store.files(), IsEmpty());
   std::filesystem::remove(traces[0].file);
   EXPECT_THAT(store.series(traces[0])->values, ElementsAre(5));
   EXPECT_THAT(store.series(traces[1])->values, ElementsAre(6));
   EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("colour")));
   EXPECT_THAT(refusal_of([&] { std::ignore = store.series(traces[2]); }), HasSubstr("bad.csv:2"));
+}
+
+TEST_F(Traces, KnowsASeriesThatWasReadAheadByTheSpellingThatIsFirstAskedFor) {
+  const auto file = scratch.write("c.csv", "timestamp,carbon_intensity\n0,5\n");
+  const std::vector<SeriesFile> traces{{file}, {file.parent_path() / "." / "c.csv"}};
+  store.read_ahead(traces, {});
+  const SharedSeries series = store.series(traces[1]);
+  EXPECT_EQ(store.series(traces[0]), series);
+  EXPECT_EQ(series->file, traces[1].file.string());
+  EXPECT_THAT(store.files_of(file), ElementsAre(traces[1].file));
 }
 
 TEST_F(Traces, SortsASeriesAndCountsARepeatedRowOnce) {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "base/time.hpp"
@@ -17,10 +15,6 @@ namespace rackcast {
 
 // Refuses each date that seems to be in another unit, for a workload whose trace begins at `time_zero`.
 void check_slurm_dates(const Fields& policy, const KeyPath& path, Millis time_zero, Findings& findings);
-
-// The first hosts that no listed partition has, as in `4 hosts of the entry "new"`. The names of hosts must be sound.
-[[nodiscard]] std::optional<std::string> hosts_outside_partitions(const Fields& policy,
-                                                                  std::span<const HostEntry> entries);
 
 // Refuses each name of hosts that a topology, which messages call `label`, does not have.
 void check_slurm_hosts(const Fields& policy, const KeyPath& path, std::span<const HostEntry> entries,
