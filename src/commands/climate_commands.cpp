@@ -35,7 +35,10 @@ Millis deadline_in(const GivenValue& given) {
 
 ChunkLength chunk_length_in(const GivenValue& given) {
   const std::optional<ChunkLength> length = parse_chunk_length(given.text);
-  if (!length) given.refuse("a whole number of hours, days, months or years, such as 1month or 5days");
+  constexpr std::int64_t largest_size = 100'000;
+  if (!length || length->size > largest_size) {
+    given.refuse("a whole number of hours, days, months or years up to 100,000, such as 1month or 5days");
+  }
   return *length;
 }
 

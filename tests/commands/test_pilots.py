@@ -70,7 +70,7 @@ class ChunkLengths(PilotTest):
         self.assert_refused(1, "which --remaining follows", *options[:3])
 
     def test_bad_input(self):
-        for length in ["1", "month", "1m", "0days", "1.5months", "-1day", ""]:
+        for length in ["1", "month", "1m", "0days", "1.5months", "-1day", "2147483647years", ""]:
             self.assert_refused(2, "--history-chunk", *self.pilots, f"--history-chunk={length}")
         self.assert_refused(2, "--history-chunk needs --history", *GIVEN_TIMES, "--history-chunk=1day")
 
@@ -154,9 +154,18 @@ class OverruledSizes(PilotTest):
         self.assertEqual(self.cores("--set=JOBS.SIM.NODES=0", "--set=JOBS.SIM.PROCESSORS=256,512"), [256, 512])
         self.assertEqual(self.cores("--set=JOBS.SIM.NODES=4", "--set=JOBS.SIM.PROCESSORS=512"), [512])
 
+    def test_processors_whose_threads_outgrow_the_nodes_have_an_effect(self):
+        self.configure({"SIM": chunk(NODES=8, PROCESSORS=256, THREADS=4)}, platform=NODE)
+        variants = self.forecast(*GIVEN_TIMES, "--set=JOBS.SIM.PROCESSORS=256,512")["variants"]
+        fewer, more = (variant["metrics"]["Occupied_core_hours"]["median"] for variant in variants)
+        self.assertAlmostEqual(more, 2 * fewer)
+        self.forecast(*GIVEN_TIMES, "--processors=512")
+        self.assertNotIn("changes the size of no job", self.warnings)
+
     def test_an_option_or_a_placeholder_gets_a_warning(self):
         self.assertEqual(self.cores("--processors=512"), [1024])
         self.assertIn("--processors changes the size of no job, since JOBS.SIM.NODES is 8", self.warnings)
+        self.assertNotIn("changes the core-hours", self.warnings)
         self.configure({"SIM": chunk(NODES=8, PROCESSORS="%MODEL.RANKS%")}, platform=NODE, MODEL={"RANKS": 1024})
         self.assertEqual(self.cores("--set=MODEL.RANKS=256,512"), [1024, 1024])
         self.assertIn("--set MODEL.RANKS changes the size of no job", self.warnings)

@@ -60,10 +60,12 @@ std::string wallclock_that_holds(Millis time) {
 }  // namespace
 
 void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& names, bool follows_size,
-                          Warnings& warnings) {
+                          bool are_processors_overruled, Warnings& warnings) {
   const std::string scaled_section = follows_size ? to_upper(request.metrics.sim_section) : "";
   for (const VariedKey& varied : request.varied) check_varied_key(varied, names, scaled_section, warnings);
-  if (!follows_size && !request.metrics.resources.processors.empty()) warn_of_size("--processors", warnings);
+  if (!follows_size && !are_processors_overruled && !request.metrics.resources.processors.empty()) {
+    warn_of_size("--processors", warnings);
+  }
   if (!follows_size && !request.metrics.resources.nodes.empty()) warn_of_size("--nodes", warnings);
   for (const auto& [section, time] : request.run_times) {
     if (section == every_section || names.sections.contains(section)) continue;
@@ -122,10 +124,10 @@ void warn_of_more_recorded_cpus(const SubmissionPlan& plan, const Timings& timin
         *reading.cores * static_cast<double>(*planned.occupied_cores) / static_cast<double>(*planned.size.cores);
     if (static_cast<double>(reading.most_cpus) <= most_cpus_per_core * counted * static_cast<double>(threads)) continue;
     std::vector<std::string> parts = causes_of_more_cpus(reading, planned, request);
-    parts.insert(parts.begin(),
-                 fmt("the model's jobs recorded {} where Occupied_core_hours counts {} cores, so the true "
-                     "cost may be higher",
-                     recorded_cpus_text(reading.most_cpus, threads), with_thousands(std::llround(counted))));
+    parts.insert(parts.begin(), fmt("the model's jobs recorded {} where Occupied_core_hours counts {}, so the true "
+                                    "cost may be higher",
+                                    recorded_cpus_text(reading.most_cpus, threads),
+                                    count_of(static_cast<std::size_t>(std::llround(counted)), "core")));
     warnings.add(Place{reading.source}, join(parts, "; "));
     warned = &reading;
   }

@@ -22,7 +22,7 @@ struct NamesInUse {
 // no job runs is refused, and so is a --time for a misspelt section. `follows_size` tells whether SIM's run time
 // follows its size.
 void warn_of_idle_options(const ForecastRequest& request, const NamesInUse& names, bool follows_size,
-                          Warnings& warnings);
+                          bool are_processors_overruled, Warnings& warnings);
 
 // Names the sections whose jobs occupy more cores than the billed core-hours count, or cores that are unknown.
 void warn_of_unbilled_cores(const SubmissionPlan& plan, Warnings& warnings);

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "climate/forecast/plan.hpp"
+#include "climate/metrics/platform.hpp"
 #include "climate/workflow/known_keys.hpp"
 #include "climate/workflow/overrides.hpp"
 
@@ -50,9 +51,10 @@ std::optional<Overruling> overruling_nodes(const Configuration& configuration, c
   const std::vector<std::int64_t> nodes = given.nodes.empty() ? setting.counts() : given.nodes;
   if (nodes.empty() || std::ranges::min(nodes) <= 1) return std::nullopt;
   if (!given.nodes.empty()) return Overruling{fmt("--nodes decides the size of {}", section), true};
-  return Overruling{fmt("{0} is {1}, which decides the size of {2}; change JOBS.{2}.NODES instead", setting.path(),
-                        setting.written(), section),
-                    is_from_override(setting)};
+  const bool is_given = is_from_override(setting);
+  const std::string remedy = is_given ? "give only NODES" : fmt("change JOBS.{}.NODES instead", section);
+  return Overruling{
+      fmt("{} is {}, which decides the size of {}; {}", setting.path(), setting.written(), section, remedy), is_given};
 }
 
 class SizeChecker {
@@ -74,14 +76,21 @@ class SizeChecker {
     reporter_.warnings.add(fmt("--set {} changes the size of no job, since {}", varied.key, effect.overruling->cause));
   }
 
-  void check_option(const SizeKey& key) const {
+  // Returns true if it warns.
+  [[nodiscard]] bool check_option(const SizeKey& key) const {
     const std::string sim = to_upper(request_.metrics.sim_section);
     std::optional<Overruling> overruling;
     Problems().attempt([&] {
-      overruling = overruling_nodes(read(combinations_of(request_.varied).front()), sim, request_.metrics.resources);
+      const Configuration configuration = read(combinations_of(request_.varied).front());
+      const ResourceRequest& with = request_.metrics.resources;
+      ResourceRequest without = with;
+      (without.*key.option).clear();
+      if (occupied_cores_of(configuration, sim, with) != occupied_cores_of(configuration, sim, without)) return;
+      overruling = overruling_nodes(configuration, sim, with);
     });
-    if (!overruling || overruling->is_by_given_nodes) return;
+    if (!overruling || overruling->is_by_given_nodes) return false;
     reporter_.warnings.add(fmt("--{} changes the size of no job, since {}", to_lower(key.name), overruling->cause));
+    return true;
   }
 
  private:
@@ -98,6 +107,9 @@ class SizeChecker {
     const Setting jobs = with["JOBS"];
     for (const std::string& section : jobs.keys()) {
       const ResourceRequest given = given_resources(request_.metrics, section);
+      // With THREADS, a job's PROCESSORS can occupy more cores than its NODES have.
+      if (occupied_cores_of(with, section, given) != occupied_cores_of(without, section, given))
+        effect.may_have_effect = true;
       for (const SizeKey& key : size_keys) {
         const Setting now = with.counted_resource(section, key.name);
         const Setting before = without.counted_resource(section, key.name);
@@ -120,14 +132,17 @@ class SizeChecker {
 
 }  // namespace
 
-void check_overruled_sizes(const ForecastRequest& request, const Reporter& reporter) {
+bool check_overruled_sizes(const ForecastRequest& request, const Reporter& reporter) {
   const SizeChecker checker(request, reporter);
   for (std::size_t position = 0; position < request.varied.size(); ++position) {
     if (may_give_size(request.varied[position])) checker.check_varied(position);
   }
+  bool are_processors_overruled = false;
   for (const SizeKey& key : size_keys) {
-    if (key.name != "NODES" && !(request.metrics.resources.*key.option).empty()) checker.check_option(key);
+    if (key.name == "NODES" || (request.metrics.resources.*key.option).empty()) continue;
+    are_processors_overruled |= checker.check_option(key) && key.name == "PROCESSORS";
   }
+  return are_processors_overruled;
 }
 
 }  // namespace rackcast

@@ -74,12 +74,13 @@ class VariantPreparer {
   }
 
   PreparedVariants prepare_all() {
-    check_overruled_sizes(request_, reporter_);
+    const bool are_processors_overruled = check_overruled_sizes(request_, reporter_);
     std::vector<Variant> variants;
     for (const std::vector<Override>& overrides : combinations_of(request_.varied))
       variants.push_back(prepare(overrides));
-    const auto follows_size = [](const Variant& variant) { return variant.timings.follows_size; };
-    warn_of_idle_options(request_, names_, std::ranges::all_of(variants, follows_size), reporter_.warnings);
+    const bool follows_size =
+        std::ranges::all_of(variants, [](const Variant& variant) { return variant.timings.follows_size; });
+    warn_of_idle_options(request_, names_, follows_size, are_processors_overruled, reporter_.warnings);
     return {std::move(variants), sources_->readings()};
   }
 
