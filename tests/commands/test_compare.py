@@ -154,6 +154,12 @@ class Comparing(StudyTest):
         shutil.rmtree(self.folder / RESULTS / "journal")
         self.assertIn("6 rows cannot be best", self.rackcast("compare", RESULTS, "--best", "hosts").stderr)
 
+    def test_a_group_without_the_figure_is_not_dropped_in_silence(self):
+        self.write("carbon/old.csv", "timestamp,carbon_intensity\n2001-01-01 00:00,100\n2001-01-01 01:00,100\n")
+        self.study({CARBON: ["carbon/a.csv", "carbon/old.csv"], CAPACITY: [0, 1]})
+        done = self.rackcast("compare", RESULTS, "--best", "carbon_net_kg", "--by", CARBON)
+        self.assertIn("2 rows cannot be best, since carbon_net_kg is unknown there", done.stderr)
+
     def test_the_csv_has_every_digit_and_keeps_text_as_text(self):
         rows = [{"case": "=1+1", COUNT: 2}, {"case": 'a, "b"', COUNT: 3}]
         runs = self.study({"case": {"rows": rows}})

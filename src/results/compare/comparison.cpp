@@ -190,13 +190,18 @@ class Comparer {
     drop_rows_with_unplaceable_tasks();
     std::map<std::vector<std::uint32_t>, std::pair<double, std::size_t>> best_of_group;
     std::vector<std::uint32_t> group(by.size());
+    std::size_t without_figure = 0;
     for (const std::size_t row : rows_) {
       const std::optional<double> mean = figure_in(row, column).mean;
+      without_figure += mean ? 0 : 1;
       if (!mean) continue;
       std::ranges::transform(by, group.begin(), [&](const RunSetting* setting) { return setting->codes[row]; });
       const std::pair rank(request_.is_highest_best ? -*mean : *mean, row);
       auto& best = best_of_group.try_emplace(group, rank).first->second;
       if (is_clearly_below(rank.first, best.first)) best = rank;
+    }
+    if (without_figure > 0) {
+      warnings_.add(fmt("{} cannot be best, since {} is unknown there", count_of(without_figure, "row"), figure.name));
     }
     rows_.clear();
     for (const auto& [codes, best] : best_of_group) rows_.push_back(best.second);
