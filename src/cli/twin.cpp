@@ -55,7 +55,7 @@ int run_twin(const TwinCommand& command, Console& console) {
     console.print(slurm_site_text(twin.site));
     if (!twin.statement && !twin.site.not_modelled.empty()) console.print("\n" + not_modelled_note(twin.site) + "\n");
     if (command.request.log) {
-      console.print(fmt("\nOf the log: {}\nWrote the twin of {} to {}{}\n", twin.log.in_brief(),
+      console.print(fmt("\nThe log: {}\nWrote the twin of {} to {}{}\n", twin.log.in_brief(),
                         count_of(twin.log.made, "job"), command.request.output.string(),
                         twin.statement ? "; its page is report.html" : ""));
     }

@@ -171,9 +171,10 @@ void warn_of_tiny_demands(const WorkloadTrace& trace, const std::string& fragmen
   }
   const double capacity_mhz = std::ranges::max(trace.rows.numbers[task_column("cpu_capacity")].reals);
   if (highest_mhz == 0 || most_percent * highest_mhz >= capacity_mhz) return;
-  warnings.add({fragment_file}, fmt("cpu_usage is at most {:.6g}, while cpu_capacity reaches {:.6g}, so the CPUs stay "
-                                    "almost idle; both are MHz, not a share or a percentage",
-                                    highest_mhz, capacity_mhz));
+  warnings.add({fragment_file},
+               fmt("cpu_usage is at most {:.6g}, while cpu_capacity reaches {:.6g}, so the CPUs stay "
+                   "almost idle; check that both are MHz, and that cpu_usage is no share or percentage",
+                   highest_mhz, capacity_mhz));
 }
 
 // Schedulers write a limit of 0 for no limit, and users write a deadline as a length of time. Taken as written, the

@@ -1,4 +1,4 @@
-"""Inputs that are valid, and yet most likely not what was meant. Each would give a plausible figure, so it must warn."""
+"""Inputs that are valid but most likely mistaken. Each would give a plausible figure, so it must get a warning."""
 
 import unittest
 
@@ -70,8 +70,10 @@ class SlurmSettings(MistakeTest):
         entries = [hosts(2, "old"), hosts(4, "new")]
         partitions = [{"name": "p", "hosts": ["old"]}, {"name": "q", "hosts": ["new[1]"]}]
         warning = self.warnings_of(entries, slurm(partitions=partitions))
-        self.assertRegex(warning, "leaves 3 hosts of the entry .new. .* in no partition")
+        self.assertRegex(warning, "partitions leave out hosts .* the first of them in the entry .new.")
         self.assertEqual(self.warnings_of(entries, slurm(partitions=[{"name": "p", "hosts": ["main"]}])), "")
+        partitions += [{"name": "r", "hosts": ["new[2-3]", "main[0-2]"]}]
+        self.assertEqual(self.warnings_of(entries, slurm(partitions=partitions)), "")
 
     def test_a_weight_on_top_of_recorded_priorities(self):
         policy = slurm(priority={"weightRecorded": 1})

@@ -117,7 +117,7 @@ class Statement(TwinTest):
             row["End"] = "Unknown"
         text = self.rackcast(*self.command(text_of(rows))).stdout
         self.assertRegex(
-            text, rf"Of the log: {len(rows):,} records read; 3 skipped: .*\nWrote the twin of {len(rows) - 3:,}"
+            text, rf"The log: {len(rows):,} records read; 3 skipped: .*\nWrote the twin of {len(rows) - 3:,}"
         )
 
     def test_a_poor_twin_says_so_and_names_what_is_missing(self):

@@ -139,14 +139,7 @@ class CombinationChecker {
     const std::size_t refusals = findings_.refusal_count();
     check_slurm_hosts(part_fields(settings, policy), {.key = space_.entry_name(scenario, policy)}, host_entries_,
                       label(scenario, topology), findings_);
-    if (findings_.refusal_count() > refusals) {
-      is_news("hosts", scenario, policy);
-    } else if (const auto idle = hosts_outside_partitions(part_fields(settings, policy), host_entries_);
-               idle && is_news("outside", scenario, policy)) {
-      warn_about(scenario, policy,
-                 fmt("leaves {} of {} in no partition, so the tasks of its partitions cannot run there", *idle,
-                     label(scenario, topology)));
-    }
+    if (findings_.refusal_count() > refusals) is_news("hosts", scenario, policy);
   }
 
   void check_slurm_with(const WorkloadVariant& tasks, std::size_t scenario) {

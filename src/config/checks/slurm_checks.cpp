@@ -114,6 +114,19 @@ class SlurmEntryChecker {
   SlurmPolicy policy_;
 };
 
+// The entry of the first host that is in none of the ranges, if there is such a host.
+const HostEntry* first_entry_outside(std::vector<HostRange> ranges, std::span<const HostEntry> entries) {
+  std::ranges::sort(ranges, {}, &HostRange::first);
+  std::uint32_t host = 0;
+  for (const HostRange range : ranges) {
+    if (range.first <= host) host = std::max(host, range.end());
+  }
+  const auto has_host = [&](HostRange range) { return range.first <= host && host < range.end(); };
+  const auto entry =
+      std::ranges::find_if(entries, [&](const HostEntry& one) { return std::ranges::any_of(one.hosts, has_host); });
+  return entry == entries.end() ? nullptr : &*entry;
+}
+
 }  // namespace
 
 bool check_slurm_entries(const Fields& policy, const KeyPath& path, Findings& findings) {
@@ -144,40 +157,18 @@ void check_slurm_dates(const Fields& policy, const KeyPath& path, Millis time_ze
   }
 }
 
-std::optional<std::string> hosts_outside_partitions(const Fields& policy, std::span<const HostEntry> entries) {
-  const std::vector<Fields> partitions = policy.objects("partitions");
-  if (partitions.empty()) return std::nullopt;
-  std::vector<bool> is_listed;
-  for (const HostEntry& entry : entries) {
-    for (const HostRange range : entry.hosts) is_listed.resize(std::max<std::size_t>(is_listed.size(), range.end()));
-  }
-  for (const Fields& partition : partitions) {
-    for (const Json& name : partition["hosts"].items()) {
-      for (const HostRange range : hosts_named(name.text(), entries)) {
-        std::fill_n(is_listed.begin() + range.first, range.count, true);
-      }
-    }
-  }
-  for (const HostEntry& entry : entries) {
-    std::size_t outside = 0;
-    for (const HostRange range : entry.hosts) {
-      outside +=
-          static_cast<std::size_t>(std::count(is_listed.begin() + range.first, is_listed.begin() + range.end(), false));
-    }
-    if (outside > 0) return fmt("{} of the entry {}", count_of(outside, "host"), in_quotes(entry.name));
-  }
-  return std::nullopt;
-}
-
 void check_slurm_hosts(const Fields& policy, const KeyPath& path, std::span<const HostEntry> entries,
                        std::string_view label, Findings& findings) {
+  const std::size_t refusals = findings.refusal_count();
+  std::vector<HostRange> in_partitions;
   for (const std::string_view list : {"partitions", "reservations", "downtime"}) {
     const std::vector<Fields> owners = policy.objects(list);
     for (std::size_t owner = 0; owner < owners.size(); ++owner) {
       const std::span<const Json> names = owners[owner]["hosts"].items();
       for (std::size_t index = 0; index < names.size(); ++index) {
         try {
-          std::ignore = hosts_named(names[index].text(), entries);
+          const std::vector<HostRange> hosts = hosts_named(names[index].text(), entries);
+          if (list == "partitions") in_partitions.insert(in_partitions.end(), hosts.begin(), hosts.end());
         } catch (const InputError& error) {
           findings.refuse(names[index], path.member(list).item(owner).member("hosts").item(index),
                           fmt("is {} on the topology {}, {}", names[index].describe(), label, error.what()));
@@ -185,6 +176,15 @@ void check_slurm_hosts(const Fields& policy, const KeyPath& path, std::span<cons
       }
     }
   }
+  const Json& partitions = policy["partitions"];
+  if (partitions.items().empty() || findings.refusal_count() > refusals) return;
+  const HostEntry* outside = first_entry_outside(std::move(in_partitions), entries);
+  if (outside == nullptr || !findings.is_first("outside", partitions)) return;
+  findings.warn(
+      partitions, path.member("partitions"),
+      fmt("leave out hosts of the topology {}, the first of them in the entry {}; they draw power, but no task "
+          "of a partition runs there, so add them to the hosts of a partition or remove them",
+          label, in_quotes(outside->name)));
 }
 
 }  // namespace rackcast

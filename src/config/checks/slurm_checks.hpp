@@ -16,7 +16,8 @@ namespace rackcast {
 // Refuses each date that seems to be in another unit, for a workload whose trace begins at `time_zero`.
 void check_slurm_dates(const Fields& policy, const KeyPath& path, Millis time_zero, Findings& findings);
 
-// Refuses each name of hosts that a topology, which messages call `label`, does not have.
+// Refuses each name of hosts that a topology, which messages call `label`, does not have. Warns of hosts
+// that are in no partition.
 void check_slurm_hosts(const Fields& policy, const KeyPath& path, std::span<const HostEntry> entries,
                        std::string_view label, Findings& findings);
 

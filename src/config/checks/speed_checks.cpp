@@ -37,7 +37,7 @@ void doubt_gpus(std::vector<SpeedDoubt>& doubts, const HostFacts& hosts, const T
                                        tasks.highest_gpu_demand_mhz)});
   } else if (tasks.reserves_gpus && tasks.tasks->is_job_log) {
     doubts.push_back({"idle GPUs", fmt("has GPUs that stay idle, since the tasks of {} reserve them but have no "
-                                       "gpu_usage, so the energy is too low; import the log with --gpu-usage",
+                                       "gpu_usage, so the energy is too low; give --gpu-usage to import or twin",
                                        name())});
   }
 }

@@ -13,7 +13,7 @@ namespace rackcast {
 
 struct SpeedDoubt {
   std::string_view topic;
-  std::string complaint;  // It goes on after the name of the topology.
+  std::string complaint;  // The rest of a sentence that begins with the name of the topology.
 };
 
 // `name` gives the workload's name in quotes.
