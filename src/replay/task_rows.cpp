@@ -77,7 +77,7 @@ bool TaskRowBuilder::add_row(Followed& task, const Sample& sample) {
 }
 
 // The rows are made in task order, while a usage lies among those of its host, far from that of the task before.
-// Without this the benchmark tasks-100k takes 3% longer.
+// Without this the benchmarks tasks-100k and hyperscale take about 3% longer.
 void TaskRowBuilder::prefetch_usage_of(std::size_t task) const {
   if (task >= first_usage_.size() || first_usage_[task] == nullptr) return;
   __builtin_prefetch(first_usage_[task]);
@@ -88,6 +88,7 @@ bool TaskRowBuilder::fill_batch(const Sample& sample) {
   constexpr std::size_t tasks_ahead = 8;
   for (; visited_ < followed_.size(); ++visited_) {
     if (rows_.size() == task_rows_per_batch) return false;
+    if (visited_ + tasks_ahead < followed_.size()) prefetch_usage_of(index_of(followed_[visited_ + tasks_ahead].id));
     if (add_row(followed_[visited_], sample)) followed_[kept_++] = followed_[visited_];
   }
   followed_.resize(kept_);

@@ -68,10 +68,12 @@ void fill_task(Task& task, const WorkloadTrace& trace, std::size_t row, Millis t
                const TaskSelection& selection) {
   const TaskRows& rows = trace.rows;
   task.profile = trace.profiles[row];
-  task.duration = task.profile.length();
+  task.duration = never;
   task.id = rows.ids.number(row);
   if (!rows.names.empty()) task.name = rows.names[row];
   copy_cells(task, rows, row, std::make_index_sequence<task_columns.size()>{});
+  // The length lies with the task's last fragment, far off in memory, so it is fetched only if the row has no duration.
+  if (task.duration == never) task.duration = task.profile.length();
   task.submission -= time_zero;
   if (task.deadline != never) task.deadline -= time_zero;
   if (selection.memory_unit == MemoryUnit::kb) task.memory_mib = (task.memory_mib + 500) / 1000;
@@ -130,7 +132,7 @@ Workload select_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const T
   reserve_in_huge_pages(set->tasks, chosen.size());
   set->tasks.resize(chosen.size());
   // The tasks are filled in row order, since jumping about in one array is cheaper than in a dozen columns. Without
-  // fetching them ahead, the benchmark tasks-100k takes 5% longer.
+  // fetching them ahead, the benchmark tasks-100k takes 5 to 8% longer.
   constexpr std::size_t rows_ahead = 16;
   for (std::size_t row = 0; row < task_of_row.size(); ++row) {
     if (row + rows_ahead < task_of_row.size() && task_of_row[row + rows_ahead] != left_out) {
