@@ -111,6 +111,13 @@ class Plants(SiteTest):
         self.assertNotIn("energy_cost", self.summary)
         self.assertRegex(self.warnings, "exportPricePerKwh is the site.s only price.*unknown.*pricePerKwh")
 
+    def test_an_export_price_alone_does_not_lower_the_cost_of_ownership(self):
+        self.trace("sun.csv", "capacity_factor", [0, 0.75, 0.625, 0] * 20)
+        self.tasks((0, [1000]), (48, [1000]))
+        self.site(PLANT | {"purchasePrice": 1000, "expectedLifetime": 10}, exportPricePerKwh=0.1)
+        self.simulate()
+        self.assert_figures(ownership_cost_per_year=100)
+
     def test_a_site_with_free_power_earns_its_exports(self):
         self.site(exportPricePerKwh=0.1, pricePerKwh=0)
         self.simulate()

@@ -163,7 +163,8 @@ class TopologyBuilder {
     }
     if (site.plants.empty()) return;
     site.export_limit_w = source["exportLimit"].number();
-    site.export_price_per_kwh = source.number("exportPricePerKwh");
+    // A cost that leaves out the unpriced energy from the grid must leave out what the exports earn too.
+    if (site.tariff(Signal::price).is_known()) site.export_price_per_kwh = source.number("exportPricePerKwh");
   }
 
   void add_site(const Fields& owner, std::string name, std::uint32_t first_host) {
