@@ -80,6 +80,8 @@ class SlurmSettings(MistakeTest):
         self.assertEqual(self.warnings_of([hosts()], policy), "")
         warning = self.warnings_of([hosts()], policy, sweep={"allocationPolicy.priority.weightAge": [0, 10, 100]})
         self.assertEqual(warning.count("weightAge is added to the recorded priorities"), 1, warning)
+        warning = self.warnings_of([hosts()], slurm(priority={"weightRecorded": 1, "weightTres": {"cpu": 5}}))
+        self.assertIn("weightTres.cpu is added to the recorded priorities", warning)
 
 
 class Traces(SiteTest):

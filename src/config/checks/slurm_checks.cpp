@@ -75,12 +75,20 @@ class SlurmEntryChecker {
   void check_recorded_priority() {
     const Fields priority = fields_.object("priority");
     if (priority.number("weightRecorded") == 0) return;
-    for (const std::string_view key :
-         {"weightAge", "weightFairshare", "weightJobSize", "weightPartition", "weightQos", "weightAssoc"}) {
-      if (priority.number(key) == 0 || !findings_.is_first("recorded", priority["weightRecorded"])) continue;
-      findings_.warn(priority[key], path_.member("priority").member(key),
+    const auto check_weight = [&](const Fields& weights, const KeyPath& path, std::string_view key) {
+      if (!weights.has(key) || weights.number(key) == 0) return;
+      if (!findings_.is_first("recorded", priority["weightRecorded"])) return;
+      findings_.warn(weights[key], path.member(key),
                      "is added to the recorded priorities, which already hold the site's own weights, so the run does "
                      "not show what changing that weight would do; set weightRecorded to 0 for that");
+    };
+    const KeyPath path = path_.member("priority");
+    for (const std::string_view key :
+         {"weightAge", "weightFairshare", "weightJobSize", "weightPartition", "weightQos", "weightAssoc"}) {
+      check_weight(priority, path, key);
+    }
+    for (const std::string_view key : tres_names) {
+      check_weight(priority.object("weightTres"), path.member("weightTres"), key);
     }
   }
 
