@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <exception>
 #include <new>
 
@@ -72,6 +73,15 @@ int run_program(const std::vector<std::string>& words) {
   return exit_failed;
 }
 
+// Skips the destructors of the many libraries that Arrow loads, which saves every command 1 to 2 ms. All files are
+// closed by now, and the console keeps nothing in a buffer. A sanitizer needs the ordinary exit to look for leaks.
+int leave(int status) {
+#ifndef RACKCAST_SANITIZED
+  std::quick_exit(status);
+#endif
+  return status;
+}
+
 }  // namespace
 }  // namespace rackcast::cli
 
@@ -83,5 +93,6 @@ int main(int argc, char** argv) {
   rackcast::keep_freed_memory();
   const sighandler_t inherited = rackcast::cli::put_off_broken_pipe();
   const int status = rackcast::cli::run_program({argv + 1, argv + argc});
-  return status == 0 && rackcast::cli::has_lost_reader != 0 ? rackcast::cli::raise_broken_pipe(inherited) : status;
+  const bool has_broken_pipe = status == 0 && rackcast::cli::has_lost_reader != 0;
+  return rackcast::cli::leave(has_broken_pipe ? rackcast::cli::raise_broken_pipe(inherited) : status);
 }
