@@ -164,10 +164,13 @@ class Engine final : public Dispatcher, public Submitter {
   }
 
   Millis next_instant() {
-    const Millis next =
-        std::ranges::min({tasks_.next_submission(), progress_->next_wake(), policy_->next_wake(), hosts_.next_wake(),
-                          starts_.next(StillRuns{schedule_}), time_limits_.next(StillRuns{schedule_}),
-                          outage_ ? next_outage_change() : never, source_ != nullptr ? source_->next_wake() : never});
+    Millis next = std::min(tasks_.next_submission(), progress_->next_wake());
+    next = std::min(next, policy_->next_wake());
+    next = std::min(next, hosts_.next_wake());
+    next = std::min(next, starts_.next(StillRuns{schedule_}));
+    next = std::min(next, time_limits_.next(StillRuns{schedule_}));
+    if (outage_) next = std::min(next, next_outage_change());
+    if (source_ != nullptr) next = std::min(next, source_->next_wake());
     if (next == never && is_in_outage_ && tasks_.counts().tasks_active == 0) {
       throw InputError(fmt("failureModels: an outage that begins at {} s never ends, so {} cannot run",
                            in_seconds(outage_->start), count_of(waiting_tasks(), "task")));

@@ -2,7 +2,6 @@
 
 #include "base/event_queue.hpp"
 #include "engine/progress_model.hpp"
-#include "model/prefetch.hpp"
 
 namespace rackcast {
 namespace {
@@ -18,7 +17,6 @@ class NoDelayProgress final : public ProgressModel {
       if (schedule_.carry_on(id, earlier, in_ms(position))) attempt.from = position;
     }
     ends_.add(later_by(now, steady_run_time(schedule_.checkpoints, work_of(attempt))), id);
-    prefetch_tasks_after(schedule_.trace->tasks, index_of(attempt.task));  // Tasks mostly start in task order.
   }
 
   void stop(AttemptId id, Millis now) override {

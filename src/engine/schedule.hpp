@@ -12,6 +12,7 @@
 #include "hosts/playback.hpp"
 #include "hosts/runner.hpp"
 #include "hosts/time_scale.hpp"
+#include "model/prefetch.hpp"
 #include "model/task_gpus.hpp"
 
 namespace rackcast {
@@ -105,6 +106,16 @@ struct Schedule {
   [[nodiscard]] const Attempt& attempt(AttemptId id) const { return attempts[index_of(id)]; }
   [[nodiscard]] std::span<const HostId> hosts_of(const Attempt& attempt) const {
     return {&attempt_hosts[attempt.first_host], static_cast<std::size_t>(task(attempt.task).node_count)};
+  }
+
+  // For a walk in task order, which jumps between three large arrays and is too slow for the processor to fetch ahead
+  // by itself. Attempts are mostly in task order too. Without this the benchmark tasks-100k takes 2% longer.
+  void prefetch_after(TaskId id) const {
+    const std::size_t ahead = index_of(id) + tasks_fetched_ahead;
+    if (ahead >= trace->tasks.size()) return;
+    prefetch_task(trace->tasks[ahead]);
+    __builtin_prefetch(&records[ahead]);
+    if (ahead < attempts.size()) __builtin_prefetch(&attempts[ahead].outcome);
   }
 
   // From here on, an attempt must be an element of `attempts`, and no copy.

@@ -26,6 +26,7 @@ TaskId TaskLife::submit_added(const Task& task, Millis now) {
 }
 
 void TaskLife::submit(TaskId id, Millis now) {
+  schedule_.prefetch_after(id);
   ++counts_.tasks_total;
   const bool may_have_parents = index_of(id) < unfinished_parents_.size();
   if (may_have_parents && has_terminated_parent_[index_of(id)]) {
@@ -49,6 +50,7 @@ void TaskLife::queue(TaskId id, Millis now) {
 }
 
 void TaskLife::start(TaskId id, Millis now) {
+  schedule_.prefetch_after(id);  // Tasks mostly start in task order, but maybe long after their submission.
   --counts_.tasks_pending;
   ++counts_.tasks_active;
   if (is_from_source(id)) source_->on_started(id, now);

@@ -2,22 +2,20 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <span>
 
 #include "model/workload.hpp"
 
 namespace rackcast {
 
-// For a walk in task order that needs the lengths of the tasks, whose fragments lie in the order of the file. Without
-// it the benchmark tasks-100k takes 7% longer.
-inline void prefetch_tasks_after(std::span<const Task> tasks, std::size_t task) {
-  constexpr std::size_t tasks_ahead = 12;
-  if (task + (2 * tasks_ahead) >= tasks.size()) return;
-  __builtin_prefetch(&tasks[task + (2 * tasks_ahead)].profile);
-  __builtin_prefetch(&tasks[task + (2 * tasks_ahead)].cpu_count);
-  const std::span<const Fragment> fragments = tasks[task + tasks_ahead].profile.fragments;
-  if (!fragments.empty()) __builtin_prefetch(&fragments.back());
+// Fetches the part of a task that most runs read.
+inline void prefetch_task(const Task& task) {
+  __builtin_prefetch(&task.profile);
+  __builtin_prefetch(&task.node_count);
+  __builtin_prefetch(&task.id);
 }
+
+// How far a walk in task order fetches ahead.
+inline constexpr std::size_t tasks_fetched_ahead = 12;
 
 // The tasks of a shared host are more streams than the processor follows by itself. Without this the benchmark
 // bitbrains-contended takes about 6% longer.

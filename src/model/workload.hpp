@@ -31,8 +31,11 @@ struct Demand {
 struct Profile {
   std::span<const Fragment> fragments;
   const double* gpu_mhz = nullptr;  // One demand for each fragment. Null if the task never uses a GPU.
+  // A copy of the last fragment's end, since the fragments lie far off in memory and most stages need only this. The
+  // fragments must therefore be complete when a profile is made, and `fragments` is never assigned alone.
+  Millis end = fragments.empty() ? Millis{0} : fragments.back().end;
 
-  [[nodiscard]] Millis length() const { return fragments.empty() ? Millis{0} : fragments.back().end; }
+  [[nodiscard]] Millis length() const { return end; }
   [[nodiscard]] bool uses_gpu() const { return gpu_mhz != nullptr; }
   [[nodiscard]] Demand demand(std::size_t fragment) const {
     return {fragments[fragment].cpu_mhz, uses_gpu() ? gpu_mhz[fragment] : 0};
@@ -64,21 +67,24 @@ inline constexpr std::int64_t no_priority = INT64_MIN;
 
 // Times count from time zero. Cores, memory and GPUs are for each of the task's hosts.
 struct Task {
+  // The members up to `id` are those that most runs and tables read, so they lie together.
   Profile profile;
-  std::string_view name;
   Millis submission{0};
-  Millis duration{0};  // The trace's own estimate. The profile decides how long the task runs.
-  Millis deadline = never;
   Millis time_limit = never;
-  std::optional<Millis> recorded_wait;
-  double cpu_capacity_mhz = 0;
   std::int64_t memory_mib = 0;
-  std::int64_t priority = no_priority;  // As its site recorded it.
-  std::int32_t id = 0;
   std::int32_t cpu_count = 0;
   std::int32_t gpu_count = 0;
   std::int32_t node_count = 1;
   std::int32_t partition = no_label;  // An index into `TaskSet::partitions`.
+  std::string_view name;
+  std::int32_t id = 0;
+
+  bool deferrable = false;
+  Millis duration{0};  // The trace's own estimate. The profile decides how long the task runs.
+  Millis deadline = never;
+  std::optional<Millis> recorded_wait;
+  double cpu_capacity_mhz = 0;
+  std::int64_t priority = no_priority;  // As its site recorded it.
   std::int32_t user = no_label;
   std::int32_t account = no_label;
   std::int32_t qos = no_label;
@@ -87,7 +93,6 @@ struct Task {
   std::int32_t array = no_label;
   std::int32_t array_limit = 0;  // 0 is no limit.
   std::int32_t nice = 0;
-  bool deferrable = false;
 };
 
 // The tasks of a run, in task order: by submission, then by row. The first is submitted at 0.

@@ -151,20 +151,18 @@ void HostReplay::change_occupancy(Millis now) {
 }
 
 // A host's attempts, their tasks and their fragments all lie scattered in memory, and each is found through the one
-// before. So each of the next four visits gets one step further along that chain. Without this the benchmark
+// before. So each of three coming visits gets one step further along that chain. Without this the benchmark
 // steam-grid takes 6% longer.
 inline void HostReplay::prefetch_coming_visits() const {
-  if (visits_begun_ + 4 >= visits_.size()) return;
+  constexpr std::size_t visits_per_step = 2;
+  if (visits_begun_ + (3 * visits_per_step) >= visits_.size()) return;
   const Schedule& schedule = setting_->schedule;
-  const auto attempt = [&](std::size_t ahead) -> const Attempt& {
-    return schedule.attempt(visits_[visits_begun_ + ahead]);
+  const auto attempt = [&](std::size_t steps_ahead) -> const Attempt& {
+    return schedule.attempt(visits_[visits_begun_ + (steps_ahead * visits_per_step)]);
   };
-  __builtin_prefetch(&attempt(4).task);
-  __builtin_prefetch(&attempt(4).outcome);
-  __builtin_prefetch(&schedule.task(attempt(3).task).profile);
-  __builtin_prefetch(&schedule.task(attempt(3).task).cpu_count);
-  const std::span<const Fragment> fragments = schedule.task(attempt(2).task).profile.fragments;
-  if (!fragments.empty()) __builtin_prefetch(&fragments.back());
+  __builtin_prefetch(&attempt(3).task);
+  __builtin_prefetch(&attempt(3).outcome);
+  prefetch_task(schedule.task(attempt(2).task));
   prefetch_fragments_at(schedule.task(attempt(1).task).profile, attempt(1).from);
 }
 
@@ -277,13 +275,12 @@ Millis HostReplay::set_gpu_rates(Millis now) {
 }
 
 void HostReplay::report(std::size_t slot, Millis now, bool still_runs, std::vector<TaskUsage>& usages) {
-  TaskUsage& usage = usages.emplace_back();
-  usage.hardware = &group_->hardware;
-  usage.uptime = now - std::exchange(running_[slot].reported_until, now);
-  usage.cpu = running_cpu_.read(slot, now);
-  if (!gpus_.empty()) usage.gpu = running_[slot].gpu.read(now);
-  usage.task = running_[slot].task;
-  usage.still_runs = still_runs;
+  RunningTask& running = running_[slot];
+  const Hardware& hardware = group_->hardware;
+  const Millis uptime = now - std::exchange(running.reported_until, now);
+  usages.emplace_back(nullptr, &hardware.cpu, uptime, running_cpu_.read(slot, now), running.task, false, still_runs);
+  if (gpus_.empty()) return;
+  usages.emplace_back(nullptr, &hardware.gpu, uptime, running.gpu.read(now), running.task, true, still_runs);
 }
 
 void HostReplay::report_tasks(Millis now, std::vector<TaskUsage>& usages) {

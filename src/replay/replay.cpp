@@ -180,7 +180,7 @@ class Replayer {
     const auto rests = [&](const HostReplay& host) { return host.rests_before(window_end); };
     if (window_.stops.empty() && std::ranges::all_of(block.hosts, rests)) return;
 
-    if (usages.size() == 1 && request_.sample_interval > schedule_.end) usages[0].reserve(visits_in(block));
+    if (usages.size() == 1 && request_.sample_interval > schedule_.end) usages[0].reserve(most_usages_in(block));
     PowerChanges power_changes(window_.breakpoints);
     for (HostReplay& host : block.hosts) {
       power_changes.rewind();
@@ -196,10 +196,11 @@ class Replayer {
     }
   }
 
-  // If the run has only its last sample, each visit is reported exactly once.
-  [[nodiscard]] std::size_t visits_in(const Block& block) const {
-    return attempts_by_host_->first_visit(HostId{block.range.end()}) -
-           attempts_by_host_->first_visit(HostId{block.range.first});
+  // If the run has only its last sample, each visit is reported once for its CPU, and once more if its host has GPUs.
+  [[nodiscard]] std::size_t most_usages_in(const Block& block) const {
+    const std::size_t visits = attempts_by_host_->first_visit(HostId{block.range.end()}) -
+                               attempts_by_host_->first_visit(HostId{block.range.first});
+    return most_gpus_ > 0 ? 2 * visits : visits;
   }
 
   void look_at(HostReplay& host, const Stop& stop, Block& block, TaskRowBuilder::UsagesBySample& usages) {

@@ -72,14 +72,14 @@ struct TaskLoad {
   Millis held{0};  // The time on hosts that have such a device.
 };
 
-// What one host saw of one attempt between two samples.
+// What the CPU or the GPUs of one host saw of one attempt between two samples.
 struct TaskUsage {
   const TaskUsage* next;  // The next usage of the same task and sample.
-  const Hardware* hardware;
+  const DevicePool* devices;
   Millis uptime;
-  Reading cpu;
-  Reading gpu;
+  Reading reading;
   TaskId task;
+  bool is_of_gpus;
   bool still_runs;
 };
 

@@ -6,18 +6,19 @@
 namespace rackcast {
 namespace {
 
-constexpr std::size_t task_rows_per_batch = 8192;
+// So few that they are still in the cache when they are written. It must be a multiple of the rows that the writer of
+// Parquet takes in one step, or the columns would not be encoded side by side.
+constexpr std::size_t task_rows_per_batch = 2048;
 
-void add_load(TaskLoad& load, const Reading& reading, const DevicePool& pool, Millis uptime, bool has_rates) {
-  if (pool.devices == 0) return;
-  const double capacity_mhz = pool.capacity_mhz();
-  load.active_ms += reading.used_mhz_ms / capacity_mhz;
-  load.steal_ms += reading.missed_mhz_ms / capacity_mhz;
-  load.held += uptime;
+void add_load(TaskLoad& load, const TaskUsage& usage, bool has_rates) {
+  const double capacity_mhz = usage.devices->capacity_mhz();
+  load.active_ms += usage.reading.used_mhz_ms / capacity_mhz;
+  load.steal_ms += usage.reading.missed_mhz_ms / capacity_mhz;
+  load.held += usage.uptime;
   if (!has_rates) return;
   load.limit_mhz += capacity_mhz;
-  load.demand_mhz += reading.demand_mhz;
-  load.usage_mhz += reading.usage_mhz;
+  load.demand_mhz += usage.reading.demand_mhz;
+  load.usage_mhz += usage.reading.usage_mhz;
 }
 
 }  // namespace
@@ -60,9 +61,7 @@ bool TaskRowBuilder::add_row(Followed& task, const Sample& sample) {
                                     Millis{0}, task.id, TaskState::provisioning);
   for (const TaskUsage* usage = std::exchange(first_usage_[index_of(task.id)], nullptr); usage != nullptr;
        usage = usage->next) {
-    const bool has_rates = task.is_running && usage->still_runs;
-    add_load(row.cpu, usage->cpu, usage->hardware->cpu, usage->uptime, has_rates);
-    add_load(row.gpu, usage->gpu, usage->hardware->gpu, usage->uptime, has_rates);
+    add_load(usage->is_of_gpus ? row.gpu : row.cpu, *usage, task.is_running && usage->still_runs);
   }
   if (task.is_running) {
     row.state = TaskState::running;
@@ -81,7 +80,7 @@ bool TaskRowBuilder::add_row(Followed& task, const Sample& sample) {
 void TaskRowBuilder::prefetch_usage_of(std::size_t task) const {
   if (task >= first_usage_.size() || first_usage_[task] == nullptr) return;
   __builtin_prefetch(first_usage_[task]);
-  __builtin_prefetch(&first_usage_[task]->task);
+  __builtin_prefetch(&first_usage_[task]->still_runs);
 }
 
 bool TaskRowBuilder::fill_batch(const Sample& sample) {
@@ -97,6 +96,7 @@ bool TaskRowBuilder::fill_batch(const Sample& sample) {
     Followed task{id, schedule_.record(id).first_attempt, schedule_.task(id).submission};
     if (task.waits_since >= sample.sees_before()) break;
     if (rows_.size() == task_rows_per_batch) return false;
+    schedule_.prefetch_after(id);
     prefetch_usage_of(submitted_ + tasks_ahead);
     if (!add_row(task, sample)) continue;
     followed_.push_back(task);

@@ -134,6 +134,7 @@ std::vector<RunWarning> warnings_of_schedule(const Schedule& schedule, const Top
   std::vector<TaskId> unplaceable;
   std::vector<TaskId> without_gpu;
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {
+    schedule.prefetch_after(id_at<TaskId>(index));
     const TaskRecord& record = schedule.records[index];
     if (record.is_unplaceable && !record.lacks_power) unplaceable.push_back(id_at<TaskId>(index));
     if (loses_gpu_demand(schedule, topology, id_at<TaskId>(index))) without_gpu.push_back(id_at<TaskId>(index));

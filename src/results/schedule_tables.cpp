@@ -124,6 +124,7 @@ void write_job_table(const TableTarget& target, const Schedule& schedule, const 
   TableWriter<JobRow> writer(target.file(Table::job), std::move(columns), Compression::snappy, target.pool);
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {
     const auto id = id_at<TaskId>(index);
+    schedule.prefetch_after(id);
     writer.add({&schedule.task(id), &schedule.record(id), schedule.starts_of(id),
                 reserved_cores(scenario, schedule, id), index});
   }

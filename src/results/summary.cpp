@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "grid/coverage.hpp"
-#include "model/prefetch.hpp"
 #include "results/duration_sample.hpp"
 #include "results/yearly.hpp"
 
@@ -53,7 +52,7 @@ void add_up_tasks(ScheduleFacts& facts) {
   facts.waits.reserve(schedule.records.size());
   facts.delays.reserve(schedule.records.size());
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {
-    prefetch_tasks_after(schedule.trace->tasks, index);
+    schedule.prefetch_after(id_at<TaskId>(index));
     const Task& task = schedule.task(id_at<TaskId>(index));
     const TaskRecord& record = schedule.records[index];
     const Millis first_start = schedule.first_start_of(id_at<TaskId>(index));

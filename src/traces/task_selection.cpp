@@ -6,6 +6,7 @@
 #include "base/huge_pages.hpp"
 #include "base/random.hpp"
 #include "base/units.hpp"
+#include "model/prefetch.hpp"
 #include "traces/workload_trace.hpp"
 
 namespace rackcast {
@@ -68,12 +69,10 @@ void fill_task(Task& task, const WorkloadTrace& trace, std::size_t row, Millis t
                const TaskSelection& selection) {
   const TaskRows& rows = trace.rows;
   task.profile = trace.profiles[row];
-  task.duration = never;
+  task.duration = task.profile.length();
   task.id = rows.ids.number(row);
   if (!rows.names.empty()) task.name = rows.names[row];
   copy_cells(task, rows, row, std::make_index_sequence<task_columns.size()>{});
-  // The length lies with the task's last fragment, far off in memory, so it is fetched only if the row has no duration.
-  if (task.duration == never) task.duration = task.profile.length();
   task.submission -= time_zero;
   if (task.deadline != never) task.deadline -= time_zero;
   if (selection.memory_unit == MemoryUnit::kb) task.memory_mib = (task.memory_mib + 500) / 1000;
@@ -137,9 +136,8 @@ Workload select_tasks(const std::shared_ptr<const WorkloadTrace>& trace, const T
   for (std::size_t row = 0; row < task_of_row.size(); ++row) {
     if (row + rows_ahead < task_of_row.size() && task_of_row[row + rows_ahead] != left_out) {
       const Task& soon = set->tasks[task_of_row[row + rows_ahead]];
-      __builtin_prefetch(&soon.profile, 1);
-      __builtin_prefetch(&soon.duration, 1);
-      __builtin_prefetch(&soon.cpu_count, 1);
+      prefetch_task(soon);
+      __builtin_prefetch(&soon.cpu_capacity_mhz);
     }
     if (task_of_row[row] != left_out) fill_task(set->tasks[task_of_row[row]], *trace, row, time_zero, selection);
   }

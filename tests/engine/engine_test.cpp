@@ -44,8 +44,8 @@ class EngineRun : public ::testing::Test {
     const Fragment& fragment = fragments_.emplace_back(work_s * one_second, 1000);
     return tasks->tasks.emplace_back(Task{.profile = {.fragments = {&fragment, 1}},
                                           .submission = submitted_s * one_second,
-                                          .duration = fragment.end,
-                                          .cpu_count = 1});
+                                          .cpu_count = 1,
+                                          .duration = fragment.end});
   }
 
   void add_outage(std::int64_t at_s, std::int64_t for_s, double share = 1) {

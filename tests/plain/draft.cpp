@@ -55,10 +55,8 @@ Task task_of(const DraftTask& drafted, TaskStorage& storage) {
     storage.gpu_mhz.push_back(step.gpu_mhz);
   }
   task.name = storage.name;
-  task.profile.fragments = storage.fragments;
-  if (std::ranges::any_of(storage.gpu_mhz, [](double mhz) { return mhz > 0; })) {
-    task.profile.gpu_mhz = storage.gpu_mhz.data();
-  }
+  const bool uses_gpu = std::ranges::any_of(storage.gpu_mhz, [](double mhz) { return mhz > 0; });
+  task.profile = {storage.fragments, uses_gpu ? storage.gpu_mhz.data() : nullptr};
   return task;
 }
 

@@ -26,9 +26,9 @@ Draft on_hosts_of(std::uint32_t count, std::int64_t cores) {
 
 Task& add_task(Draft& draft, Millis submission, Millis length, double cpu_mhz = 1000) {
   const Task task{.submission = submission,
-                  .duration = length,
+                  .cpu_count = 1,
                   .id = static_cast<std::int32_t>(draft.tasks.size()),
-                  .cpu_count = 1};
+                  .duration = length};
   return draft.tasks.emplace_back(task, std::vector<Step>{{length, cpu_mhz}}).task;
 }
 

@@ -43,14 +43,14 @@ class Batch : public ::testing::Test {
     return {.profile = {.fragments = {&fragment, job.duration > 0 ? 1U : 0U},
                         .gpu_mhz = job.gpu_mhz > 0 ? &gpu_demands_.emplace_back(job.gpu_mhz) : nullptr},
             .submission = job.submitted * one_second,
-            .duration = fragment.end,
             .time_limit = job.limit > 0 ? job.limit * one_second : never,
             .memory_mib = job.memory_mib,
-            .id = static_cast<std::int32_t>(id),
             .cpu_count = job.cores,
             .gpu_count = job.gpus,
             .node_count = job.hosts,
-            .partition = job.partition};
+            .partition = job.partition,
+            .id = static_cast<std::int32_t>(id),
+            .duration = fragment.end};
   }
 
   // Each host has 1,000 MiB, and each GPU 8 cores.

@@ -51,16 +51,16 @@ class Crowd {
     for (DraftTask& drafted : arrays.tasks) {
       if (shape.duration == Millis{0} || up_to(6) == 0) {
         shape = {.submission = shape.submission + Millis{up_to(1) * up_to(20)},
-                 .duration = Millis{2 + up_to(30)},
-                 .node_count = 1 + (up_to(1) * up_to(3))};
+                 .node_count = 1 + (up_to(1) * up_to(3)),
+                 .duration = Millis{2 + up_to(30)}};
       }
       shape.submission += Millis{up_to(9) == 0 ? 1 : 0};
       const Millis length{1 + up_to(static_cast<std::uint64_t>(shape.duration.count() - 1))};
       drafted.task = {.submission = shape.submission,
-                      .duration = shape.duration,
-                      .id = drafted.task.id,
                       .cpu_count = 4,
-                      .node_count = shape.node_count};
+                      .node_count = shape.node_count,
+                      .id = drafted.task.id,
+                      .duration = shape.duration};
       drafted.steps = {{has_overruns && up_to(7) == 0 ? length + shape.duration : length, 500}};
     }
     return arrays;
@@ -155,12 +155,12 @@ class Crowd {
     const Millis length{1 + up_to(up_to(1) == 0 ? 10 : 50)};
     const bool overruns = may_overrun && up_to(3) == 0;
     return {.task = {.submission = Millis{up_to(100)},
-                     .duration = overruns ? length / 4 : length,
                      .time_limit = overruns || up_to(1) == 0 ? never : length + Millis{up_to(40)},
                      .memory_mib = up_to(6),
-                     .id = id,
                      .cpu_count = fewest_cores + (up_to(2) == 0 ? up_to(3) : 0),
-                     .node_count = 1 + (up_to(1) == 0 ? up_to(5) : 0)},
+                     .node_count = 1 + (up_to(1) == 0 ? up_to(5) : 0),
+                     .id = id,
+                     .duration = overruns ? length / 4 : length},
             .steps = {{length, 500}}};
   }
 

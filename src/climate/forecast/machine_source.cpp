@@ -78,9 +78,9 @@ std::vector<Fragment> WorkflowSource::profile_of(std::span<const JobSlot> slots,
 
 Task WorkflowSource::task_of(std::uint32_t batch_job) {
   const std::span<const JobSlot> slots = submission_.batch_job(batch_job).slots;
-  Task task{.name = plan_.workflow.sections[plan_.workflow.jobs[slots.front().job].section].name,
-            .time_limit = submission_.batch_job(batch_job).time_limit,
-            .partition = setup_.partition};
+  Task task{.time_limit = submission_.batch_job(batch_job).time_limit,
+            .partition = setup_.partition,
+            .name = plan_.workflow.sections[plan_.workflow.jobs[slots.front().job].section].name};
   const NodeRequest request = request_for(slots);
   task.profile = {profiles_.emplace_back(profile_of(slots, request.nodes))};
   task.duration = task.profile.length();

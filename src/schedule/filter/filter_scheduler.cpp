@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/event_queue.hpp"
+#include "model/prefetch.hpp"
 #include "model/speedup.hpp"
 #include "schedule/filter/held_tasks.hpp"
 #include "schedule/filter/placement.hpp"
@@ -143,6 +144,7 @@ class FilterScheduler final : public Policy {
     skipped_.clear();
     for (std::size_t lane = foremost_lane(cursors); cursors[lane] != no_position; lane = foremost_lane(cursors)) {
       const QueuePosition position = std::exchange(cursors[lane], next_in(lane, cursors[lane]));
+      __builtin_prefetch(&waiting_[std::min(position + tasks_fetched_ahead, waiting_.size() - 1)]);
       const TaskId id = waiting_[position].task;
       const Task& task = dispatcher_.task(id);
       const Signals::Lows* lows = lows_of(lane);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -30,6 +31,10 @@ class HostIndex {
   // A host always has the same zone.
   void update(std::uint32_t zone, const Rank& rank, const Room& room);
 
+  // False only if no host of any zone has the room, as at the end of most passes through a long queue.
+  [[nodiscard]] bool may_have_room(const Resources& wanted) const {
+    return std::ranges::any_of(roots_, [&](Link root) { return nodes_[root].most_below.holds(wanted); });
+  }
   // Calls `visit(host)` for each host of the zone that has the room, in order of rank, until it returns false.
   template <class Visit>
   void for_each_with_room(std::uint32_t zone, const Resources& wanted, const Visit& visit) const {

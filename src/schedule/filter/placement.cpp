@@ -228,6 +228,7 @@ void Placement::choose_many(const Task& task, SiteMask sites) {
 std::span<const HostId> Placement::choose(const Task& task, SiteMask sites) {
   chosen_.clear();
   refresh_index(task.cpu_count);
+  if (index_ && !index_->may_have_room(resources_of(task))) return {};
   if (task.node_count > 1) {
     choose_many(task, sites);
   } else if (lottery_) {
