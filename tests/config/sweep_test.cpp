@@ -1,4 +1,5 @@
 #include "config/experiment_fixture.hpp"
+#include "config/sweep/scenario_space.hpp"
 #include "config/tracker.hpp"
 #include "study/example.hpp"
 #include "traces/traces.hpp"
@@ -38,6 +39,27 @@ TEST_F(Sweep, TheLastPathChangesFastestAndRepeatsAreDropped) {
   EXPECT_THAT(experiment->labels(3).swept, ElementsAre(SweptValue{}, SweptValue{std::int64_t{10}}));
   EXPECT_EQ(experiment->scenario(0, 0).topology, experiment->scenario(5, 0).topology);
   EXPECT_THAT(tracker_entry(*experiment, 1), HasSubstr(R"("exportModelSpec":{"exportInterval":10,)"));
+}
+
+TEST_F(Sweep, AWalkGivesEachScenarioTheSettingsThatItHasAlone) {
+  write("u.json", fmt("{{'clusters': [{{'hosts': [{}, {}]}}]}}", host("'name': 'a'"), host("'name': 'b'")));
+  write("t.json", fmt("{{'clusters': [{{'hosts': [{}, {}]}}]}}", host("'name': 'c'"), host("'name': 'd'")));
+  const ScenarioSpace& space =
+      load("'topologies': [{'pathToFile': 't.json'}, {'pathToFile': 'u.json'}], " +
+           sweep(fmt("'topology.clusters[0].hosts[1]': [null, {}], 'topology.clusters[0].hosts[0].count': [2, 3],"
+                     "'topology.clusters[0].powerSource.pue': [1.5, 2], 'exportModel.exportInterval': [10, 20]",
+                     host("'name': 'e'"))))
+          .space();
+  ASSERT_EQ(space.size(), 32);
+  SweepWalk walk{.outcomes = std::vector<PatchOutcome>(space.paths().size())};
+  for (const ScenarioPart part : {ScenarioPart::topology, ScenarioPart::export_model}) {
+    for (const std::size_t stride : {1, 7, 16}) {
+      for (std::size_t step = 0; step < space.size(); ++step) {
+        const std::size_t scenario = step * stride % space.size();
+        EXPECT_EQ(space.settings_in(scenario, part, &walk).dump(), space.settings_in(scenario, part).dump());
+      }
+    }
+  }
 }
 
 // The plain reference is an experiment for each scenario alone, which has nothing to share.

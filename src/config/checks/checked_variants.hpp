@@ -22,8 +22,9 @@ struct TaskFacts {
   double highest_gpu_demand_mhz = 0;
 };
 
+// A sweep can have a million topologies, and most of them share these two with others.
 struct TopologyVariant {
-  TopologyFacts facts;
+  const TopologyFacts* facts = nullptr;
   const std::vector<std::string>* partitions = nullptr;
 };
 

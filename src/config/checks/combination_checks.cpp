@@ -54,15 +54,15 @@ class CombinationChecker {
     if (workload && policy && !policy->lists_partitions) check_partitions_on(*topology, *workload, scenario);
     if (policy && policy->is_slurm) check_hosts_of_slurm(scenario);
     if (policy && policy->is_slurm && workload) check_slurm_with(*workload, scenario);
-    if (policy) check_policy_on(topology->facts, workload ? workload->facts : nullptr, *policy, scenario);
-    if (policy) check_budget_under(topology->facts, *policy, scenario);
+    if (policy) check_policy_on(*topology->facts, workload ? workload->facts : nullptr, *policy, scenario);
+    if (policy) check_budget_under(*topology->facts, *policy, scenario);
     if (policy && policy->power.shift) {
-      check_shift_on(topology->facts, workload ? workload->facts : nullptr, *policy->power.shift, scenario);
+      check_shift_on(*topology->facts, workload ? workload->facts : nullptr, *policy->power.shift, scenario);
     }
-    if (policy && policy->is_conservative && workload && !topology->facts.has_power_saving) {
+    if (policy && policy->is_conservative && workload && !topology->facts->has_power_saving) {
       check_conservative(*workload, scenario);
     }
-    if (exports) check_exports_on(topology->facts, workload ? workload->facts->span : Millis{0}, *exports, scenario);
+    if (exports) check_exports_on(*topology->facts, workload ? workload->facts->span : Millis{0}, *exports, scenario);
   }
 
  private:
@@ -94,7 +94,7 @@ class CombinationChecker {
   void check_workload_on(const TopologyVariant& topology, const WorkloadVariant& workload, std::size_t scenario) {
     constexpr ScenarioPart part = ScenarioPart::workload;
     const Task& hungriest = *workload.facts->hungriest;
-    if (workload.is_guessed_mib && static_cast<double>(hungriest.memory_mib) > topology.facts.most_memory_mib &&
+    if (workload.is_guessed_mib && static_cast<double>(hungriest.memory_mib) > topology.facts->most_memory_mib &&
         is_news("memory", scenario, part)) {
       warn_about(
           scenario, part,
@@ -102,13 +102,13 @@ class CombinationChecker {
               R"(trace is in kB, set "memoryUnit": "kB")",
               hungriest.id, with_thousands(hungriest.memory_mib), label(scenario, ScenarioPart::topology)));
     }
-    if (topology.facts.has_gpu_power_cap && workload.scaling == Scaling::no_delay && is_news("cap", scenario, part)) {
+    if (topology.facts->has_gpu_power_cap && workload.scaling == Scaling::no_delay && is_news("cap", scenario, part)) {
       refuse_about(scenario, part,
                    fmt(R"(has the scalingPolicy NoDelay, under which the gpuPowerCap of {} would save power and cost )"
                        R"(no time; set "scalingPolicy": "Perfect")",
                        label(scenario, ScenarioPart::topology)));
     }
-    check_speeds(topology.facts, workload, scenario);
+    check_speeds(*topology.facts, workload, scenario);
   }
 
   void check_partitions_on(const TopologyVariant& topology, const WorkloadVariant& workload, std::size_t scenario) {
@@ -280,7 +280,7 @@ class CombinationChecker {
   std::stop_token stop_;
   BuiltHosts built_hosts_;
   bool has_any_budget_ = std::ranges::any_of(
-      variants_.topologies, [](const auto& topology) { return !topology || topology->facts.has_budget; });
+      variants_.topologies, [](const auto& topology) { return !topology || topology->facts->has_budget; });
   bool has_any_max_delay_ = std::ranges::any_of(variants_.policies, [](const auto& policy) {
     return policy && policy->power.shift && policy->power.shift->max_delay > Millis{0};
   });

@@ -47,7 +47,7 @@ class ScenarioChecker {
         traces_(traces),
         findings_(findings),
         stop_(std::move(stop)),
-        outcomes_(space.paths().size()) {}
+        walk_{.outcomes = std::vector<PatchOutcome>(space.paths().size())} {}
 
   CheckedWorkloads check(bool may_lack_workload) && {
     using enum ScenarioPart;
@@ -63,7 +63,7 @@ class ScenarioChecker {
         .exports = check_variants(export_model, false, &ScenarioChecker::check_export_model)};
     check_variants(failure_model, false, &ScenarioChecker::check_failure_model);
     check_variants(checkpoint_model, false, &ScenarioChecker::check_checkpoint_model);
-    check_swept_paths(space_.paths(), outcomes_, variants, findings_);
+    check_swept_paths(space_.paths(), walk_.outcomes, variants, findings_);
     if (findings_.refusal_count() == 0) warn_of_merged_entries(space_, traces_, findings_);
     check_combinations(space_, variants, labels_, traces_, findings_, stop_);
     return std::move(checked_);
@@ -80,7 +80,7 @@ class ScenarioChecker {
     for (std::size_t variant = 0; variant < variants.size() && refused < most_refused_variants; ++variant) {
       throw_if_stopped(stop_);
       const std::size_t scenario = space_.first_scenario_of(part, variant);
-      const Json settings = space_.settings_in(scenario, part, outcomes_);
+      const Json settings = space_.settings_in(scenario, part, &walk_);
       const std::string name = space_.entry_name(scenario, part);
       // The keys of a topology file are named from its top.
       const bool is_file = part == ScenarioPart::topology && !part_fields(settings, part).text("pathToFile").empty();
@@ -105,7 +105,8 @@ class ScenarioChecker {
     const std::optional<TopologyFacts> facts =
         inspect_topology(settings, path, traces_, !spare.is_null(), names, inspected_hosts_, findings_);
     if (!facts) return std::nullopt;
-    return TopologyVariant{*facts, &*partition_lists_.emplace(names.begin(), names.end()).first};
+    return TopologyVariant{&*topology_facts_.insert(*facts).first,
+                           &*partition_lists_.emplace(names.begin(), names.end()).first};
   }
 
   std::optional<WorkloadVariant> check_workload(const Json& settings, const KeyPath& /*path*/, std::size_t scenario) {
@@ -236,10 +237,11 @@ class ScenarioChecker {
   Findings& findings_;
   std::stop_token stop_;
   CheckedWorkloads checked_;
-  std::vector<PatchOutcome> outcomes_;
+  SweepWalk walk_;
   ListMemo<std::string> sound_hosts_;
   ListMemo<InspectedHosts> inspected_hosts_;
   std::map<std::shared_ptr<const TaskSet>, TaskFacts> task_facts_;
+  std::set<TopologyFacts> topology_facts_;
   std::set<std::vector<std::string>> partition_lists_;
 };
 

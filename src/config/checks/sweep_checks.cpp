@@ -80,9 +80,9 @@ void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOu
   std::set<PowerCurve> curves_in_use;
   for (const auto& topology : variants.topologies) {
     if (!topology) continue;
-    has_datacenters |= topology->facts.has_datacenters;
-    has_gpus |= topology->facts.weakest_gpu.has_value();
-    curves_in_use.insert(topology->facts.curves_in_use.begin(), topology->facts.curves_in_use.end());
+    has_datacenters |= topology->facts->has_datacenters;
+    has_gpus |= topology->facts->weakest_gpu.has_value();
+    curves_in_use.insert(topology->facts->curves_in_use.begin(), topology->facts->curves_in_use.end());
   }
   for (std::size_t index = 0; index < outcomes.size(); ++index) {
     const PatchOutcome& outcome = outcomes[index];

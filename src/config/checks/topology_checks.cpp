@@ -325,9 +325,9 @@ std::optional<TopologyFacts> inspect_topology(const Json& settings, const KeyPat
                                               bool has_spare_carbon, std::vector<std::string_view>& partitions,
                                               ListMemo<InspectedHosts>& inspected, Findings& findings) {
   const std::size_t refusals = findings.refusal_count();
-  const TopologyFacts facts = TopologyInspector(traces, has_spare_carbon, partitions, inspected, findings)
-                                  .inspect({settings, topology_schema()}, path);
-  return findings.refusal_count() == refusals ? std::optional(facts) : std::nullopt;
+  TopologyFacts facts = TopologyInspector(traces, has_spare_carbon, partitions, inspected, findings)
+                            .inspect({settings, topology_schema()}, path);
+  return findings.refusal_count() == refusals ? std::optional(std::move(facts)) : std::nullopt;
 }
 
 }  // namespace rackcast

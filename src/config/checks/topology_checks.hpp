@@ -17,6 +17,7 @@ namespace rackcast {
 struct HostSpeed {
   std::string host;  // The name of its entry.
   double mhz = 0;
+  auto operator<=>(const HostSpeed&) const = default;
 };
 
 // What the checks need to know of some hosts.
@@ -33,6 +34,7 @@ struct HostFacts {
 
   // Takes in the hosts that come after these, whose clusters have so many copies.
   void add(const HostFacts& more, double copies);
+  auto operator<=>(const HostFacts&) const = default;
 };
 
 // What the checks of a whole scenario need to know of its topology.
@@ -40,6 +42,7 @@ struct TopologyFacts : HostFacts {
   std::set<Signal> traced_signals;  // The signals for which some site has a trace.
   bool has_datacenters = false;
   bool has_budget = false;
+  auto operator<=>(const TopologyFacts&) const = default;
 };
 
 struct InspectedHosts;  // What was found in one list of hosts.

@@ -14,9 +14,9 @@ std::string sentence_about(const KeyPath& path, std::string_view complaint) {
 
 std::string KeyPath::text() const {
   if (parent == nullptr) return std::string(key);
-  const std::string before = parent->text();
-  if (key.empty()) return fmt("{}[{}]", before, index);
-  return before.empty() ? std::string(key) : fmt("{}.{}", before, key);
+  std::string path = parent->text();
+  if (key.empty()) return path.append("[").append(std::to_string(index)).append("]");
+  return path.append(path.empty() ? "" : ".").append(key);
 }
 
 const Json& refused_value() {

@@ -182,7 +182,7 @@ std::vector<std::size_t> ScenarioSpace::list_sizes() const {
   return sizes;
 }
 
-Json ScenarioSpace::settings_in(std::size_t scenario, ScenarioPart which, std::span<PatchOutcome> outcomes) const {
+Json ScenarioSpace::settings_in(std::size_t scenario, ScenarioPart which, SweepWalk* walk) const {
   const Part& part = parts_[index_of(which)];
   const Json& entry = entries(which)[entry_in(scenario, which)].settings;
   if (part.paths.empty()) return entry;
@@ -192,8 +192,18 @@ Json ScenarioSpace::settings_in(std::size_t scenario, ScenarioPart which, std::s
   const auto value_of = [&](std::size_t path) -> const Json& {
     return paths_[path].settings[value_in(scenario, paths_[path])];
   };
+  std::size_t applied = 0;
   const auto set = [&](std::size_t path) {
-    holder = patched(holder, paths_[path].steps, value_of(path), outcomes.empty() ? unheard : outcomes[path]);
+    if (walk == nullptr) {
+      holder = patched(holder, paths_[path].steps, value_of(path), unheard);
+      return;
+    }
+    const SweepWalk::Patch patch{&entry, path, value_in(scenario, paths_[path])};
+    if (applied == walk->patches.size() || walk->patches[applied].first != patch) {
+      walk->patches.resize(applied);
+      walk->patches.emplace_back(patch, patched(holder, paths_[path].steps, value_of(path), walk->outcomes[path]));
+    }
+    holder = walk->patches[applied++].second;
   };
   std::vector<std::size_t> removals;
   for (const std::size_t path : part.paths) {

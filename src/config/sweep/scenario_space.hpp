@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "config/experiment.hpp"
@@ -25,6 +26,22 @@ inline constexpr std::array all_scenario_parts{ScenarioPart::topology,      Scen
 struct ListEntry {
   Json settings;
   std::size_t position = 0;  // The entry's position in the list as written, with its repeats.
+};
+
+// What a walk through the scenarios of one space keeps from each call of `settings_in` to the next.
+//
+// Neighbouring scenarios differ only in their last swept values. If 100 host counts are swept with 40 capacities of a
+// battery, each count is set once and not 40 times, and those 40 scenarios share one list of hosts.
+struct SweepWalk {
+  struct Patch {
+    const Json* entry;
+    std::size_t path;
+    std::size_t value;
+    bool operator==(const Patch&) const = default;
+  };
+
+  std::vector<PatchOutcome> outcomes;           // One for each swept path.
+  std::vector<std::pair<Patch, Json>> patches;  // Those of the last call in their order, each with its result.
 };
 
 // All combinations of an experiment's lists and swept values. Nothing in it grows with their number.
@@ -59,8 +76,8 @@ class ScenarioSpace {
   // "workloads[2]", for messages.
   [[nodiscard]] std::string entry_name(std::size_t scenario, ScenarioPart part) const;
   [[nodiscard]] std::size_t value_in(std::size_t scenario, const SweptPath& path) const;
-  // Null if the scenario lacks the part. `outcomes`, if given, has one outcome for each swept path.
-  [[nodiscard]] Json settings_in(std::size_t scenario, ScenarioPart part, std::span<PatchOutcome> outcomes = {}) const;
+  // Null if the scenario lacks the part.
+  [[nodiscard]] Json settings_in(std::size_t scenario, ScenarioPart part, SweepWalk* walk = nullptr) const;
   // The carbon trace for the power sources that have no trace of their own, or null.
   [[nodiscard]] const Json& spare_carbon_in(std::size_t scenario) const;
   [[nodiscard]] const Json& max_failures_in(std::size_t scenario) const;
