@@ -9,9 +9,8 @@ HostLife::HostLife(Fleet& fleet, Schedule& schedule, Policy& policy)
   for (std::size_t host = 0; host < fleet.size(); ++host) restart_idle_time(id_at<HostId>(host), Millis{0});
 }
 
-void HostLife::restart_idle_time(HostId host, Millis now) {
+void HostLife::plan_switch_off(HostId host, Millis now) {
   const HostStatus& status = fleet_[host];
-  if (!status.hardware->sleep) return;
   const bool is_idle = status.tasks == 0 && status.is_up && status.power == PowerState::on;
   off_at_[index_of(host)] = is_idle ? later_by(now, status.hardware->sleep->idle) : never;
   switch_offs_.add(off_at_[index_of(host)], host);

@@ -46,7 +46,10 @@ class HostLife {
   };
 
   void set_mode(HostId host, HostMode mode, Millis now);
-  void restart_idle_time(HostId host, Millis now);
+  void restart_idle_time(HostId host, Millis now) {
+    if (fleet_[host].hardware->sleep) plan_switch_off(host, now);
+  }
+  void plan_switch_off(HostId host, Millis now);
 
   Fleet& fleet_;
   Schedule& schedule_;

@@ -78,9 +78,10 @@ class FirstComeQueue {
     if (shadow_->time() == never) return offer;
 
     if (!free_hosts_.any_can_sleep()) {
-      if (const auto up_to_mib = shadow_->delayed_up_to_mib(need, *cluster, *cluster == clusters_.back())) {
+      const std::int64_t up_to_mib = shadow_->delayed_up_to_mib(need, *cluster, *cluster == clusters_.back());
+      if (up_to_mib != Shadow::no_delay) {
         offer.longest_estimate = shadow_->time() - now;
-        offer.same_hosts_up_to_mib = *up_to_mib;
+        offer.same_hosts_up_to_mib = up_to_mib;
       }
       return offer;
     }

@@ -67,9 +67,8 @@ bool Shadow::is_delayed_by(const Need& need, std::span<const HostId> hosts) cons
   return is_delayed_by_loss(free_hosts_.block_of(hosts.front()).cluster, hosts_lost_to(need, hosts));
 }
 
-std::optional<std::int64_t> Shadow::delayed_up_to_mib(const Need& need, std::uint32_t cluster,
-                                                      bool is_last_cluster) const {
-  if (!is_delayed_by_loss(cluster, need.hosts)) return std::nullopt;
+std::int64_t Shadow::delayed_up_to_mib(const Need& need, std::uint32_t cluster, bool is_last_cluster) const {
+  if (!is_delayed_by_loss(cluster, need.hosts)) return no_delay;
   const FreeHosts::Pool& pool = free_hosts_.pool_of(cluster);
   if (free_hosts_.takes_whole_hosts(need, pool.most) && pool.least.suits(need) && pool.least.suits(head_)) {
     return pool.least.total.memory_mib;
@@ -89,7 +88,7 @@ std::optional<std::int64_t> Shadow::delayed_up_to_mib(const Need& need, std::uin
     if (unvisited == 0 || !is_delayed_by_loss(cluster, lost + unvisited)) return false;
     return !is_last_cluster || !is_delayed_by_loss(cluster, lost);
   });
-  return is_delayed_by_loss(cluster, lost) ? std::optional(least_memory_mib) : std::nullopt;
+  return is_delayed_by_loss(cluster, lost) ? least_memory_mib : no_delay;
 }
 
 bool Shadow::is_lost_to(const Need& need, HostId host) const {
