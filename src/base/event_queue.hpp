@@ -11,19 +11,26 @@
 
 namespace rackcast {
 
-// Things that fall due, in order of time and then of their own value. Nothing is ever taken back: the
-// caller tells with `holds(time, item)` whether an entry is still meant.
+// Things that fall due, in order of time and then of their own value. Nothing is ever taken back: the caller tells
+// with `holds(time, item)` whether an entry is still meant. Without that test, every entry is.
 template <class Item>
 class EventQueue {
  public:
+  struct AlwaysHolds {
+    bool operator()(Millis /*time*/, Item /*item*/) const { return true; }
+  };
+
+  // Counts the entries that are no longer meant too.
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+
   void add(Millis time, Item item) {
     if (time >= never) return;
     entries_.emplace_back(time, item);
     std::ranges::push_heap(entries_, std::greater{});
   }
 
-  template <class Holds>
-  [[nodiscard]] Millis next(const Holds& holds) {
+  template <class Holds = AlwaysHolds>
+  [[nodiscard]] Millis next(const Holds& holds = {}) {
     for (; !entries_.empty(); pop()) {
       const auto [time, item] = entries_.front();
       if (holds(time, item)) return time;
@@ -31,8 +38,8 @@ class EventQueue {
     return never;
   }
 
-  template <class Holds>
-  [[nodiscard]] std::optional<Item> take_due(Millis now, const Holds& holds) {
+  template <class Holds = AlwaysHolds>
+  [[nodiscard]] std::optional<Item> take_due(Millis now, const Holds& holds = {}) {
     if (entries_.empty() || entries_.front().first > now || next(holds) > now) return std::nullopt;
     const Item item = entries_.front().second;
     pop();

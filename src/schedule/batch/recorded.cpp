@@ -17,12 +17,11 @@ class RecordedStarts final : public Discipline {
   void on_queued(const QueuedTask& task) override { coming_.add(state_.due_time(task.key.task), task.key.task); }
 
   void run(Millis now) override {
-    const auto always = [](Millis /*due*/, TaskId /*task*/) { return true; };
-    while (const std::optional<TaskId> id = coming_.take_due(now, always)) {
+    while (const std::optional<TaskId> id = coming_.take_due(now)) {
       const QueuedTask task = state_.describe(*id);
       due_[task.queue].add(task);
     }
-    next_due_ = coming_.next(always);
+    next_due_ = coming_.next();
     for (std::optional<QueueKey> key = before_all_keys; (key = first_that_fits(*key));) {
       const QueuedTask task = state_.describe(key->task);
       due_[task.queue].remove(task);

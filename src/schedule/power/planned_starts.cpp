@@ -1,12 +1,6 @@
 #include "schedule/power/planned_starts.hpp"
 
 namespace rackcast {
-namespace {
-
-// No planned start is ever taken back.
-bool is_still_planned(Millis /*start*/, TaskId /*task*/) { return true; }
-
-}  // namespace
 
 PlannedStarts::PlannedStarts(const StartShift& shift, const ScheduleInput& input, Dispatcher& dispatcher)
     : shift_(shift), input_(input), dispatcher_(dispatcher) {}
@@ -26,16 +20,7 @@ bool PlannedStarts::hold(TaskId id, std::uint32_t cluster, Millis estimate, Mill
   if (delay == Millis{0}) return false;
   held_.add(now + delay, id);
   dispatcher_.note_hold(id, now + delay);
-  ++size_;
   return true;
-}
-
-Millis PlannedStarts::next_release() { return held_.next(is_still_planned); }
-
-std::optional<TaskId> PlannedStarts::release(Millis now) {
-  const std::optional<TaskId> id = held_.take_due(now, is_still_planned);
-  if (id) --size_;
-  return id;
 }
 
 }  // namespace rackcast

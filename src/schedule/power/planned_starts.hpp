@@ -23,10 +23,10 @@ class PlannedStarts {
   // best time is now, and then does not hold the task.
   bool hold(TaskId id, std::uint32_t cluster, Millis estimate, Millis now);
 
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] Millis next_release();
+  [[nodiscard]] std::size_t size() const { return held_.size(); }
+  [[nodiscard]] Millis next_release() { return held_.next(); }
   // Lets go of one task whose planned start has come.
-  [[nodiscard]] std::optional<TaskId> release(Millis now);
+  [[nodiscard]] std::optional<TaskId> release(Millis now) { return held_.take_due(now); }
 
  private:
   const StartShift& shift_;
@@ -34,7 +34,6 @@ class PlannedStarts {
   Dispatcher& dispatcher_;
   std::map<const Series*, SignalSums> sums_;
   EventQueue<TaskId> held_;
-  std::size_t size_ = 0;
 };
 
 }  // namespace rackcast

@@ -4,11 +4,6 @@
 #include <optional>
 
 namespace rackcast {
-namespace {
-
-bool is_still_coming(Millis /*due*/, TaskId /*task*/) { return true; }
-
-}  // namespace
 
 WarmStart::WarmStart(SlurmState& state)
     : state_(state), due_([this](TaskId id) { return QueuePlace{0, in_ms(due_time(id)), id}; }) {}
@@ -18,10 +13,8 @@ Millis WarmStart::due_time(TaskId id) const {
   return task.recorded_wait ? task.submission + *task.recorded_wait : state_.job(id).ready;
 }
 
-Millis WarmStart::next_due() { return coming_.next(is_still_coming); }
-
 void WarmStart::run(Millis now) {
-  while (const std::optional<TaskId> id = coming_.take_due(now, is_still_coming)) {
+  while (const std::optional<TaskId> id = coming_.take_due(now)) {
     const JobRequest& request = state_.job(*id).request;
     due_.add({.kinds = {static_cast<std::int64_t>(request.suitable->index)}, .amounts = request.amounts()},
              {.order = in_ms(due_time(*id)), .task = *id});
@@ -44,7 +37,7 @@ void WarmStart::run(Millis now) {
 
 void WarmStart::hand_over() {
   std::vector<TaskId> waiting;
-  while (const std::optional<TaskId> id = coming_.take_due(never, is_still_coming)) waiting.push_back(*id);
+  while (const std::optional<TaskId> id = coming_.take_due(never)) waiting.push_back(*id);
   due_.begin_walk();
   while (const std::optional<TaskId> id = due_.next()) waiting.push_back(*id);
   for (const TaskId id : waiting) state_.enqueue(id);

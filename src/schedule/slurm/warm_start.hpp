@@ -15,7 +15,7 @@ class WarmStart {
 
   void add(TaskId id) { coming_.add(due_time(id), id); }
   void run(Millis now);
-  [[nodiscard]] Millis next_due();
+  [[nodiscard]] Millis next_due() { return coming_.next(); }
   // Moves the jobs that still wait to the queue of the policy.
   void hand_over();
 
