@@ -22,14 +22,12 @@ std::string describe_hosts(const ScheduleInput& input, const ScheduleInput::Grou
 }  // namespace
 
 Need need_of(const Task& task) {
-  return {.per_host = {task.cpu_count, task.memory_mib, task.gpu_count},
-          .hosts = task.node_count,
-          .needs_working_gpu = task.profile.uses_gpu()};
+  return {.per_host = resources_of(task), .hosts = task.node_count, .needs_working_gpu = task.profile.uses_gpu()};
 }
 
 Resources least_need_of(const TaskSet& tasks) {
   Resources least{INT32_MAX, INT32_MAX, INT32_MAX};
-  for (const Task& task : tasks.tasks) least = least_of(least, need_of(task).per_host);
+  for (const Task& task : tasks.tasks) least = least_of(least, resources_of(task));
   return least;
 }
 

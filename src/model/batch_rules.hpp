@@ -26,12 +26,25 @@ struct Resources {
   Resources operator-(const Resources& other) const {
     return {cores - other.cores, memory_mib - other.memory_mib, gpus - other.gpus};
   }
-  bool operator==(const Resources&) const = default;
+  // The order serves only as that of keys. `holds` tells whether one is enough for the other.
+  auto operator<=>(const Resources&) const = default;
 };
+
+// The room on a host that takes no task, not even one that needs nothing.
+inline constexpr Resources no_room{-1, -1, -1};
+
+[[nodiscard]] inline Resources resources_of(const Task& task) {
+  return {task.cpu_count, task.memory_mib, task.gpu_count};
+}
 
 [[nodiscard]] inline Resources least_of(const Resources& left, const Resources& right) {
   return {std::min(left.cores, right.cores), std::min(left.memory_mib, right.memory_mib),
           std::min(left.gpus, right.gpus)};
+}
+
+[[nodiscard]] inline Resources most_of(const Resources& left, const Resources& right) {
+  return {std::max(left.cores, right.cores), std::max(left.memory_mib, right.memory_mib),
+          std::max(left.gpus, right.gpus)};
 }
 
 // The amounts of one job that has these resources on each of its hosts.
@@ -56,7 +69,7 @@ struct Capacity {
   [[nodiscard]] bool suits(const Need& need) const {
     return total.holds(need.per_host) && (has_working_gpu || !need.needs_working_gpu);
   }
-  bool operator==(const Capacity&) const = default;
+  auto operator<=>(const Capacity&) const = default;
 };
 
 [[nodiscard]] Need need_of(const Task& task);

@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/ids.hpp"
-#include "model/schedule_input.hpp"
+#include "model/batch_rules.hpp"
 
 namespace rackcast {
 
@@ -16,27 +16,21 @@ enum class PowerState : std::uint8_t { on, booting, off };
 
 struct HostStatus {
   const Hardware* hardware = nullptr;
-  std::int64_t reserved_cores = 0;
-  std::int64_t reserved_memory_mib = 0;
-  std::int64_t reserved_gpus = 0;  // The sum of `gpu_count`.
-  Millis on_at{0};                 // When a booting host will be on.
+  Resources reserved;  // Its GPUs are the sum of `gpu_count`.
+  Millis on_at{0};     // When a booting host will be on.
   std::int32_t tasks = 0;
   std::uint32_t cluster = 0;
   PowerState power = PowerState::on;
   bool is_up = true;  // False during an outage.
 
-  void reserve(const Task& task) { add(task, 1); }
-  void release(const Task& task) {
-    add(task, -1);
-    invariant(tasks >= 0 && reserved_cores >= 0 && reserved_memory_mib >= 0, "a reservation is released once");
+  void reserve(const Task& task) {
+    reserved = reserved + resources_of(task);
+    ++tasks;
   }
-
- private:
-  void add(const Task& task, std::int64_t sign) {
-    reserved_cores += sign * task.cpu_count;
-    reserved_memory_mib += sign * task.memory_mib;
-    reserved_gpus += sign * task.gpu_count;
-    tasks += static_cast<std::int32_t>(sign);
+  void release(const Task& task) {
+    reserved = reserved - resources_of(task);
+    --tasks;
+    invariant(tasks >= 0 && reserved.holds({}), "a reservation is released once");
   }
 };
 

@@ -12,7 +12,7 @@ constexpr std::size_t most_answers = 4096;
 }  // namespace
 
 RoomIndex::RoomIndex(const Fleet& fleet, std::size_t clusters)
-    : fleet_(fleet), clusters_(clusters), rooms_(fleet.size(), no_room), log_(std::bit_ceil(fleet.size())) {}
+    : fleet_(fleet), clusters_(clusters), rooms_(fleet.size(), {no_room}), log_(std::bit_ceil(fleet.size())) {}
 
 void RoomIndex::update(HostId host, const Capacity& room) {
   if (rooms_[index_of(host)] == room) return;

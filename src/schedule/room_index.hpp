@@ -34,9 +34,6 @@ class RoomIndex {
     std::size_t changes_seen_ = 0;
   };
 
-  // A host that takes no task, not even one that needs nothing.
-  static constexpr Capacity no_room{.total = {-1, -1, -1}};
-
   // At first no host has room.
   RoomIndex(const Fleet& fleet, std::size_t clusters);
 

@@ -2,17 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 #include <utility>
 
 #include "base/error.hpp"
 
 namespace rackcast {
-namespace {
-
-Resources most_of(const Resources& left, const Resources& right) { return left + right - least_of(left, right); }
-
-}  // namespace
 
 FreeHosts::FreeHosts(const ScheduleInput& input, const Fleet& fleet, bool exclusive)
     : fleet_(fleet),
@@ -33,14 +27,13 @@ FreeHosts::FreeHosts(const ScheduleInput& input, const Fleet& fleet, bool exclus
 
 void FreeHosts::add_cluster(std::span<const ScheduleInput::Group> groups, std::uint32_t cluster, HostRange hosts) {
   first_block_.push_back(blocks_.size());
-  const Capacity first = groups.empty() ? RoomIndex::no_room : capacity_of(groups.front().hardware);
+  const Capacity first = groups.empty() ? Capacity{no_room} : capacity_of(groups.front().hardware);
   Pool pool{.hosts = hosts, .least = first, .most = first};
-  std::map<std::tuple<std::int64_t, std::int64_t, std::int64_t, bool>, std::size_t> block_of_capacity;
+  std::map<Capacity, std::size_t> block_of_capacity;
   for (const ScheduleInput::Group& group : groups) {
     const Capacity capacity = capacity_of(group.hardware);
     const auto& [total, has_working_gpu] = capacity;
-    const auto [block, is_new] =
-        block_of_capacity.try_emplace({total.cores, total.memory_mib, total.gpus, has_working_gpu}, blocks_.size());
+    const auto [block, is_new] = block_of_capacity.try_emplace(capacity, blocks_.size());
     if (is_new) blocks_.push_back({.cluster = cluster, .capacity = capacity});
     blocks_[block->second].hosts += group.hosts.count;
     block_of_.resize(group.hosts.end(), static_cast<std::uint32_t>(block->second));
@@ -78,7 +71,7 @@ inline void FreeHosts::tally(HostId host, Entry entry, std::int64_t sign) {
 }
 
 inline Capacity FreeHosts::room_on(HostId host) const {
-  if (entries_[index_of(host)].use == Use::closed) return RoomIndex::no_room;
+  if (entries_[index_of(host)].use == Use::closed) return {no_room};
   return {unreserved(host), block_of(host).capacity.has_working_gpu};
 }
 

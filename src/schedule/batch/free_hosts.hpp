@@ -73,9 +73,7 @@ class FreeHosts {
 
   [[nodiscard]] const HostStatus& status_of(HostId host) const { return fleet_[host]; }
   [[nodiscard]] Resources unreserved(HostId host) const {
-    const HostStatus& status = fleet_[host];
-    return block_of(host).capacity.total -
-           Resources{status.reserved_cores, status.reserved_memory_mib, status.reserved_gpus};
+    return block_of(host).capacity.total - fleet_[host].reserved;
   }
   // Whether the host would have room with `tasks_gone` fewer tasks, which hold `freed`. Both may be negative.
   [[nodiscard]] bool has_room(HostId host, const Need& need, const Resources& freed, std::int32_t tasks_gone) const {

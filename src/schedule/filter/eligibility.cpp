@@ -1,5 +1,7 @@
 #include "schedule/filter/eligibility.hpp"
 
+#include <algorithm>
+
 namespace rackcast {
 namespace {
 
@@ -45,12 +47,12 @@ Eligibility::Eligibility(const FilterPolicy& policy, const ScheduleInput& input)
   }
 }
 
-Room Eligibility::room_on(const HostStatus& host) const {
-  if (!host.is_up || host.tasks >= task_limit_) return {};
+Resources Eligibility::room_on(const HostStatus& host) const {
+  if (!host.is_up || host.tasks >= task_limit_) return no_room;
   const Hardware& hardware = *host.hardware;
-  return {.cores = room_under(core_ratio_, hardware.cpu.cores(), host.reserved_cores),
-          .memory_mib = room_under(memory_ratio_, hardware.memory_mib, host.reserved_memory_mib),
-          .gpus = gpu_ratio_ == 0 ? INT64_MAX : room_under(gpu_ratio_, hardware.gpu.cores(), host.reserved_gpus)};
+  return {.cores = room_under(core_ratio_, hardware.cpu.cores(), host.reserved.cores),
+          .memory_mib = room_under(memory_ratio_, hardware.memory_mib, host.reserved.memory_mib),
+          .gpus = gpu_ratio_ == 0 ? INT64_MAX : room_under(gpu_ratio_, hardware.gpu.cores(), host.reserved.gpus)};
 }
 
 bool Eligibility::suits(const Task& task, const Hardware& hardware) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -10,33 +9,13 @@
 
 namespace rackcast {
 
-// The most that one more task may reserve on a host. It is negative where the host takes none.
-struct Room {
-  std::int64_t cores = -1;
-  std::int64_t memory_mib = -1;
-  std::int64_t gpus = -1;
-
-  [[nodiscard]] bool holds(const Resources& wanted) const {
-    return wanted.cores <= cores && wanted.memory_mib <= memory_mib && wanted.gpus <= gpus;
-  }
-  [[nodiscard]] bool holds(const Task& task) const {
-    return holds(Resources{task.cpu_count, task.memory_mib, task.gpu_count});
-  }
-  [[nodiscard]] bool is_none() const { return cores < 0 || memory_mib < 0 || gpus < 0; }
-  void widen(const Room& other) {
-    cores = std::max(cores, other.cores);
-    memory_mib = std::max(memory_mib, other.memory_mib);
-    gpus = std::max(gpus, other.gpus);
-  }
-  bool operator==(const Room&) const = default;
-};
-
 // A policy's filters, and the rules that hold whatever they are.
 class Eligibility {
  public:
   Eligibility(const FilterPolicy& policy, const ScheduleInput& input);
 
-  [[nodiscard]] Room room_on(const HostStatus& host) const;
+  // The most that one more task may reserve on a host. Some part of it is negative where the host takes none.
+  [[nodiscard]] Resources room_on(const HostStatus& host) const;
   // Checks the rules that do not depend on what else runs on the host.
   [[nodiscard]] bool suits(const Task& task, const Hardware& hardware) const;
   // The same, without the rule on the speed of the cores.
@@ -45,7 +24,7 @@ class Eligibility {
   using Traits = std::pair<bool, double>;
   [[nodiscard]] Traits traits_of(const Hardware& hardware) const;
   [[nodiscard]] bool passes(const Task& task, const HostStatus& host) const {
-    return room_on(host).holds(task) && suits(task, *host.hardware);
+    return room_on(host).holds(resources_of(task)) && suits(task, *host.hardware);
   }
 
  private:

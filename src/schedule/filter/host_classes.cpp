@@ -3,10 +3,10 @@
 namespace rackcast {
 
 HostClasses::Key HostClasses::key_of(std::uint32_t kind, const HostStatus& status) {
-  return {kind, status.reserved_cores, status.reserved_memory_mib, status.reserved_gpus, status.tasks, status.power};
+  return {kind, status.reserved, status.tasks, status.power};
 }
 
-void HostClasses::update(HostId host, std::uint32_t kind, const HostStatus& status, const Room& room) {
+void HostClasses::update(HostId host, std::uint32_t kind, const HostStatus& status, const Resources& room) {
   Places::iterator& place = place_of_host_[index_of(host)];
   if (place != places_.end()) {
     Class& left = classes_[place->second];
@@ -19,7 +19,7 @@ void HostClasses::update(HostId host, std::uint32_t kind, const HostStatus& stat
     }
     place = places_.end();
   }
-  if (room.is_none()) return;
+  if (!room.holds({})) return;
   place = places_.try_emplace(key_of(kind, status), classes_.size()).first;
   if (place->second == classes_.size()) classes_.push_back({kind, status, room});
   std::set<HostId>& hosts = classes_[place->second].hosts;

@@ -17,7 +17,7 @@ class HostClasses {
   struct Class {
     std::uint32_t kind;  // As `Zones` numbers them.
     HostStatus status;
-    Room room;
+    Resources room;
     std::set<HostId> hosts;  // Never empty.
   };
 
@@ -25,12 +25,12 @@ class HostClasses {
   HostClasses(const HostClasses&) = delete;
   HostClasses& operator=(const HostClasses&) = delete;
 
-  void update(HostId host, std::uint32_t kind, const HostStatus& status, const Room& room);
+  void update(HostId host, std::uint32_t kind, const HostStatus& status, const Resources& room);
   // The order of the classes has no effect on a placement.
   [[nodiscard]] std::span<const Class> all() const { return classes_; }
 
  private:
-  using Key = std::tuple<std::uint32_t, std::int64_t, std::int64_t, std::int64_t, std::int32_t, PowerState>;
+  using Key = std::tuple<std::uint32_t, Resources, std::int32_t, PowerState>;
   using Places = std::map<Key, std::size_t>;
 
   [[nodiscard]] static Key key_of(std::uint32_t kind, const HostStatus& status);

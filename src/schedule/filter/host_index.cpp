@@ -9,14 +9,14 @@ HostIndex::HostIndex(std::size_t hosts, std::size_t zones) : nodes_(hosts + 1), 
   for (Node& node : nodes_) node.priority = static_cast<std::uint32_t>(priorities());
 }
 
-void HostIndex::update(std::uint32_t zone, const Rank& rank, const Room& room) {
+void HostIndex::update(std::uint32_t zone, const Rank& rank, const Resources& room) {
   const auto link = static_cast<Link>(index_of(rank.host) + 1);
   Node& node = nodes_[link];
   if (node.room == room && node.rank.score == rank.score && node.rank.power == rank.power) return;
-  if (!node.room.is_none()) erase(roots_[zone], link);
+  if (node.room.holds({})) erase(roots_[zone], link);
   node.rank = rank;
   node.room = room;
-  if (!room.is_none()) insert(roots_[zone], link);
+  if (room.holds({})) insert(roots_[zone], link);
 }
 
 HostIndex::Link HostIndex::first_in(Link link, const Resources& wanted, const Rank* after) const {
@@ -30,9 +30,7 @@ HostIndex::Link HostIndex::first_in(Link link, const Resources& wanted, const Ra
 }
 
 void HostIndex::refresh(Node& node) {
-  node.most_below = node.room;
-  node.most_below.widen(nodes_[node.left].most_below);
-  node.most_below.widen(nodes_[node.right].most_below);
+  node.most_below = most_of(node.room, most_of(nodes_[node.left].most_below, nodes_[node.right].most_below));
 }
 
 void HostIndex::insert(Link& subtree, Link link) {
@@ -40,7 +38,7 @@ void HostIndex::insert(Link& subtree, Link link) {
   Link* place = &subtree;
   while (*place != no_node && nodes_[*place].priority >= node.priority) {
     Node& above = nodes_[*place];
-    above.most_below.widen(node.room);
+    above.most_below = most_of(above.most_below, node.room);
     place = node.rank < above.rank ? &above.left : &above.right;
   }
   split(*place, node.rank, node.left, node.right);

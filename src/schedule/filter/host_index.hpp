@@ -29,7 +29,7 @@ class HostIndex {
   HostIndex(std::size_t hosts, std::size_t zones);
 
   // A host always has the same zone.
-  void update(std::uint32_t zone, const Rank& rank, const Room& room);
+  void update(std::uint32_t zone, const Rank& rank, const Resources& room);
 
   // False only if no host of any zone has the room, as at the end of most passes through a long queue.
   [[nodiscard]] bool may_have_room(const Resources& wanted) const {
@@ -53,8 +53,8 @@ class HostIndex {
 
   struct Node {
     Rank rank;
-    Room room;
-    Room most_below;  // The most room in its subtree, its own included.
+    Resources room = no_room;
+    Resources most_below = no_room;  // The most room in its subtree, its own included.
     Link left = no_node;
     Link right = no_node;
     std::uint32_t priority = 0;

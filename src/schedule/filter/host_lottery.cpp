@@ -17,11 +17,9 @@ HostLottery::HostLottery(const Fleet& fleet, const Zones& zones, std::size_t clu
     of_zone_[zones.zone_of(HostId{host})].flip(HostId{host});
 }
 
-void HostLottery::update(HostId host, PowerState power, const Room& room) {
-  rooms_.update(host, {.total = {room.cores, room.memory_mib, room.gpus}});
-  for (std::size_t state = 0; state < in_state_.size(); ++state) {
-    if (in_state_[state].contains(host) != (state == index_of(power))) in_state_[state].flip(host);
-  }
+void HostLottery::update(HostId host, PowerState power, const Resources& room) {
+  rooms_.update(host, {.total = room});
+  for (std::size_t state = 0; state < in_state_.size(); ++state) in_state_[state].set(host, state == index_of(power));
 }
 
 const HostSet& HostLottery::hosts_with_room(const Resources& wanted) {

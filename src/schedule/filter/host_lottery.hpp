@@ -15,7 +15,7 @@ class HostLottery {
  public:
   HostLottery(const Fleet& fleet, const Zones& zones, std::size_t clusters);
 
-  void update(HostId host, PowerState power, const Room& room);
+  void update(HostId host, PowerState power, const Resources& room);
   // The hosts of these zones that have room, and of those only the ones in the best power state. The set lasts until
   // the next call.
   [[nodiscard]] const HostSet& entrants(const Resources& wanted, std::span<const std::uint32_t> zones);

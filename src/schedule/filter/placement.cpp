@@ -12,11 +12,9 @@ namespace {
 // A draw among fewer hosts is quicker if it just visits them.
 constexpr std::int64_t least_lottery_subset = 64;
 
-Resources resources_of(const Task& task) { return {task.cpu_count, task.memory_mib, task.gpu_count}; }
-
 double weight_of(WeigherKind kind, const HostStatus& host) {
   const Hardware& hardware = *host.hardware;
-  const auto free_memory_mib = static_cast<double>(hardware.memory_mib - host.reserved_memory_mib);
+  const auto free_memory_mib = static_cast<double>(hardware.memory_mib - host.reserved.memory_mib);
   switch (kind) {
     case WeigherKind::ram:
       return free_memory_mib;
@@ -25,11 +23,11 @@ double weight_of(WeigherKind kind, const HostStatus& host) {
     case WeigherKind::instance_count:
       return host.tasks;
     case WeigherKind::vcpu:
-      return static_cast<double>(hardware.cpu.cores() - host.reserved_cores);
+      return static_cast<double>(hardware.cpu.cores() - host.reserved.cores);
     case WeigherKind::vcpu_capacity:
       return hardware.cpu.core_speed_mhz;
     case WeigherKind::vgpu:
-      return -static_cast<double>(host.reserved_gpus);
+      return -static_cast<double>(host.reserved.gpus);
   }
   std::unreachable();
 }
@@ -73,8 +71,8 @@ void Placement::refresh_index(std::int64_t wanted_cores) {
   for (const HostId host : stale_) {
     is_stale_[index_of(host)] = 0;
     const HostStatus& status = fleet_[host];
-    Room room = eligibility_.room_on(status);
-    if (room.cores < fewest_cores_) room = {};
+    Resources room = eligibility_.room_on(status);
+    if (room.cores < fewest_cores_) room = no_room;
     if (lottery_) lottery_->update(host, status.power, room);
     if (index_) {
       index_->update(zones_.zone_of(host), {status.power, lone_score(policy_.weighers, status), host}, room);
@@ -124,7 +122,7 @@ void Placement::score_classes(const Task& task, SiteMask sites) {
   candidates_.clear();
   for (const HostClasses::Class& equals : classes_->all()) {
     const HostStatus& status = equals.status;
-    if (equals.room.holds(task) && may_use(binding_of(task), sites, status.cluster) &&
+    if (equals.room.holds(resources_of(task)) && may_use(binding_of(task), sites, status.cluster) &&
         eligibility_.suits(task, *status.hardware)) {
       candidates_.push_back({{status.power, 0, *equals.hosts.begin()}, &equals, equals.hosts.begin()});
     }
@@ -236,7 +234,8 @@ std::span<const HostId> Placement::choose(const Task& task, SiteMask sites) {
   } else {
     choose_one(task, sites);
   }
-  for (const HostId host : chosen_) invariant(eligibility_.room_on(fleet_[host]).holds(task), "no host is overbooked");
+  for (const HostId host : chosen_)
+    invariant(eligibility_.room_on(fleet_[host]).holds(resources_of(task)), "no host is overbooked");
   return chosen_;
 }
 

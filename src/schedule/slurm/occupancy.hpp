@@ -46,10 +46,8 @@ class Occupancy {
 
  private:
   [[nodiscard]] Resources unreserved(HostId host) const {
-    const HostStatus& status = fleet_[host];
-    return {status.hardware->cpu.cores() - status.reserved_cores,
-            status.hardware->memory_mib - status.reserved_memory_mib,
-            status.hardware->gpu.devices - status.reserved_gpus};
+    const Hardware& hardware = *fleet_[host].hardware;
+    return Resources{hardware.cpu.cores(), hardware.memory_mib, hardware.gpu.devices} - fleet_[host].reserved;
   }
 
   const Fleet& fleet_;

@@ -56,7 +56,7 @@ const Membership& SlurmState::membership_of(const Task& task) {
 SiteJob SlurmState::job_of(const Task& task) {
   const Membership& membership = membership_of(task);
   const SuitableHosts& suitable = layout_.hosts_for(task);
-  return {{&suitable, need_of(task).per_host, membership.limit_of(task, suitable.least_speedup), task.node_count},
+  return {{&suitable, resources_of(task), membership.limit_of(task, suitable.least_speedup), task.node_count},
           &membership};
 }
 
