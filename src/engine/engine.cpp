@@ -57,7 +57,21 @@ class Engine final : public Dispatcher, public Submitter {
   }
 
   Schedule run() && {
-    run_instants();
+    for (std::uint64_t instants = 1;; ++instants) {
+      run_instant();
+      if (source_ != nullptr ? source_->is_done() : tasks_.all_finished()) break;
+      progress_->settle(now_);
+      now_ = next_instant();
+      throw_if_stopped(reporter_.stop);
+      if (instants % 4096 == 0) report_progress();
+    }
+    for (std::size_t id = 0; id < schedule_.attempts.size() && source_ != nullptr; ++id) {
+      if (schedule_.attempts[id].ended == never) leave_hosts(id_at<AttemptId>(id), Outcome::cut_off);
+    }
+    for (std::size_t host = 0; host < fleet_.size(); ++host) {
+      invariant(fleet_[id_at<HostId>(host)].tasks == 0, "every reservation is released by the end of the run");
+    }
+    schedule_.end = now_;
     return std::move(schedule_);
   }
 
@@ -119,24 +133,6 @@ class Engine final : public Dispatcher, public Submitter {
   }
 
  private:
-  void run_instants() {
-    for (std::uint64_t instants = 1;; ++instants) {
-      run_instant();
-      if (source_ != nullptr ? source_->is_done() : tasks_.all_finished()) break;
-      progress_->settle(now_);
-      now_ = next_instant();
-      throw_if_stopped(reporter_.stop);
-      if (instants % 4096 == 0) report_progress();
-    }
-    for (std::size_t id = 0; id < schedule_.attempts.size() && source_ != nullptr; ++id) {
-      if (schedule_.attempts[id].ended == never) leave_hosts(id_at<AttemptId>(id), Outcome::cut_off);
-    }
-    for (std::size_t host = 0; host < fleet_.size(); ++host) {
-      invariant(fleet_[id_at<HostId>(host)].tasks == 0, "every reservation is released by the end of the run");
-    }
-    schedule_.end = now_;
-  }
-
   // The steps of one millisecond, in the order that the model fixes.
   void run_instant() {
     hosts_.finish_boots(now_);

@@ -51,7 +51,4 @@ void HostLife::release(HostId host, const Task& task, Millis now) {
   policy_.on_host_changed(host);
 }
 
-void HostLife::go_down(HostId host, Millis now) { set_mode(host, HostMode::down, now); }
-void HostLife::come_back(HostId host, Millis now) { set_mode(host, HostMode::on, now); }
-
 }  // namespace rackcast

@@ -19,8 +19,8 @@ class HostLife {
   // Reserves room for the task, and boots the host if it is off. Returns when the host is on.
   Millis reserve(HostId host, const Task& task, Millis now);
   void release(HostId host, const Task& task, Millis now);
-  void go_down(HostId host, Millis now);
-  void come_back(HostId host, Millis now);
+  void go_down(HostId host, Millis now) { set_mode(host, HostMode::down, now); }
+  void come_back(HostId host, Millis now) { set_mode(host, HostMode::on, now); }
 
   void finish_boots(Millis now) {
     while (const auto host = boots_.take_due(now, IsBooting{fleet_})) set_mode(*host, HostMode::on, now);

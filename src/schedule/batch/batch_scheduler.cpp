@@ -11,25 +11,16 @@ class BatchScheduler final : public Policy {
  public:
   BatchScheduler(const BatchPolicy& policy, const ScheduleInput& input, const Fleet& fleet, Dispatcher& dispatcher,
                  const DisciplineMaker& own)
-      : state_(input, fleet, dispatcher, policy), is_exclusive_(policy.exclusive) {
+      : state_(input, fleet, dispatcher, policy) {
     if (own) {
       discipline_ = own(state_);
-      return;
-    }
-    if (policy.order == QueueOrder::recorded) {
+    } else if (policy.order == QueueOrder::recorded) {
       discipline_ = make_recorded_starts(state_);
-      return;
-    }
-    switch (policy.backfill) {
-      case Backfill::none:
-      case Backfill::easy:
-      case Backfill::greedy:
-        discipline_ = make_first_come(state_, policy.backfill);
-        break;
-      case Backfill::conservative:
-        rules_.emplace(input, policy.exclusive);
-        discipline_ = make_conservative(state_);
-        break;
+    } else if (policy.backfill == Backfill::conservative) {
+      rules_.emplace(input, policy.exclusive);
+      discipline_ = make_conservative(state_);
+    } else {
+      discipline_ = make_first_come(state_, policy.backfill);
     }
   }
 
@@ -69,7 +60,7 @@ class BatchScheduler final : public Policy {
   Millis next_wake() override {
     return std::min(discipline_->next_wake(), state_.held() != nullptr ? state_.held()->next_release() : never);
   }
-  [[nodiscard]] bool takes_whole_hosts(TaskId /*id*/) const override { return is_exclusive_; }
+  [[nodiscard]] bool takes_whole_hosts(TaskId /*id*/) const override { return state_.is_exclusive(); }
 
  private:
   void enqueue(TaskId id, Millis now) {
@@ -78,7 +69,6 @@ class BatchScheduler final : public Policy {
   }
 
   BatchState state_;
-  bool is_exclusive_;
   std::optional<ConservativeRules> rules_;
   std::unique_ptr<Discipline> discipline_;
   bool wants_pass_ = false;

@@ -79,7 +79,7 @@ class FirstComeQueue {
 
     if (!free_hosts_.any_can_sleep()) {
       const std::int64_t up_to_mib = shadow_->delayed_up_to_mib(need, *cluster, *cluster == clusters_.back());
-      if (up_to_mib != Shadow::no_delay) {
+      if (up_to_mib != Shadow::not_delayed) {
         offer.longest_estimate = shadow_->time() - now;
         offer.same_hosts_up_to_mib = up_to_mib;
       }

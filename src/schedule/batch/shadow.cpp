@@ -68,7 +68,7 @@ bool Shadow::is_delayed_by(const Need& need, std::span<const HostId> hosts) cons
 }
 
 std::int64_t Shadow::delayed_up_to_mib(const Need& need, std::uint32_t cluster, bool is_last_cluster) const {
-  if (!is_delayed_by_loss(cluster, need.hosts)) return no_delay;
+  if (!is_delayed_by_loss(cluster, need.hosts)) return not_delayed;
   const FreeHosts::Pool& pool = free_hosts_.pool_of(cluster);
   if (free_hosts_.takes_whole_hosts(need, pool.most) && pool.least.suits(need) && pool.least.suits(head_)) {
     return pool.least.total.memory_mib;
@@ -88,7 +88,7 @@ std::int64_t Shadow::delayed_up_to_mib(const Need& need, std::uint32_t cluster, 
     if (unvisited == 0 || !is_delayed_by_loss(cluster, lost + unvisited)) return false;
     return !is_last_cluster || !is_delayed_by_loss(cluster, lost);
   });
-  return is_delayed_by_loss(cluster, lost) ? least_memory_mib : no_delay;
+  return is_delayed_by_loss(cluster, lost) ? least_memory_mib : not_delayed;
 }
 
 bool Shadow::is_lost_to(const Need& need, HostId host) const {

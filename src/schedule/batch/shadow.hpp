@@ -37,10 +37,10 @@ class Shadow {
   // Whether the head would no longer fit at the shadow time if a task, placed now, were still on these hosts.
   [[nodiscard]] bool is_delayed_by(const Need& need, std::span<const HostId> hosts) const;
   // The same for a task that fits in the cluster and takes its first hosts with room, where all hosts are on. Returns
-  // `no_delay` if the head is not delayed. Otherwise a like task delays it too, with any larger memory up to the one
+  // `not_delayed` if the head is not delayed. Otherwise a like task delays it too, with any larger memory up to the one
   // returned. A std::optional would cost the benchmark batch-blocked-100k about 10 ms more.
   [[nodiscard]] std::int64_t delayed_up_to_mib(const Need& need, std::uint32_t cluster, bool is_last_cluster) const;
-  static constexpr std::int64_t no_delay = -1;
+  static constexpr std::int64_t not_delayed = -1;
 
  private:
   // What leaves a host by the shadow time.
