@@ -159,6 +159,7 @@ class Engine final : public Dispatcher, public Submitter {
     if (changes.empty() || changes.back().counts != counts) changes.push_back({now_, counts});
   }
 
+  // With one `std::ranges::min` over a list of the eight times, the benchmark tasks-100k takes 2% longer.
   Millis next_instant() {
     Millis next = std::min(tasks_.next_submission(), progress_->next_wake());
     next = std::min(next, policy_->next_wake());

@@ -46,6 +46,7 @@ class HostLife {
   };
 
   void set_mode(HostId host, HostMode mode, Millis now);
+  // Most hosts never sleep. With this test behind a call, the benchmark tasks-100k takes 1% longer.
   void restart_idle_time(HostId host, Millis now) {
     if (fleet_[host].hardware->sleep) plan_switch_off(host, now);
   }

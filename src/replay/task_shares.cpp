@@ -7,10 +7,7 @@
 namespace rackcast {
 
 TaskShares::TaskShares(const Schedule& schedule, bool has_footprints)
-    : is_repeated_(schedule.records.size()), of_repeated_tasks_{.has_footprints = has_footprints} {
-  for (std::size_t task = 0; const TaskRecord& record : schedule.records) {
-    is_repeated_[task++] = record.first_attempt != record.last_attempt;
-  }
+    : schedule_(schedule), of_repeated_tasks_{.has_footprints = has_footprints} {
   shares_.energy_j.resize(schedule.records.size());
   if (has_footprints) shares_.footprints.resize(schedule.records.size());
 }
@@ -23,7 +20,8 @@ void TaskShares::add(const EndedVisits& ended, std::size_t index) {
 
 void TaskShares::take(EndedVisits& ended) {
   for (std::size_t index = 0; index < ended.visits.size(); ++index) {
-    if (!is_repeated_[index_of(ended.visits[index].task)]) {
+    const TaskRecord& record = schedule_.record(ended.visits[index].task);
+    if (record.first_attempt == record.last_attempt) {
       add(ended, index);
     } else {
       of_repeated_tasks_.add(ended.visits[index], ended.has_footprints ? ended.footprints[index] : Footprint{});

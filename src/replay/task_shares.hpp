@@ -21,7 +21,7 @@ class TaskShares {
  private:
   void add(const EndedVisits& ended, std::size_t index);
 
-  std::vector<bool> is_repeated_;  // By task.
+  const Schedule& schedule_;
   Shares shares_;
   EndedVisits of_repeated_tasks_;
 };

@@ -7,7 +7,6 @@ namespace {
 
 std::int64_t room_under(double ratio, std::int64_t total, std::int64_t reserved) {
   if (ratio == 0) return total;
-  if (ratio == 1) return total - reserved;
   return std::min(total, static_cast<std::int64_t>(std::min(ratio * static_cast<double>(total), 9e18)) - reserved);
 }
 
