@@ -240,23 +240,19 @@ const std::filesystem::path& Experiment::file() const { return contents_->file; 
 Fields Experiment::fields() const { return contents_->fields(); }
 const ScenarioSpace& Experiment::space() const { return *contents_->space; }
 const TraceCatalog& Experiment::traces() const { return contents_->traces; }
-bool Experiment::is_named() const { return !contents_->fields().text("name").empty(); }
+bool Experiment::is_named() const { return !fields().text("name").empty(); }
 const std::string& Experiment::name() const { return contents_->name; }
 const std::filesystem::path& Experiment::results_folder() const { return contents_->results_folder; }
-std::size_t Experiment::scenario_count() const { return contents_->space->size(); }
-std::int64_t Experiment::runs() const { return contents_->fields().integer("runs"); }
-std::int64_t Experiment::initial_seed() const { return contents_->fields().integer("initialSeed"); }
+std::size_t Experiment::scenario_count() const { return space().size(); }
+std::int64_t Experiment::runs() const { return fields().integer("runs"); }
+std::int64_t Experiment::initial_seed() const { return fields().integer("initialSeed"); }
 std::string Experiment::currency() const { return std::string(trim(fields().text("currency"))); }
 std::string Experiment::period_name() const { return std::string(fields().text("period")); }
 std::span<const std::string> Experiment::swept_paths() const { return contents_->swept_paths; }
 std::vector<std::filesystem::path> Experiment::trace_files() const { return contents_->store->files(); }
 std::span<const LoadedWorkload> Experiment::workloads() const { return contents_->workloads.loaded; }
-
 const std::vector<std::string>& Experiment::baseline() const { return contents_->baseline; }
-
-std::optional<Millis> Experiment::horizon() const {
-  return fields().has("horizon") ? std::optional(fields().millis("horizon")) : std::nullopt;
-}
+std::optional<Millis> Experiment::horizon() const { return fields().optional_millis("horizon"); }
 
 Scenario Experiment::scenario(std::size_t index, std::int64_t seed) const {
   return build_scenario(index, seed, true).scenario;
@@ -285,7 +281,7 @@ UnsampledScenario Experiment::build_scenario(std::size_t index, std::int64_t see
       .max_failures = space.max_failures_in(index).integer().value(),
       .exports = build_export_model(space.settings_in(index, export_model)),
       .seed = seed};
-  if (fields().has("delayLimit")) scenario.delay_limit = fields().millis("delayLimit");
+  scenario.delay_limit = fields().optional_millis("delayLimit");
   if (fields().has("period")) scenario.period = fields().choice<Period>("period");
   if (tasks.is_null()) {
     static const auto no_tasks = std::make_shared<const TaskSet>();
@@ -309,14 +305,14 @@ UnsampledScenario Experiment::build_scenario(std::size_t index, std::int64_t see
 
 const SuppliedPolicy* Experiment::supplied_policy(std::size_t index) const {
   if (contents_->own_policies.empty()) return nullptr;
-  const Json settings = contents_->space->settings_in(index, ScenarioPart::policy);
+  const Json settings = space().settings_in(index, ScenarioPart::policy);
   const Fields policy = part_fields(settings, ScenarioPart::policy);
   if (policy.text("type") != "batch" || (!policy.has("policy") && !has_own_order(policy))) return nullptr;
   return contents_->own_policies.find(policy.text(policy.has("policy") ? "policy" : "order"))->second;
 }
 
 Json Experiment::supplied_params(std::size_t index) const {
-  return part_fields(contents_->space->settings_in(index, ScenarioPart::policy), ScenarioPart::policy)["params"];
+  return part_fields(space().settings_in(index, ScenarioPart::policy), ScenarioPart::policy)["params"];
 }
 
 ScenarioLabels Experiment::labels(std::size_t index) const {
@@ -324,8 +320,8 @@ ScenarioLabels Experiment::labels(std::size_t index) const {
   const PartLabels& parts = *contents_->labels;
   ScenarioLabels labels{parts.in(index, topology), parts.in(index, workload), parts.in(index, policy),
                         parts.in(index, failure_model), parts.in(index, checkpoint_model)};
-  for (const SweptPath* path : contents_->space->columns()) {
-    const Json& written = path->written[contents_->space->value_in(index, *path)];
+  for (const SweptPath* path : space().columns()) {
+    const Json& written = path->written[space().value_in(index, *path)];
     labels.swept.push_back(swept_value_of(written, contents_->swept_kinds[labels.swept.size()]));
   }
   return labels;
@@ -350,7 +346,7 @@ ScenarioSources Experiment::sources(std::size_t index, std::string before) const
   }
   if (fields().has("period")) writer.value(period_name());
   if (supplied_policy(index) != nullptr) writer.value(contents_->own_policies_mark);
-  sources.settings = writer.value(contents_->space->max_failures_in(index).integer()).end_list().take_text();
+  sources.settings = writer.value(space().max_failures_in(index).integer()).end_list().take_text();
   return sources;
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <utility>
+
 #include "config/build/prefabs.hpp"
 #include "config/sweep/scenario_space.hpp"
 #include "io/text/typed_time.hpp"
@@ -107,8 +107,6 @@ WorkloadRequest build_workload_request(const Json& settings, const TraceCatalog&
 Scaling build_scaling(const Json& settings) {
   return part_fields(settings, ScenarioPart::workload).choice<Scaling>("scalingPolicy");
 }
-
-bool has_own_order(const Fields& policy) { return !policy.schema().key("order").find_choice(policy.text("order")); }
 
 AllocationPolicy build_policy(const Json& settings, const TraceCatalog& traces) {
   const Fields fields = part_fields(settings, ScenarioPart::policy);

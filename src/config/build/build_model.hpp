@@ -21,8 +21,6 @@ namespace rackcast {
 
 [[nodiscard]] WorkloadRequest build_workload_request(const Json& settings, const TraceCatalog& traces);
 [[nodiscard]] Scaling build_scaling(const Json& settings);
-// Whether the `order` of a batch policy is a function that the calling program supplies.
-[[nodiscard]] bool has_own_order(const Fields& policy);
 [[nodiscard]] SlurmPolicy build_slurm_policy(const Fields& fields);
 // Reads the forecast trace of a `shift` at the first call, and throws InputError if that is not sound.
 [[nodiscard]] AllocationPolicy build_policy(const Json& settings, const TraceCatalog& traces);

@@ -19,10 +19,6 @@ TresValues build_tres_values(const Fields& amounts) {
   return values;
 }
 
-Millis length_or_never(const Fields& fields, std::string_view name) {
-  return fields.has(name) ? fields.millis(name) : never;
-}
-
 PriorityRules build_priority(const Fields& fields) {
   const auto scales = [&](std::string_view weight) {
     return !std::ranges::contains(fields["unscaled"].items(), weight, &Json::text);
@@ -67,8 +63,8 @@ PartitionRules build_partition(const Fields& fields) {
           .is_exclusive = fields.flag("exclusive"),
           .tier = fields.integer("tier"),
           .job_factor = fields.number("jobFactor"),
-          .max_time = length_or_never(fields, "maxTime"),
-          .default_time = length_or_never(fields, "defaultTime"),
+          .max_time = fields.optional_millis("maxTime").value_or(never),
+          .default_time = fields.optional_millis("defaultTime").value_or(never),
           .qos = std::string(fields.text("qos")),
           .billing = build_tres_values(fields.object("billing"))};
 }
@@ -77,7 +73,7 @@ QosRules build_qos(const Fields& fields) {
   return {.name = std::string(fields.text("name")),
           .priority = fields.number("priority"),
           .usage_factor = fields.number("usageFactor"),
-          .max_wall = length_or_never(fields, "maxWall"),
+          .max_wall = fields.optional_millis("maxWall").value_or(never),
           .total = build_tres_limits(fields.object("total")),
           .per_user = build_tres_limits(fields.object("perUser")),
           .per_account = build_tres_limits(fields.object("perAccount"))};
@@ -120,7 +116,7 @@ SlurmPolicy build_slurm_policy(const Fields& fields) {
           .associations = build_each(fields, "associations", build_association),
           .reservations = build_each(fields, "reservations", build_period),
           .downtime = build_each(fields, "downtime", build_period),
-          .replay_until = fields.has("replayUntil") ? std::optional(fields.millis("replayUntil")) : std::nullopt};
+          .replay_until = fields.optional_millis("replayUntil")};
 }
 
 }  // namespace rackcast

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <string_view>
-
 #include <vector>
+
 #include "config/schema/schema.hpp"
 #include "model/failures.hpp"
 #include "model/policies.hpp"

@@ -157,11 +157,10 @@ void check_slurm_dates(const Fields& policy, const KeyPath& path, Millis time_ze
   };
   if (policy.has("replayUntil")) check_date(policy, path, "replayUntil");
   for (const std::string_view list : {"reservations", "downtime"}) {
-    const std::vector<Fields> periods = policy.objects(list);
-    for (std::size_t index = 0; index < periods.size(); ++index) {
-      check_date(periods[index], path.member(list).item(index), "start");
-      check_date(periods[index], path.member(list).item(index), "end");
-    }
+    for_each_entry(policy, list, path, [&](const Fields& period, const KeyPath& where) {
+      check_date(period, where, "start");
+      check_date(period, where, "end");
+    });
   }
 }
 
@@ -170,19 +169,18 @@ void check_slurm_hosts(const Fields& policy, const KeyPath& path, std::span<cons
   const std::size_t refusals = findings.refusal_count();
   std::vector<HostRange> in_partitions;
   for (const std::string_view list : {"partitions", "reservations", "downtime"}) {
-    const std::vector<Fields> owners = policy.objects(list);
-    for (std::size_t owner = 0; owner < owners.size(); ++owner) {
-      const std::span<const Json> names = owners[owner]["hosts"].items();
+    for_each_entry(policy, list, path, [&](const Fields& owner, const KeyPath& where) {
+      const std::span<const Json> names = owner["hosts"].items();
       for (std::size_t index = 0; index < names.size(); ++index) {
         try {
           const std::vector<HostRange> hosts = hosts_named(names[index].text(), entries);
           if (list == "partitions") in_partitions.insert(in_partitions.end(), hosts.begin(), hosts.end());
         } catch (const InputError& error) {
-          findings.refuse(names[index], path.member(list).item(owner).member("hosts").item(index),
+          findings.refuse(names[index], where.member("hosts").item(index),
                           fmt("is {} on the topology {}, {}", names[index].describe(), label, error.what()));
         }
       }
-    }
+    });
   }
   const Json& partitions = policy["partitions"];
   if (partitions.items().empty() || findings.refusal_count() > refusals) return;

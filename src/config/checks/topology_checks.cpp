@@ -25,7 +25,7 @@ using DefaultPowers = std::map<std::string_view, HostsWithDefaultPower>;  // By 
 struct InspectedHosts {
   std::string path;  // Of their cluster.
   HostFacts facts;
-  double idle_w;  // Of all the hosts together.
+  double idle_w = 0;  // Of all the hosts together.
   DefaultPowers default_power;
 };
 
@@ -48,13 +48,6 @@ void keep_slower(std::optional<HostSpeed>& kept, const std::optional<HostSpeed>&
 
 void keep_faster(std::optional<HostSpeed>& kept, const std::optional<HostSpeed>& other) {
   if (other && (!kept || other->mhz > kept->mhz)) kept = other;
-}
-
-template <class Visit>
-void for_each_entry(const Fields& owner, std::string_view list, const KeyPath& path, const Visit& visit) {
-  const KeyPath list_path = path.member(list);
-  std::size_t index = 0;
-  for (const Fields& entry : owner.objects(list)) visit(entry, list_path.item(index++));
 }
 
 // The owner is a host or a battery.

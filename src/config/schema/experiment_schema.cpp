@@ -2,7 +2,6 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "base/time.hpp"
 #include "config/build/prefabs.hpp"
 #include "config/schema/schema.hpp"
 #include "model/export.hpp"
@@ -14,9 +13,6 @@ namespace {
 
 constexpr Bounds any_duration{0, longest_setting_ms};
 constexpr Bounds some_duration{1, longest_setting_ms};
-constexpr Bounds any_instant{in_ms(first_time), in_ms(last_time)};
-
-Json entry_of_type(const char* type) { return Json::of_object({{"type", Json::of_text(type)}}); }
 
 bool is_written_as(const Json& written, std::string_view type) { return equal_ignoring_case(type_of(written), type); }
 
@@ -62,7 +58,7 @@ Json prepare_policy(const Json& written, bool /*is_opendc3*/) {
 
 // The default policy is `Mem`, but it must not lose GPU work.
 // A prefab that an experiment lists places GPU tasks as it does in OpenDC2.
-Json default_policy_entry() { return entry_of_type("prefab").with("gpuTasksNeedGpu", Json::of_boolean(true)); }
+Json default_policy_entry() { return object_of_type("prefab").with("gpuTasksNeedGpu", Json::of_boolean(true)); }
 
 Json finish_policy(const Json& policy, const KeyPath& path, Findings& findings) {
   if (policy.find("policy") != nullptr && policy.find("backfill") != nullptr) {
@@ -108,10 +104,8 @@ Key power_estimate_key() {
 
 Key shift_key() {
   using enum ShiftForecast;
-  Key max_delay = key_of("maxDelay", ValueKind::duration, any_duration).or_else(0.0);
-  max_delay.doubts_bare_ms = true;
   static const ObjectSchema schema{
-      {max_delay, signal_key(),
+      {length_key("maxDelay", 0).or_else(0.0), signal_key(),
        choice_key("forecast", {{"yesterday", yesterday}, {"perfect", perfect}}).or_else("yesterday"),
        key_of("forecastTracePath", ValueKind::forecast_trace)}};
   return object_key("shift", schema).only_for("batch slurm");
@@ -119,7 +113,7 @@ Key shift_key() {
 
 void check_order(const Fields& policy, const KeyPath& path, Findings& findings) {
   if (policy.text("type") != "batch" || policy.text("order") == "submission") return;
-  if (policy.has("policy") && !policy.schema().key("order").find_choice(policy.text("order"))) {
+  if (policy.has("policy") && has_own_order(policy)) {
     findings.refuse(policy.json(), path,
                     "has functions for both policy and order; let the policy sort the queue itself");
   } else if (!policy.has("policy") && policy.text("backfill") == "conservative") {
@@ -169,7 +163,10 @@ const ObjectSchema& policy_schema() {
                 .formerly("policyType")
                 .only_for("prefab"),
             key_of("gpuTasksNeedGpu", boolean).only_for("prefab filter timeshift"),
-            object_key("filters", filter).list().or_else(Json::of_list({entry_of_type("Compute")})).only_for(filtering),
+            object_key("filters", filter)
+                .list()
+                .or_else(Json::of_list({object_of_type("Compute")}))
+                .only_for(filtering),
             object_key("weighers", weigher).list().or_else(Json::of_list({})).formerly("weighters").only_for(filtering),
             key_of("subsetSize", integer, from_one).or_else(1).only_for(filtering),
             key_of("windowSize", integer, from_one).or_else(168).only_for(shifting),
@@ -265,7 +262,7 @@ const ObjectSchema& checkpoint_model_schema() {
   return schema;
 }
 
-// In the order of `Table`.
+// The keys of `computeExportConfig`, in the order of `Table`.
 constexpr auto column_list_names =
     std::to_array<std::string_view>({"hostExportColumns", "taskExportColumns", "powerSourceExportColumns",
                                      "batteryExportColumns", "serviceExportColumns", "jobExportColumns"});
@@ -367,14 +364,13 @@ const ObjectSchema& inline_task_schema() {
        key_of("gpuUsage", frequency, from_zero).or_else(0.0), key_of("gpuMemory", size)}};
   static const ObjectSchema schema{
       .keys = {key_of("id", integer, ids).required(), key_of("name", text).or_else(""),
-               key_of("submissionTime", instant, any_instant).required(),
-               key_of("duration", duration, any_duration).required(),
+               instant_key("submissionTime").required(), key_of("duration", duration, any_duration).required(),
                key_of("cpuCoreCount", integer, {1, INT32_MAX}).required(),
                key_of("cpuCapacity", frequency, {0, largest_setting, true}).required(),
                key_of("memory", size, from_zero).required(), object_key("fragments", fragment).list().required(),
                key_of("gpuCoreCount", integer, {0, INT32_MAX}).or_else(0.0),
                key_of("gpuCapacity", frequency, from_zero), key_of("gpuMemory", size), flag_key("deferrable", false),
-               key_of("deadline", instant, any_instant), key_of("parents", integer, ids).list(),
+               instant_key("deadline"), key_of("parents", integer, ids).list(),
                key_of("children", integer, ids).list()},
       .check = [](const Fields& task, const KeyPath& path, Findings& findings) {
         if (!task["fragments"].items().empty()) return;
@@ -385,10 +381,12 @@ const ObjectSchema& inline_task_schema() {
 
 }  // namespace
 
+bool has_own_order(const Fields& policy) { return !policy.schema().key("order").find_choice(policy.text("order")); }
+
 const ObjectSchema& inline_row_schema(ValueKind trace) {
   using enum ValueKind;
   static const ObjectSchema intensity{
-      {key_of("timestamp", instant, any_instant).required(), key_of("carbonIntensity", number, from_zero).required()}};
+      {instant_key("timestamp").required(), key_of("carbonIntensity", number, from_zero).required()}};
   static const ObjectSchema outage{{key_of("interval", duration, any_duration).required(),
                                     key_of("duration", duration, any_duration).required(),
                                     key_of("intensity", number, zero_to_one).required()}};

@@ -38,6 +38,8 @@ class Findings {
   const Json& refuse(const Json& where, const KeyPath& path, std::string_view complaint);
   // The same, with the complaint "is VALUE; it must be RULE".
   const Json& refuse_value(const Json& value, const KeyPath& path, std::string_view rule);
+  // Adds an error that is about no single key.
+  void add_refusal(const Place& place, std::string_view message);
 
   template <class Step>
   bool attempt(const Step& step) {
@@ -63,8 +65,6 @@ class Findings {
     std::string message;
     std::size_t count = 0;
   };
-
-  void add_refusal(const Place& place, std::string_view message);
 
   Warnings& warnings_;
   bool is_strict_;

@@ -68,18 +68,18 @@ std::string folder_in_message(const fs::path& folder) {
 
 FoundPath first_found(const std::vector<fs::path>& folders, std::string_view written) {
   if (written.empty()) return {{}, "is empty; it must be a path"};
-  std::vector<std::string> searched;
-  for (const fs::path& folder : distinct_folders(folders)) {
+  for (const fs::path& folder : folders) {
     const fs::path path = path_under(folder, written);
     if (is_there(path)) return {path};
+  }
+  std::vector<std::string> searched;
+  std::string hint;
+  for (const fs::path& folder : distinct_folders(folders)) {
     searched.push_back(folder_in_message(folder));
+    if (hint.empty()) hint = nearest_file_hint(path_under(folder, written));
   }
   // A path is shown whole, since its end tells most.
   const std::string shown = Json::of_text(std::string(written.substr(0, 4096))).dump();
-  std::string hint;
-  for (const fs::path& folder : distinct_folders(folders)) {
-    if (hint.empty()) hint = nearest_file_hint(path_under(folder, written));
-  }
   if (fs::path(written).is_absolute()) return {written, fmt("is {}, which does not exist{}", shown, hint)};
   return {written, fmt("is {}, which is not in {}{}", shown, join(searched, " or in "), hint)};
 }

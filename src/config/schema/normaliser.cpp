@@ -71,7 +71,7 @@ const JsonMember* Normaliser::member_for(const Json& written, const Key& key) co
     constexpr std::size_t step = 1000;
     std::size_t rank = is_opendc3_ ? 2 * step : 0;
     if (member.key != key.name) {
-      const bool is_older = !std::ranges::contains(split(key.opendc3, ' '), member.key);
+      const bool is_older = !is_among(key.opendc3, member.key);
       rank = is_older ? 3 * step + key.older.find(member.key) : step + key.opendc3.rfind(member.key);
     }
     if (rank < best_rank) {
@@ -161,7 +161,7 @@ Json Normaliser::topology(const Json& written, const KeyPath& path) {
   return label != nullptr ? settings.with("name", *label) : settings;
 }
 
-// No file can hold one, so there the key is as unknown as any other.
+// Only a calling program can supply a policy, so in a file the key `policy` is as unknown as any other.
 Json Normaliser::own_policy(const Json& written, const KeyPath& path) {
   if (files_.supplied().policies.contains(written.text())) return written;
   if (path.key != "policy") return findings_.refuse_value(written, path, "a generator function, given from Python");

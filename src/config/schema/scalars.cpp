@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <iterator>
+
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "io/text/quantity.hpp"
@@ -199,8 +199,10 @@ Json normalise_scalar(const Json& written, const Key& key, const KeyPath& path, 
     case ValueKind::ignored:
       return {};
     case ValueKind::label:
+    case ValueKind::text:
       if (written.is_text()) return written;
-      return written.number() ? Json::of_text(written.dump()) : Json();
+      if (written.number()) return Json::of_text(written.dump());
+      return key.kind == ValueKind::label ? Json() : findings.refuse_value(written, path, "a text in quotes");
     case ValueKind::params:
       return written.is_object() ? written : findings.refuse_value(written, path, "an object, in { }");
     case ValueKind::any:
@@ -210,10 +212,6 @@ Json normalise_scalar(const Json& written, const Key& key, const KeyPath& path, 
                              "is not supported: it would change the schedule, and has no settled meaning");
     case ValueKind::unwritten_table:
       return drop_unwritten_table(written, path, key.name, findings);
-    case ValueKind::text:
-      if (written.is_text()) return written;
-      return written.number() ? Json::of_text(written.dump())
-                              : findings.refuse_value(written, path, "a text in quotes");
     case ValueKind::boolean:
       if (const std::optional<bool> flag = written.boolean()) return Json::of_boolean(*flag);
       return findings.refuse_value(written, path, "true or false");

@@ -39,6 +39,7 @@ std::vector<std::string_view> Choice::spellings() const {
 }
 
 Key Key::required() && { return key_with(std::move(*this), &Key::is_required, true); }
+Key Key::in_unit(std::string_view symbol) && { return key_with(std::move(*this), &Key::unit, symbol); }
 Key Key::list() && { return key_with(std::move(*this), &Key::is_list, true); }
 Key Key::nullable() && { return key_with(std::move(*this), &Key::keeps_null, true); }
 Key Key::spelling() && { return key_with(std::move(*this), &Key::is_spelling, true); }
@@ -73,17 +74,20 @@ std::vector<std::string_view> Key::choice_names() const {
   return names;
 }
 
-Key Key::in_unit(std::string_view symbol) && {
-  unit = symbol;
-  return std::move(*this);
-}
-
 Key key_of(std::string_view name, ValueKind kind, Bounds bounds) {
   return {.name = name, .kind = kind, .bounds = bounds};
 }
 
 Key flag_key(std::string_view name, bool fallback) {
   return key_of(name, ValueKind::boolean).or_else(Json::of_boolean(fallback));
+}
+
+Key instant_key(std::string_view name) {
+  return key_of(name, ValueKind::instant, {in_ms(first_time), in_ms(last_time)});
+}
+
+Key length_key(std::string_view name, double least_ms) {
+  return {.name = name, .kind = ValueKind::duration, .bounds = {least_ms, longest_setting_ms}, .doubts_bare_ms = true};
 }
 
 Key choice_key(std::string_view name, std::vector<Choice> choices) {
@@ -124,6 +128,8 @@ std::string_view type_of(const Json& settings) {
   return type != nullptr ? type->text() : "";
 }
 
+Json object_of_type(const char* type) { return Json::of_object({{"type", Json::of_text(type)}}); }
+
 bool Fields::is_given(std::string_view name) const {
   const Json* value = settings_->find(name);
   return value != nullptr && !value->is_null();
@@ -136,6 +142,10 @@ const Json& Fields::operator[](std::string_view name) const {
   static const Json absent;
   if (!key.choice_types.empty() && key.is_object_under(type_of(*settings_))) return absent;
   return value != nullptr && key.keeps_null && !key.is_list ? *value : key.fallback;
+}
+
+std::optional<Millis> Fields::optional_millis(std::string_view name) const {
+  return has(name) ? std::optional(millis(name)) : std::nullopt;
 }
 
 std::vector<std::string> Fields::texts(std::string_view name) const {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
-#include <type_traits>
 #include "base/time.hpp"
 #include "base/units.hpp"
 #include "config/schema/findings.hpp"
@@ -151,6 +151,10 @@ struct Key {
 
 [[nodiscard]] Key key_of(std::string_view name, ValueKind kind, Bounds bounds = {});
 [[nodiscard]] Key flag_key(std::string_view name, bool fallback);
+// A time since 1970, within the years 1 to 9999.
+[[nodiscard]] Key instant_key(std::string_view name);
+// A length of time that is so seldom meant in ms that a bare number must make whole seconds.
+[[nodiscard]] Key length_key(std::string_view name, double least_ms = 1);
 [[nodiscard]] Key choice_key(std::string_view name, std::vector<Choice> choices);
 // The key `signal`, which chooses the trace of a site that a policy or a battery follows.
 [[nodiscard]] Key signal_key();
@@ -175,6 +179,8 @@ struct ObjectSchema {
 
 // The value of `type` in the settings of an object, or nothing.
 [[nodiscard]] std::string_view type_of(const Json& settings);
+// An object whose only key is `type`.
+[[nodiscard]] Json object_of_type(const char* type);
 
 // Reads the keys of one object's settings, and gives the default of a key that is absent. It borrows the settings.
 class Fields {
@@ -190,6 +196,7 @@ class Fields {
   [[nodiscard]] double number(std::string_view name) const { return (*this)[name].number().value(); }
   [[nodiscard]] std::int64_t integer(std::string_view name) const { return (*this)[name].integer().value(); }
   [[nodiscard]] Millis millis(std::string_view name) const { return Millis{integer(name)}; }
+  [[nodiscard]] std::optional<Millis> optional_millis(std::string_view name) const;
   [[nodiscard]] std::string_view text(std::string_view name) const { return (*this)[name].text(); }
   [[nodiscard]] std::vector<std::string> texts(std::string_view name) const;
   [[nodiscard]] Fields object(std::string_view name) const { return {(*this)[name], *schema_->key(name).schema}; }
@@ -205,6 +212,17 @@ class Fields {
   const Json* settings_;
   const ObjectSchema* schema_;
 };
+
+// Calls `visit(entry, its path)` for each object in a list of the object at `path`.
+template <class Visit>
+void for_each_entry(const Fields& owner, std::string_view list, const KeyPath& path, const Visit& visit) {
+  const KeyPath list_path = path.member(list);
+  std::size_t index = 0;
+  for (const Fields& entry : owner.objects(list)) visit(entry, list_path.item(index++));
+}
+
+// Whether the `order` of a batch policy is a function that the calling program supplies.
+[[nodiscard]] bool has_own_order(const Fields& policy);
 
 [[nodiscard]] const ObjectSchema& power_model_schema();
 [[nodiscard]] const ObjectSchema& topology_schema();

@@ -1,6 +1,7 @@
 #include "config/schema/settings.hpp"
 
 #include <algorithm>
+
 #include "base/text.hpp"
 #include "config/schema/released_defaults.hpp"
 
@@ -22,15 +23,15 @@ class Verifier {
     bool own_keys_hold = true;
     bool parts_hold = true;
     for (const Key& key : schema.keys) {
-      if (key.types.empty() || (!type.empty() && key.belongs_to(type))) {
-        const Json* value = settings.find(key.name);
-        if (value != nullptr && !value->is_null()) {
-          own_keys_hold &= !is_refused(*value);
-          parts_hold &= member(*value, key, path.member(key.name));
-        } else if (key.is_required) {
-          refuse_missing(settings, key, path);
-          own_keys_hold = false;
-        }
+      // Without a type, only the keys that all types have are checked.
+      if (type.empty() ? !key.types.empty() : !key.belongs_to(type)) continue;
+      const Json* value = settings.find(key.name);
+      if (value != nullptr && !value->is_null()) {
+        own_keys_hold &= !is_refused(*value);
+        parts_hold &= member(*value, key, path.member(key.name));
+      } else if (key.is_required) {
+        refuse_missing(settings, key, path);
+        own_keys_hold = false;
       }
     }
     const std::size_t refusals = findings_.refusal_count();

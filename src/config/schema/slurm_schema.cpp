@@ -11,14 +11,6 @@ namespace {
 
 constexpr Bounds either_sign{-largest_setting, largest_setting};
 
-Key length_key(std::string_view name, double least_ms = 1) {
-  Key key = key_of(name, ValueKind::duration, {least_ms, longest_setting_ms});
-  key.doubts_bare_ms = true;
-  return key;
-}
-
-Key date_key(std::string_view name) { return key_of(name, ValueKind::instant, {in_ms(first_time), in_ms(last_time)}); }
-
 Key weight_key(std::string_view name) { return key_of(name, ValueKind::number, from_zero).or_else(0.0); }
 
 Key tally_key(std::string_view name) { return key_of(name, ValueKind::integer, from_zero); }
@@ -113,15 +105,15 @@ const ObjectSchema& slurm_backfill_schema() {
 }
 
 ObjectSchema with_slurm_keys(ObjectSchema policy) {
-  static const ObjectSchema reservation{
-      .keys = {key_of("name", ValueKind::text), date_key("start").required(), date_key("end").required(), hosts_key()},
-      .check = check_period};
-  static const ObjectSchema downtime{.keys = {date_key("start").required(), date_key("end").required(), hosts_key()},
-                                     .check = check_period};
+  static const ObjectSchema reservation{.keys = {key_of("name", ValueKind::text), instant_key("start").required(),
+                                                 instant_key("end").required(), hosts_key()},
+                                        .check = check_period};
+  static const ObjectSchema downtime{
+      .keys = {instant_key("start").required(), instant_key("end").required(), hosts_key()}, .check = check_period};
   for (Key key : {object_key("priority", priority_schema()), object_key("partitions", partition_schema()).list(),
                   object_key("qos", qos_schema()).list(), object_key("associations", association_schema()).list(),
                   object_key("reservations", reservation).list(), object_key("downtime", downtime).list(),
-                  date_key("replayUntil")}) {
+                  instant_key("replayUntil")}) {
     policy.keys.push_back(std::move(key).only_for("slurm"));
   }
   return policy;

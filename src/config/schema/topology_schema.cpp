@@ -10,9 +10,7 @@ constexpr Bounds site_power_bounds{0, 1e12};
 constexpr Bounds core_speed_bounds{1e-6, 1e12};
 constexpr double most_cpu_cores = 1e6;
 
-Json object_of_type(const char* type) { return Json::of_object({{"type", Json::of_text(type)}}); }
-
-Key label_key(std::string_view name) { return key_of(name, ValueKind::text); }
+Key text_key(std::string_view name) { return key_of(name, ValueKind::text); }
 
 Json prepare_power_model(const Json& written, bool is_opendc3) {
   const auto lacks = [&](std::string_view name) { return !written.find(name) || written.find(name)->is_null(); };
@@ -87,8 +85,8 @@ const ObjectSchema& cpu_schema() {
   static const ObjectSchema schema{
       .keys = {key_of("coreCount", integer, {1, most_cpu_cores}).required(),
                key_of("coreSpeed", core_speed, core_speed_bounds).required(),
-               key_of("count", integer, {1, most_cpu_cores}).or_else(1), label_key("vendor"), label_key("modelName"),
-               label_key("arch").in_opendc3("architecture")},
+               key_of("count", integer, {1, most_cpu_cores}).or_else(1), text_key("vendor"), text_key("modelName"),
+               text_key("arch").in_opendc3("architecture")},
       .check = check_cpu};
   return schema;
 }
@@ -96,8 +94,8 @@ const ObjectSchema& cpu_schema() {
 const ObjectSchema& memory_schema() {
   using enum ValueKind;
   static const ObjectSchema schema{{key_of("memorySize", size, {1, largest_setting}).in_opendc3("size").required(),
-                                    key_of("memorySpeed", frequency).in_opendc3("speed"), label_key("vendor"),
-                                    label_key("modelName"), label_key("arch").in_opendc3("architecture")}};
+                                    key_of("memorySpeed", frequency).in_opendc3("speed"), text_key("vendor"),
+                                    text_key("modelName"), text_key("arch").in_opendc3("architecture")}};
   return schema;
 }
 
@@ -121,8 +119,8 @@ const ObjectSchema& gpu_schema() {
        object_key("virtualizationOverHeadModel", overhead)
            .in_opendc3("virtualizationOverhead")
            .or_else(object_of_type("NONE")),
-       key_of("memorySize", size).in_opendc3("memory"), key_of("memoryBandwidth", rate), label_key("vendor"),
-       label_key("modelName"), label_key("architecture").formerly("arch")}};
+       key_of("memorySize", size).in_opendc3("memory"), key_of("memoryBandwidth", rate), text_key("vendor"),
+       text_key("modelName"), text_key("architecture").formerly("arch")}};
   return schema;
 }
 
@@ -181,7 +179,7 @@ const ObjectSchema& host_schema() {
                                     key_of("bootPower", power, host_power_bounds).required(),
                                     key_of("offPower", power, host_power_bounds).required()}};
   static const ObjectSchema schema{
-      .keys = {label_key("name").or_else("Host"), key_of("count", integer, {0}).or_else(1),
+      .keys = {text_key("name").or_else("Host"), key_of("count", integer, {0}).or_else(1),
                object_key("cpu", cpu_schema()).formerly("cpuModel").required(),
                object_key("cpus", cpu_schema()).list().spelling(), object_key("memory", memory_schema()).required(),
                object_key("gpu", gpu_schema()), power_model_key("cpuPowerModel").formerly("CpuPowerModel powerModel"),
@@ -202,7 +200,7 @@ const ObjectSchema& host_schema() {
 const ObjectSchema& plant_schema() {
   using enum ValueKind;
   static const ObjectSchema schema{
-      .keys = {label_key("name").or_else("Plant"), key_of("tracePath", plant_trace).required(),
+      .keys = {text_key("name").or_else("Plant"), key_of("tracePath", plant_trace).required(),
                key_of("peakPower", power, site_power_bounds).required(), key_of("startTime", date),
                key_of("carbonIntensity", number, from_zero).in_unit("g CO₂/kWh").or_else(0.0),
                key_of("expectedLifetime", number, from_zero).in_unit("years").or_else(0.0),
@@ -223,7 +221,7 @@ Key power_source_key() {
   using enum ValueKind;
   constexpr Bounds any_price{-largest_setting, largest_setting};
   static const ObjectSchema schema{
-      .keys = {label_key("name").or_else("PowerSource"), key_of("maxPower", power, {0}).formerly("totalPower"),
+      .keys = {text_key("name").or_else("PowerSource"), key_of("maxPower", power, {0}).formerly("totalPower"),
                key_of("carbonTracePath", carbon_trace).in_opendc3("carbon"),
                key_of("pue", number, {1, 1000}).or_else(1), key_of("pricePerKwh", number, any_price),
                key_of("priceTracePath", price_trace), key_of("powerBudget", power, from_zero),
@@ -262,7 +260,7 @@ ObjectSchema battery_schema(ValueKind energy_kind) {
        key_of("startingThreshold", number, level).required().only_for("runningMean runningMeanPlus"),
        key_of("windowSize", integer, from_one).required().only_for("runningMean runningMeanPlus"),
        key_of("threshold", power, site_power_bounds).required().only_for("peakShaving")}};
-  return {.keys = {label_key("name").or_else("Battery"), key_of("capacity", energy_kind, from_zero).required(),
+  return {.keys = {text_key("name").or_else("Battery"), key_of("capacity", energy_kind, from_zero).required(),
                    key_of("chargingSpeed", power, site_power_bounds).required(),
                    key_of("dischargingSpeed", power, site_power_bounds),
                    key_of("efficiency", number, {0, 1, true}).or_else(1),
@@ -276,7 +274,7 @@ ObjectSchema battery_schema(ValueKind energy_kind) {
 
 const ObjectSchema& cluster_schema() {
   static const ObjectSchema battery = battery_schema(ValueKind::energy);
-  static const ObjectSchema schema{{label_key("name").or_else("Cluster"),
+  static const ObjectSchema schema{{text_key("name").or_else("Cluster"),
                                     key_of("count", ValueKind::integer, {0}).or_else(1),
                                     object_key("hosts", host_schema()).list().required(), power_source_key(),
                                     object_key("battery", battery), key_of("location", ValueKind::ignored)}};
@@ -284,22 +282,19 @@ const ObjectSchema& cluster_schema() {
 }
 
 void check_datacenter(const Fields& datacenter, const KeyPath& path, Findings& findings) {
-  const KeyPath clusters = path.member("clusters");
-  std::size_t index = 0;
-  for (const Fields& cluster : datacenter.objects("clusters")) {
+  for_each_entry(datacenter, "clusters", path, [&](const Fields& cluster, const KeyPath& where) {
     for (const std::string_view name : {"powerSource", "battery"}) {
       if (!cluster.is_given(name)) continue;
-      findings.refuse(cluster.json(), clusters.item(index),
+      findings.refuse(cluster.json(), where,
                       fmt("has its own {}; move it to the datacenter, whose clusters share one", name));
     }
-    ++index;
-  }
+  });
 }
 
 const ObjectSchema& datacenter_schema() {
   static const ObjectSchema battery = battery_schema(ValueKind::datacenter_energy);
   static const ObjectSchema schema{
-      .keys = {label_key("name").or_else("DC"), object_key("clusters", cluster_schema()).list().required(),
+      .keys = {text_key("name").or_else("DC"), object_key("clusters", cluster_schema()).list().required(),
                power_source_key(), object_key("battery", battery)},
       .check = check_datacenter};
   return schema;
@@ -325,7 +320,7 @@ const ObjectSchema& topology_schema() {
   static const ObjectSchema demand_charge{
       {key_of("perKw", number, from_zero).required(), key_of("days", integer, {1, 365'250}).or_else(30)}};
   static const ObjectSchema schema{
-      .keys = {label_key("pathToFile").or_else(""), object_key("clusters", cluster_schema()).list(),
+      .keys = {text_key("pathToFile").or_else(""), object_key("clusters", cluster_schema()).list(),
                object_key("datacenters", datacenter_schema()).list(), object_key("demandCharge", demand_charge),
                key_of("schemaVersion", ignored), key_of("name", label)},
       .check = check_topology};
