@@ -16,8 +16,7 @@ std::string topology_path_in(const ScenarioSpace& space, std::size_t scenario) {
   const bool is_path_swept = std::ranges::any_of(space.paths(), [](const SweptPath& path) {
     return path.steps[0].key == &part_key(part) && (path.steps.size() == 1 || path.steps[1].key->name == "pathToFile");
   });
-  const Json settings =
-      is_path_swept ? space.settings_in(scenario, part) : space.entries(part)[space.entry_in(scenario, part)].settings;
+  const Json settings = is_path_swept ? space.settings_in(scenario, part) : space.unswept_settings_in(scenario, part);
   return std::string(part_fields(settings, part).text("pathToFile"));
 }
 

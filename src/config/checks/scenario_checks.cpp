@@ -63,7 +63,7 @@ class ScenarioChecker {
         .exports = check_variants(export_model, false, &ScenarioChecker::check_export_model)};
     check_variants(failure_model, false, &ScenarioChecker::check_failure_model);
     check_variants(checkpoint_model, false, &ScenarioChecker::check_checkpoint_model);
-    check_swept_paths(space_.paths(), walk_.outcomes, variants, findings_);
+    check_swept_paths(space_.paths(), walk_.outcomes, topology_facts_, variants.policies, findings_);
     if (findings_.refusal_count() == 0) warn_of_merged_entries(space_, traces_, findings_);
     check_combinations(space_, variants, labels_, traces_, findings_, stop_);
     return std::move(checked_);
@@ -148,29 +148,32 @@ class ScenarioChecker {
 
   std::optional<PolicyVariant> check_policy(const Json& settings, const KeyPath& path, std::size_t /*scenario*/) {
     const Fields fields = part_fields(settings, ScenarioPart::policy);
+    const bool is_batch = fields.text("type") == "batch";
+    const bool is_slurm = fields.text("type") == "slurm";
     if (fields.text("type") == "timeshift" && fields.flag("memorize") && !fields.is_given("memorize") &&
         (!fields["weighers"].items().empty() || fields.integer("subsetSize") > 1) &&
         findings_.is_first("memorize", settings)) {
       findings_.warn(settings, path,
                      "ignores its weighers and subsetSize, since memorize is true by default; set it to false");
     }
-    if (fields.text("type") == "batch" && fields.has("params") && !fields.has("policy") && !has_own_order(fields) &&
+    if (is_batch && fields.has("params") && !fields.has("policy") && !has_own_order(fields) &&
         findings_.is_first("params", settings)) {
       findings_.warn(settings, path,
                      "has params, which have no effect unless its order or policy is a Python function");
     }
-    const bool is_slurm = fields.text("type") == "slurm";
     if (is_slurm && !check_slurm_entries(fields, path, findings_)) return std::nullopt;
     AllocationPolicy policy;
     if (!findings_.attempt([&] { policy = build_policy(settings, traces_); })) return std::nullopt;
     const auto* batch = std::get_if<BatchPolicy>(&policy);
-    const TimeShift* shift = time_shift_of(policy);
-    PolicyVariant variant{shift != nullptr ? std::optional(shift->signal) : std::nullopt,
-                          batch != nullptr && batch->backfill == Backfill::conservative, fields.text("type") == "batch",
-                          fields.text("type") == "batch" && fields.has("policy"), starts_as_recorded(policy)};
-    variant.can_keep_budget = is_slurm || (batch != nullptr && batch->can_keep_budget() && !variant.is_supplied);
-    variant.is_slurm = is_slurm;
-    variant.lists_partitions = is_slurm && !fields["partitions"].items().empty();
+    const bool is_supplied = is_batch && fields.has("policy");
+    PolicyVariant variant{.is_conservative = batch != nullptr && batch->backfill == Backfill::conservative,
+                          .is_batch = is_batch,
+                          .is_supplied = is_supplied,
+                          .starts_as_recorded = starts_as_recorded(policy),
+                          .can_keep_budget = is_slurm || (batch != nullptr && batch->can_keep_budget() && !is_supplied),
+                          .is_slurm = is_slurm,
+                          .lists_partitions = is_slurm && !fields["partitions"].items().empty()};
+    if (const TimeShift* shift = time_shift_of(policy)) variant.shifts_by = shift->signal;
     if (const PowerRules* rules = power_rules_of(policy)) variant.power = *rules;
     return variant;
   }
@@ -184,7 +187,7 @@ class ScenarioChecker {
                          part_fields(settings, ScenarioPart::export_model).is_given("runningTotals")};
   }
 
-  // The key's name suggests a number of hosts.
+  // The name `nohSampler` suggests a number of hosts, but its draws are shares of them.
   void warn_of_host_numbers(const Fields& model, const KeyPath& path) {
     if (model.text("type") != "custom") return;
     const Fields share = model.object("nohSampler");
@@ -211,7 +214,7 @@ class ScenarioChecker {
     return std::nullopt;
   }
 
-  // The interval of an export model is in seconds, which misleads.
+  // A bare `exportInterval` is in seconds, which misleads users into writing a `checkpointInterval` in seconds too.
   std::optional<bool> check_checkpoint_model(const Json& settings, const KeyPath& path, std::size_t /*scenario*/) {
     const Fields model = part_fields(settings, ScenarioPart::checkpoint_model);
     const std::int64_t interval_ms = model.integer("checkpointInterval");

@@ -1,10 +1,8 @@
 #include "config/checks/sweep_checks.hpp"
 
 #include <algorithm>
-
 #include <unordered_map>
 
-#include <set>
 #include "base/text.hpp"
 #include "config/schema/settings.hpp"
 
@@ -50,12 +48,11 @@ void warn_of_replaced_backfill(const SweptPath& path, const Variants<PolicyVaria
 void warn_of_merged_entries_of(ScenarioPart part, const ScenarioSpace& space, const TraceCatalog& traces,
                                Findings& findings) {
   std::unordered_map<std::string, std::size_t> first_scenario_like;
-  for (std::size_t entry = 0; entry < space.entries(part).size(); ++entry) {
-    const std::size_t scenario = space.first_scenario_with(part, entry);
+  for (const std::size_t scenario : space.first_scenarios(part)) {
     const std::string identity = settings_identity(space.settings_in(scenario, part), part_key(part), traces);
     const auto [first, is_new] = first_scenario_like.try_emplace(identity, scenario);
     if (is_new) continue;
-    findings.warn(space.entries(part)[entry].settings, {.key = space.entry_name(scenario, part)},
+    findings.warn(space.unswept_settings_in(scenario, part), {.key = space.entry_name(scenario, part)},
                   fmt("repeats the scenarios of {}, since the sweep overwrites all that they differ in",
                       space.entry_name(first->second, part)));
     return;
@@ -66,23 +63,24 @@ void warn_of_merged_entries_of(ScenarioPart part, const ScenarioSpace& space, co
 
 void warn_of_merged_entries(const ScenarioSpace& space, const TraceCatalog& traces, Findings& findings) {
   for (const ScenarioPart part : all_scenario_parts) {
-    if (space.is_swept(part) && space.entries(part).size() > 1)
+    if (space.is_swept(part) && space.entries(part).size() > 1) {
       warn_of_merged_entries_of(part, space, traces, findings);
+    }
   }
 }
 
 void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOutcome> outcomes,
-                       const CheckedVariants& variants, Findings& findings) {
+                       const std::set<TopologyFacts>& topologies, const Variants<PolicyVariant>& policies,
+                       Findings& findings) {
   // A part that is refused may hide where a path would have led.
   const bool is_all_sound = findings.refusal_count() == 0;
   bool has_datacenters = false;
   bool has_gpus = false;
   std::set<PowerCurve> curves_in_use;
-  for (const auto& topology : variants.topologies) {
-    if (!topology) continue;
-    has_datacenters |= topology->facts->has_datacenters;
-    has_gpus |= topology->facts->weakest_gpu.has_value();
-    curves_in_use.insert(topology->facts->curves_in_use.begin(), topology->facts->curves_in_use.end());
+  for (const TopologyFacts& topology : topologies) {
+    has_datacenters |= topology.has_datacenters;
+    has_gpus |= topology.weakest_gpu.has_value();
+    curves_in_use.insert(topology.curves_in_use.begin(), topology.curves_in_use.end());
   }
   for (std::size_t index = 0; index < outcomes.size(); ++index) {
     const PatchOutcome& outcome = outcomes[index];
@@ -93,7 +91,7 @@ void check_swept_paths(std::span<const SweptPath> paths, std::span<const PatchOu
       path.warn(findings, "has bare numbers, which are kWh here, though joules in a datacenter's own battery");
     }
     if (is_all_sound && outcome.has_landed && path.steps.back().key->name == "backfill") {
-      warn_of_replaced_backfill(path, variants.policies, findings);
+      warn_of_replaced_backfill(path, policies, findings);
     }
     if (!outcome.missing_entry.empty()) {
       path.refuse(findings, outcome.missing_entry);

@@ -118,10 +118,9 @@ std::vector<std::string> PartLabels::distinct_labels(ScenarioPart part) const {
 }
 
 std::string PartLabels::in(std::size_t scenario, ScenarioPart part) const {
-  const std::size_t entry = space_.entry_in(scenario, part);
-  const std::string& listed = of_entries_[index_of(part)][entry];
+  const std::string& listed = of_entries_[index_of(part)][space_.entry_in(scenario, part)];
   if (!space_.is_swept(part)) return listed;
-  const std::string unswept = short_label(space_.entries(part)[entry].settings, part);
+  const std::string unswept = short_label(space_.unswept_settings_in(scenario, part), part);
   return short_label(space_.settings_in(scenario, part), part) + listed.substr(unswept.size());
 }
 

@@ -42,6 +42,17 @@ std::vector<ListEntry> distinct_entries(const Json& experiment, std::size_t list
   return entries;
 }
 
+// Makes the patch at this step of a call, unless the call before made the same patches up to here.
+Json patched_in_walk(SweepWalk& walk, std::size_t step, const SweepWalk::Patch& patch, const Json& holder,
+                     const SweptPath& path) {
+  if (step == walk.patches.size() || walk.patches[step].first != patch) {
+    walk.patches.resize(step);
+    walk.patches.emplace_back(patch,
+                              patched(holder, path.steps, path.settings[patch.value], walk.outcomes[patch.path]));
+  }
+  return walk.patches[step].second;
+}
+
 }  // namespace
 
 const Key& part_key(ScenarioPart part) { return scenario_schema().keys[index_of(part)]; }
@@ -70,12 +81,11 @@ void ScenarioSpace::add_axes(const Json& experiment, Findings& findings) {
   }
   const double runs = Fields(experiment, experiment_schema())["runs"].number().value_or(1);
   if (const double scenarios = product_of_axes(); scenarios * runs > most_runs) {
-    findings.attempt([&] {
-      throw InputError(Place{experiment.place().file},
-                       fmt("the lists and the sweep make {:.0f} scenarios, and runs is {:.0f}; an experiment may have "
-                           "1,000,000 runs in all",
-                           scenarios, runs));
-    });
+    findings.add_refusal(
+        Place{experiment.place().file},
+        fmt("the lists and the sweep make {:.0f} scenarios, and runs is {:.0f}; an experiment may have "
+            "1,000,000 runs in all",
+            scenarios, runs));
     keep_few_scenarios();
   }
   for (std::size_t axis = axes_.size(); axis-- > 0;) {
@@ -126,13 +136,10 @@ std::size_t ScenarioSpace::digit(std::size_t scenario, std::size_t axis) const {
   return axes_[axis].size == 1 ? 0 : scenario / axes_[axis].stride % axes_[axis].size;
 }
 
-std::size_t ScenarioSpace::first_scenario_with(ScenarioPart part, std::size_t entry) const {
-  return entry * axes_[index_of(part)].stride;
-}
-
 std::vector<std::size_t> ScenarioSpace::first_scenarios(ScenarioPart part) const {
+  const std::size_t stride = axes_[index_of(part)].stride;
   std::vector<std::size_t> scenarios(entries(part).size());
-  for (std::size_t entry = 0; entry < scenarios.size(); ++entry) scenarios[entry] = first_scenario_with(part, entry);
+  for (std::size_t entry = 0; entry < scenarios.size(); ++entry) scenarios[entry] = entry * stride;
   return scenarios;
 }
 
@@ -184,34 +191,24 @@ std::vector<std::size_t> ScenarioSpace::list_sizes() const {
 
 Json ScenarioSpace::settings_in(std::size_t scenario, ScenarioPart which, SweepWalk* walk) const {
   const Part& part = parts_[index_of(which)];
-  const Json& entry = entries(which)[entry_in(scenario, which)].settings;
+  const Json& entry = unswept_settings_in(scenario, which);
   if (part.paths.empty()) return entry;
   const std::string_view name = part_key(which).name;
   Json holder = part.null_may_be_made ? Json::of_object({}) : Json::of_object({{std::string(name), entry}});
   PatchOutcome unheard;
-  const auto value_of = [&](std::size_t path) -> const Json& {
-    return paths_[path].settings[value_in(scenario, paths_[path])];
-  };
-  std::size_t applied = 0;
-  const auto set = [&](std::size_t path) {
-    if (walk == nullptr) {
-      holder = patched(holder, paths_[path].steps, value_of(path), unheard);
-      return;
-    }
-    const SweepWalk::Patch patch{&entry, path, value_in(scenario, paths_[path])};
-    if (applied == walk->patches.size() || walk->patches[applied].first != patch) {
-      walk->patches.resize(applied);
-      walk->patches.emplace_back(patch, patched(holder, paths_[path].steps, value_of(path), walk->outcomes[path]));
-    }
-    holder = walk->patches[applied++].second;
+  std::size_t step = 0;
+  const auto set = [&](std::size_t path, std::size_t value) {
+    holder = walk != nullptr ? patched_in_walk(*walk, step++, {&entry, path, value}, holder, paths_[path])
+                             : patched(holder, paths_[path].steps, paths_[path].settings[value], unheard);
   };
   std::vector<std::size_t> removals;
   for (const std::size_t path : part.paths) {
-    if (!paths_[path].sets(value_in(scenario, paths_[path]))) continue;
-    if (paths_[path].steps.back().entry && value_of(path).is_null()) {
+    const std::size_t value = value_in(scenario, paths_[path]);
+    if (!paths_[path].sets(value)) continue;
+    if (paths_[path].steps.back().entry && paths_[path].settings[value].is_null()) {
       removals.push_back(path);
     } else {
-      set(path);
+      set(path, value);
     }
   }
   // Entries leave their lists last and from the back, so that every position means what the file has there.
@@ -219,7 +216,7 @@ Json ScenarioSpace::settings_in(std::size_t scenario, ScenarioPart which, SweepW
     const std::size_t position = paths_[path].steps.back().entry.value();
     return std::pair(paths_[path].steps.size(), position == SweepStep::every_entry ? 0 : position + 1);
   });
-  for (const std::size_t path : removals) set(path);
+  for (const std::size_t path : removals) set(path, value_in(scenario, paths_[path]));
   return Fields(holder, scenario_schema())[name];
 }
 

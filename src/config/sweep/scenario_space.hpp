@@ -62,7 +62,6 @@ class ScenarioSpace {
   [[nodiscard]] std::vector<std::size_t> list_sizes() const;
   [[nodiscard]] std::span<const ListEntry> entries(ScenarioPart part) const { return lists_[index_of(part)]; }
   [[nodiscard]] bool is_swept(ScenarioPart part) const { return !parts_[index_of(part)].paths.empty(); }
-  [[nodiscard]] std::size_t first_scenario_with(ScenarioPart part, std::size_t entry) const;
 
   // For each entry of the part's list, the first scenario that has it.
   [[nodiscard]] std::vector<std::size_t> first_scenarios(ScenarioPart part) const;
@@ -76,6 +75,10 @@ class ScenarioSpace {
   // "workloads[2]", for messages.
   [[nodiscard]] std::string entry_name(std::size_t scenario, ScenarioPart part) const;
   [[nodiscard]] std::size_t value_in(std::size_t scenario, const SweptPath& path) const;
+  // The scenario's entry of the part's list, before the sweep sets anything in it.
+  [[nodiscard]] const Json& unswept_settings_in(std::size_t scenario, ScenarioPart part) const {
+    return entries(part)[entry_in(scenario, part)].settings;
+  }
   // Null if the scenario lacks the part.
   [[nodiscard]] Json settings_in(std::size_t scenario, ScenarioPart part, SweepWalk* walk = nullptr) const;
   // The carbon trace for the power sources that have no trace of their own, or null.

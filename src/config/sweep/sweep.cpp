@@ -12,8 +12,8 @@
 namespace rackcast {
 namespace {
 
-// How many values are read of each path of a sweep that is too large. They are enough
-// to show what else is wrong with it.
+// How many values are read of each path of a sweep that is too large. They are enough to show what else is wrong with
+// it.
 constexpr std::size_t values_always_read = 100;
 
 std::string sweep_entry_name(std::string_view path) {
@@ -65,8 +65,6 @@ bool has_list_of_factors(const SweptPath& path) {
   return is_follower(path) && path.definition.find("times") != nullptr && path.definition.find("times")->is_list();
 }
 
-std::string factors_name_of(const SweptPath& follower) { return follower.text + ".times"; }
-
 class SweepReader {
  public:
   SweepReader(Normaliser& normaliser, const InputFiles& files, const TraceCatalog& traces, Findings& findings)
@@ -74,12 +72,14 @@ class SweepReader {
 
   // Reads a path that follows no other, and gives it its axis.
   void read_own(SweptPath& path) {
+    const std::string name = sweep_entry_name(path.text);
+    const KeyPath entry{.key = name};
     if (path.is_label()) {
-      read_labels(path);
+      read_labels(path, entry);
     } else if (!path.list.empty()) {
-      read_of_named_list(path);
+      read_of_named_list(path, entry);
     } else {
-      read_values(path);
+      read_values(path, entry);
     }
   }
 
@@ -126,9 +126,7 @@ class SweepReader {
     combinations_ *= static_cast<double>(path.written.size());
   }
 
-  void read_labels(SweptPath& path) {
-    const std::string name = sweep_entry_name(path.text);
-    const KeyPath entry{.key = name};
+  void read_labels(SweptPath& path, const KeyPath& entry) {
     if (path.definition.items().empty()) path.refuse(findings_, "is an empty list; it needs a factor");
     std::unordered_set<std::string> seen;
     for (const Json& item : path.definition.items()) {
@@ -143,19 +141,16 @@ class SweepReader {
   }
 
   // The labels of the list come before its paths, so the latest axis is theirs.
-  void read_of_named_list(SweptPath& path) {
-    const std::string name = sweep_entry_name(path.text);
+  void read_of_named_list(SweptPath& path, const KeyPath& entry) {
     for (const Json& value : path.definition.items()) {
-      path.settings.push_back(setting_of(path, value, {.key = name}));
+      path.settings.push_back(setting_of(path, value, entry));
       path.written.push_back(unquoted_for(*path.steps.back().key, value).at(value.origin()));
     }
     path.axes = {last_axis_};
   }
 
-  void read_values(SweptPath& path) {
-    const std::vector<Json> listed = listed_values(path);
-    const std::string name = sweep_entry_name(path.text);
-    const KeyPath entry{.key = name};
+  void read_values(SweptPath& path, const KeyPath& entry) {
+    const std::vector<Json> listed = listed_values(path.definition, entry);
     const Key& key = names_topology_file(path) ? *path.steps.front().key : *path.steps.back().key;
     std::unordered_set<std::string> seen;
     std::size_t unread = 0;
@@ -173,18 +168,16 @@ class SweepReader {
     add_axis(path, unread);
   }
 
-  std::vector<Json> listed_values(const SweptPath& path) {
-    const Json& definition = path.definition;
+  std::vector<Json> listed_values(const Json& definition, const KeyPath& entry) {
     if (!definition.items().empty()) return {definition.items().begin(), definition.items().end()};
     if (is_refused(definition)) return {};
-    const std::string name = sweep_entry_name(path.text);
     std::vector<Json> values;
     if (definition.find("files") != nullptr) {
-      values = matching_files(definition, {.key = name});
+      values = matching_files(definition, entry);
     } else if (definition.find("from") != nullptr || definition.find("to") != nullptr) {
-      values = range_of(definition, {.key = name});
+      values = range_of(definition, entry);
     } else {
-      findings_.refuse_value(definition, {.key = name},
+      findings_.refuse_value(definition, entry,
                              R"(a list of values, {"from", "to", "step"}, {"files"} or {"of", "times"})");
     }
     for (Json& value : values) value = std::move(value).at(definition.origin());
@@ -346,7 +339,7 @@ std::vector<SweptPath> read_swept_paths(const Json& sweep, std::span<const JsonM
   for (const JsonMember& member : additions) add(member, true);
   for (auto path = paths.begin(); path != paths.end(); ++path) {
     if (!has_list_of_factors(*path)) continue;
-    path = paths.insert(path + 1, {.text = factors_name_of(*path), .definition = *path->definition.find("times")});
+    path = paths.insert(path + 1, {.text = path->text + ".times", .definition = *path->definition.find("times")});
   }
   return paths;
 }
