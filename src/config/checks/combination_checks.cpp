@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "config/build/build_model.hpp"
 #include "config/checks/slurm_checks.hpp"
-#include "config/checks/speed_checks.hpp"
 #include "model/batch_rules.hpp"
 #include "model/partitions.hpp"
 
@@ -18,7 +17,7 @@ namespace {
 
 constexpr double most_output_rows = 1e11;
 
-// The names are in quotes.
+// Gives the names, in quotes, of the partitions that match none of `known`.
 std::vector<std::string> partitions_without_match(const std::vector<std::string>& partitions,
                                                   const ClusterNames& known) {
   std::vector<std::string> unmatched;
@@ -45,73 +44,106 @@ class CombinationChecker {
         stop_(std::move(stop)) {}
 
   void check(std::size_t scenario) {
-    const auto& topology = variants_.topologies[space_.variant_in(scenario, ScenarioPart::topology)];
-    const auto& workload = variants_.workloads[space_.variant_in(scenario, ScenarioPart::workload)];
-    const auto& policy = variants_.policies[space_.variant_in(scenario, ScenarioPart::policy)];
-    const auto& exports = variants_.exports[space_.variant_in(scenario, ScenarioPart::export_model)];
+    scenario_ = scenario;
+    const auto& topology = variants_.topologies[variant_of(ScenarioPart::topology)];
+    const auto& workload = variants_.workloads[variant_of(ScenarioPart::workload)];
+    const auto& policy = variants_.policies[variant_of(ScenarioPart::policy)];
+    const auto& exports = variants_.exports[variant_of(ScenarioPart::export_model)];
     if (!topology) return;
-    if (workload) check_workload_on(*topology, *workload, scenario);
-    if (workload && policy && !policy->lists_partitions) check_partitions_on(*topology, *workload, scenario);
-    if (policy && policy->is_slurm) check_hosts_of_slurm(scenario);
-    if (policy && policy->is_slurm && workload) check_slurm_with(*workload, scenario);
-    if (policy) check_policy_on(*topology->facts, workload ? workload->facts : nullptr, *policy, scenario);
-    if (policy) check_budget_under(*topology->facts, *policy, scenario);
-    if (policy && policy->power.shift) {
-      check_shift_on(*topology->facts, workload ? workload->facts : nullptr, *policy->power.shift, scenario);
+    const TopologyFacts& facts = *topology->facts;
+    const TaskFacts* tasks = workload ? workload->facts : nullptr;
+    if (workload) check_workload_on(facts, *workload);
+    if (policy) {
+      if (workload && !policy->lists_partitions) check_partitions_on(*topology, *workload);
+      if (policy->is_slurm) check_hosts_of_slurm();
+      if (policy->is_slurm && workload) check_slurm_with(*workload);
+      check_policy_on(facts, tasks, *policy);
+      check_budget_under(facts, *policy);
+      if (policy->power.shift) check_shift_on(facts, tasks, *policy->power.shift);
+      if (policy->is_conservative && workload && !facts.has_power_saving) check_conservative(*workload);
     }
-    if (policy && policy->is_conservative && workload && !topology->facts->has_power_saving) {
-      check_conservative(*workload, scenario);
-    }
-    if (exports) check_exports_on(*topology->facts, workload ? workload->facts->span : Millis{0}, *exports, scenario);
+    if (exports) check_exports_on(facts, tasks != nullptr ? tasks->span : Millis{0}, *exports);
   }
 
  private:
+  [[nodiscard]] std::size_t variant_of(ScenarioPart part) const { return space_.variant_in(scenario_, part); }
+  [[nodiscard]] Json settings_of(ScenarioPart part) const { return space_.settings_in(scenario_, part); }
+  [[nodiscard]] std::string label(ScenarioPart part) const { return in_quotes(labels_.in(scenario_, part)); }
+
   // True once for each topic and entry of a list.
-  bool is_news(std::string_view topic, std::size_t scenario, ScenarioPart part) {
-    return told_.emplace(topic, space_.entry_in(scenario, part)).second;
+  bool is_news(std::string_view topic, ScenarioPart part) {
+    return told_.emplace(topic, space_.entry_in(scenario_, part)).second;
   }
 
-  void warn_about(std::size_t scenario, ScenarioPart part, std::string_view complaint) {
-    findings_.warn(space_.settings_in(scenario, part), {.key = space_.entry_name(scenario, part)}, complaint);
+  void warn_about(ScenarioPart part, std::string_view complaint) {
+    findings_.warn(settings_of(part), {.key = space_.entry_name(scenario_, part)}, complaint);
   }
 
-  void refuse_about(std::size_t scenario, ScenarioPart part, std::string_view complaint) {
-    findings_.refuse(space_.settings_in(scenario, part), {.key = space_.entry_name(scenario, part)}, complaint);
+  void refuse_about(ScenarioPart part, std::string_view complaint) {
+    findings_.refuse(settings_of(part), {.key = space_.entry_name(scenario_, part)}, complaint);
   }
 
-  [[nodiscard]] std::string label(std::size_t scenario, ScenarioPart part) const {
-    return in_quotes(labels_.in(scenario, part));
-  }
-
-  void check_speeds(const TopologyFacts& topology, const WorkloadVariant& workload, std::size_t scenario) {
-    constexpr ScenarioPart part = ScenarioPart::topology;
-    const auto name = [&] { return label(scenario, ScenarioPart::workload); };
-    for (const SpeedDoubt& doubt : doubts_about_speeds(topology, workload, name)) {
-      if (is_news(doubt.topic, scenario, part)) warn_about(scenario, part, doubt.complaint);
-    }
-  }
-
-  void check_workload_on(const TopologyVariant& topology, const WorkloadVariant& workload, std::size_t scenario) {
+  void check_workload_on(const TopologyFacts& topology, const WorkloadVariant& workload) {
     constexpr ScenarioPart part = ScenarioPart::workload;
     const Task& hungriest = *workload.facts->hungriest;
-    if (workload.is_guessed_mib && static_cast<double>(hungriest.memory_mib) > topology.facts->most_memory_mib &&
-        is_news("memory", scenario, part)) {
+    if (workload.is_guessed_mib && static_cast<double>(hungriest.memory_mib) > topology.most_memory_mib &&
+        is_news("memory", part)) {
       warn_about(
-          scenario, part,
+          part,
           fmt(R"(has its mem_capacity read as MiB, so task {} needs {} MiB, more than any host of {} has; if the )"
               R"(trace is in kB, set "memoryUnit": "kB")",
-              hungriest.id, with_thousands(hungriest.memory_mib), label(scenario, ScenarioPart::topology)));
+              hungriest.id, with_thousands(hungriest.memory_mib), label(ScenarioPart::topology)));
     }
-    if (topology.facts->has_gpu_power_cap && workload.scaling == Scaling::no_delay && is_news("cap", scenario, part)) {
-      refuse_about(scenario, part,
+    if (topology.has_gpu_power_cap && workload.scaling == Scaling::no_delay && is_news("cap", part)) {
+      refuse_about(part,
                    fmt(R"(has the scalingPolicy NoDelay, under which the gpuPowerCap of {} would save power and cost )"
                        R"(no time; set "scalingPolicy": "Perfect")",
-                       label(scenario, ScenarioPart::topology)));
+                       label(ScenarioPart::topology)));
     }
-    check_speeds(*topology.facts, workload, scenario);
+    check_core_speeds(topology, workload);
+    check_gpu_speeds(topology, *workload.facts);
   }
 
-  void check_partitions_on(const TopologyVariant& topology, const WorkloadVariant& workload, std::size_t scenario) {
+  // A load is a task's demand in MHz, divided by the speed of its host. If the workload and the topology were written
+  // with different hardware in mind, every load is wrong, and the energy still looks plausible.
+  void check_core_speeds(const HostFacts& hosts, const WorkloadVariant& workload) {
+    constexpr ScenarioPart part = ScenarioPart::topology;
+    // Clocks that are this close are taken for those of one kind of core.
+    constexpr double alike_speeds = 1.1;
+    const TaskFacts& tasks = *workload.facts;
+    if (tasks.fastest_core_mhz == 0 || !hosts.fastest_plain_core || !hosts.slowest_plain_core) return;
+    const auto warn = [&](const HostSpeed& core, double tasks_mhz, std::string_view effect) {
+      warn_about(part, fmt("has the host {} with a coreSpeed of {:.6g} MHz and no speedup, while the tasks of {} "
+                           "ran at {:.6g} MHz; there they {}. Set the host's speedup, or 1 to keep their times",
+                           in_quotes(core.host), core.mhz, label(ScenarioPart::workload), tasks_mhz, effect));
+    };
+    if (hosts.fastest_plain_core->mhz > alike_speeds * tasks.fastest_core_mhz && is_news("faster cores", part)) {
+      warn(*hosts.fastest_plain_core, tasks.fastest_core_mhz, "draw less power, and end no sooner");
+    }
+    // Under `Perfect` a task that lacks MHz does take longer.
+    if (workload.scaling != Scaling::no_delay) return;
+    if (alike_speeds * hosts.slowest_plain_core->mhz < tasks.slowest_core_mhz && is_news("slower cores", part)) {
+      warn(*hosts.slowest_plain_core, tasks.slowest_core_mhz, "draw more power, and end no later");
+    }
+  }
+
+  void check_gpu_speeds(const HostFacts& hosts, const TaskFacts& tasks) {
+    constexpr ScenarioPart part = ScenarioPart::topology;
+    constexpr double least_likely_load = 0.01;
+    if (!hosts.weakest_gpu || tasks.highest_gpu_demand_mhz >= least_likely_load * hosts.weakest_gpu->mhz) return;
+    if (tasks.highest_gpu_demand_mhz > 0 && is_news("idle GPUs", part)) {
+      warn_about(part, fmt("has the host {} with GPUs of {:.9g} MHz each, which is coreCount × coreSpeed, "
+                           "while no task of {} demands more than {:.6g} MHz, so the GPUs stay almost idle",
+                           in_quotes(hosts.weakest_gpu->host), hosts.weakest_gpu->mhz, label(ScenarioPart::workload),
+                           tasks.highest_gpu_demand_mhz));
+    } else if (tasks.reserves_gpus && tasks.tasks->is_job_log && is_news("idle GPUs", part)) {
+      warn_about(part, fmt("has GPUs that stay idle, since the tasks of {} reserve them but have no "
+                           "gpu_usage, so the energy is too low; give --gpu-usage to import or twin",
+                           label(ScenarioPart::workload)));
+    }
+  }
+
+  void check_partitions_on(const TopologyVariant& topology, const WorkloadVariant& workload) {
     constexpr ScenarioPart part = ScenarioPart::workload;
     const std::vector<std::string>& partitions = workload.facts->tasks->partitions;
     if (partitions.empty() || !compared_partitions_.emplace(topology.partitions, workload.facts).second) return;
@@ -120,153 +152,141 @@ class CombinationChecker {
     const std::size_t count = unmatched.size();
     // A log that is replayed on one cluster, under any name, is meant to run there whole.
     const bool is_whole_on_one = count == partitions.size() && topology.partitions->size() == 1;
-    if (count == 0 || is_whole_on_one || !is_news("partitions", scenario, part)) return;
-    warn_about(scenario, part,
-               fmt("has {} that no cluster of {} is named after, whose tasks may use any cluster: {}",
-                   count_of(count, "partition"), label(scenario, ScenarioPart::topology), first_of_names(unmatched)));
+    if (count == 0 || is_whole_on_one || !is_news("partitions", part)) return;
+    warn_about(part, fmt("has {} that no cluster of {} is named after, whose tasks may use any cluster: {}",
+                         count_of(count, "partition"), label(ScenarioPart::topology), first_of_names(unmatched)));
   }
 
-  void check_hosts_of_slurm(std::size_t scenario) {
+  void check_hosts_of_slurm() {
     using enum ScenarioPart;
-    const std::size_t variant = space_.variant_in(scenario, topology);
-    if (told_.contains({"hosts", space_.entry_in(scenario, policy)})) return;
-    if (!checked_hosts_.emplace(variant, space_.variant_in(scenario, policy)).second) return;
+    const std::size_t variant = variant_of(topology);
+    if (told_.contains({"hosts", space_.entry_in(scenario_, policy)})) return;
+    if (!checked_hosts_.emplace(variant, variant_of(policy)).second) return;
     throw_if_stopped(stop_);
     if (std::exchange(variant_of_entries_, variant) != variant) {
-      host_entries_ = build_topology(space_.settings_in(scenario, topology), traces_, nullptr, built_hosts_).entries;
+      host_entries_ = build_topology(settings_of(topology), traces_, nullptr, built_hosts_).entries;
     }
-    const Json settings = space_.settings_in(scenario, policy);
+    const Json settings = settings_of(policy);
     const std::size_t refusals = findings_.refusal_count();
-    check_slurm_hosts(part_fields(settings, policy), {.key = space_.entry_name(scenario, policy)}, host_entries_,
-                      label(scenario, topology), findings_);
-    if (findings_.refusal_count() > refusals) is_news("hosts", scenario, policy);
+    check_slurm_hosts(part_fields(settings, policy), {.key = space_.entry_name(scenario_, policy)}, host_entries_,
+                      label(topology), findings_);
+    if (findings_.refusal_count() > refusals) is_news("hosts", policy);
   }
 
-  void check_slurm_with(const WorkloadVariant& tasks, std::size_t scenario) {
+  void check_slurm_with(const WorkloadVariant& tasks) {
     using enum ScenarioPart;
-    if (!checked_slurm_.emplace(tasks.facts, space_.variant_in(scenario, policy)).second) return;
-    const Json settings = space_.settings_in(scenario, policy);
+    if (!checked_slurm_.emplace(tasks.facts, variant_of(policy)).second) return;
+    const Json settings = settings_of(policy);
     const Fields slurm = part_fields(settings, policy);
-    check_slurm_dates(slurm, {.key = space_.entry_name(scenario, policy)}, tasks.whole.own_time_zero(), findings_);
+    check_slurm_dates(slurm, {.key = space_.entry_name(scenario_, policy)}, tasks.whole.own_time_zero(), findings_);
     ClusterNames listed;
     for (const Fields& partition : slurm.objects("partitions")) listed.insert(partition.text("name"));
     const std::vector<std::string> unmatched = partitions_without_match(tasks.facts->tasks->partitions, listed);
-    if (!listed.empty() && !unmatched.empty() && is_news("unlisted", scenario, policy)) {
-      warn_about(scenario, policy,
-                 fmt("lacks {} of {}, whose tasks go to the default partition, or without one to any host: {}",
-                     count_of(unmatched.size(), "partition"), label(scenario, workload), first_of_names(unmatched)));
+    if (!listed.empty() && !unmatched.empty() && is_news("unlisted", policy)) {
+      warn_about(policy, fmt("lacks {} of {}, whose tasks go to the default partition, or without one to any host: {}",
+                             count_of(unmatched.size(), "partition"), label(workload), first_of_names(unmatched)));
     }
     if (!slurm.has("replayUntil") || slurm.millis("replayUntil") <= tasks.whole.own_time_zero()) return;
-    if (!tasks.facts->has_recorded_waits && is_news("replayUntil", scenario, policy)) {
-      refuse_about(scenario, policy,
-                   fmt("has replayUntil, which needs the column recorded_wait, and no task of {} has one",
-                       label(scenario, workload)));
+    if (!tasks.facts->has_recorded_waits && is_news("replayUntil", policy)) {
+      refuse_about(policy, fmt("has replayUntil, which needs the column recorded_wait, and no task of {} has one",
+                               label(workload)));
     }
     const Millis last = tasks.whole.own_time_zero() + tasks.facts->tasks->tasks.back().submission;
-    if (slurm.millis("replayUntil") > last && is_news("replayUntil", scenario, policy)) {
-      warn_about(scenario, policy,
+    if (slurm.millis("replayUntil") > last && is_news("replayUntil", policy)) {
+      warn_about(policy,
                  fmt("has a replayUntil after the last submission in the trace of {}, {}, so the summary has no waits",
-                     label(scenario, workload), iso_instant(last)));
+                     label(workload), iso_instant(last)));
     }
   }
 
-  void check_policy_on(const TopologyFacts& topology, const TaskFacts* tasks, const PolicyVariant& policy,
-                       std::size_t scenario) {
+  void check_policy_on(const TopologyFacts& topology, const TaskFacts* tasks, const PolicyVariant& policy) {
     constexpr ScenarioPart part = ScenarioPart::policy;
-    if (policy.is_conservative && topology.has_power_saving && is_news("conservative", scenario, part)) {
+    if (policy.is_conservative && topology.has_power_saving && is_news("conservative", part)) {
       refuse_about(
-          scenario, part,
+          part,
           fmt("has conservative backfilling, whose reservations a boot would break, and {} has powerSaving; use easy",
-              label(scenario, ScenarioPart::topology)));
+              label(ScenarioPart::topology)));
     }
     if (policy.starts_as_recorded && tasks != nullptr && !tasks->has_recorded_waits &&
-        is_news("recorded", scenario, ScenarioPart::workload)) {
-      refuse_about(scenario, part,
-                   fmt("has the type recorded, which needs the column recorded_wait, and no task of {} has one",
-                       label(scenario, ScenarioPart::workload)));
+        is_news("recorded", ScenarioPart::workload)) {
+      refuse_about(part, fmt("has the type recorded, which needs the column recorded_wait, and no task of {} has one",
+                             label(ScenarioPart::workload)));
     }
     if (!policy.shifts_by) return;
     const bool by_price = policy.shifts_by == Signal::price;
-    if (!topology.traced_signals.contains(by_price ? Signal::price : Signal::carbon) &&
-        is_news("signal", scenario, part)) {
+    if (!topology.traced_signals.contains(*policy.shifts_by) && is_news("signal", part)) {
       warn_about(
-          scenario, part,
+          part,
           fmt("is time-shifting, which holds each deferrable task until its latest start since {} has no {}",
-              label(scenario, ScenarioPart::topology),
+              label(ScenarioPart::topology),
               by_price ? "price trace for the signal price; set priceTracePath" : "carbon trace; set carbonTracePath"));
     }
-    if (tasks != nullptr && !tasks->can_defer && is_news("deferrable", scenario, ScenarioPart::workload)) {
-      warn_about(scenario, part,
+    if (tasks != nullptr && !tasks->can_defer && is_news("deferrable", ScenarioPart::workload)) {
+      warn_about(part,
                  fmt("is time-shifting, which holds nothing back since {} has no deferrable task with a deadline; see "
                      "deferAll",
-                     label(scenario, ScenarioPart::workload)));
+                     label(ScenarioPart::workload)));
     }
   }
 
-  void check_budget_under(const TopologyFacts& topology, const PolicyVariant& policy, std::size_t scenario) {
+  void check_budget_under(const TopologyFacts& topology, const PolicyVariant& policy) {
     constexpr ScenarioPart part = ScenarioPart::policy;
-    if (topology.has_budget && !policy.can_keep_budget && is_news("budget", scenario, part)) {
-      refuse_about(scenario, part,
+    if (topology.has_budget && !policy.can_keep_budget && is_news("budget", part)) {
+      refuse_about(part,
                    fmt("cannot plan for the powerBudget of {}; only the type slurm can, and batch with the backfill "
                        "none or easy",
-                       label(scenario, ScenarioPart::topology)));
+                       label(ScenarioPart::topology)));
     }
-    if (!has_any_budget_ && policy.power.estimate != PowerRules{}.estimate && is_news("estimate", scenario, part)) {
-      warn_about(scenario, part, "has a powerEstimate, which has no effect since no topology has a powerBudget");
+    if (!has_any_budget_ && policy.power.estimate != PowerRules{}.estimate && is_news("estimate", part)) {
+      warn_about(part, "has a powerEstimate, which has no effect since no topology has a powerBudget");
     }
   }
 
-  void check_shift_on(const TopologyFacts& topology, const TaskFacts* tasks, const StartShift& shift,
-                      std::size_t scenario) {
+  void check_shift_on(const TopologyFacts& topology, const TaskFacts* tasks, const StartShift& shift) {
     constexpr ScenarioPart part = ScenarioPart::policy;
-    if (!shift.forecast_trace && !topology.traced_signals.contains(shift.signal) && is_news("signal", scenario, part)) {
+    if (!shift.forecast_trace && !topology.traced_signals.contains(shift.signal) && is_news("signal", part)) {
       const SiteTrace& trace = site_trace_of(shift.signal);
-      warn_about(scenario, part,
-                 fmt("has a shift, which holds no task since {} has no {} trace to follow; set {}",
-                     label(scenario, ScenarioPart::topology), trace.name, trace.key));
+      warn_about(part, fmt("has a shift, which holds no task since {} has no {} trace to follow; set {}",
+                           label(ScenarioPart::topology), trace.name, trace.key));
     }
     // In a sweep, a maxDelay of 0 is the baseline of the others.
     if (shift.max_delay > Millis{0} || (space_.is_swept(part) && has_any_max_delay_)) return;
-    if (tasks != nullptr && !tasks->can_defer && is_news("maxDelay", scenario, part)) {
-      warn_about(scenario, part,
+    if (tasks != nullptr && !tasks->can_defer && is_news("maxDelay", part)) {
+      warn_about(part,
                  fmt("has a shift, which holds no task since it has no maxDelay, and {} has no deferrable task with a "
                      "deadline",
-                     label(scenario, ScenarioPart::workload)));
+                     label(ScenarioPart::workload)));
     }
   }
 
-  void check_conservative(const WorkloadVariant& tasks, std::size_t scenario) {
+  void check_conservative(const WorkloadVariant& tasks) {
     using enum ScenarioPart;
-    const std::array variants{space_.variant_in(scenario, topology), space_.variant_in(scenario, workload),
-                              space_.variant_in(scenario, policy)};
+    const std::array variants{variant_of(topology), variant_of(workload), variant_of(policy)};
     if (!checked_conservative_.insert(variants).second) return;
     throw_if_stopped(stop_);
     try {
       check_batch_policy({.topology = std::make_shared<Topology>(
-                              build_topology(space_.settings_in(scenario, topology), traces_, nullptr, built_hosts_)),
+                              build_topology(settings_of(topology), traces_, nullptr, built_hosts_)),
                           .workload = tasks.whole,
                           .scaling = tasks.scaling,
-                          .policy = build_policy(space_.settings_in(scenario, policy), traces_)});
+                          .policy = build_policy(settings_of(policy), traces_)});
     } catch (const InputError& error) {
-      if (!is_news("conservative", scenario, policy)) return;
-      refuse_about(scenario, policy,
-                   fmt("cannot run {} on {}: {}", label(scenario, workload), label(scenario, topology), error.what()));
+      if (!is_news("conservative", policy)) return;
+      refuse_about(policy, fmt("cannot run {} on {}: {}", label(workload), label(topology), error.what()));
     }
   }
 
-  void check_exports_on(const TopologyFacts& topology, Millis span, const ExportVariant& exports,
-                        std::size_t scenario) {
+  void check_exports_on(const TopologyFacts& topology, Millis span, const ExportVariant& exports) {
     constexpr ScenarioPart part = ScenarioPart::export_model;
     const double rows = in_ms(span) / in_ms(exports.interval) * (exports.wants_hosts ? topology.hosts : 1);
-    if (rows > most_output_rows && is_news("rows", scenario, part)) {
-      refuse_about(scenario, part,
-                   fmt("has an exportInterval of {:.15g} s, which over the {:.0f} days of {} makes {:.2g} rows; a run "
-                       "may have 1e11",
-                       in_seconds(exports.interval), in_ms(span) / in_ms(one_day),
-                       label(scenario, ScenarioPart::workload), rows));
+    if (rows > most_output_rows && is_news("rows", part)) {
+      refuse_about(
+          part, fmt("has an exportInterval of {:.15g} s, which over the {:.0f} days of {} makes {:.2g} rows; a run "
+                    "may have 1e11",
+                    in_seconds(exports.interval), in_ms(span) / in_ms(one_day), label(ScenarioPart::workload), rows));
     }
-    if (topology.has_datacenters && !exports.chooses_totals && is_news("totals", scenario, part)) {
-      warn_about(scenario, part,
+    if (topology.has_datacenters && !exports.chooses_totals && is_news("totals", part)) {
+      warn_about(part,
                  "does not set runningTotals, so energy, carbon and times are amounts per sample, where OpenDC3 with "
                  "datacenters writes running totals; set it to true or false");
     }
@@ -278,6 +298,7 @@ class CombinationChecker {
   const TraceCatalog& traces_;
   Findings& findings_;
   std::stop_token stop_;
+  std::size_t scenario_ = 0;  // The scenario that is being checked.
   BuiltHosts built_hosts_;
   bool has_any_budget_ = std::ranges::any_of(
       variants_.topologies, [](const auto& topology) { return !topology || topology->facts->has_budget; });
