@@ -146,17 +146,8 @@ Column CellChecker::read_flat(std::string_view name) const {
   return column;
 }
 
-std::vector<std::int64_t> CellChecker::integers(std::string_view name, const CellRule& rule,
-                                                std::optional<std::int64_t> fallback) const {
-  if (fallback && !source_.has(name)) return {};
-  Column column = read_flat(name);
-  make_integers(column, rule, fallback);
-  return std::move(column.integers);
-}
-
 std::vector<double> CellChecker::reals(std::string_view name, const CellRule& rule,
                                        std::optional<double> fallback) const {
-  if (fallback && !source_.has(name)) return {};
   Column column = read_flat(name);
   make_reals(column, rule, fallback);
   return std::move(column.reals);

@@ -89,9 +89,7 @@ class CellChecker {
 
   // A whole column as it is stored. Refuses a column that is missing or holds lists.
   [[nodiscard]] Column read_flat(std::string_view name) const;
-  // These two read a whole column. With a fallback, a column that the table lacks gives an empty vector.
-  [[nodiscard]] std::vector<std::int64_t> integers(std::string_view name, const CellRule& rule,
-                                                   std::optional<std::int64_t> fallback = {}) const;
+  // A whole column, after `make_reals`.
   [[nodiscard]] std::vector<double> reals(std::string_view name, const CellRule& rule,
                                           std::optional<double> fallback = {}) const;
   // A null becomes "". A column that the table lacks gives an empty vector.

@@ -320,19 +320,17 @@ FragmentRows::FragmentRows(const ColumnSource& source, bool joins_equal) : sourc
 }
 
 void FragmentRows::decode(ThreadPool& pool) {
-  pool.for_each(ranges_.size(), [this](std::size_t index) { decode_range(index); });
-}
-
-void FragmentRows::decode_range(std::size_t index) {
-  // The thread works on a copy, since neighbouring ranges in the vector share a cache line.
-  RowGroupRange own = ranges_[index];
-  RangeDecoder decoder(source_, own, arrays_, joins_equal_);
-  try {
-    for (std::size_t piece = own.first_piece; piece < own.end_piece; ++piece) decoder.decode_piece(piece);
-  } catch (const InputError& error) {
-    own.failure = error.diagnostics();
-  }
-  ranges_[index] = std::move(own);
+  pool.for_each(ranges_.size(), [this](std::size_t index) {
+    // The thread works on a copy, since neighbouring ranges in the vector share a cache line.
+    RowGroupRange own = ranges_[index];
+    RangeDecoder decoder(source_, own, arrays_, joins_equal_);
+    try {
+      for (std::size_t piece = own.first_piece; piece < own.end_piece; ++piece) decoder.decode_piece(piece);
+    } catch (const InputError& error) {
+      own.failure = error.diagnostics();
+    }
+    ranges_[index] = std::move(own);
+  });
 }
 
 void FragmentRows::throw_if_refused() const {

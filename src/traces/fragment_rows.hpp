@@ -55,8 +55,6 @@ class FragmentRows {
   [[nodiscard]] FragmentArrays take_arrays() { return std::move(arrays_); }
 
  private:
-  void decode_range(std::size_t index);
-
   const ColumnSource& source_;
   bool joins_equal_;
   FragmentArrays arrays_;

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <chrono>
-#include <string>
 #include <string_view>
 
 #include "base/text.hpp"

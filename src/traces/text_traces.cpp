@@ -17,7 +17,7 @@
 namespace rackcast {
 namespace {
 
-// As R, NumPy and databases write a value that is not there.
+// These are the ways in which R, NumPy and databases write a value that is not there.
 bool is_no_value(std::string_view cell) { return is_any_word(cell, {"", "NA", "N/A", "NaN", "NaT", "null", "None"}); }
 
 bool is_small_and_whole(std::optional<double> number) {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <set>
 #include <string>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -123,8 +122,10 @@ class SacctJobReader {
     std::string_view constraints = rows_.text(constraints_);
     if (constraints == "(null)") constraints = {};
     if (constraints.find_first_of("[]()*!") != std::string_view::npos) {
-      if (dropped_constraints_++ == 0)
-        std::tie(first_dropped_at_, first_dropped_) = std::pair(rows_.place(), constraints);
+      if (dropped_constraints_++ == 0) {
+        first_dropped_ = constraints;
+        first_dropped_at_ = rows_.place();
+      }
       constraints = {};
     }
     const std::string_view gpu = resources_.gpu_feature();
