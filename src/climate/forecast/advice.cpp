@@ -1,7 +1,6 @@
 #include "climate/forecast/advice.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -49,12 +48,6 @@ std::vector<std::string> causes_of_more_cpus(const HistoryReading& reading, cons
     causes.emplace_back("if the scheduler counts each hardware thread as a CPU, say so with --threads-per-core");
   }
   return causes;
-}
-
-// A WALLCLOCK has no seconds, so the time is rounded up.
-std::string wallclock_that_holds(Millis time) {
-  const std::int64_t minutes = std::chrono::ceil<std::chrono::minutes>(std::min(time, 100 * one_year)).count();
-  return fmt("{:02}:{:02}", minutes / 60, minutes % 60);
 }
 
 }  // namespace
@@ -145,8 +138,8 @@ std::string advice_on_wallclocks(const SubmissionPlan& plan, const Timings& timi
     const SectionPlan& planned = plan.sections[index];
     const Millis longest = std::ranges::max(possible_run_times(plan, timings.sections[index], section));
     if (longest <= planned.wallclock) continue;
-    const std::string needed = wallclock_that_holds(longest);
-    needs.push_back(fmt("{} needs up to {} and has {}", section.name, needed, wallclock_that_holds(planned.wallclock)));
+    const std::string needed = wallclock_text(longest);
+    needs.push_back(fmt("{} needs up to {} and has {}", section.name, needed, wallclock_text(planned.wallclock)));
     const Setting allowed = configuration["PLATFORMS"][planned.platform]["MAX_WALLCLOCK"];
     if (planned.queues && longest > read_wallclock(allowed).value_or(never)) {
       beyond_platform.push_back(section.name);
@@ -168,7 +161,7 @@ std::string advice_on_wallclocks(const SubmissionPlan& plan, const Timings& timi
 void refuse_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration) {
   std::set<std::string> seen;
   for (const WorkflowSection& section : plan.workflow.sections) {
-    if (section.first_job < section.end_job && seen.insert(configuration.platform_name(section.name)).second) {
+    if (section.has_jobs() && seen.insert(configuration.platform_name(section.name)).second) {
       refuse_undescribed_platform(configuration, section.name);
     }
   }

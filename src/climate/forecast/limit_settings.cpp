@@ -1,6 +1,7 @@
 #include "climate/forecast/limit_settings.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -30,6 +31,11 @@ std::optional<Millis> read_wallclock(const Setting& setting) {
   const Millis limit = *digits_as_integer(parts[0]) * one_hour + *digits_as_integer(parts[1]) * 60 * one_second;
   if (limit == Millis{0}) setting.refuse("it must be at least 00:01");
   return limit;
+}
+
+std::string wallclock_text(Millis time) {
+  const std::int64_t minutes = std::chrono::ceil<std::chrono::minutes>(std::min(time, 100 * one_year)).count();
+  return fmt("{:02}:{:02}", minutes / 60, minutes % 60);
 }
 
 std::int64_t read_job_limit(const Setting& setting) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "base/time.hpp"
 #include "climate/workflow/setting.hpp"
@@ -19,9 +20,11 @@ struct RetryDelay {
   [[nodiscard]] Millis after(std::int64_t failures) const;
 };
 
-// `HH:MM`. Seconds are dropped.
+// Reads `HH:MM`, and drops any seconds.
 [[nodiscard]] std::optional<Millis> read_wallclock(const Setting& setting);
-// Absent or negative is no limit.
+// The shortest WALLCLOCK that holds this time, as `HH:MM`.
+[[nodiscard]] std::string wallclock_text(Millis time);
+// A limit that is absent or negative is no limit.
 [[nodiscard]] std::int64_t read_job_limit(const Setting& setting);
 [[nodiscard]] std::optional<std::int64_t> read_retrials(const Setting& setting);
 // Seconds: `N` is constant, `+N` gives N, 2N, 3N, and `*N` gives N, 10N, 100N. Absent or -1 is no delay.

@@ -138,11 +138,10 @@ Scenario Machine::scenario_of(std::size_t run) const {
 
 NodeRequest Machine::request_of(const Configuration& configuration, const std::string& section) const {
   const ResourceRequest given = given_resources(request_.metrics, section);
-  const auto counts_of = [&](std::string_view key, const std::vector<std::int64_t>& option) {
-    return option.empty() ? configuration.counted_resource(section, key).counts() : option;
-  };
-  const std::array keys{counts_of("PROCESSORS", given.processors), counts_of("THREADS", {}),
-                        counts_of("TASKS", given.tasks), counts_of("NODES", given.nodes)};
+  const std::array keys{configuration.requested_counts(section, "PROCESSORS", given.processors),
+                        configuration.counted_resource(section, "THREADS").counts(),
+                        configuration.requested_counts(section, "TASKS", given.tasks),
+                        configuration.requested_counts(section, "NODES", given.nodes)};
   const std::size_t components = std::max<std::size_t>(1, std::ranges::max(keys, {}, std::ranges::size).size());
   const std::int64_t node_size = nodes_.hardware.cpu.cores();
   NodeRequest request{0, node_size};
@@ -178,7 +177,7 @@ MachineUse Machine::use_by(const SubmissionPlan& plan, const Configuration& conf
   MachineUse use{.pue = sim_platform(configuration, request_.metrics).pue};
   Problems problems;
   for (const WorkflowSection& section : plan.workflow.sections) {
-    const bool queues = plan.sections[use.requests.size()].queues && section.first_job < section.end_job;
+    const bool queues = plan.sections[use.requests.size()].queues && section.has_jobs();
     NodeRequest& request = use.requests.emplace_back();
     if (queues) problems.attempt([&] { request = request_of(configuration, section.name); });
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 
 #include "base/text.hpp"
 #include "climate/forecast/plan.hpp"
@@ -57,90 +56,79 @@ std::optional<Overruling> overruling_nodes(const Configuration& configuration, c
       fmt("{} is {}, which decides the size of {}; {}", setting.path(), setting.written(), section, remedy), is_given};
 }
 
-class SizeChecker {
- public:
-  SizeChecker(const ForecastRequest& request, const Reporter& reporter) : request_(request), reporter_(reporter) {}
-
-  void check_varied(std::size_t position) const {
-    const VariedKey& varied = request_.varied[position];
-    EffectOnSizes effect;
-    for (const std::vector<Override>& overrides : combinations_of(request_.varied)) {
-      // If the files cannot be read without this --set, it has an effect. Other faults are refused later.
-      if (!Problems().attempt([&] { add_effect(effect, overrides, position); }) || effect.may_have_effect) return;
-    }
-    // Giving PROCESSORS along with NODES only keeps the two consistent.
-    if (!effect.overruling || (effect.overruling->is_by_given_nodes && varied.values.size() == 1)) return;
-    if (names_size_key(varied.key)) {
-      throw InputError(fmt("--set {} would have no effect, since {}", varied.key, effect.overruling->cause));
-    }
-    reporter_.warnings.add(fmt("--set {} changes the size of no job, since {}", varied.key, effect.overruling->cause));
-  }
-
-  // Returns true if it warns.
-  [[nodiscard]] bool check_option(const SizeKey& key) const {
-    const std::string sim = to_upper(request_.metrics.sim_section);
-    std::optional<Overruling> overruling;
-    Problems().attempt([&] {
-      const Configuration configuration = read(combinations_of(request_.varied).front());
-      const ResourceRequest& with = request_.metrics.resources;
-      ResourceRequest without = with;
-      (without.*key.option).clear();
-      if (occupied_cores_of(configuration, sim, with) != occupied_cores_of(configuration, sim, without)) return;
-      overruling = overruling_nodes(configuration, sim, with);
-    });
-    if (!overruling || overruling->is_by_given_nodes) return false;
-    reporter_.warnings.add(fmt("--{} changes the size of no job, since {}", to_lower(key.name), overruling->cause));
-    return true;
-  }
-
- private:
-  [[nodiscard]] Configuration read(std::span<const Override> overrides) const {
-    Warnings unheard;
-    return read_configuration(request_.configuration, unheard, overrides, reporter_.stop)
-        .as_submitted(request_.metrics.sim_section, request_.metrics.resources.processors_per_node, unheard);
-  }
-
-  void add_effect(EffectOnSizes& effect, std::vector<Override> overrides, std::size_t position) const {
-    const Configuration with = read(overrides);
-    overrides.erase(overrides.begin() + static_cast<std::ptrdiff_t>(position));
-    const Configuration without = read(overrides);
-    const Setting jobs = with["JOBS"];
-    for (const std::string& section : jobs.keys()) {
-      const ResourceRequest given = given_resources(request_.metrics, section);
-      // With THREADS, a job's PROCESSORS can occupy more cores than its NODES have.
-      if (occupied_cores_of(with, section, given) != occupied_cores_of(without, section, given))
-        effect.may_have_effect = true;
-      for (const SizeKey& key : size_keys) {
-        const Setting now = with.counted_resource(section, key.name);
-        const Setting before = without.counted_resource(section, key.name);
-        if (now.written() == before.written() || now.counts() == before.counts()) continue;
-        std::optional<Overruling> overruling;
-        if (!(given.*key.option).empty()) {
-          overruling = Overruling{fmt("--{} replaces {}; give one", to_lower(key.name), now.path())};
-        } else if (key.name != "NODES") {
-          overruling = overruling_nodes(with, section, given);
-        }
-        if (!overruling) effect.may_have_effect = true;
-        if (!effect.overruling) effect.overruling = std::move(overruling);
+void add_effect(EffectOnSizes& effect, const ForecastRequest& request, std::vector<Override> overrides,
+                std::size_t position, const std::stop_token& stop) {
+  Warnings unheard;
+  const Configuration with = read_as_submitted(request, overrides, unheard, stop);
+  overrides.erase(overrides.begin() + static_cast<std::ptrdiff_t>(position));
+  const Configuration without = read_as_submitted(request, overrides, unheard, stop);
+  const Setting jobs = with["JOBS"];
+  for (const std::string& section : jobs.keys()) {
+    const ResourceRequest given = given_resources(request.metrics, section);
+    // With THREADS, a job's PROCESSORS can occupy more cores than its NODES have.
+    if (occupied_cores_of(with, section, given) != occupied_cores_of(without, section, given))
+      effect.may_have_effect = true;
+    for (const SizeKey& key : size_keys) {
+      const Setting now = with.counted_resource(section, key.name);
+      const Setting before = without.counted_resource(section, key.name);
+      if (now.written() == before.written() || now.counts() == before.counts()) continue;
+      std::optional<Overruling> overruling;
+      if (!(given.*key.option).empty()) {
+        overruling = Overruling{fmt("--{} replaces {}; give one", to_lower(key.name), now.path())};
+      } else if (key.name != "NODES") {
+        overruling = overruling_nodes(with, section, given);
       }
+      if (!overruling) effect.may_have_effect = true;
+      if (!effect.overruling) effect.overruling = std::move(overruling);
     }
   }
+}
 
-  const ForecastRequest& request_;
-  const Reporter& reporter_;
-};
+void check_varied_size(const ForecastRequest& request, std::size_t position, const Reporter& reporter) {
+  const VariedKey& varied = request.varied[position];
+  EffectOnSizes effect;
+  for (const std::vector<Override>& overrides : combinations_of(request.varied)) {
+    // If the files cannot be read without this --set, it has an effect. Other faults are refused later.
+    const bool is_read = Problems().attempt([&] { add_effect(effect, request, overrides, position, reporter.stop); });
+    if (!is_read || effect.may_have_effect) return;
+  }
+  // Giving PROCESSORS along with NODES only keeps the two consistent.
+  if (!effect.overruling || (effect.overruling->is_by_given_nodes && varied.values.size() == 1)) return;
+  if (names_size_key(varied.key)) {
+    throw InputError(fmt("--set {} would have no effect, since {}", varied.key, effect.overruling->cause));
+  }
+  reporter.warnings.add(fmt("--set {} changes the size of no job, since {}", varied.key, effect.overruling->cause));
+}
+
+// Returns true if it warns.
+bool warn_of_overruled_option(const ForecastRequest& request, const SizeKey& key, const Reporter& reporter) {
+  const std::string sim = to_upper(request.metrics.sim_section);
+  std::optional<Overruling> overruling;
+  Problems().attempt([&] {
+    Warnings unheard;
+    const Configuration configuration =
+        read_as_submitted(request, combinations_of(request.varied).front(), unheard, reporter.stop);
+    const ResourceRequest& with = request.metrics.resources;
+    ResourceRequest without = with;
+    (without.*key.option).clear();
+    if (occupied_cores_of(configuration, sim, with) != occupied_cores_of(configuration, sim, without)) return;
+    overruling = overruling_nodes(configuration, sim, with);
+  });
+  if (!overruling || overruling->is_by_given_nodes) return false;
+  reporter.warnings.add(fmt("--{} changes the size of no job, since {}", to_lower(key.name), overruling->cause));
+  return true;
+}
 
 }  // namespace
 
 bool check_overruled_sizes(const ForecastRequest& request, const Reporter& reporter) {
-  const SizeChecker checker(request, reporter);
   for (std::size_t position = 0; position < request.varied.size(); ++position) {
-    if (may_give_size(request.varied[position])) checker.check_varied(position);
+    if (may_give_size(request.varied[position])) check_varied_size(request, position, reporter);
   }
   bool are_processors_overruled = false;
   for (const SizeKey& key : size_keys) {
     if (key.name == "NODES" || (request.metrics.resources.*key.option).empty()) continue;
-    are_processors_overruled |= checker.check_option(key) && key.name == "PROCESSORS";
+    are_processors_overruled |= warn_of_overruled_option(request, key, reporter) && key.name == "PROCESSORS";
   }
   return are_processors_overruled;
 }

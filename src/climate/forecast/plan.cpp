@@ -18,8 +18,7 @@ std::string platform_that_runs(const Configuration& configuration, std::string_v
                                const ResourceRequest& given) {
   const Setting serial = configuration.platform_of(section)["SERIAL_PLATFORM"];
   const auto is_at_most_one = [&](std::string_view key, const std::vector<std::int64_t>& option) {
-    const std::vector<std::int64_t> counts =
-        option.empty() ? configuration.counted_resource(section, key).counts() : option;
+    const std::vector<std::int64_t> counts = configuration.requested_counts(section, key, option);
     return counts.empty() || (counts.size() == 1 && counts[0] <= 1);
   };
   if (!serial.text() || !is_at_most_one("PROCESSORS", given.processors) || !is_at_most_one("NODES", given.nodes)) {
@@ -54,7 +53,7 @@ class SubmissionPlanner {
     for (const WorkflowSection& section : plan_.workflow.sections) {
       throw_if_stopped(stop_);
       SectionPlan& planned = plan_.sections.emplace_back();
-      if (section.first_job < section.end_job) problems.attempt([&] { planned = plan_section(section.name); });
+      if (section.has_jobs()) problems.attempt([&] { planned = plan_section(section.name); });
     }
     problems.throw_if_any();
     plan_.platform_count = platform_named_.size();
@@ -98,8 +97,7 @@ class SubmissionPlanner {
   [[nodiscard]] bool lacks_node_size(const std::string& section, const ResourceRequest& given,
                                      std::int64_t occupied_cores) const {
     const std::vector<std::int64_t> sizes =
-        given.processors_per_node.empty() ? configuration_.counted_resource(section, "PROCESSORS_PER_NODE").counts()
-                                          : given.processors_per_node;
+        configuration_.requested_counts(section, "PROCESSORS_PER_NODE", given.processors_per_node);
     if (!sizes.empty() && !std::ranges::contains(sizes, 0)) return false;
     return occupied_cores > 1 || configuration_.resource(section, "EXCLUSIVE").flag().value_or(false);
   }

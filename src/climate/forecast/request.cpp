@@ -33,6 +33,12 @@ std::optional<std::filesystem::path> experiment_folder_of(const ForecastRequest&
   return std::filesystem::equivalent(path, path / "../conf", absent) ? (path / "..").lexically_normal() : path;
 }
 
+Configuration read_as_submitted(const ForecastRequest& request, std::span<const Override> overrides, Warnings& warnings,
+                                const std::stop_token& stop) {
+  return read_configuration(request.configuration, warnings, overrides, stop)
+      .as_submitted(request.metrics.sim_section, request.metrics.resources.processors_per_node, warnings);
+}
+
 std::optional<VariedKey> parse_varied_key(std::string_view text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos || trim(text.substr(0, equals)).empty()) return std::nullopt;

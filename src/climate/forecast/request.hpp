@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -63,6 +65,10 @@ struct ForecastRequest {
 
 // The experiment folder that CONF is, or whose folder `conf` it is. The result is empty if CONF is no folder.
 [[nodiscard]] std::optional<std::filesystem::path> experiment_folder_of(const ForecastRequest& request);
+
+// Reads CONF with these overrides, and with the requests that its jobs make when they are submitted.
+[[nodiscard]] Configuration read_as_submitted(const ForecastRequest& request, std::span<const Override> overrides,
+                                              Warnings& warnings, const std::stop_token& stop);
 
 // `KEY=VALUE[,VALUE...]`. A comma in brackets or braces belongs to its value.
 [[nodiscard]] std::optional<VariedKey> parse_varied_key(std::string_view text);

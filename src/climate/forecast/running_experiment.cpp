@@ -89,7 +89,7 @@ void RunningExperiment::note_unvaried(const Unvaried& unvaried) {
                         {.warnings = unheard, .stop = reporter_.stop});
     for (std::size_t index = 0; index < plan.sections.size(); ++index) {
       const WorkflowSection& section = plan.workflow.sections[index];
-      if (section.first_job < section.end_job) sections_as_run_.emplace(section.name, plan.sections[index]);
+      if (section.has_jobs()) sections_as_run_.emplace(section.name, plan.sections[index]);
     }
   });
 }

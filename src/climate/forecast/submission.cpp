@@ -389,8 +389,7 @@ void Submission::fail(JobSlot& slot, Millis now, bool by_machine) {
   const std::int64_t failures = ++states_[slot.job].failures;
   if (failures > section.retrials) {
     if (!run_.obstacle.empty()) return;
-    const std::int64_t minutes = section.wallclock / (60 * one_second);
-    std::string cause = fmt("outlasted its WALLCLOCK of {:02}:{:02}", minutes / 60, minutes % 60);
+    std::string cause = fmt("outlasted its WALLCLOCK of {}", wallclock_text(section.wallclock));
     if (slot.length < section.wallclock)
       cause = "was ended by the time limit of its wrapper, which retries had used up";
     if (by_machine) cause = "was ended by the machine, after failures or because it did not fit";

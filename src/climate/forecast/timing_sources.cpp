@@ -172,8 +172,7 @@ void TimingSources::refuse_other_size(const Configuration& configuration, const 
   for (const auto& [key, option] :
        {std::pair("PROCESSORS", &ResourceRequest::processors), std::pair("NODES", &ResourceRequest::nodes)}) {
     const auto counts_in = [&](const Configuration& files, const ResourceRequest& given) {
-      std::vector<std::int64_t> counts = given.*option;
-      if (counts.empty()) counts = files.counted_resource(section, key).counts();
+      std::vector<std::int64_t> counts = files.requested_counts(section, key, given.*option);
       if (std::ranges::none_of(counts, [](std::int64_t count) { return count > 1; })) counts.clear();
       return counts;
     };
@@ -200,7 +199,7 @@ Timings TimingSources::timings_for(const SubmissionPlan& plan, const Configurati
   const std::shared_ptr<const std::vector<Millis>> common_waits = all_waits(configuration);
   for (std::size_t index = 0; index < plan.sections.size(); ++index) {
     const WorkflowSection& section = plan.workflow.sections[index];
-    if (section.first_job == section.end_job) continue;
+    if (!section.has_jobs()) continue;
     SectionTimings& made = timings.sections[index] = run_times_of(plan, index);
     if (section.name == sim_) judge_sim_times(timings, plan, index);
     if (!plan.has_work(section)) {

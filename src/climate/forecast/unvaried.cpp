@@ -1,7 +1,6 @@
 #include "climate/forecast/unvaried.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "base/text.hpp"
 #include "climate/metrics/formulas.hpp"
@@ -22,27 +21,25 @@ Unvaried read_unvaried(const ForecastRequest& request, std::vector<Override> ove
   Unvaried unvaried{varied};
   Warnings unheard;
   Problems mended_by_overrides;
-  const auto read = [&](std::span<const Override> given) {
-    return read_configuration(request.configuration, unheard, given, stop)
-        .as_submitted(request.metrics.sim_section, request.metrics.resources.processors_per_node, unheard);
-  };
   bool is_whole = overrides.empty();
   if (!is_whole) {
     mended_by_overrides.attempt([&] {
-      const Configuration files = read({});
+      const Configuration files = read_as_submitted(request, {}, unheard, stop);
       if (sim_size_as_run(files, request.metrics) || !sim_size_as_run(varied, request.metrics)) {
         unvaried.configuration = files;
       }
       const Workflow plain = expand_workflow(files, unheard, stop);
       unvaried.note_chunk_lengths(plain);
-      is_whole = std::ranges::all_of(
-          plain.sections, [](const WorkflowSection& section) { return section.first_job < section.end_job; });
+      is_whole = std::ranges::all_of(plain.sections, &WorkflowSection::has_jobs);
     });
   }
   if (!is_whole) {
     // The files may need --set to expand at all, or to give a section its first job.
     std::erase_if(overrides, sets_chunk_length);
-    mended_by_overrides.attempt([&] { unvaried.note_chunk_lengths(expand_workflow(read(overrides), unheard, stop)); });
+    mended_by_overrides.attempt([&] {
+      const Configuration mended = read_as_submitted(request, overrides, unheard, stop);
+      unvaried.note_chunk_lengths(expand_workflow(mended, unheard, stop));
+    });
   }
   unvaried.note_chunk_lengths(workflow);
   return unvaried;
@@ -54,7 +51,7 @@ bool sets_chunk_length(const Override& given) {
 }
 
 std::optional<double> years_of_first_job(const Workflow& workflow, const WorkflowSection& section) {
-  if (section.running != Running::chunk || section.first_job == section.end_job) return std::nullopt;
+  if (section.running != Running::chunk || !section.has_jobs()) return std::nullopt;
   return simulated_years(workflow.chunk_length, workflow.jobs[section.first_job].share_of_chunk);
 }
 

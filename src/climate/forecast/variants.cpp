@@ -59,7 +59,7 @@ std::optional<Override> fitted_wallclock(const PlannedVariant& planned, std::str
   const Millis limit = read_wallclock(allowed).value_or(10 * one_year);
   const Millis wanted = std::min(std::min(longest, limit) * 6, limit * 5);
   const std::int64_t count = std::max<std::int64_t>(1, round_up(wanted, minutes(5)) / minutes(5));
-  return Override{"JOBS", fmt(R"({{"{}": {{WALLCLOCK: "{:02}:{:02}"}}}})", name, count / 60, count % 60)};
+  return Override{"JOBS", fmt(R"({{"{}": {{WALLCLOCK: "{}"}}}})", name, wallclock_text(minutes(count)))};
 }
 
 class VariantPreparer {
@@ -85,11 +85,6 @@ class VariantPreparer {
   }
 
  private:
-  [[nodiscard]] Configuration read(std::span<const Override> overrides, Warnings& warnings) const {
-    return read_configuration(request_.configuration, warnings, overrides, reporter_.stop)
-        .as_submitted(request_.metrics.sim_section, request_.metrics.resources.processors_per_node, warnings);
-  }
-
   // The jobs so far are told by their numbers, which would mean other periods in chunks of another length.
   void refuse_other_chunks(std::span<const Override> overrides, const Workflow& workflow) const {
     const auto has_other_length = [&](const WorkflowSection& section) {
@@ -104,7 +99,7 @@ class VariantPreparer {
   }
 
   PlannedVariant plan_with(const std::vector<Override>& overrides, Warnings& warnings) {
-    const Configuration configuration = read(overrides, warnings);
+    const Configuration configuration = read_as_submitted(request_, overrides, warnings, reporter_.stop);
     refuse_unmodelled_keys(configuration);
     PlannedVariant planned{configuration, plan_submission(configuration, request_.metrics,
                                                           {.warnings = warnings, .stop = reporter_.stop})};
@@ -126,7 +121,10 @@ class VariantPreparer {
   // --years and --fit-wallclock act as further overrides, so that placeholders and wrappers see their values.
   PlannedVariant plan_variant(std::vector<Override> overrides) {
     Warnings unheard;
-    if (request_.years) overrides.push_back(chunks_for_years(read(overrides, unheard), *request_.years));
+    if (request_.years) {
+      const Configuration configuration = read_as_submitted(request_, overrides, unheard, reporter_.stop);
+      overrides.push_back(chunks_for_years(configuration, *request_.years));
+    }
     if (request_.fits_wallclock) {
       const auto fitted = fitted_wallclock(plan_with(overrides, unheard), request_.metrics.sim_section);
       if (fitted) overrides.push_back(*fitted);
@@ -163,7 +161,7 @@ class VariantPreparer {
     count_work(plan.workflow, runs);
     for (const WorkflowSection& section : plan.workflow.sections) {
       names_.sections.insert(section.name);
-      if (section.first_job < section.end_job) names_.platforms.insert(configuration.platform_name(section.name));
+      if (section.has_jobs()) names_.platforms.insert(configuration.platform_name(section.name));
     }
     for (const SectionPlan& section : plan.sections) {
       if (!section.platform.empty()) names_.platforms.insert(section.platform);

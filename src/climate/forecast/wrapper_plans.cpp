@@ -143,7 +143,7 @@ class WrapperPlanner {
         } else if (is_listed_[found->second]) {
           listed.refuse(fmt("{} is in another wrapper too", name));
         } else if (const WorkflowSection& section = plan_.workflow.sections[found->second];
-                   section.first_job < section.end_job && !std::ranges::contains(sections, found->second)) {
+                   section.has_jobs() && !std::ranges::contains(sections, found->second)) {
           sections.push_back(found->second);
         }
       }
@@ -156,8 +156,7 @@ class WrapperPlanner {
     const Parallelization& size = plan_.sections[section].size;
     const ResourceRequest given = given_resources(options_, name_at(section));
     const auto is_set = [&](std::string_view key, const std::vector<std::int64_t>& option) {
-      return std::ranges::any_of(
-          option.empty() ? configuration_.counted_resource(name_at(section), key).counts() : option, std::identity());
+      return std::ranges::any_of(configuration_.requested_counts(name_at(section), key, option), std::identity());
     };
     if (!is_set("TASKS", given.tasks) && !is_set("NODES", given.nodes)) return size.processors;
     if (!size.cores) limit.refuse(fmt("how many jobs that holds is unknown: {}", size.error));

@@ -120,6 +120,11 @@ Setting Configuration::counted_resource(std::string_view section_name, std::stri
   return platform_of(section_name)[key];
 }
 
+std::vector<std::int64_t> Configuration::requested_counts(std::string_view section_name, std::string_view key,
+                                                          const std::vector<std::int64_t>& given) const {
+  return given.empty() ? counted_resource(section_name, key).counts() : given;
+}
+
 Configuration read_configuration(const std::filesystem::path& path, Warnings& warnings,
                                  std::span<const Override> overrides, const std::stop_token& stop) {
   YamlNode overriding = file_of_overrides(overrides, warnings);

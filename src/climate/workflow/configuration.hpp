@@ -7,6 +7,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/reporter.hpp"
 #include "climate/workflow/placeholders.hpp"
@@ -43,6 +44,9 @@ class Configuration {
   [[nodiscard]] Setting resource(std::string_view section_name, std::string_view key) const;
   // The same for a key that holds counts, where 0 is not set.
   [[nodiscard]] Setting counted_resource(std::string_view section_name, std::string_view key) const;
+  // The counts of that key, unless an option of the command line has `given` some in their place.
+  [[nodiscard]] std::vector<std::int64_t> requested_counts(std::string_view section_name, std::string_view key,
+                                                           const std::vector<std::int64_t>& given) const;
 
  private:
   std::shared_ptr<const YamlNode> root_;

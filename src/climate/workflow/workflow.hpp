@@ -30,6 +30,8 @@ struct WorkflowSection {
   Running running = Running::once;
   JobIndex first_job = 0;
   JobIndex end_job = 0;
+
+  [[nodiscard]] bool has_jobs() const { return first_job < end_job; }
 };
 
 // Each coordinate counts from 1, and is 0 if the job does not have it.
