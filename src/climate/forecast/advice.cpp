@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "climate/workflow/known_keys.hpp"
 #include "climate/workflow/words.hpp"
 
 namespace rackcast {
@@ -156,15 +155,6 @@ std::string advice_on_wallclocks(const SubmissionPlan& plan, const Timings& timi
                   first_names(std::move(beyond_platform), most_named));
   }
   return advice;
-}
-
-void refuse_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration) {
-  std::set<std::string> seen;
-  for (const WorkflowSection& section : plan.workflow.sections) {
-    if (section.has_jobs() && seen.insert(configuration.platform_name(section.name)).second) {
-      refuse_undescribed_platform(configuration, section.name);
-    }
-  }
 }
 
 }  // namespace rackcast

@@ -37,7 +37,4 @@ void warn_of_more_recorded_cpus(const SubmissionPlan& plan, const Timings& timin
 [[nodiscard]] std::string advice_on_wallclocks(const SubmissionPlan& plan, const Timings& timings,
                                                const Configuration& configuration);
 
-// Checks each platform that has jobs.
-void refuse_undescribed_platforms(const SubmissionPlan& plan, const Configuration& configuration);
-
 }  // namespace rackcast

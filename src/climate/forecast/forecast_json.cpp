@@ -12,13 +12,31 @@ void put_spread(JsonWriter& json, const std::optional<Spread>& spread) {
   json.key("low").value(spread->low).key("high").value(spread->high).end_object();
 }
 
+void put_progress(JsonWriter& json, const Progress& progress) {
+  json.begin_object().key("as_of").value(progress.as_of_s).key("jobs_done").value(progress.jobs_done);
+  json.key("jobs_running").value(progress.jobs_running).key("jobs_left").value(progress.jobs_left);
+  json.key("SY_done").value(progress.years_done).key("SY_left").value(progress.years_left);
+  json.key("spent_core_hours").value(progress.spent_core_hours).key("finish");
+  if (const std::optional<FinishTimes>& finish = progress.finish) {
+    json.begin_object().key("low").value(finish->low_s).key("median").value(finish->median_s);
+    json.key("high").value(finish->high_s).end_object();
+  } else {
+    json.null();
+  }
+  json.key("actual");
+  if (const std::optional<ActualRest>& actual = progress.actual) {
+    json.begin_object().key("calendar_days").value(actual->calendar_days);
+    json.key("Total_core_hours").value(actual->sim_core_hours).end_object();
+  } else {
+    json.null();
+  }
+  json.end_object();
+}
+
 void put_variant_forecast(JsonWriter& json, const VariantForecast& variant) {
   json.begin_object().key("set").begin_object();
   for (const Override& given : variant.overrides) json.key(given.key).value(given.value);
-  json.end_object().key("runs").value(variant.runs).key("completed").value(variant.completed);
-  json.key("chunks").value(variant.chunks).key("cores").value(variant.cores);
-  json.key("wallclock_s").value(variant.wallclock_s).key("fits").value(variant.fits);
-  if (variant.progress) put_progress(json.key("progress"), *variant.progress);
+  put_variant_outline(json.end_object(), variant);
   json.key("metrics").begin_object();
   for (std::size_t figure = 0; figure < forecast_figures.size(); ++figure) {
     put_spread(json.key(forecast_figures[figure].key), variant.figures[figure]);
@@ -40,25 +58,11 @@ void put_history_reading(JsonWriter& json, const HistoryReading& reading) {
 
 }  // namespace
 
-void put_progress(JsonWriter& json, const Progress& progress) {
-  json.begin_object().key("as_of").value(progress.as_of_s).key("jobs_done").value(progress.jobs_done);
-  json.key("jobs_running").value(progress.jobs_running).key("jobs_left").value(progress.jobs_left);
-  json.key("SY_done").value(progress.years_done).key("SY_left").value(progress.years_left);
-  json.key("spent_core_hours").value(progress.spent_core_hours).key("finish");
-  if (const std::optional<FinishTimes>& finish = progress.finish) {
-    json.begin_object().key("low").value(finish->low_s).key("median").value(finish->median_s);
-    json.key("high").value(finish->high_s).end_object();
-  } else {
-    json.null();
-  }
-  json.key("actual");
-  if (const std::optional<ActualRest>& actual = progress.actual) {
-    json.begin_object().key("calendar_days").value(actual->calendar_days);
-    json.key("Total_core_hours").value(actual->sim_core_hours).end_object();
-  } else {
-    json.null();
-  }
-  json.end_object();
+void put_variant_outline(JsonWriter& json, const VariantForecast& variant) {
+  json.key("runs").value(variant.runs).key("completed").value(variant.completed);
+  json.key("chunks").value(variant.chunks).key("cores").value(variant.cores);
+  json.key("wallclock_s").value(variant.wallclock_s).key("fits").value(variant.fits);
+  if (variant.progress) put_progress(json.key("progress"), *variant.progress);
 }
 
 std::string forecast_json(const Forecast& forecast) {

@@ -9,7 +9,7 @@ namespace rackcast {
 
 [[nodiscard]] std::string forecast_json(const Forecast& forecast);
 
-// Writes one object, which the report holds too.
-void put_progress(JsonWriter& json, const Progress& progress);
+// Adds to an open object what the JSON and the report both say of a variant: its runs, its sizes and its progress.
+void put_variant_outline(JsonWriter& json, const VariantForecast& variant);
 
 }  // namespace rackcast

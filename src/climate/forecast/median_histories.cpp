@@ -93,12 +93,12 @@ std::vector<fs::path> remove_earlier_histories(const Forecast& forecast, const F
 
 void refuse_output_over_history(const ForecastRequest& request, const fs::path& folder) {
   const std::size_t variants = combinations_of(request.varied).size();
-  for (std::size_t index = 0; index < std::min<std::size_t>(variants, most_forecast_variants); ++index) {
+  for (std::size_t index = 0; index < variants; ++index) {
     if (!is_history_of(request, median_history_file(folder, index))) continue;
     throw InputError(Place{median_history_file(folder, index).string()},
                      fmt("is the history, and -o {} would replace it; give another folder", folder.string()));
   }
-  for (std::size_t index = 0; index < std::min<std::size_t>(variants, most_forecast_variants); ++index) {
+  for (std::size_t index = 0; index < variants; ++index) {
     OwnFiles(folder).refuse_if_of_user(median_history_file(folder, index));
   }
 }

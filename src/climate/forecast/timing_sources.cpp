@@ -58,8 +58,7 @@ TimingSources::TimingSources(const ForecastRequest& request, std::vector<History
                              const Reporter& reporter)
     : request_(request),
       unvaried_(unvaried),
-      warnings_(reporter.warnings),
-      stop_(reporter.stop),
+      reporter_(reporter),
       sim_(to_upper(request.metrics.sim_section)),
       pilots_(pilots_of(std::move(histories), request, unvaried, reporter)),
       readings_(readings_of(pilots_, request, unvaried)),
@@ -67,7 +66,7 @@ TimingSources::TimingSources(const ForecastRequest& request, std::vector<History
       recorded_(pool_recorded_times(pilots_, curve_, request)) {
   const std::optional<Millis> given = given_time_of(sim_);
   if (given && !pilots_.empty() && !request.run_times.contains(sim_)) {
-    warnings_.add(
+    reporter_.warnings.add(
         Place{pilots_.front().source},
         fmt("no {} job of the history counts, so the model's run time is that of --time '*'; see --sim", sim_));
   }
@@ -76,7 +75,7 @@ TimingSources::TimingSources(const ForecastRequest& request, std::vector<History
                          sim_, in_seconds(*given), in_seconds(request.startup)));
   }
   if (given && request.scaling) {
-    warnings_.add(fmt("--scaling has no effect, since --time gives {} its run time at every size", sim_));
+    reporter_.warnings.add(fmt("--scaling has no effect, since --time gives {} its run time at every size", sim_));
   }
 }
 
@@ -110,8 +109,8 @@ std::shared_ptr<const std::vector<Millis>> TimingSources::all_waits(const Config
 double TimingSources::year_s_at(double cores) const {
   if (cores < curve_->fewest_cores() || cores > curve_->most_cores()) {
     const auto shown = [](double count) { return with_thousands(std::llround(count)); };
-    warnings_.add(fmt("the model's speed is measured from {} to {} cores, and is extrapolated to {}",
-                      shown(curve_->fewest_cores()), shown(curve_->most_cores()), shown(cores)));
+    reporter_.warnings.add(fmt("the model's speed is measured from {} to {} cores, and is extrapolated to {}",
+                               shown(curve_->fewest_cores()), shown(curve_->most_cores()), shown(cores)));
   }
   return curve_->year_s_at(cores);
 }
@@ -221,7 +220,7 @@ Timings TimingSources::timings_for(const SubmissionPlan& plan, const Configurati
     if (!request_.wait) timings.draws_from_history = true;
   }
   const bool is_complete = without_run_time.empty() && without_wait.empty();
-  refuse_unknown_times(without_run_time, without_wait, is_complete ? "" : hint_of_own_history(request_, stop_),
+  refuse_unknown_times(without_run_time, without_wait, is_complete ? "" : hint_of_own_history(request_, reporter_.stop),
                        problems);
   return timings;
 }

@@ -3,7 +3,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -35,8 +34,7 @@ class TimingSources {
 
   const ForecastRequest& request_;
   const Unvaried& unvaried_;
-  Warnings& warnings_;
-  std::stop_token stop_;
+  const Reporter& reporter_;
   std::string sim_;
   std::vector<Pilot> pilots_;
   std::vector<HistoryReading> readings_;

@@ -35,10 +35,8 @@ void put_variant(JsonWriter& json, const VariantForecast& variant) {
   for (const Override& given : variant.overrides) {
     json.begin_list().value(page_label(given.key)).value(page_label(given.value)).end_list();
   }
-  json.end_list().key("jobs").value(variant.jobs).key("runs").value(variant.runs);
-  json.key("completed").value(variant.completed).key("chunks").value(variant.chunks).key("cores").value(variant.cores);
-  json.key("wallclock_s").value(variant.wallclock_s).key("fits").value(variant.fits);
-  if (variant.progress) put_progress(json.key("progress"), *variant.progress);
+  json.end_list().key("jobs").value(variant.jobs);
+  put_variant_outline(json, variant);
   json.key("ranges").begin_list();
   for (const std::optional<Spread>& range : variant.figures) {
     if (range) {
