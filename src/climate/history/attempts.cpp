@@ -80,14 +80,16 @@ void mark_last_submitted(History& history, std::span<const std::string_view> ids
   }
 }
 
-bool means_failed(std::string_view status) {
+void set_status(JobAttempt& attempt, std::string_view status) {
+  attempt.is_completed = equal_ignoring_case(status, "COMPLETED");
+  if (attempt.is_completed) return;
   const std::string upper = to_upper(status);
-  return upper.starts_with("CANCELLED BY") || std::ranges::contains(failed_statuses, upper);
+  attempt.has_failed = upper.starts_with("CANCELLED BY") || std::ranges::contains(failed_statuses, upper);
 }
 
-bool means_completed(std::string_view status, const std::function<Place()>& place) {
-  if (equal_ignoring_case(status, "COMPLETED")) return true;
-  if (means_failed(status) || std::ranges::contains(other_statuses, to_upper(status))) return false;
+void set_known_status(JobAttempt& attempt, std::string_view status, const std::function<Place()>& place) {
+  set_status(attempt, status);
+  if (attempt.is_completed || attempt.has_failed || std::ranges::contains(other_statuses, to_upper(status))) return;
   std::vector<std::string_view> known_statuses(other_statuses.begin(), other_statuses.end());
   known_statuses.insert(known_statuses.end(), failed_statuses.begin(), failed_statuses.end());
   throw InputError(place(), fmt("the status {} is neither Autosubmit's nor Slurm's, and only COMPLETED jobs count{}",

@@ -20,9 +20,10 @@ JobAttempt& add_named_attempt(History& history, JobNameReader& reader, std::stri
 // record has them.
 void mark_last_submitted(History& history, std::span<const std::string_view> ids = {});
 
-// Any status but COMPLETED leaves a job out, so a misspelt one would change the figures unseen, and is refused.
-[[nodiscard]] bool means_completed(std::string_view status, const std::function<Place()>& place);
-// Whether the status says that an attempt is over, and did not complete.
-[[nodiscard]] bool means_failed(std::string_view status);
+// Sets `is_completed` and `has_failed` from a status in any letter case.
+void set_status(JobAttempt& attempt, std::string_view status);
+// The same, but an unknown status is refused: any but COMPLETED leaves a job out, so a misspelt one would change the
+// figures unseen.
+void set_known_status(JobAttempt& attempt, std::string_view status, const std::function<Place()>& place);
 
 }  // namespace rackcast

@@ -109,8 +109,7 @@ void read_csv_attempts(History& history, std::string text, Warnings& warnings, c
     attempt.energy_j = csv_energy_j(table, row);
     attempt.wrapper = wrappers.add(table.text(row, CsvField::wrapper));
     const std::string_view status = table.text(row, CsvField::status);
-    attempt.is_completed = status.empty() || means_completed(status, [&] { return table.place(row); });
-    attempt.has_failed = !attempt.is_completed && means_failed(status);
+    set_known_status(attempt, status.empty() ? "COMPLETED" : status, [&] { return table.place(row); });
   }
   refuse_dates_as_numbers(table);
   mark_last_submitted(history);

@@ -169,9 +169,8 @@ class JobDataReader {
                        .start_s = time_s(JobField::start),
                        .finish_s = time_s(JobField::finish),
                        .cpus = count(JobField::ncpus),
-                       .run = whole(JobField::run_id),
-                       .is_completed = equal_ignoring_case(cell(JobField::status).text(), "COMPLETED")};
-    attempt.has_failed = !attempt.is_completed && means_failed(cell(JobField::status).text());
+                       .run = whole(JobField::run_id)};
+    set_status(attempt, cell(JobField::status).text());
     if (const auto split = whole(JobField::split)) {
       attempt.split = std::max<std::int64_t>(*split, 0);
     } else if (attempt.chunk > 0) {

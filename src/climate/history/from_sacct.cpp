@@ -152,8 +152,7 @@ void read_sacct_attempts(History& history, std::string_view text, const HistoryO
     ids.push_back(job.id);
     // The tasks of a job array share a name, but each is a job of its own.
     if (job.is_array_task()) attempt.name = history.names.add(fmt("{} ({})", job.name, job.id));
-    attempt.is_completed = means_completed(job.state, [&] { return Place{history.source, job.line}; });
-    attempt.has_failed = !attempt.is_completed && means_failed(job.state);
+    set_known_status(attempt, job.state, [&] { return Place{history.source, job.line}; });
     attempt.submit_s = job.submit.transform(in_seconds);
     attempt.start_s = job.start.transform(in_seconds);
     attempt.finish_s = job.finish.transform(in_seconds);

@@ -59,8 +59,7 @@ void read_simulated_attempts(History& history, const std::filesystem::path& job_
       return time_ms.transform([](double ms) { return ms / 1000; });
     };
     JobAttempt& attempt = add_named_attempt(history, names, simulated_text(name, row));
-    attempt.is_completed = equal_ignoring_case(simulated_text(state, row), "COMPLETED");
-    attempt.has_failed = !attempt.is_completed && means_failed(simulated_text(state, row));
+    set_status(attempt, simulated_text(state, row));
     // A row is a whole task, never a retry, so tasks that share a name all count.
     attempt.is_last = true;
     attempt.submit_s = time_s(ready);

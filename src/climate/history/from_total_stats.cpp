@@ -71,8 +71,7 @@ class TotalStatsReader {
 
   void read_line(JobAttempt& attempt, std::vector<std::string_view> words) {
     if (to_lower(words.back()).find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos) {
-      attempt.is_completed = !is_stand_in(words.back()) && means_completed(words.back(), [&] { return place_; });
-      attempt.has_failed = means_failed(words.back());
+      if (!is_stand_in(words.back())) set_known_status(attempt, words.back(), [&] { return place_; });
       words.pop_back();
     }
     if (!words.empty()) attempt.submit_s = time_s(words[0]);

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "climate/history/formats.hpp"
 #include "climate/workflow/known_keys.hpp"
+#include "climate/workflow/words.hpp"
 #include "io/files/file_blocks.hpp"
 #include "io/text/gzip_text.hpp"
 
@@ -152,13 +153,6 @@ History read_history(const fs::path& path, const HistoryOptions& options, Warnin
   return history;
 }
 
-std::int64_t date_digits(std::chrono::sys_seconds date) {
-  const std::chrono::sys_days midnight = std::chrono::floor<std::chrono::days>(date);
-  const std::chrono::year_month_day day(midnight);
-  const std::int64_t minutes = std::chrono::floor<std::chrono::minutes>(date - midnight).count();
-  std::int64_t digits = (int{day.year()} * std::int64_t{100} + unsigned{day.month()}) * 100 + unsigned{day.day()};
-  for (const std::int64_t pair : {minutes / 60, minutes % 60}) digits = digits * 100 + pair;
-  return digits;
-}
+std::int64_t date_digits(std::chrono::sys_seconds date) { return *digits_as_integer(fmt("{:%Y%m%d%H%M}", date)); }
 
 }  // namespace rackcast
