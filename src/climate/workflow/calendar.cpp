@@ -174,22 +174,6 @@ std::optional<std::int64_t> read_last_chunk(const Configuration& configuration) 
   return read_chunk_count(configuration, "NUMCHUNKS");
 }
 
-std::vector<std::int64_t> read_saved_splits(const Configuration& configuration, const Setting& splits,
-                                            chrono::sys_seconds start_date) {
-  const auto under = [&](std::size_t digits) { return splits[format_start_date(start_date, digits)]; };
-  const Setting listed = under(12).or_else(under(10)).or_else(under(8));
-  std::vector<std::int64_t> counts = listed.counts();
-  const std::int64_t first = read_first_chunk(configuration);
-  const std::int64_t last = std::max(first, read_last_chunk(configuration).value_or(std::ssize(counts)));
-  // A list starts either at CHUNKINI or at chunk 1, and its length tells which.
-  if (std::ssize(counts) == last - first + 1) return counts;
-  if (std::ssize(counts) < last) {
-    listed.refuse(
-        fmt("it needs a count for each chunk up to {}; for other dates or chunks, make {} auto", last, splits.path()));
-  }
-  return {counts.begin() + first - 1, counts.begin() + last};
-}
-
 std::optional<std::int64_t> units_in_chunk(chrono::sys_seconds start_date, ChunkLength length, std::int64_t chunk,
                                            ChunkUnit unit, Calendar calendar) {
   if (unit == length.unit) return length.size;

@@ -41,11 +41,6 @@ struct ChunkLength {
 [[nodiscard]] std::int64_t read_first_chunk(const Configuration& configuration);  // The default is 1.
 [[nodiscard]] std::optional<std::int64_t> read_last_chunk(const Configuration& configuration);
 
-// Autosubmit 4.2 saves `SPLITS: auto` as `{19900101: [31, 28, 31]}`. This gives the counts of one start date in such a
-// map, for the chunks from CHUNKINI on.
-[[nodiscard]] std::vector<std::int64_t> read_saved_splits(const Configuration& configuration, const Setting& splits,
-                                                          std::chrono::sys_seconds start_date);
-
 // How many of `unit`, which is no longer than the chunk's own, chunk number `chunk` holds.
 // The result is empty if the chunk lies more than 22,000 years after the start date.
 [[nodiscard]] std::optional<std::int64_t> units_in_chunk(std::chrono::sys_seconds start_date, ChunkLength length,

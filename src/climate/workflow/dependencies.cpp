@@ -26,10 +26,6 @@ constexpr std::array<std::string_view, 13> dependency_keys{"DATES_FROM",
                                                            "ANY_FINAL_STATUS_IS_VALID"};
 constexpr std::size_t most_listed_values = 10'000'000;
 
-[[noreturn]] void refuse_key(const Setting& setting, std::string_view reason) {
-  throw InputError(setting.place(), fmt("{}: {}", setting.path(), reason));
-}
-
 std::optional<std::int64_t> range_end(std::string_view word) {
   if (word == "AUTO" || word == "LAST" || word == "-1") return CoordinateRange::the_last;
   return digits_as_integer(word);
@@ -92,7 +88,7 @@ class DependencyReader {
       return Dependency{setting, parent->second, offset, filter_of(setting, {})};
     }
     if (!is_plain_word(name, "_-.") || layout_.section_named.contains(name.substr(0, name.find('-')))) {
-      refuse_key(setting, "a dependency must have the form X, X-n or X+n, where X is a section");
+      setting.refuse_key("a dependency must have the form X, X-n or X+n, where X is a section");
     }
     warnings_.add(setting.place(), fmt("{} is dropped, as by Autosubmit: there is no section {}{}", setting.path(),
                                        name, hint_for(name, std::views::keys(layout_.section_named))));
@@ -110,10 +106,10 @@ class DependencyReader {
   // Dates and members become their positions.
   void add_named(Selection& selection, Axis axis, std::string_view word) {
     if (word.find_first_of("[]:") != std::string_view::npos) {
-      refuse_key(selection.setting, fmt("ranges of dates or members, such as {}, are not supported", in_quotes(word)));
+      selection.setting.refuse_key(fmt("ranges of dates or members, such as {}, are not supported", in_quotes(word)));
     }
     if (axis == date_axis && (word.size() < 8 || !parse_start_date(word))) {
-      refuse_key(selection.setting, fmt("{} is not a date of the form YYYYMMDD", in_quotes(word)));
+      selection.setting.refuse_key(fmt("{} is not a date of the form YYYYMMDD", in_quotes(word)));
     }
     if (positions_[axis].empty()) index_names(axis);
     // Where `MEMBERS: 01` names the member 1, so does `MEMBERS_TO: 01`.
@@ -126,7 +122,7 @@ class DependencyReader {
     }
     for (auto found = first; found != end; ++found) {
       if (++listed_values_ > most_listed_values) {
-        refuse_key(selection.setting, fmt("the filters list more than {}", count_of(most_listed_values, "value")));
+        selection.setting.refuse_key(fmt("the filters list more than {}", count_of(most_listed_values, "value")));
       }
       selection.ranges.push_back({found->second, found->second});
     }
@@ -148,10 +144,10 @@ class DependencyReader {
   Selection list_of(const Setting& setting, Axis axis, std::string_view text) {
     Selection selection{setting};
     if (text == "ALL") return {setting, Selection::Kind::all};
-    if (first_placeholder(text)) refuse_key(setting, "a placeholder in a key is not replaced");
+    if (first_placeholder(text)) setting.refuse_key("a placeholder in a key is not replaced");
     for (const std::string_view word : words_of(text, axis <= member_axis ? ", " : ",")) {
       if (word == "NONE" || word == "ALL" || word == "NATURAL") {
-        refuse_key(setting, fmt("{} cannot stand in the list {}", to_lower(word), in_quotes(text)));
+        setting.refuse_key(fmt("{} cannot stand in the list {}", to_lower(word), in_quotes(text)));
       }
       if (axis <= member_axis) {
         add_named(selection, axis, word);
@@ -159,8 +155,7 @@ class DependencyReader {
       }
       std::optional<CoordinateRange> range = range_of(word);
       if (!range)
-        refuse_key(setting,
-                   fmt("in {}, {} is not a number or a range such as [1:4]", in_quotes(text), in_quotes(word)));
+        setting.refuse_key(fmt("in {}, {} is not a number or a range such as [1:4]", in_quotes(text), in_quotes(word)));
       if (range->first == 0 && word.contains(':')) range->first = axis == chunk_axis ? layout_.first_chunk : 1;
       selection.ranges.push_back(*range);
     }
@@ -188,9 +183,9 @@ class DependencyReader {
   }
 
   void add_branches(DependencyFilter& filter, const Setting& from, Axis axis, std::optional<Axis> above) {
-    if (!filter.branches.empty()) refuse_key(from, "one level may hold only one *_FROM key");
+    if (!filter.branches.empty()) from.refuse_key("one level may hold only one *_FROM key");
     if (above && axis <= *above)
-      refuse_key(from, "the order must be DATES_FROM, MEMBERS_FROM, CHUNKS_FROM, SPLITS_FROM");
+      from.refuse_key("the order must be DATES_FROM, MEMBERS_FROM, CHUNKS_FROM, SPLITS_FROM");
     filter.branch_axis = axis;
     for (const Setting& branch : from.entries()) {
       if (branch.key() == "STATUS" || branch.key() == "MIN_TRIGGER_STATUS") {

@@ -18,6 +18,12 @@ const YamlNode* platform_name_of(const YamlNode& root, const YamlNode& section) 
   return own != nullptr && !holds_job_placeholder(*own) ? own : value_at(root, "DEFAULT.HPCARCH");
 }
 
+// The entry of PLATFORMS that `name` names. It is null if there is no such entry, or if `name` is null.
+const YamlNode* platform_called(const YamlNode& root, const YamlNode* name) {
+  const YamlNode* platforms = root.find("PLATFORMS");
+  return platforms == nullptr || name == nullptr ? nullptr : platforms->find(trim(name->text()));
+}
+
 // A request that the section takes from its platform is filled in for each section, so it moves there first.
 void inherit_open_requests(YamlNode& section, const YamlNode& platform, Substitution& budget) {
   for (const std::string_view key : request_keys()) {

@@ -52,9 +52,7 @@ class ParentFinder {
     return axis == chunk_axis ? layout_.last_chunk : axis == split_axis ? job().splits : INT32_MAX;
   }
 
-  [[noreturn]] void refuse(std::string_view reason) const {
-    throw InputError(dependency_->setting.place(), fmt("{}: {}", dependency_->setting.path(), reason));
-  }
+  [[noreturn]] void refuse(std::string_view reason) const { dependency_->setting.refuse_key(reason); }
 
   void spend(std::size_t steps) {
     steps_ += steps;

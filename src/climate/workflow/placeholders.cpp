@@ -51,11 +51,6 @@ const YamlNode* value_at(const YamlNode& root, std::string_view path) {
   return node->is(YamlNode::Kind::text) || node->is(YamlNode::Kind::list) ? node : nullptr;
 }
 
-const YamlNode* platform_called(const YamlNode& root, const YamlNode* name) {
-  const YamlNode* platforms = root.find("PLATFORMS");
-  return platforms == nullptr || name == nullptr ? nullptr : platforms->find(trim(name->text()));
-}
-
 const YamlNode* Substitution::source_of(std::string_view path, const YamlNode& root, Stage stage) {
   const auto configured = [&](std::string_view key) {
     const YamlNode* given = overriding_.keys().empty() ? nullptr : value_at(overriding_, key);
@@ -73,20 +68,16 @@ const YamlNode* Substitution::source_of(std::string_view path, const YamlNode& r
   return configured(fmt("PLATFORMS.{}.{}", trim(platform->text()), name.substr(3)));
 }
 
-void Substitution::apply(YamlNode& root, Stage stage) {
+void Substitution::replace_all(YamlNode& node, const YamlNode& root, Stage stage) {
   const Lookup lookup = [&](std::string_view path) { return source_of(path, root, stage); };
   for (int round = 0; round < most_substitutions; ++round) {
-    if (!replace_below(root, lookup, stage)) return;
+    if (!replace_below(node, lookup, stage)) return;
   }
 }
 
-std::string Substitution::resolved(const YamlNode& value, const YamlNode& root) {
-  const Lookup lookup = [&](std::string_view path) { return source_of(path, root, Stage::after_the_last_merge); };
-  YamlNode copy = value;
-  for (int round = 0; round < most_substitutions; ++round) {
-    if (!replace_below(copy, lookup, Stage::after_the_last_merge)) break;
-  }
-  return copy.text();
+std::string Substitution::resolved(YamlNode value, const YamlNode& root) {
+  replace_all(value, root, Stage::after_the_last_merge);
+  return value.text();
 }
 
 void Substitution::spend_memory(std::size_t bytes, const YamlNode& cause) {

@@ -24,8 +24,6 @@ inline constexpr int most_substitutions = 25;
 
 // The text or list at the path `A.B` below `root`, or null.
 [[nodiscard]] const YamlNode* value_at(const YamlNode& root, std::string_view path);
-// The entry of PLATFORMS that `name` names. It is null if there is no such entry, or if `name` is null.
-[[nodiscard]] const YamlNode* platform_called(const YamlNode& root, const YamlNode* name);
 
 // Replaces placeholders, and bounds the time and memory that all the files of one configuration take.
 class Substitution {
@@ -41,8 +39,9 @@ class Substitution {
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
 
   // Replaces each placeholder whose path has a value in `root`. A placeholder that refers to itself stays.
-  void apply(YamlNode& root, Stage stage);
-  [[nodiscard]] std::string resolved(const YamlNode& value, const YamlNode& root);
+  void apply(YamlNode& root, Stage stage) { replace_all(root, root, stage); }
+  // The text of one value, with its placeholders replaced in that way.
+  [[nodiscard]] std::string resolved(YamlNode value, const YamlNode& root);
 
   // Does one round of replacing, at and below `node`. Returns false if nothing changed.
   bool replace_below(YamlNode& node, const Lookup& lookup, Stage stage = Stage::after_the_last_merge);
@@ -60,6 +59,7 @@ class Substitution {
   }
 
   [[nodiscard]] const YamlNode* source_of(std::string_view path, const YamlNode& root, Stage stage);
+  void replace_all(YamlNode& node, const YamlNode& root, Stage stage);
   bool replace_in(YamlNode& value, const Lookup& lookup, Stage stage);
   [[nodiscard]] bool refers_to_itself(const YamlNode& value, const Lookup& lookup);
   void count_scan(const YamlNode& value);

@@ -141,4 +141,6 @@ void Setting::refuse(std::string_view reason) const {
                                 reason));
 }
 
+void Setting::refuse_key(std::string_view reason) const { throw InputError(place(), fmt("{}: {}", path_, reason)); }
+
 }  // namespace rackcast

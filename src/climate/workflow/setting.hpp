@@ -59,6 +59,8 @@ class Setting {
 
   // Throws `FILE:LINE:COLUMN: PATH is "VALUE"; REASON`.
   [[noreturn]] void refuse(std::string_view reason) const;
+  // Throws `FILE:LINE:COLUMN: PATH: REASON`, where to show the value would not help.
+  [[noreturn]] void refuse_key(std::string_view reason) const;
 
  private:
   [[nodiscard]] Setting below(const YamlNode* node, std::string key, std::string path) const;

@@ -7,6 +7,27 @@
 #include "base/text.hpp"
 
 namespace rackcast {
+namespace {
+
+// Autosubmit 4.2 saves `SPLITS: auto` as `{19900101: [31, 28, 31]}`. This gives the counts of one start date in such a
+// map, for the chunks from CHUNKINI on.
+std::vector<std::int64_t> read_saved_splits(const Configuration& configuration, const Setting& splits,
+                                            std::chrono::sys_seconds start_date) {
+  const auto under = [&](std::size_t digits) { return splits[format_start_date(start_date, digits)]; };
+  const Setting listed = under(12).or_else(under(10)).or_else(under(8));
+  std::vector<std::int64_t> counts = listed.counts();
+  const std::int64_t first = read_first_chunk(configuration);
+  const std::int64_t last = std::max(first, read_last_chunk(configuration).value_or(std::ssize(counts)));
+  // A list starts either at CHUNKINI or at chunk 1, and its length tells which.
+  if (std::ssize(counts) == last - first + 1) return counts;
+  if (std::ssize(counts) < last) {
+    listed.refuse(
+        fmt("it needs a count for each chunk up to {}; for other dates or chunks, make {} auto", last, splits.path()));
+  }
+  return {counts.begin() + first - 1, counts.begin() + last};
+}
+
+}  // namespace
 
 bool splits_by_calendar(const Setting& section) {
   const Setting splits = section["SPLITS"];

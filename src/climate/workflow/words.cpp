@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/number_text.hpp"
+
 namespace rackcast {
 
 std::vector<std::string_view> words_of(std::string_view text, std::string_view separators) {
@@ -15,13 +17,9 @@ std::vector<std::string_view> words_of(std::string_view text, std::string_view s
 }
 
 std::optional<std::int64_t> digits_as_integer(std::string_view text) {
-  if (text.empty() || text.size() > 18) return std::nullopt;
-  std::int64_t number = 0;
-  for (const char digit : text) {
-    if (digit < '0' || digit > '9') return std::nullopt;
-    number = number * 10 + (digit - '0');
-  }
-  return number;
+  if (text.size() > 18) return std::nullopt;
+  // An unsigned number may have no minus sign.
+  return whole_text_as<std::uint64_t>(text);
 }
 
 std::string_view without_leading_zeros(std::string_view text) {
