@@ -1,7 +1,6 @@
 #include "climate/forecast/machine.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "base/text.hpp"

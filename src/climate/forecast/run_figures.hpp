@@ -2,7 +2,6 @@
 
 #include <array>
 #include <optional>
-#include <string_view>
 
 #include "climate/forecast/forecast.hpp"
 #include "climate/forecast/submission.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <optional>
@@ -22,6 +23,24 @@ namespace rackcast {
   if (!attempt.start_s || !attempt.finish_s) return std::nullopt;
   return attempt.elapsed_s.value_or(seconds_between(*attempt.start_s, *attempt.finish_s));
 }
+
+// The dates, members and chunks of a history's configuration. A history also keeps the jobs of earlier configurations.
+class WorkflowExtent {
+ public:
+  explicit WorkflowExtent(const History& history);
+
+  [[nodiscard]] bool holds(const JobAttempt& attempt) const {
+    return has_member_[attempt.member] &&
+           (attempt.chunk == 0 || (attempt.chunk >= first_chunk_ && attempt.chunk <= last_chunk_)) &&
+           (attempt.date == 0 || dates_.empty() || std::ranges::binary_search(dates_, attempt.date));
+  }
+
+ private:
+  std::vector<std::int64_t> dates_;
+  std::vector<bool> has_member_;
+  std::int64_t first_chunk_ = 1;
+  std::int64_t last_chunk_ = INT64_MAX;
+};
 
 // A job that counts: its last attempt completed, it belongs to the workflow, and it has a run time.
 struct CountedJob {

@@ -2,7 +2,9 @@
 
 #include "climate/metrics/formulas.hpp"
 
+#include <array>
 #include <cmath>
+#include <utility>
 
 namespace rackcast {
 namespace {
@@ -10,29 +12,17 @@ namespace {
 constexpr double seconds_per_day = 86'400;
 constexpr double seconds_per_hour = 3'600;
 constexpr double joules_per_mwh = 3.6e9;
+// The hours, days, months and years of a year, in the order of `ChunkUnit`.
+constexpr std::array<double, 4> units_per_year{8760, 365, 12, 1};
 
 Figure quotient(double dividend, double divisor) {
   return divisor > 0 && std::isfinite(dividend / divisor) ? Figure(dividend / divisor) : std::nullopt;
 }
 
-double units_per_year(ChunkUnit unit) {
-  switch (unit) {
-    case ChunkUnit::hour:
-      return 8760;
-    case ChunkUnit::day:
-      return 365;
-    case ChunkUnit::month:
-      return 12;
-    case ChunkUnit::year:
-      break;
-  }
-  return 1;
-}
-
 }  // namespace
 
 double simulated_years(ChunkLength length, double share_of_chunk) {
-  return static_cast<double>(length.size) / units_per_year(length.unit) * share_of_chunk;
+  return static_cast<double>(length.size) / units_per_year[std::to_underlying(length.unit)] * share_of_chunk;
 }
 
 void SimSums::add(double job_years, double job_queue_s, double job_run_s, double job_energy_j, double job_cpus) {

@@ -1,15 +1,12 @@
 #include "climate/metrics/losses.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <ranges>
 #include <span>
 #include <utility>
 
 #include "climate/history/over_time.hpp"
 #include "climate/metrics/critical_path.hpp"
 #include "climate/metrics/metrics.hpp"
-#include "climate/metrics/workflow_extent.hpp"
 
 namespace rackcast {
 namespace {

@@ -1,6 +1,9 @@
 #include "climate/metrics/metrics.hpp"
 
 #include <algorithm>
+#include <set>
+#include <span>
+#include <utility>
 
 #include "base/text.hpp"
 #include "climate/metrics/doubts.hpp"
@@ -24,6 +27,23 @@ void refuse_unknown_chunk_length(const History& history, const std::vector<Count
   }
 }
 
+RecordExtent extent_of_record(const History& history, std::span<const CountedJob> jobs) {
+  std::vector<bool> is_counted_sim(history.names.size());
+  for (const CountedJob& job : jobs) is_counted_sim[job.name] = job.is_sim;
+  std::optional<double> first_s;
+  std::optional<double> last_s;
+  std::set<std::pair<std::int64_t, NameTable::Id>> members;
+  for (const JobAttempt& attempt : history.attempts) {
+    if (is_counted_sim[attempt.name]) members.emplace(attempt.date, attempt.member);
+    for (const std::optional<double>& time_s : {attempt.submit_s, attempt.start_s, attempt.finish_s}) {
+      if (!time_s) continue;
+      first_s = std::min(first_s.value_or(*time_s), *time_s);
+      last_s = std::max(last_s.value_or(*time_s), *time_s);
+    }
+  }
+  return {.first_s = first_s.value_or(0), .last_s = last_s.value_or(0), .members = members.size()};
+}
+
 std::vector<SectionSums> sums_by_section(const Metrics& metrics) {
   std::vector<SectionSums> sections(metrics.section_names.size());
   for (const CountedJob& job : metrics.jobs) {
@@ -33,6 +53,9 @@ std::vector<SectionSums> sums_by_section(const Metrics& metrics) {
     sums.run_s += job.run_s();
     sums.core_hours += static_cast<double>(job.cpus) * job.run_s() / 3600;
     sums.energy_j += job.energy_j;
+    sums.has_submit_times &= job.has_submit_time;
+    sums.has_cpus &= job.cpus > 0;
+    sums.has_energy &= job.energy_j > 0;
   }
   std::erase_if(sections, [](const SectionSums& sums) { return sums.jobs == 0; });
   std::ranges::sort(sections, {}, &SectionSums::name);

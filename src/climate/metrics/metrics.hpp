@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -14,7 +13,6 @@
 #include "climate/metrics/losses.hpp"
 #include "climate/metrics/options.hpp"
 #include "climate/metrics/platform.hpp"
-#include "climate/metrics/record_extent.hpp"
 
 namespace rackcast {
 
@@ -26,6 +24,18 @@ struct SectionSums {
   double run_s = 0;
   double core_hours = 0;  // Of the recorded CPUs.
   double energy_j = 0;
+  // Whether every job has the quantity recorded.
+  bool has_submit_times = true;
+  bool has_cpus = true;
+  bool has_energy = true;
+};
+
+// How long an experiment went on, and how many of its simulations ran side by side.
+struct RecordExtent {
+  // The first and the last known time of any attempt, failed ones too. Both are 0 if no time is known.
+  double first_s = 0;
+  double last_s = 0;
+  std::size_t members = 0;  // Those with a SIM job that counts. Each start date of a member is one.
 };
 
 // Something to know when reading the figures.

@@ -101,31 +101,17 @@ void put_wall_time(JsonWriter& json, const Metrics& metrics) {
   json.end_object();
 }
 
-// Whether every job of a section has each quantity recorded. A sum that lacks some jobs would read as the whole.
-struct RecordedParts {
-  bool has_submit_times = true;
-  bool has_cpus = true;
-  bool has_energy = true;
-};
-
 void put_longest_sections(JsonWriter& json, const Metrics& metrics) {
-  std::vector<RecordedParts> recorded(metrics.section_names.size());
-  for (const CountedJob& job : metrics.jobs) {
-    RecordedParts& parts = recorded[job.section];
-    parts.has_submit_times &= job.has_submit_time;
-    parts.has_cpus &= job.cpus > 0;
-    parts.has_energy &= job.energy_j > 0;
-  }
+  // A sum that lacks some jobs would read as the whole.
   const auto known_if = [](bool is_known, double sum) { return is_known ? Figure(sum) : std::nullopt; };
   std::vector<SectionSums> sections = metrics.sections;
   std::ranges::stable_sort(sections, std::greater{}, [](auto& sums) { return sums.queue_s + sums.run_s; });
   json.key("section_count").value(sections.size()).key("sections").begin_list();
   for (const SectionSums& sums : sections | std::views::take(most_listed_sections)) {
     json.begin_object().key("name").value(page_label(sums.name, longest_job_name)).key("jobs").value(sums.jobs);
-    const RecordedParts& parts = recorded[metrics.section_names.find(sums.name).value_or(0)];
-    json.key("queue_s").value(known_if(parts.has_submit_times, sums.queue_s)).key("run_s").value(sums.run_s);
-    json.key("core_hours").value(known_if(parts.has_cpus, sums.core_hours));
-    json.key("energy_j").value(known_if(parts.has_energy, sums.energy_j)).end_object();
+    json.key("queue_s").value(known_if(sums.has_submit_times, sums.queue_s)).key("run_s").value(sums.run_s);
+    json.key("core_hours").value(known_if(sums.has_cpus, sums.core_hours));
+    json.key("energy_j").value(known_if(sums.has_energy, sums.energy_j)).end_object();
   }
   json.end_list();
 }

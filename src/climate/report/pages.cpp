@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <span>
 
 #include "base/text.hpp"
@@ -9,7 +10,6 @@
 #include "climate/forecast/ranges.hpp"
 #include "climate/metrics/explanation.hpp"
 #include "climate/report/job_charts.hpp"
-#include "climate/report/loss_tables.hpp"
 #include "io/files/own_files.hpp"
 #include "results/report/page.hpp"
 
@@ -28,6 +28,33 @@ std::string experiment_title_of(const std::filesystem::path& path) {
 
 void write_in_its_folder(JsonWriter data, const std::filesystem::path& file) {
   write_own_file(file, [&] { write_page(std::move(data), file); });
+}
+
+// The data on where a history lost time and core-hours, as one object.
+void put_loss_tables(JsonWriter& json, const Metrics& metrics) {
+  const Losses& losses = metrics.losses;
+  const auto begin_job = [&](std::size_t job) -> JsonWriter& {
+    return json.begin_object().key("name").value(page_label(metrics.names[metrics.jobs[job].name]));
+  };
+  const LostTime lost = losses.lost_time.value_or(LostTime{});
+  json.begin_object().key("span_s").value(lost.span_s).key("parts").begin_list();
+  for (const LostTimePart& part : lost_time_parts | std::views::drop(1)) {
+    json.begin_object().key("key").value(part.key).key("label").value(part.label);
+    json.key("time_s").value(lost.*part.seconds).end_object();
+  }
+  json.end_list().key("worst").begin_list();
+  for (const PathStep& step : losses.worst_steps()) {
+    begin_job(step.job).key("queue_s").value(step.queue_s).key("failed_s").value(step.failed_s);
+    json.key("idle_s").value(step.idle_s).end_object();
+  }
+  json.end_list().key("slowest").begin_list();
+  for (const std::size_t job : losses.slowest) {
+    begin_job(job).key("run_s").value(metrics.jobs[job].run_s());
+    json.key("sypd").value(metrics.figures_of_job(metrics.jobs[job]).sypd).end_object();
+  }
+  json.end_list().key("wasted").begin_object().key("attempts").value(losses.wasted.attempts);
+  json.key("run_s").value(losses.wasted.run_s).key("core_hours").value(losses.wasted.core_hours);
+  json.end_object().end_object();
 }
 
 void put_variant(JsonWriter& json, const VariantForecast& variant) {
