@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "climate/history/over_time.hpp"
+#include "climate/metrics/counted_jobs.hpp"
 #include "climate/metrics/critical_path.hpp"
 #include "climate/metrics/metrics.hpp"
 

@@ -1,6 +1,7 @@
 #include "climate/metrics/metrics.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <span>
 #include <utility>

@@ -18,7 +18,7 @@ std::vector<std::string_view> words_of(std::string_view text, std::string_view s
 
 std::optional<std::int64_t> digits_as_integer(std::string_view text) {
   if (text.size() > 18) return std::nullopt;
-  // An unsigned number may have no minus sign.
+  // With an unsigned type, a minus sign is refused too.
   return whole_text_as<std::uint64_t>(text);
 }
 
