@@ -1,7 +1,6 @@
 #include "store/earlier_results.hpp"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 #include <string_view>

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "base/text.hpp"
 #include "io/files/safe_file.hpp"
 #include "results/tables.hpp"
 
@@ -20,10 +19,9 @@ std::vector<std::size_t> columns_in(std::string heading) {
   Json json;
   Warnings none;
   Problems().attempt([&] { json = parse_json(std::move(heading), "", none); });
-  if (member_or_null(json, "format").integer() != journal_format) return {};
-  const Json names = member_or_null(json, "figures");
+  if (json["format"].integer() != journal_format) return {};
   std::vector<std::size_t> columns;
-  for (const Json& name : names.items()) {
+  for (const Json& name : json["figures"].items()) {
     const auto known = std::ranges::find(summary_columns(), name.text(), &SummaryColumn::name);
     if (known == summary_columns().end()) return {};
     columns.push_back(static_cast<std::size_t>(known - summary_columns().begin()));
@@ -73,43 +71,37 @@ std::optional<RunRecord> record_in(std::string_view line, std::span<const std::s
   Warnings none;
   const std::size_t tab = text.find('\t');
   const Json json = parse_json(std::string(text.substr(0, tab)), "", none);
-  const auto member = [&](std::string_view key) { return member_or_null(json, key); };
-  const Json figures = member("figures");
-  const Json tables = member("tables");
-  const Json warnings = member("findings");
-  const std::size_t count = figures.items().size();
+  const std::span<const Json> figures = json["figures"].items();
+  const std::span<const Json> tables = json["tables"].items();
+  const std::size_t count = figures.size();
   if (count > columns.size() || count < std::min(columns.size(), original_summary_columns)) return std::nullopt;
-  RunRecord record{.scenario = member("scenario").integer().value_or(-1),
-                   .seed = member("seed").integer().value_or(0),
-                   .inputs = Fingerprint::from_text(member("inputs").text()).value_or(Fingerprint{})};
+  RunRecord record{.scenario = json["scenario"].integer().value_or(-1),
+                   .seed = json["seed"].integer().value_or(0),
+                   .inputs = Fingerprint::from_text(json["inputs"].text()).value_or(Fingerprint{})};
   for (std::size_t index = 0; index < count; ++index) {
-    record.summary.figures[columns[index]] = figures.items()[index].number();
+    record.summary.figures[columns[index]] = figures[index].number();
   }
-  record.summary.tasks_unplaceable = member("unplaceable").integer().value_or(0);
-  record.summary.tasks_slowed_to_limit = member("slowed_to_limit").integer().value_or(0);
-  record.summary.time_zero = Millis{member("time_zero").integer().value_or(0)};
-  record.summary.embodied_g_per_ms = member("embodied_rate").number().value_or(0);
-  record.was_asked_for = member("asked_for").boolean().value_or(false);
-  if (tables.items().size() == all_tables.size()) {
-    std::ranges::transform(tables.items(), record.tables.emplace().begin(),
+  record.summary.tasks_unplaceable = json["unplaceable"].integer().value_or(0);
+  record.summary.tasks_slowed_to_limit = json["slowed_to_limit"].integer().value_or(0);
+  record.summary.time_zero = Millis{json["time_zero"].integer().value_or(0)};
+  record.summary.embodied_g_per_ms = json["embodied_rate"].number().value_or(0);
+  record.was_asked_for = json["asked_for"].boolean().value_or(false);
+  if (tables.size() == all_tables.size()) {
+    std::ranges::transform(tables, record.tables.emplace().begin(),
                            [](const Json& size) { return size.integer().value_or(0); });
   }
-  for (const Json& warning : warnings.items()) {
+  for (const Json& warning : json["findings"].items()) {
     const std::span<const Json> parts = warning.items();
     if (parts.size() == 2) record.warnings.push_back({std::string(parts[0].text()), std::string(parts[1].text())});
   }
-  record.periods = rows_in(member("periods"), 1, period_named_by, period_columns);
-  record.groups = rows_in(member("groups"), 2, group_named_by, group_figures);
-  record.cost_basis = member("cost_basis").text();
+  record.periods = rows_in(json["periods"], 1, period_named_by, period_columns);
+  record.groups = rows_in(json["groups"], 2, group_named_by, group_figures);
+  record.cost_basis = json["cost_basis"].text();
   if (tab != std::string_view::npos) record.charts = text.substr(tab + 1);
   return record;
 }
 
 }  // namespace
-
-Json member_or_null(const Json& object, std::string_view key) {
-  return object.find(key) != nullptr ? *object.find(key) : Json();
-}
 
 bool is_whole_parquet(const std::filesystem::path& file) { return file_ends_with(file, "PAR1"); }
 
@@ -146,11 +138,7 @@ std::string journal_line(const RunRecord& record) {
   JsonWriter writer(JsonWriter::Layout::compact);
   writer.begin_object().key("scenario").value(record.scenario).key("seed").value(record.seed);
   writer.key("inputs").value(record.inputs.text());
-  if (record.tables) {
-    writer.key("tables").begin_list();
-    for (const std::int64_t size : *record.tables) writer.value(size);
-    writer.end_list();
-  }
+  if (record.tables) writer.key("tables").list(*record.tables);
   write_rows(writer, "periods", record.periods, period_columns);
   write_rows(writer, "groups", record.groups, group_figures);
   if (!record.cost_basis.empty()) writer.key("cost_basis").value(record.cost_basis);

@@ -28,8 +28,6 @@ inline constexpr std::int64_t journal_format = 1;
 // needs no new revision; see `SummaryColumn::is_used`.
 inline constexpr std::string_view results_revision = "0.3.0";
 
-[[nodiscard]] Json member_or_null(const Json& object, std::string_view key);
-
 // The bytes of a run's tables, in the order of `all_tables`; 0 for one that it does not export.
 using TableSizes = std::array<std::int64_t, all_tables.size()>;
 

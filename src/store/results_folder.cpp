@@ -73,29 +73,26 @@ void write_manifest(const ResultsLayout& layout, const StudyManifest& study) {
   writer.key("shards").value(study.key.shards).key("tables").value(study.key.writes_tables);
   writer.key("scenarios").value(study.grid.scenarios).key("runs").value(study.grid.seeds);
   if (!study.period.empty()) writer.key("period").value(study.period);
-  writer.key("initialSeed").value(study.grid.initial_seed).key("warnings").begin_list();
-  for (const std::string& warning : study.warnings) writer.value(warning);
-  write_file(layout.manifest(), writer.end_list().end_object().text() + "\n");
+  writer.key("initialSeed").value(study.grid.initial_seed).key("warnings").list(study.warnings);
+  write_file(layout.manifest(), writer.end_object().text() + "\n");
 }
 
 std::optional<StudyManifest> read_manifest(const ResultsLayout& layout) {
   Json json;
   Warnings none;
   if (!Problems().attempt([&] { json = read_json(layout.manifest(), none); })) return std::nullopt;
-  const auto member = [&](std::string_view key) { return member_or_null(json, key); };
-  const auto count = [&](std::string_view key) { return static_cast<std::size_t>(member(key).integer().value_or(-1)); };
-  const auto inputs = Fingerprint::from_text(member("inputs").text());
-  const auto initial_seed = member("initialSeed").integer();
-  if (member("format").integer() != journal_format || !inputs || !initial_seed ||
+  const auto count = [&](std::string_view key) { return static_cast<std::size_t>(json[key].integer().value_or(-1)); };
+  const auto inputs = Fingerprint::from_text(json["inputs"].text());
+  const auto initial_seed = json["initialSeed"].integer();
+  if (json["format"].integer() != journal_format || !inputs || !initial_seed ||
       std::max({count("shards"), count("scenarios") - 1, count("runs") - 1}) > most_shards ||
       *initial_seed > INT64_MAX - static_cast<std::int64_t>(count("runs") - 1)) {
     return std::nullopt;
   }
-  StudyManifest manifest{.key = {*inputs, count("shards"), member("tables").boolean().value_or(true)},
+  StudyManifest manifest{.key = {*inputs, count("shards"), json["tables"].boolean().value_or(true)},
                          .grid = {count("scenarios"), count("runs"), *initial_seed}};
-  manifest.period = member("period").text();
-  const Json warnings = member("warnings");
-  for (const Json& warning : warnings.items()) manifest.warnings.emplace_back(warning.text());
+  manifest.period = json["period"].text();
+  for (const Json& warning : json["warnings"].items()) manifest.warnings.emplace_back(warning.text());
   return manifest;
 }
 

@@ -2,7 +2,6 @@
 
 #include <ranges>
 #include <span>
-#include <string>
 #include <utility>
 #include <vector>
 

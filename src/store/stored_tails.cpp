@@ -47,10 +47,10 @@ std::vector<SharedSeries> read_tail_traces(const std::filesystem::path& file) {
 }
 
 Plant plant_in(const Json& stored, const std::vector<SharedSeries>& traces) {
-  return {.trace = traces.at(static_cast<std::size_t>(member_or_null(stored, "trace").integer().value())),
-          .peak_w = member_or_null(stored, "peak_w").number().value(),
-          .trace_delay = Millis{member_or_null(stored, "delay_ms").integer().value()},
-          .carbon_g_per_kwh = member_or_null(stored, "carbon_g_per_kwh").number().value()};
+  return {.trace = traces.at(static_cast<std::size_t>(stored["trace"].integer().value())),
+          .peak_w = stored["peak_w"].number().value(),
+          .trace_delay = Millis{stored["delay_ms"].integer().value()},
+          .carbon_g_per_kwh = stored["carbon_g_per_kwh"].number().value()};
 }
 
 std::size_t number_of_trace(const SharedSeries& series, TraceNumbers& traces) {
@@ -71,19 +71,19 @@ void write_generation(JsonWriter& json, const Site& site, TraceNumbers& traces) 
 IdleFleet idle_fleet_in(const Json& sites, const std::vector<SharedSeries>& traces) {
   IdleFleet fleet;
   for (const Json& stored : sites.items()) {
-    const auto number = [&](std::string_view key) { return member_or_null(stored, key).number(); };
     Site& site = fleet.topology.sites.emplace_back();
-    fleet.hosts_power_w.push_back(number("hosts_power_w").value());
-    site.hosts.count = static_cast<std::uint32_t>(number("hosts").value());
-    site.pue = number("pue").value();
+    fleet.hosts_power_w.push_back(stored["hosts_power_w"].number().value());
+    site.hosts.count = static_cast<std::uint32_t>(stored["hosts"].number().value());
+    site.pue = stored["pue"].number().value();
     for (const SiteTrace& kind : site_traces) {
-      if (const auto trace = number(kind.name)) site.*kind.series = traces.at(static_cast<std::size_t>(*trace));
-      if (kind.flat != nullptr) site.*kind.flat = number(fmt("flat_{}", kind.name));
+      if (const auto trace = stored[kind.name].number()) {
+        site.*kind.series = traces.at(static_cast<std::size_t>(*trace));
+      }
+      if (kind.flat != nullptr) site.*kind.flat = stored[fmt("flat_{}", kind.name)].number();
     }
-    const Json plants = member_or_null(stored, "plants");
-    for (const Json& plant : plants.items()) site.plants.push_back(plant_in(plant, traces));
-    site.export_limit_w = number("export_limit_w");
-    site.export_price_per_kwh = number("export_price").value_or(0);
+    for (const Json& plant : stored["plants"].items()) site.plants.push_back(plant_in(plant, traces));
+    site.export_limit_w = stored["export_limit_w"].number();
+    site.export_price_per_kwh = stored["export_price"].number().value_or(0);
   }
   return fleet;
 }
@@ -98,11 +98,10 @@ StudyTails tails_in(const ResultsLayout& layout) {
   Warnings none;
   const Json json = read_json(layout.tails(), none);
   const std::vector<SharedSeries> traces = read_tail_traces(layout.tail_traces());
-  StudyTails tails{.fleet_of_scenario = numbers_in(member_or_null(json, "fleet_of_scenario")),
-                   .workload_of_scenario = numbers_in(member_or_null(json, "workload_of_scenario"))};
-  if (const auto horizon_ms = member_or_null(json, "horizon_ms").integer()) tails.horizon = Millis{*horizon_ms};
-  const Json fleets = member_or_null(json, "fleets");
-  for (const Json& fleet : fleets.items()) tails.fleets.push_back(idle_fleet_in(fleet, traces));
+  StudyTails tails{.fleet_of_scenario = numbers_in(json["fleet_of_scenario"]),
+                   .workload_of_scenario = numbers_in(json["workload_of_scenario"])};
+  if (const auto horizon_ms = json["horizon_ms"].integer()) tails.horizon = Millis{*horizon_ms};
+  for (const Json& fleet : json["fleets"].items()) tails.fleets.push_back(idle_fleet_in(fleet, traces));
   return tails;
 }
 
@@ -132,12 +131,10 @@ void write_tails(const ResultsLayout& layout, const StudyTails& tails) {
   json.begin_object().key("horizon_ms").value(tails.horizon.transform([](Millis time) { return time.count(); }));
   json.key("fleets").begin_list();
   for (const IdleFleet& fleet : tails.fleets) json.raw(idle_fleet_text(fleet, traces));
-  json.end_list().key("fleet_of_scenario").begin_list();
-  for (const std::uint32_t fleet : tails.fleet_of_scenario) json.value(fleet);
-  json.end_list().key("workload_of_scenario").begin_list();
-  for (const std::uint32_t workload : tails.workload_of_scenario) json.value(workload);
+  json.end_list().key("fleet_of_scenario").list(tails.fleet_of_scenario);
+  json.key("workload_of_scenario").list(tails.workload_of_scenario);
   write_tail_traces(layout.tail_traces(), traces);
-  write_file(layout.tails(), json.end_list().end_object().text() + "\n");
+  write_file(layout.tails(), json.end_object().text() + "\n");
 }
 
 std::optional<StudyTails> read_tails(const ResultsLayout& layout, std::size_t scenarios) {

@@ -31,13 +31,6 @@ void warn_of_leftover_folders(const FinishedStudy& study, Warnings& warnings) {
           count_of(leftovers.size(), "run folder") + (leftovers.size() == 1 ? " is" : " are"), scenario, seed));
 }
 
-void write_warnings(const std::filesystem::path& file, std::span<const std::string> warnings) {
-  JsonWriter writer;
-  writer.begin_list();
-  for (const std::string& warning : warnings) writer.value(warning);
-  write_file(file, writer.end_list().text() + "\n");
-}
-
 void write_row_table(const RowTable& kind, const FinishedStudy& study, Warnings& warnings) {
   const SummaryTable table = kind.table_of(study.records);
   if (table.rows() == 0) return;
@@ -103,7 +96,7 @@ StudyResults write_study_files(FinishedStudy study, const Reporter& reporter) {
   for (const std::string& warning : results.warnings) reporter.warnings.add(warning);
   warn_of_leftover_folders(study, reporter.warnings);
 
-  write_warnings(layout.warnings(), results.warnings);
+  write_file(layout.warnings(), JsonWriter().list(results.warnings).text() + "\n");
   remove_temporary_files(layout);
   write_study_file(layout, layout.tracker(), reporter.warnings, [&] { study.write_tracker(layout.tracker()); });
   for (const RowTable& table : row_tables) write_row_table(table, study, reporter.warnings);

@@ -26,8 +26,8 @@ class RunWarningTally {
  private:
   struct Kind {
     std::size_t runs = 0;
-    std::pair<std::size_t, std::size_t>
-        first;  // The first run that has it, and its place among the warnings of that run.
+    // The first run that has it, and its place among the warnings of that run.
+    std::pair<std::size_t, std::size_t> first;
     std::string message;
   };
 

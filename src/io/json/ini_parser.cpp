@@ -52,7 +52,7 @@ class IniBuilder {
     } else if (entry_ && indent > entry_->indent) {
       entry_->value.append("\n").append(line);
     } else {
-      throw InputError(place(),
+      throw InputError(origin_.place(),
                        fmt("{} is neither a [section], a KEY = value inside one, nor a comment", in_quotes(line)));
     }
   }
@@ -71,8 +71,6 @@ class IniBuilder {
     std::string value;
   };
 
-  [[nodiscard]] Place place() const { return {*origin_.file, origin_.line}; }
-
   void begin_section(std::string_view name) {
     end_entry();
     section_ = &root_.entry(name);
@@ -82,7 +80,7 @@ class IniBuilder {
   void begin_entry(std::string_view key, std::size_t indent) {
     end_entry();
     if (section_->find(key) != nullptr && !std::exchange(has_repeat_, true)) {
-      warnings_.add(place(), fmt("the key {} is repeated, and the last counts", in_quotes(key)));
+      warnings_.add(origin_.place(), fmt("the key {} is repeated, and the last counts", in_quotes(key)));
     }
     entry_ = {key, indent, origin_};
   }

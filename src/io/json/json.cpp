@@ -70,6 +70,12 @@ const Json* Json::find(std::string_view key) const {
   return nullptr;
 }
 
+const Json& Json::operator[](std::string_view key) const {
+  static const Json absent;
+  const Json* value = find(key);
+  return value != nullptr ? *value : absent;
+}
+
 Json Json::with(std::string_view key, Json value) const {
   std::vector<JsonMember> copy;
   copy.reserve(members().size() + 1);
@@ -93,8 +99,6 @@ Json Json::at(Origin origin) && {
   origin_ = std::move(origin);
   return std::move(*this);
 }
-
-Place Json::place() const { return {origin_.file ? *origin_.file : "", origin_.line, origin_.column}; }
 
 const void* Json::identity() const {
   if (const auto* list = std::get_if<List>(&value_)) return list->get();

@@ -26,6 +26,8 @@ class Json {
     std::shared_ptr<const std::string> file;
     std::uint32_t line;
     std::uint32_t column;
+
+    [[nodiscard]] Place place() const { return {file ? *file : "", line, column}; }
   };
 
   Json() = default;
@@ -52,6 +54,8 @@ class Json {
   [[nodiscard]] std::span<const Json> items() const;
   [[nodiscard]] std::span<const JsonMember> members() const;  // In the order written.
   [[nodiscard]] const Json* find(std::string_view key) const;
+  // The value of the key, or a JSON null if there is none.
+  [[nodiscard]] const Json& operator[](std::string_view key) const;
 
   // These give changed copies of an object. A value of another kind counts as an empty object.
   [[nodiscard]] Json with(std::string_view key, Json value) const;
@@ -59,7 +63,7 @@ class Json {
 
   [[nodiscard]] const Origin& origin() const { return origin_; }
   [[nodiscard]] Json at(Origin origin) &&;
-  [[nodiscard]] Place place() const;
+  [[nodiscard]] Place place() const { return origin_.place(); }
 
   // An address that is the same for all copies of one list or object, and null for other kinds.
   [[nodiscard]] const void* identity() const;

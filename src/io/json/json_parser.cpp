@@ -40,7 +40,7 @@ class LineCounter {
     return origin_;
   }
 
-  Place place_at(std::size_t offset) { return Json().at(origin_at(offset)).place(); }
+  Place place_at(std::size_t offset) { return origin_at(offset).place(); }
 
  private:
   std::string_view text_;
@@ -93,9 +93,8 @@ std::string syntax_complaint(std::string_view what, std::string_view word) {
   if (what.contains("number overflow")) return "this number is too large";
   if (what.contains("unexpected end of input")) return "the file ends too early; a bracket may be left open";
   if (what.contains("backslash")) return R"(a backslash in a string must be doubled: write \\, or / in a path)";
-  if (what.contains("U+000A") || what.contains("U+000D")) {
-    if (what.contains("control character")) return "a string is not closed on this line";
-  }
+  const bool names_line_end = what.contains("U+000A") || what.contains("U+000D");
+  if (names_line_end && what.contains("control character")) return "a string is not closed on this line";
   if (what.contains("invalid literal") || what.contains("invalid number")) {
     if (word.starts_with("\u201C") || word.starts_with("\u201D")) return "quotes must be straight ones, not curly";
     return fmt("{} is not JSON; keys and texts need double quotes, and a number has the form -1.5e3", in_quotes(word));
@@ -112,8 +111,7 @@ std::string syntax_complaint(std::string_view what, std::string_view word) {
 // Hears the parser's events. Each event is about the next key or value in the text, which gives its place.
 class TreeBuilder {
  public:
-  TreeBuilder(std::string_view text, const std::string& file, Warnings& warnings)
-      : text_(text), file_(file), lines_(text, file), warnings_(warnings) {}
+  TreeBuilder(std::string_view text, const std::string& file) : text_(text), file_(file), lines_(text, file) {}
 
   bool null() { return add(Json().at(next_origin())); }
   bool boolean(bool value) { return add(Json::of_boolean(value).at(next_origin())); }
@@ -144,11 +142,11 @@ class TreeBuilder {
                      syntax_complaint(error.what(), json_word_at(text_, offset)));
   }
 
-  void warn_of_repeats() const {
+  void warn_of_repeats(Warnings& warnings) const {
     if (repeats_ == 0) return;
-    warnings_.add(first_repeat_.value.place(),
-                  fmt("the key {} is repeated, and its last value counts{}", in_quotes(first_repeat_.key),
-                      repeats_ > 1 ? fmt(" ({} in this file)", count_of(repeats_, "repeat")) : ""));
+    warnings.add(first_repeat_.value.place(),
+                 fmt("the key {} is repeated, and its last value counts{}", in_quotes(first_repeat_.key),
+                     repeats_ > 1 ? fmt(" ({} in this file)", count_of(repeats_, "repeat")) : ""));
   }
 
   Json take_root() { return std::move(root_); }
@@ -185,7 +183,7 @@ class TreeBuilder {
   bool open(bool is_object) {
     open_.push_back({.is_object = is_object, .origin = next_origin()});
     if (open_.size() > deepest_json_nesting) {
-      throw InputError(Json().at(open_.back().origin).place(),
+      throw InputError(open_.back().origin.place(),
                        fmt("lists and objects nest deeper than {} levels", deepest_json_nesting));
     }
     return true;
@@ -220,7 +218,6 @@ class TreeBuilder {
   std::string file_;
   std::size_t offset_ = 0;
   LineCounter lines_;
-  Warnings& warnings_;
   std::vector<Open> open_;
   std::vector<std::string_view> keys_;
   std::size_t repeats_ = 0;
@@ -236,9 +233,9 @@ Json parse_json(std::string text, const std::string& file, Warnings& warnings) {
   if (text.starts_with("\xEF\xBB\xBF")) text.replace(0, 3, " ");
   blank_out_extras(text, file);
   if (trim(text).empty()) throw InputError(Place{file}, "the file is empty");
-  TreeBuilder builder(text, file, warnings);
+  TreeBuilder builder(text, file);
   nlohmann::json::sax_parse(text, &builder);
-  builder.warn_of_repeats();
+  builder.warn_of_repeats(warnings);
   return builder.take_root();
 }
 

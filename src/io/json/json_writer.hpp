@@ -38,6 +38,12 @@ class JsonWriter {
   JsonWriter& value(const std::optional<Value>& maybe) {
     return maybe ? value(*maybe) : null();
   }
+  template <class Values>
+  JsonWriter& list(const Values& values) {
+    begin_list();
+    for (const auto& item : values) value(item);
+    return end_list();
+  }
   // Writes a value that is JSON text already.
   JsonWriter& raw(std::string_view json);
 

@@ -31,6 +31,8 @@ class YamlNode {
     std::uint32_t column = 0;
     bool is_unquoted = false;  // A YAML scalar without quotes or a tag, which other readers may take for a number.
     bool is_cut = false;       // A comma in braces ended the value, as in `{PUE: 1,2}`, and the rest became a key.
+
+    [[nodiscard]] Place place() const { return {file ? *file : "", line, column}; }
   };
 
   YamlNode() = default;
@@ -41,7 +43,7 @@ class YamlNode {
 
   [[nodiscard]] bool is(Kind kind) const { return kind_ == kind; }
   [[nodiscard]] const Origin& origin() const { return origin_; }
-  [[nodiscard]] Place place() const;
+  [[nodiscard]] Place place() const { return origin_.place(); }
   [[nodiscard]] const std::string& text() const { return text_; }
   // The value on one line, as in `[a, {B: c}]`.
   [[nodiscard]] std::string written() const;

@@ -7,30 +7,22 @@
 namespace rackcast {
 namespace {
 
-void write_yaml_entry(const std::string& text, std::string& line) {
-  if (text.find_first_of("[]{},#'\"") == std::string::npos && !text.contains(": ")) {
-    line += text;
-    return;
-  }
-  line += '\'';
-  for (const char letter : text) line.append(letter == '\'' ? 2 : 1, letter);
-  line += '\'';
+std::string yaml_scalar_text(const std::string& text) {
+  const bool needs_quotes = text.find_first_of("[]{},#'\"") != std::string::npos || text.contains(": ");
+  return needs_quotes ? fmt("'{}'", join(split(text, '\''), "''")) : text;
 }
 
 void write_yaml_flow(const YamlNode& node, std::string& line) {
   if (node.is(YamlNode::Kind::unset)) {
     line += "null";
   } else if (node.is(YamlNode::Kind::text)) {
-    write_yaml_entry(node.text(), line);
+    line += yaml_scalar_text(node.text());
   } else {
     const bool is_map = node.is(YamlNode::Kind::map);
     line += is_map ? '{' : '[';
     for (std::size_t index = 0; index < node.items().size(); ++index) {
       if (index > 0) line += ", ";
-      if (is_map) {
-        write_yaml_entry(node.keys()[index], line);
-        line += ": ";
-      }
+      if (is_map) line += yaml_scalar_text(node.keys()[index]) + ": ";
       write_yaml_flow(node.items()[index], line);
     }
     line += is_map ? '}' : ']';
@@ -51,8 +43,6 @@ void mend_last_character(std::string& text) {
 }
 
 }  // namespace
-
-Place YamlNode::place() const { return {origin_.file ? *origin_.file : "", origin_.line, origin_.column}; }
 
 std::string YamlNode::written() const {
   if (is(Kind::unset) || is(Kind::text)) return text_;

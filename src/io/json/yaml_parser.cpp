@@ -54,9 +54,7 @@ class YamlBuilder final : public YAML::EventHandler {
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
 
-  [[nodiscard]] Place place_of(const YAML::Mark& mark) const {
-    return YamlNode(YamlNode::Kind::unset, origin_of(mark)).place();
-  }
+  [[nodiscard]] Place place_of(const YAML::Mark& mark) const { return origin_of(mark).place(); }
   [[noreturn]] void refuse(std::string_view message) const { throw InputError(place_of(last_mark_), message); }
 
   [[nodiscard]] YamlNode finish(Warnings& warnings) {
