@@ -1,5 +1,6 @@
 #include "io/files/fingerprint.hpp"
 
+#include <boost/endian/conversion.hpp>
 #include <boost/hash2/xxh3.hpp>
 #include <charconv>
 #include <fstream>
@@ -19,12 +20,7 @@ constexpr std::size_t first_block_bytes = block_bytes + 64;
 
 Fingerprint fingerprint_from(boost::hash2::xxh3_128& hash) {
   const auto digest = hash.result();
-  Fingerprint fingerprint;
-  for (std::size_t byte = 0; byte < 8; ++byte) {
-    fingerprint.high = (fingerprint.high << 8U) | digest[byte];
-    fingerprint.low = (fingerprint.low << 8U) | digest[byte + 8];
-  }
-  return fingerprint;
+  return {.high = boost::endian::load_big_u64(digest.data()), .low = boost::endian::load_big_u64(digest.data() + 8)};
 }
 
 }  // namespace

@@ -26,7 +26,6 @@ class SafeFile {
   // Ends the writing, so that a `commit` after it cannot fail for lack of room.
   void complete();
   void commit();
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
   std::filesystem::path path_;

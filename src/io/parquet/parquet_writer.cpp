@@ -16,7 +16,6 @@
 #include <optional>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "io/files/safe_file.hpp"
 #include "io/parquet/parquet_notes.hpp"
 
@@ -141,14 +140,12 @@ std::shared_ptr<parquet::WriterProperties> writer_properties(Compression compres
   return builder.build();
 }
 
+// The library has types of its own for texts and flags, and takes numbers as they are.
 parquet::ByteArray to_stored(std::string_view text) {
   return {static_cast<std::uint32_t>(text.size()), reinterpret_cast<const std::uint8_t*>(text.data())};
 }
 bool to_stored(std::uint8_t flag) { return flag != 0; }
-std::int32_t to_stored(std::int32_t number) { return number; }
-std::int64_t to_stored(std::int64_t number) { return number; }
-float to_stored(float number) { return number; }
-double to_stored(double number) { return number; }
+auto to_stored(auto number) { return number; }
 
 template <class Value>
 using Stored = decltype(to_stored(Value{}));
@@ -290,10 +287,7 @@ class ParquetWriter::File {
     stream_->complete();
   }
 
-  void finish() {
-    complete();
-    stream_->commit();
-  }
+  void commit() { stream_->commit(); }
 
   [[nodiscard]] std::string take_bytes() { return stream_->take_bytes(); }
 
@@ -351,7 +345,8 @@ void ParquetWriter::complete() {
 }
 
 void ParquetWriter::finish() {
-  with_standard_bad_alloc([&] { file_->finish(); });
+  complete();
+  file_->commit();
 }
 
 }  // namespace rackcast

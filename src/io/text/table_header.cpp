@@ -1,6 +1,7 @@
 #include "io/text/table_header.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.hpp"
 #include "io/text/csv_records.hpp"
@@ -22,25 +23,17 @@ std::string heading_key(std::string_view heading) {
   return key;
 }
 
-// Which known column a heading names.
-class KnownHeadings {
- public:
-  explicit KnownHeadings(std::span<const TableColumn> columns) {
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      keys_.emplace_back(heading_key(columns[column].name), column);
-      for (const std::string_view name : columns[column].other_names) keys_.emplace_back(heading_key(name), column);
-    }
-  }
+// The known column that each `heading_key` names.
+using KnownHeadings = std::map<std::string, std::size_t>;
 
-  [[nodiscard]] std::optional<std::size_t> find(std::string_view heading) const {
-    const auto found = std::ranges::find(keys_, heading_key(heading), &Entry::first);
-    return found == keys_.end() ? std::nullopt : std::optional(found->second);
+KnownHeadings known_headings_of(std::span<const TableColumn> columns) {
+  KnownHeadings known;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    known.emplace(heading_key(columns[column].name), column);
+    for (const std::string_view name : columns[column].other_names) known.emplace(heading_key(name), column);
   }
-
- private:
-  using Entry = std::pair<std::string, std::size_t>;
-  std::vector<Entry> keys_;
-};
+  return known;
+}
 
 TableHeader read_as_header(std::string line, char separator, const KnownHeadings& known, std::size_t columns) {
   TableHeader header{.separator = separator, .fields = std::vector<std::optional<std::size_t>>(columns)};
@@ -49,8 +42,8 @@ TableHeader read_as_header(std::string line, char separator, const KnownHeadings
   header.width = header.headings.size();
   while (!header.headings.empty() && header.headings.back().empty()) header.headings.pop_back();
   for (std::size_t field = 0; field < header.headings.size(); ++field) {
-    const auto column = known.find(header.headings[field]);
-    if (column && !header.fields[*column]) header.fields[*column] = field;
+    const auto found = known.find(heading_key(header.headings[field]));
+    if (found != known.end() && !header.fields[found->second]) header.fields[found->second] = field;
   }
   return header;
 }
@@ -166,7 +159,7 @@ TableHeader find_table_header(std::string_view text, const std::string& file, st
   if (text.starts_with("PK\x03\x04") || text.substr(0, 4096).contains('\0')) {
     throw InputError(Place{file}, "is not a text table; save a spreadsheet as CSV, and unpack a compressed file");
   }
-  const KnownHeadings known(columns);
+  const KnownHeadings known = known_headings_of(columns);
   TableHeader header = likeliest_header(text, columns, known);
   if (header.line == 0) throw InputError(Place{file}, "is empty; a table starts with a line that names its columns");
   const Place place{file, header.line};
@@ -174,10 +167,11 @@ TableHeader find_table_header(std::string_view text, const std::string& file, st
   const std::vector<std::string_view> absent = absent_columns(header, columns, false);
   for (std::size_t field = 0; field < header.headings.size(); ++field) {
     const std::string& heading = header.headings[field];
-    if (const auto column = known.find(heading)) {
-      if (header.fields[*column] == field) continue;
-      throw InputError(place, fmt("the columns {} and {} are both {}; remove one", *header.fields[*column] + 1,
-                                  field + 1, columns[*column].name));
+    if (const auto found = known.find(heading_key(heading)); found != known.end()) {
+      const std::size_t column = found->second;
+      if (header.fields[column] == field) continue;
+      throw InputError(place, fmt("the columns {} and {} are both {}; remove one", *header.fields[column] + 1,
+                                  field + 1, columns[column].name));
     }
     if (unknown == UnknownColumns::ignore || is_index_heading(heading)) continue;
     const auto meant =

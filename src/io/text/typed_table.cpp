@@ -65,9 +65,8 @@ TypedTable::TypedTable(std::string text, std::string file, std::span<const Table
   for (std::size_t column = 0; column < columns.size(); ++column) {
     const std::optional<std::size_t> field = header.fields[column];
     columns_.push_back({.heading = field ? header.headings[*field] : std::string(columns[column].name),
-                        .is_present = field.has_value(),
                         .is_required = columns[column].is_required,
-                        .field = field.value_or(0)});
+                        .field = field});
   }
   const bool is_all_utf8 = is_utf8(text_);
   std::vector<TotalsLabel> labels;
@@ -106,7 +105,7 @@ void TypedTable::refuse_other_encodings() const {
 // Whether the label is no name among names: its column is not read, or starts with a number or a date.
 bool TypedTable::stands_among_numbers(const TotalsLabel& label) const {
   for (std::size_t column = 0; column < columns_.size(); ++column) {
-    if (!has(column) || columns_[column].field != label.field) continue;
+    if (columns_[column].field != label.field) continue;
     const std::string_view first = text(0, column);
     return holds_number(0, column) || parse_typed_time(first, DateOrder::day_first) ||
            parse_typed_time(first, DateOrder::month_first);
@@ -148,10 +147,10 @@ void TypedTable::refuse_totals_rows(std::span<const TotalsLabel> labels) const {
 
 void TypedTable::add_row(std::span<const std::string_view> fields, std::size_t line) {
   for (Column& column : columns_) {
-    if (!column.is_present) continue;
+    if (!column.field) continue;
     Cell& cell = column.cells.emplace_back();
-    if (column.field < fields.size()) {
-      const std::string_view field = fields[column.field];
+    if (*column.field < fields.size()) {
+      const std::string_view field = fields[*column.field];
       cell = {static_cast<std::uint32_t>(field.data() - text_.data()), static_cast<std::uint32_t>(field.size())};
     } else if (column.is_required) {
       throw InputError(Place{file_, line},

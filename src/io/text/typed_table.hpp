@@ -40,7 +40,7 @@ class TypedTable {
              UnknownColumns unknown = UnknownColumns::warn, const std::stop_token& stop = {});
 
   [[nodiscard]] std::size_t rows() const { return lines_.size(); }
-  [[nodiscard]] bool has(std::size_t column) const { return columns_[column].is_present; }
+  [[nodiscard]] bool has(std::size_t column) const { return columns_[column].field.has_value(); }
   // The column's name as the file spells it.
   [[nodiscard]] const std::string& heading(std::size_t column) const { return columns_[column].heading; }
   [[nodiscard]] Place place(std::size_t row) const { return {file_, lines_[row]}; }
@@ -69,9 +69,8 @@ class TypedTable {
 
   struct Column {
     std::string heading;
-    bool is_present = false;
     bool is_required = false;
-    std::size_t field = 0;
+    std::optional<std::size_t> field;  // Unset if the table lacks the column.
     std::vector<Cell> cells;
     // What the cells that have only one reading tell about those that have two.
     bool shows_decimal_point = false;
