@@ -33,7 +33,6 @@ class VariantTable {
   std::vector<TextRow> rows_;
 };
 
-std::string count_text(std::size_t count) { return with_thousands(static_cast<long long>(count)); }
 std::string figure_or_unknown(Figure figure) { return figure ? readable(*figure) : "unknown"; }
 
 // "2025-03-12 17:35".
@@ -129,8 +128,7 @@ std::string forecast_for_people(const Forecast& forecast) {
 
 int run_forecast(const ForecastCommand& command, Console& console) {
   const auto show = [&](const Forecast& forecast) {
-    if (command.prints_json) return console.print(forecast_json(forecast));
-    console.print(forecast_for_people(forecast));
+    console.print(command.prints_json ? forecast_json(forecast) : forecast_for_people(forecast));
   };
   return console.exit_status_after(command.execute(console.reporter(), show));
 }

@@ -6,14 +6,10 @@ namespace rackcast::cli {
 namespace {
 
 std::string account_text(const ImportResult& result) {
-  std::vector<TextRow> rows;
-  const auto add = [&](std::string label, std::size_t count) {
-    rows.push_back({std::move(label), with_thousands(static_cast<long long>(count))});
-  };
-  add("records read", result.account.records);
-  add(result.is_workload ? "tasks made" : "rows made", result.account.made);
-  if (result.is_workload) add("cut to their time limit", result.account.cut);
-  for (const auto& [reason, count] : result.account.skipped) add("skipped: " + reason, count);
+  std::vector<TextRow> rows{{"records read", count_text(result.account.records)},
+                            {result.is_workload ? "tasks made" : "rows made", count_text(result.account.made)}};
+  if (result.is_workload) rows.push_back({"cut to their time limit", count_text(result.account.cut)});
+  for (const auto& [reason, count] : result.account.skipped) rows.push_back({"skipped: " + reason, count_text(count)});
   return text_table(rows, "lr");
 }
 

@@ -20,11 +20,16 @@ std::string byte_size_text(double bytes) {
   return fmt("{:.3g} {}", bytes, units[unit]);
 }
 
+std::string scenarios_text(const Experiment& experiment) {
+  const std::size_t scenarios = experiment.scenario_count();
+  return fmt("{}, {}", count_of(scenarios, "scenario"), count_of(scenarios * experiment.runs(), "run"));
+}
+
 std::string lists_text(const Overview& overview) {
   std::vector<TextRow> rows;
   rows.reserve(overview.lists.size());
   for (const ListOverview& list : overview.lists) {
-    rows.push_back({list.name, with_thousands(static_cast<long long>(list.size)),
+    rows.push_back({list.name, count_text(list.size),
                     join(list.first_labels, ", ") +
                         (list.first_labels.size() < list.size && !list.first_labels.empty() ? ", ..." : "")});
   }
@@ -40,8 +45,8 @@ std::string topology_text(const TopologyOverview& topology) {
   std::vector<TextRow> rows{{"cluster", "host", "count", "CPU", "memory", "GPU"}};
   for (const HostKind& kind : topology.kinds) {
     const DevicePool& gpu = kind.hardware.gpu;
-    rows.push_back({kind.cluster, kind.host, with_thousands(static_cast<long long>(kind.count)),
-                    pool_text(kind.hardware.cpu), fmt("{} MiB", with_thousands(kind.hardware.memory_mib)),
+    rows.push_back({kind.cluster, kind.host, count_text(kind.count), pool_text(kind.hardware.cpu),
+                    fmt("{} MiB", with_thousands(kind.hardware.memory_mib)),
                     gpu.devices > 0 ? fmt("{} x {}", gpu.devices, pool_text(gpu)) : "none"});
   }
   return fmt("\nTopology {}{}: {}, {}\n{}{}", topology.label, topology.is_swept ? ", with the first swept values" : "",
@@ -52,7 +57,7 @@ std::string topology_text(const TopologyOverview& topology) {
 std::string workloads_text(const Overview& overview) {
   std::vector<TextRow> rows{{"workload", "tasks", "first submission (UTC)", "days", "core hours", "memory in"}};
   for (const WorkloadOverview& workload : overview.workloads) {
-    rows.push_back({workload.label, with_thousands(static_cast<long long>(workload.tasks)), workload.first_submission,
+    rows.push_back({workload.label, count_text(workload.tasks), workload.first_submission,
                     readable(in_ms(workload.span) / in_ms(one_day)), readable(workload.core_hours),
                     memory_unit_text(workload.memory_unit, workload.is_memory_unit_inferred)});
   }
@@ -85,9 +90,8 @@ int run_validate(const InspectCommand& command, Console& console) {
   const Experiment experiment(command.source, pool, console.reporter(false));
   check_terms_of_comparison(experiment);
   warn_of_huge_output(experiment, console.warnings());
-  const std::size_t scenarios = experiment.scenario_count();
-  console.print(fmt("{}{} is valid: {}, {}\n", workload_lines(experiment), experiment.file().string(),
-                    count_of(scenarios, "scenario"), count_of(scenarios * experiment.runs(), "run")));
+  console.print(
+      fmt("{}{} is valid: {}\n", workload_lines(experiment), experiment.file().string(), scenarios_text(experiment)));
   return 0;
 }
 
@@ -95,10 +99,8 @@ int run_show(const InspectCommand& command, Console& console) {
   ThreadPool pool(available_cores());
   const Experiment experiment(command.source, pool, console.reporter(false));
   const Overview overview = overview_of(experiment);
-  const std::size_t scenarios = experiment.scenario_count();
-  console.print(fmt("Experiment {}: {}, {}\n{}", experiment.is_named() ? experiment.name() : "without a name",
-                    count_of(scenarios, "scenario"), count_of(scenarios * experiment.runs(), "run"),
-                    lists_text(overview)));
+  console.print(fmt("Experiment {}: {}\n{}", experiment.is_named() ? experiment.name() : "without a name",
+                    scenarios_text(experiment), lists_text(overview)));
   for (const TopologyOverview& topology : overview.topologies) console.print(topology_text(topology));
   if (const std::size_t more = overview.lists.front().size - overview.topologies.size(); more > 0) {
     console.print(fmt("\nand {} more\n", more));

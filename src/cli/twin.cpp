@@ -16,8 +16,7 @@ std::string slurm_site_text(const SlurmSite& site) {
                          count(site.total(&NodeKind::gpus), "GPU"));
   if (site.partitions.empty()) return text;
   std::vector<TextRow> rows{{"Partition", "Hosts"}};
-  for (const auto& [name, hosts] : site.partitions)
-    rows.push_back({name, with_thousands(static_cast<long long>(hosts))});
+  for (const auto& [name, hosts] : site.partitions) rows.push_back({name, count_text(hosts)});
   return text + "\n" + text_table(rows, "lr");
 }
 

@@ -67,10 +67,6 @@ VariedKey varied_key_in(const GivenValue& given) {
   return *varied;
 }
 
-OptionReader as_repeated_path(auto& paths) {
-  return {OptionKind::file, [&paths](const GivenValue& given) { paths.emplace_back(given.filled("a path")); }};
-}
-
 Option report_option(std::optional<std::filesystem::path>& report) {
   return {"--report", "FILE", "Also write an HTML page with charts", as_path(report)};
 }
@@ -146,13 +142,13 @@ OptionTable MetricsCommand::options() {
       {{"PATH", "",
         "An Autosubmit experiment folder or database, sacct output, a CSV table, or a simulated run; several are "
         "compared",
-        as_repeated_path(paths), Occurs::at_least_once},
+        as_paths(paths), Occurs::at_least_once},
        {"--by-run", "", "Compare the runs of a database", as_flag(is_by_run)},
        {"--json", "", "Print one JSON object, with every job", as_flag(prints_json)},
        not_in_python({"--csv", "", "Print one row of figures for each experiment", as_flag(prints_csv)}),
        report_option(report),
        {"--conf", "PATH", "The configuration: an experiment folder, its conf folder or a YAML file",
-        as_repeated_path(configurations), Occurs::any_number},
+        as_paths(configurations), Occurs::any_number},
        {"--chunk-size", "N", "The length of a chunk, in --chunk-unit", as_integer(chunk_size, 1, INT32_MAX)},
        {"--chunk-unit", "UNIT", "The unit of --chunk-size", as_choice(chunk_unit, chunk_unit_names)},
        {"--drop-outliers", "", "Leave out SIM jobs whose run time is far from the others'",
@@ -181,13 +177,12 @@ std::vector<std::string> MetricsCommand::execute(const Reporter& reporter,
 OptionTable ForecastCommand::options() {
   const auto add_time = [this](const GivenValue& given) { add_run_time(request, given); };
   const auto set_moment = [this](const GivenValue& given) { set_as_of(request, given); };
-  const auto add_key = [this](const GivenValue& given) { request.varied.push_back(varied_key_in(given)); };
   return with_metrics_options(
       request.metrics, request.history_options,
       {{"CONF", "", "An Autosubmit experiment folder, its conf folder or one YAML file", as_path(request.configuration),
         Occurs::once},
-       {"--history", "PATH", "Draw run times, waits and power from this job history",
-        as_repeated_path(request.histories), Occurs::any_number},
+       {"--history", "PATH", "Draw run times, waits and power from this job history", as_paths(request.histories),
+        Occurs::any_number},
        {"--history-chunk", "LENGTH",
         "The chunks of histories that do not tell theirs, such as 1month; CONF's by default",
         as_parsed(request.history_chunk, chunk_length_in)},
@@ -219,11 +214,8 @@ OptionTable ForecastCommand::options() {
        {"--machine", "EXPERIMENT", "Queue on this simulated machine, among its other users", as_path(request.machine)},
        {"--start", "T", "Begin this long after the machine's time zero; drawn by default",
         as_parsed(request.start, time_span_in)},
-       {"--set",
-        "KEY=VALUE,...",
-        "Override a key of the configuration; several values are compared",
-        {OptionKind::entries, add_key},
-        Occurs::any_number},
+       {"--set", "KEY=VALUE,...", "Override a key of the configuration; several values are compared",
+        as_each(request.varied, varied_key_in, OptionKind::entries), Occurs::any_number},
        {"--runs", "N", "Runs of each variant: by default 200, 20 on a machine, 1 if nothing is drawn",
         as_integer(request.runs, 1, most_forecast_runs)},
        {"--seed", "S", "The seed of the draws; 0 by default", as_integer(request.seed, INT64_MIN)},

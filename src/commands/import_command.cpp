@@ -6,17 +6,13 @@ namespace rackcast {
 
 OptionTable ImportCommand::options() {
   static constexpr std::array<std::string_view, 2> swf_processor_names{"allocated", "requested"};
-  const auto add_input = [this](const GivenValue& given) { request.inputs.emplace_back(given.filled("a path")); };
   return {{"FORMAT",
            "",
            "What the input is",
            {OptionKind::text, as_name(request.format).read, import_format_names()},
            Occurs::once},
-          {"INPUT",
-           "",
-           "The file, which may be gzipped, or the folder; several files for electricitymaps",
-           {OptionKind::file, add_input},
-           Occurs::at_least_once},
+          {"INPUT", "", "The file, which may be gzipped, or the folder; several files for electricitymaps",
+           as_paths(request.inputs), Occurs::at_least_once},
           {"-o,--output", "PATH", "The workload's folder, or the carbon trace's .parquet file", as_path(request.output),
            Occurs::once},
           {"--core-speed", "MHZ", "The speed of one core; swf, sacct, wfformat and wta need it",

@@ -92,12 +92,8 @@ template <class Parse>
 
 // For an option that repeats: adds what `parse` makes of each value.
 template <class Parse>
-[[nodiscard]] OptionReader as_each(auto& list, Parse parse) {
-  return {OptionKind::text, [&list, parse](const GivenValue& given) { list.push_back(parse(given)); }};
-}
-
-[[nodiscard]] inline OptionReader as_names(std::vector<std::string>& names) {
-  return as_each(names, [](const GivenValue& given) { return given.filled("a name"); });
+[[nodiscard]] OptionReader as_each(auto& list, Parse parse, OptionKind kind = OptionKind::text) {
+  return {kind, [&list, parse](const GivenValue& given) { list.push_back(parse(given)); }};
 }
 
 // An empty name or path is refused, since it mostly comes from a shell variable that is not set.
@@ -105,8 +101,16 @@ template <class Parse>
   return as_parsed(target, [](const GivenValue& given) { return given.filled("a name"); });
 }
 
+[[nodiscard]] inline OptionReader as_names(std::vector<std::string>& names) {
+  return as_each(names, [](const GivenValue& given) { return given.filled("a name"); });
+}
+
 [[nodiscard]] OptionReader as_path(auto& target, OptionKind kind = OptionKind::file) {
   return as_parsed(target, [](const GivenValue& given) { return given.filled("a path"); }, kind);
+}
+
+[[nodiscard]] OptionReader as_paths(auto& paths) {
+  return as_each(paths, [](const GivenValue& given) { return given.filled("a path"); }, OptionKind::file);
 }
 
 [[nodiscard]] OptionReader as_folder(auto& target) { return as_path(target, OptionKind::folder); }
