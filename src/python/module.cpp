@@ -1,4 +1,5 @@
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -7,6 +8,7 @@
 #include <deque>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "base/time_left.hpp"
 #include "base/version.hpp"
@@ -40,12 +42,9 @@ class Channel {
   }
 
   // The share that is done, and the seconds that are left or None.
-  [[nodiscard]] nb::tuple progress() {
-    std::unique_lock lock(mutex_);
-    const double done = done_;
-    const std::optional<double> left_s = time_left_.seconds();
-    lock.unlock();
-    return nb::make_tuple(done, left_s ? nb::object(nb::float_(*left_s)) : nb::object(nb::none()));
+  [[nodiscard]] std::pair<double, std::optional<double>> progress() {
+    const std::scoped_lock lock(mutex_);
+    return {done_, time_left_.seconds()};
   }
 
  private:
@@ -157,36 +156,32 @@ nb::bytes run_study(nb::handle call, const nb::dict& given, nb::handle inputs, c
   return bytes_of(folder);
 }
 
-void append_json(std::string& text, const HistoryComparison& comparison, const std::stop_token& stop) {
+std::string json_of_figures(const std::stop_token& stop, const HistoryComparison& comparison) {
+  std::string text;
   write_metrics_json(comparison, [&](std::string_view piece) {
     throw_if_stopped(stop);
     text += piece;
   });
+  return text;
 }
 
-void append_json(std::string& text, const Forecast& forecast, const std::stop_token& /*stop*/) {
-  text += forecast_json(forecast);
+std::string json_of_figures(const std::stop_token& /*stop*/, const Forecast& forecast) {
+  return forecast_json(forecast);
 }
 
-// Where the program prints its figures and then fails, the figures hold, so Python gets the reason as a warning.
+std::string json_of_figures(const std::stop_token& /*stop*/, const ComparedStudy& /*study*/,
+                            const Comparison& comparison) {
+  return comparison_json(comparison);
+}
+
+// Where the program prints its figures and then fails, the figures hold, so Python gets the reason as a warning. A
+// comparison that leaves no row gives an empty frame.
 template <class Command>
 nb::str json_of_command(Channel& channel, const nb::dict& given) {
   const auto command = command_with<Command>(given);
   const Reporter reporter = channel.reporter();
   std::string text;
-  const auto show = [&](const auto& figures) { append_json(text, figures, reporter.stop); };
-  without_gil([&] {
-    for (std::string& error : command.execute(reporter, show)) reporter.warnings.add(std::move(error));
-  });
-  return to_python_text(text);
-}
-
-// If no row is left, the frame is empty, and Python gets the reason as a warning.
-nb::str json_of_comparison(Channel& channel, const nb::dict& given) {
-  const auto command = command_with<CompareCommand>(given);
-  const Reporter reporter = channel.reporter();
-  std::string text;
-  const auto show = [&](const ComparedStudy&, const Comparison& comparison) { text = comparison_json(comparison); };
+  const auto show = [&](const auto&... figures) { text = json_of_figures(reporter.stop, figures...); };
   without_gil([&] {
     for (const std::string& error : command.execute(reporter, show)) reporter.warnings.add(error);
   });
@@ -220,7 +215,7 @@ void bind_module(nb::module_& module) {
   module.def("run", run_study);
   module.def("metrics", json_of_command<MetricsCommand>);
   module.def("forecast", json_of_command<ForecastCommand>);
-  module.def("compare", json_of_comparison);
+  module.def("compare", json_of_command<CompareCommand>);
   module.def("compare_options", kinds_of_options<CompareCommand>);
   module.def("twin", json_of_twin);
   module.def("twin_options", kinds_of_options<TwinCommand>);
