@@ -24,6 +24,13 @@ struct JobRow {
   std::size_t index;
 };
 
+// The cores that the task's last attempt reserved, or those that the task asked for if it had no attempt.
+std::int64_t cores_of_job(const Scenario& scenario, const Schedule& schedule, TaskId id) {
+  const AttemptId last = schedule.record(id).last_attempt;
+  if (last != no_attempt) return reserved_cores(scenario, schedule, schedule.attempt(last));
+  return std::int64_t{schedule.task(id).cpu_count} * schedule.task(id).node_count;
+}
+
 void append_footprint(ColumnSet<JobRow>& columns, const Scenario& scenario, Millis end, const Shares& tasks) {
   auto spec = footprint_columns().begin();
   const auto append = [&](double Footprint::* part, bool is_known) {
@@ -125,16 +132,10 @@ void write_job_table(const TableTarget& target, const Schedule& schedule, const 
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {
     const auto id = id_at<TaskId>(index);
     schedule.prefetch_after(id);
-    writer.add({&schedule.task(id), &schedule.record(id), schedule.starts_of(id),
-                reserved_cores(scenario, schedule, id), index});
+    writer.add({&schedule.task(id), &schedule.record(id), schedule.starts_of(id), cores_of_job(scenario, schedule, id),
+                index});
   }
   writer.finish();
-}
-
-std::int64_t reserved_cores(const Scenario& scenario, const Schedule& schedule, TaskId id) {
-  const AttemptId last = schedule.record(id).last_attempt;
-  if (last != no_attempt) return reserved_cores(scenario, schedule, schedule.attempt(last));
-  return std::int64_t{schedule.task(id).cpu_count} * schedule.task(id).node_count;
 }
 
 std::int64_t reserved_cores(const Scenario& scenario, const Schedule& schedule, const Attempt& attempt) {

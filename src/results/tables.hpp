@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -45,8 +45,7 @@ void write_source_table(const TableTarget& target, std::span<const SiteSupply> s
 void write_battery_table(const TableTarget& target, std::span<const SiteSupply> sites, Millis end);
 
 [[nodiscard]] std::string_view state_name(TaskState state);
-// The cores that an attempt, or a task's last one, reserved on all its hosts. Under `exclusive` those are whole hosts.
-[[nodiscard]] std::int64_t reserved_cores(const Scenario& scenario, const Schedule& schedule, TaskId id);
+// The cores that an attempt reserved on all its hosts. Under `exclusive` those are whole hosts.
 [[nodiscard]] std::int64_t reserved_cores(const Scenario& scenario, const Schedule& schedule, const Attempt& attempt);
 
 }  // namespace rackcast

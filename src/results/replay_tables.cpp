@@ -1,10 +1,22 @@
+// The tables whose rows come from the replay: host and task.
+
 #include <algorithm>
+#include <array>
+#include <memory>
 
 #include "results/table_writer.hpp"
 #include "results/tables.hpp"
 
 namespace rackcast {
 namespace {
+
+template <class Row>
+StreamedTable<Row> open_stream(const TableTarget& target, Table table, ColumnSet<Row> columns,
+                               Compression compression) {
+  const auto writer =
+      std::make_shared<TableWriter<Row>>(target.file(table), std::move(columns), compression, target.pool);
+  return {[writer](std::span<const Row> rows) { writer->append(rows); }, [writer] { writer->finish(); }};
+}
 
 Millis time_at_capacity(double mhz_ms, const DevicePool& pool) {
   return Millis{round_half_up(mhz_ms / pool.device_mhz())};
@@ -29,7 +41,7 @@ void define_cpu_columns(ColumnSet<HostRow>& columns) {
   columns.define("cpu_time_lost", [](Row) { return Millis{0}; });
 }
 
-// In the order of `gpu_block_columns`.
+// Appends the columns of one GPU, in the order of `gpu_block_columns`.
 void append_gpu_block(ColumnSet<HostRow>& columns, std::int32_t device) {
   auto spec = gpu_block_columns().begin();
   const auto append = [&](auto get) {
@@ -50,6 +62,20 @@ void append_gpu_block(ColumnSet<HostRow>& columns, std::int32_t device) {
   append([](Row, Gpu gpu, Pool pool) { return time_at_capacity(gpu.reading.missed_mhz_ms, pool); });
   append([](Row, Gpu, Pool) { return Millis{0}; });
   append([](Row, Gpu gpu, Pool) { return Float{gpu.power_w}; });
+}
+
+void define_load_columns(ColumnSet<TaskRow>& columns, const std::string& device, TaskLoad TaskRow::* load) {
+  using Row = const TaskRow&;
+  const auto active = [load](Row row) {
+    return std::min(Millis{round_half_up((row.*load).active_ms)}, (row.*load).held);
+  };
+  columns.define(device + "_limit", [load](Row row) { return Float{(row.*load).limit_mhz}; });
+  columns.define(device + "_usage", [load](Row row) { return Float{(row.*load).usage_mhz}; });
+  columns.define(device + "_demand", [load](Row row) { return Float{(row.*load).demand_mhz}; });
+  columns.define(device + "_time_active", active);
+  columns.define(device + "_time_idle", [load, active](Row row) { return (row.*load).held - active(row); });
+  columns.define(device + "_time_steal", [load](Row row) { return round_half_up((row.*load).steal_ms); });
+  columns.define(device + "_time_lost", [](Row) { return Millis{0}; });
 }
 
 }  // namespace
@@ -81,10 +107,44 @@ StreamedTable<HostRow> open_host_table(const TableTarget& target) {
   std::int32_t most_gpus = 0;
   for (const HostGroup& group : topology.groups) most_gpus = std::max(most_gpus, group.hardware.gpu.devices);
   for (std::int32_t device = 0; device < most_gpus; ++device) append_gpu_block(columns, device);
+  return open_stream(target, Table::host, std::move(columns), Compression::zstd);
+}
 
-  const auto writer = std::make_shared<TableWriter<HostRow>>(target.file(Table::host), std::move(columns),
-                                                             Compression::zstd, target.pool);
-  return {[writer](std::span<const HostRow> rows) { writer->append(rows); }, [writer] { writer->finish(); }};
+std::string_view state_name(TaskState state) {
+  static constexpr auto names = std::to_array<std::string_view>({"PROVISIONING", "RUNNING", "COMPLETED", "TERMINATED"});
+  return names[index_of(state)];
+}
+
+StreamedTable<TaskRow> open_task_table(const TableTarget& target) {
+  using Row = const TaskRow&;
+  const Topology& topology = *target.scenario.topology;
+  const Millis time_zero = target.scenario.workload.time_zero;
+  ColumnSet<TaskRow> columns(Table::task, target.scenario.exports, [](Row row) { return index_of(row.id); });
+  define_timestamps(columns, time_zero);
+  columns.define("task_id", [](Row row) { return row.task->id; });
+  columns.define("task_name", [](Row row) { return row.task->name; });
+  columns.define("host_name", [&](Row row) {
+    const HostId host = row.history.host;
+    return host == TaskHistory::no_host ? std::string_view() : std::string_view(topology.host_names[index_of(host)]);
+  });
+  columns.define("mem_capacity", [](Row row) { return row.task->memory_mib; });
+  columns.define("cpu_count", [](Row row) { return row.task->cpu_count; });
+  columns.define("gpu_count", [](Row row) { return row.task->gpu_count; });
+  define_load_columns(columns, "cpu", &TaskRow::cpu);
+  define_load_columns(columns, "gpu", &TaskRow::gpu);
+  columns.define(
+      "uptime", [](Row row) { return row.task->node_count == 1 ? row.cpu.held : row.cpu.held / row.task->node_count; });
+  columns.define("downtime", [](Row) { return Millis{0}; });
+  columns.define("num_failures", [](Row row) { return std::int64_t{row.history.failures}; });
+  columns.define("num_pauses", [](Row row) { return std::int64_t{row.history.pauses}; });
+  columns.define("schedule_time", [](Row row) { return row.history.scheduled; });
+  columns.define("submission_time", [time_zero](Row row) { return time_zero + row.task->submission; });
+  columns.define("finish_time", [](Row row) { return row.finished; });
+  columns.define("task_state", [](Row row) { return state_name(row.state); });
+  columns.define("scheduling_delay", [](Row row) { return row.history.scheduling_delay; });
+  columns.define("failure_delay", [](Row row) { return row.history.failure_delay_ms; });
+  columns.define("checkpoint_delay", [](Row row) { return row.history.checkpoint_delay_ms; });
+  return open_stream(target, Table::task, std::move(columns), Compression::snappy);
 }
 
 }  // namespace rackcast
