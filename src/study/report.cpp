@@ -67,12 +67,12 @@ std::map<std::size_t, std::string_view> choose_charts(const RunGrid& grid, const
 }
 
 // The result borrows the records.
-PlanData plan_data_of(const StudyResults& results, const RunGrid& grid, const RunRecords& records) {
-  PlanData plan{.period = results.period};
+std::vector<FirstRun> first_runs_of(const RunGrid& grid, const RunRecords& records) {
+  std::vector<FirstRun> first_runs;
   for (const auto& [run, record] : records) {
-    if (run % grid.seeds == 0) plan.first_runs.push_back({grid.scenario_of(run), record.periods, record.cost_basis});
+    if (run % grid.seeds == 0) first_runs.push_back({grid.scenario_of(run), record.periods, record.cost_basis});
   }
-  return plan;
+  return first_runs;
 }
 
 GroupsByScenario groups_by_scenario(const RunGrid& grid, const RunRecords& records) {
@@ -104,7 +104,8 @@ void write_report_against(const StudyResults& results, const RunGrid& grid, cons
       .baseline = baseline,
       .warnings = {.shown = shown, .count = std::max(results.warnings.size(), shown.size())},
       .charts = choose_charts(grid, records, Recommendations(study).featured_runs(), choices, warnings),
-      .plan = plan_data_of(results, grid, records),
+      .period = results.period,
+      .first_runs = first_runs_of(grid, records),
       .groups = groups_by_scenario(grid, records)};
   const ResultsLayout layout{results.folder};
   write_study_file(layout, layout.report(), warnings, [&] { write_study_page(page, layout.report()); });
