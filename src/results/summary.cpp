@@ -1,7 +1,6 @@
 #include "results/summary.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "grid/coverage.hpp"
 #include "results/duration_sample.hpp"
@@ -377,12 +376,11 @@ void summarise_replay(RunSummary& summary, const Scenario& scenario, const Repla
   summary.time_zero = scenario.workload.time_zero;
   summary.embodied_g_per_ms = facts.embodied_g_per_ms;
   compute_figures(summary, facts);
-  for (std::size_t index = original_summary_columns; index < summary.figures.size(); ++index) {
-    if (!summary_columns()[index].is_used_in(scenario)) summary.figures[index].reset();
-  }
-  if (knows_generation(*scenario.topology, summary.time_zero, facts.end)) return;
+  const bool lacks_generation = !knows_generation(*scenario.topology, summary.time_zero, facts.end);
   for (std::size_t index = 0; index < summary.figures.size(); ++index) {
-    if (rests_on_generation(summary_columns()[index])) summary.figures[index].reset();
+    const SummaryColumn& column = summary_columns()[index];
+    if (!column.is_used_in(scenario) || (lacks_generation && rests_on_generation(column)))
+      summary.figures[index].reset();
   }
 }
 

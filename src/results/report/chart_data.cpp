@@ -19,7 +19,7 @@ constexpr std::string_view heat_letters = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZa
 constexpr auto wait_limits_s =
     std::to_array<std::int64_t>({0, 1, 10, 60, 300, 900, 3600, 10'800, 21'600, 43'200, 86'400, 259'200, 604'800});
 
-// With the seven digits of a float, which is more than a chart can show.
+// Each value gets the seven digits of a float, which is more than a chart can show.
 void append_list(std::string& text, std::span<const double> values) {
   text += '[';
   std::array<char, 32> digits{};
@@ -46,12 +46,10 @@ void append_series(std::string& text, std::string_view key, const BinnedSeries& 
 
 void append_waits(std::string& text, const Schedule& schedule) {
   std::array<std::int64_t, wait_limits_s.size() + 1> tasks{};
-  for (const TaskRecord& record : schedule.records) {
-    AttemptId attempt = record.first_attempt;
-    while (attempt != no_attempt && schedule.attempt(attempt).started == never)
-      attempt = schedule.attempt(attempt).next;
-    if (attempt == no_attempt) continue;
-    const std::int64_t wait_ms = (schedule.attempt(attempt).started - record.ready).count();
+  for (std::size_t index = 0; index < schedule.records.size(); ++index) {
+    const Millis started = schedule.first_start_of(id_at<TaskId>(index));
+    if (started == never) continue;
+    const std::int64_t wait_ms = (started - schedule.records[index].ready).count();
     std::size_t longer_than = 0;
     while (longer_than < wait_limits_s.size() && wait_ms > 1000 * wait_limits_s[longer_than]) ++longer_than;
     ++tasks[longer_than];
