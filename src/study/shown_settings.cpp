@@ -1,20 +1,22 @@
 #include "study/shown_settings.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "config/schema/schema.hpp"
+#include "results/compare/value_labels.hpp"
 
 namespace rackcast {
 namespace {
 
-void collect_shapes(const ObjectSchema& schema, std::set<const ObjectSchema*>& schemas) {
+void collect_schemas(const ObjectSchema& schema, std::set<const ObjectSchema*>& schemas) {
   if (!schemas.insert(&schema).second) return;
   for (const Key& key : schema.keys) {
-    if (key.schema != nullptr) collect_shapes(*key.schema, schemas);
+    if (key.schema != nullptr) collect_schemas(*key.schema, schemas);
   }
 }
 
@@ -40,15 +42,11 @@ Json with_known_keys(const Json& value, const std::set<const ObjectSchema*>& sch
 
 void hide_unused_keys(ComparedStudy& study) {
   std::set<const ObjectSchema*> schemas;
-  collect_shapes(experiment_schema(), schemas);
-  collect_shapes(topology_schema(), schemas);
+  collect_schemas(experiment_schema(), schemas);
+  collect_schemas(topology_schema(), schemas);
   study.replace_texts([&](const std::string& text) {
-    std::string shown = text;
-    if (!text.starts_with('{') && !text.starts_with('[')) return shown;
-    Warnings none;
-    // A label that only starts like JSON stays as it is.
-    Problems().attempt([&] { shown = with_known_keys(parse_json(text, "", none), schemas).dump(); });
-    return shown;
+    const std::optional<Json> value = object_or_list_in(text);
+    return value ? with_known_keys(*value, schemas).dump() : text;
   });
 }
 

@@ -32,12 +32,8 @@ bool holds_same_cell(const Column& column, std::size_t row, std::size_t other) {
 }
 
 void interpret_texts(RunSetting& setting) {
-  std::vector<std::string> labels = labels_of_values(setting.values);
-  for (std::size_t code = 0; code < labels.size(); ++code) {
-    RunSettingValue& value = setting.values[code];
-    value.amount = amount_in(without_quotes(value.text), setting.unit);
-    value.label = std::move(labels[code]);
-  }
+  label_values(setting.values);
+  for (RunSettingValue& value : setting.values) value.amount = amount_in(without_quotes(value.text), setting.unit);
 }
 
 RunSetting decoded_setting(const Column& column, std::size_t seeds, std::string_view unit) {

@@ -1,14 +1,11 @@
 #include "results/compare/value_labels.hpp"
 
-#include <algorithm>
 #include <cstddef>
 #include <map>
-#include <optional>
-#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/text.hpp"
-#include "io/json/json.hpp"
 #include "results/compare/amounts.hpp"
 
 namespace rackcast {
@@ -33,12 +30,9 @@ void collect_leaves(const Json& value, const std::string& path, const std::strin
   leaves.push_back({path, key, value.is_text() ? std::string(value.text()) : value.dump()});
 }
 
-// Empty unless the text is an object or a list in JSON.
-std::optional<std::vector<ObjectLeaf>> leaves_of(const std::string& text) {
-  if (!text.starts_with('{') && !text.starts_with('[')) return std::nullopt;
-  Warnings none;
+std::vector<ObjectLeaf> leaves_of(const Json& value) {
   std::vector<ObjectLeaf> leaves;
-  if (!Problems().attempt([&] { collect_leaves(parse_json(text, "", none), "", "", leaves); })) return std::nullopt;
+  collect_leaves(value, "", "", leaves);
   return leaves;
 }
 
@@ -51,17 +45,24 @@ std::string label_of_leaf(const ObjectLeaf& leaf) {
 
 }  // namespace
 
-std::vector<std::string> labels_of_values(std::span<const RunSettingValue> values) {
+std::optional<Json> object_or_list_in(const std::string& text) {
+  if (!text.starts_with('{') && !text.starts_with('[')) return std::nullopt;
+  Warnings none;
+  std::optional<Json> value;
+  Problems().attempt([&] { value = parse_json(text, "", none); });
+  return value;
+}
+
+void label_values(std::span<RunSettingValue> values) {
   constexpr std::size_t most_keys = 4;
   std::vector<std::optional<std::vector<ObjectLeaf>>> leaves;
   std::map<std::pair<std::string, std::string>, std::size_t> objects_with_leaf;
   std::size_t objects = 0;
   for (const RunSettingValue& value : values) {
-    if (!leaves.emplace_back(leaves_of(value.text))) continue;
+    if (!leaves.emplace_back(object_or_list_in(value.text).transform(leaves_of))) continue;
     ++objects;
     for (const ObjectLeaf& leaf : *leaves.back()) ++objects_with_leaf[{leaf.path, leaf.text}];
   }
-  std::vector<std::string> labels;
   std::map<std::string, std::size_t> uses_of_label;
   for (std::size_t index = 0; index < values.size(); ++index) {
     std::string label(without_quotes(values[index].text));
@@ -74,9 +75,8 @@ std::vector<std::string> labels_of_values(std::span<const RunSettingValue> value
       label = parts.empty() ? "default" : join(parts, ", ");
     }
     if (const std::size_t uses = ++uses_of_label[label]; uses > 1) label += fmt(" #{}", uses);
-    labels.push_back(std::move(label));
+    values[index].label = std::move(label);
   }
-  return labels;
 }
 
 }  // namespace rackcast
