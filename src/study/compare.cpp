@@ -1,8 +1,7 @@
 #include "study/compare.hpp"
 
-#include <algorithm>
 #include <optional>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/text.hpp"
@@ -15,6 +14,13 @@
 
 namespace rackcast {
 namespace {
+
+// The unit in which a bare number is read at a swept path. The summary's other columns are no paths, and have none.
+std::string_view unit_of_swept_path(std::string_view name) {
+  std::string_view unit;
+  Problems().attempt([&] { unit = bare_unit_of(*parse_sweep_path(name).back().key); });
+  return unit;
+}
 
 void refuse_taken_list_names(const Experiment& experiment) {
   constexpr std::string_view taken = "scenario seed runs policy failure_model checkpoint_model memory_unit shard";
@@ -42,11 +48,7 @@ void note_runs_with_terminated_tasks(SummaryTable& summary, const ResultsLayout&
 
 }  // namespace
 
-std::string_view unit_of_swept_path(std::string_view name) {
-  std::string_view unit;
-  Problems().attempt([&] { unit = bare_unit_of(*parse_sweep_path(name).back().key); });
-  return unit;
-}
+ComparedStudy compared_study_of(const SummaryTable& summary) { return {summary, unit_of_swept_path}; }
 
 void check_terms_of_comparison(const Experiment& experiment) {
   refuse_taken_list_names(experiment);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <string_view>
 
 #include "base/reporter.hpp"
 #include "config/experiment.hpp"
@@ -10,13 +9,8 @@
 
 namespace rackcast {
 
-// The unit in which a bare number is read at a swept path. The summary's other columns are no paths, and have none.
-[[nodiscard]] std::string_view unit_of_swept_path(std::string_view name);
-
 // The study borrows the summary.
-[[nodiscard]] inline ComparedStudy compared_study_of(const SummaryTable& summary) {
-  return {summary, unit_of_swept_path};
-}
+[[nodiscard]] ComparedStudy compared_study_of(const SummaryTable& summary);
 
 // Refuses, before anything is simulated, a named list with the name of another column of the summary, and a `baseline`
 // that no run has.

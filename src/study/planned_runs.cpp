@@ -5,7 +5,6 @@
 #include <ranges>
 #include <tuple>
 
-#include "base/text.hpp"
 #include "engine/engine.hpp"
 #include "study/own_policy.hpp"
 

@@ -24,9 +24,11 @@ struct StudyRecorder {
   const Reporter& reporter;
   bool are_asked_for = false;  // See `RunRecord::was_asked_for`.
 
-  // Adds each run to the journal and to `records` once its tables are in place. `records` has those of the journal.
-  void simulate(std::span<const PlannedRun> runs, const RunOutputs& outputs, const std::filesystem::path& file,
+  // Adds each run to the shard's journal and to `records` once its tables are in place. On entry, `records` has the
+  // runs of that journal.
+  void simulate(std::span<const PlannedRun> runs, const RunOutputs& outputs, std::size_t shard,
                 RunRecords& records) const {
+    const std::filesystem::path file = study.layout.journal(study.key, shard);
     // A journal without a readable record has nothing to keep, and its heading may be what is wrong with it.
     if (records.empty()) write_file(file, journal_heading() + "\n");
     LineLog journal(file);
@@ -66,8 +68,8 @@ struct StudyRecorder {
     });
     if (runs.empty()) return;
     const Reporter quiet{.warnings = reporter.warnings, .stop = reporter.stop};
-    StudyRecorder{experiment, study, pool, quiet}.simulate(runs, {.wants_charts = [](std::size_t) { return true; }},
-                                                           study.layout.journal(study.key, 0), records);
+    StudyRecorder{experiment, study, pool, quiet}.simulate(runs, {.wants_charts = [](std::size_t) { return true; }}, 0,
+                                                           records);
   }
 };
 
@@ -95,8 +97,7 @@ RunOutcome run_chosen_scenarios(const Experiment& experiment, const RunOptions& 
     if (runs.empty()) continue;
     RunRecords records;
     add_journal_records(records, study.layout, study, shard);
-    StudyRecorder{experiment, study, pool, reporter, true}.simulate(runs, outputs,
-                                                                    study.layout.journal(study.key, shard), records);
+    StudyRecorder{experiment, study, pool, reporter, true}.simulate(runs, outputs, shard, records);
     for (const PlannedRun planned : runs) tally.add(planned.run, records.at(planned.run).warnings);
     outcome.simulated += runs.size();
   }
@@ -140,7 +141,7 @@ RunOutcome run_experiment(const Experiment& experiment, const RunOptions& option
   const StudyRecorder recorder{experiment, study, pool, reporter};
   RunOutputs outputs{.tables = study.key.writes_tables};
   if (options.writes_report) outputs.wants_charts = [&](std::size_t run) { return gets_charts(study.grid, run); };
-  recorder.simulate(runs, outputs, finished.layout.journal(study.key, shard), finished.records);
+  recorder.simulate(runs, outputs, shard, finished.records);
   RunOutcome outcome{
       .simulated = runs.size(), .skipped = own.size() - runs.size(), .has_moved_results = lock.has_moved_results()};
   if (options.shard) return outcome;
