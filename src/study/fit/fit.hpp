@@ -31,7 +31,7 @@ struct JudgedModel {
   std::optional<MeterError> on_test;  // Unset if no reading is held out.
   MeterError on_all;
 
-  // The text is spelled as in a topology file.
+  // The model's settings, as a topology file spells them.
   [[nodiscard]] Json keys() const;
 };
 

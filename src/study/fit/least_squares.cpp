@@ -1,7 +1,6 @@
 #include "study/fit/least_squares.hpp"
 
 #include <algorithm>
-
 #include <boost/math/tools/minima.hpp>
 #include <cmath>
 #include <numeric>
@@ -152,7 +151,6 @@ class CurveFitter {
     const PowerLevels levels = solver.solve(problem_.most_power_w);
     model.idle_w = levels.idle_w;
     model.max_w = std::min(levels.idle_w + levels.range_w, problem_.most_power_w);
-
     return {model, solver.squared_error(levels)};
   }
 

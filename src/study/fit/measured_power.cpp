@@ -36,8 +36,7 @@ std::optional<double> meter_power_of(const TypedTable& table, std::size_t row) {
   return power_w;
 }
 
-// A spreadsheet may save a date as days since 1899. Read as ms, all such dates would lie
-// around the run's first minute.
+// A spreadsheet may save a date as days since 1899. Read as ms, all such dates would lie around the run's first minute.
 void refuse_serial_dates(std::span<const MeterRow> rows, const TypedTable& table) {
   std::vector<double> numbers;
   for (const MeterRow& reading : rows) {
@@ -51,17 +50,17 @@ void refuse_serial_dates(std::span<const MeterRow> rows, const TypedTable& table
 
 void sort_meter_rows(std::vector<MeterRow>& rows, const TypedTable& table) {
   std::ranges::stable_sort(rows, {}, &MeterRow::time);
-  const auto twin = std::ranges::adjacent_find(rows, {}, &MeterRow::time);
-  if (twin == rows.end()) return;
-  if (table.holds_number(twin[0].row, meter_time_column) && table.holds_number(twin[1].row, meter_time_column) &&
-      table.number(twin[0].row, meter_time_column) != table.number(twin[1].row, meter_time_column)) {
-    table.refuse(twin[1].row, meter_time_column,
+  const auto repeat = std::ranges::adjacent_find(rows, {}, &MeterRow::time);
+  if (repeat == rows.end()) return;
+  if (table.holds_number(repeat[0].row, meter_time_column) && table.holds_number(repeat[1].row, meter_time_column) &&
+      table.number(repeat[0].row, meter_time_column) != table.number(repeat[1].row, meter_time_column)) {
+    table.refuse(repeat[1].row, meter_time_column,
                  fmt("line {} is in the same millisecond; a number counts ms from time zero, not hours or days",
-                     table.place(twin->row).line));
+                     table.place(repeat->row).line));
   }
-  table.refuse(twin[1].row, meter_time_column,
+  table.refuse(repeat[1].row, meter_time_column,
                fmt("line {} has the same time; give one reading for each time, summed over all hosts",
-                   table.place(twin->row).line));
+                   table.place(repeat->row).line));
 }
 
 std::string utc_minute_of(Millis time_since_1970) {
