@@ -1,6 +1,7 @@
 #include "twin/site_runs.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 #include <variant>
 

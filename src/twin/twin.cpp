@@ -1,7 +1,6 @@
 #include "twin/twin.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/text.hpp"

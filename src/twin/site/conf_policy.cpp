@@ -50,19 +50,17 @@ void report_unless(const ConfKeys& keys, std::string_view key, std::initializer_
                    NotModelled& not_modelled) {
   const SlurmValue* value = keys.find({key});
   if (value == nullptr || value->text.empty() || is_any_word(value->text, harmless)) return;
-  not_modelled.add(value->key, value->place());
+  not_modelled.add(*value);
 }
 
 // These keys can stand both in the settings of the whole site and in those of a partition.
 void report_shared_keys(const ConfKeys& keys, NotModelled& not_modelled) {
   report_unless(keys, "OverTimeLimit", {"0"}, not_modelled);
   report_unless(keys, "SuspendTime", {"INFINITE", "UNLIMITED", "NONE", "-1"}, not_modelled);
-  for (const SlurmValue& mode : parts_of(keys.find({"PreemptMode"}))) {
-    if (equal_ignoring_case(mode.key, "GANG")) not_modelled.add(mode.key, mode.place());
-  }
+  if (const SlurmValue* modes = keys.find({"PreemptMode"})) not_modelled.add_flags(*modes, {"GANG"});
   for (const SlurmValue& parameter : parts_of(keys.find({"SelectTypeParameters"}))) {
     const std::string name = to_upper(parameter.key);
-    if (name == "CR_LLN" || name.starts_with("CR_SOCKET")) not_modelled.add(parameter.key, parameter.place());
+    if (name == "CR_LLN" || name.starts_with("CR_SOCKET")) not_modelled.add(parameter);
   }
 }
 
@@ -93,7 +91,7 @@ Json resource_weights(const SlurmValue& list, double memory_unit_mib, bool may_b
     if (!written || number.back() > '9') list.refuse("it must be a list of weights, such as CPU=1.0,Mem=0.25G");
     const std::optional<std::string_view> key = amount_key_of(part.key);
     if (!key) {
-      not_modelled.add(part.key, part.place());
+      not_modelled.add(part);
       continue;
     }
     const double weight = key == "mem" ? *written * memory_unit_mib / (unit.value_or(bytes_per_mib) / bytes_per_mib)
@@ -109,7 +107,7 @@ Json with_priority_flags(Json priority, const ConfKeys& site, NotModelled& not_m
     const std::string name = to_upper(flag.key);
     if (name == "NO_FAIR_TREE" || name == "DEPTH_OBLIVIOUS") {
       priority = priority.with("fairShare", Json::of_text("classic"));
-      if (name == "DEPTH_OBLIVIOUS") not_modelled.add(flag.key, flag.place());
+      if (name == "DEPTH_OBLIVIOUS") not_modelled.add(flag);
     } else if (name == "SMALL_RELATIVE_TO_TIME" || name == "MAX_TRES") {
       priority = priority.with(name == "MAX_TRES" ? "maxTres" : "smallRelativeToTime", Json::of_boolean(true));
     } else if (name == "NO_NORMAL_ALL" || std::ranges::contains(unscaling_flags, name, &RenamedKey::in_conf)) {
@@ -118,7 +116,7 @@ Json with_priority_flags(Json priority, const ConfKeys& site, NotModelled& not_m
         if (is_meant && !std::ranges::contains(unscaled, weight)) unscaled.emplace_back(weight);
       }
     } else if (name != "FAIR_TREE") {
-      not_modelled.add(flag.key, flag.place());
+      not_modelled.add(flag);
     }
   }
   return unscaled.empty() ? priority : priority.with("unscaled", texts_json(unscaled));
@@ -178,7 +176,7 @@ Json backfill_of_settings(const ConfKeys& site, NotModelled& not_modelled) {
       backfill = backfill.with(count->in_policy, Json::of_integer(parameter.integer(least, INT32_MAX)));
     } else if (name == "assoc_limit_stop" || name == "pack_serial_at_end" ||
                (name.starts_with("bf_") && !is_harmless_backfill_parameter(name))) {
-      not_modelled.add(parameter.key, parameter.place());
+      not_modelled.add(parameter);
     }
   }
   return backfills ? backfill : Json::of_boolean(false);
@@ -192,7 +190,7 @@ bool is_exclusive_partition(const ConfKeys& partition, const ConfKeys& site, Not
   const std::string_view mode = std::string_view(sharing->text).substr(0, sharing->text.find(':'));
   if (!is_any_word(mode, {"NO", "EXCLUSIVE", "YES", "FORCE"}))
     sharing->refuse("it must be NO, EXCLUSIVE, YES or FORCE");
-  if (is_any_word(mode, {"YES", "FORCE"})) not_modelled.add(sharing->key, sharing->place());
+  if (is_any_word(mode, {"YES", "FORCE"})) not_modelled.add(*sharing);
   return is_linear || is_any_word(mode, {"EXCLUSIVE"});
 }
 
@@ -231,7 +229,7 @@ std::vector<JsonMember> partition_settings(const ConfKeys& partition, const Conf
     if (length) keys.push_back({std::string(key), length_json(*length).at(value->origin)});
   }
   if (const SlurmValue* qos = partition.find({"QOS"}); qos != nullptr && !is_any_word(qos->text, {"", "N/A"})) {
-    keys.push_back({"qos", Json::of_text(qos->text).at(qos->origin)});
+    keys.push_back({"qos", qos->as_json()});
   }
   if (const SlurmValue* billing = partition.find({"TRESBillingWeights"});
       billing != nullptr && !billing->text.empty()) {

@@ -102,7 +102,7 @@ void add_amounts(std::vector<JsonMember>& keys, std::string key, const SlurmValu
     if (!written) resources.refuse("it must be a list such as cpu=64,mem=62.50G,gres/gpu=2");
     const std::optional<std::string_view> resource = amount_key_of(part.key);
     if (!resource) {
-      not_modelled.add(part.key, part.place());
+      not_modelled.add(part);
       continue;
     }
     // Slurm counts memory in MiB unless it gives a prefix.
@@ -121,22 +121,16 @@ std::vector<TableColumn> with_limits_on_time(std::vector<TableColumn> columns) {
 
 void report_limits_on_time(const Dump& dump, std::size_t row, NotModelled& not_modelled) {
   for (const TableColumn& column : with_limits_on_time({})) {
-    if (const SlurmValue cell = dump.cell(row, column.name); is_given(cell)) not_modelled.add(cell.key, cell.place());
-  }
-}
-
-void report_flags(const SlurmValue& flags, std::initializer_list<std::string_view> names, NotModelled& not_modelled) {
-  for (const SlurmValue& flag : flags.parts()) {
-    if (is_any_word(flag.key, names)) not_modelled.add(flag.key, flag.place());
+    if (const SlurmValue cell = dump.cell(row, column.name); is_given(cell)) not_modelled.add(cell);
   }
 }
 
 Json association_in_row(const Dump& dump, std::size_t row, NotModelled& not_modelled) {
-  std::vector<JsonMember> keys{{"account", Json::of_text(dump.name(row, "Account").text).at(dump.origin(row))}};
+  std::vector<JsonMember> keys{{"account", dump.name(row, "Account").as_json()}};
   if (const SlurmValue user = dump.cell(row, "User"); !user.text.empty()) {
-    keys.push_back({"user", Json::of_text(user.text).at(user.origin)});
+    keys.push_back({"user", user.as_json()});
   } else if (const SlurmValue parent = dump.cell(row, "ParentName"); !parent.text.empty()) {
-    keys.push_back({"parent", Json::of_text(parent.text).at(parent.origin)});
+    keys.push_back({"parent", parent.as_json()});
   }
   // The number is the one under which Slurm stores the word.
   if (const SlurmValue shares = dump.cell(row, "Share"); is_any_word(shares.text, {"parent", "2147483647"})) {
@@ -152,7 +146,7 @@ Json association_in_row(const Dump& dump, std::size_t row, NotModelled& not_mode
 }
 
 Json qos_in_row(const Dump& dump, std::size_t row, NotModelled& not_modelled) {
-  std::vector<JsonMember> keys{{"name", Json::of_text(dump.name(row, "Name").text).at(dump.origin(row))}};
+  std::vector<JsonMember> keys{{"name", dump.name(row, "Name").as_json()}};
   add_count(keys, "priority", dump.cell(row, "Priority"));
   if (const std::optional<double> factor = dump.number(row, "UsageFactor"); factor.value_or(1) != 1) {
     if (factor < 0) dump.cell(row, "UsageFactor").refuse("it must be at least 0");
@@ -164,7 +158,7 @@ Json qos_in_row(const Dump& dump, std::size_t row, NotModelled& not_modelled) {
   add_amounts(keys, "total", dump.cell(row, "GrpJobs"), dump.cell(row, "GrpTRES"), not_modelled);
   add_amounts(keys, "perUser", dump.cell(row, "MaxJobsPU"), dump.cell(row, "MaxTRESPU"), not_modelled);
   add_amounts(keys, "perAccount", dump.cell(row, "MaxJobsPA"), dump.cell(row, "MaxTRESPA"), not_modelled);
-  report_flags(dump.cell(row, "Flags"), {"OverPartQOS"}, not_modelled);
+  not_modelled.add_flags(dump.cell(row, "Flags"), {"OverPartQOS"});
   report_limits_on_time(dump, row, not_modelled);
   return Json::of_object(std::move(keys)).at(dump.origin(row));
 }
@@ -234,7 +228,7 @@ Json read_associations(const std::filesystem::path& file, NotModelled& not_model
           "an earlier row has this association too; if the database serves several clusters, add cluster=NAME "
           "to the sacctmgr command");
     }
-    if (!partition.text.empty()) not_modelled.add(partition.key, partition.place());
+    if (!partition.text.empty()) not_modelled.add(partition);
     if (seen.size() == 1) associations.push_back(association_in_row(dump, row, not_modelled));
   }
   return Json::of_list(std::move(associations));
@@ -272,7 +266,7 @@ Json read_reservations(const std::filesystem::path& file, const SiteNodes& nodes
   const Dump dump(file, with_nodes_and_times({{"Name", true}, {"Flags"}}),
                   "reservations start=A end=B format=Name,Start,End,NodeName,Flags", reporter);
   for (std::size_t row = 0; row < dump.rows(); ++row) {
-    report_flags(dump.cell(row, "Flags"), {"FLEX", "OVERLAP", "MAGNETIC", "TIME_FLOAT"}, not_modelled);
+    not_modelled.add_flags(dump.cell(row, "Flags"), {"FLEX", "OVERLAP", "MAGNETIC", "TIME_FLOAT"});
   }
   return stretches_in(dump, true, nodes, log_end, reporter);
 }

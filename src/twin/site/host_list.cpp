@@ -1,7 +1,6 @@
 #include "twin/site/host_list.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "base/number_text.hpp"
 #include "base/text.hpp"

@@ -64,8 +64,9 @@ void add_generic_resources(NodeKind& kind, const SlurmValue& gres, NotModelled& 
   for (const std::string_view entry : split(entries, ',')) {
     std::vector<std::string_view> words = split(trim(entry), ':');
     if (words.front().empty()) continue;
-    if (!equal_ignoring_case(words.front(), "gpu") || std::ranges::contains(words, "no_consume")) {
-      not_modelled.add(equal_ignoring_case(words.front(), "gpu") ? "no_consume" : words.front(), gres.place());
+    const bool is_gpu = equal_ignoring_case(words.front(), "gpu");
+    if (!is_gpu || std::ranges::contains(words, "no_consume")) {
+      not_modelled.add({.key = std::string(is_gpu ? "no_consume" : words.front()), .origin = gres.origin});
       continue;
     }
     const std::optional<std::int64_t> count = whole_text_as<std::int64_t>(words.back());

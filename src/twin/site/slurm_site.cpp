@@ -43,7 +43,7 @@ Json read_partitions(const std::vector<ConfLine>& lines, const ConfKeys& setting
     const SlurmValue* list = keys.find({"Nodes"});
     members.push_back(list != nullptr ? nodes.named_in(*list, budget) : NodeSubset{});
     site.partitions.emplace_back(name.text, members.back().size());
-    std::vector<JsonMember> all{{"name", Json::of_text(name.text).at(name.origin)}, {"hosts", Json()}};
+    std::vector<JsonMember> all{{"name", name.as_json()}, {"hosts", Json()}};
     std::ranges::move(partition_settings(keys, settings, not_modelled), std::back_inserter(all));
     partitions.push_back(Json::of_object(std::move(all)).at(name.origin));
     if (partitions.back().find("default") == nullptr) return;

@@ -99,14 +99,22 @@ Json texts_json(const std::vector<std::string>& texts) {
   return Json::of_list(std::move(items));
 }
 
-void NotModelled::add(std::string_view name, const Place& place) {
+void NotModelled::add(const SlurmValue& setting) {
   // Only a file of nonsense has more names, and to search them all would take long.
   constexpr std::size_t most_names = 1000;
+  const std::string& name = setting.key;
+  const Place place = setting.place();
   if (!std::ranges::contains(names_, name)) {
     if (names_.size() == most_names) throw InputError(place, "more than 1,000 different settings are not modelled");
     names_.emplace_back(name);
   }
   settings_.push_back({.place = place, .message = fmt("{} is not modelled, and can change waits", in_quotes(name))});
+}
+
+void NotModelled::add_flags(const SlurmValue& list, std::initializer_list<std::string_view> flags) {
+  for (const SlurmValue& part : list.parts()) {
+    if (is_any_word(part.key, flags)) add(part);
+  }
 }
 
 void NotModelled::report(bool is_strict, Warnings& warnings) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +24,8 @@ struct SlurmValue {
   // FILE:LINE: KEY is "TEXT"; CAUSE
   [[noreturn]] void refuse(std::string_view cause) const;
 
+  // The text as a value of a policy, which keeps its place in the file.
+  [[nodiscard]] Json as_json() const { return Json::of_text(text).at(origin); }
   [[nodiscard]] bool is(std::string_view word) const;
   // INFINITE, UNLIMITED, NONE or -1.
   [[nodiscard]] bool is_unlimited() const;
@@ -44,7 +47,10 @@ struct SlurmValue {
 // The settings that change waits in Slurm, but not in the policy `slurm`.
 class NotModelled {
  public:
-  void add(std::string_view name, const Place& place);
+  // A setting is known by its key.
+  void add(const SlurmValue& setting);
+  // Adds each part of the list that is one of these flags, in any letter case.
+  void add_flags(const SlurmValue& list, std::initializer_list<std::string_view> flags);
 
   // Each name once, as it is written.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
