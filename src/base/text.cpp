@@ -56,15 +56,18 @@ std::string join(std::span<const std::string_view> parts, std::string_view separ
   return parts | std::views::join_with(separator) | std::ranges::to<std::string>();
 }
 
-std::string with_thousands(long long number) {
-  std::string digits = std::to_string(number);
-  const std::size_t sign = number < 0 ? 1 : 0;
+std::string group_thousands(std::string digits) {
+  const std::size_t sign = digits.starts_with('-') ? 1 : 0;
   for (std::size_t end = digits.size(); end > sign + 3; end -= 3) digits.insert(end - 3, ",");
   return digits;
 }
 
-std::string count_of(std::size_t count, std::string_view noun) {
-  return fmt("{} {}{}", with_thousands(static_cast<long long>(count)), noun, count == 1 ? "" : "s");
+std::string as_ranges(std::span<const std::size_t> numbers) {
+  std::vector<std::string> ranges;
+  for (const auto range : std::views::chunk_by(numbers, [](auto one, auto next) { return next == one + 1; })) {
+    ranges.push_back(range.size() == 1 ? fmt("{}", range.front()) : fmt("{}-{}", range.front(), range.back()));
+  }
+  return join(ranges, ",");
 }
 
 std::string iso_date(Millis since_1970) { return fmt("{:%F}", std::chrono::sys_time<Millis>(since_1970)); }

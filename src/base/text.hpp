@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <format>
 #include <optional>
@@ -28,10 +29,16 @@ template <class... Arguments>
 [[nodiscard]] std::string join(std::span<const std::string> parts, std::string_view separator);
 [[nodiscard]] std::string join(std::span<const std::string_view> parts, std::string_view separator);
 
-// A count with its noun: "1 task", "12,000 tasks".
-[[nodiscard]] std::string count_of(std::size_t count, std::string_view noun);
+// Puts commas between the thousands of a whole number that is written out.
+[[nodiscard]] std::string group_thousands(std::string digits);
 // A number with commas between its thousands: "12,000".
-[[nodiscard]] std::string with_thousands(long long number);
+[[nodiscard]] std::string with_thousands(std::integral auto number) { return group_thousands(std::to_string(number)); }
+// A count with its noun: "1 task", "12,000 tasks".
+[[nodiscard]] std::string count_of(std::integral auto count, std::string_view noun) {
+  return fmt("{} {}{}", with_thousands(count), noun, count == 1 ? "" : "s");
+}
+// Rising numbers as Slurm lists them: "0-3,7".
+[[nodiscard]] std::string as_ranges(std::span<const std::size_t> numbers);
 
 // The day of a time since 1970, in UTC: "2024-03-01".
 [[nodiscard]] std::string iso_date(Millis since_1970);

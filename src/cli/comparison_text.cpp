@@ -117,7 +117,7 @@ std::string spread_text(const Comparison& comparison) {
     if (spread.rows == 0) continue;
     rows.push_back({std::string(figure.column->name), percent_text(spread.min), percent_text(spread.p25),
                     percent_text(spread.median), percent_text(spread.p75), percent_text(spread.max),
-                    fmt("{} of {}", count_text(spread.below_zero), count_text(spread.rows))});
+                    fmt("{} of {}", with_thousands(spread.below_zero), with_thousands(spread.rows))});
   }
   return rows.size() == 1 ? "" : "\n" + text_table(rows, "lrrrrrr");
 }

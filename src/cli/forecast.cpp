@@ -46,7 +46,7 @@ void add_outline_rows(VariantTable& table, const Forecast& forecast) {
     return static_cast<std::size_t>(&variant - forecast.variants.data());
   };
   if (forecast.variants.size() > 1)
-    table.add("Variant", "", [&](auto& variant) { return count_text(position_of(variant)); });
+    table.add("Variant", "", [&](auto& variant) { return with_thousands(position_of(variant)); });
   const std::vector<Override>& keys = forecast.variants.front().overrides;
   for (std::size_t key = 0; key < keys.size(); ++key) {
     table.add(keys[key].key, "", [&](auto& variant) { return variant.overrides[key].value; });
@@ -61,8 +61,8 @@ void add_outline_rows(VariantTable& table, const Forecast& forecast) {
     return variant.wallclock_s ? fmt("{:02}:{:02}", *variant.wallclock_s / 3600, *variant.wallclock_s / 60 % 60) : "";
   });
   table.add("SIM jobs to draw from", "",
-            [](auto& variant) { return variant.pilot_jobs > 0 ? count_text(variant.pilot_jobs) : ""; });
-  table.add("Jobs", "", [](auto& variant) { return count_text(variant.jobs); });
+            [](auto& variant) { return variant.pilot_jobs > 0 ? with_thousands(variant.pilot_jobs) : ""; });
+  table.add("Jobs", "", [](auto& variant) { return with_thousands(variant.jobs); });
   table.add("Runs completed", "", [](auto& variant) { return fmt("{} of {}", variant.completed, variant.runs); });
 }
 

@@ -6,10 +6,11 @@ namespace rackcast::cli {
 namespace {
 
 std::string account_text(const ImportResult& result) {
-  std::vector<TextRow> rows{{"records read", count_text(result.account.records)},
-                            {result.is_workload ? "tasks made" : "rows made", count_text(result.account.made)}};
-  if (result.is_workload) rows.push_back({"cut to their time limit", count_text(result.account.cut)});
-  for (const auto& [reason, count] : result.account.skipped) rows.push_back({"skipped: " + reason, count_text(count)});
+  std::vector<TextRow> rows{{"records read", with_thousands(result.account.records)},
+                            {result.is_workload ? "tasks made" : "rows made", with_thousands(result.account.made)}};
+  if (result.is_workload) rows.push_back({"cut to their time limit", with_thousands(result.account.cut)});
+  for (const auto& [reason, count] : result.account.skipped)
+    rows.push_back({"skipped: " + reason, with_thousands(count)});
   return text_table(rows, "lr");
 }
 

@@ -29,7 +29,7 @@ std::string lists_text(const Overview& overview) {
   std::vector<TextRow> rows;
   rows.reserve(overview.lists.size());
   for (const ListOverview& list : overview.lists) {
-    rows.push_back({list.name, count_text(list.size),
+    rows.push_back({list.name, with_thousands(list.size),
                     join(list.first_labels, ", ") +
                         (list.first_labels.size() < list.size && !list.first_labels.empty() ? ", ..." : "")});
   }
@@ -37,15 +37,14 @@ std::string lists_text(const Overview& overview) {
 }
 
 std::string pool_text(const DevicePool& pool) {
-  return fmt("{} at {:.15g} MHz", count_of(static_cast<std::size_t>(pool.cores_per_device), "core"),
-             pool.core_speed_mhz);
+  return fmt("{} at {:.15g} MHz", count_of(pool.cores_per_device, "core"), pool.core_speed_mhz);
 }
 
 std::string topology_text(const TopologyOverview& topology) {
   std::vector<TextRow> rows{{"cluster", "host", "count", "CPU", "memory", "GPU"}};
   for (const HostKind& kind : topology.kinds) {
     const DevicePool& gpu = kind.hardware.gpu;
-    rows.push_back({kind.cluster, kind.host, count_text(kind.count), pool_text(kind.hardware.cpu),
+    rows.push_back({kind.cluster, kind.host, with_thousands(kind.count), pool_text(kind.hardware.cpu),
                     fmt("{} MiB", with_thousands(kind.hardware.memory_mib)),
                     gpu.devices > 0 ? fmt("{} x {}", gpu.devices, pool_text(gpu)) : "none"});
   }
@@ -57,7 +56,7 @@ std::string topology_text(const TopologyOverview& topology) {
 std::string workloads_text(const Overview& overview) {
   std::vector<TextRow> rows{{"workload", "tasks", "first submission (UTC)", "days", "core hours", "memory in"}};
   for (const WorkloadOverview& workload : overview.workloads) {
-    rows.push_back({workload.label, count_text(workload.tasks), workload.first_submission,
+    rows.push_back({workload.label, with_thousands(workload.tasks), workload.first_submission,
                     readable(in_ms(workload.span) / in_ms(one_day)), readable(workload.core_hours),
                     memory_unit_text(workload.memory_unit, workload.is_memory_unit_inferred)});
   }

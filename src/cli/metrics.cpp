@@ -34,7 +34,7 @@ std::string listing(TextRow heading, std::vector<TextRow> rows, std::size_t tota
   if (rows.empty()) return "";
   const std::size_t hidden = total - rows.size();
   rows.insert(rows.begin(), std::move(heading));
-  const std::string rest = fmt("and {} more; --json lists them all\n", count_text(hidden));
+  const std::string rest = fmt("and {} more; --json lists them all\n", with_thousands(hidden));
   return "\n" + text_table(rows, alignment) + (hidden > 0 ? rest : "");
 }
 

@@ -1,7 +1,6 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/summary_text.hpp"
-#include "cli/text_table.hpp"
 
 namespace rackcast::cli {
 namespace {
@@ -31,7 +30,8 @@ std::string outcome_text(const RunCommand& command, const Experiment& experiment
   }
   if (options.shard) text += fmt("Shard {} of {}: ", options.shard->index, options.shard->count);
   if (options.shard || options.resumes) {
-    text += fmt("{} simulated, {} finished earlier\n", count_of(outcome.simulated, "run"), count_text(outcome.skipped));
+    text +=
+        fmt("{} simulated, {} finished earlier\n", count_of(outcome.simulated, "run"), with_thousands(outcome.skipped));
   }
   if (!options.scenarios.empty()) return text + chosen_scenarios_text(options, experiment, outcome);
   text += outcome.results ? results_text(*outcome.results, command.shows_summary, warnings)

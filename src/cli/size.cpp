@@ -24,11 +24,10 @@ std::string size_trial_line(const SizeRequest& request, const SizeTrial& trial) 
     parts.push_back(size_figure_text(request.conditions[index], trial.figures[index]));
   }
   if (trial.tasks_unplaceable > 0) {
-    parts.push_back(fmt("no host fits {}", count_of(static_cast<std::size_t>(trial.tasks_unplaceable), "task")));
+    parts.push_back(fmt("no host fits {}", count_of(trial.tasks_unplaceable, "task")));
   }
   if (trial.tasks_slowed_to_limit > 0) {
-    parts.push_back(
-        fmt("{} slowed past the time limit", count_of(static_cast<std::size_t>(trial.tasks_slowed_to_limit), "task")));
+    parts.push_back(fmt("{} slowed past the time limit", count_of(trial.tasks_slowed_to_limit, "task")));
   }
   if (trial.extra_work_lost_share > 0) {
     parts.push_back(fmt("{:.3g}% more of the work is lost than at --max", 100 * trial.extra_work_lost_share));

@@ -42,8 +42,6 @@ std::string text_table(const std::vector<TextRow>& rows, std::string_view alignm
   return table;
 }
 
-std::string count_text(std::size_t count) { return with_thousands(static_cast<long long>(count)); }
-
 std::string readable(double number) {
   const double size = std::abs(number);
   if (size >= 1000 && size < 1e18) return with_thousands(std::llround(number));

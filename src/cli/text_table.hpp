@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,9 +13,6 @@ using TextRow = std::vector<std::string>;
 
 // Lines up cells in columns. `alignment` has an 'l' or an 'r' for each column; further ones align left.
 [[nodiscard]] std::string text_table(const std::vector<TextRow>& rows, std::string_view alignment = "");
-
-// A count with thousands separators: "12,000".
-[[nodiscard]] std::string count_text(std::size_t count);
 
 // About four significant digits, with thousands separators: "3,582", "12.35", "0.04512".
 [[nodiscard]] std::string readable(double number);

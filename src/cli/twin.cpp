@@ -8,15 +8,12 @@ namespace rackcast::cli {
 namespace {
 
 std::string slurm_site_text(const SlurmSite& site) {
-  const auto count = [](std::int64_t number, std::string_view noun) {
-    return count_of(static_cast<std::size_t>(number), noun);
-  };
-  std::string text = fmt("The site has {} of {}, with {} and {}.\n", count(site.hosts(), "host"),
-                         count_of(site.entries.size(), "kind"), count(site.total(&NodeKind::cores), "core"),
-                         count(site.total(&NodeKind::gpus), "GPU"));
+  std::string text = fmt("The site has {} of {}, with {} and {}.\n", count_of(site.hosts(), "host"),
+                         count_of(site.entries.size(), "kind"), count_of(site.total(&NodeKind::cores), "core"),
+                         count_of(site.total(&NodeKind::gpus), "GPU"));
   if (site.partitions.empty()) return text;
   std::vector<TextRow> rows{{"Partition", "Hosts"}};
-  for (const auto& [name, hosts] : site.partitions) rows.push_back({name, count_text(hosts)});
+  for (const auto& [name, hosts] : site.partitions) rows.push_back({name, with_thousands(hosts)});
   return text + "\n" + text_table(rows, "lr");
 }
 

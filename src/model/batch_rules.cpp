@@ -13,10 +13,10 @@ namespace {
 std::string describe_hosts(const ScheduleInput& input, const ScheduleInput::Group& group) {
   const Capacity capacity = capacity_of(group.hardware);
   const bool has_useless_gpus = capacity.total.gpus > 0 && !capacity.has_working_gpu;
-  return fmt("{} of {} MHz, {} MiB and {}{} in cluster {}",
-             count_of(static_cast<std::size_t>(capacity.total.cores), "core"), group.hardware.cpu.core_speed_mhz,
-             with_thousands(capacity.total.memory_mib), count_of(static_cast<std::size_t>(capacity.total.gpus), "GPU"),
-             has_useless_gpus ? " lost to overhead" : "", in_quotes(input.clusters[group.cluster].name));
+  return fmt("{} of {} MHz, {} MiB and {}{} in cluster {}", count_of(capacity.total.cores, "core"),
+             group.hardware.cpu.core_speed_mhz, with_thousands(capacity.total.memory_mib),
+             count_of(capacity.total.gpus, "GPU"), has_useless_gpus ? " lost to overhead" : "",
+             in_quotes(input.clusters[group.cluster].name));
 }
 
 }  // namespace

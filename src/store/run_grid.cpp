@@ -31,12 +31,4 @@ std::span<const PlannedRun> Shard::of(std::span<const PlannedRun> plan) const {
   return plan.subspan(start_of(index), start_of(index + 1) - start_of(index));
 }
 
-std::string as_ranges(std::span<const std::size_t> numbers) {
-  std::vector<std::string> ranges;
-  for (const auto range : std::views::chunk_by(numbers, [](auto one, auto next) { return next == one + 1; })) {
-    ranges.push_back(range.size() == 1 ? fmt("{}", range.front()) : fmt("{}-{}", range.front(), range.back()));
-  }
-  return join(ranges, ",");
-}
-
 }  // namespace rackcast

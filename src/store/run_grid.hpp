@@ -43,7 +43,4 @@ struct Shard {
 
 inline constexpr std::size_t most_shards = 1'000'000;
 
-// Rising numbers as Slurm writes them: "0-3,7".
-[[nodiscard]] std::string as_ranges(std::span<const std::size_t> numbers);
-
 }  // namespace rackcast

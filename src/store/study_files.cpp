@@ -72,8 +72,7 @@ std::vector<std::string> RunWarningTally::warnings(const RunGrid& grid) const {
   for (const auto& [first, kind] : in_order) {
     std::string where = grid.size() == 1 ? "" : fmt("{}: ", grid.describe(first.first));
     if (kind->runs > 1) {
-      where = fmt("in {} of {}, such as {}", with_thousands(static_cast<long long>(kind->runs)),
-                  count_of(grid.size(), "run"), where);
+      where = fmt("in {} of {}, such as {}", with_thousands(kind->runs), count_of(grid.size(), "run"), where);
     }
     warnings.push_back(where + kind->message);
   }

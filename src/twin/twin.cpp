@@ -62,14 +62,11 @@ std::size_t count_impossible(const TaskSet& set, const std::vector<bool>& is_imp
   if (count == 0) return 0;
   const Task& first =
       set.tasks[static_cast<std::size_t>(std::ranges::find(is_impossible, true) - is_impossible.begin())];
-  const auto count_text = [](std::int32_t number, std::string_view noun) {
-    return count_of(static_cast<std::size_t>(number), noun);
-  };
   std::string finding = fmt(
       "{} of {} could never run, for lack of fitting nodes or because of a limit; the first is job {}, with {}, each "
       "with {}, {} and {} MiB",
-      with_thousands(static_cast<long long>(count)), count_of(set.tasks.size(), "job"), in_quotes(first.name),
-      count_text(first.node_count, "node"), count_text(first.cpu_count, "core"), count_text(first.gpu_count, "GPU"),
+      with_thousands(count), count_of(set.tasks.size(), "job"), in_quotes(first.name),
+      count_of(first.node_count, "node"), count_of(first.cpu_count, "core"), count_of(first.gpu_count, "GPU"),
       with_thousands(first.memory_mib));
   for (const LabelColumn& label : label_columns) {
     if (const auto text = label.text_of(first, set)) finding += fmt(", {} {}", label.name, in_quotes(*text));

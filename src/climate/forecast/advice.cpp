@@ -116,10 +116,10 @@ void warn_of_more_recorded_cpus(const SubmissionPlan& plan, const Timings& timin
         *reading.cores * static_cast<double>(*planned.occupied_cores) / static_cast<double>(*planned.size.cores);
     if (static_cast<double>(reading.most_cpus) <= most_cpus_per_core * counted * static_cast<double>(threads)) continue;
     std::vector<std::string> parts = causes_of_more_cpus(reading, planned, request);
-    parts.insert(parts.begin(), fmt("the model's jobs recorded {} where Occupied_core_hours counts {}, so the true "
-                                    "cost may be higher",
-                                    recorded_cpus_text(reading.most_cpus, threads),
-                                    count_of(static_cast<std::size_t>(std::llround(counted)), "core")));
+    parts.insert(parts.begin(),
+                 fmt("the model's jobs recorded {} where Occupied_core_hours counts {}, so the true "
+                     "cost may be higher",
+                     recorded_cpus_text(reading.most_cpus, threads), count_of(std::llround(counted), "core")));
     warnings.add(Place{reading.source}, join(parts, "; "));
     warned = &reading;
   }

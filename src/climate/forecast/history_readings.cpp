@@ -13,15 +13,12 @@ std::string_view name_of(ReadFrom from) {
   return names.at(std::to_underlying(from));
 }
 
-std::string chunk_length_text(ChunkLength length) {
-  return count_of(static_cast<std::size_t>(length.size), name_of(length.unit));
-}
+std::string chunk_length_text(ChunkLength length) { return count_of(length.size, name_of(length.unit)); }
 
 std::string recorded_cpus_text(std::int64_t cpus, std::int64_t threads_per_core) {
-  std::string text = count_of(static_cast<std::size_t>(cpus), "CPU");
+  std::string text = count_of(cpus, "CPU");
   if (threads_per_core == 1) return text;
-  return fmt("{} ({} by --threads-per-core)", text,
-             count_of(static_cast<std::size_t>(cpus / threads_per_core), "core"));
+  return fmt("{} ({} by --threads-per-core)", text, count_of(cpus / threads_per_core, "core"));
 }
 
 std::string_view origin_of_cores(const HistoryReading& reading) {

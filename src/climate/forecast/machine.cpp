@@ -117,9 +117,8 @@ Machine::Machine(const ForecastRequest& request, ThreadPool& pool, const Reporte
   if (std::ranges::any_of(scenario.topology->groups, [&](const HostGroup& group) {
         return group.hardware.cpu.cores() != cpu.cores() || group.hardware.cpu.core_speed_mhz != cpu.core_speed_mhz;
       })) {
-    reporter.warnings.add(
-        place, fmt("the hosts differ; jobs are sized for those of {} with {} at {} MHz", in_quotes(partition_),
-                   count_of(static_cast<std::size_t>(cpu.cores()), "core"), cpu.core_speed_mhz));
+    reporter.warnings.add(place, fmt("the hosts differ; jobs are sized for those of {} with {} at {} MHz",
+                                     in_quotes(partition_), count_of(cpu.cores(), "core"), cpu.core_speed_mhz));
   }
   other_tasks_ = scenario.workload.tasks->tasks.size();
   has_chance_ = (other_tasks_ > 0 && !request.start) || schedule_input_of(scenario).depends_on_seed() ||

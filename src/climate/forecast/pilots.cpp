@@ -108,10 +108,9 @@ void size_by_recorded_cpus(Pilot& pilot, double cores_per_cpu, std::optional<std
               in_quotes(pilot.names[job.name])));
     }
     if (job.cpus % threads != 0) {
-      throw InputError(
-          Place{pilot.source},
-          fmt("the job {} recorded {}, which are no whole number of cores if --threads-per-core is {}",
-              in_quotes(pilot.names[job.name]), count_of(static_cast<std::size_t>(job.cpus), "CPU"), threads));
+      throw InputError(Place{pilot.source},
+                       fmt("the job {} recorded {}, which are no whole number of cores if --threads-per-core is {}",
+                           in_quotes(pilot.names[job.name]), count_of(job.cpus, "CPU"), threads));
     }
     job.cores = static_cast<double>(job.cpus) / static_cast<double>(threads) * cores_per_cpu;
   }
@@ -138,8 +137,7 @@ void warn_of_fewer_cpus(const Pilot& pilot, const Parallelization& size, std::in
                fmt("the model's jobs recorded {}, but are taken to have run with the {} of the configuration; give the "
                    "files with which they ran, and change the size with --set",
                    recorded_cpus_text(smaller->cpus, threads),
-                   lacks_ranks ? count_of(static_cast<std::size_t>(size.processors), "processor")
-                               : count_of(static_cast<std::size_t>(occupied), "core")));
+                   lacks_ranks ? count_of(size.processors, "processor") : count_of(occupied, "core")));
 }
 
 // Several pilots are mostly given because their sizes differ, which these cannot show.
@@ -158,7 +156,7 @@ void warn_of_unsized_pilots(std::span<const Pilot> pilots, const Parallelization
   warnings.add(
       fmt("the model's jobs in {} have no recorded CPUs, so all are taken to have run on the {} of the "
           "configuration; if the pilots differ in size, give their CPUs, which in a table are the column ncpus",
-          first_names(std::move(unsized), most_named), count_of(static_cast<std::size_t>(*size.cores), "core")));
+          first_names(std::move(unsized), most_named), count_of(*size.cores, "core")));
 }
 
 void find_sim_sizes(std::span<Pilot> pilots, const ForecastRequest& request, const Unvaried& unvaried,

@@ -144,7 +144,7 @@ class VariantPreparer {
     }
     if (jobs_of_runs_ > most_jobs_of_all_runs) {
       throw InputError(fmt("the runs would play more than {} jobs together; give fewer --runs",
-                           with_thousands(static_cast<long long>(most_jobs_of_all_runs))));
+                           with_thousands(std::llround(most_jobs_of_all_runs))));
     }
   }
 

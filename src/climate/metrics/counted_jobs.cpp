@@ -93,8 +93,7 @@ class YearsOfJobs {
     if (configured > 0 && attempt.section == sim_) {
       history_.configuration->section(history_.sections[attempt.section])["SPLITS"].refuse(
           fmt("that gives chunk {} only {}, but {} is split {}; use the configuration with which the jobs ran",
-              attempt.chunk, count_of(static_cast<std::size_t>(configured), "split"),
-              in_quotes(history_.names[attempt.name]), attempt.split));
+              attempt.chunk, count_of(configured, "split"), in_quotes(history_.names[attempt.name]), attempt.split));
     }
     if (highest_split_.empty()) {
       for (const JobAttempt& other : history_.attempts) {

@@ -71,7 +71,7 @@ void warn_of_assumptions(const History& history, std::span<const CountedJob> job
     warnings.add(place, fmt("the job {} has no submit time ({} in all); it is taken to have started at once, as a "
                             "retry in the same allocation does",
                             in_quotes(history.names[first->name]),
-                            count_of(static_cast<std::size_t>(std::ranges::count_if(jobs, lacks_submit)), "such job")));
+                            count_of(std::ranges::count_if(jobs, lacks_submit), "such job")));
   }
   if (history.configuration) return;
   const std::optional<NameTable::Id> sim = history.sections.find(to_upper(options.sim_section));

@@ -50,7 +50,7 @@ void add_notes_on_figures(const Metrics& metrics, std::vector<MetricsNote>& note
     const std::string jobs = count_of(metrics.sums.jobs, metrics.sim_section + " job");
     notes.push_back(
         {"no_energy", fmt("No energy is recorded for {} of {}; JPSY and the recorded energy leave such jobs out.",
-                          with_thousands(static_cast<long long>(without_energy)), jobs)});
+                          with_thousands(without_energy), jobs)});
   }
   if (metrics.figures.recorded_energy_j && (!metrics.platform.carbon_g_per_mwh || !metrics.platform.pue)) {
     notes.push_back({"no_carbon", fmt("The footprint is unknown: {}.", why_no_factors(metrics))});

@@ -67,7 +67,7 @@ std::int64_t SplitCounter::count(std::chrono::sys_seconds start_date, std::int64
   if (splits_.is_map()) return saved_count(start_date, chunk);
   const auto units = units_in_chunk(start_date, chunk_length_, chunk, unit_, calendar_);
   if (!units) splits_.refuse(fmt("chunk {} lies too far ahead to count its days", chunk));
-  const auto chunk_holds = [&] { return count_of(static_cast<std::size_t>(*units), name_of(unit_)); };
+  const auto chunk_holds = [&] { return count_of(*units, name_of(unit_)); };
   if (size_ > *units) {
     splits_.refuse(fmt("a SPLITSIZE of {} is longer than chunk {}, which has {}", size_, chunk, chunk_holds()));
   }

@@ -110,7 +110,7 @@ void keep_within_run(MeasuredPower& measured, Millis time_zero, Millis end, Warn
                                 run, in_seconds(times.front()), in_seconds(times.back())));
   }
   if (last - first < std::ssize(times)) {
-    warnings.add(place, fmt("left out {} before and {} after {}", count_of(static_cast<std::size_t>(first), "reading"),
+    warnings.add(place, fmt("left out {} before and {} after {}", count_of(first, "reading"),
                             with_thousands(std::ssize(times) - last), run));
   }
   times = {times.begin() + first, times.begin() + last};

@@ -94,7 +94,7 @@ class OutputColumns {
 std::string ImportAccount::in_brief() const {
   std::string text = count_of(records, "record") + " read";
   for (const auto& [reason, count] : skipped) {
-    text += fmt("; {} skipped: {}", with_thousands(static_cast<long long>(count)), reason);
+    text += fmt("; {} skipped: {}", with_thousands(count), reason);
   }
   return text;
 }
@@ -168,7 +168,7 @@ void ImportedWorkload::finish(const Place& input, Warnings& warnings) {
   if (with_gpus > 0 && !options_.gpu_usage_mhz) {
     warnings.add(input, fmt("no GPU load is recorded, so the GPUs of {} stay idle; give the MHz of a busy GPU with "
                             "--gpu-usage",
-                            count_of(static_cast<std::size_t>(with_gpus), "task")));
+                            count_of(with_gpus, "task")));
   }
 }
 

@@ -103,14 +103,6 @@ NodeKind kind_of_node(const SlurmValue& name, const ConfKeys& keys, NameBudget& 
 }
 
 // "0-3,7" for 0, 1, 2, 3 and 7.
-std::string ranges_text(const std::vector<std::uint32_t>& rising) {
-  std::vector<std::string> ranges;
-  for (const auto run : rising | std::views::chunk_by([](auto one, auto next) { return one + 1 == next; })) {
-    ranges.push_back(run.size() == 1 ? std::to_string(run.front()) : fmt("{}-{}", run.front(), run.back()));
-  }
-  return join(ranges, ",");
-}
-
 }  // namespace
 
 SiteNodes::SiteNodes(const std::vector<ConfLine>& lines, bool counts_memory, NameBudget& budget,
@@ -225,7 +217,7 @@ Json SiteNodes::hosts_json(const NodeSubset& nodes) const {
   for (const auto& [index, positions] : positions_by_entry) {
     const NodeEntry& entry = entries_[index];
     const bool is_whole = std::ssize(positions) == entry.count;
-    names.push_back(is_whole ? entry.name : fmt("{}[{}]", entry.name, ranges_text(positions)));
+    names.push_back(is_whole ? entry.name : fmt("{}[{}]", entry.name, as_ranges(positions)));
   }
   return texts_json(names);
 }
