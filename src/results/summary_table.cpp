@@ -22,11 +22,7 @@ ColumnType stored_type_of(const Column& column) {
 
 std::string text_of_notes(const SummaryNotes& notes) {
   JsonWriter json(JsonWriter::Layout::compact);
-  const auto put_list = [&](std::string_view key, const auto& values) {
-    json.key(key).begin_list();
-    for (const auto& value : values) json.value(value);
-    json.end_list();
-  };
+  const auto put_list = [&](std::string_view key, const auto& values) { json.key(key).list(values); };
   json.begin_object();
   put_list("list_sizes", notes.list_sizes);
   put_list("baseline", notes.baseline);

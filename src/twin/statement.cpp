@@ -23,7 +23,7 @@ Json first_come_policy(const Json& policy) {
 // The policy, and its copies with a backfill interval that is 1 to 4 s longer.
 std::vector<Json> jittered_policies(const Json& policy, std::optional<Millis> interval) {
   std::vector<Json> policies{policy};
-  const Json backfill = policy.find("backfill") != nullptr ? *policy.find("backfill") : Json();
+  const Json& backfill = policy["backfill"];
   for (int seconds = 1; interval && seconds <= 4; ++seconds) {
     policies.push_back(
         policy.with("backfill", backfill.with("interval", length_json(*interval + seconds * one_second))));

@@ -20,9 +20,7 @@ void put_statement(JsonWriter& json, const Twin& twin, const TwinStatement& stat
   json.key("fit_from").value(iso_instant(split.fit_from)).key("test_from").value(iso_instant(split.test_from));
   json.key("test_to").value(iso_instant(split.test_to));
   json.key("tasks_fit").value(split.fit.size()).key("tasks_test").value(split.test.size());
-  json.key("tasks_impossible").value(twin.tasks_impossible).key("changes").begin_list();
-  for (const std::string_view change : statement.fitted.changes) json.value(change);
-  json.end_list();
+  json.key("tasks_impossible").value(twin.tasks_impossible).key("changes").list(statement.fitted.changes);
   for (const StatementRow& row : statement_rows) put_judged_waits(json.key(row.key), statement.*row.waits);
   json.key("spread").begin_list().value(statement.spread[0]).value(statement.spread[1]).end_list();
   json.key("verdict").value(verdict_name(statement.verdict));
@@ -36,9 +34,7 @@ std::string twin_json(const Twin& twin) {
   json.begin_object().key("hosts").value(site.hosts()).key("cores").value(site.total(&NodeKind::cores));
   json.key("gpus").value(site.total(&NodeKind::gpus)).key("partitions").begin_object();
   for (const auto& [name, hosts] : site.partitions) json.key(name).value(hosts);
-  json.end_object().key("not_modelled").begin_list();
-  for (const std::string& name : site.not_modelled) json.value(name);
-  json.end_list();
+  json.end_object().key("not_modelled").list(site.not_modelled);
   if (twin.statement) put_statement(json, twin, *twin.statement);
   return json.end_object().text() + "\n";
 }

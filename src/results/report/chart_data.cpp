@@ -55,11 +55,8 @@ void append_waits(std::string& text, const Schedule& schedule) {
     ++tasks[longer_than];
   }
   JsonWriter json(JsonWriter::Layout::compact);
-  json.begin_object().key("limits_s").begin_list();
-  for (const std::int64_t limit : wait_limits_s) json.value(limit);
-  json.end_list().key("tasks").begin_list();
-  for (const std::int64_t count : tasks) json.value(count);
-  text.append(R"(,"waits":)").append(json.end_list().end_object().text());
+  json.begin_object().key("limits_s").list(wait_limits_s).key("tasks").list(tasks).end_object();
+  text.append(R"(,"waits":)").append(json.text());
 }
 
 double capacity_of_band_mhz(const Topology& topology, HostRange band) {

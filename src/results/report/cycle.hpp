@@ -30,9 +30,7 @@ struct Cycle {
   }
 
   void put(JsonWriter& json) const {
-    json.begin_object().key("stride").value(stride).key("values").begin_list();
-    for (const Value& value : values) json.value(value);
-    json.end_list().end_object();
+    json.begin_object().key("stride").value(stride).key("values").list(values).end_object();
   }
 };
 

@@ -153,9 +153,7 @@ class RunDataWriter {
 
  private:
   static void put_scenarios(JsonWriter& json, std::span<const std::size_t> scenarios) {
-    json.key("scenarios").begin_list();
-    for (const std::size_t scenario : scenarios) json.value(scenario);
-    json.end_list();
+    json.key("scenarios").list(scenarios);
   }
 
   // The most needed come first.

@@ -75,9 +75,7 @@ void write_study_page(const StudyPage& page, const std::filesystem::path& file) 
   put_cost_bases(json, page);
   if (!page.period.empty()) put_periods(json, page, currency);
   put_group_data(json, page.groups);
-  json.key("burdens").begin_list();
-  for (const std::string_view burden : recommendations.burdens()) json.value(burden);
-  json.end_list().key("headlines").begin_object();
+  json.key("burdens").list(recommendations.burdens()).key("headlines").begin_object();
   for (const auto& [figure, scenario] : recommendations.headlines()) json.key(figure).value(scenario);
   json.end_object().key("runs").raw(run_data_of(page, recommendations)).key("digests").begin_object();
   for (const auto& [row, charts] : page.charts) json.key(std::to_string(row)).raw(charts);
