@@ -225,6 +225,8 @@ struct Topology {
   std::vector<Asset> assets;        // All hosts, batteries and plants, if any of them has a price; otherwise none.
 
   [[nodiscard]] std::size_t host_count() const { return host_names.size(); }
+  [[nodiscard]] std::int64_t core_count() const;
+  [[nodiscard]] std::int32_t most_gpus_of_a_host() const;
   [[nodiscard]] const HostGroup& group_of(HostId host) const;
   // Whether any site has a trace or a flat amount for the signal.
   [[nodiscard]] bool has_tariff(Signal signal) const;

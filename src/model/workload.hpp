@@ -93,6 +93,8 @@ struct Task {
   std::int32_t array = no_label;
   std::int32_t array_limit = 0;  // 0 is no limit.
   std::int32_t nice = 0;
+
+  [[nodiscard]] std::int64_t total_cores() const { return std::int64_t{cpu_count} * node_count; }
 };
 
 // The tasks of a run, in task order: by submission, then by row. The first is submitted at 0.

@@ -76,9 +76,6 @@ class Replayer {
     if (request.bin_width < never) {
       result_.heat_map.bins = static_cast<std::size_t>(round_up(schedule_.end, request.bin_width) / request.bin_width);
     }
-    for (const HostGroup& group : topology_.groups) {
-      most_gpus_ = std::max(most_gpus_, static_cast<std::size_t>(group.hardware.gpu.devices));
-    }
     for (const Site& site : topology_.sites) result_.sites.push_back(idle_site(site));
     make_blocks();
   }
@@ -266,7 +263,7 @@ class Replayer {
   std::shared_ptr<const AttemptsByHost> attempts_by_host_;
   std::optional<TaskShares> task_shares_;
   HostReplay::Setting setting_;
-  std::size_t most_gpus_ = 0;
+  std::size_t most_gpus_ = static_cast<std::size_t>(topology_.most_gpus_of_a_host());
   std::vector<Block> blocks_;
 
   Window window_;

@@ -58,10 +58,7 @@ std::vector<PeriodTotals> add_up_periods(const Scenario& scenario, const Schedul
 
 std::vector<PeriodRow> periods_of_schedule(const Scenario& scenario, const Schedule& schedule) {
   if (!scenario.period) return {};
-  double cores = 0;
-  for (const HostGroup& group : scenario.topology->groups) {
-    cores += static_cast<double>(group.hardware.cpu.cores()) * group.hosts.count;
-  }
+  const auto cores = static_cast<double>(scenario.topology->core_count());
   std::vector<PeriodRow> rows;
   for (const PeriodTotals& period : add_up_periods(scenario, schedule)) {
     const double reserved_core_ms = to_double(period.reserved_core_ms);

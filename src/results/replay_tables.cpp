@@ -104,8 +104,7 @@ StreamedTable<HostRow> open_host_table(const TableTarget& target) {
   columns.define("downtime", [](Row row) { return row.downtime; });
   columns.define("boot_time", [time_zero](Row row) { return time_zero + row.booted; });
 
-  std::int32_t most_gpus = 0;
-  for (const HostGroup& group : topology.groups) most_gpus = std::max(most_gpus, group.hardware.gpu.devices);
+  const std::int32_t most_gpus = topology.most_gpus_of_a_host();
   for (std::int32_t device = 0; device < most_gpus; ++device) append_gpu_block(columns, device);
   return open_stream(target, Table::host, std::move(columns), Compression::zstd);
 }

@@ -28,7 +28,7 @@ struct JobRow {
 std::int64_t cores_of_job(const Scenario& scenario, const Schedule& schedule, TaskId id) {
   const AttemptId last = schedule.record(id).last_attempt;
   if (last != no_attempt) return reserved_cores(scenario, schedule, schedule.attempt(last));
-  return std::int64_t{schedule.task(id).cpu_count} * schedule.task(id).node_count;
+  return schedule.task(id).total_cores();
 }
 
 void append_footprint(ColumnSet<JobRow>& columns, const Scenario& scenario, Millis end, const Shares& tasks) {
@@ -140,7 +140,7 @@ void write_job_table(const TableTarget& target, const Schedule& schedule, const 
 
 std::int64_t reserved_cores(const Scenario& scenario, const Schedule& schedule, const Attempt& attempt) {
   const Task& task = schedule.task(attempt.task);
-  if (!attempt.takes_whole_hosts) return std::int64_t{task.cpu_count} * task.node_count;
+  if (!attempt.takes_whole_hosts) return task.total_cores();
   std::int64_t cores = 0;
   for (const HostId host : schedule.hosts_of(attempt)) {
     cores += scenario.topology->group_of(host).hardware.cpu.cores();

@@ -117,11 +117,7 @@ void add_up_sites(ReplayFacts& facts) {
   if (knows_total(topology, Signal::price, time_zero, end)) facts.energy_cost = cost;
 }
 
-SummaryValue total_cores(const ScheduleFacts& facts) {
-  std::int64_t cores = 0;
-  for (const HostGroup& group : facts.topology.groups) cores += group.hardware.cpu.cores() * group.hosts.count;
-  return cores;
-}
+SummaryValue total_cores(const ScheduleFacts& facts) { return facts.topology.core_count(); }
 
 SummaryValue mean_bounded_slowdown(const ScheduleFacts& facts) {
   if (facts.delays.count() == 0) return std::nullopt;

@@ -45,10 +45,9 @@ std::vector<ListOverview> overview_of_lists(const Experiment& experiment) {
 }
 
 TopologyOverview overview_of_topology(const Topology& topology) {
-  TopologyOverview overview{.hosts = topology.host_count()};
+  TopologyOverview overview{.hosts = topology.host_count(), .cores = topology.core_count()};
   std::size_t first_of_name = 0;  // The first kind of the clusters that share the latest name.
   for (const HostGroup& group : topology.groups) {
-    overview.cores += group.hosts.count * static_cast<std::size_t>(group.hardware.cpu.cores());
     const Cluster& cluster = topology.clusters[group.cluster];
     std::vector<HostKind>& kinds = overview.kinds;
     if (kinds.empty() || kinds.back().cluster != cluster.partition) first_of_name = kinds.size();

@@ -27,7 +27,7 @@ struct TopologyOverview {
   std::string label;
   bool is_swept = false;
   std::size_t hosts = 0;
-  std::size_t cores = 0;
+  std::int64_t cores = 0;
   std::vector<HostKind> kinds;
   std::size_t unlisted_hosts = 0;
 };

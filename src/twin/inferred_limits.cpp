@@ -22,8 +22,7 @@ struct UserTasks {
   std::int64_t widest_cores = 0;  // In the whole log, so that no cap makes a later task impossible.
 };
 
-std::int64_t cores_of_task(const Task& task) { return std::int64_t{task.cpu_count} * task.node_count; }
-std::int64_t capped_amount(const Task& task, Tres resource) { return resource == Tres::jobs ? 1 : cores_of_task(task); }
+std::int64_t capped_amount(const Task& task, Tres resource) { return resource == Tres::jobs ? 1 : task.total_cores(); }
 Millis recorded_start_of(const Task& task) { return task.submission + task.recorded_wait.value_or(Millis{0}); }
 
 std::int64_t recorded_peak(const UserTasks& user, Tres resource) {
@@ -102,7 +101,7 @@ Json infer_user_limits(const TaskSet& set, const TaskList& known, ThreadPool& po
   for (const Task& task : set.tasks) {
     if (task.user == no_label) continue;
     UserTasks& user = users[names_of(task)];
-    user.widest_cores = std::max(user.widest_cores, cores_of_task(task));
+    user.widest_cores = std::max(user.widest_cores, task.total_cores());
   }
   double all_waits_s = 0;
   for (const std::size_t index : known) {

@@ -10,7 +10,7 @@ namespace rackcast {
 
 TaskClass class_of_task(const Task& task) {
   constexpr std::int64_t largest_class = std::int64_t{1} << 60U;
-  const std::int64_t cores = std::min(std::int64_t{task.cpu_count} * task.node_count, largest_class);
+  const std::int64_t cores = std::min(task.total_cores(), largest_class);
   TaskClass found{.partition = task.partition};
   while (found.most_cores < cores) found.most_cores *= 8;
   return found;

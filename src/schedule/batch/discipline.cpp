@@ -46,16 +46,16 @@ Millis BatchState::estimate_on(TaskId id, std::span<const HostId> hosts) const {
 QueueKey BatchState::key_of(TaskId id, Millis joined) const {
   const Stay& stay = stays_[index_of(id)];
   if (own_order_) return {rank_of_number(own_order_(id, joined, stay.estimate)), turn_, id};
-  const auto cores = [&] { return std::int64_t{dispatcher_.task(id).cpu_count} * dispatcher_.task(id).node_count; };
   switch (order_) {
     case QueueOrder::submission:
       return {joined.count(), turn_, id};
     case QueueOrder::shortest:
       return {stay.estimate.count(), turn_, id};
     case QueueOrder::smallest:
-      return {rank_of_number(in_ms(stay.estimate) * static_cast<double>(cores())), turn_, id};
+      return {rank_of_number(in_ms(stay.estimate) * static_cast<double>(dispatcher_.task(id).total_cores())), turn_,
+              id};
     case QueueOrder::widest:
-      return {-cores(), turn_, id};
+      return {-dispatcher_.task(id).total_cores(), turn_, id};
     case QueueOrder::recorded:
       return {due_time(id).count(), 0, id};
   }
