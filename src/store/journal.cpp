@@ -75,9 +75,10 @@ std::optional<RunRecord> record_in(std::string_view line, std::span<const std::s
   const std::span<const Json> tables = json["tables"].items();
   const std::size_t count = figures.size();
   if (count > columns.size() || count < std::min(columns.size(), original_summary_columns)) return std::nullopt;
-  RunRecord record{.scenario = json["scenario"].integer().value_or(-1),
-                   .seed = json["seed"].integer().value_or(0),
-                   .inputs = Fingerprint::from_text(json["inputs"].text()).value_or(Fingerprint{})};
+  RunRecord record;
+  record.scenario = json["scenario"].integer().value_or(-1);
+  record.seed = json["seed"].integer().value_or(0);
+  record.inputs = Fingerprint::from_text(json["inputs"].text()).value_or(Fingerprint{});
   for (std::size_t index = 0; index < count; ++index) {
     record.summary.figures[columns[index]] = figures[index].number();
   }

@@ -35,19 +35,24 @@ using TableSizes = std::array<std::int64_t, all_tables.size()>;
 [[nodiscard]] bool is_whole_parquet(const std::filesystem::path& file);
 [[nodiscard]] TableSizes table_sizes_in(const std::filesystem::path& folder);
 
+// What a run gives, beside its tables.
+struct RunResult {
+  RunSummary summary;
+  std::vector<RunWarning> warnings;
+  std::string charts;  // See `ChartData::text_for`. Most runs of a large study have none.
+  std::vector<PeriodRow> periods;
+  std::string cost_basis;  // See `cost_basis_of`.
+  std::vector<GroupRow> groups;
+  bool operator==(const RunResult&) const = default;
+};
+
 // A finished run: one line of a journal.
-struct RunRecord {
+struct RunRecord : RunResult {
   std::int64_t scenario = 0;
   std::int64_t seed = 0;
   Fingerprint inputs;                // Of its settings, the content of its traces, and `results_revision`.
   std::optional<TableSizes> tables;  // Unset if its folder does not hold its tables.
-  RunSummary summary;
-  std::vector<RunWarning> warnings;
-  std::string charts;          // See `ChartData::text_for`. Most runs of a large study have none.
-  bool was_asked_for = false;  // Whether `run --scenario` has named it, so that the report keeps its charts.
-  std::vector<PeriodRow> periods;
-  std::string cost_basis;  // See `cost_basis_of`.
-  std::vector<GroupRow> groups;
+  bool was_asked_for = false;        // Whether `run --scenario` has named it, so that the report keeps its charts.
 
   // The first of the run's tables that is not as the run left it.
   [[nodiscard]] std::optional<std::filesystem::path> damaged_table_in(const std::filesystem::path& folder) const;

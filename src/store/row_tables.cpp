@@ -10,7 +10,7 @@ namespace {
 
 // The columns are the run, the `keys` that tell its rows apart, and the figures. `add_keys` appends a row to the keys.
 template <class Row, class Figures, class AddKeys>
-SummaryTable table_of_rows(const RunRecords& records, std::vector<Row> RunRecord::* rows_of_run,
+SummaryTable table_of_rows(const RunRecords& records, std::vector<Row> RunResult::* rows_of_run,
                            std::vector<Column> keys, const AddKeys& add_keys, const Figures& figures) {
   SummaryTable table{{{.name = "scenario", .kind = CellKind::number}, {.name = "seed", .kind = CellKind::number}}};
   std::vector<const Row*> rows;
@@ -36,7 +36,7 @@ SummaryTable period_table_of(const RunRecords& records) {
   const auto add_start = [](std::span<Column> keys, const PeriodRow& row) {
     keys[0].integers.push_back(row.start.count());
   };
-  return table_of_rows(records, &RunRecord::periods, {{.name = "period_start", .kind = CellKind::time}}, add_start,
+  return table_of_rows(records, &RunResult::periods, {{.name = "period_start", .kind = CellKind::time}}, add_start,
                        period_columns);
 }
 
@@ -46,7 +46,7 @@ SummaryTable group_table_of(const RunRecords& records) {
     keys[1].texts.push_back(row.name);
     keys[1].is_present.push_back(row.name.empty() ? 0 : 1);
   };
-  return table_of_rows(records, &RunRecord::groups,
+  return table_of_rows(records, &RunResult::groups,
                        {{.name = "kind", .kind = CellKind::text}, {.name = "name", .kind = CellKind::text}}, add_names,
                        group_figures);
 }

@@ -35,15 +35,8 @@ struct StudyRecorder {
     std::mutex mutex;
     simulate_runs(experiment, runs, outputs, pool, reporter, [&](std::size_t run, RunResult result) {
       const std::size_t scenario = study.grid.scenario_of(run);
-      RunRecord record{.scenario = static_cast<std::int64_t>(scenario),
-                       .seed = study.grid.seed_of(run),
-                       .inputs = study.scenario_inputs[scenario],
-                       .summary = std::move(result.summary),
-                       .warnings = std::move(result.warnings),
-                       .charts = std::move(result.charts),
-                       .periods = std::move(result.periods),
-                       .cost_basis = std::move(result.cost_basis),
-                       .groups = std::move(result.groups)};
+      RunRecord record{std::move(result), static_cast<std::int64_t>(scenario), study.grid.seed_of(run),
+                       study.scenario_inputs[scenario]};
       if (outputs.tables) record.tables = table_sizes_in(study.grid.folder_of(run, study.folder()));
       std::unique_lock lock(mutex);
       RunRecord& known = records[run];

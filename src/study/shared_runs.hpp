@@ -4,17 +4,12 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include <string>
-#include <vector>
 
 #include "base/reporter.hpp"
 #include "base/thread_pool.hpp"
 #include "engine/schedule.hpp"
 #include "model/scenario.hpp"
-#include "results/group_rows.hpp"
-#include "results/period_rows.hpp"
-#include "results/run_warnings.hpp"
-#include "results/summary.hpp"
+#include "store/journal.hpp"
 
 namespace rackcast {
 
@@ -22,15 +17,6 @@ struct Run {
   Scenario scenario;
   std::optional<std::filesystem::path> folder;  // For the run's tables. Without a folder it writes none.
   bool wants_charts = false;
-};
-
-struct RunResult {
-  RunSummary summary;
-  std::vector<RunWarning> warnings;
-  std::string charts;  // Empty unless the run wants charts.
-  std::vector<PeriodRow> periods;
-  std::string cost_basis;  // See `cost_basis_of`.
-  std::vector<GroupRow> groups;
 };
 
 // The refusal of one of several runs.

@@ -159,12 +159,8 @@ TEST(StudyJournal, KeepsEveryBitAndReadsNoPartOfALine) {
   set("wait_mean_s", 5e-324);
   set("wait_max_s", 1.2345678901234567e20);
   set("total_cost", -7);
-  const RunRecord record{.scenario = 3,
-                         .seed = INT64_MIN,
-                         .inputs = fingerprint_of("settings"),
-                         .tables = TableSizes{1, 0, 3, 4, 5, 6},
-                         .summary = summary,
-                         .warnings = {{"kind", "two\nlines, \"quoted\" // é"}}};
+  const RunResult result{.summary = summary, .warnings = {{"kind", "two\nlines, \"quoted\" // é"}}};
+  const RunRecord record{result, 3, INT64_MIN, fingerprint_of("settings"), TableSizes{1, 0, 3, 4, 5, 6}};
   const std::string line = journal_line(record);
   std::string text = journal_heading() + "\n";
   for (std::size_t size = 0; size <= line.size(); ++size) text += line.substr(0, size) + "\n";
