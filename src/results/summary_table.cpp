@@ -22,12 +22,9 @@ ColumnType stored_type_of(const Column& column) {
 
 std::string text_of_notes(const SummaryNotes& notes) {
   JsonWriter json(JsonWriter::Layout::compact);
-  const auto put_list = [&](std::string_view key, const auto& values) { json.key(key).list(values); };
-  json.begin_object();
-  put_list("list_sizes", notes.list_sizes);
-  put_list("baseline", notes.baseline);
+  json.begin_object().key("list_sizes").list(notes.list_sizes).key("baseline").list(notes.baseline);
   if (!notes.currency.empty()) json.key("currency").value(notes.currency);
-  if (notes.unplaceable_rows) put_list("unplaceable_rows", *notes.unplaceable_rows);
+  if (notes.unplaceable_rows) json.key("unplaceable_rows").list(*notes.unplaceable_rows);
   return json.end_object().text();
 }
 

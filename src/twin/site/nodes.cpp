@@ -211,7 +211,7 @@ void SiteNodes::form_entries(std::span<const NodeSubset> partitions) {
 }
 
 Json SiteNodes::hosts_json(const NodeSubset& nodes) const {
-  std::map<std::uint32_t, std::vector<std::uint32_t>> positions_by_entry;
+  std::map<std::uint32_t, std::vector<std::size_t>> positions_by_entry;
   for (const std::uint32_t node : nodes) positions_by_entry[nodes_[node].entry].push_back(nodes_[node].position);
   std::vector<std::string> names;
   for (const auto& [index, positions] : positions_by_entry) {
