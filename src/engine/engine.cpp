@@ -196,7 +196,7 @@ class Engine final : public Dispatcher, public Submitter {
     invariant(attempt.started == never, "an attempt starts once");
     attempt.started = now_;
     fruitless_outages_ = 0;
-    if (started.profile.fragments.empty()) {
+    if (started.profile.fragments().empty()) {
       completing_.push_back(id);
     } else {
       progress_->start(id, now_);
@@ -221,7 +221,7 @@ class Engine final : public Dispatcher, public Submitter {
     invariant(attempt.ended == never, "an attempt ends once");
     attempt.ended = now_;
     attempt.outcome = outcome;
-    if (attempt.started != never && !leaving.profile.fragments.empty()) progress_->stop(id, now_);
+    if (attempt.started != never && !leaving.profile.fragments().empty()) progress_->stop(id, now_);
     const std::span<const HostId> hosts = schedule_.hosts_of(attempt);
     for (const HostId host : hosts) {
       hosts_.release(host, leaving, now_);

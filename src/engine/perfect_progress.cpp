@@ -51,7 +51,7 @@ class PerfectProgress final : public ProgressModel {
             .first->second;
     member.gpu_unit = schedule_.gpu_unit;
     member.has_several_hosts = task.node_count > 1;
-    member.uncounted_checkpoint_steps = -std::ssize(profile.fragments);
+    member.uncounted_checkpoint_steps = -std::ssize(profile.fragments());
     for (const HostId host : schedule_.hosts_of(attempt)) catch_up(host, now);
     for (const HostId host : schedule_.hosts_of(attempt)) {
       std::vector<CoupledTask*>& tasks = hosts_[index_of(host)].tasks;

@@ -38,7 +38,7 @@ class Playback {
 
   [[nodiscard]] Millis next_change() const {
     if (is_checkpointing_) return later_by(checkpoint_at_, plan_.checkpoints->duration);
-    return std::min(origin_ + plan_.profile.fragments[fragment_].end, checkpoint_at_);
+    return std::min(origin_ + plan_.profile.fragments()[fragment_].end, checkpoint_at_);
   }
 
   // Moves to the next demand. `now` must be `next_change()`, and the attempt must go on after it.
@@ -50,7 +50,7 @@ class Playback {
       checkpoint_at_ = later_by(now, gap_);
       return;
     }
-    if (origin_ + plan_.profile.fragments[fragment_].end == now) ++fragment_;
+    if (origin_ + plan_.profile.fragments()[fragment_].end == now) ++fragment_;
     is_checkpointing_ = checkpoint_at_ == now;
     prefetch_fragments_after(plan_.profile, fragment_);
   }
@@ -65,10 +65,10 @@ class Playback {
   // The attempt must still run at `until`.
   [[nodiscard]] Stretch stretch(Millis until) const {
     const Millis last_position = is_checkpointing_ ? Millis{0} : std::min(until, checkpoint_at_) - origin_;
-    return {&plan_.profile.fragments[fragment_], origin_, last_position};
+    return {&plan_.profile.fragments()[fragment_], origin_, last_position};
   }
   void skip_to(const Fragment* fragment) {
-    fragment_ = static_cast<std::size_t>(fragment - plan_.profile.fragments.data());
+    fragment_ = static_cast<std::size_t>(fragment - plan_.profile.fragments().data());
   }
 
  private:

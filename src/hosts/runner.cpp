@@ -18,7 +18,7 @@ Runner::Runner(const Profile& profile, Position from, const Checkpoints& checkpo
   if (from.left_ms < 0) from.left_ms = length_of(fragment_);
   result_.saved = from;
   result_.recording.from_ms = time_of(from);
-  result_.from = profile.fragments[fragment_].end - millis_or_never(std::floor(from.left_ms));
+  result_.from = profile.fragments()[fragment_].end - millis_or_never(std::floor(from.left_ms));
   result_.was_slowed = from.left_ms != std::floor(from.left_ms);
   if (checkpoints) gap_ = checkpoints->interval;
   checkpoint_at_ = later_by(now, gap_);
@@ -26,15 +26,16 @@ Runner::Runner(const Profile& profile, Position from, const Checkpoints& checkpo
 }
 
 double Runner::length_of(std::size_t fragment) const {
-  return in_ms(profile_.fragments[fragment].end - (fragment > 0 ? profile_.fragments[fragment - 1].end : Millis{0}));
+  return in_ms(profile_.fragments()[fragment].end -
+               (fragment > 0 ? profile_.fragments()[fragment - 1].end : Millis{0}));
 }
 
 double Runner::time_of(const Position& position) const {
-  return in_ms(profile_.fragments[position.fragment].end) - position.left_ms;
+  return in_ms(profile_.fragments()[position.fragment].end) - position.left_ms;
 }
 
 double Runner::work_between(const Position& from, const Position& to) const {
-  const Millis between_ends = profile_.fragments[to.fragment].end - profile_.fragments[from.fragment].end;
+  const Millis between_ends = profile_.fragments()[to.fragment].end - profile_.fragments()[from.fragment].end;
   return in_ms(between_ends) + (from.left_ms - to.left_ms);
 }
 
@@ -53,7 +54,7 @@ double Runner::position_ms(Millis now) const {
 
 Millis Runner::earliest_finish(Millis now) const {
   const double left_ms = left_at(now) + (is_checkpointing_ ? interrupted_left_ms_ : 0);
-  const Millis later_fragments = profile_.length() - profile_.fragments[fragment_].end;
+  const Millis later_fragments = profile_.length() - profile_.fragments()[fragment_].end;
   return later_by(now + later_fragments, millis_or_never(std::floor(left_ms)));
 }
 

@@ -33,7 +33,7 @@ class Runner {
   [[nodiscard]] const Demand& demand() const { return demand_; }
   [[nodiscard]] bool uses_gpu() const { return profile_.uses_gpu(); }
   [[nodiscard]] bool was_slowed() const { return result_.was_slowed; }
-  [[nodiscard]] bool is_finished() const { return fragment_ == profile_.fragments.size(); }
+  [[nodiscard]] bool is_finished() const { return fragment_ == profile_.fragments().size(); }
   [[nodiscard]] Millis next_change() const { return std::min(piece_end_, checkpoint_at_); }
   // How far the attempt has come in its profile. `now` must not be after `next_change()`.
   [[nodiscard]] double position_ms(Millis now) const;

@@ -10,18 +10,18 @@ TimeScale TimeScale::continued_at(double own_ms, double next_speedup) const {
 }
 
 Millis TimeScale::length_of(const Profile& profile) const {
-  if (is_that_of_trace() || profile.fragments.empty()) return profile.length();
+  if (is_that_of_trace() || profile.fragments().empty()) return profile.length();
   return std::max(at_speedup(in_ms(profile.length()) - origin_ms, speedup), one_ms);
 }
 
 OwnedProfile TimeScale::applied_to(const Profile& profile) const {
   OwnedProfile own;
-  own.fragments.reserve(profile.fragments.size());
+  own.fragments.reserve(profile.fragments().size());
   Millis last_end{0};
-  for (std::size_t index = 0; index < profile.fragments.size(); ++index) {
-    const bool is_last = index + 1 == profile.fragments.size();
+  for (std::size_t index = 0; index < profile.fragments().size(); ++index) {
+    const bool is_last = index + 1 == profile.fragments().size();
     const Millis end =
-        is_last ? length_of(profile) : at_speedup(in_ms(profile.fragments[index].end) - origin_ms, speedup);
+        is_last ? length_of(profile) : at_speedup(in_ms(profile.fragments()[index].end) - origin_ms, speedup);
     if (end <= last_end) continue;
     own.add(end, profile.demand(index), profile.uses_gpu());
     last_end = end;

@@ -21,18 +21,18 @@ inline constexpr std::size_t tasks_fetched_ahead = 12;
 // bitbrains-contended takes about 6% longer.
 inline void prefetch_fragments_after(const Profile& profile, std::size_t fragment) {
   constexpr std::size_t fragments_ahead = 6;
-  __builtin_prefetch(&profile.fragments[std::min(fragment + fragments_ahead, profile.fragments.size() - 1)]);
+  __builtin_prefetch(&profile.fragments()[std::min(fragment + fragments_ahead, profile.fragments().size() - 1)]);
 }
 
 // For a walk that will soon play a profile from `position` on.
 inline void prefetch_fragments_at(const Profile& profile, Millis position) {
   constexpr std::size_t fragments_per_cache_line = 4;
   constexpr std::size_t fragments_wanted = 48;
-  if (profile.fragments.empty()) return;
+  if (profile.fragments().empty()) return;
   const std::size_t first = likely_fragment_at(profile, position);
-  const std::size_t end = std::min(first + fragments_wanted, profile.fragments.size());
+  const std::size_t end = std::min(first + fragments_wanted, profile.fragments().size());
   for (std::size_t fragment = first; fragment < end; fragment += fragments_per_cache_line) {
-    __builtin_prefetch(&profile.fragments[fragment]);
+    __builtin_prefetch(&profile.fragments()[fragment]);
   }
 }
 

@@ -5,7 +5,7 @@
 namespace rackcast {
 
 std::size_t fragment_at(const Profile& profile, Millis position) {
-  const std::span<const Fragment> fragments = profile.fragments;
+  const std::span<const Fragment> fragments = profile.fragments();
   std::size_t first = likely_fragment_at(profile, position);
   std::size_t last = first;
   for (std::size_t step = 2; first > 0 && fragments[first - 1].end > position; step *= 2) {
@@ -23,7 +23,7 @@ std::size_t fragment_at(const Profile& profile, Millis position) {
 
 Demand peak_demand(const Profile& profile) {
   Demand peak;
-  for (std::size_t fragment = 0; fragment < profile.fragments.size(); ++fragment) {
+  for (std::size_t fragment = 0; fragment < profile.fragments().size(); ++fragment) {
     const Demand demand = profile.demand(fragment);
     peak = {std::max(peak.cpu_mhz, demand.cpu_mhz), std::max(peak.gpu_mhz, demand.gpu_mhz)};
   }
@@ -33,8 +33,8 @@ Demand peak_demand(const Profile& profile) {
 Demand mean_demand(const Profile& profile) {
   Demand mean;
   Millis begin{0};
-  for (std::size_t fragment = 0; fragment < profile.fragments.size(); ++fragment) {
-    const Millis end = profile.fragments[fragment].end;
+  for (std::size_t fragment = 0; fragment < profile.fragments().size(); ++fragment) {
+    const Millis end = profile.fragments()[fragment].end;
     const double share = in_ms(end - begin) / in_ms(profile.length());
     mean.cpu_mhz += share * profile.demand(fragment).cpu_mhz;
     mean.gpu_mhz += share * profile.demand(fragment).gpu_mhz;

@@ -27,26 +27,33 @@ struct Demand {
   bool operator==(const Demand&) const = default;
 };
 
-// A task's demand over time, on each of its hosts. A profile borrows its arrays.
-struct Profile {
-  std::span<const Fragment> fragments;
-  const double* gpu_mhz = nullptr;  // One demand for each fragment. Null if the task never uses a GPU.
-  // A copy of the last fragment's end, since the fragments lie far off in memory and most stages need only this. The
-  // fragments must therefore be complete when a profile is made, and `fragments` is never assigned alone.
-  Millis end = fragments.empty() ? Millis{0} : fragments.back().end;
+// A task's demand over time, on each of its hosts. A profile borrows its arrays, which must be complete when it is
+// made.
+class Profile {
+ public:
+  Profile() = default;
+  // `gpu_mhz` has one demand for each fragment. It is null if the task never uses a GPU.
+  constexpr Profile(std::span<const Fragment> fragments, const double* gpu_mhz = nullptr)
+      : fragments_(fragments), gpu_mhz_(gpu_mhz), length_(fragments.empty() ? Millis{0} : fragments.back().end) {}
 
-  [[nodiscard]] Millis length() const { return end; }
-  [[nodiscard]] bool uses_gpu() const { return gpu_mhz != nullptr; }
+  [[nodiscard]] std::span<const Fragment> fragments() const { return fragments_; }
+  [[nodiscard]] Millis length() const { return length_; }
+  [[nodiscard]] bool uses_gpu() const { return gpu_mhz_ != nullptr; }
   [[nodiscard]] Demand demand(std::size_t fragment) const {
-    return {fragments[fragment].cpu_mhz, uses_gpu() ? gpu_mhz[fragment] : 0};
+    return {fragments_[fragment].cpu_mhz, uses_gpu() ? gpu_mhz_[fragment] : 0};
   }
+
+ private:
+  std::span<const Fragment> fragments_;
+  const double* gpu_mhz_ = nullptr;
+  Millis length_{0};  // A copy, since the last fragment lies far off in memory and most stages need only its end.
 };
 
 // Where the fragment that holds `position` would be if all fragments were equally long, as those of most traces nearly
 // are. The position must lie before the end of the profile.
 [[nodiscard]] inline std::size_t likely_fragment_at(const Profile& profile, Millis position) {
   if (position == Millis{0}) return 0;
-  const std::size_t count = profile.fragments.size();
+  const std::size_t count = profile.fragments().size();
   const double share = in_ms(position) / in_ms(profile.length());
   return std::min(static_cast<std::size_t>(share * static_cast<double>(count)), count - 1);
 }

@@ -47,7 +47,7 @@ std::size_t count_step_spans(const Schedule& schedule, const AttemptsByHost& att
     changes += attempts_by_host.changes(HostId{host}).size();
     for (const AttemptId attempt : attempts_by_host.visits(HostId{host})) {
       ++visits;
-      changes += schedule.task(schedule.attempt(attempt).task).profile.fragments.size() + 1;
+      changes += schedule.task(schedule.attempt(attempt).task).profile.fragments().size() + 1;
     }
   }
   return 1 + std::max(std::min(changes / changes_in_cache, 2 * changes / visits), changes / changes_in_memory);

@@ -19,11 +19,11 @@ constexpr std::uint32_t left_out = UINT32_MAX;
 double work_of(const Profile& profile) {
   double work = 0;
   Millis begin{0};
-  for (std::size_t index = 0; index < profile.fragments.size(); ++index) {
+  for (std::size_t index = 0; index < profile.fragments().size(); ++index) {
     const Demand demand = profile.demand(index);
-    if (index + 1 < profile.fragments.size() && profile.demand(index + 1) == demand) continue;
-    work += (demand.cpu_mhz + demand.gpu_mhz) * in_ms(profile.fragments[index].end - begin);
-    begin = profile.fragments[index].end;
+    if (index + 1 < profile.fragments().size() && profile.demand(index + 1) == demand) continue;
+    work += (demand.cpu_mhz + demand.gpu_mhz) * in_ms(profile.fragments()[index].end - begin);
+    begin = profile.fragments()[index].end;
   }
   return work;
 }

@@ -1,6 +1,7 @@
 #include "traces/workload_trace.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/text.hpp"
@@ -27,8 +28,10 @@ class ProfileBuilder {
     if (std::ranges::contains(run_counts_, several)) gather_scattered();
     if (uses_gpu_) {
       for (Profile& profile : trace_.profiles.span()) {
-        const std::span demands(profile.gpu_mhz, profile.uses_gpu() ? profile.fragments.size() : 0);
-        if (std::ranges::none_of(demands, [](double mhz) { return mhz > 0; })) profile.gpu_mhz = nullptr;
+        const auto has_gpu_demand = [&](std::size_t fragment) { return profile.demand(fragment).gpu_mhz > 0; };
+        const auto fragments = std::views::iota(std::size_t{0}, profile.fragments().size());
+        if (profile.uses_gpu() && std::ranges::none_of(fragments, has_gpu_demand))
+          profile = Profile(profile.fragments());
       }
     }
     return std::move(run_counts_);
@@ -85,7 +88,7 @@ class ProfileBuilder {
 
   void gather_scattered() {
     BigArray<std::size_t> begins(run_counts_.size());
-    for_each_scattered_run([&](std::uint32_t row, const Profile& run) { begins[row] += run.fragments.size(); });
+    for_each_scattered_run([&](std::uint32_t row, const Profile& run) { begins[row] += run.fragments().size(); });
     std::size_t total = 0;
     for (std::size_t row = 0; row < run_counts_.size(); ++row) {
       if (run_counts_[row] != several) continue;
@@ -98,18 +101,18 @@ class ProfileBuilder {
   }
 
   void append_run(std::uint32_t row, std::size_t begin, const Profile& run) {
-    if (run.fragments.empty()) return;
+    if (run.fragments().empty()) return;
     Profile& profile = trace_.profiles[row];
     const Millis before = profile.length();
-    std::size_t size = profile.fragments.size();
+    std::size_t size = profile.fragments().size();
     if (joins_equal_ && size > 0 && profile.demand(size - 1) == run.demand(0)) --size;
     Fragment* fragments = trace_.gathered.fragments.data() + begin;
     double* gpu_mhz = uses_gpu_ ? trace_.gathered.gpu_mhz.data() + begin : nullptr;
-    for (std::size_t index = 0; index < run.fragments.size(); ++index) {
-      fragments[size + index] = {before + run.fragments[index].end, run.fragments[index].cpu_mhz};
-      if (gpu_mhz != nullptr && run.uses_gpu()) gpu_mhz[size + index] = run.gpu_mhz[index];
+    for (std::size_t index = 0; index < run.fragments().size(); ++index) {
+      fragments[size + index] = {before + run.fragments()[index].end, run.fragments()[index].cpu_mhz};
+      if (gpu_mhz != nullptr && run.uses_gpu()) gpu_mhz[size + index] = run.demand(index).gpu_mhz;
     }
-    profile = {{fragments, size + run.fragments.size()}, gpu_mhz};
+    profile = {{fragments, size + run.fragments().size()}, gpu_mhz};
     if (profile.length() > longest_duration) throw InputError({file_}, too_long_a_task(trace_.rows.ids.shown(row)));
   }
 

@@ -42,7 +42,7 @@ class EngineRun : public ::testing::Test {
 
   Task& add_task(std::int64_t submitted_s, std::int64_t work_s) {
     const Fragment& fragment = fragments_.emplace_back(work_s * one_second, 1000);
-    return tasks->tasks.emplace_back(Task{.profile = {.fragments = {&fragment, 1}},
+    return tasks->tasks.emplace_back(Task{.profile = Profile({&fragment, 1}),
                                           .submission = submitted_s * one_second,
                                           .cpu_count = 1,
                                           .duration = fragment.end});

@@ -15,7 +15,7 @@ namespace {
 
 // 1,000 MHz for 6 s, and then 400 MHz for 9 s.
 constexpr std::array<Fragment, 2> two_fragments{{{Millis{6000}, 1000}, {Millis{15'000}, 400}}};
-constexpr Profile two_step_profile{.fragments = two_fragments};
+constexpr Profile two_step_profile(two_fragments);
 constexpr CheckpointModel every_ten_seconds{.interval = Millis{10'000}, .duration = Millis{2000}};
 
 TEST(FragmentAt, GivesWhatAWalkFromTheStartWould) {
@@ -31,7 +31,7 @@ TEST(FragmentAt, GivesWhatAWalkFromTheStartWould) {
     std::size_t plain = 0;
     for (Millis position{0}; position < end; ++position) {
       if (fragments[plain].end == position) ++plain;
-      ASSERT_EQ(fragment_at({.fragments = fragments}, position), plain);
+      ASSERT_EQ(fragment_at(Profile(fragments), position), plain);
     }
   }
 }

@@ -40,14 +40,14 @@ Demand expected_demand_on(const World& world, std::size_t task, const HostState&
   if (estimate == PowerEstimate::nameplate) return {unbounded, unbounded};
   const Profile& profile = world.specs[task].profile;
   Demand peak, work;
-  for (std::size_t fragment = 0; fragment < profile.fragments.size(); ++fragment) {
+  for (std::size_t fragment = 0; fragment < profile.fragments().size(); ++fragment) {
     const Demand demand = on_host(profile.demand(fragment), world.specs[task], host);
-    const Millis begin = fragment == 0 ? Millis{0} : profile.fragments[fragment - 1].end;
+    const Millis begin = fragment == 0 ? Millis{0} : profile.fragments()[fragment - 1].end;
     peak = {std::max(peak.cpu_mhz, demand.cpu_mhz), std::max(peak.gpu_mhz, demand.gpu_mhz)};
-    work.cpu_mhz += demand.cpu_mhz * in_ms(profile.fragments[fragment].end - begin);
-    work.gpu_mhz += demand.gpu_mhz * in_ms(profile.fragments[fragment].end - begin);
+    work.cpu_mhz += demand.cpu_mhz * in_ms(profile.fragments()[fragment].end - begin);
+    work.gpu_mhz += demand.gpu_mhz * in_ms(profile.fragments()[fragment].end - begin);
   }
-  if (estimate == PowerEstimate::peak || profile.fragments.empty()) return peak;
+  if (estimate == PowerEstimate::peak || profile.fragments().empty()) return peak;
   return {work.cpu_mhz / in_ms(profile.length()), work.gpu_mhz / in_ms(profile.length())};
 }
 

@@ -429,7 +429,7 @@ Fault unless_same_tasks(const Workload& expected, const Workload& drawn) {
   if (expected.tasks->tasks.size() != drawn.tasks->tasks.size()) return "the number of tasks differs";
   const auto fields = [](const Task& task) {
     return std::tuple(task.id, task.submission, task.deadline, task.recorded_wait, task.partition,
-                      task.profile.fragments.data());
+                      task.profile.fragments().data());
   };
   for (std::size_t index = 0; index < drawn.tasks->tasks.size(); ++index) {
     const auto id = id_at<TaskId>(index);

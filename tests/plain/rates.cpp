@@ -83,7 +83,7 @@ Demand demand_in_trace(const World& world, std::size_t task) {
     return {state.steps[state.position.fragment].cpu_mhz, state.steps[state.position.fragment].gpu_mhz};
   }
   Demand peak;
-  for (std::size_t fragment = 0; fragment < profile.fragments.size(); ++fragment) {
+  for (std::size_t fragment = 0; fragment < profile.fragments().size(); ++fragment) {
     peak.cpu_mhz = std::max(peak.cpu_mhz, profile.demand(fragment).cpu_mhz);
     peak.gpu_mhz = std::max(peak.gpu_mhz, profile.demand(fragment).gpu_mhz);
   }

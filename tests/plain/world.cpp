@@ -15,9 +15,9 @@ namespace {
 std::vector<Step> steps_of(const Profile& profile, double from_ms, double speedup) {
   std::vector<Step> steps;
   Millis done{0};
-  for (std::size_t fragment = 0; fragment < profile.fragments.size(); ++fragment) {
-    Millis end = divided(in_ms(profile.fragments[fragment].end) - from_ms, speedup);
-    if (fragment + 1 == profile.fragments.size()) end = std::max(end, one_ms);
+  for (std::size_t fragment = 0; fragment < profile.fragments().size(); ++fragment) {
+    Millis end = divided(in_ms(profile.fragments()[fragment].end) - from_ms, speedup);
+    if (fragment + 1 == profile.fragments().size()) end = std::max(end, one_ms);
     if (end <= done) continue;
     steps.push_back({end - done, profile.demand(fragment).cpu_mhz, profile.demand(fragment).gpu_mhz});
     done = end;

@@ -40,8 +40,8 @@ class Batch : public ::testing::Test {
  protected:
   Task task_of(const BatchJob& job, std::size_t id) {
     const Fragment& fragment = fragments_.emplace_back(job.duration * one_second, 1000);
-    return {.profile = {.fragments = {&fragment, job.duration > 0 ? 1U : 0U},
-                        .gpu_mhz = job.gpu_mhz > 0 ? &gpu_demands_.emplace_back(job.gpu_mhz) : nullptr},
+    return {.profile = {{&fragment, job.duration > 0 ? 1U : 0U},
+                        job.gpu_mhz > 0 ? &gpu_demands_.emplace_back(job.gpu_mhz) : nullptr},
             .submission = job.submitted * one_second,
             .time_limit = job.limit > 0 ? job.limit * one_second : never,
             .memory_mib = job.memory_mib,

@@ -113,9 +113,9 @@ std::vector<PlainTask> plain_tasks(const Workload& workload) {
   for (const Task& task : workload.tasks->tasks) {
     std::vector<PlainFragment> profile;
     bool uses_gpu = false;
-    for (std::size_t index = 0; index < task.profile.fragments.size(); ++index) {
+    for (std::size_t index = 0; index < task.profile.fragments().size(); ++index) {
       const Demand demand = task.profile.demand(index);
-      profile.emplace_back(task.profile.fragments[index].end.count(), demand.cpu_mhz, demand.gpu_mhz);
+      profile.emplace_back(task.profile.fragments()[index].end.count(), demand.cpu_mhz, demand.gpu_mhz);
       uses_gpu = uses_gpu || demand.gpu_mhz > 0;
     }
     EXPECT_EQ(task.profile.uses_gpu(), uses_gpu);
@@ -255,7 +255,7 @@ TEST_F(Traces, ReadsEveryColumn) {
   EXPECT_EQ(label_columns[0].text_of(late, set), "gpu");
   EXPECT_EQ(label_columns[0].text_of(set.tasks[0], set), std::nullopt);
   const Task& bare = set.tasks[0];
-  EXPECT_THAT(bare.profile.fragments, IsEmpty());
+  EXPECT_THAT(bare.profile.fragments(), IsEmpty());
   EXPECT_EQ(std::tuple(bare.deadline, bare.time_limit, bare.node_count, bare.partition, bare.deferrable),
             std::tuple(never, never, 1, no_partition, false));
   EXPECT_FALSE(bare.recorded_wait);
