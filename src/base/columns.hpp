@@ -24,6 +24,10 @@ using ColumnValues =
     std::variant<std::span<const std::int32_t>, std::span<const std::int64_t>, std::span<const float>,
                  std::span<const double>, std::span<const std::string_view>, std::span<const std::uint8_t>>;
 
+// Rows are built and written in batches of this size. Such a batch is still in the cache when it is written, and is the
+// smallest whose columns the writer of Parquet encodes side by side.
+inline constexpr std::size_t rows_per_batch = 2048;
+
 // The rows of one column, borrowed.
 struct ColumnView {
   ColumnValues values;                          // There is a value for each row, even for a null.

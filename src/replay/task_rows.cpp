@@ -3,12 +3,10 @@
 #include <ranges>
 #include <utility>
 
+#include "base/columns.hpp"
+
 namespace rackcast {
 namespace {
-
-// So few that they are still in the cache when they are written. It must be a multiple of the rows that the writer of
-// Parquet takes in one step, or the columns would not be encoded side by side.
-constexpr std::size_t task_rows_per_batch = 2048;
 
 void add_load(TaskLoad& load, const TaskUsage& usage, bool has_rates) {
   const double capacity_mhz = usage.devices->capacity_mhz();
@@ -25,8 +23,8 @@ void add_load(TaskLoad& load, const TaskUsage& usage, bool has_rates) {
 
 TaskRowBuilder::TaskRowBuilder(const Schedule& schedule, RowSink<TaskRow> sink, ThreadPool& pool)
     : schedule_(schedule), sink_(std::move(sink)), pool_(pool), first_usage_(schedule.records.size()) {
-  rows_.reserve(task_rows_per_batch);
-  full_batch_.reserve(task_rows_per_batch);
+  rows_.reserve(rows_per_batch);
+  full_batch_.reserve(rows_per_batch);
 }
 
 void TaskRowBuilder::take(std::span<TaskUsage> usages) {
@@ -86,7 +84,7 @@ void TaskRowBuilder::prefetch_usage_of(std::size_t task) const {
 bool TaskRowBuilder::fill_batch(const Sample& sample) {
   constexpr std::size_t tasks_ahead = 8;
   for (; visited_ < followed_.size(); ++visited_) {
-    if (rows_.size() == task_rows_per_batch) return false;
+    if (rows_.size() == rows_per_batch) return false;
     if (visited_ + tasks_ahead < followed_.size()) prefetch_usage_of(index_of(followed_[visited_ + tasks_ahead].id));
     if (add_row(followed_[visited_], sample)) followed_[kept_++] = followed_[visited_];
   }
@@ -95,7 +93,7 @@ bool TaskRowBuilder::fill_batch(const Sample& sample) {
     const auto id = id_at<TaskId>(submitted_);
     Followed task{id, schedule_.record(id).first_attempt, schedule_.task(id).submission};
     if (task.waits_since >= sample.sees_before()) break;
-    if (rows_.size() == task_rows_per_batch) return false;
+    if (rows_.size() == rows_per_batch) return false;
     schedule_.prefetch_after(id);
     prefetch_usage_of(submitted_ + tasks_ahead);
     if (!add_row(task, sample)) continue;

@@ -151,7 +151,7 @@ class TableWriter {
 
   void add(const Row& row) {
     pending_.push_back(row);
-    if (pending_.size() < parquet_rows_per_step) return;
+    if (pending_.size() < rows_per_batch) return;
     append(pending_);
     pending_.clear();
   }

@@ -131,7 +131,7 @@ std::shared_ptr<parquet::WriterProperties> writer_properties(Compression compres
   // Version 2 pages would save a copy of every value, but fastparquet misreads their integers without statistics.
   builder.data_page_version(parquet::ParquetDataPageVersion::V1);
   builder.set_size_statistics_level(parquet::SizeStatisticsLevel::None);
-  builder.write_batch_size(parquet_rows_per_step)->max_rows_per_page(rows_per_page);
+  builder.write_batch_size(rows_per_batch)->max_rows_per_page(rows_per_page);
   if (compression == Compression::zstd) {
     builder.compression(parquet::Compression::ZSTD)->compression_level(1);
   } else {
@@ -168,10 +168,10 @@ struct PhysicalType<double> : std::type_identity<parquet::DoubleType> {};
 template <class Value>
 using TypedWriter = parquet::TypedColumnWriter<typename PhysicalType<Stored<Value>>::type>;
 
-// Takes at most `parquet_rows_per_step` values at a time.
+// Takes at most `rows_per_batch` values at a time.
 template <class Value>
 void write_values(TypedWriter<Value>& writer, std::span<const Value> values, std::span<const std::uint8_t> is_present) {
-  static const std::vector<std::int16_t> all_present(parquet_rows_per_step, 1);
+  static const std::vector<std::int16_t> all_present(rows_per_batch, 1);
   const auto rows = static_cast<std::int64_t>(values.size());
   if constexpr (std::is_same_v<Value, Stored<Value>>) {
     if (is_present.empty()) {
@@ -179,13 +179,13 @@ void write_values(TypedWriter<Value>& writer, std::span<const Value> values, std
       return;
     }
   }
-  std::array<Stored<Value>, parquet_rows_per_step> stored;
+  std::array<Stored<Value>, rows_per_batch> stored;
   if (is_present.empty()) {
     for (std::size_t row = 0; row < values.size(); ++row) stored[row] = to_stored(values[row]);
     writer.WriteBatch(rows, all_present.data(), nullptr, stored.data());
     return;
   }
-  std::array<std::int16_t, parquet_rows_per_step> levels;
+  std::array<std::int16_t, rows_per_batch> levels;
   std::size_t kept = 0;
   for (std::size_t row = 0; row < values.size(); ++row) {
     levels[row] = is_present[row] != 0 ? 1 : 0;
@@ -214,7 +214,7 @@ void write_lists(TypedWriter<Value>& writer, std::span<const Value> values, std:
                     stored.get());
 }
 
-// Takes at most `parquet_rows_per_step` rows at a time.
+// Takes at most `rows_per_batch` rows at a time.
 template <class Value>
 void write_slice(parquet::ColumnWriter& untyped, const Field& field, std::span<const Value> values,
                  const ColumnView& slice) {
@@ -266,7 +266,7 @@ class ParquetWriter::File {
         group_rows_ = 0;
       }
       const std::size_t end = std::min(rows, first + rows_per_group - group_rows_);
-      if (pool != nullptr && pool->threads() > 1 && end - first >= parquet_rows_per_step) {
+      if (pool != nullptr && pool->threads() > 1 && end - first >= rows_per_batch) {
         const std::size_t shares = std::min(fields_.size(), shares_per_thread * pool->threads());
         pool->for_each(shares, [&](std::size_t share) { write_share(slice, first, end, share, shares); });
       } else {
@@ -294,9 +294,9 @@ class ParquetWriter::File {
  private:
   // A step at a time, so that the rows that the columns are taken from stay in the cache.
   void write_share(const Slicer& slice, std::size_t first, std::size_t end, std::size_t share, std::size_t shares) {
-    for (std::size_t row = first; row < end; row += parquet_rows_per_step) {
+    for (std::size_t row = first; row < end; row += rows_per_batch) {
       for (std::size_t column = share; column < fields_.size(); column += shares) {
-        const ColumnView view = slice(column, row, std::min(parquet_rows_per_step, end - row));
+        const ColumnView view = slice(column, row, std::min(rows_per_batch, end - row));
         parquet::ColumnWriter& writer = *group_->column(static_cast<int>(column));
         std::visit([&](auto values) { write_slice(writer, fields_[column], values, view); }, view.values);
       }

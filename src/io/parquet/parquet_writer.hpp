@@ -16,10 +16,6 @@ namespace rackcast {
 // Snappy is as fast as LZ4, which Spark before 3.5 and some readers in R do not know. Zstd makes smaller files.
 enum class Compression { zstd, snappy };
 
-// The writer takes so many rows of a column at a time. A batch of this size is still in the cache when it is written,
-// and is the smallest whose columns are encoded side by side.
-inline constexpr std::size_t parquet_rows_per_step = 2048;
-
 // Writes a Parquet file batch by batch. The file appears at `finish`; its bytes depend on the batches alone.
 class ParquetWriter {
  public:
