@@ -50,6 +50,40 @@ class Loads(MistakeTest):
             self.assertEqual(f"cpu_usage is at most {usage}, while cpu_capacity reaches" in warning, warns, warning)
 
 
+class SeveralMistakes(MistakeTest):
+    """A study says each thing once, and what it says of one scenario must not hide another fault of the next."""
+
+    def write_two_workloads(self, first, second):
+        first()
+        (self.folder / "jobs").rename(self.folder / "first")
+        second()
+        return [{"type": "ComputeWorkload", "pathToFile": name, "memoryUnit": "MiB"} for name in ("first", "jobs")]
+
+    def test_a_constant_model_that_states_one_power(self):
+        self.write_jobs([job(HOUR)])
+        entries = [hosts(cpuPowerModel={"modelType": "constant", "idlePower": 100, "maxPower": 200})]
+        for values in ([100, 200], [200, 100]):
+            sweep = {"topology.clusters[0].hosts[0].cpuPowerModel.idlePower": values}
+            self.assertIn('add "power": 200', self.refusal("validate", self.experiment(entries, sweep=sweep)))
+
+    def test_a_warm_start_without_recorded_waits(self):
+        workloads = self.write_two_workloads(
+            lambda: self.write_jobs([job(HOUR, recorded_wait=0)]), lambda: self.write_jobs([job(HOUR)])
+        )
+        for order in (workloads, workloads[::-1]):
+            experiment = self.experiment([hosts()], slurm(replayUntil=START + DAY), workloads=order)
+            self.assertIn("needs the column recorded_wait", self.refusal("validate", experiment))
+
+    def test_gpus_that_one_workload_hardly_uses_and_another_not_at_all(self):
+        def write_light_use():
+            self.write_jobs([job(HOUR, gpu_count=1)])
+            self.write_demand(gpu_usage=[1260.0])
+
+        workloads = self.write_two_workloads(write_light_use, lambda: self.write_jobs([job(HOUR, gpu_count=1)]))
+        entries = [hosts(gpu={"count": 2, "coreCount": 6912, "coreSpeed": 1400}, gpuPowerModel=GPU_POWER)]
+        self.assertRegex(self.warnings_of(entries, workloads=workloads), "(?s)almost idle.*no gpu_usage")
+
+
 class TimeLimits(MistakeTest):
     def test_a_limit_in_minutes(self):
         self.write_jobs([job(HOUR, time_limit=HOUR), job(HOUR, time_limit=120), job(HOUR, time_limit=120)])

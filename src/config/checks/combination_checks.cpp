@@ -70,7 +70,7 @@ class CombinationChecker {
   [[nodiscard]] Json settings_of(ScenarioPart part) const { return space_.settings_in(scenario_, part); }
   [[nodiscard]] std::string label(ScenarioPart part) const { return in_quotes(labels_.in(scenario_, part)); }
 
-  // True once for each topic and entry of a list.
+  // True once for each topic and entry of a list. As with `Findings::is_first`, each message needs a topic of its own.
   bool is_news(std::string_view topic, ScenarioPart part) {
     return told_.emplace(topic, space_.entry_in(scenario_, part)).second;
   }
@@ -131,7 +131,8 @@ class CombinationChecker {
     constexpr ScenarioPart part = ScenarioPart::topology;
     constexpr double least_likely_load = 0.01;
     if (!hosts.weakest_gpu || tasks.highest_gpu_demand_mhz >= least_likely_load * hosts.weakest_gpu->mhz) return;
-    if (tasks.highest_gpu_demand_mhz > 0 && is_news("idle GPUs", part)) {
+    if (tasks.highest_gpu_demand_mhz > 0) {
+      if (!is_news("almost idle GPUs", part)) return;
       warn_about(part, fmt("has the host {} with GPUs of {:.9g} MHz each, which is coreCount × coreSpeed, "
                            "while no task of {} demands more than {:.6g} MHz, so the GPUs stay almost idle",
                            in_quotes(hosts.weakest_gpu->host), hosts.weakest_gpu->mhz, label(ScenarioPart::workload),
@@ -187,12 +188,12 @@ class CombinationChecker {
                              count_of(unmatched.size(), "partition"), label(workload), first_of_names(unmatched)));
     }
     if (!slurm.has("replayUntil") || slurm.millis("replayUntil") <= tasks.whole.own_time_zero()) return;
-    if (!tasks.facts->has_recorded_waits && is_news("replayUntil", policy)) {
+    if (!tasks.facts->has_recorded_waits && is_news("nothing to replay", policy)) {
       refuse_about(policy, fmt("has replayUntil, which needs the column recorded_wait, and no task of {} has one",
                                label(workload)));
     }
     const Millis last = tasks.whole.own_time_zero() + tasks.facts->tasks->tasks.back().submission;
-    if (slurm.millis("replayUntil") > last && is_news("replayUntil", policy)) {
+    if (slurm.millis("replayUntil") > last && is_news("all replayed", policy)) {
       warn_about(policy,
                  fmt("has a replayUntil after the last submission in the trace of {}, {}, so the summary has no waits",
                      label(workload), iso_instant(last)));
@@ -244,7 +245,7 @@ class CombinationChecker {
 
   void check_shift_on(const TopologyFacts& topology, const TaskFacts* tasks, const StartShift& shift) {
     constexpr ScenarioPart part = ScenarioPart::policy;
-    if (!shift.forecast_trace && !topology.traced_signals.contains(shift.signal) && is_news("signal", part)) {
+    if (!shift.forecast_trace && !topology.traced_signals.contains(shift.signal) && is_news("shift", part)) {
       const SiteTrace& trace = site_trace_of(shift.signal);
       warn_about(part, fmt("has a shift, which holds no task since {} has no {} trace to follow; set {}",
                            label(ScenarioPart::topology), trace.name, trace.key));

@@ -128,13 +128,14 @@ class HostInspector {
     for (const std::string_view name : {"idlePower", "maxPower"}) {
       if (model.has(name)) stated_w.insert(model.number(name));
     }
-    if (model["maxPower"].number() == default_w || !findings_.is_first("constant", model.json())) return;
+    if (model["maxPower"].number() == default_w) return;
     if (stated_w.size() == 1) {
+      if (!findings_.is_first("constant with one power", model.json())) return;
       findings_.refuse(model.json(), path,
                        fmt(R"(is constant but lacks the key power, so it would draw the default of {:.15g} W; for )"
                            R"({:.15g} W, add "power": {:.15g})",
                            default_w, *stated_w.begin(), *stated_w.begin()));
-    } else {
+    } else if (findings_.is_first("constant", model.json())) {
       findings_.warn(model.json(), path,
                      fmt("is constant but lacks the key power, so it draws the default of {:.15g} W, whatever "
                          "idlePower and maxPower say",

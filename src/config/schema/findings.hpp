@@ -49,7 +49,8 @@ class Findings {
   }
 
   void warn(const Json& where, const KeyPath& path, std::string_view complaint);
-  // True once for each topic and place, so that a sweep does not repeat a warning for every value.
+  // True once for each topic and place, so that a sweep does not repeat a message for every value. Each message
+  // needs a topic of its own, or a warning about one value would hide the refusal of the next.
   [[nodiscard]] bool is_first(std::string_view topic, const Json& where);
   // Counts an unknown key. `report_unknown_keys` gives one warning for each key and file, or an error if strict.
   void unknown_key(const JsonMember& member, const KeyPath& object, std::string_view hint);
