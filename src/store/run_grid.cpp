@@ -1,9 +1,7 @@
 #include "store/run_grid.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
-#include <vector>
 
 #include "base/text.hpp"
 

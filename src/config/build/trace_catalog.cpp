@@ -1,7 +1,5 @@
 #include "config/build/trace_catalog.hpp"
 
-#include <cmath>
-
 #include "base/text.hpp"
 #include "traces/task_columns.hpp"
 

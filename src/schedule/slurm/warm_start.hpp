@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "base/event_queue.hpp"
 #include "schedule/slurm/slurm_state.hpp"
 
