@@ -109,7 +109,7 @@ void check_trace_covers_run(std::vector<RunWarning>& warnings, const Series& ser
   const std::string_view extent = is_whole_run ? "" : coverage.is_enough() ? "briefly " : "partly ";
   std::string_view where = "outside";
   if (coverage.in_gaps > Millis{0}) where = coverage.outside > Millis{0} ? "outside or in a gap of" : "in a gap of";
-  warnings.push_back({fmt("{}{} {}", extent, where, series.file),
+  warnings.push_back({fmt("{}{} the {} trace {}", extent, where, use.name, series.file),
                       fmt("{}: {} {} this {} trace ({} to {}), so {}; add the missing rows, or {}", series.file, part,
                           where, use.name, iso_date(series.times.front() + use.delay),
                           iso_date(series.times.back() + use.delay), consequence, use.way_to_align)});

@@ -83,6 +83,36 @@ class SeveralMistakes(MistakeTest):
         entries = [hosts(gpu={"count": 2, "coreCount": 6912, "coreSpeed": 1400}, gpuPowerModel=GPU_POWER)]
         self.assertRegex(self.warnings_of(entries, workloads=workloads), "(?s)almost idle.*no gpu_usage")
 
+    def test_each_swept_signal_that_has_no_trace(self):
+        self.write_jobs([job(HOUR)])
+        for policy, key in (({"type": "timeshift"}, "signal"), ({"type": "batch", "shift": {}}, "shift.signal")):
+            warnings = self.warnings_of([hosts()], policy, sweep={f"allocationPolicy.{key}": ["carbon", "price"]})
+            self.assertRegex(warnings, "(?s)set carbonTracePath.*set priceTracePath")
+        experiment = self.experiment(
+            [], sweep={"topology.clusters[0].battery.batteryPolicy.signal": ["carbon", "price"]}
+        )
+        battery = {"capacity": 10, "chargingSpeed": 100, "batteryPolicy": {"type": "single", "carbonThreshold": 100}}
+        self.write("topology.json", {"clusters": [{"hosts": [hosts()], "battery": battery}]})
+        self.assertRegex(self.rackcast("validate", experiment).stderr, "(?s)set carbonTracePath.*set priceTracePath")
+
+    def test_one_file_that_lacks_the_carbon_and_the_price_of_a_run(self):
+        self.write_jobs([job(HOUR)])
+        self.write("grid.csv", "timestamp,carbon_intensity,price_per_kwh\n2020-01-01,100,0.1\n2020-01-02,200,0.2\n")
+        experiment = self.experiment([])
+        source = {"carbonTracePath": "grid.csv", "priceTracePath": "grid.csv"}
+        self.write("topology.json", {"clusters": [{"hosts": [hosts()], "powerSource": source}]})
+        warnings = self.rackcast("run", experiment, "--no-report").stderr
+        self.assertRegex(warnings, "(?s)operational carbon is unknown.*energy cost is unknown")
+
+    def test_two_topologies_that_conservative_backfilling_cannot_use(self):
+        self.write_jobs([job(HOUR)])
+        saving = {"idleSeconds": 60, "bootSeconds": 60, "bootPower": 100, "offPower": 1}
+        self.write("sleeping.json", {"clusters": [{"hosts": [hosts(powerSaving=saving)]}]})
+        topologies = [{"pathToFile": name} for name in ("topology.json", "sleeping.json")]
+        policy = {"type": "batch", "backfill": "conservative", "exclusive": True}
+        experiment = self.experiment([hosts(), hosts(name="old", mhz=950)], policy, topologies=topologies)
+        self.assertRegex(self.refusal("validate", experiment), "(?s)needs equal hosts.*has powerSaving")
+
 
 class TimeLimits(MistakeTest):
     def test_a_limit_in_minutes(self):

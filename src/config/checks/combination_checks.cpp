@@ -202,7 +202,7 @@ class CombinationChecker {
 
   void check_policy_on(const TopologyFacts& topology, const TaskFacts* tasks, const PolicyVariant& policy) {
     constexpr ScenarioPart part = ScenarioPart::policy;
-    if (policy.is_conservative && topology.has_power_saving && is_news("conservative", part)) {
+    if (policy.is_conservative && topology.has_power_saving && is_news("powerSaving", part)) {
       refuse_about(
           part,
           fmt("has conservative backfilling, whose reservations a boot would break, and {} has powerSaving; use easy",
@@ -215,7 +215,8 @@ class CombinationChecker {
     }
     if (!policy.shifts_by) return;
     const bool by_price = policy.shifts_by == Signal::price;
-    if (!topology.traced_signals.contains(*policy.shifts_by) && is_news("signal", part)) {
+    if (!topology.traced_signals.contains(*policy.shifts_by) &&
+        is_news(by_price ? "time-shifting by price" : "time-shifting", part)) {
       warn_about(
           part,
           fmt("is time-shifting, which holds each deferrable task until its latest start since {} has no {}",
@@ -245,8 +246,8 @@ class CombinationChecker {
 
   void check_shift_on(const TopologyFacts& topology, const TaskFacts* tasks, const StartShift& shift) {
     constexpr ScenarioPart part = ScenarioPart::policy;
-    if (!shift.forecast_trace && !topology.traced_signals.contains(shift.signal) && is_news("shift", part)) {
-      const SiteTrace& trace = site_trace_of(shift.signal);
+    const SiteTrace& trace = site_trace_of(shift.signal);
+    if (!shift.forecast_trace && !topology.traced_signals.contains(shift.signal) && is_news(trace.key, part)) {
       warn_about(part, fmt("has a shift, which holds no task since {} has no {} trace to follow; set {}",
                            label(ScenarioPart::topology), trace.name, trace.key));
     }

@@ -282,7 +282,7 @@ class TopologyInspector {
     }
     const auto signal = policy.choice<Signal>("signal");
     const bool follows_trace = BatteryPolicy{.rule = policy.choice<BatteryRule>("type")}.follows_trace();
-    if (!follows_trace || has_trace(signal) || !findings_.is_first("battery", site.json())) return;
+    if (!follows_trace || has_trace(signal) || !findings_.is_first(site_trace_of(signal).key, site.json())) return;
     findings_.warn(site["battery"], path.member("battery"),
                    signal == Signal::price ? "has the signal price but no price trace to follow; set priceTracePath"
                                            : "has no carbon trace to follow; set carbonTracePath in the powerSource");
