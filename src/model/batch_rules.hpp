@@ -20,6 +20,7 @@ struct Resources {
   [[nodiscard]] bool holds(const Resources& other) const {
     return other.cores <= cores && other.memory_mib <= memory_mib && other.gpus <= gpus;
   }
+  [[nodiscard]] bool has_negative_part() const { return cores < 0 || memory_mib < 0 || gpus < 0; }
   Resources operator+(const Resources& other) const {
     return {cores + other.cores, memory_mib + other.memory_mib, gpus + other.gpus};
   }

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/columns.hpp"
 #include "base/error.hpp"
 #include "io/parquet/parquet_writer.hpp"
 #include "model/export.hpp"

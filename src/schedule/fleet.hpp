@@ -30,7 +30,7 @@ struct HostStatus {
   void release(const Task& task) {
     reserved = reserved - resources_of(task);
     --tasks;
-    invariant(tasks >= 0 && reserved.holds({}), "a reservation is released once");
+    invariant(tasks >= 0 && !reserved.has_negative_part(), "a reservation is released once");
   }
 };
 

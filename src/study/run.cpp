@@ -35,8 +35,10 @@ struct StudyRecorder {
     std::mutex mutex;
     simulate_runs(experiment, runs, outputs, pool, reporter, [&](std::size_t run, RunResult result) {
       const std::size_t scenario = study.grid.scenario_of(run);
-      RunRecord record{std::move(result), static_cast<std::int64_t>(scenario), study.grid.seed_of(run),
-                       study.scenario_inputs[scenario]};
+      RunRecord record{std::move(result)};
+      record.scenario = static_cast<std::int64_t>(scenario);
+      record.seed = study.grid.seed_of(run);
+      record.inputs = study.scenario_inputs[scenario];
       if (outputs.tables) record.tables = table_sizes_in(study.grid.folder_of(run, study.folder()));
       std::unique_lock lock(mutex);
       RunRecord& known = records[run];
@@ -61,8 +63,8 @@ struct StudyRecorder {
     });
     if (runs.empty()) return;
     const Reporter quiet{.warnings = reporter.warnings, .stop = reporter.stop};
-    StudyRecorder{experiment, study, pool, quiet}.simulate(runs, {.wants_charts = [](std::size_t) { return true; }}, 0,
-                                                           records);
+    StudyRecorder{experiment, study, pool, quiet}.simulate(runs, {.wants_charts = [](std::size_t) { return true; }},
+                                                           /*shard=*/0, records);
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <vector>
 
 #include "base/text.hpp"
 #include "io/files/safe_file.hpp"

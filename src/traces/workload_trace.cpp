@@ -1,6 +1,7 @@
 #include "traces/workload_trace.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <ranges>
 #include <set>
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <stop_token>
 
 #include "base/text.hpp"
 #include "climate/forecast/plan.hpp"

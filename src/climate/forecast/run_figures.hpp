@@ -14,7 +14,6 @@ using RunFigures = std::array<Figure, forecast_figures.size()>;
 // Turns the runs of one variant into figures, by the formulas of a real history.
 class RunAssessor {
  public:
-  RunAssessor() = default;
   RunAssessor(const SubmissionPlan& plan, const Configuration& configuration, const ForecastRequest& request,
               Warnings& warnings);
 
@@ -27,7 +26,7 @@ class RunAssessor {
   std::optional<std::uint32_t> sim_;
   std::optional<std::uint32_t> post_;
   std::optional<std::uint32_t> end_;  // TRANSFER, or else CLEAN.
-  double calendar_factor_ = 1;
+  double calendar_factor_;
   Circumstances given_;
   std::string error_;
 };

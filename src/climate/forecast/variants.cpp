@@ -36,8 +36,15 @@ Override chunks_for_years(const Configuration& configuration, double years) {
   return {"EXPERIMENT.NUMCHUNKS", std::to_string(read_first_chunk(configuration) - 1 + std::llround(chunks))};
 }
 
+struct PlannedVariant {
+  Configuration configuration;
+  SubmissionPlan plan;
+  std::optional<Progress> progress;
+  Timings timings;
+};
+
 // A WALLCLOCK with a fifth to spare above the longest run time that a SIM job can draw.
-std::optional<Override> fitted_wallclock(const Variant& planned, std::string_view sim_section) {
+std::optional<Override> fitted_wallclock(const PlannedVariant& planned, std::string_view sim_section) {
   using std::chrono::minutes;
   const SubmissionPlan& plan = planned.plan;
   const std::optional<std::uint32_t> sim = plan.workflow.section_called(sim_section);
@@ -91,12 +98,11 @@ class VariantPreparer {
     }
   }
 
-  // Gives a variant its configuration, its plan, its progress and its timings.
-  Variant plan_with(const std::vector<Override>& overrides, Warnings& warnings) {
+  PlannedVariant plan_with(const std::vector<Override>& overrides, Warnings& warnings) {
     const Configuration configuration = read_as_submitted(request_, overrides, warnings, reporter_.stop);
     refuse_unmodelled_keys(configuration);
     const Reporter reporter{.warnings = warnings, .stop = reporter_.stop};
-    Variant planned{.configuration = configuration, .plan = plan_submission(configuration, request_.metrics, reporter)};
+    PlannedVariant planned{configuration, plan_submission(configuration, request_.metrics, reporter)};
     // This comes only now, so that files beyond a limit are refused at their first reading.
     if (!unvaried_) {
       unvaried_ = read_unvaried(request_, overrides, configuration, planned.plan.workflow, reporter_.stop);
@@ -113,7 +119,7 @@ class VariantPreparer {
   }
 
   // --years and --fit-wallclock act as further overrides, so that placeholders and wrappers see their values.
-  Variant plan_variant(std::vector<Override> overrides) {
+  PlannedVariant plan_variant(std::vector<Override> overrides) {
     Warnings unheard;
     if (request_.years) {
       const Configuration configuration = read_as_submitted(request_, overrides, unheard, reporter_.stop);
@@ -150,12 +156,9 @@ class VariantPreparer {
 
   Variant prepare(const std::vector<Override>& overrides) {
     throw_if_stopped(reporter_.stop);
-    Variant variant = plan_variant(overrides);
-    const Configuration& configuration = variant.configuration;
-    SubmissionPlan& plan = variant.plan;
-    variant.overrides = overrides;
-    variant.runs = runs_for(variant.timings);
-    count_work(plan.workflow, variant.runs);
+    auto [configuration, plan, progress, timings] = plan_variant(overrides);
+    const std::size_t runs = runs_for(timings);
+    count_work(plan.workflow, runs);
     for (std::size_t index = 0; index < plan.sections.size(); ++index) {
       const WorkflowSection& section = plan.workflow.sections[index];
       names_.sections.insert(section.name);
@@ -164,18 +167,19 @@ class VariantPreparer {
       names_.platforms.insert(configuration.platform_name(section.name));
       if (!plan.sections[index].platform.empty()) names_.platforms.insert(plan.sections[index].platform);
     }
-    variant.assessor = RunAssessor(plan, configuration, request_, reporter_.warnings);
-    if (machine_) variant.machine_use = machine_->use_by(plan, configuration);
+    RunAssessor assessor(plan, configuration, request_, reporter_.warnings);
+    MachineUse use = machine_ ? machine_->use_by(plan, configuration) : MachineUse{};
     // A machine knows the size of its nodes even where the configuration does not.
-    for (std::size_t index = 0; index < variant.machine_use.requests.size(); ++index) {
-      const NodeRequest& request = variant.machine_use.requests[index];
+    for (std::size_t index = 0; index < use.requests.size(); ++index) {
+      const NodeRequest& request = use.requests[index];
       SectionPlan& section = plan.sections[index];
       section.occupied_cores = std::max(section.occupied_cores.value_or(0), request.nodes * request.cores_per_node);
       section.lacks_node_size = false;
     }
     warn_of_unbilled_cores(plan, reporter_.warnings);
-    warn_of_more_recorded_cpus(plan, variant.timings, sources_->readings(), request_, reporter_.warnings);
-    return variant;
+    warn_of_more_recorded_cpus(plan, timings, sources_->readings(), request_, reporter_.warnings);
+    return {overrides, configuration,       std::move(plan), std::move(timings),
+            progress,  std::move(assessor), std::move(use),  runs};
   }
 
   const ForecastRequest& request_;

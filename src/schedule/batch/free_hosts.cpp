@@ -54,7 +54,7 @@ inline FreeHosts::Use FreeHosts::use_of(HostId host) const {
   const HostStatus& status = fleet_[host];
   if (!status.is_up) return Use::closed;
   if (status.tasks == 0) return Use::empty;
-  invariant(exclusive_ ? status.tasks == 1 : unreserved(host).holds({}), "no host is overbooked");
+  invariant(exclusive_ ? status.tasks == 1 : !unreserved(host).has_negative_part(), "no host is overbooked");
   return !exclusive_ && unreserved(host).holds(least_) ? Use::partly_used : Use::closed;
 }
 

@@ -19,7 +19,7 @@ void HostClasses::update(HostId host, std::uint32_t kind, const HostStatus& stat
     }
     place = places_.end();
   }
-  if (!room.holds({})) return;
+  if (room.has_negative_part()) return;
   place = places_.try_emplace(key_of(kind, status), classes_.size()).first;
   if (place->second == classes_.size()) classes_.push_back({kind, status, room});
   std::set<HostId>& hosts = classes_[place->second].hosts;

@@ -13,10 +13,10 @@ void HostIndex::update(std::uint32_t zone, const Rank& rank, const Resources& ro
   const auto link = static_cast<Link>(index_of(rank.host) + 1);
   Node& node = nodes_[link];
   if (node.room == room && node.rank.score == rank.score && node.rank.power == rank.power) return;
-  if (node.room.holds({})) erase(roots_[zone], link);
+  if (!node.room.has_negative_part()) erase(roots_[zone], link);
   node.rank = rank;
   node.room = room;
-  if (room.holds({})) insert(roots_[zone], link);
+  if (!room.has_negative_part()) insert(roots_[zone], link);
 }
 
 HostIndex::Link HostIndex::first_in(Link link, const Resources& wanted, const Rank* after) const {

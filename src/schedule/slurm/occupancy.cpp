@@ -21,7 +21,7 @@ void Occupancy::update(HostId host) {
   bool has_room = true;
   if (status.tasks > 0) {
     const bool is_taken_whole = taken_whole_.contains(host);
-    invariant(is_taken_whole ? status.tasks == 1 : unreserved(host).holds({}), "no host is overbooked");
+    invariant(is_taken_whole ? status.tasks == 1 : !unreserved(host).has_negative_part(), "no host is overbooked");
     has_room = !is_taken_whole && unreserved(host).holds(least_);
   }
   up_.set(host, status.is_up);

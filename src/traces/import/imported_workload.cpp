@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <numeric>
+#include <string_view>
 
 #include "base/text.hpp"
 #include "io/files/safe_file.hpp"

@@ -101,7 +101,6 @@ NodeKind kind_of_node(const SlurmValue& name, const ConfKeys& keys, NameBudget& 
   return kind;
 }
 
-// "0-3,7" for 0, 1, 2, 3 and 7.
 }  // namespace
 
 SiteNodes::SiteNodes(const std::vector<ConfLine>& lines, bool counts_memory, NameBudget& budget,
