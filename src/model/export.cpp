@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "model/workload.hpp"
 
 namespace rackcast {
 namespace {
@@ -130,7 +131,7 @@ constexpr auto service_specs = std::to_array<ColumnSpec>({
     {"tasks_terminated", int32},
 });
 
-constexpr auto job_specs = std::to_array<ColumnSpec>({
+constexpr auto job_specs_before_labels = std::to_array<ColumnSpec>({
     {"task_id", int32},
     {"task_name", string},
     {"state", string},
@@ -144,12 +145,17 @@ constexpr auto job_specs = std::to_array<ColumnSpec>({
     {"attempts", int32},
     {"energy_j", float64},
     {.name = "hosts", .type = string, .nullable = true, .is_on_request = true},
-    // A scenario that `has_groups` gets these four without asking.
-    {.name = "user", .type = string, .nullable = true, .is_on_request = true},
-    {.name = "account", .type = string, .nullable = true, .is_on_request = true},
-    {.name = "partition", .type = string, .nullable = true, .is_on_request = true},
-    {.name = "qos", .type = string, .nullable = true, .is_on_request = true},
 });
+
+// Every label of a workload can be asked for. A scenario that `has_groups` gets the `group_columns` without asking.
+constexpr auto job_specs = [] {
+  std::array<ColumnSpec, job_specs_before_labels.size() + label_columns.size()> specs{};
+  auto next = std::ranges::copy(job_specs_before_labels, specs.begin()).out;
+  for (const LabelColumn& label : label_columns) {
+    *next++ = {.name = label.name, .type = string, .nullable = true, .is_on_request = true};
+  }
+  return specs;
+}();
 
 constexpr auto footprint_specs = std::to_array<ColumnSpec>({
     {"carbon_operational_g", float64, nullable},

@@ -43,15 +43,14 @@ void append_footprint(ColumnSet<JobRow>& columns, const Scenario& scenario, Mill
   append(&Footprint::cost, knows_total(*scenario.topology, Signal::price, scenario.workload.time_zero, end));
 }
 
-void add_group_columns(ColumnSet<JobRow>& columns, const Scenario& scenario, const TaskSet& tasks) {
-  const bool has_all_columns = !scenario.exports.tables[index_of(Table::job)].selection;
+void add_label_columns(ColumnSet<JobRow>& columns, const Scenario& scenario, const TaskSet& tasks) {
+  const auto text_of = [&tasks](const LabelColumn& label) {
+    return [&label, &tasks](const JobRow& row) { return label.text_of(*row.task, tasks); };
+  };
+  for (const LabelColumn& label : label_columns) columns.define(label.name, text_of(label));
+  if (scenario.exports.tables[index_of(Table::job)].selection || !scenario.has_groups()) return;
   for (const LabelColumn& label : group_columns) {
-    const auto text_of = [&label, &tasks](const JobRow& row) { return label.text_of(*row.task, tasks); };
-    if (has_all_columns && scenario.has_groups()) {
-      columns.append(standard_columns(Table::job)[find_column(Table::job, label.name).value()], "", text_of);
-    } else {
-      columns.define(label.name, text_of);
-    }
+    columns.append(standard_columns(Table::job)[find_column(Table::job, label.name).value()], "", text_of(label));
   }
 }
 
@@ -126,7 +125,7 @@ void write_job_table(const TableTarget& target, const Schedule& schedule, const 
                                                   : std::optional<std::string_view>(host_lists[row.index]);
   });
   if (scenario.exports.task_footprint) append_footprint(columns, scenario, schedule.end, tasks);
-  add_group_columns(columns, scenario, *schedule.trace);
+  add_label_columns(columns, scenario, *schedule.trace);
 
   TableWriter<JobRow> writer(target.file(Table::job), std::move(columns), Compression::snappy, target.pool);
   for (std::size_t index = 0; index < schedule.records.size(); ++index) {

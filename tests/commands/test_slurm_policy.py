@@ -113,6 +113,12 @@ class JobTable(CapacityTest):
         self.run_plan([hosts()], exportModels=[chosen])
         self.assertEqual(list(self.jobs()), ["user", "task_id", "task_name"])
 
+    def test_any_label_can_be_chosen(self):
+        labels = {"reservation": "course", "features": "fat", "array": "17"}
+        self.write_jobs([job(HOUR, **labels), job(HOUR)])
+        self.run_plan([hosts()], exportModels=[{"computeExportConfig": {"jobExportColumns": list(labels)}}])
+        self.assertEqual([self.jobs()[name] for name in labels], [[text, None] for text in labels.values()])
+
 
 class Refusals(CapacityTest):
     def test_each_names_its_place_and_its_cause(self):
