@@ -9,7 +9,7 @@ from harness import ROOT, CommandTest
 
 RELEASES = sorted(folder for folder in (ROOT / "tests/commands/releases").iterdir() if folder.is_dir())
 OPTIONS = {"whole": [], "shards": ["--summary-only"]}
-# The releases before results_revision, each with the columns of its summaries that were corrected or added since.
+# The releases whose runs must be made again, each with the columns of its summaries that were corrected or added since.
 OUTDATED = dict.fromkeys(
     ("0.1.0", "0.2.0"), frozenset({"work_lost_share", "peak_power_kw", "demand_cost", "total_cost"})
 )
