@@ -175,8 +175,7 @@ class Summary(StudyTest):
         labels = ["scenario", "seed", "topology", "workload", "policy", "failure_model", "checkpoint_model"]
         self.assertEqual(list(summary)[:13], [*labels, COUNT, CAPACITY, "hosts", "cores", "memory_unit", "tasks_total"])
         later = ["accounted_s", "grid_energy_net_kwh", "carbon_net_kg", "energy_per_year_kwh", "backlog_core_hours"]
-        after_carbon = list(summary).index("carbon_total_kg") + 1
-        self.assertEqual(list(summary)[after_carbon : after_carbon + len(later)], later)
+        self.assertEqual(list(summary)[-6:], ["carbon_total_kg", *later])
         self.assertEqual(summary["seed"], [7, 8] * 4)
         self.assertEqual(summary["cores"], [16] * 4 + [24] * 4)
         self.assertEqual(summary[CAPACITY], [0.5, 0.5, 2, 2] * 2)
